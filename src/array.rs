@@ -1,0 +1,97 @@
+//! Arrays of floats with one to three axes.
+
+use crate::error::{Error, Result, require};
+use crate::limits;
+
+/// An array's values, in row-major order.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Values {
+    /// Single precision.
+    F32(Vec<f32>),
+    /// Double precision.
+    F64(Vec<f64>),
+}
+
+impl From<Vec<f32>> for Values {
+    fn from(values: Vec<f32>) -> Self {
+        Self::F32(values)
+    }
+}
+
+impl From<Vec<f64>> for Values {
+    fn from(values: Vec<f64>) -> Self {
+        Self::F64(values)
+    }
+}
+
+impl Values {
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::F32(values) => values.len(),
+            Self::F64(values) => values.len(),
+        }
+    }
+
+    pub(crate) fn get(&self, index: usize) -> f64 {
+        match self {
+            Self::F32(values) => f64::from(values[index]),
+            Self::F64(values) => values[index],
+        }
+    }
+}
+
+/// An array of floats with 1, 2 or 3 axes, none of them empty.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Array {
+    pub(crate) shape: Vec<usize>,
+    pub(crate) values: Values,
+}
+
+impl Array {
+    /// Joins a shape, slowest axis first, and as many values as it holds.
+    pub fn new(shape: &[usize], values: impl Into<Values>) -> Result<Self> {
+        let values = values.into();
+        let value_bytes = if matches!(values, Values::F32(_)) { 4 } else { 8 };
+        let wide: Vec<u64> = shape.iter().map(|&side| side as u64).collect();
+        let count = Self::check_shape(&wide, value_bytes)?;
+        require!(
+            count == values.len(),
+            "The shape {shape:?} holds {count} values, but the data has {}.",
+            values.len()
+        );
+        Ok(Self { shape: shape.to_vec(), values })
+    }
+
+    /// The number of values in `shape`, if an array of that shape is accepted.
+    pub(crate) fn check_shape(shape: &[u64], value_bytes: u64) -> Result<usize> {
+        require!(
+            (1..=3).contains(&shape.len()),
+            "An array's shape needs 1, 2 or 3 axes, but {shape:?} has {}.",
+            shape.len()
+        );
+        require!(!shape.contains(&0), "The shape {shape:?} has an empty axis.");
+        let count = shape.iter().fold(1_u64, |count, &side| count.saturating_mul(side));
+        let most = limits::DATA_BYTES / value_bytes;
+        if count > most {
+            return Err(Error::TooLarge(format!(
+                "The shape {shape:?} holds {count} values; the limit is {most}."
+            )));
+        }
+        Ok(count as usize)
+    }
+
+    /// The length of each axis, slowest first.
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// The values.
+    pub fn values(&self) -> &Values {
+        &self.values
+    }
+
+    /// Takes the values out.
+    pub fn into_values(self) -> Values {
+        self.values
+    }
+}

@@ -1,0 +1,42 @@
+//! The crate's one error type.
+
+/// Why a call failed. Each message names the cause in words that a visitor can act on.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An option, a kernel or a shape is not valid.
+    #[error("{0}")]
+    Invalid(String),
+    /// The input is valid but past one of the stated limits.
+    #[error("{0}")]
+    TooLarge(String),
+    /// The file is damaged, or of a kind that cannot be read or written.
+    #[error("{0}")]
+    File(String),
+    /// The file is a picture in a format, named here, that only a browser may be able to decode.
+    #[error("This is an {0} picture, which cannot be decoded here. Convert it to JPEG or PNG first.")]
+    ForeignFormat(&'static str),
+    /// No GPU could be opened.
+    #[error("No GPU is available: {0}")]
+    NoGpu(String),
+    /// The GPU was lost, ran out of memory or refused a command.
+    #[error("The GPU failed: {0}")]
+    Gpu(String),
+    /// The caller cancelled the job.
+    #[error("The job was cancelled.")]
+    Cancelled,
+}
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Returns early with an [`Error::Invalid`] unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::error::Error::Invalid(format!($($message)+)));
+        }
+    };
+}
+pub(crate) use require;

@@ -1,0 +1,16 @@
+//! The largest inputs that are accepted. Each is checked before anything is allocated for it.
+
+/// Pixels in an image: above the 200 megapixels of the largest phone cameras.
+pub const PIXELS: u64 = 250_000_000;
+/// Bytes of decoded pixels or array values. Input and output must both fit wasm's 4 GiB.
+pub const DATA_BYTES: u64 = 1 << 30;
+/// Bytes in a file.
+pub const FILE_BYTES: u64 = 1 << 30;
+/// The radius along any axis.
+pub const RADIUS: usize = 8192;
+/// Repeats of a stencil.
+pub const STEPS: usize = 100_000;
+/// Rows, and columns, of a custom kernel.
+pub const KERNEL_SIDE: usize = 1025;
+/// Weights that a stencil may hold once it is cut to the array; a mirrored pair counts once.
+pub const WEIGHTS: u64 = 70_000_000;

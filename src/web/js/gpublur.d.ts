@@ -1,0 +1,301 @@
+/** Loads the wasm module. Call it once, before anything else; later calls do nothing. */
+export default function init(
+  source?: WasmSource | { module_or_path: WasmSource },
+): Promise<void>;
+
+/** Where the wasm is, for hosts that move it. By default it is found beside this module. */
+export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
+
+export type Backend = "gpu" | "cpu" | "serial";
+export type Filter = "manhattan" | "gaussian" | "box" | "disc" | "custom";
+export type Edge = "renormalize" | "nearest" | "reflect" | "mirror" | "wrap" | "constant";
+export type Format = "png" | "jpeg" | "webp" | "tiff" | "pnm" | "npy";
+export type AdapterId = "high-performance" | "low-power" | "fallback";
+export type FloatArray = Float32Array | Float64Array;
+
+export interface EngineOptions {
+  /** `auto`, the default, takes a hardware GPU where there is one, and else the CPU. */
+  backend?: Backend | "auto";
+  /** The adapters to open, one device each. With several, the rows are split between them. */
+  adapters?: readonly AdapterId[];
+  /** The most CPU workers to start; 0 keeps all work on the calling thread. */
+  workers?: number;
+}
+
+export interface AdapterInfo {
+  id: AdapterId;
+  name: string;
+  /** Whether the adapter is emulated on the CPU. */
+  software: boolean;
+  features: string[];
+  limits: Record<string, number>;
+}
+
+export interface Devices {
+  /** The distinct adapters that the browser offers. */
+  gpus: AdapterInfo[];
+  cpu: { threads: number };
+}
+
+export interface StencilOptions {
+  /** `manhattan` by default, or `custom` when `kernel` is given. */
+  filter?: Filter;
+  /** Whole pixels: one number, or one per axis, slowest first. Not for `custom`. */
+  radius?: number | readonly number[];
+  /** For `gaussian` only, which needs it: one number, or one per axis. */
+  sigma?: number | readonly number[];
+  /** For `custom` only: rows of numbers with odd sides, or text as `parseKernel` reads it. */
+  kernel?: readonly (readonly number[])[] | string;
+  edge?: Edge;
+  steps?: number;
+}
+
+export interface ImageOptions extends StencilOptions {
+  grey?: boolean;
+  light?: "stored" | "linear";
+  /** When there are any, only they change, and the stencil above is not applied. */
+  regions?: readonly Region[];
+}
+
+/** Positions are pixels of the upright image; the top left pixel spans 0 to 1. */
+export type RegionShape =
+  | { shape: "rectangle" | "ellipse"; x: number; y: number; width: number; height: number }
+  | { shape: "brush"; points: readonly (readonly [x: number, y: number])[]; width: number };
+
+export type RegionEffect =
+  /** `blur` defaults to a Gaussian whose sigma is a sixth of the shape's shorter side. */
+  | { effect?: "blur"; blur?: StencilOptions }
+  /** `block` is in pixels, and defaults to a sixth of the shape's shorter side. */
+  | { effect: "pixelate"; block?: number }
+  /** `color` is `#rrggbb`, black by default, and opaque. */
+  | { effect: "fill"; color?: string };
+
+export type Region = RegionShape &
+  RegionEffect & {
+    /** The width in pixels of a soft edge, which lies outside the shape. */
+    feather?: number;
+    /** Keeps the shape sharp. The first inverted region's effect covers all that none of them holds. */
+    invert?: boolean;
+  };
+
+export interface SaveOptions {
+  /** The input's format by default, else PNG. */
+  format?: Format;
+  /** For JPEG: 1 to 100, and 90 by default. */
+  quality?: number;
+}
+
+export interface Control {
+  /** Cancels the call, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** Called with the share done, from 0 to 1. */
+  onProgress?: (done: number) => void;
+}
+
+/** Wall-clock milliseconds of one call. A stage that did not happen is 0. */
+export interface Timings {
+  decode: number;
+  compile: number;
+  upload: number;
+  kernel: number;
+  readback: number;
+  encode: number;
+  total: number;
+}
+
+export interface Report {
+  /** What really ran. */
+  backend: Backend;
+  /** The passes that ran, such as `direct` or `fft 1024×1024`. */
+  algorithm: string;
+  timings: Timings;
+  warnings: string[];
+}
+
+export interface SavedFile {
+  bytes: Uint8Array<ArrayBuffer>;
+  format: Format;
+  /** Such as `image/png`. */
+  mediaType: string;
+  /** Without the dot, such as `jpg` or `pgm`. */
+  extension: string;
+}
+
+export interface ArrayData<T extends FloatArray = FloatArray> {
+  data: T;
+  shape: readonly number[];
+}
+
+/** 8-bit RGBA pixels: an `ImageData`, or the same fields where that class is missing. */
+export interface Pixels {
+  data: Uint8ClampedArray;
+  width: number;
+  height: number;
+}
+
+/** An image with its own depth and channels: interleaved, and alpha not premultiplied. */
+export interface ImageSamples {
+  data: Uint8Array | Uint16Array;
+  width: number;
+  height: number;
+  channels: number;
+}
+
+/** Bytes held now. `gpuWorking` leaves out the inputs and outputs that `gpu` counts. */
+export interface Memory {
+  wasm: number;
+  gpu: number;
+  gpuWorking: number;
+}
+
+/** Runs stencils. Calls may overlap: they are served in order. */
+export class Engine {
+  private constructor();
+  static create(options?: EngineOptions): Promise<Engine>;
+  static devices(): Promise<Devices>;
+  /** The backend that the next call will try. */
+  readonly backend: Backend;
+  /** The adapters in use; none on the CPU. */
+  readonly adapters: AdapterInfo[];
+  /** Why `auto` did not take a GPU, if it did not. */
+  readonly warnings: string[];
+
+  filterArray<T extends FloatArray>(
+    data: T,
+    shape: readonly number[],
+    options?: StencilOptions & Control,
+  ): Promise<Report & { data: T extends Float64Array ? Float64Array : Float32Array }>;
+  /** Takes an image or `.npy` file and gives a file. */
+  filterFile(
+    bytes: Uint8Array,
+    options?: ImageOptions & SaveOptions & Control,
+  ): Promise<Report & SavedFile>;
+  filterImageData(
+    image: Pixels,
+    options?: ImageOptions & Control,
+  ): Promise<Report & { image: ImageData }>;
+  /** Keeps a file, pixels or an array, to be filtered many times. An image stays on the GPU. */
+  open(source: Uint8Array | Pixels | ArrayData): Promise<Picture>;
+  memory(): Promise<Memory>;
+  /** Frees the devices, the workers and every picture, once the calls made so far have ended. */
+  close(): Promise<void>;
+}
+
+export interface PictureInfo {
+  kind: "image" | "array";
+  /** `[height, width]` for an image. */
+  shape: number[];
+  /** 1 for an array. An even count ends with alpha. */
+  channels: number;
+  sampleType: "uint8" | "uint16" | "float32" | "float64";
+  /** The format that `save` defaults to. */
+  format: Format;
+  /** The least and greatest finite value of an array; 0 and the top level for an image. */
+  range: [number, number];
+  /** The kinds of metadata in the file, such as `GPS location`, that no output will hold. */
+  removed: string[];
+  warnings: string[];
+  /** Milliseconds that decoding took. */
+  decode: number;
+}
+
+/** A window onto a picture. What lies outside the picture is transparent. */
+export interface View {
+  /** The size of the bitmap to draw. */
+  width: number;
+  height: number;
+  /** The picture's coordinates at the bitmap's top left corner; 0 by default. */
+  x?: number;
+  y?: number;
+  /** Bitmap pixels per picture pixel; 1 by default. */
+  scale?: number;
+  /** Bitmap columns left of this show the original, and the rest the result; 0 by default. */
+  split?: number;
+  /** For an array of 3 axes: the index along the first. */
+  slice?: number;
+  /** For an array: the values drawn black and white; `info.range` by default. NaN is magenta. */
+  range?: readonly [number, number];
+}
+
+/** Milliseconds for one run of the filter alone, over warmed repeats. */
+export interface Measurement {
+  backend: Backend;
+  algorithm: string;
+  median: number;
+  min: number;
+  max: number;
+  repeats: number;
+  /** `estimate` is a serial time scaled up from a part of the picture. */
+  clock: "timestamp" | "wall" | "estimate";
+}
+
+/** An input and its latest result, kept by an engine. */
+export class Picture {
+  private constructor();
+  readonly info: PictureInfo;
+  /**
+   * Filters the original. With `interactive`, a GPU takes the best shaders that are already
+   * compiled and compiles better ones in the background. Options that are refused leave the last
+   * result; after a cancel there may be none, and `draw` shows the original.
+   */
+  filter(options?: ImageOptions & Control & { interactive?: boolean }): Promise<Report>;
+  /** Compiles and checks the shaders that let `interactive` calls at any radius start at once. */
+  prepare(): Promise<void>;
+  /** Draws in sRGB. An image that is on the GPU is drawn there. */
+  draw(view: View): Promise<ImageBitmap>;
+  /** Copies out the result, or the original. */
+  read(which?: "result" | "original"): Promise<ArrayData | ImageSamples>;
+  save(
+    options?: SaveOptions & Control,
+  ): Promise<SavedFile & { timings: Timings; warnings: string[] }>;
+  /** Times a stencil over the whole picture, and leaves the result as it is. */
+  measure(options?: ImageOptions & Control & { backend?: Backend }): Promise<Measurement>;
+  /** All that `verify` needs, as plain data that can be posted to another worker. */
+  evidence(): Promise<Evidence>;
+  close(): Promise<void>;
+}
+
+export interface Evidence {
+  original: ArrayData | ImageSamples;
+  result: ArrayData | ImageSamples;
+  options: ImageOptions;
+  /** For each axis, the indices at which tiles met. A sample looks on both sides of them. */
+  seams?: number[][];
+}
+
+export interface Verdict {
+  passed: boolean;
+  /** In levels for an image. Infinite where a NaN or an infinity is out of place. */
+  maxError: number;
+  rmsError: number;
+  tolerance: number;
+  /** Pixels or elements compared, out of `total`. Fewer means that a sample was checked. */
+  checked: number;
+  total: number;
+  /** Milliseconds that the reference took for the whole picture; an estimate after a sample. */
+  serial: number;
+  /** At most 512 pixels a side: black is equal, green within tolerance, red wrong, clear unchecked. */
+  difference: Pixels;
+}
+
+/**
+ * Compares a result with the serial reference, on the calling thread. Unless `full` is set, it
+ * checks a sample where the whole would take more than a few seconds.
+ */
+export function verify(evidence: Evidence, options?: Control & { full?: boolean }): Promise<Verdict>;
+
+/** Reads a kernel as people type or paste it. Throws an `Error` that names the faulty row. */
+export function parseKernel(text: string): number[][];
+
+/** A stencil's weights over two axes, before division, thinned to at most 129 a side. */
+export function weights(options?: StencilOptions): ArrayData<Float64Array>;
+
+/** The largest inputs that are accepted. */
+export function limits(): {
+  pixels: number;
+  dataBytes: number;
+  fileBytes: number;
+  radius: number;
+  steps: number;
+  kernelSide: number;
+};
