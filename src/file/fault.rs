@@ -1,0 +1,88 @@
+//! The ways in which reading or writing fails, and their messages.
+
+use std::fmt::Display;
+use std::io;
+
+use crate::error::Error;
+use crate::pixels::Image;
+
+/// Why a reader stopped. It becomes an [`Error`] once the format's name is put in.
+#[derive(Debug)]
+pub(super) enum Fault {
+    CutShort,
+    /// Holds a clause that says what is wrong.
+    Damaged(String),
+    /// Holds the name of a feature, to follow "This file has".
+    Unsupported(String),
+    /// The size is empty or past a limit.
+    Size(Error),
+}
+
+impl Fault {
+    pub fn damaged(cause: impl Display) -> Self {
+        Self::Damaged(cause.to_string())
+    }
+
+    pub fn unsupported(feature: impl Display) -> Self {
+        Self::Unsupported(feature.to_string())
+    }
+
+    pub fn in_file(self, format: &str) -> Error {
+        Error::File(match self {
+            Self::CutShort => {
+                format!("The {format} file is cut short. Download or copy it again.")
+            }
+            Self::Damaged(cause) => {
+                let cause = cause.trim_matches([' ', '\n', '.', '"']);
+                format!("The {format} file is damaged: {cause}.")
+            }
+            Self::Unsupported(feature) => {
+                format!("This {format} file has {feature}, which cannot be read.")
+            }
+            Self::Size(error) => return error,
+        })
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Size(error)
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Self::CutShort,
+            _ => Self::damaged(error),
+        }
+    }
+}
+
+/// The `length` bytes that a file's own fields place at `start`.
+pub(super) fn span(bytes: &[u8], start: u64, length: u64) -> Result<&[u8], Fault> {
+    match start.checked_add(length) {
+        Some(end) if end <= bytes.len() as u64 => Ok(&bytes[start as usize..end as usize]),
+        _ => Err(Fault::CutShort),
+    }
+}
+
+/// The `N` bytes at `start`.
+pub(super) fn field<const N: usize>(bytes: &[u8], start: usize) -> Result<[u8; N], Fault> {
+    bytes.get(start..).and_then(<[u8]>::first_chunk).copied().ok_or(Fault::CutShort)
+}
+
+/// Refuses an image with a side longer than `format` can hold.
+pub(super) fn check_sides(image: &Image, format: &str, most: usize) -> Result<(), Error> {
+    if image.width.max(image.height) > most {
+        return Err(Error::TooLarge(format!(
+            "The image is {}×{}, but {format} holds at most {most} pixels a side. Save it as PNG or TIFF.",
+            image.width, image.height
+        )));
+    }
+    Ok(())
+}
+
+pub(super) fn not_written(format: &str, cause: impl Display) -> Error {
+    Error::File(format!("The {format} file could not be written: {cause}"))
+}

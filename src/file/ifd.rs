@@ -1,0 +1,140 @@
+//! Reads image file directories: the tables of tags in TIFF files and EXIF blocks.
+
+use super::fault::{Fault, span};
+
+/// The numbers of the tags in use.
+pub(super) mod tag {
+    pub const SUBFILE_TYPE: u16 = 254;
+    pub const WIDTH: u16 = 256;
+    pub const HEIGHT: u16 = 257;
+    pub const BITS_PER_SAMPLE: u16 = 258;
+    pub const COMPRESSION: u16 = 259;
+    pub const PHOTOMETRIC: u16 = 262;
+    pub const FILL_ORDER: u16 = 266;
+    pub const DESCRIPTION: u16 = 270;
+    pub const MAKE: u16 = 271;
+    pub const MODEL: u16 = 272;
+    pub const STRIP_OFFSETS: u16 = 273;
+    pub const ORIENTATION: u16 = 274;
+    pub const SAMPLES_PER_PIXEL: u16 = 277;
+    pub const ROWS_PER_STRIP: u16 = 278;
+    pub const STRIP_LENGTHS: u16 = 279;
+    pub const PLANAR: u16 = 284;
+    pub const GROUP_3_OPTIONS: u16 = 292;
+    pub const DATE: u16 = 306;
+    pub const ARTIST: u16 = 315;
+    pub const PREDICTOR: u16 = 317;
+    pub const PALETTE: u16 = 320;
+    pub const TILE_WIDTH: u16 = 322;
+    pub const TILE_HEIGHT: u16 = 323;
+    pub const TILE_OFFSETS: u16 = 324;
+    pub const TILE_LENGTHS: u16 = 325;
+    pub const SUBDIRECTORIES: u16 = 330;
+    pub const EXTRA_SAMPLES: u16 = 338;
+    pub const SAMPLE_FORMAT: u16 = 339;
+    pub const JPEG_TABLES: u16 = 347;
+    pub const CHROMA_SUBSAMPLING: u16 = 530;
+    pub const XMP: u16 = 700;
+    pub const IPTC: u16 = 33723;
+    pub const PHOTOSHOP: u16 = 34377;
+    pub const EXIF: u16 = 34665;
+    pub const PROFILE: u16 = 34675;
+    pub const GPS: u16 = 34853;
+    pub const DNG_VERSION: u16 = 50706;
+    /// In the GPS directory.
+    pub const GPS_LATITUDE: u16 = 2;
+}
+
+/// One directory. It borrows the file and allocates nothing, whatever counts the file claims.
+#[derive(Clone, Copy)]
+pub(super) struct Directory<'a> {
+    pub file: &'a [u8],
+    pub big_endian: bool,
+    /// Bytes in an offset or a count: 4, or 8 in BigTIFF.
+    word: usize,
+    entries: &'a [u8],
+    next: u64,
+}
+
+impl<'a> Directory<'a> {
+    pub fn first(file: &'a [u8]) -> Result<Self, Fault> {
+        let magic = span(file, 0, 4)?;
+        let word = if magic.contains(&43) { 8 } else { 4 };
+        let header = Self { file, big_endian: magic[0] == b'M', word, entries: &[], next: 0 };
+        header.at(header.integer(span(file, word as u64, word as u64)?))
+    }
+
+    fn at(self, offset: u64) -> Result<Self, Fault> {
+        let count_bytes = if self.word == 8 { 8 } else { 2 };
+        let count = self.integer(span(self.file, offset, count_bytes)?);
+        let start = offset + count_bytes;
+        let entries = span(self.file, start, count.saturating_mul(self.entry_bytes() as u64))?;
+        let next = span(self.file, start + entries.len() as u64, self.word as u64);
+        Ok(Self { entries, next: next.map_or(0, |next| self.integer(next)), ..self })
+    }
+
+    /// The directory that follows this one in the file's chain.
+    pub fn next(&self) -> Option<Self> {
+        (self.next != 0).then(|| self.at(self.next).ok()).flatten()
+    }
+
+    /// The directory that `tag` points to.
+    pub fn child(&self, tag: u16) -> Option<Self> {
+        self.at(self.number(tag)?).ok()
+    }
+
+    pub fn has(&self, tag: u16) -> bool {
+        self.entry(tag).is_some()
+    }
+
+    /// Fails if the value of one of `tags` lies past the end of the file.
+    pub fn check_present(&self, tags: &[u16]) -> Result<(), Fault> {
+        let lost = tags.iter().any(|&tag| self.has(tag) && self.value(tag).is_none());
+        if lost { Err(Fault::CutShort) } else { Ok(()) }
+    }
+
+    pub fn bytes(&self, tag: u16) -> Option<&'a [u8]> {
+        Some(self.value(tag)?.0)
+    }
+
+    pub fn number(&self, tag: u16) -> Option<u64> {
+        self.numbers(tag).next()
+    }
+
+    /// A tag's values as unsigned integers; none if it is missing.
+    pub fn numbers(&self, tag: u16) -> impl ExactSizeIterator<Item = u64> + use<'a> {
+        let (bytes, size) = self.value(tag).unwrap_or((&[], 1));
+        let directory = *self;
+        bytes.chunks_exact(size).map(move |bytes| directory.integer(bytes))
+    }
+
+    fn entry_bytes(&self) -> usize {
+        4 + 2 * self.word
+    }
+
+    fn entry(&self, tag: u16) -> Option<&'a [u8]> {
+        let mut entries = self.entries.chunks_exact(self.entry_bytes());
+        entries.find(|entry| self.integer(&entry[..2]) == u64::from(tag))
+    }
+
+    /// A tag's bytes, and the size of each of its values.
+    fn value(&self, tag: u16) -> Option<(&'a [u8], usize)> {
+        let entry = self.entry(tag)?;
+        let size = match self.integer(&entry[2..4]) {
+            3 | 8 => 2,
+            4 | 9 | 11 | 13 => 4,
+            5 | 10 | 12 | 16..=18 => 8,
+            _ => 1,
+        };
+        let (count, place) = entry[4..].split_at(self.word);
+        let length = self.integer(count).saturating_mul(size as u64);
+        let bytes =
+            span(place, 0, length).or_else(|_| span(self.file, self.integer(place), length));
+        Some((bytes.ok()?, size))
+    }
+
+    fn integer(&self, bytes: &[u8]) -> u64 {
+        let push = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
+        if self.big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rfold(0, push) }
+    }
+}

@@ -1,0 +1,219 @@
+//! JPEG.
+
+use jpeg_encoder::{ImageBuffer, JpegColorType, rgb_to_ycbcr};
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::errors::DecodeErrors;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use super::fault::{Fault, check_sides, field, not_written, span};
+use super::notes::{self, Notes};
+use super::{profile, samples};
+use crate::error::Error;
+use crate::pixels::{Image, Samples};
+
+/// The format allows 65,535, but libjpeg, and so most viewers, stop here.
+const LONGEST_SIDE: usize = 65_500;
+
+impl From<DecodeErrors> for Fault {
+    fn from(error: DecodeErrors) -> Self {
+        match error {
+            DecodeErrors::ExhaustedData | DecodeErrors::IoErrors(_) => Self::CutShort,
+            error => Self::damaged(error),
+        }
+    }
+}
+
+pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
+    let ending = walk_segments(bytes, notes)?;
+    let mut decoder = open(bytes)?;
+    let stored = decoder.input_colorspace();
+    let space = if stored == Some(ColorSpace::Luma) { ColorSpace::Luma } else { ColorSpace::RGB };
+    let mut image = decode(&mut decoder, space).map_err(|fault| match (fault, ending) {
+        (Fault::Damaged(_), Ending::Missing) => Fault::CutShort,
+        (fault, _) => fault,
+    })?;
+    if matches!(stored, Some(ColorSpace::CMYK | ColorSpace::YCCK)) {
+        notes.cmyk();
+    } else {
+        image.profile = decoder.icc_profile();
+    }
+    Ok(image)
+}
+
+/// Decodes a TIFF strip or tile no larger than `width` × `height`, and leaves its colours as stored.
+pub(super) fn read_components(bytes: &[u8], width: usize, height: usize) -> Result<Image, Fault> {
+    walk_segments(bytes, &mut Notes::default())?;
+    let mut decoder = open(bytes)?;
+    match (decoder.dimensions(), decoder.input_colorspace()) {
+        (Some(size), Some(space)) if size.0 <= width && size.1 <= height => {
+            decode(&mut decoder, space)
+        }
+        _ => Err(Fault::damaged("a JPEG block is larger than its strip or tile")),
+    }
+}
+
+/// Reads the headers, and forgives the stray bytes that some writers leave between them.
+fn open(bytes: &[u8]) -> Result<JpegDecoder<ZCursor<&[u8]>>, Fault> {
+    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let options = options.set_strict_mode(false);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    decoder.decode_headers()?;
+    Ok(decoder)
+}
+
+/// Decodes the pixels strictly: the lenient decoder fills what is missing with grey.
+fn decode(decoder: &mut JpegDecoder<ZCursor<&[u8]>>, space: ColorSpace) -> Result<Image, Fault> {
+    let (width, height) = decoder.dimensions().unwrap_or_default();
+    let mut image = samples::blank(width as u64, height as u64, space.num_components(), false)?;
+    decoder.set_options(decoder.options().set_strict_mode(true).jpeg_set_out_colorspace(space));
+    decoder.decode_into(samples::bytes_mut(&mut image))?;
+    Ok(image)
+}
+
+#[derive(Clone, Copy)]
+enum Ending {
+    Marked,
+    /// There is no end marker, but the one scan may still be whole.
+    Missing,
+}
+
+/// Notes the metadata, and refuses a file whose structure shows that it cannot be decoded whole.
+fn walk_segments(bytes: &[u8], notes: &mut Notes) -> Result<Ending, Fault> {
+    let mut rest = bytes.get(2..).unwrap_or_default();
+    let (mut progressive, mut components, mut whole_scan) = (false, 0, false);
+    // In scan data 0xff is followed by 0, by a restart number or by more 0xff.
+    let is_marker = |pair: &[u8]| pair[0] == 0xff && !matches!(pair[1], 0 | 1 | 0xd0..=0xd8 | 0xff);
+    while let Some(start) = rest.windows(2).position(is_marker) {
+        let marker = rest[start + 1];
+        rest = &rest[start + 2..];
+        if marker == 0xd9 {
+            if rest.iter().filter(|&&byte| byte != 0 && byte != 0xff).nth(1024).is_some() {
+                notes.remove(notes::ATTACHMENTS);
+            }
+            return Ok(Ending::Marked);
+        }
+        let length = u16::from_be_bytes(field(rest, 0)?).max(2);
+        let data = span(rest, 2, u64::from(length) - 2)?;
+        rest = &rest[length.into()..];
+        match marker {
+            0xc0..=0xc2 => {
+                components = check_frame(data, bytes.len())?;
+                progressive = marker == 0xc2;
+            }
+            0xc3 => return Err(Fault::unsupported("lossless coding")),
+            0xc5..=0xc7 => return Err(Fault::unsupported("hierarchical coding")),
+            0xc9..=0xcf => return Err(Fault::unsupported("arithmetic coding")),
+            0xda => whole_scan = !progressive && data.first() == Some(&components),
+            _ => note_segment(marker, data, notes),
+        }
+    }
+    if whole_scan { Ok(Ending::Missing) } else { Err(Fault::CutShort) }
+}
+
+/// Checks a frame header, and returns its number of components.
+fn check_frame(header: &[u8], file_bytes: usize) -> Result<u8, Fault> {
+    let [bits, h0, h1, w0, w1, components] = field(header, 0)?;
+    if bits != 8 {
+        return Err(Fault::unsupported(format!("{bits}-bit samples")));
+    }
+    let [width, height] = [[w0, w1], [h0, h1]].map(|side| u64::from(u16::from_be_bytes(side)));
+    samples::check_size(width, height, 3, false)?;
+    // Each block of 8×8 pixels takes a bit at least.
+    if width * height / 64 > 8 * file_bytes as u64 {
+        return Err(Fault::CutShort);
+    }
+    Ok(components)
+}
+
+fn note_segment(marker: u8, data: &[u8], notes: &mut Notes) {
+    match marker {
+        0xe0 if data.starts_with(b"JFXX") => notes.remove(notes::THUMBNAIL),
+        0xe0 if data.starts_with(b"JFIF") && data.len() > 16 => notes.remove(notes::THUMBNAIL),
+        0xe1 if data.starts_with(b"Exif\0") => notes.exif(data.get(6..).unwrap_or_default()),
+        0xe1 if data.starts_with(b"http://ns.adobe.com/") => notes.xmp(data),
+        0xe2 if data.starts_with(b"MPF\0") => {
+            notes.remove(notes::ATTACHMENTS);
+            notes.warnings.push("The file holds several pictures; only the first is used.".into());
+        }
+        0xeb if data.starts_with(b"JP") => notes.remove(notes::CREDENTIALS),
+        0xed => notes.remove(notes::IPTC),
+        0xfe => notes.remove(notes::COMMENTS),
+        _ => {}
+    }
+}
+
+pub(super) fn write(
+    image: &Image,
+    quality: u8,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<u8>, Error> {
+    check_sides(image, "JPEG", LONGEST_SIDE)?;
+    samples::warn_of_depth(image, "JPEG", warnings);
+    if is_see_through(image) {
+        warnings.push("JPEG has no transparency, so the image was laid on white.".into());
+    }
+    let grey = samples::is_grey(image);
+    let mut file = Vec::with_capacity(image.width * image.height * if grey { 1 } else { 3 });
+    let mut encoder = jpeg_encoder::Encoder::new(&mut file, quality);
+    encoder.set_chroma_subsampling_method(jpeg_encoder::ChromaSubsamplingMethod::Average);
+    if let Some(profile) = profile::for_output(image, grey, warnings)
+        && encoder.add_icc_profile(profile).is_err()
+    {
+        warnings.push("The colour profile is too large for JPEG, so it was dropped.".into());
+    }
+    encoder.encode_image(OnWhite(image)).map_err(|error| not_written("JPEG", error))?;
+    Ok(file)
+}
+
+fn is_see_through(image: &Image) -> bool {
+    fn any_below<T: PartialOrd>(samples: &[T], channels: usize, opaque: T) -> bool {
+        samples.chunks_exact(channels).any(|pixel| pixel[channels - 1] < opaque)
+    }
+    samples::has_alpha(image)
+        && match &image.samples {
+            Samples::U8(samples) => any_below(samples, image.channels, u8::MAX),
+            Samples::U16(samples) => any_below(samples, image.channels, u16::MAX),
+        }
+}
+
+/// Gives the encoder one row at a time, in 8 bits and laid on white.
+struct OnWhite<'a>(&'a Image);
+
+impl ImageBuffer for OnWhite<'_> {
+    fn get_jpeg_color_type(&self) -> JpegColorType {
+        if samples::is_grey(self.0) { JpegColorType::Luma } else { JpegColorType::Ycbcr }
+    }
+
+    fn width(&self) -> u16 {
+        self.0.width as u16
+    }
+
+    fn height(&self) -> u16 {
+        self.0.height as u16
+    }
+
+    fn fill_buffers(&self, y: u16, [luma, blue, red, _]: &mut [Vec<u8>; 4]) {
+        let row = samples::rows_in_8_bits(self.0, y.into()..usize::from(y) + 1);
+        let on_white = |level: u8, alpha: u8| {
+            255 - samples::rescale((255 - level).into(), 255, alpha.into()) as u8
+        };
+        let mut push = |[r, g, b]: [u8; 3]| {
+            let (y, cb, cr) = rgb_to_ycbcr(r, g, b);
+            luma.push(y);
+            blue.push(cb);
+            red.push(cr);
+        };
+        match self.0.channels {
+            1 => luma.extend_from_slice(&row),
+            2 => luma.extend(row.as_chunks().0.iter().map(|&[grey, alpha]| on_white(grey, alpha))),
+            3 => row.as_chunks().0.iter().copied().for_each(push),
+            _ => {
+                for &[r, g, b, alpha] in row.as_chunks().0 {
+                    push([r, g, b].map(|level| on_white(level, alpha)));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! NumPy's `.npy` files.
+//!
+//! The header is a Python literal. It is respelled as JSON and given to the parser that the crate
+//! has anyway, which keeps a Python grammar out of the wasm.
+
+use serde_json::Value;
+
+use super::fault::{Fault, field, span};
+use super::{profile, samples};
+use crate::array::{Array, Values};
+use crate::pixels::Image;
+
+/// NumPy's own reader stops at 10,000. Only record types come near it.
+const LONGEST_HEADER: usize = 1 << 16;
+
+struct Header {
+    /// NumPy's code for the type, without the byte order: `f4`, `u1`, `i8`.
+    code: String,
+    big_endian: bool,
+    fortran_order: bool,
+    shape: Vec<u64>,
+}
+
+pub(super) fn read(bytes: &[u8]) -> Result<Array, Fault> {
+    let (start, length) = match field(bytes, 6)? {
+        [1, _] => (10, u16::from_le_bytes(field(bytes, 8)?).into()),
+        [2 | 3, _] => (12, u32::from_le_bytes(field(bytes, 8)?).into()),
+        [major, minor] => return Err(Fault::unsupported(format!("version {major}.{minor}"))),
+    };
+    let header = Header::parse(span(bytes, start, length)?)?;
+    let data = &bytes[(start + length) as usize..];
+    let values: Values = match header.code.as_str() {
+        "f4" => header.values(data, f32::from_le_bytes)?.into(),
+        "f8" => header.values(data, f64::from_le_bytes)?.into(),
+        "u1" => header.values(data, |bytes| f32::from(u8::from_le_bytes(bytes)))?.into(),
+        "i1" => header.values(data, |bytes| f32::from(i8::from_le_bytes(bytes)))?.into(),
+        "u2" => header.values(data, |bytes| f32::from(u16::from_le_bytes(bytes)))?.into(),
+        "i2" => header.values(data, |bytes| f32::from(i16::from_le_bytes(bytes)))?.into(),
+        "u4" => header.values(data, |bytes| f64::from(u32::from_le_bytes(bytes)))?.into(),
+        "i4" => header.values(data, |bytes| f64::from(i32::from_le_bytes(bytes)))?.into(),
+        "u8" => header.values(data, |bytes| u64::from_le_bytes(bytes) as f64)?.into(),
+        "i8" => header.values(data, |bytes| i64::from_le_bytes(bytes) as f64)?.into(),
+        code => return Err(Fault::unsupported(format!("the dtype {}", type_name(code)))),
+    };
+    let shape: Vec<usize> = header.shape.iter().map(|&side| side as usize).collect();
+    Ok(Array::new(&shape, values)?)
+}
+
+fn type_name(code: &str) -> String {
+    let name = match code.as_bytes() {
+        b"f2" => "float16",
+        b"f12" | b"f16" => "long double",
+        b"c8" => "complex64",
+        b"c16" => "complex128",
+        [b'c', ..] => "complex",
+        [b'b' | b'?', ..] => "bool",
+        [b'U' | b'S' | b'a', ..] => "string",
+        [b'O', ..] => "object",
+        [b'M', ..] => "datetime64",
+        [b'm', ..] => "timedelta64",
+        [b'V', ..] => "void",
+        _ => return format!("“{code:.16}”"),
+    };
+    format!("{name} ({code:.16})")
+}
+
+impl Header {
+    fn parse(text: &[u8]) -> Result<Self, Fault> {
+        let unreadable = || Fault::damaged("its header does not give a type, an order and a shape");
+        let text = &text[..text.len().min(LONGEST_HEADER)];
+        if text
+            .split(|&byte| byte == b':')
+            .skip(1)
+            .any(|value| value.trim_ascii().starts_with(b"[("))
+        {
+            return Err(Fault::unsupported("a structured dtype (records with named fields)"));
+        }
+        let header: Value = serde_json::from_slice(&as_json(text)).map_err(|_| unreadable())?;
+        let descr = header["descr"].as_str().ok_or_else(unreadable)?;
+        let sides = header["shape"].as_array().ok_or_else(unreadable)?;
+        Ok(Self {
+            code: descr.trim_start_matches(['<', '>', '|', '=']).into(),
+            big_endian: descr.starts_with('>'),
+            fortran_order: header["fortran_order"].as_bool().ok_or_else(unreadable)?,
+            shape: sides.iter().map(Value::as_u64).collect::<Option<_>>().ok_or_else(unreadable)?,
+        })
+    }
+
+    /// The values in row-major order. `convert` takes one's bytes, low byte first.
+    fn values<T, const N: usize>(
+        &self,
+        data: &[u8],
+        convert: fn([u8; N]) -> T,
+    ) -> Result<Vec<T>, Fault> {
+        let count = Array::check_shape(&self.shape, size_of::<T>() as u64)?;
+        let (stored, _) = span(data, 0, count as u64 * N as u64)?.as_chunks::<N>();
+        let value = |&(mut bytes): &[u8; N]| {
+            if self.big_endian {
+                bytes.reverse();
+            }
+            convert(bytes)
+        };
+        if !self.fortran_order {
+            return Ok(stored.iter().map(value).collect());
+        }
+        let side = |axis: usize| self.shape.get(axis).map_or(1, |&side| side as usize);
+        let mut values = Vec::with_capacity(count);
+        for first in 0..side(0) {
+            for second in 0..side(1) {
+                let line = stored[first + second * side(0)..].iter().step_by(side(0) * side(1));
+                values.extend(line.map(value));
+            }
+        }
+        Ok(values)
+    }
+}
+
+fn as_json(literal: &[u8]) -> Vec<u8> {
+    let mut json = Vec::new();
+    let mut quoted = false;
+    for &byte in literal {
+        match byte {
+            b'\'' | b'"' => {
+                quoted = !quoted;
+                json.push(b'"');
+            }
+            _ if quoted => json.push(byte),
+            b'(' => json.push(b'['),
+            b')' | b'}' => {
+                json.pop_if(|last| *last == b',');
+                json.push(if byte == b')' { b']' } else { byte });
+            }
+            // Python 2 wrote an L after long integers.
+            b'L' | b'\0'..=b' ' => {}
+            _ => json.push(byte.to_ascii_lowercase()),
+        }
+    }
+    json
+}
+
+pub(super) fn write_array(array: &Array) -> Vec<u8> {
+    match &array.values {
+        Values::F32(values) => write("f4", &array.shape, bytemuck::cast_slice(values)),
+        Values::F64(values) => write("f8", &array.shape, bytemuck::cast_slice(values)),
+    }
+}
+
+/// Writes the samples as `[height, width]`, or as `[height, width, channels]` if there are several.
+pub(super) fn write_image(image: &Image, warnings: &mut Vec<String>) -> Vec<u8> {
+    profile::warn_of_loss(image, "A .npy file", warnings);
+    let shape = [image.height, image.width, image.channels];
+    let axes = if image.channels == 1 { 2 } else { 3 };
+    write(if samples::is_deep(image) { "u2" } else { "u1" }, &shape[..axes], samples::bytes(image))
+}
+
+/// `data` is in the machine's byte order.
+fn write(code: &str, shape: &[usize], data: &[u8]) -> Vec<u8> {
+    let order = match code {
+        "u1" => '|',
+        _ if cfg!(target_endian = "big") => '>',
+        _ => '<',
+    };
+    let sides = shape.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+    let comma = if shape.len() == 1 { "," } else { "" };
+    let fields = format!(
+        "{{'descr': '{order}{code}', 'fortran_order': False, 'shape': ({sides}{comma}), }}"
+    );
+    // The data starts at a multiple of 64, after 10 bytes of prefix and the header's newline.
+    let padded = (fields.len() + 11).next_multiple_of(64) - 11;
+    let header = format!("{fields:padded$}\n");
+    [b"\x93NUMPY\x01\0", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
+}

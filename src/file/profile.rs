@@ -1,0 +1,108 @@
+//! ICC profiles: which are kept, and how their colours are shown.
+
+use moxcms::{ColorProfile, DataColorSpace, ToneReprCurve};
+
+use super::samples::is_grey;
+use crate::pixels::Image;
+
+const IDENTITY: [[f32; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+/// The sRGB profiles in circulation round their primaries differently, by up to this much.
+const MATRIX_SLACK: f32 = 0.002;
+
+/// Takes an image's stored levels to linear sRGB, for display.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct ToSrgb {
+    /// Linear light for each 8-bit level: 256 values for red, then green, then blue.
+    pub curves: Vec<f32>,
+    /// Rows of the matrix from the profile's linear RGB to linear sRGB.
+    pub matrix: [[f32; 3]; 3],
+}
+
+/// How to show `image`, or `None` if its levels are to be shown as sRGB.
+pub(crate) fn to_srgb(image: &Image) -> Option<ToSrgb> {
+    let profile = ColorProfile::new_from_slice(image.profile.as_ref()?).ok()?;
+    ToSrgb::new(&profile).filter(|transform| !transform.is_srgb())
+}
+
+impl ToSrgb {
+    /// `None` unless the profile is made of tone curves and a matrix.
+    fn new(profile: &ColorProfile) -> Option<Self> {
+        let (curves, matrix) = match (profile.color_space, profile.pcs) {
+            (DataColorSpace::Gray, DataColorSpace::Xyz) => ([&profile.gray_trc; 3], IDENTITY),
+            (DataColorSpace::Rgb, DataColorSpace::Xyz) => (
+                [&profile.red_trc, &profile.green_trc, &profile.blue_trc],
+                profile.transform_matrix(&ColorProfile::new_srgb()).to_f32().v,
+            ),
+            _ => return None,
+        };
+        let curves: Option<Vec<_>> = curves.iter().map(|curve| tabulate(curve.as_ref()?)).collect();
+        let curves = curves?.concat();
+        let finite = curves.iter().chain(matrix.as_flattened()).all(|value| value.is_finite());
+        let has_primaries = matrix.iter().all(|row| row.iter().any(|&value| value > 0.0));
+        (finite && has_primaries).then_some(Self { curves, matrix })
+    }
+
+    /// Whether the primaries are sRGB's, and each curve is within half a level of sRGB's.
+    fn is_srgb(&self) -> bool {
+        let linear = |level: f32| match level / 255.0 {
+            low if low <= 0.04045 => low / 12.92,
+            high => ((high + 0.055) / 1.055).powf(2.4),
+        };
+        let mut entries = self.matrix.as_flattened().iter().zip(IDENTITY.as_flattened());
+        entries.all(|(entry, unit)| (entry - unit).abs() <= MATRIX_SLACK)
+            && self.curves.iter().enumerate().all(|(index, light)| {
+                let level = (index % 256) as f32;
+                (linear(level - 0.5)..=linear(level + 0.5)).contains(light)
+            })
+    }
+}
+
+fn tabulate(curve: &ToneReprCurve) -> Option<Vec<f32>> {
+    let curve = curve.make_linear_evaluator().ok()?;
+    Some((0..=255_u8).map(|level| curve.evaluate_value(f32::from(level) / 255.0)).collect())
+}
+
+fn describes(profile: &[u8], grey: bool) -> bool {
+    profile.get(16..20) == Some(if grey { b"GRAY" } else { b"RGB " })
+}
+
+/// Drops a decoded image's profile if it is of no use, and warns if it cannot be shown.
+pub(super) fn vet(image: &mut Image, warnings: &mut Vec<String>) {
+    let Some(profile) = image.profile.take() else { return };
+    let warning = if profile.get(36..40) != Some(b"acsp") {
+        "The colour profile is damaged, so it was dropped."
+    } else if !describes(&profile, is_grey(image)) {
+        "The colour profile is for another colour model than the pixels, so it was dropped."
+    } else {
+        let shown = ColorProfile::new_from_slice(&profile).ok().as_ref().and_then(ToSrgb::new);
+        image.profile = Some(profile);
+        if shown.is_some() {
+            return;
+        }
+        "The colour profile cannot be applied to the preview, whose colours may be off. \
+         It is kept in the saved file."
+    };
+    warnings.push(warning.into());
+}
+
+/// The profile to embed in a file whose pixels are stored as grey, or else as RGB.
+pub(super) fn for_output<'a>(
+    image: &'a Image,
+    grey: bool,
+    warnings: &mut Vec<String>,
+) -> Option<&'a [u8]> {
+    let profile = image.profile.as_deref()?;
+    if describes(profile, grey) {
+        return Some(profile);
+    }
+    let model = if grey { "grey" } else { "RGB" };
+    warnings.push(format!("The colour profile was dropped, since it is not for {model} pixels."));
+    None
+}
+
+/// Warns if the image has a profile, which `format` cannot hold.
+pub(super) fn warn_of_loss(image: &Image, format: &str, warnings: &mut Vec<String>) {
+    if image.profile.is_some() {
+        warnings.push(format!("{format} cannot hold a colour profile, so it was dropped."));
+    }
+}

@@ -1,0 +1,155 @@
+//! Tests of decoding and encoding. The fixtures are made by Pillow and NumPy, or built here by hand.
+
+mod altered;
+mod metadata;
+mod npy;
+mod pictures;
+mod pnm;
+mod profiles;
+mod refusals;
+mod tiff;
+mod writing;
+
+use std::fs;
+
+use super::{Decoded, Encoded, Format, decode, encode};
+use crate::content::Content;
+use crate::pixels::{Image, Samples};
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/files");
+const PICTURE_FORMATS: [Format; 5] =
+    [Format::Png, Format::Jpeg, Format::Webp, Format::Tiff, Format::Pnm];
+
+fn fixture(name: &str) -> Vec<u8> {
+    fs::read(format!("{FOLDER}/{name}")).unwrap()
+}
+
+/// The names of the fixtures that can be decoded.
+fn fixture_names() -> Vec<String> {
+    let entries = fs::read_dir(FOLDER).unwrap().map(Result::unwrap);
+    let mut names: Vec<_> = entries
+        .filter(|entry| entry.path().is_file())
+        .map(|entry| entry.file_name().into_string().unwrap())
+        .filter(|name| !name.ends_with(".icc") && name != "make.py" && name != "records.npy")
+        .collect();
+    names.sort();
+    assert!(names.len() > 50);
+    names
+}
+
+/// The pattern of `make.py` that the first word of a fixture's name stands for.
+fn pattern(name: &str) -> Image {
+    let kind = name.split(['-', '.']).next().unwrap();
+    let pixel = |x: u16, y: u16| {
+        let [red, green, blue, alpha] =
+            [20 + 8 * x, 30 + 12 * y, 200 - 4 * x - 5 * y, 255 - 10 * x];
+        match kind {
+            "grey" => vec![red],
+            "greyalpha" => vec![red, alpha],
+            "rgb" => vec![red, green, blue],
+            "rgba" => vec![red, green, blue, alpha],
+            "deep" => vec![3 + 3000 * x + 700 * y],
+            "bilevel" => vec![if (x + 2 * y) % 5 < 2 { 255 } else { 0 }],
+            _ => panic!("{name} names no pattern"),
+        }
+    };
+    let levels: Vec<u16> = (0..11 * 19).flat_map(|index| pixel(index % 19, index / 19)).collect();
+    let samples = match kind {
+        "deep" => Samples::U16(levels),
+        _ => Samples::U8(levels.iter().map(|&level| level as u8).collect()),
+    };
+    Image::new(19, 11, pixel(0, 0).len(), samples).unwrap()
+}
+
+fn shallow(width: usize, channels: usize, samples: &[u8]) -> Image {
+    Image::new(width, samples.len() / channels / width, channels, samples.to_vec()).unwrap()
+}
+
+fn deep(width: usize, channels: usize, samples: &[u16]) -> Image {
+    Image::new(width, samples.len() / channels / width, channels, samples.to_vec()).unwrap()
+}
+
+#[track_caller]
+fn image(bytes: &[u8]) -> Image {
+    match decode(bytes).unwrap().content {
+        Content::Image(image) => image,
+        Content::Array(array) => panic!("decoded an array: {array:?}"),
+    }
+}
+
+fn saved(image: &Image, format: Format) -> Encoded {
+    encode(&image.clone().into(), format, None).unwrap()
+}
+
+/// The largest difference between two images, which must be of one size and depth.
+#[track_caller]
+fn distance(a: &Image, b: &Image) -> u16 {
+    assert_eq!((a.width, a.height, a.channels), (b.width, b.height, b.channels));
+    let largest = match (&a.samples, &b.samples) {
+        (Samples::U8(a), Samples::U8(b)) => {
+            a.iter().zip(b).map(|(a, b)| a.abs_diff(*b).into()).max()
+        }
+        (Samples::U16(a), Samples::U16(b)) => a.iter().zip(b).map(|(a, b)| a.abs_diff(*b)).max(),
+        _ => panic!("the depths differ"),
+    };
+    largest.unwrap()
+}
+
+#[track_caller]
+fn assert_refused(bytes: &[u8], cause: &str) {
+    let message = decode(bytes).expect_err(cause).to_string();
+    assert!(message.contains(cause), "“{message}” does not say “{cause}”");
+}
+
+#[track_caller]
+fn assert_warns(warnings: &[String], words: &[&str]) {
+    let named = warnings.iter().zip(words).all(|(warning, words)| warning.contains(words));
+    assert!(named && warnings.len() == words.len(), "{warnings:?} should say {words:?}");
+}
+
+fn position(bytes: &[u8], part: &[u8]) -> Option<usize> {
+    bytes.windows(part.len()).position(|window| window == part)
+}
+
+/// A PNG file of these chunks, and the end chunk.
+fn png_of(chunks: &[(&[u8; 4], &[u8])]) -> Vec<u8> {
+    let mut file = b"\x89PNG\r\n\x1a\n".to_vec();
+    for &(name, data) in chunks.iter().chain(&[(b"IEND", &[][..])]) {
+        let body = [name, data].concat();
+        let crc = !body.iter().fold(u32::MAX, |crc, &byte| {
+            (0..8).fold(crc ^ u32::from(byte), |crc, _| (crc >> 1) ^ ((crc & 1) * 0xedb8_8320))
+        });
+        file.extend([&(data.len() as u32).to_be_bytes()[..], &body, &crc.to_be_bytes()].concat());
+    }
+    file
+}
+
+/// The data of the header chunk of an 8-bit grey PNG.
+fn grey_png_header(width: u32, height: u32) -> Vec<u8> {
+    [&width.to_be_bytes()[..], &height.to_be_bytes(), &[8, 0, 0, 0, 0]].concat()
+}
+
+/// A big-endian TIFF with `data` at offset 8 and one directory, all of whose values are LONGs.
+fn tiff_of(tags: &[(u16, &[u32])], data: &[u8]) -> Vec<u8> {
+    let start = 8 + data.len();
+    let mut file = [b"MM\0*", &(start as u32).to_be_bytes()[..], data].concat();
+    file.extend((tags.len() as u16).to_be_bytes());
+    let mut tail = vec![0; 4];
+    for (tag, values) in tags {
+        let mut value: Vec<u8> = values.iter().flat_map(|value| value.to_be_bytes()).collect();
+        if values.len() > 1 {
+            let offset = (start + 2 + 12 * tags.len() + tail.len()) as u32;
+            tail.append(&mut value);
+            value = offset.to_be_bytes().into();
+        }
+        let count = (values.len() as u32).to_be_bytes();
+        file.extend([&tag.to_be_bytes()[..], &[0, 4], &count, &value].concat());
+    }
+    [file, tail].concat()
+}
+
+/// A JPEG with one more segment after its start marker.
+fn with_segment(jpeg: &[u8], marker: u8, data: &[u8]) -> Vec<u8> {
+    let length = (data.len() as u16 + 2).to_be_bytes();
+    [&jpeg[..2], &[0xff, marker], &length, data, &jpeg[2..]].concat()
+}

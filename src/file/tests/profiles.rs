@@ -1,0 +1,91 @@
+use super::*;
+use crate::file::to_srgb;
+
+fn tagged(kind: &str, profile: &str) -> Image {
+    Image { profile: Some(fixture(profile)), ..pattern(kind) }
+}
+
+#[test]
+fn a_profile_is_read_from_each_format() {
+    for name in ["rgb-p3.png", "rgb-p3.tif", "rgb-p3.webp", "rgb-lossy-p3.jpg"] {
+        assert_eq!(image(&fixture(name)).profile, Some(fixture("display-p3.icc")), "{name}");
+        assert_warns(&decode(&fixture(name)).unwrap().warnings, &[]);
+    }
+}
+
+#[test]
+fn a_profile_is_read_from_a_version_5_bitmap() {
+    let profile = fixture("display-p3.icc");
+    let mut info = [0_u32; 31];
+    info[..4].copy_from_slice(&[124, 1, 1, 24 << 16 | 1]);
+    (info[14], info[28], info[29]) = (0x4d42_4544, 128, profile.len() as u32);
+    let info = info.map(u32::to_le_bytes).concat();
+    let file = [&b"BM\0\0\0\0\0\0\0\0\x8a\0\0\0"[..], &info, &[3, 2, 1, 0], &profile].concat();
+    assert_eq!(image(&file), Image { profile: Some(profile), ..shallow(1, 3, &[1, 2, 3]) });
+}
+
+#[test]
+fn an_output_keeps_a_profile_of_its_own_colour_model_and_warns_of_any_other() {
+    for format in PICTURE_FORMATS {
+        for (kind, profile, kept) in [
+            ("rgba", "display-p3.icc", format != Format::Pnm),
+            ("grey", "grey-gamma-2.icc", !matches!(format, Format::Pnm | Format::Webp)),
+            ("grey", "display-p3.icc", format == Format::Webp),
+        ] {
+            let output = saved(&tagged(kind, profile), format);
+            assert_eq!(image(&output.bytes).profile, kept.then(|| fixture(profile)), "{format:?}");
+            assert_eq!(output.warnings.concat().contains("profile"), !kept, "{format:?}");
+            assert_warns(&decode(&output.bytes).unwrap().warnings, &[]);
+        }
+    }
+}
+
+#[test]
+fn a_profile_of_another_colour_model_is_dropped_on_reading() {
+    for (name, words) in
+        [("rgb-lossy-cmyk-profile.jpg", "CMYK"), ("grey-with-rgb-profile.png", "colour model")]
+    {
+        assert_eq!(image(&fixture(name)).profile, None);
+        assert_warns(&decode(&fixture(name)).unwrap().warnings, &[words]);
+    }
+}
+
+#[test]
+fn display_p3_has_the_published_matrix() {
+    let transform = to_srgb(&tagged("rgb", "display-p3.icc")).unwrap();
+    let expected = [1.2249, -0.2249, 0.0, -0.0421, 1.0421, 0.0, -0.0196, -0.0786, 1.0983];
+    for (found, expected) in transform.matrix.as_flattened().iter().zip(expected) {
+        assert!((found - expected).abs() < 1e-3, "{:?}", transform.matrix);
+    }
+    assert_eq!(transform.curves.len(), 768);
+    for curve in transform.curves.chunks(256) {
+        assert!((curve[128] - 0.21586).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn a_grey_profile_gives_three_equal_curves() {
+    let transform = to_srgb(&tagged("grey", "grey-gamma-2.icc")).unwrap();
+    assert_eq!(transform.matrix, [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]);
+    for (index, light) in transform.curves.iter().enumerate() {
+        assert!((light - ((index % 256) as f32 / 255.0).powi(2)).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn srgb_needs_no_transform() {
+    assert_eq!(to_srgb(&pattern("rgb")), None);
+    assert_eq!(to_srgb(&tagged("rgb", "srgb.icc")), None);
+}
+
+#[test]
+fn a_profile_without_curves_is_kept_with_a_warning() {
+    let mut profile = fixture("display-p3.icc");
+    let curve = position(&profile, b"rTRC").unwrap();
+    profile[curve] = b'x';
+    let original = Image { profile: Some(profile), ..pattern("rgb") };
+    let file = saved(&original, Format::Png).bytes;
+    assert_warns(&decode(&file).unwrap().warnings, &["preview"]);
+    assert_eq!(image(&file), original);
+    assert_eq!(to_srgb(&original), None);
+}

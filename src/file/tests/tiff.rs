@@ -1,0 +1,113 @@
+use super::*;
+
+/// One row of pixels in one strip. `more` comes first, so it can replace the other tags.
+fn strip(width: u32, model: u32, bits: &[u32], more: &[(u16, &[u32])], data: &[u8]) -> Vec<u8> {
+    let usual: [(u16, &[u32]); 7] = [
+        (256, &[width]),
+        (257, &[1]),
+        (258, bits),
+        (262, &[model]),
+        (273, &[8]),
+        (277, &[bits.len() as u32]),
+        (279, &[data.len() as u32]),
+    ];
+    tiff_of(&[more, &usual].concat(), data)
+}
+
+#[test]
+fn premultiplied_alpha_is_undone_once() {
+    let data = [51, 17, 0, 51, 0, 0, 0, 0];
+    let file = |kind| strip(2, 2, &[8; 4], &[(338, &[kind])], &data);
+    assert_eq!(image(&file(1)), shallow(2, 4, &[255, 85, 0, 51, 0, 0, 0, 0]));
+    assert_eq!(image(&file(2)), shallow(2, 4, &data));
+    let grey = strip(1, 1, &[16; 2], &[(338, &[1])], &[0x10, 0, 0x50, 0]);
+    assert_eq!(image(&grey), deep(1, 2, &[13107, 0x5000]));
+}
+
+#[test]
+fn an_extra_channel_that_is_not_alpha_is_dropped() {
+    let file = strip(1, 2, &[8; 4], &[(338, &[0])], &[1, 2, 3, 4]);
+    assert_eq!(image(&file), shallow(1, 3, &[1, 2, 3]));
+    assert_warns(&decode(&file).unwrap().warnings, &["dropped"]);
+}
+
+#[test]
+fn packed_samples_are_stretched() {
+    assert_eq!(image(&strip(3, 1, &[4], &[], &[0x01, 0xf0])), shallow(3, 1, &[0, 17, 255]));
+    assert_eq!(image(&strip(3, 0, &[2], &[], &[0b0001_1100])), shallow(3, 1, &[255, 170, 0]));
+    assert_eq!(image(&strip(2, 1, &[12], &[], &[0xff, 0xf5, 0x55])), deep(2, 1, &[65535, 21845]));
+}
+
+#[test]
+fn a_palette_may_be_widened_in_any_way() {
+    for factor in [1, 256, 257] {
+        let palette = [10, 255, 20, 0, 30, 128].map(|level| level * factor);
+        let file = strip(2, 3, &[1], &[(320, &palette)], &[0b1000_0000]);
+        assert_eq!(image(&file), shallow(2, 3, &[255, 0, 128, 10, 20, 30]));
+    }
+}
+
+#[test]
+fn black_ink_darkens_cmyk() {
+    assert_eq!(
+        image(&strip(1, 5, &[8; 4], &[], &[0, 255, 51, 102])),
+        shallow(1, 3, &[153, 0, 122])
+    );
+}
+
+#[test]
+fn planar_tiles_are_joined_and_their_padding_is_cut() {
+    let grey = [[1, 2, 4, 5], [3, 0, 6, 0], [7, 8, 0, 0], [9, 0, 0, 0]].concat();
+    let alpha: Vec<u8> = grey.iter().map(|level| level + 100).collect();
+    let tags: [(u16, &[u32]); 7] = [
+        (257, &[3]),
+        (284, &[2]),
+        (322, &[2]),
+        (323, &[2]),
+        (324, &[8, 12, 16, 20, 24, 28, 32, 36]),
+        (325, &[4; 8]),
+        (338, &[2]),
+    ];
+    let expected: Vec<u8> = (1..=9).flat_map(|level| [level, level + 100]).collect();
+    assert_eq!(
+        image(&strip(3, 1, &[8; 2], &tags, &[grey, alpha].concat())),
+        shallow(3, 2, &expected)
+    );
+}
+
+#[test]
+fn a_strip_may_claim_more_rows_than_there_are() {
+    assert_eq!(image(&strip(1, 1, &[8], &[(278, &[u32::MAX])], &[7])), shallow(1, 1, &[7]));
+}
+
+#[test]
+fn a_directory_chain_that_loops_ends() {
+    let mut file = strip(1, 1, &[8], &[], &[7]);
+    *file.last_mut().unwrap() = 9;
+    assert_eq!(image(&file), shallow(1, 1, &[7]));
+}
+
+#[test]
+fn what_cannot_be_read_is_named() {
+    assert_refused(&strip(1, 1, &[32], &[(339, &[3])], &[0; 4]), "32-bit floating-point samples");
+    assert_refused(&strip(1, 1, &[16], &[(339, &[2])], &[0; 2]), "16-bit signed integer samples");
+    assert_refused(&strip(1, 8, &[8; 3], &[], &[0; 3]), "Lab colour");
+    assert_refused(&strip(1, 1, &[8], &[(259, &[50000])], &[0]), "Zstandard compression");
+    assert_refused(&strip(1, 1, &[8], &[(50706, &[1])], &[0]), "camera raw");
+    assert_refused(&strip(2, 1, &[8], &[], &[0]), "does not hold all of its pixels");
+    assert_refused(&strip(60_000, 1, &[8], &[(257, &[60_000])], &[0]), "limit is 250 megapixels");
+}
+
+#[test]
+fn half_a_compressed_strip_is_refused() {
+    for name in
+        ["rgb-packbits", "rgb-lzw", "deep-deflate", "bilevel-group3", "bilevel-group4", "rgb-lossy"]
+    {
+        let mut file = fixture(&format!("{name}.tif"));
+        let directory = crate::file::ifd::Directory::first(&file).unwrap();
+        let half = (directory.number(279).unwrap() as u16 / 2).to_le_bytes();
+        let place = directory.bytes(279).unwrap().as_ptr().addr() - file.as_ptr().addr();
+        file[place..][..2].copy_from_slice(&half);
+        assert_refused(&file, "The TIFF file is");
+    }
+}
