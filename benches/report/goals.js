@@ -1,0 +1,137 @@
+// The speed and memory that gpublur aims at, each worked out from the rows that it concerns.
+
+import { formatNumber } from "./tables.js";
+
+/** @import { Figure, Row, SuiteResult, Table } from "../types.js" */
+/** @typedef {[aim: string, value: number, sense: "≥" | "≤", bound: number]} Goal */
+
+const CUDA = /^(CuPy|PyTorch|cuFFT)/;
+const BROWSER_BLURS = /^(canvas|stackblur|glur)/;
+
+/**
+ * Looks up the least figure among some contenders, on the input that gpublur had. NaN if none ran.
+ * @param {Row[]} rows
+ * @param {string} test
+ */
+function figuresOf(rows, test) {
+  const own = rows.filter((row) => row.test === test && row.contender.startsWith("gpublur"));
+  const alike = rows.filter((row) => row.test === test && row.input === own[0]?.input);
+  /** @type {(who: string | RegExp, x: Row["x"], figure?: Figure) => number} */
+  const best = (who, x, figure = "kernel") => {
+    const values = alike
+      .filter((row) => (typeof who === "string" ? row.contender === who : who.test(row.contender)))
+      .flatMap((row) => (row.x === x && !row.failure ? (row[figure] ?? []) : []));
+    return values.length ? Math.min(...values) : Number.NaN;
+  };
+  const name = own[0]?.contender;
+  return {
+    xs: own.filter((row) => row.contender === name).map((row) => row.x),
+    /** @type {(x: Row["x"], figure?: Figure) => number} */
+    own: (x, figure) => best(name ?? "", x, figure),
+    /** @type {typeof best} */
+    gain: (who, x, figure) => best(who, x, figure) / best(name ?? "", x, figure),
+    best,
+  };
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
+function* planeGoals(rows) {
+  const { own, gain, best } = figuresOf(rows, "manhattan");
+  yield ["radius 1, time over a copy's", own(1) / best("copy", 0), "≤", 1.3];
+  yield ["radius 5, time over a copy's", own(5) / best("copy", 0), "≤", 2.5];
+  yield ["radius 1024, time over radius 256's", own(1024) / own(256), "≤", 3];
+  for (const r of [1, 2, 5, 8, 12, 16, 32, 64, 128, 256]) {
+    const bound = r === 5 ? 10 : r >= 16 ? 1.5 : 1;
+    yield [`radius ${r}, speed over the best CUDA peer's`, gain(CUDA, r), "≥", bound];
+  }
+  for (const r of [1, 5, 16, 64]) {
+    yield [`radius ${r}, speed over TensorFlow.js's`, gain("TensorFlow.js", r), "≥", 5];
+  }
+  for (const test of ["gaussian", "box"]) {
+    const { xs, gain } = figuresOf(rows, test);
+    for (const x of xs) {
+      yield [`${test} ${x}, speed over CuPy's`, gain(CUDA, x), "≥", 3];
+      yield [`${test} ${x}, speed over manhattan's`, gain(/manhattan/, x), "≥", 1];
+    }
+  }
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
+function* volumeGoals(rows) {
+  yield ["3×3×3 step, speed over CuPy's", figuresOf(rows, "one step").gain(CUDA, "3×3×3"), "≥", 5];
+  const { xs, gain } = figuresOf(rows, "many steps");
+  const speed = gain("serial reference", xs[0], "endToEnd");
+  yield [`${xs[0]} steps with transfers, speed over the serial reference's`, speed, "≥", 50];
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
+function* cpuGoals(rows) {
+  const { xs, gain } = figuresOf(rows, "manhattan on the CPU");
+  for (const x of xs) {
+    const speed = gain("OpenCV.js", x, "endToEnd");
+    yield [`CPU, radius ${x}, end-to-end speed over OpenCV.js's`, speed, "≥", 2];
+  }
+  const speed = gain("serial reference", 5, "endToEnd");
+  yield ["CPU, radius 5, end-to-end speed over the serial reference's", speed, "≥", 8];
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
+function* pictureGoals(rows) {
+  const { xs, gain } = figuresOf(rows, "picture gaussian");
+  for (const x of xs) {
+    const what = `picture, σ ${x}`;
+    yield [`${what}, resident speed over canvas's`, gain(BROWSER_BLURS, x, "resident"), "≥", 1];
+    yield [`${what}, end-to-end speed over the best`, gain(BROWSER_BLURS, x, "endToEnd"), "≥", 1];
+    yield [`${what}, least peer error over own`, gain(BROWSER_BLURS, x, "error"), "≥", 1];
+  }
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
+function* scaleGoals(rows) {
+  const { xs, own } = figuresOf(rows, "size");
+  const sizes = xs.map(Number);
+  for (const x of sizes) {
+    yield [`${x} megapixels, working GPU MiB`, own(x, "gpuWorking"), "≤", 512];
+    yield [`${x} megapixels, wasm MiB`, own(x, "wasm"), "≤", (12e6 * x) / 2 ** 20 + 256];
+  }
+  const [first, last] = [Math.min(...sizes), Math.max(...sizes)];
+  for (const figure of /** @type {const} */ (["kernel", "endToEnd", "wasm"])) {
+    const growth = own(last, figure) / own(first, figure);
+    yield [`growth of ${figure} from ${first} to ${last} megapixels`, growth, "≤", last / first];
+  }
+  const loads = figuresOf(rows, "reloading");
+  const [half, , all] = loads.xs.slice(-3);
+  for (const figure of /** @type {const} */ (["wasm", "gpu"])) {
+    const growth = loads.own(all, figure) - loads.own(half, figure);
+    yield [`growth of ${figure} MiB from load ${half} to load ${all}`, growth, "≤", 16];
+  }
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
+function* pageGoals(rows) {
+  const slider = figuresOf(rows, "slider");
+  for (const x of slider.xs) {
+    yield [`slider moved ${x}, 95th percentile in ms`, slider.own(x, "p95"), "≤", 33];
+  }
+  const { xs, own } = figuresOf(rows, "load, blur and save");
+  yield [`${xs[0]} megapixels, longest task in ms`, own(xs[0], "longestTask"), "≤", 100];
+}
+
+/**
+ * The goals that these results bear on. They are set for the full sizes on a real GPU.
+ * @param {SuiteResult[]} suites
+ * @returns {Table}
+ */
+export function goalsOf(suites) {
+  const rows = suites.flatMap((suite) => suite.rows);
+  const body = [planeGoals, volumeGoals, cpuGoals, pictureGoals, scaleGoals, pageGoals]
+    .flatMap((goals) => [...goals(rows)])
+    .filter(([, value]) => !Number.isNaN(value))
+    .map(([aim, value, sense, bound]) => [
+      aim,
+      formatNumber(value),
+      `${sense} ${formatNumber(bound)}`,
+      (sense === "≥" ? value >= bound : value <= bound) ? "met" : "MISSED",
+    ]);
+  return { title: "Goals", head: ["figure", "measured", "goal", "verdict"], body };
+}

@@ -1,0 +1,100 @@
+// Runs the chosen suites one after another. One that fails or hangs costs only its own rows.
+
+import { messageOf, recorder } from "./measure/record.js";
+import { FULL, SMALL } from "./sizes.js";
+import page from "./suites/page.js";
+
+/** @import { BenchOptions, Results, Row, Sizes, SuiteResult } from "./types.js" */
+
+export const SUITES = {
+  radius: "Time against radius, beside a copy, a plain shader and TensorFlow.js",
+  separable: "Gaussian and box",
+  volume: "Steps of a 3D simulation",
+  cpu: "Without a GPU, beside OpenCV.js (a 13 MB download)",
+  rgba: "A picture's Gaussian, beside canvas, stackblur-canvas and glur",
+  scale: "Time and memory up to 100 megapixels (needs about 4 GB)",
+  page: "How quickly the page follows its slider",
+};
+
+async function describeMachine() {
+  const adapter = await navigator.gpu?.requestAdapter({ powerPreference: "high-performance" });
+  const { description, vendor, architecture, isFallbackAdapter } = adapter?.info ?? {};
+  const gpu = adapter ? description || `${vendor} ${architecture}` : "no WebGPU";
+  const browser = navigator.userAgent.match(/(Firefox|Chrome|Version)\/[\d.]+/)?.[0];
+  const threads = `${navigator.hardwareConcurrency} CPU threads`;
+  return `${gpu}${isFallbackAdapter ? " (software)" : ""}, ${threads}, ${browser}`;
+}
+
+/**
+ * @param {string} suite
+ * @param {Sizes} sizes
+ * @param {(row: Row) => void} keep
+ * @param {AbortSignal} ended
+ * @returns {Promise<void>}
+ */
+function runInWorker(suite, sizes, keep, ended) {
+  const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+  ended.addEventListener("abort", () => worker.terminate());
+  worker.postMessage({ suite, sizes });
+  return new Promise((resolve, reject) => {
+    worker.onerror = (event) => reject(new Error(event.message ?? "The worker did not load."));
+    worker.onmessage = ({ data }) => {
+      if (data.row) keep(data.row);
+      else if (data.failure) reject(new Error(data.failure));
+      else resolve();
+    };
+  });
+}
+
+/**
+ * @param {SuiteResult} result Filled in as the suite runs.
+ * @param {Sizes} sizes
+ * @param {() => void} onRow
+ */
+async function runSuite(result, sizes, onRow) {
+  const start = performance.now();
+  const end = new AbortController();
+  /** @param {Row} row */
+  const keep = (row) => {
+    if (end.signal.aborted) return;
+    result.rows.push(row);
+    onRow();
+  };
+  const limit = sizes.suiteLimitSeconds;
+  try {
+    await Promise.race([
+      result.suite === "page"
+        ? page(sizes, recorder(keep), end.signal)
+        : runInWorker(result.suite, sizes, keep, end.signal),
+      new Promise((_, reject) => setTimeout(reject, 1000 * limit, `stopped after ${limit} s`)),
+    ]);
+  } catch (error) {
+    result.failure = messageOf(error);
+  }
+  end.abort();
+  result.seconds = (performance.now() - start) / 1000;
+}
+
+/**
+ * @param {BenchOptions} options
+ * @param {(results: Results) => void} onProgress
+ * @returns {Promise<Results>}
+ */
+export async function runBench({ suites = Object.keys(SUITES), small, sizes }, onProgress) {
+  const unknown = [
+    ...suites.filter((suite) => !(suite in SUITES)),
+    ...Object.keys(sizes ?? {}).filter((size) => !(size in FULL)),
+  ];
+  if (unknown.length) throw new Error(`No such suite or size: ${unknown.join(", ")}.`);
+  /** @type {Results} */
+  const results = { machine: await describeMachine(), suites: [] };
+  for (const suite of suites) {
+    const result = { suite, seconds: 0, rows: [] };
+    results.suites.push(result);
+    onProgress(results);
+    await runSuite(result, { ...(small ? SMALL : FULL), ...sizes }, () => onProgress(results));
+    console.log(JSON.stringify({ machine: results.machine, suites: [result] }));
+  }
+  onProgress(results);
+  return results;
+}

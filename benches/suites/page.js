@@ -1,0 +1,118 @@
+import { withEngine, withPicture } from "../contenders/gpublur.js";
+import { Site } from "../contenders/site.js";
+import { LEVEL_TOLERANCE, pictureError } from "../measure/check.js";
+import { percentile, timeOnce } from "../measure/clock.js";
+import { blockPicture, pamFile } from "../measure/inputs.js";
+import { manhattan } from "../measure/stencils.js";
+
+/** @import { Engine } from "gpublur" */
+/** @import { Recorder, Sizes } from "../types.js" */
+
+/** The time that a hand takes to reach the slider once the picture shows. */
+const REACH_MS = 1000;
+const SAVED_RADIUS = 16;
+
+/**
+ * A PNG file, and a check of what the page saves from it.
+ * @param {Engine} engine
+ * @param {number} megapixels
+ */
+async function photo(engine, megapixels) {
+  const pixels = blockPicture(megapixels, "translucent");
+  const { bytes } = await engine.filterFile(pamFile(pixels), { radius: 0, format: "png" });
+  return {
+    file: new File([bytes], `${megapixels}.png`),
+    /** @type {(saved: Blob, radius: number) => Promise<{ error: number, tolerance: number }>} */
+    async check(saved, radius) {
+      const file = new Uint8Array(await saved.arrayBuffer());
+      const { data } = await withPicture(engine, file, (picture) => picture.read("original"));
+      const { error } = pictureError(pixels, data, manhattan(radius), "renormalize");
+      return { error, tolerance: LEVEL_TOLERANCE };
+    },
+  };
+}
+
+/**
+ * Moves the slider by one on every animation frame, whether or not the page has kept up.
+ * @param {Site} site
+ * @param {number[]} radii
+ */
+async function drag(site, radii) {
+  const before = site.frames.length;
+  for (const radius of radii) {
+    await site.nextAnimationFrame();
+    site.slideTo(radius);
+  }
+  await site.untilFrames(before + radii.length);
+  const frames = site.frames.slice(before);
+  const delays = frames.map((frame) => frame.duration);
+  const slowest = frames.toSorted((a, b) => b.duration - a.duration).slice(0, 5);
+  return {
+    median: percentile(delays, 0.5),
+    p95: percentile(delays, 0.95),
+    worst: percentile(delays, 1),
+    note: `slowest at radius ${slowest.map((frame) => frame.detail.radius).join(", ")}`,
+  };
+}
+
+/**
+ * Watches the main thread, which the frame shares with this page. Browsers report only tasks of
+ * 50 ms or more, and some none; the longest wait of a fast timer bounds them all.
+ * @template T
+ * @param {Site} site
+ * @param {() => Promise<T>} run
+ */
+async function watchMainThread({ realm }, run) {
+  /** @type {PerformanceEntry[]} */
+  const tasks = [];
+  const observer = new realm.PerformanceObserver((list) => tasks.push(...list.getEntries()));
+  observer.observe({ type: "longtask" });
+  let longestStall = 0;
+  let last = performance.now();
+  const timer = setInterval(() => {
+    longestStall = Math.max(longestStall, performance.now() - last);
+    last = performance.now();
+  });
+  try {
+    const value = await run();
+    const durations = [...tasks, ...observer.takeRecords()].map((task) => task.duration);
+    const reported = PerformanceObserver.supportedEntryTypes.includes("longtask");
+    return { value, longestStall, longestTask: reported ? Math.max(0, ...durations) : undefined };
+  } finally {
+    clearInterval(timer);
+    observer.disconnect();
+  }
+}
+
+/** @type {(sizes: Sizes, record: Recorder, ended: AbortSignal) => Promise<void>} */
+export default function page({ photoMegapixels, largeMegapixels, sliderRadius }, record, ended) {
+  return withEngine({ backend: "cpu", workers: 0 }, async (engine) => {
+    const usual = await photo(engine, photoMegapixels);
+    const large = await photo(engine, largeMegapixels);
+    const site = await Site.open(ended);
+    const contender = "gpublur";
+
+    await site.load(usual.file);
+    await new Promise((resolve) => setTimeout(resolve, REACH_MS));
+    const up = Array.from({ length: sliderRadius }, (_, i) => i + 1);
+    const input = `radii 1 to ${sliderRadius} on ${photoMegapixels} megapixels of RGBA`;
+    for (const [x, radii] of Object.entries({ "up (first visits)": up, down: up.toReversed() })) {
+      await record({ test: "slider", input, contender, x }, async () => ({
+        ...(await drag(site, radii)),
+        ...(await usual.check(await site.download(), radii[radii.length - 1])),
+      }));
+    }
+
+    const what = { test: "load, blur and save", input: "RGBA PNG", contender, x: largeMegapixels };
+    await record(what, async () => {
+      const { value, ...longest } = await watchMainThread(site, () =>
+        timeOnce(async () => {
+          await site.load(large.file);
+          await site.showRadius(SAVED_RADIUS);
+          return site.download();
+        }),
+      );
+      return { ...longest, endToEnd: value.ms, ...(await large.check(value.value, SAVED_RADIUS)) };
+    });
+  });
+}

@@ -1,0 +1,27 @@
+// Runs one suite, and posts each row as it comes. A worker of its own gives the suite a fresh wasm
+// memory and fresh devices, and can be stopped.
+
+import { messageOf, recorder } from "./measure/record.js";
+
+/** @type {Record<string, () => Promise<{ default: import("./types.js").Suite }>>} */
+const SUITES = {
+  radius: () => import("./suites/radius.js"),
+  separable: () => import("./suites/separable.js"),
+  volume: () => import("./suites/volume.js"),
+  cpu: () => import("./suites/cpu.js"),
+  rgba: () => import("./suites/rgba.js"),
+  scale: () => import("./suites/scale.js"),
+};
+
+addEventListener("message", async ({ data: { suite, sizes } }) => {
+  try {
+    const { default: run } = await SUITES[suite]();
+    await run(
+      sizes,
+      recorder((row) => postMessage({ row })),
+    );
+    postMessage({});
+  } catch (error) {
+    postMessage({ failure: messageOf(error) });
+  }
+});
