@@ -1,5 +1,7 @@
 //! JPEG.
 
+use std::borrow::Cow;
+
 use jpeg_encoder::{ImageBuffer, JpegColorType, rgb_to_ycbcr};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
@@ -15,6 +17,9 @@ use crate::pixels::{Image, Samples};
 
 /// The format allows 65,535, but libjpeg, and so most viewers, stop here.
 const LONGEST_SIDE: usize = 65_500;
+/// A run of 1 bits, which is no Huffman code, and the end marker. A whole scan stops short of the
+/// run. One that was cut reads it and fails, where the decoder would else make up zeros.
+const SEAL: &[u8] = b"\xff\0\xff\0\xff\0\xff\0\xff\0\xff\0\xff\0\xff\0\xff\xd9";
 
 impl From<DecodeErrors> for Fault {
     fn from(error: DecodeErrors) -> Self {
@@ -26,13 +31,13 @@ impl From<DecodeErrors> for Fault {
 }
 
 pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
-    let ending = walk_segments(bytes, notes)?;
-    let mut decoder = open(bytes)?;
+    let Stream { bytes, ended } = walk_segments(bytes, notes)?;
+    let mut decoder = open(&bytes)?;
     let stored = decoder.input_colorspace();
     let space = if stored == Some(ColorSpace::Luma) { ColorSpace::Luma } else { ColorSpace::RGB };
-    let mut image = decode(&mut decoder, space).map_err(|fault| match (fault, ending) {
-        (Fault::Damaged(_), Ending::Missing) => Fault::CutShort,
-        (fault, _) => fault,
+    let mut image = decode(&mut decoder, space).map_err(|fault| match fault {
+        Fault::Damaged(_) if !ended => Fault::CutShort,
+        fault => fault,
     })?;
     if matches!(stored, Some(ColorSpace::CMYK | ColorSpace::YCCK)) {
         notes.cmyk();
@@ -44,8 +49,8 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
 
 /// Decodes a TIFF strip or tile no larger than `width` × `height`, and leaves its colours as stored.
 pub(super) fn read_components(bytes: &[u8], width: usize, height: usize) -> Result<Image, Fault> {
-    walk_segments(bytes, &mut Notes::default())?;
-    let mut decoder = open(bytes)?;
+    let stream = walk_segments(bytes, &mut Notes::default())?;
+    let mut decoder = open(&stream.bytes)?;
     match (decoder.dimensions(), decoder.input_colorspace()) {
         (Some(size), Some(space)) if size.0 <= width && size.1 <= height => {
             decode(&mut decoder, space)
@@ -72,17 +77,18 @@ fn decode(decoder: &mut JpegDecoder<ZCursor<&[u8]>>, space: ColorSpace) -> Resul
     Ok(image)
 }
 
-#[derive(Clone, Copy)]
-enum Ending {
-    Marked,
-    /// There is no end marker, but the one scan may still be whole.
-    Missing,
+struct Stream<'a> {
+    /// The file, closed with [`SEAL`] where the decoder alone would not judge its last scan rightly.
+    bytes: Cow<'a, [u8]>,
+    /// Whether the file has its end marker. Some cameras leave it out.
+    ended: bool,
 }
 
 /// Notes the metadata, and refuses a file whose structure shows that it cannot be decoded whole.
-fn walk_segments(bytes: &[u8], notes: &mut Notes) -> Result<Ending, Fault> {
+fn walk_segments<'a>(bytes: &'a [u8], notes: &mut Notes) -> Result<Stream<'a>, Fault> {
     let mut rest = bytes.get(2..).unwrap_or_default();
     let (mut progressive, mut components, mut whole_scan) = (false, 0, false);
+    let sealed = |end: usize| Cow::Owned([&bytes[..end], SEAL].concat());
     // In scan data 0xff is followed by 0, by a restart number or by more 0xff.
     let is_marker = |pair: &[u8]| pair[0] == 0xff && !matches!(pair[1], 0 | 1 | 0xd0..=0xd8 | 0xff);
     while let Some(start) = rest.windows(2).position(is_marker) {
@@ -92,7 +98,11 @@ fn walk_segments(bytes: &[u8], notes: &mut Notes) -> Result<Ending, Fault> {
             if rest.iter().filter(|&&byte| byte != 0 && byte != 0xff).nth(1024).is_some() {
                 notes.remove(notes::ATTACHMENTS);
             }
-            return Ok(Ending::Marked);
+            let end = bytes.len() - rest.len() - 2;
+            return Ok(Stream {
+                bytes: if progressive { sealed(end) } else { bytes.into() },
+                ended: true,
+            });
         }
         let length = u16::from_be_bytes(field(rest, 0)?).max(2);
         let data = span(rest, 2, u64::from(length) - 2)?;
@@ -109,7 +119,7 @@ fn walk_segments(bytes: &[u8], notes: &mut Notes) -> Result<Ending, Fault> {
             _ => note_segment(marker, data, notes),
         }
     }
-    if whole_scan { Ok(Ending::Missing) } else { Err(Fault::CutShort) }
+    whole_scan.then(|| Stream { bytes: sealed(bytes.len()), ended: false }).ok_or(Fault::CutShort)
 }
 
 /// Checks a frame header, and returns its number of components.

@@ -23,13 +23,15 @@ impl From<DecodingError> for Fault {
 
 pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
     let length = u32::from_le_bytes(field(bytes, 4)?);
-    let mut decoder = WebPDecoder::new(Cursor::new(bytes))?;
+    let body = || span(bytes, 12, length.saturating_sub(4).into());
+    let mut decoder = WebPDecoder::new(Cursor::new(bytes))
+        .map_err(|error| body().err().unwrap_or(error.into()))?;
     let (width, height) = decoder.dimensions();
     let channels = if decoder.has_alpha() { 4 } else { 3 };
     samples::check_size(width.into(), height.into(), channels, false)?;
 
     let mut profile = None;
-    for (name, data) in chunks(span(bytes, 12, length.saturating_sub(4).into())?)? {
+    for (name, data) in chunks(body()?)? {
         match &name {
             b"ICCP" => profile = Some(data.to_vec()),
             b"EXIF" => notes.exif(data),

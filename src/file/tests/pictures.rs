@@ -29,10 +29,13 @@ fn the_default_output_is_the_input_format_or_png() {
 
 #[test]
 fn later_frames_and_pages_get_a_warning() {
-    for (suffix, words) in
-        [("png", "first frame"), ("gif", "first frame"), ("webp", "first frame"), ("tif", "pages")]
-    {
-        let decoded = decode(&fixture(&format!("rgb-several.{suffix}"))).unwrap();
+    for (name, words) in [
+        ("rgb-several.png", "first frame"),
+        ("rgb-several.gif", "first frame"),
+        ("rgba-several.webp", "first frame"),
+        ("rgb-several.tif", "pages"),
+    ] {
+        let decoded = decode(&fixture(name)).unwrap();
         assert_warns(&decoded.warnings, &[words]);
     }
     assert_warns(&decode(b"P5 1 1 255\naP5 1 1 255\nb").unwrap().warnings, &["pages"]);
@@ -52,7 +55,7 @@ fn a_jpeg_may_have_stray_bytes_between_segments_or_no_end_marker() {
     let file = fixture("rgb-lossy.jpg");
     let tables = position(&file, &[0xff, 0xdb]).unwrap();
     assert_eq!(image(&[&file[..tables], b"stray bytes", &file[tables..]].concat()), image(&file));
-    assert_eq!(image(&[&file[..file.len() - 2], &[0; 8]].concat()), image(&file));
+    assert_eq!(image(&file[..file.len() - 2]), image(&file));
 }
 
 #[test]
