@@ -89,7 +89,7 @@ export class Site {
 
   /** @param {number} radius */
   slideTo(radius) {
-    const slider = this.#find("#radius-slider");
+    const slider = this.#find("#strength");
     slider.value = String(radius);
     slider.dispatchEvent(new this.realm.Event("input", { bubbles: true }));
   }

@@ -96,7 +96,10 @@ export default function page({ photoMegapixels, largeMegapixels, sliderRadius },
     await new Promise((resolve) => setTimeout(resolve, REACH_MS));
     const up = Array.from({ length: sliderRadius }, (_, i) => i + 1);
     const input = `radii 1 to ${sliderRadius} on ${photoMegapixels} megapixels of RGBA`;
-    for (const [x, radii] of Object.entries({ "up (first visits)": up, down: up.toReversed() })) {
+    for (const [x, radii] of Object.entries({
+      "up (first visits)": up,
+      down: up.toReversed().slice(1),
+    })) {
       await record({ test: "slider", input, contender, x }, async () => ({
         ...(await drag(site, radii)),
         ...(await usual.check(await site.download(), radii[radii.length - 1])),
