@@ -1,0 +1,27 @@
+// Numbers as the page writes them.
+
+const counts = new Intl.NumberFormat("en");
+const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+
+/** @param {number} count */
+export const formatCount = (count) => counts.format(count);
+
+/** Any number, to three digits. @param {number} value */
+export function formatValue(value) {
+  const size = Math.abs(value);
+  const plain = size === 0 || (size >= 1e-3 && size < 1e7) || !Number.isFinite(size);
+  return plain ? threeDigits.format(value) : value.toExponential(1);
+}
+
+/** @param {number} ms */
+export function formatTime(ms) {
+  if (ms >= 120_000) return `${formatValue(ms / 60_000)} min`;
+  return ms >= 1000 ? `${formatValue(ms / 1000)} s` : `${formatValue(ms)} ms`;
+}
+
+/** @param {number} bytes */
+export function formatBytes(bytes) {
+  const units = ["bytes", "kB", "MB", "GB"];
+  const power = Math.min(Math.floor(Math.log10(bytes || 1) / 3), units.length - 1);
+  return `${formatValue(bytes / 1000 ** power)} ${units[power]}`;
+}

@@ -1,0 +1,153 @@
+// Keeps the settings in the address. Links are a stored format: docs/page.md defines it.
+
+/** @import { Device } from "./state.js" */
+
+import { engine } from "./engine.js";
+import {
+  DEFAULT_OUTPUT,
+  DEFAULT_SETTINGS,
+  fromAxisSizes,
+  SIGMAS_PER_RADIUS,
+  sigmaOf,
+} from "./settings.js";
+import { changeSettings, state, update, watch } from "./state.js";
+import { notify } from "./tasks.js";
+
+const VERSION = "1";
+/** Safari refuses more than a hundred changes of address in ten seconds. */
+const WRITE_DELAY_MS = 150;
+/** Common servers refuse a request line of 8 KiB. */
+const LONGEST_KERNEL = 2000;
+
+/** @template T @typedef {(text: string) => T | undefined} Parser */
+
+/** @type {<const T extends string>(...names: T[]) => Parser<T>} */
+const oneOf =
+  (...names) =>
+  (text) =>
+    names.find((name) => name === text);
+
+/** @type {(least: number, most?: number) => Parser<number>} */
+const whole =
+  (least, most = Number.MAX_SAFE_INTEGER) =>
+  (text) =>
+    /^\d+$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined;
+
+/** @type {Parser<number>} */
+const decimal = (text) => (/^(\d+\.?\d*|\.\d+)(e-\d+)?$/.test(text) ? Number(text) : undefined);
+
+/** @type {<T>(parse: Parser<T>) => Parser<T[]>} */
+const upToThree = (parse) => (text) => {
+  const items = text.split(",").map(parse);
+  return items.length <= 3 && items.every((item) => item !== undefined) ? items : undefined;
+};
+
+/** @param {string} name @param {string} reason */
+function refuse(name, reason) {
+  notify(`The link's ${name} was ignored, and the default is used. ${reason}`);
+}
+
+/** Takes the settings from the address, and from then on writes them back to it. */
+export function followLink() {
+  read(new URLSearchParams(location.search));
+  let timer = 0;
+  watch(["settings", "output", "device"], () => {
+    clearTimeout(timer);
+    timer = window.setTimeout(write, WRITE_DELAY_MS);
+  });
+}
+
+/** Drops the values of a link that only the running engine can tell are bad. */
+export async function checkLink() {
+  const { size, steps, kernel, filter } = state.settings;
+  if (Math.round(size) > state.limits.radius) {
+    refuse(filter === "gaussian" ? "sigma" : "radius", `No radius is over ${state.limits.radius}.`);
+    changeSettings({ size: DEFAULT_SETTINGS.size });
+  }
+  if (steps > state.limits.steps) {
+    refuse("steps", `The most is ${state.limits.steps}.`);
+    changeSettings({ steps: DEFAULT_SETTINGS.steps });
+  }
+  await engine.call("parseKernel", kernel).catch((error) => {
+    refuse("kernel", error.message);
+    changeSettings({ kernel: DEFAULT_SETTINGS.kernel });
+  });
+}
+
+/** @param {URLSearchParams} query */
+function read(query) {
+  /** @template T @param {string} name @param {Parser<T>} parse */
+  function take(name, parse) {
+    const text = query.get(name);
+    if (text === null) return undefined;
+    const value = parse(text);
+    if (value === undefined) refuse(name, `“${text.slice(0, 40)}” is not a valid value.`);
+    return value;
+  }
+
+  if ((query.get("v") ?? VERSION) !== VERSION) {
+    notify("The link is from another version of this page, so its settings may differ.");
+  }
+  const defaults = DEFAULT_SETTINGS;
+  const kernel = query.get("kernel");
+  const radii = take("radius", upToThree(whole(0)));
+  const sigmas = take("sigma", upToThree(decimal));
+  const filter =
+    take("filter", oneOf("manhattan", "gaussian", "box", "disc", "custom")) ??
+    (kernel ? "custom" : sigmas ? "gaussian" : defaults.filter);
+  const gaussianSizes = filter === "gaussian" && sigmas?.map((sigma) => sigma * SIGMAS_PER_RADIUS);
+  const sizes = gaussianSizes || radii || [defaults.size];
+  const edge = take(
+    "edge",
+    oneOf("renormalize", "nearest", "reflect", "mirror", "wrap", "constant"),
+  );
+  const adapters = take("adapters", upToThree(oneOf("high-performance", "low-power", "fallback")));
+  /** @type {Device["backend"]} */
+  const backend =
+    take("backend", oneOf("auto", "gpu", "cpu", "serial")) ?? (adapters ? "gpu" : "auto");
+
+  update({
+    settings: {
+      filter,
+      ...(sizes.length > 1 ? fromAxisSizes(sizes) : { size: sizes[0], shares: null }),
+      kernel: kernel ?? defaults.kernel,
+      edge: edge ?? defaults.edge,
+      steps: take("steps", whole(1)) ?? defaults.steps,
+      grey: take("grey", oneOf("0", "1")) === "1",
+      light: take("light", oneOf("stored", "linear")) ?? defaults.light,
+    },
+    output: {
+      format: take("format", oneOf("png", "jpeg", "webp", "tiff", "pnm")) ?? DEFAULT_OUTPUT.format,
+      quality: take("quality", whole(1, 100)) ?? DEFAULT_OUTPUT.quality,
+    },
+    device: { backend, adapters: (backend === "gpu" && adapters) || [] },
+  });
+}
+
+function write() {
+  const { settings, output, device } = state;
+  const query = new URLSearchParams({ v: VERSION });
+  /** @param {string} name @param {unknown} value @param {unknown} [usual] */
+  const put = (name, value, usual = "") => {
+    if (String(value) !== String(usual)) query.set(name, String(value));
+  };
+
+  const sizes = (settings.shares ?? [1]).map((share) => share * settings.size);
+  put("filter", settings.filter, DEFAULT_SETTINGS.filter);
+  if (settings.filter === "gaussian") put("sigma", sizes.map(sigmaOf));
+  else if (settings.filter !== "custom")
+    put("radius", sizes.map(Math.round), DEFAULT_SETTINGS.size);
+  else if (settings.kernel.length <= LONGEST_KERNEL) put("kernel", settings.kernel);
+  else notify("This kernel is too long for a link, so the page's address does not hold it.");
+  put("edge", settings.edge, DEFAULT_SETTINGS.edge);
+  put("steps", settings.steps, DEFAULT_SETTINGS.steps);
+  put("grey", Number(settings.grey), 0);
+  put("light", settings.light, DEFAULT_SETTINGS.light);
+  put("format", output.format, DEFAULT_OUTPUT.format);
+  put("quality", output.quality, DEFAULT_OUTPUT.quality);
+  put("backend", device.backend, "auto");
+  put("adapters", device.adapters);
+
+  const search = [...query].length > 1 ? `?${query}`.replaceAll("%2C", ",") : "";
+  history.replaceState(null, "", location.pathname + search);
+}

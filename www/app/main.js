@@ -1,0 +1,34 @@
+// Starts the page. Each module of ui/ wires up its own part as it is imported.
+
+import "./ui/array.js";
+import "./ui/batch.js";
+import "./ui/devices.js";
+import "./ui/filter.js";
+import "./ui/gestures.js";
+import "./ui/intake.js";
+import "./ui/keys.js";
+import "./ui/messages.js";
+import "./ui/overlay.js";
+import "./ui/radius.js";
+import "./ui/region.js";
+import "./ui/saving.js";
+import "./ui/split.js";
+import "./ui/theme.js";
+import "./ui/timings.js";
+import "./ui/toolbar.js";
+import "./ui/verdict.js";
+import "./ui/weights.js";
+import { followLink } from "./link.js";
+import { startMeasuring } from "./measure.js";
+import { loaded, start } from "./open.js";
+import { startRendering } from "./render.js";
+import { present } from "./ui/stage.js";
+
+followLink();
+startRendering(present);
+startMeasuring();
+start();
+
+// Storing the page for offline use waits until it is usable, so as not to slow the first visit.
+// Private windows may refuse, and the page works without it.
+loaded().then(() => navigator.serviceWorker?.register("service-worker.js").catch(console.warn));

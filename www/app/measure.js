@@ -1,0 +1,68 @@
+// Times the filter on each backend, once the visitor has paused. The engine serves calls in order,
+// so any change stops the measuring at once.
+
+/** @import { Backend } from "gpublur" */
+
+import { currentJob, engine } from "./engine.js";
+import { RESULT_KEYS, state, update, VIEW_KEYS, watch } from "./state.js";
+import { isAbort, runTask } from "./tasks.js";
+
+const REST_MS = 600;
+/** Above these many pixels, the repeats cost so much time and memory that they wait to be asked for. */
+const UNASKED_PIXELS = { hardware: 26e6, software: 1e5 };
+
+export const pixelCount = () => state.picture?.info.shape.reduce((a, b) => a * b) ?? 0;
+
+/** The backends whose time is still to be measured. Regions are timed only as they run. */
+export function unmeasured() {
+  const { run, kernels } = state.timings;
+  /** @type {Backend[]} */
+  const backends = run?.backend === "gpu" ? ["gpu", "cpu", "serial"] : ["cpu", "serial"];
+  return run && !state.regions.length ? backends.filter((backend) => !kernels[backend]) : [];
+}
+
+export function measuresUnasked() {
+  const isSoftware = state.engine?.adapters.some((adapter) => adapter.software);
+  return pixelCount() <= UNASKED_PIXELS[isSoftware ? "software" : "hardware"];
+}
+
+/** @param {AbortSignal} signal */
+async function measure(signal) {
+  const job = currentJob();
+  for (const backend of unmeasured()) {
+    const measurement = await engine.call("measure", { ...job, backend }, { signal });
+    const { timings } = state;
+    update({ timings: { ...timings, kernels: { ...timings.kernels, [backend]: measurement } } });
+  }
+  if (state.timings.run?.backend === "gpu" && !state.timings.readback) {
+    const readback = await engine.call("timeReadback", job, { signal });
+    update({ timings: { ...state.timings, readback } });
+  }
+}
+
+let asked = new AbortController();
+
+export function measureNow() {
+  asked.abort();
+  asked = new AbortController();
+  return runTask("Measuring", ({ signal }) => measure(signal), asked);
+}
+
+export function startMeasuring() {
+  let unasked = new AbortController();
+  let timer = 0;
+  watch([...RESULT_KEYS, "loading"], () => asked.abort());
+  watch([...RESULT_KEYS, ...VIEW_KEYS, "loading", "drawing", "tasks"], () => {
+    clearTimeout(timer);
+    unasked.abort();
+    const isBusy = state.loading || state.drawing || state.tasks.length > 0;
+    if (isBusy || !state.timings.run || !measuresUnasked()) return;
+    timer = window.setTimeout(() => {
+      unasked = new AbortController();
+      measure(unasked.signal).catch((error) => {
+        // Nobody asked for these figures, so their absence is no cause for an alert.
+        if (!isAbort(error)) console.warn(error);
+      });
+    }, REST_MS);
+  });
+}

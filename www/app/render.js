@@ -1,0 +1,142 @@
+// Keeps the screen in step with the state. One frame is in flight at a time, and the next is made
+// from the state as it is by then, so the newest value wins.
+
+/** @import { Report, View } from "gpublur" */
+/** @import { Job } from "./worker/session.js" */
+
+import { currentJob, engine } from "./engine.js";
+import { RESULT_KEYS, state, update, VIEW_KEYS, watch } from "./state.js";
+import { isAbort, notify, showError, showTask } from "./tasks.js";
+import { currentView } from "./viewport.js";
+
+/** A frame slower than this gets a progress bar, and gives way to newer settings. */
+const PATIENCE_MS = 400;
+
+let viewChanged = false;
+let resultChanged = false;
+/** Set when the settings were refused or their run cancelled, until they change. */
+let givenUp = false;
+/** Aborts the frame in flight, once that is slow. @type {(() => void) | undefined} */
+let giveWay;
+/** The device and picture that `prepare` last ran for. @type {Job | undefined} */
+let prepared;
+/** Slider inputs that no frame shows yet. @type {{ start: number, radius: number }[]} */
+let inputs = [];
+
+/**
+ * Records a `gpublur:frame` measure from a slider's event to the first frame that is as new.
+ * @param {Event} event
+ * @param {number} radius
+ */
+export function timeFrame(event, radius) {
+  inputs.push({ start: event.timeStamp, radius });
+}
+
+/** @param {(bitmap: ImageBitmap, view: View) => void} present Puts a frame on screen. */
+export function startRendering(present) {
+  async function catchUp() {
+    const isDue = () => (viewChanged || resultChanged) && !state.loading && state.stage.width > 0;
+    if (state.drawing || !state.picture || !isDue()) return;
+    update({ drawing: true });
+    while (isDue()) await drawFrame(present);
+    update({ drawing: false });
+  }
+
+  watch(RESULT_KEYS, () => {
+    resultChanged = true;
+    givenUp = false;
+    giveWay?.();
+    catchUp();
+  });
+  watch(VIEW_KEYS, () => {
+    viewChanged = true;
+    catchUp();
+  });
+  watch(["loading"], () => {
+    if (state.loading && giveWay) {
+      resultChanged = true;
+      giveWay();
+    }
+    catchUp();
+  });
+  // Saving or verifying computes the result that a cancelled frame did not.
+  watch(["savedRegions", "verdict", "message"], () => {
+    viewChanged ||= givenUp;
+    catchUp();
+  });
+}
+
+/** @param {(bitmap: ImageBitmap, view: View) => void} present */
+async function drawFrame(present) {
+  const job = currentJob();
+  const view = currentView();
+  const filter = !givenUp;
+  const shownInputs = inputs;
+  inputs = [];
+  viewChanged = resultChanged = false;
+
+  const controller = new AbortController();
+  /** @type {ReturnType<typeof showTask> | undefined} */
+  let task;
+  const timer = setTimeout(() => {
+    if (!filter) return;
+    giveWay = () => controller.abort();
+    task = showTask("Blurring", giveWay);
+    if (state.loading) resultChanged = true;
+    if (resultChanged) giveWay();
+  }, PATIENCE_MS);
+
+  try {
+    const frame = await engine.call(
+      "frame",
+      { ...job, view, filter, ratio: state.stage.ratio, interactive: state.interactive },
+      { signal: controller.signal, onProgress: (done) => task?.onProgress(done) },
+    );
+    if (job.source !== state.picture?.source) return frame.bitmap.close();
+    present(frame.bitmap, view);
+    requestAnimationFrame(() => {
+      for (const { start, radius } of shownInputs) {
+        performance.measure("gpublur:frame", { start, detail: { radius } });
+      }
+    });
+    if (JSON.stringify(frame.engine) !== JSON.stringify(state.engine))
+      update({ engine: frame.engine });
+    if (frame.report) record(frame.report);
+    if (filter) prepare(job);
+  } catch (error) {
+    inputs.unshift(...shownInputs);
+    if (resultChanged) return;
+    showError(error);
+    if (isAbort(error)) update({ message: "Cancelled. The picture does not show these settings." });
+    givenUp = true;
+    viewChanged = filter;
+  } finally {
+    clearTimeout(timer);
+    giveWay = undefined;
+    task?.end();
+  }
+}
+
+/** @param {Report} report */
+function record({ backend, algorithm, timings, warnings }) {
+  const kept = state.timings;
+  update({
+    timings: {
+      decode: kept.decode,
+      // A picture goes up once and a shader compiles once, so these outlast the run that paid them.
+      compile: timings.compile || kept.compile,
+      upload: timings.upload || kept.upload,
+      readback: timings.readback || kept.readback,
+      run: { backend, algorithm, kernel: timings.kernel },
+      kernels: {},
+    },
+  });
+  notify(...warnings);
+}
+
+/** @param {Job} job */
+function prepare(job) {
+  if (state.loading || (prepared?.source === job.source && prepared.device === job.device)) return;
+  prepared = job;
+  engine.call("prepare", job).catch(showError);
+}

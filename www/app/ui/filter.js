@@ -1,0 +1,141 @@
+// The controls of the filter, beyond its radius.
+
+/** @import { Settings } from "../settings.js" */
+
+import { engine } from "../engine.js";
+import {
+  axisSizes,
+  fromAxisSizes,
+  KERNEL_PRESETS,
+  SIGMAS_PER_RADIUS,
+  sigmaOf,
+} from "../settings.js";
+import { changeSettings, state, watch } from "../state.js";
+import { isAbort, showError } from "../tasks.js";
+import { byId, chosenText, inputById, numberField, setText } from "./dom.js";
+
+/** A kernel that is being typed is ragged most of the time, so it is read after a pause. */
+const TYPING_PAUSE_MS = 400;
+
+const NOTES = {
+  manhattan:
+    "Each weight is 1 over the distance in rows plus columns. It keeps a faint sharp copy.",
+  gaussian: "The true sampled Gaussian. Its radius is four times sigma.",
+  box: "The plain mean of a square.",
+  disc: "The mean of a circle, like a lens out of focus. Try it with linear light.",
+  custom: "Rows of numbers, with odd sides. They are divided by their sum, unless that is 0.",
+};
+
+const filter = byId("filter", HTMLSelectElement);
+const edge = byId("edge", HTMLSelectElement);
+const kernel = byId("kernel", HTMLTextAreaElement);
+const grey = inputById("grey");
+const light = inputById("light");
+const perAxis = inputById("per-axis");
+
+const axisCount = () => state.picture?.info.shape.length ?? 2;
+const isGaussian = () => state.settings.filter === "gaussian";
+const sigmaRule = () => ({ name: "Sigma", most: state.limits.radius / SIGMAS_PER_RADIUS });
+
+filter.onchange = () =>
+  changeSettings({ filter: /** @type {Settings["filter"]} */ (filter.value) });
+edge.onchange = () => changeSettings({ edge: /** @type {Settings["edge"]} */ (edge.value) });
+grey.onchange = () => changeSettings({ grey: grey.checked });
+light.onchange = () => changeSettings({ light: light.checked ? "linear" : "stored" });
+perAxis.onchange = () =>
+  changeSettings({ shares: perAxis.checked ? Array(axisCount()).fill(1) : null });
+
+const showSigma = numberField(inputById("sigma"), sigmaRule, (sigma) =>
+  changeSettings({ size: sigma * SIGMAS_PER_RADIUS }),
+);
+const showSteps = numberField(
+  inputById("steps"),
+  () => ({ name: "The number of steps", whole: true, least: 1, most: state.limits.steps }),
+  (steps) => changeSettings({ steps }),
+);
+
+// The fields stand for the last three axes, and hold sigmas for a Gaussian and else radii.
+for (const [place, field] of byId("axes").querySelectorAll("input").entries()) {
+  const axis = () => place - 3 + axisCount();
+  const sizes = () => axisSizes(state.settings, axisCount());
+  const show = numberField(
+    field,
+    () =>
+      isGaussian() ? sigmaRule() : { name: "A radius", whole: true, most: state.limits.radius },
+    (value) =>
+      changeSettings(
+        fromAxisSizes(sizes().with(axis(), value * (isGaussian() ? SIGMAS_PER_RADIUS : 1))),
+      ),
+  );
+  watch(["picture", "settings"], () => {
+    /** @type {HTMLElement} */ (field.parentElement).hidden = axis() < 0;
+    if (axis() >= 0) show((isGaussian() ? sigmaOf : Math.round)(sizes()[axis()]));
+  });
+}
+
+let typing = 0;
+let reading = new AbortController();
+
+async function readKernel() {
+  clearTimeout(typing);
+  reading.abort();
+  reading = new AbortController();
+  const text = kernel.value;
+  try {
+    await engine.call("parseKernel", text, { signal: reading.signal });
+    kernel.ariaInvalid = null;
+    changeSettings({ kernel: text });
+  } catch (error) {
+    if (!isAbort(error)) kernel.ariaInvalid = "true";
+    showError(error);
+  }
+}
+
+kernel.onchange = readKernel;
+kernel.oninput = () => {
+  clearTimeout(typing);
+  reading.abort();
+  typing = window.setTimeout(readKernel, TYPING_PAUSE_MS);
+};
+
+for (const button of byId("presets").querySelectorAll("button")) {
+  button.onclick = () => {
+    reading.abort();
+    kernel.value =
+      KERNEL_PRESETS[/** @type {keyof typeof KERNEL_PRESETS} */ (button.dataset.preset)];
+    kernel.ariaInvalid = null;
+    changeSettings({ filter: "custom", kernel: kernel.value, edge: "nearest" });
+  };
+}
+
+let shownKernel = "";
+
+watch(["picture", "settings", "regions"], () => {
+  const { settings, picture, regions } = state;
+  const isCustom = settings.filter === "custom";
+  filter.value = settings.filter;
+  edge.value = settings.edge;
+  grey.checked = settings.grey;
+  light.checked = settings.light === "linear";
+  perAxis.checked = settings.shares?.length === axisCount();
+  showSigma(sigmaOf(settings.size));
+  showSteps(settings.steps);
+  if (settings.kernel !== shownKernel) kernel.value = shownKernel = settings.kernel;
+  for (const option of filter.options) {
+    option.disabled = ["disc", "custom"].includes(option.value) && axisCount() !== 2;
+  }
+
+  byId("stencil").hidden = regions.length > 0;
+  byId("sigma-row").hidden = !isGaussian();
+  byId("presets").hidden = axisCount() !== 2;
+  kernel.hidden = !isCustom;
+  byId("per-axis-row").hidden = isCustom || axisCount() === 1;
+  byId("axes").hidden = isCustom || !perAxis.checked;
+  byId("grey-row").hidden = byId("light-row").hidden = picture?.info.kind === "array";
+  setText(byId("filter-note"), NOTES[settings.filter]);
+  const steps = settings.steps > 1 ? `, ${settings.steps} steps` : "";
+  setText(
+    byId("filter-summary"),
+    regions.length ? "Set by each region" : chosenText(filter) + steps,
+  );
+});

@@ -1,0 +1,47 @@
+// The ways in: the file input, dropping, pasting and the samples.
+
+/** @import { Sample } from "../state.js" */
+
+import { openFiles, openSample } from "../open.js";
+import { byId, inputById } from "./dom.js";
+
+const chooser = inputById("file");
+const dropSign = byId("drop");
+
+chooser.onchange = () => {
+  const files = [...(chooser.files ?? [])];
+  // Otherwise choosing the same file again would do nothing.
+  chooser.value = "";
+  openFiles(files);
+};
+
+for (const button of byId("samples").querySelectorAll("button")) {
+  button.onclick = () => openSample(/** @type {Sample} */ (button.dataset.sample));
+}
+
+/** @param {Event} event @param {DataTransfer | null} transfer */
+function receive(event, transfer) {
+  if (!transfer?.files.length) return;
+  event.preventDefault();
+  openFiles([...transfer.files]);
+}
+
+addEventListener("paste", (event) => {
+  // A spreadsheet puts both text and a picture of the cells on the clipboard.
+  if (!(event.target instanceof HTMLTextAreaElement)) receive(event, event.clipboardData);
+});
+
+addEventListener("dragover", (event) => {
+  if (!event.dataTransfer?.types.includes("Files")) return;
+  event.preventDefault();
+  dropSign.hidden = false;
+});
+
+addEventListener("dragleave", (event) => {
+  if (!event.relatedTarget) dropSign.hidden = true;
+});
+
+addEventListener("drop", (event) => {
+  dropSign.hidden = true;
+  receive(event, event.dataTransfer);
+});

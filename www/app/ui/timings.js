@@ -1,0 +1,125 @@
+// The bar chart of where the time goes, and the speed-up over the serial reference.
+
+/** @import { Backend } from "gpublur" */
+
+import { formatTime, formatValue } from "../format.js";
+import { measureNow, measuresUnasked, pixelCount, unmeasured } from "../measure.js";
+import { state, watch } from "../state.js";
+import { adapterName } from "./devices.js";
+import { byId, make, setText } from "./dom.js";
+
+/** The bars run from this time up, on a logarithmic scale, since they differ a millionfold. */
+const SHORTEST_BAR_MS = 0.01;
+/** A coarse clock can read zero, and a ratio with zero would say nothing. */
+const SHORTEST_TIME_MS = 0.001;
+
+const CLOCKS = {
+  timestamp: "GPU timestamps",
+  wall: "the wall clock",
+  estimate: "a part of the picture",
+};
+const NAMES = {
+  decode: "Decode",
+  compile: "Compile",
+  upload: "Upload",
+  gpu: "GPU kernel",
+  readback: "Read-back",
+  encode: "Encode",
+  cpu: "CPU",
+  serial: "Serial",
+};
+/** @typedef {keyof typeof NAMES} Stage */
+/** @type {Stage[]} */
+const GPU_STAGES = ["compile", "upload", "gpu", "readback"];
+
+const section = byId("timings", HTMLDetailsElement);
+const body = byId("chart", HTMLTableElement).tBodies[0];
+
+const rows = /** @type {Stage[]} */ (Object.keys(NAMES)).map((stage) => {
+  const bar = make("span", { className: `bar ${stage}` });
+  const [time, rate] = [make("td"), make("td", { className: "rate" })];
+  const name = make("th", { scope: "row" }, NAMES[stage]);
+  const row = body.appendChild(make("tr", {}, name, make("td", {}, bar), time, rate));
+  return { stage, row, bar, time, rate };
+});
+
+/** @param {Stage} stage @returns {stage is Backend} */
+const isKernel = (stage) => stage === "gpu" || stage === "cpu" || stage === "serial";
+
+/** The median where there is one, and until then the single run. @param {Stage} stage */
+function timeOf(stage) {
+  const { timings } = state;
+  if (!isKernel(stage)) return timings[stage];
+  const { kernels, run } = timings;
+  const ms = kernels[stage]?.median ?? (run?.backend === stage ? run.kernel : undefined);
+  return ms === undefined ? ms : Math.max(ms, SHORTEST_TIME_MS);
+}
+
+/** @param {number} ratio */
+const times = (ratio) => `${formatValue(ratio)}×`;
+
+function speedUp() {
+  const { run, kernels, upload = 0, readback } = state.timings;
+  const [gpu, cpu, serial] = [timeOf("gpu"), timeOf("cpu"), timeOf("serial")];
+  if (!serial || run?.backend === "serial") return "";
+  const about = kernels.serial?.clock === "estimate" ? "about " : "";
+  if (!gpu) return cpu ? `The CPU runs at ${about}${times(serial / cpu)} the serial speed.` : "";
+  const kernel = `The GPU kernel runs at ${about}${times(serial / gpu)} the serial speed`;
+  if (!readback) return `${kernel}.`;
+  const whole = upload + gpu + readback;
+  const best = Math.min(cpu ?? Infinity, serial);
+  const winner =
+    best < gpu ? " The CPU won." : best < whole ? " Counting transfers, the CPU won." : "";
+  return `${kernel}, and ${times(serial / whole)} with transfers.${winner}`;
+}
+
+/** What ran, where, and how it was timed. */
+function provenance() {
+  const { run, kernels } = state.timings;
+  if (!state.engine || !run) return "";
+  const { adapters, warnings } = state.engine;
+  const where = run.backend === "gpu" ? adapters.map(adapterName).join(" and ") : "the CPU";
+  const measured = kernels[run.backend];
+  const how =
+    measured && measured.repeats > 1
+      ? `Median of ${measured.repeats} runs by ${CLOCKS[measured.clock]}, from ${formatTime(measured.min)} to ${formatTime(measured.max)}.`
+      : "Timed once.";
+  const estimate = kernels.serial?.clock === "estimate" ? ["Serial is an estimate."] : [];
+  return [
+    `On ${where}: ${(measured ?? run).algorithm || "nothing to do"}.`,
+    how,
+    ...estimate,
+    ...warnings,
+  ].join(" ");
+}
+
+function showChart() {
+  const { run, kernels } = state.timings;
+  const longest = Math.max(1, ...rows.map(({ stage }) => timeOf(stage) ?? 0));
+  const length = (/** @type {number} */ ms) => Math.log1p(ms / SHORTEST_BAR_MS);
+  for (const { stage, row, bar, time, rate } of rows) {
+    const ms = timeOf(stage);
+    const isEstimate = isKernel(stage) && kernels[stage]?.clock === "estimate";
+    row.hidden = run?.backend !== "gpu" && GPU_STAGES.includes(stage);
+    bar.style.width = `${(100 * length(ms ?? 0)) / length(longest)}%`;
+    setText(time, ms === undefined ? "–" : `${isEstimate ? "≈ " : ""}${formatTime(ms)}`);
+    const hasRate = ms && stage !== "compile";
+    setText(rate, hasRate ? `${formatValue(pixelCount() / 1000 / ms)} MP/s` : "");
+  }
+  setText(byId("speed-up"), speedUp());
+  setText(byId("adapter"), provenance());
+  byId("measure").hidden = measuresUnasked() || !unmeasured().length;
+}
+
+function showTimings() {
+  const { run } = state.timings;
+  const summary =
+    run && `${NAMES[run.backend].split(" ")[0]} ${formatTime(timeOf(run.backend) ?? 0)}`;
+  setText(byId("timings-summary"), summary ?? "");
+  if (section.open) showChart();
+}
+
+byId("measure").onclick = measureNow;
+section.open = matchMedia("(width > 760px) and (height > 640px)").matches;
+section.addEventListener("toggle", showTimings);
+watch(["timings", "engine"], showTimings);

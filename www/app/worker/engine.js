@@ -1,0 +1,104 @@
+// The engine's worker: the calls that the page can make.
+
+/** @import { Backend, SaveOptions, SavedFile, StencilOptions, View } from "gpublur" */
+/** @import { Device } from "../state.js" */
+/** @import { Context } from "./serve.js" */
+/** @import { Job } from "./session.js" */
+
+import init, { Engine, limits, parseKernel, weights } from "gpublur";
+import { plot } from "./plot.js";
+import { serve } from "./serve.js";
+import { engineFor, pictureFor, readFile, resultFor } from "./session.js";
+
+/** @type {Promise<unknown>} */
+let queue = Promise.resolve();
+
+/**
+ * Makes a method wait for those called before it, since they share one session.
+ * @template A, R
+ * @param {(argument: A, context: Context) => Promise<R>} method
+ * @returns {(argument: A, context: Context) => Promise<R>}
+ */
+function inTurn(method) {
+  return (argument, context) => {
+    const turn = queue.then(() => {
+      context.control.signal.throwIfAborted();
+      return method(argument, context);
+    });
+    queue = turn.catch(() => {});
+    return turn;
+  };
+}
+
+/** @param {Device} device */
+async function describe(device) {
+  const { backend, adapters, warnings } = await engineFor(device);
+  return { backend, adapters, warnings };
+}
+
+/** @template {SavedFile} T @param {T} file */
+function withBlob({ bytes, ...rest }) {
+  return { ...rest, blob: new Blob([bytes], { type: rest.mediaType }) };
+}
+
+export const methods = {
+  limits,
+  parseKernel,
+  weights: (/** @type {StencilOptions} */ options) => weights(options),
+  devices: () => Engine.devices(),
+  start: inTurn(describe),
+
+  open: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ job) => {
+    return (await pictureFor(job)).info;
+  }),
+
+  prepare: inTurn(async (/** @type {Job} */ job) => (await pictureFor(job)).prepare()),
+
+  /** Draws the job's result, or with `filter` false whatever result there is. */
+  frame: inTurn(
+    /** @param {Job & { view: View, ratio: number, filter: boolean, interactive: boolean }} job */
+    async (job, { control, transfer }) => {
+      const { picture, report } = job.filter
+        ? await resultFor(job, { ...control, interactive: job.interactive })
+        : { picture: await pictureFor(job) };
+      const isLine = picture.info.shape.length === 1;
+      const bitmap = await (isLine ? plot(picture, job.view, job.ratio) : picture.draw(job.view));
+      transfer.push(bitmap);
+      return { bitmap, report, engine: await describe(job.device) };
+    },
+  ),
+
+  measure: inTurn(async (/** @type {Job & { backend: Backend }} */ job, { control }) => {
+    const picture = await pictureFor(job);
+    return picture.measure({ ...job.options, backend: job.backend, signal: control.signal });
+  }),
+
+  timeReadback: inTurn(async (/** @type {Job} */ job, { control }) => {
+    const { picture } = await resultFor(job, control);
+    const start = performance.now();
+    await picture.read();
+    return performance.now() - start;
+  }),
+
+  evidence: inTurn(async (/** @type {Job} */ job, { control, transfer }) => {
+    const evidence = await (await resultFor(job, control)).picture.evidence();
+    transfer.push(evidence.original.data.buffer, evidence.result.data.buffer);
+    return evidence;
+  }),
+
+  save: inTurn(async (/** @type {Job & { save: SaveOptions }} */ job, { control }) => {
+    const { picture } = await resultFor(job, control);
+    return withBlob(await picture.save({ ...job.save, ...control }));
+  }),
+
+  /** Filters another file with the job's options. */
+  convert: inTurn(
+    async (/** @type {Job & { file: Blob, save: SaveOptions }} */ job, { control }) => {
+      const engine = await engineFor(job.device);
+      const options = { ...job.options, ...job.save, ...control };
+      return withBlob(await engine.filterFile(await readFile(job.file), options));
+    },
+  ),
+};
+
+serve(methods, init);

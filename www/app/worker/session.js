@@ -1,0 +1,79 @@
+// What the worker holds: an engine, a picture and its result. Each call says which it wants, and
+// only what differs is made again. So a fresh worker needs no replay after a crash, and a file is
+// never saved from a result that other settings made.
+
+/** @import { Control, EngineOptions, ImageOptions, Picture } from "gpublur" */
+/** @import { Device, Source } from "../state.js" */
+
+import { Engine, limits } from "gpublur";
+import { formatBytes } from "../format.js";
+import { cable } from "./cable.js";
+import { harbour } from "./harbour.js";
+
+/** @typedef {{ device: Device, source: Source, options: ImageOptions }} Job */
+
+/** @type {{ key: string, engine: Engine } | undefined} */
+let opened;
+/** @type {{ id: number, picture: Picture } | undefined} */
+let loaded;
+/** The options that made the picture's result, as JSON. */
+let applied = "";
+
+/** A device that fails to open leaves the last one in use. @param {Device} device */
+export async function engineFor(device) {
+  const key = JSON.stringify(device);
+  if (opened?.key === key) return opened.engine;
+  const { backend, adapters } = device;
+  /** @type {EngineOptions} */
+  const options = adapters.length ? { backend, adapters } : { backend };
+  const engine = await Engine.create(options);
+  await opened?.engine.close();
+  opened = { key, engine };
+  loaded = undefined;
+  return engine;
+}
+
+/**
+ * A file that fails to open leaves the last picture in place.
+ * @param {Pick<Job, "device" | "source">} job
+ */
+export async function pictureFor({ device, source: { id, content } }) {
+  const engine = await engineFor(device);
+  if (loaded?.id === id) return loaded.picture;
+  const input = content instanceof Blob ? await readFile(content) : { harbour, cable }[content]();
+  const picture = await engine.open(input);
+  await loaded?.picture.close();
+  loaded = { id, picture };
+  applied = "";
+  return picture;
+}
+
+/**
+ * The picture with the job's result, and a report if that had to be computed.
+ * @param {Job} job
+ * @param {Control & { interactive?: boolean }} control
+ */
+export async function resultFor(job, control) {
+  const picture = await pictureFor(job);
+  const key = JSON.stringify(job.options);
+  if (applied === key) return { picture, report: undefined };
+  applied = "";
+  const report = await picture.filter({ ...job.options, ...control });
+  applied = key;
+  return { picture, report };
+}
+
+/** @param {Blob} file */
+export async function readFile(file) {
+  const { fileBytes } = limits();
+  if (file.size > fileBytes) {
+    throw new Error(
+      `The file is ${formatBytes(file.size)}, and the limit is ${formatBytes(fileBytes)}.`,
+    );
+  }
+  try {
+    return new Uint8Array(await file.arrayBuffer());
+  } catch (cause) {
+    throw new Error("It is a folder, or it was moved or changed after you chose it.", { cause });
+  }
+}
