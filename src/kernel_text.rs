@@ -14,16 +14,7 @@ const CLOSING: [char; 3] = [']', '}', ')'];
 pub(crate) fn parse(text: &str) -> Result<Vec<Vec<f64>>, Error> {
     let text = tidy(text);
     let (body, scale) = unwrap(&text)?;
-    let mut rows = Vec::new();
-    for row in split_rows(body)? {
-        let cells = split_cells(&row).map_err(|problem| in_row(rows.len(), &problem))?;
-        if !cells.is_empty() {
-            check_side(cells.len(), &format!("Row {} of the kernel", rows.len() + 1), "numbers")?;
-            rows.push(cells);
-        }
-    }
-    require!(!rows.is_empty(), "The kernel is empty. Type rows of numbers, such as 1 2 1.");
-    check_side(rows.len(), "The kernel", "rows")?;
+    let rows = table(body)?;
     let kernel = read_numbers(&rows, scale)?;
     check_shape(&kernel)?;
     let inner = body.trim_end_matches(|c| CLOSING.contains(&c) || c == ';' || c == ' ');
@@ -36,6 +27,24 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Vec<f64>>, Error> {
     Ok(kernel)
 }
 
+/// The cells, less the empty rows and margin that come with a spreadsheet's.
+fn table(body: &str) -> Result<Vec<Vec<Cell>>, Error> {
+    let mut rows = Vec::new();
+    for row in split_rows(body)? {
+        let cells = split_cells(&row).map_err(|problem| in_row(rows.len(), &problem))?;
+        if cells.iter().any(|cell| !cell.text.is_empty()) {
+            check_side(cells.len(), &format!("Row {} of the kernel", rows.len() + 1), "numbers")?;
+            rows.push(cells);
+        }
+    }
+    require!(!rows.is_empty(), "The kernel is empty. Type rows of numbers, such as 1 2 1.");
+    check_side(rows.len(), "The kernel", "rows")?;
+    while rows.iter().all(|row| row[0].text.is_empty()) {
+        rows.iter_mut().for_each(|row| drop(row.remove(0)));
+    }
+    Ok(rows)
+}
+
 fn in_row(index: usize, problem: &str) -> Error {
     Error::Invalid(format!("Row {} of the kernel {problem}", index + 1))
 }
@@ -43,8 +52,15 @@ fn in_row(index: usize, problem: &str) -> Error {
 /// Drops comments and invisible marks, and respells what word processors and web pages put in.
 fn tidy(text: &str) -> String {
     let lines = text.split(['\n', '\r', '\u{2028}']).map(|line| {
-        let code = line.split('#').next().and_then(|code| code.split("//").next());
-        code.unwrap_or_default().trim_matches(' ')
+        // A spreadsheet's #DIV/0! or #N/A is a cell, not a comment.
+        let mut hashes = line.match_indices('#').map(|(at, _)| at);
+        let is_error = |rest: &str| {
+            rest.bytes().take(2).filter(|&byte| byte.is_ascii_uppercase() || byte == b'/').count()
+                == 2
+        };
+        let comment = hashes.find(|at| !is_error(&line[at + 1..]));
+        let end = [comment, line.find("//"), line.find("```")].into_iter().flatten().min();
+        line[..end.unwrap_or(line.len())].trim_matches(' ')
     });
     let text = lines.collect::<Vec<_>>().join("\n");
     let respelled = text.chars().filter_map(|c| match c {
@@ -98,19 +114,20 @@ fn split_rows(body: &str) -> Result<Vec<String>, Error> {
         return bracketed_rows(body);
     }
     let bare = body.trim_matches(|c| OPENING.contains(&c) || CLOSING.contains(&c));
-    let one_line = bare.len() == body.len() && !bare.trim().contains('\n');
+    let (bracketed, one_line) = (bare.len() < body.len(), !bare.trim().contains('\n'));
     // A semicolon ends a row if several numbers stand between two of them.
     let several = |part: &str| {
         let part = join_fractions(part);
         part.split_whitespace().count() > 1 || part.matches(',').count() > 1
     };
-    let rows: Vec<&str> = if bare.contains(';') && bare.split([';', '\n']).any(several) {
-        bare.split([';', '\n']).collect()
-    } else if one_line && !bare.contains(';') {
-        bare.split(" / ").collect()
-    } else {
-        bare.lines().collect()
-    };
+    let rows: Vec<&str> =
+        if (bracketed || one_line) && bare.contains(';') && bare.split([';', '\n']).any(several) {
+            bare.split([';', '\n']).collect()
+        } else if one_line && !bracketed && !bare.contains(';') {
+            bare.split(" / ").collect()
+        } else {
+            bare.lines().collect()
+        };
     Ok(rows.into_iter().map(String::from).collect())
 }
 
@@ -145,7 +162,8 @@ struct Cell {
 /// Cuts a row at its separators. The error completes "Row 2 of the kernel".
 fn split_cells(row: &str) -> Result<Vec<Cell>, String> {
     let row = join_fractions(row);
-    let row = row.trim_matches(|c: char| c.is_whitespace() || c == ',' || c == ';');
+    let row =
+        row.trim_start().trim_end_matches(|c: char| c.is_whitespace() || c == ',' || c == ';');
     let words: Vec<&str> = row.split_whitespace().collect();
     let by_semicolon = row.contains(';');
     let cells: Vec<&str> = if by_semicolon {
@@ -178,9 +196,6 @@ fn split_cells(row: &str) -> Result<Vec<Cell>, String> {
             .collect()
     };
     let texts = cells.iter().map(|cell| cell.trim_matches(|c: char| c.is_whitespace() || c == '"'));
-    if texts.clone().all(str::is_empty) {
-        return Ok(Vec::new());
-    }
     Ok(texts.map(|text| Cell { text: text.into(), by_semicolon }).collect())
 }
 
@@ -276,6 +291,8 @@ mod tests {
             "0,25;-1;0\n2; 0,5; 3;\n;;\n0;1,5;4",
             "0,25\t-1\t0\n2\t0,5\t3\n0\t1,5\t4",
             "\"0,25\",-1,0\n2,\"0,5\",3\n\"0\",\"1,5\",\"4\"",
+            ",,,\n,0.25,-1,0\n,2,0.5,3\n,0,1.5,4",
+            "```text\n0.25 -1 0;\n2 0.5 3;\n0 1.5 4\n```",
             "1/4 -1 0\n2 1 / 2 3\n0 3/2 4",
             "1/4 -1 0 / 2 1/2 3 / 0 3/2 4",
             "0.25,-1,0;2,0.5,3;0,1.5,4",
@@ -312,6 +329,9 @@ mod tests {
             ("1 2 1\n1 2 1", "ends at row 2"),
             ("1 1 1\n1 x 1\n1 1 1", "Row 2 of the kernel has “x”"),
             ("1\n1\nNaN", "Row 3 of the kernel has “NaN”"),
+            (",1,\n1,1,1\n,1,", "Row 1 of the kernel has an empty cell"),
+            ("1\t1\t1\t#N/A\t1", "Row 1 of the kernel has “#N/A”"),
+            ("1;1;1\n1;1 200;1\n1;1;1", "Row 2 of the kernel has “1 200”"),
             ("1 1/0 1", "“1/0”, which is not a finite number"),
             ("1,1,1\n1,,1\n1,1,1", "Row 2 of the kernel has an empty cell"),
             ("1 1 1\n1 1,000 1\n1 1 1", "Row 2 of the kernel is ambiguous"),
