@@ -13,7 +13,7 @@ use super::fault::{Fault, check_sides, field, not_written, span};
 use super::notes::{self, Notes};
 use super::{profile, samples};
 use crate::error::Error;
-use crate::pixels::{Image, Samples};
+use crate::pixels::Image;
 
 /// The format allows 65,535, but libjpeg, and so most viewers, stop here.
 const LONGEST_SIDE: usize = 65_500;
@@ -161,7 +161,7 @@ pub(super) fn write(
 ) -> Result<Vec<u8>, Error> {
     check_sides(image, "JPEG", LONGEST_SIDE)?;
     samples::warn_of_depth(image, "JPEG", warnings);
-    if is_see_through(image) {
+    if !image.is_opaque() {
         warnings.push("JPEG has no transparency, so the image was laid on white.".into());
     }
     let grey = samples::is_grey(image);
@@ -175,17 +175,6 @@ pub(super) fn write(
     }
     encoder.encode_image(OnWhite(image)).map_err(|error| not_written("JPEG", error))?;
     Ok(file)
-}
-
-fn is_see_through(image: &Image) -> bool {
-    fn any_below<T: PartialOrd>(samples: &[T], channels: usize, opaque: T) -> bool {
-        samples.chunks_exact(channels).any(|pixel| pixel[channels - 1] < opaque)
-    }
-    samples::has_alpha(image)
-        && match &image.samples {
-            Samples::U8(samples) => any_below(samples, image.channels, u8::MAX),
-            Samples::U16(samples) => any_below(samples, image.channels, u16::MAX),
-        }
 }
 
 /// Gives the encoder one row at a time, in 8 bits and laid on white.

@@ -120,6 +120,8 @@ fn write_with(
     info.icc_profile = profile.map(Cow::Borrowed);
     let mut encoder = png::Encoder::with_info(file, info)?;
     encoder.set_compression(compression);
+    // Blurred pictures are smooth, so this filter suits every row, and trying the others is waste.
+    encoder.set_filter(png::Filter::Paeth);
     let mut writer = encoder.write_header()?;
     let mut stream = writer.stream_writer_with_size(CHUNK_BYTES)?;
     for row in samples::big_endian_rows(image) {

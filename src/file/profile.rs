@@ -2,12 +2,16 @@
 
 use moxcms::{ColorProfile, DataColorSpace, ToneReprCurve};
 
+use super::fault::{field, span};
 use super::samples::is_grey;
 use crate::pixels::Image;
 
 const IDENTITY: [[f32; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 /// The sRGB profiles in circulation round their primaries differently, by up to this much.
 const MATRIX_SLACK: f32 = 0.002;
+/// Where a profile's count of tags lies. Their names, offsets and lengths follow it.
+const TAG_TABLE: usize = 128;
+const COLOUR_TAGS: [&[u8]; 7] = [b"rXYZ", b"gXYZ", b"bXYZ", b"rTRC", b"gTRC", b"bTRC", b"kTRC"];
 
 /// Takes an image's stored levels to linear sRGB, for display.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,13 +24,13 @@ pub(crate) struct ToSrgb {
 
 /// How to show `image`, or `None` if its levels are to be shown as sRGB.
 pub(crate) fn to_srgb(image: &Image) -> Option<ToSrgb> {
-    let profile = ColorProfile::new_from_slice(image.profile.as_ref()?).ok()?;
-    ToSrgb::new(&profile).filter(|transform| !transform.is_srgb())
+    ToSrgb::new(image.profile.as_ref()?).filter(|transform| !transform.is_srgb())
 }
 
 impl ToSrgb {
     /// `None` unless the profile is made of tone curves and a matrix.
-    fn new(profile: &ColorProfile) -> Option<Self> {
+    fn new(profile: &[u8]) -> Option<Self> {
+        let profile = parse(profile)?;
         let (curves, matrix) = match (profile.color_space, profile.pcs) {
             (DataColorSpace::Gray, DataColorSpace::Xyz) => ([&profile.gray_trc; 3], IDENTITY),
             (DataColorSpace::Rgb, DataColorSpace::Xyz) => (
@@ -57,6 +61,20 @@ impl ToSrgb {
     }
 }
 
+/// Parses only the colour tags that lie within the profile. moxcms rejects a whole profile for a
+/// fault in any tag, and where `usize` has 32 bits it can panic on one that lies outside.
+fn parse(profile: &[u8]) -> Option<ColorProfile> {
+    let count = u32::from_be_bytes(field(profile, TAG_TABLE).ok()?) as usize;
+    let mut pruned = profile.to_vec();
+    for entry in pruned[TAG_TABLE + 4..].as_chunks_mut::<12>().0.iter_mut().take(count) {
+        let number = |at| field(entry, at).map_or(0, u32::from_be_bytes).into();
+        if !COLOUR_TAGS.contains(&&entry[..4]) || span(profile, number(4), number(8)).is_err() {
+            entry.fill(0);
+        }
+    }
+    ColorProfile::new_from_slice(&pruned).ok()
+}
+
 fn tabulate(curve: &ToneReprCurve) -> Option<Vec<f32>> {
     let curve = curve.make_linear_evaluator().ok()?;
     Some((0..=255_u8).map(|level| curve.evaluate_value(f32::from(level) / 255.0)).collect())
@@ -74,7 +92,7 @@ pub(super) fn vet(image: &mut Image, warnings: &mut Vec<String>) {
     } else if !describes(&profile, is_grey(image)) {
         "The colour profile is for another colour model than the pixels, so it was dropped."
     } else {
-        let shown = ColorProfile::new_from_slice(&profile).ok().as_ref().and_then(ToSrgb::new);
+        let shown = ToSrgb::new(&profile);
         image.profile = Some(profile);
         if shown.is_some() {
             return;

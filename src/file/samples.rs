@@ -31,10 +31,6 @@ pub(super) fn is_grey(image: &Image) -> bool {
     image.channels < 3
 }
 
-pub(super) fn has_alpha(image: &Image) -> bool {
-    image.channels.is_multiple_of(2)
-}
-
 /// The samples' memory, in the machine's byte order.
 pub(super) fn bytes(image: &Image) -> &[u8] {
     match &image.samples {

@@ -73,6 +73,17 @@ fn a_grey_profile_gives_three_equal_curves() {
 }
 
 #[test]
+fn a_fault_in_a_tag_matters_only_if_it_gives_colours() {
+    for (tag, shown) in [(b"desc", true), (b"rTRC", false)] {
+        let mut profile = fixture("srgb.icc");
+        let entry = position(&profile, tag).unwrap();
+        profile[entry + 8..entry + 12].fill(0xff);
+        let file = saved(&Image { profile: Some(profile), ..pattern("rgb") }, Format::Png).bytes;
+        assert_eq!(decode(&file).unwrap().warnings.is_empty(), shown);
+    }
+}
+
+#[test]
 fn srgb_needs_no_transform() {
     assert_eq!(to_srgb(&pattern("rgb")), None);
     assert_eq!(to_srgb(&tagged("rgb", "srgb.icc")), None);

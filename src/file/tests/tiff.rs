@@ -94,6 +94,8 @@ fn what_cannot_be_read_is_named() {
     assert_refused(&strip(1, 8, &[8; 3], &[], &[0; 3]), "Lab colour");
     assert_refused(&strip(1, 1, &[8], &[(259, &[50000])], &[0]), "Zstandard compression");
     assert_refused(&strip(1, 1, &[8], &[(50706, &[1])], &[0]), "camera raw");
+    let wide_tiles: [(u16, &[u32]); 3] = [(257, &[1000]), (322, &[1 << 27]), (323, &[1])];
+    assert_refused(&strip(1, 1, &[8], &wide_tiles, &[0]), "its tiles are 134217728×1");
     assert_refused(&strip(2, 1, &[8], &[], &[0]), "does not hold all of its pixels");
     assert_refused(&strip(60_000, 1, &[8], &[(257, &[60_000])], &[0]), "limit is 250 megapixels");
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::file::fault::{Fault, span};
 use crate::file::ifd::{Directory, tag};
+use crate::limits;
 use crate::pixels::Image;
 
 const MOST_SAMPLES: u64 = 16;
@@ -47,8 +48,14 @@ impl Layout {
             let rows = directory.number(tag::ROWS_PER_STRIP).filter(|&rows| rows > 0);
             (width, rows.unwrap_or(height).min(height))
         };
-        Image::check_size(block_width, block_height, pixel_bytes)
-            .map_err(|_| Fault::damaged(format!("its tiles are {block_width}×{block_height}")))?;
+        // Tiles that reach far past the image would cost time and memory that its size does not show.
+        let padded = |side: u64, block: u64| side.div_ceil(block).saturating_mul(block);
+        let area = padded(width, block_width).saturating_mul(padded(height, block_height));
+        if area > 2 * limits::PIXELS
+            || Image::check_size(block_width, block_height, pixel_bytes).is_err()
+        {
+            return Err(Fault::damaged(format!("its tiles are {block_width}×{block_height}")));
+        }
 
         // The predictor belongs to LZW and Deflate; with other codecs the tag means nothing.
         let predictor = match directory.number(tag::COMPRESSION) {

@@ -56,7 +56,7 @@ fn write_to(file: &mut Cursor<Vec<u8>>, image: &Image, profile: Option<&[u8]>) -
     directory.write_tag(Tag::XResolution, Rational { n: 1, d: 1 })?;
     directory.write_tag(Tag::YResolution, Rational { n: 1, d: 1 })?;
     directory.write_tag(Tag::ResolutionUnit, ResolutionUnit::None.to_u16())?;
-    if samples::has_alpha(image) {
+    if image.has_alpha() {
         directory.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
     }
     if let Some(profile) = profile {
