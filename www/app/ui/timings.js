@@ -103,7 +103,8 @@ function showChart() {
     row.hidden = run?.backend !== "gpu" && GPU_STAGES.includes(stage);
     bar.style.width = `${(100 * length(ms ?? 0)) / length(longest)}%`;
     setText(time, ms === undefined ? "–" : `${isEstimate ? "≈ " : ""}${formatTime(ms)}`);
-    const hasRate = ms && stage !== "compile";
+    // A rate counts every pixel, and regions cover only some.
+    const hasRate = ms && stage !== "compile" && !(isKernel(stage) && state.regions.length);
     setText(rate, hasRate ? `${formatValue(pixelCount() / 1000 / ms)} MP/s` : "");
   }
   setText(byId("speed-up"), speedUp());

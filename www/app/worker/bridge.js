@@ -94,7 +94,7 @@ export class Bridge {
     if (!calls.some((call) => call.retried)) this.#onRestart?.();
     for (const call of calls) {
       if (call.retried) {
-        const message = `The worker stopped before it finished: ${cause}.`;
+        const message = `The worker stopped before it finished (${cause}).`;
         call.receive({ type: "error", id: call.request.id, message });
       } else {
         call.retried = true;

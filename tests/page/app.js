@@ -1,0 +1,122 @@
+// The fixtures of the page's tests, and the page as a visitor works it.
+
+import { readFile } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
+import { test as base, expect } from "@playwright/test";
+import { pngFile, readPng } from "./pictures.js";
+import { startHost } from "./server.js";
+
+export { expect };
+
+export const SITE =
+  process.env.GPUBLUR_SITE ?? fileURLToPath(new URL("../../dist", import.meta.url));
+
+export class App {
+  constructor(page, url, backend) {
+    Object.assign(this, { page, url, backend });
+    this.stage = page.getByRole("application", { name: "Picture" });
+    this.radius = page.getByLabel("Radius");
+    this.status = page.getByRole("status");
+    this.alert = page.getByRole("alert");
+    this.regions = page.getByRole("button", { name: /^Region \d/ });
+  }
+
+  button = (name) => this.page.getByRole("button", { name, exact: true });
+  field = (name) => this.page.getByLabel(name, { exact: true });
+  unfold = (name) => this.page.locator("summary", { hasText: new RegExp(`^${name}`) }).click();
+  settled = () => expect(this.stage).toHaveAttribute("aria-busy", "false");
+
+  /** Left alone, the page prefers the CPU to a software adapter, so the GPU is asked for. */
+  async visit(query = "") {
+    const search = [query, this.backend === "gpu" && "backend=gpu"].filter(Boolean).join("&");
+    await this.page.goto(search ? `${this.url}?${search}` : this.url);
+  }
+
+  async upload(files) {
+    await this.page.locator("input[type=file]").setInputFiles(files);
+    await this.settled();
+  }
+
+  /** Visits the page and opens a picture, on the backend under test. */
+  async start(image, query) {
+    await this.visit(query);
+    await this.upload(image.buffer ? image : pngFile(image));
+    await this.expectBackend();
+  }
+
+  expectBackend() {
+    const summary = this.page.locator("#timings-summary");
+    return expect(summary).toHaveText(this.backend === "gpu" ? /^GPU/ : /^CPU/);
+  }
+
+  async download(press = () => this.page.getByRole("button", { name: "Download" }).click()) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), press()]);
+    return { name: download.suggestedFilename(), bytes: await readFile(await download.path()) };
+  }
+
+  async saved() {
+    return readPng((await this.download()).bytes);
+  }
+
+  /** Where a point of the picture is on the screen, while the picture is fitted. */
+  async pointAt(image, x, y) {
+    const stage = await this.stage.boundingBox();
+    const margins = 0.04 * Math.min(stage.width, stage.height);
+    const scale = Math.min(
+      (stage.width - margins) / image.width,
+      (stage.height - margins) / image.height,
+    );
+    return {
+      x: stage.x + stage.width / 2 + (x - image.width / 2) * scale,
+      y: stage.y + stage.height / 2 + (y - image.height / 2) * scale,
+    };
+  }
+
+  /** Drags the mouse through points of the fitted picture. */
+  async drag(image, ...points) {
+    for (const [index, point] of points.entries()) {
+      const { x, y } = await this.pointAt(image, ...point);
+      await this.page.mouse.move(x, y, { steps: index ? 3 : 1 });
+      if (!index) await this.page.mouse.down();
+    }
+    await this.page.mouse.up();
+  }
+
+  async draw(tool, image, [left, top, right, bottom]) {
+    await this.button(tool).click();
+    await this.drag(image, [left, top], [right, bottom]);
+  }
+
+  /** A screenshot of the stage's middle, without what floats over the picture. */
+  async shown({ width, height }) {
+    await this.settled();
+    const stage = await this.stage.boundingBox();
+    const x = stage.x + Math.round((stage.width - width) / 2);
+    const y = stage.y + Math.round((stage.height - height) / 2);
+    const hide = (hidden) => {
+      for (const id of ["split", "overlay"]) document.getElementById(id).style.visibility = hidden;
+    };
+    await this.page.evaluate(hide, "hidden");
+    const bytes = await this.page.screenshot({ clip: { x, y, width, height }, caret: "initial" });
+    await this.page.evaluate(hide, "");
+    return readPng(bytes);
+  }
+}
+
+export const test = base.extend({
+  backend: ["cpu", { option: true }],
+
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  host: async ({}, use) => {
+    const host = await startHost(SITE);
+    await use(host);
+    host.stop();
+  },
+
+  app: async ({ page, host, backend }, use) => {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    await use(new App(page, host.url, backend));
+    expect(faults).toEqual([]);
+  },
+});

@@ -1,0 +1,136 @@
+// Formats, metadata, the clipboard and many files at once.
+
+import { unzipSync } from "fflate";
+import { expect, test } from "./app.js";
+import {
+  expectPixels,
+  file,
+  filtered,
+  manhattan,
+  noise,
+  picture,
+  pngFile,
+  readPng,
+} from "./pictures.js";
+
+const image = noise(48, 32);
+
+/** A JPEG segment of EXIF whose GPS directory holds a map datum with a findable name. */
+function gpsSegment() {
+  const main = "0100 2588 0400 01000000 1a000000 00000000";
+  const gps = "0100 1200 0200 08000000 2c000000 00000000";
+  const tiff = Buffer.from(`49492a00 08000000 ${main} ${gps}`.replaceAll(" ", ""), "hex");
+  const body = Buffer.concat([Buffer.from("Exif\0\0"), tiff, Buffer.from("MYHOUSE\0")]);
+  return Buffer.concat([Buffer.of(0xff, 0xe1, 0, body.length + 2), body]);
+}
+
+test("saves in each format", async ({ app }) => {
+  await app.start(image, "radius=2");
+  await app.unfold("File");
+  const saved = {};
+  for (const [format, extension, magic] of [
+    ["webp", "webp", /^RIFF.{4}WEBP/s],
+    ["tiff", "tiff?", /^(II\*|MM)/],
+    ["pnm", "p[ap]m", /^P[67]/],
+    ["jpeg", "jpg", /^\xff\xd8/],
+  ]) {
+    await app.field("Format").selectOption(format);
+    const { name, bytes } = await app.download();
+    expect(name).toMatch(new RegExp(`^noise-blurred\\.${extension}$`));
+    expect(bytes.toString("latin1")).toMatch(magic);
+    saved[format] = bytes;
+  }
+  await app.field("Quality").fill("10");
+  expect((await app.download()).bytes.length).toBeLessThan(saved.jpeg.length);
+
+  await app.radius.fill("0");
+  await app.field("Format").selectOption("png");
+  for (const format of ["webp", "tiff", "pnm"]) {
+    await app.upload(file("again", saved[format]));
+    expectPixels(await app.saved(), filtered(image, manhattan, 2));
+  }
+});
+
+test("warns when transparency is lost, and says what metadata is removed", async ({ app }) => {
+  await app.start(
+    picture(16, 16, () => [0, 0, 0, 100]),
+    "format=jpeg",
+  );
+  const jpeg = (await app.download()).bytes;
+  await expect(app.status).toContainText("white");
+
+  await app.upload(
+    file("home.jpg", Buffer.concat([jpeg.subarray(0, 2), gpsSegment(), jpeg.subarray(2)])),
+  );
+  await expect(app.status).toContainText(/Removed.*GPS/);
+  expect((await app.download()).bytes.toString("latin1")).not.toMatch(/Exif|MYHOUSE/);
+});
+
+test("copies the result to the clipboard", async ({ app, page, context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await app.start(image);
+  await app.button("Copy").click();
+  await expect(app.status).toContainText("Copied");
+  const bytes = await page.evaluate(async () => {
+    const [item] = await navigator.clipboard.read();
+    return [...new Uint8Array(await (await item.getType("image/png")).arrayBuffer())];
+  });
+  expectPixels(readPng(bytes), filtered(image, manhattan, 5));
+});
+
+test("saves many files in one ZIP, past a bad one and equal names @gpu", async ({ app, page }) => {
+  const names = {
+    "a-blurred.png": "a.png",
+    "a-blurred-2.png": "a.png",
+    "A-blurred-3.png": "A.PNG",
+    "_.._up-blurred.png": "..\\..\\up.png",
+    "_img src=x_ é猫-blurred.png": "<img src=x> é猫.png",
+  };
+  const images = Object.keys(names).map((_, index) => noise(20 + index, 16, index + 1));
+  await app.visit("radius=2");
+  await app.upload([
+    file("bad.png", ""),
+    ...Object.values(names).map((name, index) => pngFile(images[index], name)),
+  ]);
+  await app.expectBackend();
+  await expect(page.getByRole("listitem").last()).toHaveText("<img src=x> é猫.png");
+
+  const { name, bytes } = await app.download();
+  expect(name).toBe("blurred.zip");
+  const entries = unzipSync(bytes);
+  expect(Object.keys(entries)).toEqual(Object.keys(names));
+  for (const [index, entry] of Object.values(entries).entries()) {
+    expectPixels(readPng(entry), filtered(images[index], manhattan, 2));
+  }
+  await expect(app.status).toContainText("Saved 5 of 6 files");
+  await expect(page.getByRole("listitem").first()).toContainText(/bad\.pngFailed.*empty/);
+});
+
+test("reads a waiting file only in its turn, and a batch can be cancelled", async ({
+  app,
+  page,
+}) => {
+  await app.visit("filter=box&radius=1");
+  const large = pngFile(noise(900, 600));
+  await app.upload([pngFile(noise(2, 2)), large, large, large]);
+  await app.unfold("Filter");
+  await app.field("Steps").fill("5000");
+  await app.settled();
+  const worker = page.workers().find((each) => each.url().endsWith("/worker/engine.js"));
+  await worker.evaluate(() => {
+    const { arrayBuffer } = Blob.prototype;
+    self.reads = 0;
+    Blob.prototype.arrayBuffer = function () {
+      self.reads++;
+      return arrayBuffer.call(this);
+    };
+  });
+
+  await page.getByRole("button", { name: "Download" }).click();
+  await expect(page.getByRole("listitem")).toContainText(["Done", "Working"]);
+  await expect(page.getByRole("progressbar")).toHaveAttribute("value", /^0\.[2-4]/);
+  await app.button("Cancel").click();
+  await expect(app.status).toHaveText("Cancelled.");
+  await expect(page.getByText("Working").filter({ visible: true })).toHaveCount(0);
+  expect(await worker.evaluate(() => self.reads)).toBe(2);
+});

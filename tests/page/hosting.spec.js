@@ -1,0 +1,122 @@
+// Size, privacy, offline use and new deploys.
+
+import { cp, readdir, readFile, rename, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { expect, SITE, test } from "./app.js";
+import { expectPixels, filtered, manhattan, noise, pngFile } from "./pictures.js";
+import { startHost } from "./server.js";
+
+const image = noise(48, 32);
+
+test("a first visit takes at most 1 MB, gzipped", async ({ app, host }) => {
+  await app.visit();
+  await app.expectBackend();
+  const files = new Map(host.requests.map(({ file, body }) => [file, body]));
+  expect([...files].filter(([, body]) => !body)).toEqual([]);
+  expect([...files.keys()].join()).toContain(".wasm");
+  const bytes = [...files.values()].reduce((sum, body) => sum + gzipSync(body).length, 0);
+  expect(bytes).toBeLessThanOrEqual(1_000_000);
+});
+
+test.describe("with the service worker", () => {
+  test.use({ serviceWorkers: "allow" });
+
+  const stored = (page) =>
+    page.waitForFunction(() => navigator.serviceWorker.controller?.state === "activated");
+
+  async function work(app) {
+    await app.upload(pngFile(image));
+    await app.button("Verify").click();
+    await expect(app.status).toContainText("Verified");
+    expectPixels(await app.saved(), filtered(image, manhattan, 5));
+  }
+
+  test("is installable, and works with its host gone", async ({ app, page, host }) => {
+    await app.visit();
+    await stored(page);
+    const devtools = await page.context().newCDPSession(page);
+    const { installabilityErrors } = await devtools.send("Page.getInstallabilityErrors");
+    // Playwright's pages are private ones, which no browser installs from.
+    expect(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito")).toEqual([]);
+    host.stop();
+    await app.visit("v=1&radius=5");
+    await work(app);
+  });
+
+  test("no request leaves while a picture is worked on, and the policy lets none", async ({
+    app,
+    page,
+    host,
+    context,
+  }) => {
+    await app.visit();
+    await stored(page);
+    await app.visit();
+    await app.expectBackend();
+    const requested = [];
+    context.on("request", (request) => requested.push(request.url()));
+    host.requests.length = 0;
+    await work(app);
+    expect(
+      requested.filter((url) => !url.startsWith(`${host.url}app-`) && !url.startsWith("blob:")),
+    ).toEqual([]);
+    // The browser itself looks for a newer service worker some time after each visit.
+    expect(host.requests.filter(({ file }) => file !== "service-worker.js")).toEqual([]);
+
+    const other = await startHost(SITE);
+    const reach = (url) =>
+      fetch(url, { mode: "no-cors" }).then(
+        () => "reached",
+        () => "refused",
+      );
+    const worker = page.workers().findLast((each) => each.url().endsWith("/worker/engine.js"));
+    const outcomes = [
+      await page.evaluate(reach, other.url),
+      await worker.evaluate(reach, other.url),
+    ];
+    other.stop();
+    expect(outcomes).toEqual(["refused", "refused"]);
+    expect(other.requests).toEqual([]);
+  });
+
+  test("a new deploy replaces page, workers and wasm together", async ({ app, page, host }, {
+    outputDir,
+  }) => {
+    await cp(SITE, outputDir, { recursive: true });
+    const folder = (await readdir(outputDir)).find((name) => name.startsWith("app-"));
+    await rename(join(outputDir, folder), join(outputDir, "app-next"));
+    for (const name of ["index.html", "manifest.webmanifest", "service-worker.js"]) {
+      const text = await readFile(join(outputDir, name), "utf8");
+      await writeFile(join(outputDir, name), text.replaceAll(folder.slice("app-".length), "next"));
+    }
+    await app.visit();
+    await stored(page);
+
+    // A tab that is already open goes on, although its files have left the host.
+    host.root = outputDir;
+    await work(app);
+
+    const replaced = page.context().waitForEvent("serviceworker");
+    await app.visit();
+    await replaced;
+    await expect
+      .poll(() =>
+        page.evaluate(async () => {
+          const { installing, waiting } = await navigator.serviceWorker.ready;
+          return (
+            (await caches.keys()).some((name) => name.endsWith("next")) && !installing && !waiting
+          );
+        }),
+      )
+      .toBe(true);
+    expect(host.requests.some(({ file }) => /^app-next.*\.wasm$/.test(file))).toBe(true);
+
+    host.stop();
+    await app.visit();
+    await work(app);
+    expect(page.workers().map((worker) => worker.url().includes("/app-next/"))).not.toContain(
+      false,
+    );
+  });
+});

@@ -1,0 +1,35 @@
+import { defineConfig } from "@playwright/test";
+import { findChromium, SOFTWARE_GPU } from "../../scripts/chromium.js";
+
+const chromium = (flags) => ({
+  executablePath: findChromium(),
+  args: ["--disable-quic", ...flags],
+});
+
+export default defineConfig({
+  outputDir: "../../test-results",
+  reporter: "list",
+  forbidOnly: true,
+  workers: 1,
+  // Only a hang should reach these, however busy the machine is.
+  timeout: 180_000,
+  expect: { timeout: 60_000 },
+  use: {
+    viewport: { width: 1100, height: 760 },
+    serviceWorkers: "block",
+    screenshot: "only-on-failure",
+  },
+  projects: [
+    {
+      name: "no-webgpu",
+      grepInvert: /@gpu-only|@firefox/,
+      use: { backend: "cpu", launchOptions: chromium(["--disable-gpu"]) },
+    },
+    {
+      name: "webgpu",
+      grep: /@gpu/,
+      use: { backend: "gpu", launchOptions: chromium(SOFTWARE_GPU) },
+    },
+    { name: "firefox", grep: /@firefox/ },
+  ],
+});
