@@ -80,6 +80,24 @@ impl Array {
         Ok(count as usize)
     }
 
+    /// The least and the greatest finite value; zeros if there is none.
+    pub(crate) fn range(&self) -> [f64; 2] {
+        fn fold(values: impl Iterator<Item = f64>) -> [f64; 2] {
+            let widen = |[least, greatest]: [f64; 2], value: f64| {
+                [
+                    if value < least { value } else { least },
+                    if value > greatest { value } else { greatest },
+                ]
+            };
+            let mut finite = values.filter(|value| value.is_finite());
+            finite.next().map_or([0.0; 2], |first| finite.fold([first; 2], widen))
+        }
+        match &self.values {
+            Values::F32(values) => fold(values.iter().map(|&value| f64::from(value))),
+            Values::F64(values) => fold(values.iter().copied()),
+        }
+    }
+
     /// The length of each axis, slowest first.
     pub fn shape(&self) -> &[usize] {
         &self.shape

@@ -14,7 +14,9 @@ pub enum Error {
     #[error("{0}")]
     File(String),
     /// The file is a picture in a format, named here, that only a browser may be able to decode.
-    #[error("This is an {0} picture, which cannot be decoded here. Convert it to JPEG or PNG first.")]
+    #[error(
+        "This is an {0} picture, which cannot be decoded here. Convert it to JPEG or PNG first."
+    )]
     ForeignFormat(&'static str),
     /// No GPU could be opened.
     #[error("No GPU is available: {0}")]
@@ -32,11 +34,11 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// Returns early with an [`Error::Invalid`] unless the condition holds.
 macro_rules! require {
-    ($condition:expr, $($message:tt)+) => {
+    ($condition:expr, $($message:tt)+) => {{
         let holds: bool = $condition;
         if !holds {
             return Err($crate::error::Error::Invalid(format!($($message)+)));
         }
-    };
+    }};
 }
 pub(crate) use require;

@@ -39,7 +39,12 @@ pub struct Image {
 
 impl Image {
     /// Makes an image of 1 (grey), 2 (grey, alpha), 3 (RGB) or 4 (RGBA) channels.
-    pub fn new(width: usize, height: usize, channels: usize, samples: impl Into<Samples>) -> Result<Self> {
+    pub fn new(
+        width: usize,
+        height: usize,
+        channels: usize,
+        samples: impl Into<Samples>,
+    ) -> Result<Self> {
         let samples = samples.into();
         require!((1..=4).contains(&channels), "An image has 1 to 4 channels, not {channels}.");
         let (count, sample_bytes) = match &samples {
@@ -88,5 +93,72 @@ impl Image {
     /// The samples.
     pub fn samples(&self) -> &Samples {
         &self.samples
+    }
+
+    /// The level of white, and of full opacity.
+    pub(crate) fn top(&self) -> u16 {
+        match self.samples {
+            Samples::U8(_) => 255,
+            Samples::U16(_) => 65_535,
+        }
+    }
+
+    pub(crate) fn has_alpha(&self) -> bool {
+        self.channels.is_multiple_of(2)
+    }
+
+    /// The channels before alpha: 1 or 3.
+    pub(crate) fn colours(&self) -> usize {
+        self.channels - usize::from(self.has_alpha())
+    }
+
+    pub(crate) fn is_opaque(&self) -> bool {
+        let step = self.channels;
+        !self.has_alpha()
+            || match &self.samples {
+                Samples::U8(all) => all.chunks_exact(step).all(|pixel| pixel[step - 1] == 255),
+                Samples::U16(all) => all.chunks_exact(step).all(|pixel| pixel[step - 1] == 65_535),
+            }
+    }
+
+    /// One sample, counting through the channels.
+    #[inline]
+    pub(crate) fn level(&self, index: usize) -> u16 {
+        match &self.samples {
+            Samples::U8(samples) => u16::from(samples[index]),
+            Samples::U16(samples) => samples[index],
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set_level(&mut self, index: usize, level: u16) {
+        match &mut self.samples {
+            Samples::U8(samples) => samples[index] = level as u8,
+            Samples::U16(samples) => samples[index] = level,
+        }
+    }
+
+    /// A pixel's red, green, blue and alpha levels, whichever of them are stored.
+    #[inline]
+    pub(crate) fn rgba(&self, pixel: usize) -> [u16; 4] {
+        let at = |channel| self.level(pixel * self.channels + channel);
+        match self.channels {
+            1 => [at(0), at(0), at(0), self.top()],
+            2 => [at(0), at(0), at(0), at(1)],
+            3 => [at(0), at(1), at(2), self.top()],
+            _ => [at(0), at(1), at(2), at(3)],
+        }
+    }
+
+    /// Stores those of the levels that the image has; a grey image takes the red.
+    #[inline]
+    pub(crate) fn set_rgba(&mut self, pixel: usize, rgba: [u16; 4]) {
+        let first = pixel * self.channels;
+        for (channel, &level) in rgba[..self.colours()].iter().enumerate() {
+            self.set_level(first + channel, level);
+        }
+        if self.has_alpha() {
+            self.set_level(first + self.channels - 1, rgba[3]);
+        }
     }
 }

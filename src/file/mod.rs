@@ -92,7 +92,7 @@ pub fn decode(bytes: &[u8]) -> Result<Decoded, Error> {
     Ok(Decoded { content, format: kind.output(), removed: notes.removed, warnings: notes.warnings })
 }
 
-fn check_length(bytes: u64) -> Result<(), Error> {
+pub(crate) fn check_length(bytes: u64) -> Result<(), Error> {
     if bytes > limits::FILE_BYTES {
         return Err(Error::TooLarge(format!(
             "The file is {} MiB; the limit is {} MiB.",

@@ -235,8 +235,8 @@ export class Picture {
   readonly info: PictureInfo;
   /**
    * Filters the original. With `interactive`, a GPU takes the best shaders that are already
-   * compiled and compiles better ones in the background. Options that are refused leave the last
-   * result; after a cancel there may be none, and `draw` shows the original.
+   * compiled and compiles better ones in the background. A call that fails or is cancelled leaves
+   * the last result.
    */
   filter(options?: ImageOptions & Control & { interactive?: boolean }): Promise<Report>;
   /** Compiles and checks the shaders that let `interactive` calls at any radius start at once. */
@@ -259,6 +259,8 @@ export interface Evidence {
   original: ArrayData | ImageSamples;
   result: ArrayData | ImageSamples;
   options: ImageOptions;
+  /** What made the result. Float64 data from a GPU is held to the float32 tolerance. */
+  backend?: Backend;
   /** For each axis, the indices at which tiles met. A sample looks on both sides of them. */
   seams?: number[][];
 }

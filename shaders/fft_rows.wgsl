@@ -1,0 +1,47 @@
+// Reads two rows of a pair of tiles through the edge rule, and transforms them.
+
+@group(0) @binding(5) var<storage, read_write> work: array<vec4f>;
+
+// Where a tile's rows `row` and `row + 1` start in the input, or -1 for zeros.
+fn rows_of(corner: vec3i, row: u32) -> vec2i {
+    let first = corner + params.tiles.shift + vec3(0, i32(row), 0);
+    return select(vec2(-1), vec2(source_row(first.z, first.y), source_row(first.z, first.y + 1)), corner.z >= 0);
+}
+
+fn read(rows: vec2i, x: i32) -> vec2f {
+    let column = source(X, x);
+    return vec2(tap(rows.x, column), tap(rows.y, column));
+}
+
+@compute @workgroup_size(TEAM * TEAMS)
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    if group_number(params.groups, id) >= params.groups.end {
+        return;
+    }
+    let number = join_team(id, thread);
+    let per_pair = (params.tiles.used.y + 1u) / 2u;
+    let pair = number / per_pair;
+    let row = number % per_pair * 2u;
+
+    let real = tile_corner(pair, 0u);
+    let imaginary = tile_corner(pair, 1u);
+    let real_rows = rows_of(real, row);
+    let imaginary_rows = rows_of(imaginary, row);
+    for (var slot = 0u; slot < HELD; slot++) { // unroll
+        if is_in_use(FIRST, slot) {
+            let x = params.tiles.shift.x + i32(point_of(FIRST, slot));
+            held[slot] = vec4(read(real_rows, real.x + x), read(imaginary_rows, imaginary.x + x));
+        }
+    }
+
+    forward();
+
+    if number < params.tiles.teams {
+        for (var i = 0u; i < 8u; i++) { // unroll
+            let left = held[2u * i];
+            let right = held[2u * i + 1u];
+            work[work_index(pair, row, i * TEAM + member)] = vec4(left.x, right.x, left.z, right.z);
+            work[work_index(pair, row + 1u, i * TEAM + member)] = vec4(left.y, right.y, left.w, right.w);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Draws a view on the CPU. Its twin for images is `shaders/view.wgsl`.
+
+use super::planes::Curve;
+use crate::content::Content;
+use crate::file::ToSrgb;
+use crate::pixels::Image;
+use crate::view::View;
+
+const NOT_A_NUMBER: [u8; 4] = [255, 0, 255, 255];
+
+/// The view as 8-bit RGBA, not premultiplied. An array's view must have its range set.
+pub fn draw(
+    original: &Content,
+    result: &Content,
+    profile: Option<&ToSrgb>,
+    view: &View,
+) -> Vec<u8> {
+    let [_, height, width] = original.dims();
+    let (rows, columns) =
+        (samples(view, view.y, view.height, height), samples(view, view.x, view.width, width));
+    let srgb = Curve::new(255, true);
+    let [black, white] = view.range.unwrap_or_default();
+    let mut bitmap = vec![[0; 4]; view.width * view.height];
+    for (line, ys) in bitmap.chunks_mut(view.width).zip(&rows).filter(|(_, ys)| !ys.is_empty()) {
+        for (x, (pixel, xs)) in
+            line.iter_mut().zip(&columns).enumerate().filter(|(_, (_, xs))| !xs.is_empty())
+        {
+            let cells = ys
+                .iter()
+                .flat_map(|y| xs.iter().map(move |x| (view.slice * height + y) * width + x));
+            let count = (ys.len() * xs.len()) as f64;
+            *pixel = match if x < view.split as usize { original } else { result } {
+                Content::Image(image) => {
+                    let mean = mean_pixel(image, cells, count as f32);
+                    profile.map_or(mean, |profile| converted(mean, profile, &srgb))
+                }
+                Content::Array(array) => {
+                    match cells.map(|cell| array.values.get(cell)).sum::<f64>() / count {
+                        mean if mean.is_nan() => NOT_A_NUMBER,
+                        mean => {
+                            let level = ((mean - black) / (white - black) * 255.0 + 0.5) as u8;
+                            [level, level, level, 255]
+                        }
+                    }
+                }
+            };
+        }
+    }
+    bitmap.into_flattened()
+}
+
+/// For each bitmap pixel along an axis, the picture's cells that it samples: none if it is outside.
+fn samples(view: &View, origin: f64, pixels: usize, length: usize) -> Vec<Vec<usize>> {
+    let (stride, count) = (view.stride(), view.samples());
+    let at = |pixel: usize, share: f64| origin + (pixel as f64 + share) * stride;
+    let cells = |pixel: usize| {
+        let is_inside = (0.0..length as f64).contains(&at(pixel, 0.5));
+        let cell = |sample: usize| {
+            (at(pixel, (sample as f64 + 0.5) / count as f64) as usize).min(length - 1)
+        };
+        (0..if is_inside { count } else { 0 }).map(cell).collect()
+    };
+    (0..pixels).map(cells).collect()
+}
+
+fn mean_pixel(image: &Image, cells: impl Iterator<Item = usize>, count: f32) -> [u8; 4] {
+    let mut sum = [0.0; 4];
+    cells.for_each(|cell| {
+        let [red, green, blue, alpha] = image.rgba(cell).map(f32::from);
+        for (sum, level) in sum.iter_mut().zip([red, green, blue, 1.0]) {
+            *sum += level * alpha;
+        }
+    });
+    let [red, green, blue, alpha] = sum;
+    let to_8_bits = 255.0 / f32::from(image.top());
+    [red / alpha, green / alpha, blue / alpha, alpha / count]
+        .map(|level| (level * to_8_bits + 0.5) as u8)
+}
+
+fn converted(pixel: [u8; 4], profile: &ToSrgb, srgb: &Curve) -> [u8; 4] {
+    let light: [f32; 3] =
+        std::array::from_fn(|channel| profile.curves[256 * channel + usize::from(pixel[channel])]);
+    let mix =
+        |row: [f32; 3]| row.iter().zip(light).map(|(share, light)| share * light).sum::<f32>();
+    let [red, green, blue] = profile.matrix.map(|row| srgb.level(mix(row).into()) as u8);
+    [red, green, blue, pixel[3]]
+}

@@ -1,0 +1,178 @@
+//! Moves a job to one GPU or several, and back.
+
+use std::borrow::Cow;
+use std::rc::{Rc, Weak};
+
+use futures_util::future::join_all;
+use web_time::Instant;
+
+use super::route::{Call, Done};
+use super::{Backend, Engine, Report};
+use crate::array::{Array, Values};
+use crate::content::{Content, SampleType};
+use crate::cpu::Recipe;
+use crate::error::Result;
+use crate::gpu::{Bands, Gpu, Request, Run};
+use crate::pixels::Image;
+use crate::plan::planes::Planes;
+use crate::plan::{Method, tiles::Tiling};
+use crate::timings::since;
+
+/// An image and its result on a device.
+pub struct Resident {
+    gpu: Weak<Gpu>,
+    pub original: Bands,
+    pub result: Bands,
+}
+
+impl Resident {
+    /// The device, unless it has failed and been replaced.
+    pub fn gpu(&self) -> Option<Rc<Gpu>> {
+        self.gpu.upgrade()
+    }
+
+    /// The image in `slot`, which is uploaded unless it is there already.
+    pub async fn ensure<'a>(
+        slot: &'a mut Option<Self>,
+        gpu: &Rc<Gpu>,
+        image: &Image,
+    ) -> Result<&'a Self> {
+        let resident = match slot.take().filter(|resident| resident.gpu().is_some()) {
+            Some(resident) => resident,
+            None => Self {
+                gpu: Rc::downgrade(gpu),
+                original: gpu.upload(image).await?,
+                result: gpu.allocate(image).await?,
+            },
+        };
+        Ok(slot.insert(resident))
+    }
+}
+
+impl Engine {
+    pub(super) async fn run_on_gpus(
+        &self,
+        content: &Content,
+        recipe: &Recipe,
+        call: &mut Call<'_>,
+    ) -> Result<Done> {
+        let needs = recipe.needs;
+        let request = Request {
+            stencil: &recipe.stencil,
+            avoids_fft: needs.no_fft
+                || needs.double_fft && content.sample_type() != SampleType::Float64,
+            interactive: call.interactive,
+            measures: call.measures,
+            progress: call.progress,
+        };
+        let (content, run) = match &self.gpus[..] {
+            [gpu] => {
+                on_one(gpu, content, recipe.planes, request, call.resident.as_deref_mut()).await?
+            }
+            gpus => on_several(gpus, content, recipe.planes, request).await?,
+        };
+        let Run { algorithm, timings, seams, samples, faulty } = run;
+        let report = Report {
+            timings,
+            seams,
+            warnings: faulty_warnings(&faulty),
+            ..Report::new(Backend::Gpu, algorithm)
+        };
+        Ok(Done { content, samples, report })
+    }
+}
+
+pub(super) fn faulty_warnings(methods: &[Method]) -> Vec<String> {
+    let warning = |method| {
+        format!("This GPU's driver gets the {method:?} algorithm wrong, so it is not used.")
+    };
+    methods.iter().map(warning).collect()
+}
+
+async fn on_one(
+    gpu: &Rc<Gpu>,
+    content: &Content,
+    planes: Option<Planes>,
+    request: Request<'_>,
+    kept: Option<&mut Option<Resident>>,
+) -> Result<(Option<Content>, Run)> {
+    let (image, planes) = match content {
+        Content::Image(image) => (image, planes.expect("an image's recipe has planes")),
+        Content::Array(array) => return array_on_one(gpu, array, request).await,
+    };
+    let (started, stays, mut passing) = (Instant::now(), kept.is_some(), None);
+    let slot = kept.unwrap_or(&mut passing);
+    let is_there = slot.as_ref().is_some_and(|resident| resident.gpu().is_some());
+    let resident = Resident::ensure(slot, gpu, image).await?;
+    let upload = if is_there { 0.0 } else { since(started) };
+
+    let spare = if request.measures { Some(gpu.allocate(image).await?) } else { None };
+    let mut run = gpu
+        .filter_image(
+            &resident.original,
+            spare.as_ref().unwrap_or(&resident.result),
+            planes,
+            request,
+        )
+        .await?;
+    run.timings.upload = upload;
+    if stays || request.measures {
+        return Ok((None, run));
+    }
+    let started = Instant::now();
+    let output = gpu.download(&resident.result, image).await?;
+    run.timings.readback = since(started);
+    Ok((Some(output.into()), run))
+}
+
+async fn array_on_one(
+    gpu: &Gpu,
+    array: &Array,
+    request: Request<'_>,
+) -> Result<(Option<Content>, Run)> {
+    let singles = match &array.values {
+        Values::F32(values) => Cow::Borrowed(&values[..]),
+        Values::F64(values) => values.iter().map(|&value| value as f32).collect(),
+    };
+    let (output, run) =
+        gpu.filter_array(&singles, crate::grid::pad_axes(&array.shape, 1), request).await?;
+    let values = match array.values {
+        Values::F32(_) => Values::F32(output),
+        Values::F64(_) => Values::F64(output.into_iter().map(f64::from).collect()),
+    };
+    Ok(((!request.measures).then(|| Array { shape: array.shape.clone(), values }.into()), run))
+}
+
+/// Gives each device a band along the slowest axis, with its halo.
+async fn on_several(
+    gpus: &[Rc<Gpu>],
+    content: &Content,
+    planes: Option<Planes>,
+    request: Request<'_>,
+) -> Result<(Option<Content>, Run)> {
+    let (shape, mut counts) = (content.dims(), [1; 3]);
+    counts[shape.iter().position(|&side| side > 1).unwrap_or(0)] = gpus.len();
+    let tiles = Tiling::new(request.stencil, shape).split(counts);
+    // Every band runs to its end, even if another fails, so that no device is left in mid-job.
+    let bands = join_all(gpus.iter().zip(&tiles).enumerate().map(async |(number, (gpu, tile))| {
+        let progress = if number == 0 { request.progress } else { request.progress.standing() };
+        on_one(gpu, &content.crop(tile.input), planes, Request { progress, ..request }, None).await
+    }))
+    .await;
+
+    let (mut output, mut all) = ((!request.measures).then(|| content.blank(shape)), Run::default());
+    for (band, tile) in bands.into_iter().zip(&tiles) {
+        let (part, run) = band?;
+        if let Some((output, part)) = output.as_mut().zip(part) {
+            output.paste(tile.output, &part.crop(tile.window));
+        }
+        all.algorithm = run.algorithm;
+        all.timings.merge(run.timings, f64::max);
+        all.samples = run.samples.map(|samples| samples.merged(all.samples.take(), f64::max));
+        all.faulty.extend(run.faulty);
+        for (seams, start) in all.seams.iter_mut().zip(tile.output.start) {
+            seams.push(start);
+        }
+    }
+    Ok((output, all))
+}

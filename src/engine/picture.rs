@@ -1,0 +1,187 @@
+//! A content that is kept, to be filtered and drawn many times.
+
+use super::on_gpu::{Resident, faulty_warnings};
+use super::route::Call;
+use super::{Engine, Report};
+use crate::content::Content;
+use crate::cpu;
+use crate::error::{Error, Result};
+use crate::file::{self, ToSrgb};
+use crate::gpu::Scene;
+use crate::options::Options;
+use crate::progress::Progress;
+use crate::view::View;
+
+/// The original is always at hand on the CPU, and so is the recipe for the result. That is what
+/// lets a picture outlive a lost device.
+pub struct Picture {
+    pub original: Content,
+    /// An array's least and greatest finite value, or an image's levels.
+    pub range: [f64; 2],
+    profile: Option<ToSrgb>,
+    pub(super) resident: Option<Resident>,
+    latest: Option<Latest>,
+    /// What recoveries have had to say since the last report.
+    pub notices: Vec<String>,
+}
+
+struct Latest {
+    options: Options,
+    report: Report,
+    on_cpu: Option<Content>,
+    is_on_gpu: bool,
+}
+
+pub enum Drawing {
+    /// 8-bit RGBA, not premultiplied.
+    Bytes(Vec<u8>),
+    #[cfg(target_arch = "wasm32")]
+    Bitmap(web_sys::ImageBitmap),
+}
+
+impl Picture {
+    pub fn new(original: Content) -> Self {
+        let (range, profile) = match &original {
+            Content::Image(image) => ([0.0, image.top().into()], file::to_srgb(image)),
+            Content::Array(array) => (array.range(), None),
+        };
+        Self { original, range, profile, resident: None, latest: None, notices: Vec::new() }
+    }
+
+    pub async fn filter(
+        &mut self,
+        engine: &mut Engine,
+        options: Options,
+        interactive: bool,
+        progress: Progress<'_>,
+    ) -> Result<Report> {
+        let call =
+            Call { resident: Some(&mut self.resident), interactive, progress, ..Call::default() };
+        let done = match engine.run(&self.original, &options, call).await {
+            Ok(done) => done,
+            Err(error) => {
+                // A job that had begun may have overwritten a part of the result on the GPU.
+                if let Some(latest) =
+                    self.latest.as_mut().filter(|_| !matches!(error, Error::Invalid(_)))
+                {
+                    latest.is_on_gpu = false;
+                }
+                return Err(error);
+            }
+        };
+        let mut report = done.report.clone();
+        report.warnings.splice(..0, self.notices.drain(..));
+        self.latest = Some(Latest {
+            options,
+            report: done.report,
+            is_on_gpu: done.content.is_none(),
+            on_cpu: done.content,
+        });
+        Ok(report)
+    }
+
+    /// The report of the call that made the result.
+    pub fn report(&self) -> Option<&Report> {
+        self.latest.as_ref().map(|latest| &latest.report)
+    }
+
+    /// Filters again if the result was on the GPU alone, and was lost or overwritten there.
+    async fn restore(&mut self, engine: &mut Engine, progress: Progress<'_>) -> Result<()> {
+        let Some(latest) = &mut self.latest else { return Ok(()) };
+        latest.is_on_gpu &= self.resident.as_ref().is_some_and(|resident| resident.gpu().is_some());
+        if latest.on_cpu.is_none() && !latest.is_on_gpu {
+            let options = latest.options.clone();
+            self.notices = self.filter(engine, options, true, progress).await?.warnings;
+        }
+        Ok(())
+    }
+
+    /// The result, read back if need be. Before any filtering it is the original.
+    pub async fn result(
+        &mut self,
+        engine: &mut Engine,
+        progress: Progress<'_>,
+    ) -> Result<&Content> {
+        loop {
+            self.restore(engine, progress).await?;
+            let (Some(latest @ Latest { on_cpu: None, .. }), Some(resident), Content::Image(image)) =
+                (&mut self.latest, &self.resident, &self.original)
+            else {
+                break;
+            };
+            let gpu = resident.gpu().expect("a result that was just restored has its device");
+            let downloaded = gpu.download(&resident.result, image).await;
+            drop(gpu);
+            match downloaded {
+                Ok(result) => latest.on_cpu = Some(result.into()),
+                Err(error) => self.notices.push(engine.recover(error).await?),
+            }
+        }
+        Ok(self.on_cpu().unwrap_or(&self.original))
+    }
+
+    fn on_cpu(&self) -> Option<&Content> {
+        self.latest.as_ref()?.on_cpu.as_ref()
+    }
+
+    pub async fn draw(&mut self, engine: &mut Engine, view: View) -> Result<Drawing> {
+        view.check(self.original.dims()[0])?;
+        let view = View { range: view.range.or(Some(self.range)), ..view };
+        loop {
+            self.restore(engine, Progress::default()).await?;
+            match self.draw_on_gpu(engine, &view).await {
+                Ok(Some(drawing)) => return Ok(drawing),
+                Ok(None) | Err(Error::TooLarge(_)) => break,
+                Err(error) => self.notices.push(engine.recover(error).await?),
+            }
+        }
+        let result = self.on_cpu().unwrap_or(&self.original);
+        Ok(Drawing::Bytes(cpu::view::draw(&self.original, result, self.profile.as_ref(), &view)))
+    }
+
+    /// `None` unless the picture is an image and the engine has just one GPU.
+    async fn draw_on_gpu(&mut self, engine: &Engine, view: &View) -> Result<Option<Drawing>> {
+        let ([gpu], Content::Image(image)) = (engine.gpus(), &self.original) else {
+            return Ok(None);
+        };
+        let resident = Resident::ensure(&mut self.resident, gpu, image).await?;
+        if let Some(Latest {
+            on_cpu: Some(Content::Image(result)),
+            is_on_gpu: is_on_gpu @ false,
+            ..
+        }) = &mut self.latest
+        {
+            gpu.overwrite(&resident.result, result).await?;
+            *is_on_gpu = true;
+        }
+        let result = if self.latest.is_some() { &resident.result } else { &resident.original };
+        let scene =
+            Scene { original: &resident.original, result, profile: self.profile.as_ref(), view };
+        // A software adapter's canvas stays blank in some browsers, and has nothing to gain.
+        #[cfg(target_arch = "wasm32")]
+        if !gpu.info.software {
+            return Ok(Some(Drawing::Bitmap(gpu.draw_to_bitmap(&scene).await?)));
+        }
+        Ok(Some(Drawing::Bytes(gpu.draw_to_bytes(&scene).await?)))
+    }
+
+    /// Readies the shaders that let an interactive call at any radius start at once.
+    pub async fn prepare(&mut self, engine: &mut Engine) -> Result<()> {
+        let Content::Image(image) = &self.original else { return Ok(()) };
+        // A software adapter compiles on the thread that it draws on, so nothing would be gained.
+        for gpu in
+            engine.gpus().iter().filter(|gpu| !gpu.info.software).cloned().collect::<Vec<_>>()
+        {
+            match gpu.prepare(image.height, image.width).await {
+                Ok(faulty) => self.notices.extend(faulty_warnings(&faulty)),
+                Err(Error::TooLarge(_)) => {}
+                Err(error) => {
+                    drop(gpu);
+                    self.notices.push(engine.recover(error).await?);
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}

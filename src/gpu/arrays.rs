@@ -1,0 +1,120 @@
+//! Filtering an array: each tile goes up once, stays for all steps, and comes back.
+
+use std::borrow::Cow;
+
+use web_time::Instant;
+
+use super::buffer::{Buffer, Scratch, TRANSFER_BYTES};
+use super::device::Gpu;
+use super::launch::Sequence;
+use super::program::{Request, Run};
+use crate::error::Result;
+use crate::grid::{self, Block, Dims};
+use crate::plan::{self, tiles::Tile};
+use crate::timings::since;
+
+impl Gpu {
+    pub async fn filter_array(
+        &self,
+        values: &[f32],
+        shape: Dims,
+        request: Request<'_>,
+    ) -> Result<(Vec<f32>, Run)> {
+        let tiles = self.tiles(request.stencil, shape, 1)?;
+        let mut output = vec![0.0; if request.measures { 0 } else { values.len() }];
+        let mut run = Run::default();
+        for (number, tile) in tiles.iter().enumerate() {
+            let request =
+                Request { progress: request.progress.part(number, tiles.len()), ..request };
+            self.guard(self.filter_tile(values, &mut output, shape, tile, request, &mut run))
+                .await?;
+        }
+        Ok((output, run))
+    }
+
+    async fn filter_tile(
+        &self,
+        values: &[f32],
+        output: &mut [f32],
+        shape: Dims,
+        tile: &Tile,
+        request: Request<'_>,
+        run: &mut Run,
+    ) -> Result<()> {
+        let size = tile.input.size;
+        let padded = [size[0], size[1], plan::pitch(size)];
+        let (is_whole, bytes) = (tile.output.size == shape, 4 * grid::volume(padded));
+        let program = self.program(request, size, tile.window, run).await?;
+        program.plan.add_seams(tile, &mut run.seams);
+
+        let started = Instant::now();
+        let (input, first) =
+            (self.scratch(Scratch::Input, bytes), self.scratch(Scratch::Output, bytes));
+        // A measurement runs many times, so it must leave the input as it is.
+        let keeps_input = request.measures && program.sweeps() > 1;
+        let second =
+            if keeps_input { self.scratch(Scratch::Between, bytes) } else { input.clone() };
+        let part = if is_whole {
+            Cow::Borrowed(values)
+        } else {
+            grid::crop(values, shape, 1, tile.input).into()
+        };
+        self.upload_rows(&input, &part, size[2], padded[2]);
+        if padded != size {
+            // A pass along the depth sees the padding as data, and an FFT would mix in what is left there.
+            let mut encoder = self.encoder();
+            encoder.clear_buffer(&first, 0, None);
+            if keeps_input {
+                encoder.clear_buffer(&second, 0, None);
+            }
+            self.queue.submit([encoder.finish()]);
+        }
+        self.wait().await?;
+        run.timings.upload += since(started);
+
+        let mut sequence = Sequence::default();
+        let result = program.append(self, &mut sequence, &input, [&first, &second]);
+        self.execute(&sequence, request, run).await?;
+        self.release(Scratch::Between);
+        if request.measures {
+            return Ok(());
+        }
+
+        let started = Instant::now();
+        if is_whole && padded == size {
+            self.read_into(result, bytemuck::cast_slice_mut(output)).await?;
+        } else {
+            let mut all = vec![0.0_f32; bytes / 4];
+            self.read_into(result, bytemuck::cast_slice_mut(&mut all)).await?;
+            let Block { start, size } = tile.window;
+            for ((z, y), (out_z, out_y)) in tile.window.rows().zip(tile.output.rows()) {
+                let row = &all[(z * padded[1] + y) * padded[2] + start[2]..][..size[2]];
+                output[(out_z * shape[1] + out_y) * shape[2] + tile.output.start[2]..][..size[2]]
+                    .copy_from_slice(row);
+            }
+        }
+        run.timings.readback += since(started);
+        Ok(())
+    }
+
+    /// Writes rows of `width` values `pitch` apart, with zeros between them.
+    fn upload_rows(&self, buffer: &Buffer, values: &[f32], width: usize, pitch: usize) {
+        let rows = (TRANSFER_BYTES / 4 / pitch).max(1);
+        let mut padded = Vec::new();
+        for (number, mut piece) in values.chunks(rows * width).enumerate() {
+            if width != pitch {
+                padded.clear();
+                for row in piece.chunks(width) {
+                    padded.extend_from_slice(row);
+                    padded.resize(padded.len() + pitch - width, 0.0);
+                }
+                piece = &padded;
+            }
+            self.queue.write_buffer(
+                buffer,
+                (4 * number * rows * pitch) as u64,
+                bytemuck::cast_slice(piece),
+            );
+        }
+    }
+}

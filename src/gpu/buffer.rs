@@ -1,0 +1,153 @@
+//! Buffers that are freed when dropped and counted while they live, and moving bytes through them.
+
+use std::cell::Cell;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use wgpu::BufferUsages as Usage;
+
+use super::device::Gpu;
+use crate::error::{Error, Result};
+
+/// Bytes moved at a time, which bounds the staging memory on both sides.
+pub const TRANSFER_BYTES: usize = 16 << 20;
+/// WebGPU's default limit for a storage binding. Work is cut to fit it unless that would be wasteful.
+pub const ORDINARY_BYTES: usize = 128 << 20;
+
+/// Bytes in live buffers.
+#[derive(Default)]
+pub struct Tally {
+    /// Inputs and outputs.
+    pub content: Rc<Cell<u64>>,
+    pub working: Rc<Cell<u64>>,
+}
+
+pub struct Buffer {
+    raw: wgpu::Buffer,
+    tally: Rc<Cell<u64>>,
+}
+
+impl Buffer {
+    pub fn new(
+        device: &wgpu::Device,
+        tally: &Rc<Cell<u64>>,
+        label: &str,
+        bytes: usize,
+        usage: Usage,
+    ) -> Self {
+        let size = bytes.next_multiple_of(16) as u64;
+        tally.set(tally.get() + size);
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        Self { raw: device.create_buffer(&descriptor), tally: tally.clone() }
+    }
+}
+
+impl Deref for Buffer {
+    type Target = wgpu::Buffer;
+
+    fn deref(&self) -> &wgpu::Buffer {
+        &self.raw
+    }
+}
+
+impl Drop for Buffer {
+    /// A browser would otherwise keep the memory until its next garbage collection.
+    fn drop(&mut self) {
+        self.tally.set(self.tally.get() - self.raw.size());
+        self.raw.destroy();
+    }
+}
+
+pub const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
+
+/// The buffers that are kept from one job to the next.
+#[derive(Debug, Clone, Copy)]
+pub enum Scratch {
+    Input,
+    Output,
+    Between,
+    FftWork,
+    Bitmap,
+    Readback,
+}
+
+pub type ScratchBuffers = [Option<Rc<Buffer>>; Scratch::Readback as usize + 1];
+
+impl Gpu {
+    pub(super) fn buffer(&self, label: &str, bytes: usize, usage: Usage) -> Buffer {
+        Buffer::new(&self.device, &self.tally.working, label, bytes, usage)
+    }
+
+    /// A storage buffer that holds these floats.
+    pub(super) fn table(&self, label: &str, values: impl IntoIterator<Item = f64>) -> Rc<Buffer> {
+        let values: Vec<f32> = values.into_iter().map(|value| value as f32).collect();
+        let buffer = self.buffer(label, 4 * values.len(), STORAGE);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&values));
+        Rc::new(buffer)
+    }
+
+    /// A kept buffer of at least `bytes`. One that grew past the ordinary size is not kept for less.
+    pub(super) fn scratch(&self, which: Scratch, bytes: usize) -> Rc<Buffer> {
+        let slot = &mut self.scratch.borrow_mut()[which as usize];
+        let fitting = bytes as u64..=bytes.next_multiple_of(16).max(ORDINARY_BYTES) as u64;
+        slot.take_if(|buffer| !fitting.contains(&buffer.size()));
+        let usage = match which {
+            Scratch::Readback => Usage::MAP_READ | Usage::COPY_DST,
+            _ => STORAGE,
+        };
+        slot.get_or_insert_with(|| Rc::new(self.buffer(&format!("{which:?}"), bytes, usage)))
+            .clone()
+    }
+
+    pub(super) fn release(&self, which: Scratch) {
+        self.scratch.borrow_mut()[which as usize] = None;
+    }
+
+    /// Reads the first `bytes` of a buffer. `take` gets each piece's offset and bytes, and every
+    /// piece is a whole number of `unit` bytes.
+    pub(super) async fn read(
+        &self,
+        source: &wgpu::Buffer,
+        bytes: usize,
+        unit: usize,
+        mut take: impl FnMut(usize, Piece),
+    ) -> Result<()> {
+        let piece = (TRANSFER_BYTES / unit).max(1) * unit;
+        let staging = self.scratch(Scratch::Readback, piece.min(bytes));
+        for offset in (0..bytes).step_by(piece) {
+            let length = piece.min(bytes - offset) as u64;
+            let mut encoder = self.encoder();
+            encoder.copy_buffer_to_buffer(source, offset as u64, &staging, 0, length);
+            self.queue.submit([encoder.finish()]);
+            self.map(&staging, length).await?;
+            let view = staging.get_mapped_range(..length);
+            let taken = view.map(|view| take(offset, Piece(view)));
+            staging.unmap();
+            taken.map_err(|error| Error::Gpu(error.to_string()))?;
+        }
+        Ok(())
+    }
+
+    /// Fills `target` from the start of a buffer.
+    pub(super) async fn read_into(&self, source: &wgpu::Buffer, target: &mut [u8]) -> Result<()> {
+        self.read(source, target.len(), 4, |offset, piece| piece.copy_to(&mut target[offset..]))
+            .await
+    }
+}
+
+/// Mapped bytes.
+pub struct Piece(pub wgpu::BufferView);
+
+impl Piece {
+    /// In a browser, this avoids a second copy inside wasm memory.
+    fn copy_to(&self, target: &mut [u8]) {
+        #[cfg(target_arch = "wasm32")]
+        {
+            let bytes = self.0.as_uint8array();
+            bytes.copy_to(&mut target[..bytes.length() as usize]);
+        }
+        #[cfg(not(target_arch = "wasm32"))]
+        target[..self.0.len()].copy_from_slice(&self.0);
+    }
+}

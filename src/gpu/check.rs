@@ -1,0 +1,80 @@
+//! Tries a pass's own shaders on a small array, since drivers do miscompile compute shaders.
+
+use std::rc::Rc;
+
+use super::buffer::STORAGE;
+use super::device::Gpu;
+use super::launch::Sequence;
+use super::program::Program;
+use crate::array::Array;
+use crate::content::Content;
+use crate::error::Result;
+use crate::grid::{self, Block, Dims};
+use crate::options::Tone;
+use crate::plan::fft::Cut;
+use crate::plan::{Algorithm, Form, Pass, Plan};
+use crate::progress::Progress;
+use crate::reference::{Reference, TOLERANCE, noise};
+use crate::stencil::{Edge, Filter, Kernel, Stencil3};
+
+impl Gpu {
+    /// Whether the shaders of `pass` agree with the reference.
+    pub(super) async fn check(&self, pass: &Pass) -> Result<bool> {
+        let (stencil, trial) = trial_of(pass);
+        let (shape, count) = (trial.shape, grid::volume(trial.shape));
+        let values: Vec<f32> = noise().take(count).map(|value| value as f32).collect();
+
+        let input = self.table("check input", values.iter().map(|&value| f64::from(value)));
+        let output = Rc::new(self.buffer("check output", 4 * count, STORAGE));
+        let mut sequence = Sequence::default();
+        let program = Program::new(self, &stencil, shape, Plan { passes: vec![trial] });
+        program.append(self, &mut sequence, &input, [&output; 2]);
+        self.submit(sequence.iter());
+        let mut got = vec![0.0_f32; count];
+        self.read_into(&output, bytemuck::cast_slice_mut(&mut got)).await?;
+        if self.forced.get().broken == Some(pass.algorithm.method()) {
+            got[count / 2] += 1.0;
+        }
+
+        let content = Content::from(Array::new(&shape, values)?);
+        let expected = Reference::new(&content, &stencil, Tone::default())?
+            .filter(Progress::default())
+            .await?;
+        Ok((0..count).all(|index| (f64::from(got[index]) - expected.get(index)).abs() <= TOLERANCE))
+    }
+}
+
+/// A small job for the same shaders as `pass`. Its rows need no padding.
+fn trial_of(pass: &Pass) -> (Stencil3, Pass) {
+    let small = [1, 21, 28];
+    let (filter, radius, shape, algorithm): (_, Dims, Dims, _) = match pass.algorithm {
+        Algorithm::Direct { form, block } => {
+            let [rz, ry, rx] = pass.radius;
+            let filter = match form {
+                Form::Separable => Filter::Gaussian([3.0; 3]),
+                Form::Symmetric => Filter::Manhattan,
+                Form::Any => {
+                    let weights: Vec<f64> =
+                        noise().take((2 * ry + 1) * (2 * rx + 1)).map(|w| w + 0.5).collect();
+                    Filter::Custom(Kernel(weights.chunks(2 * rx + 1).map(Vec::from).collect()))
+                }
+            };
+            // Just large enough for some threads to be clear of every side.
+            let side =
+                |radius: usize, block: usize| radius.next_multiple_of(block) + block + radius;
+            (filter, pass.radius, [side(rz, block[0]), side(ry, block[1]), 268], pass.algorithm)
+        }
+        Algorithm::General => (Filter::Manhattan, [0, 2, 5], small, pass.algorithm),
+        Algorithm::Column => (Filter::Manhattan, [0, 5, 0], small, pass.algorithm),
+        Algorithm::Fft([rows, columns]) => {
+            let cut = |size, tiles, valid| Cut { size, pieces: 1, radius: 3, tiles, valid };
+            let cuts = [cut(rows.size, 1, small[1]), cut(columns.size, 2, small[2] / 2)];
+            (Filter::Manhattan, [0, 3, 3], small, Algorithm::Fft(cuts))
+        }
+    };
+    let stencil = Stencil3 { filter, radius, edge: Edge::Renormalize, steps: 1 };
+    (
+        stencil,
+        Pass { axes: [true; 3], shape, radius, window: Block::whole(shape), algorithm, cost: 1.0 },
+    )
+}

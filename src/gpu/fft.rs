@@ -1,0 +1,290 @@
+//! Overlap-save convolution, by `shaders/fft.wgsl` and the three passes beside it.
+
+use std::rc::Rc;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::blocks::Sweep;
+use super::buffer::{Buffer, ORDINARY_BYTES, STORAGE, Scratch};
+use super::device::Gpu;
+use super::dft;
+use super::grid::{Grid, xyz};
+use super::launch::{Launch, Sequence};
+use super::shader::Shader;
+use super::wgsl::{self, files};
+use crate::plan::fft::{self, Cut};
+use crate::plan::{KNOBS, Pass};
+use crate::weights::Weights;
+
+/// Rows that a thread of `shaders/renormalize.wgsl` sees to.
+pub const RENORMALIZE_ROWS: usize = 8;
+/// Short transforms share a workgroup until it has this many threads.
+const LEAST_THREADS: usize = 64;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Stage {
+    Rows,
+    Columns,
+    RowsBack,
+}
+
+/// Teams in a workgroup: a power of two, which the swizzle needs.
+fn teams_per_group(size: usize) -> usize {
+    LEAST_THREADS.div_ceil(size / 16).next_power_of_two()
+}
+
+pub fn source(stage: Stage, size: usize, workgroup_bytes: usize) -> String {
+    let workgroup_bytes = match KNOBS.get()[2] {
+        0 => workgroup_bytes,
+        kib => kib << 10,
+    };
+    let (radix, teams) = (fft::first_radix(size), teams_per_group(size));
+    let (parts, part, part_of, with_part) = match workgroup_bytes / (size * teams) {
+        16.. => (1, "vec4f", "point", "value"),
+        8.. => (
+            2,
+            "vec2f",
+            "select(point.zw, point.xy, part == 0u)",
+            "select(vec4(point.xy, value), vec4(value, point.zw), part == 0u)",
+        ),
+        _ => (
+            4,
+            "f32",
+            "point[part]",
+            "select(point, vec4(value), vec4(0u, 1u, 2u, 3u) == vec4(part))",
+        ),
+    };
+    let rounds = 16_usize.div_ceil(radix);
+    let constants = [
+        ("SIZE", size),
+        ("RADIX", radix),
+        ("ROUNDS", rounds),
+        ("HELD", rounds * radix),
+        ("TEAMS", teams),
+        ("PARTS", parts),
+    ];
+    let text = match stage {
+        Stage::Rows => files!("grid", "input", "dft", "fft", "fft_rows"),
+        Stage::Columns => files!("grid", "dft", "fft", "fft_columns"),
+        Stage::RowsBack => files!("grid", "dft", "fft", "fft_rows_back"),
+    };
+    let first_dft = if radix == 16 { String::new() } else { dft::source(radix) };
+    format!(
+        "{}{}{first_dft}
+        fn first_dft(x: array<vec4f, RADIX>) -> array<vec4f, RADIX> {{ return dft{radix}(x); }}
+        alias Part = {part};
+        fn part_of(point: vec4f, part: u32) -> Part {{ return {part_of}; }}
+        fn with_part(point: vec4f, part: u32, value: Part) -> vec4f {{ return {with_part}; }}",
+        wgsl::assemble(&constants, text),
+        dft::source(16),
+    )
+}
+
+/// Twin: `Tiles` in `shaders/fft.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Tiles {
+    origin: [i32; 3],
+    count: u32,
+    shift: [i32; 3],
+    first_pair: u32,
+    points: [u32; 2],
+    across: [u32; 2],
+    valid: [u32; 2],
+    margin: [u32; 2],
+    end: [u32; 2],
+    used: [u32; 2],
+    teams: u32,
+    adds: u32,
+    is_complex: u32,
+    makes_spectrum: u32,
+    interleave: u32,
+    padding: [u32; 3],
+}
+
+/// A piece of the weights: its centre, and its values as `Fft::spectrum_launches` reads them.
+type Piece = ([isize; 3], Rc<Buffer>);
+
+pub struct Fft {
+    cuts: [Cut; 2],
+    /// Whether the pieces are symmetric, so that they are stored by a quarter and have real spectra.
+    is_real: bool,
+    pieces: Vec<Piece>,
+    /// For the rows and the columns.
+    twiddles: [Rc<Buffer>; 2],
+    spectrum: Rc<Buffer>,
+    work: Rc<Buffer>,
+}
+
+impl Fft {
+    pub fn new(gpu: &Gpu, pass: &Pass, weights: &Weights, cuts: [Cut; 2]) -> Self {
+        let [rows, columns] = cuts;
+        let area = rows.size * columns.size;
+        let is_real = weights.symmetric && rows.pieces * columns.pieces == 1;
+        // Correlation needs the weights flipped. The inverse transform's division is put in too.
+        let offsets = |cut: Cut| {
+            (-(cut.radius as isize)..=if is_real { 0 } else { cut.radius as isize }).rev()
+        };
+        let piece = |centre: [isize; 3]| {
+            let row = |dy| {
+                offsets(columns)
+                    .map(move |dx| weights.at([centre[0], centre[1] + dy, centre[2] + dx]))
+            };
+            (
+                centre,
+                gpu.table(
+                    "weights",
+                    offsets(rows).flat_map(row).map(|weight| weight / area as f64),
+                ),
+            )
+        };
+        let pairs = (pass.window.size[0] * rows.tiles * columns.tiles).div_ceil(2);
+        let budget = match KNOBS.get()[4] {
+            0 => ORDINARY_BYTES,
+            mib => mib << 20,
+        };
+        let batch = pairs.div_ceil(pairs.div_ceil((budget / (8 * area)).max(1)));
+        let fft = Self {
+            cuts,
+            is_real,
+            pieces: fft::pieces(pass.radius, cuts).map(piece).collect(),
+            twiddles: [columns, rows].map(|cut| gpu.table("twiddles", twiddles(cut.size))),
+            spectrum: Rc::new(gpu.buffer("spectrum", area * if is_real { 4 } else { 8 }, STORAGE)),
+            work: gpu.scratch(Scratch::FftWork, 8 * area * batch),
+        };
+        if let [(_, only)] = &fft.pieces[..] {
+            let mut sequence = Sequence::default();
+            sequence.launch(gpu, fft.spectrum_launches(only));
+            gpu.submit(sequence.iter());
+        }
+        fft
+    }
+
+    pub fn launches(&self, sweep: &Sweep) -> Vec<Launch> {
+        let (window, [rows, columns]) = (sweep.pass.window, self.cuts);
+        let count = window.size[0] * rows.tiles * columns.tiles;
+        let pairs = count.div_ceil(2);
+        let room = match KNOBS.get()[4] {
+            0 => self.work.size() as usize,
+            mib => mib << 20,
+        };
+        let room = (room.min(self.work.size() as usize) / (8 * rows.size * columns.size)).max(1);
+        let batch = pairs.div_ceil(pairs.div_ceil(room));
+        let each = |side: fn(&Cut) -> usize| [side(&columns) as u32, side(&rows) as u32];
+
+        let mut launches = Vec::new();
+        for (number, (centre, weights)) in self.pieces.iter().enumerate() {
+            if self.pieces.len() > 1 {
+                launches.extend(self.spectrum_launches(weights));
+            }
+            let shift =
+                [centre[2] - columns.radius as isize, centre[1] - rows.radius as isize, centre[0]];
+            for first_pair in (0..pairs).step_by(batch) {
+                let tiles = Tiles {
+                    origin: xyz(window.start),
+                    count: count as u32,
+                    shift: shift.map(|offset| offset as i32),
+                    first_pair: first_pair as u32,
+                    across: each(|cut| cut.tiles),
+                    valid: each(|cut| cut.valid),
+                    margin: each(|cut| cut.radius),
+                    end: [window.end(2) as u32, window.end(1) as u32],
+                    used: each(Cut::used),
+                    adds: (number > 0).into(),
+                    ..self.one_tile()
+                };
+                let batch = batch.min(pairs - first_pair);
+                let stages = [
+                    (Stage::Rows, sweep.input),
+                    (Stage::Columns, &self.spectrum),
+                    (Stage::RowsBack, sweep.output),
+                ];
+                let only = KNOBS.get()[5];
+                launches.extend(
+                    stages.into_iter().enumerate().filter(|(i, _)| only == 0 || only == i + 1).map(
+                        |(_, (stage, buffer))| self.launch(stage, sweep.grid, tiles, batch, buffer),
+                    ),
+                );
+            }
+        }
+        if sweep.reciprocals.is_some() && KNOBS.get()[5] % 4 == 0 {
+            let launch = sweep.in_blocks(Shader::Renormalize, [1, RENORMALIZE_ROWS]);
+            launches.push(Launch { cost: crate::grid::wide_volume(sweep.pass.shape), ..launch });
+        }
+        launches
+    }
+
+    fn one_tile(&self) -> Tiles {
+        let points = [self.cuts[1].size as u32, self.cuts[0].size as u32];
+        Tiles {
+            count: 1,
+            points,
+            across: [1, 1],
+            used: points,
+            is_complex: (!self.is_real).into(),
+            interleave: match KNOBS.get()[3] {
+                0 => 1,
+                n => n as u32 - 1,
+            },
+            ..Tiles::zeroed()
+        }
+    }
+
+    /// Transforms a piece as if it were a tile, with an edge rule that lays its centre on point 0
+    /// and its other half on the tile's far end.
+    fn spectrum_launches(&self, weights: &Rc<Buffer>) -> [Launch; 2] {
+        let [ry, rx] = self.cuts.map(|cut| cut.radius as i32);
+        let [height, width] = self.cuts.map(|cut| cut.size as i32);
+        let (mut grid, mut tiles) =
+            (Grid::zeroed(), Tiles { makes_spectrum: 1, ..self.one_tile() });
+        if self.is_real {
+            (grid.size, grid.slope, grid.above) = ([rx + 1, ry + 1, 1], -1, [width, height, 0]);
+        } else {
+            (grid.size, grid.slope, grid.above) =
+                ([2 * rx + 1, 2 * ry + 1, 1], 1, [-width, -height, 0]);
+            tiles.shift = [rx, ry, 0];
+        }
+        grid.pitch = grid.size[0];
+        [(Stage::Rows, weights), (Stage::Columns, &self.spectrum)]
+            .map(|(stage, buffer)| self.launch(stage, grid, tiles, 1, buffer))
+    }
+
+    /// One stage over `pairs` pairs of tiles, between the work buffer and `buffer`.
+    fn launch(
+        &self,
+        stage: Stage,
+        grid: Grid,
+        tiles: Tiles,
+        pairs: usize,
+        buffer: &Rc<Buffer>,
+    ) -> Launch {
+        let ([height, width], [along_rows, along_columns]) =
+            (self.cuts.map(|cut| cut.size), &self.twiddles);
+        let (size, lines, buffers) = match stage {
+            Stage::Rows => (width, tiles.used[1], [(1, buffer), (3, along_rows), (5, &self.work)]),
+            Stage::Columns => {
+                (height, width as u32, [(6, buffer), (3, along_columns), (5, &self.work)])
+            }
+            Stage::RowsBack => {
+                (width, tiles.valid[1], [(5, buffer), (3, along_rows), (2, &self.work)])
+            }
+        };
+        let teams = pairs * lines.div_ceil(2) as usize;
+        let tiles = Tiles { teams: teams as u32, ..tiles };
+        Launch {
+            shader: Shader::Fft(stage, size),
+            params: [bytemuck::bytes_of(&grid), bytemuck::bytes_of(&tiles)].concat(),
+            buffers: buffers.map(|(binding, buffer)| (binding, buffer.clone())).into(),
+            groups: teams.div_ceil(teams_per_group(size)),
+            cost: fft::stage_cost(2 * teams, size, stage == Stage::Columns),
+        }
+    }
+}
+
+/// The table that `shaders/fft.wgsl` describes.
+fn twiddles(size: usize) -> impl Iterator<Item = f64> {
+    let stage = |size: usize, span: usize| {
+        (0..size).flat_map(move |i| dft::twiddle(i / span * (i % span), size))
+    };
+    stage(size, size / fft::first_radix(size)).chain(stage(256, 16))
+}

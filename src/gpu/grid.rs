@@ -1,0 +1,48 @@
+//! The uniform that describes an array and its edge rule.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::grid::Dims;
+use crate::plan::{self, Pass};
+use crate::stencil::Edge;
+use crate::weights::{Divisors, EdgeMap};
+
+/// Twin: `Grid` in `shaders/grid.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Grid {
+    pub size: [i32; 3],
+    pub pitch: i32,
+    pub below: [i32; 3],
+    pub slope: i32,
+    pub above: [i32; 3],
+    renormalizes: u32,
+    radius: [i32; 3],
+    symmetric: u32,
+    classes: [i32; 3],
+    padding: u32,
+}
+
+/// In the order that shaders use.
+pub fn xyz(dims: Dims) -> [i32; 3] {
+    [dims[2], dims[1], dims[0]].map(|side| side as i32)
+}
+
+impl Grid {
+    pub fn new(pass: &Pass, edge: Edge, symmetric: bool, divisors: Option<&Divisors>) -> Self {
+        let size = xyz(pass.shape);
+        let edges = size.map(|length| EdgeMap::new(edge, length as usize));
+        Self {
+            size,
+            pitch: plan::pitch(pass.shape) as i32,
+            below: edges.map(|edge| edge.below as i32),
+            slope: edges[0].slope as i32,
+            above: edges.map(|edge| edge.above as i32),
+            renormalizes: divisors.is_some().into(),
+            radius: xyz(pass.radius),
+            symmetric: symmetric.into(),
+            classes: xyz(divisors.map_or([1; 3], |divisors| divisors.sides)),
+            padding: 0,
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Boxes in a row-major grid. Every array and image is seen as three axes: depth, height, width.
+
+use serde::{Deserialize, Serialize};
+
+/// One number for each axis, slowest first.
+pub type Dims = [usize; 3];
+
+/// Ascending indices along each axis. It stands for every cell that combines them.
+pub type Lattice = [Vec<usize>; 3];
+
+/// The number of cells in a grid of this shape.
+pub fn volume(shape: Dims) -> usize {
+    shape.iter().product()
+}
+
+/// Like [`volume`], for shapes that are only considered and may overflow.
+pub fn wide_volume(shape: Dims) -> f64 {
+    shape.iter().map(|&side| side as f64).product()
+}
+
+/// Pads a list of one to three items to three, by putting `filler` in front.
+pub fn pad_axes<T: Copy>(items: &[T], filler: T) -> [T; 3] {
+    let mut padded = [filler; 3];
+    padded[3 - items.len()..].copy_from_slice(items);
+    padded
+}
+
+/// A box of cells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Block {
+    pub start: Dims,
+    pub size: Dims,
+}
+
+impl Block {
+    pub fn whole(shape: Dims) -> Self {
+        Self { start: [0; 3], size: shape }
+    }
+
+    pub fn end(&self, axis: usize) -> usize {
+        self.start[axis] + self.size[axis]
+    }
+
+    /// The depth and height of each row in the box.
+    pub fn rows(self) -> impl Iterator<Item = (usize, usize)> {
+        (self.start[0]..self.end(0))
+            .flat_map(move |z| (self.start[1]..self.end(1)).map(move |y| (z, y)))
+    }
+}
+
+/// Copies a box out of a grid of `unit` items a cell. Past the far side it wraps round.
+pub fn crop<T: Copy>(items: &[T], shape: Dims, unit: usize, block: Block) -> Vec<T> {
+    let [depth, height, width] = shape;
+    let mut cropped = Vec::with_capacity(volume(block.size) * unit);
+    for (z, y) in block.rows() {
+        let row = &items[(z % depth * height + y % height) * width * unit..][..width * unit];
+        let mut x = block.start[2];
+        while x < block.end(2) {
+            let run = (block.end(2) - x).min(width - x % width);
+            cropped.extend_from_slice(&row[x % width * unit..][..run * unit]);
+            x += run;
+        }
+    }
+    cropped
+}
+
+/// Copies `part`, which has the size of `block`, into that box of a grid.
+pub fn paste<T: Copy>(items: &mut [T], shape: Dims, unit: usize, block: Block, part: &[T]) {
+    for ((z, y), row) in block.rows().zip(part.chunks_exact(block.size[2] * unit)) {
+        let start = ((z * shape[1] + y) * shape[2] + block.start[2]) * unit;
+        items[start..][..row.len()].copy_from_slice(row);
+    }
+}

@@ -1,0 +1,65 @@
+//! All that one filtering is asked to do.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Result, require};
+use crate::region::Region;
+use crate::stencil::Stencil;
+
+/// The values that an image's colours are averaged in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Light {
+    /// The levels as they are.
+    #[default]
+    Stored,
+    /// Linear light, by the sRGB curve.
+    Linear,
+}
+
+/// A stencil, and for an image how its colours are treated and which parts change.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The stencil for the whole picture. It is not applied if there are regions.
+    pub stencil: Stencil,
+    /// Takes Rec. 709 luma first. The image keeps its channels.
+    pub grey: bool,
+    /// The values that colours are averaged in.
+    pub light: Light,
+    /// The only parts to change, if there are any.
+    pub regions: Vec<Region>,
+}
+
+impl From<Stencil> for Options {
+    fn from(stencil: Stencil) -> Self {
+        Self { stencil, ..Self::default() }
+    }
+}
+
+impl Options {
+    pub(crate) fn tone(&self) -> Tone {
+        Tone { grey: self.grey, light: self.light }
+    }
+
+    pub(crate) fn check_for_array(&self) -> Result<()> {
+        require!(!self.grey, "The option grey is for images, not arrays.");
+        require!(self.light == Light::Stored, "Linear light is for images, not arrays.");
+        require!(self.regions.is_empty(), "The option regions is for images, not arrays.");
+        Ok(())
+    }
+}
+
+/// The part of [`Options`] that says how levels become the values that are averaged.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+pub(crate) struct Tone {
+    pub grey: bool,
+    pub light: Light,
+}
+
+/// The filtered alpha at or below which a pixel's colour is stored as 0, for an image whose top
+/// level is `top`. Such a pixel's alpha rounds to 0, and its colour would be mostly rounding error.
+pub(crate) fn clear_alpha(top: u16) -> f64 {
+    0.05 / f64::from(top)
+}

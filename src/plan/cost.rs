@@ -1,0 +1,101 @@
+//! What a pass costs. The unit is the time that the processor takes to copy one float.
+//!
+//! The factors are fitted to `scripts/bench`. Small GPUs have about the same ratio of arithmetic
+//! to memory bandwidth as large ones, so one set of factors ranks the algorithms on both.
+
+use super::fft::{self, Cut};
+use super::{Algorithm, Form, Pass, Processor};
+use crate::grid::{self, Dims};
+use crate::limits;
+use crate::weights::Weights;
+
+/// The fixed cost of one GPU dispatch.
+const DISPATCH: f64 = 1e6;
+/// The most vector multiply-adds in an unrolled shader. Past this it compiles slowly and spills.
+const MOST_UNROLLED: f64 = 1300.0;
+const LARGEST_UNROLLED_RADIUS: usize = 8;
+/// The most taps that one GPU thread may loop over: no smaller share of the work can be submitted.
+const MOST_LOOPED_TAPS: f64 = 1e6;
+
+/// The cost, or `None` if the processor cannot run the pass.
+pub fn of(pass: &Pass, form: Form, processor: Processor) -> Option<f64> {
+    let stored = grid::wide_volume(Weights::sides_for(pass.radius, form != Form::Any));
+    if stored > limits::WEIGHTS as f64 {
+        return None;
+    }
+    match processor {
+        Processor::Gpu => on_gpu(pass, form),
+        Processor::Cpu => on_cpu(pass),
+    }
+}
+
+fn taps(radius: Dims) -> f64 {
+    grid::wide_volume(radius.map(|radius| 2 * radius + 1))
+}
+
+/// The pairs of tiles in an FFT pass, and the pieces of the weights that each meets.
+fn pairs_and_pieces(pass: &Pass, [rows, columns]: [Cut; 2]) -> (f64, f64) {
+    let tiles = grid::wide_volume([pass.window.size[0], rows.tiles, columns.tiles]);
+    ((tiles / 2.0).ceil(), grid::wide_volume([2 * pass.radius[0] + 1, rows.pieces, columns.pieces]))
+}
+
+fn on_gpu(pass: &Pass, form: Form) -> Option<f64> {
+    let [depth, height, width] = pass.shape;
+    let [rz, ry, rx] = pass.radius;
+    let cells =
+        |rows: usize| grid::wide_volume([depth, height.next_multiple_of(rows), width.max(4)]);
+    let rows = taps([rz, ry, 0]);
+    let work = match pass.algorithm {
+        Algorithm::Direct { block, .. } => {
+            let per_output = match form {
+                Form::Any => taps(pass.radius),
+                Form::Symmetric => rows * (rx + 1) as f64,
+                Form::Separable => rows + 3.0 * (2 * rx + 1) as f64,
+            };
+            let fits = per_output * (block[0] * block[1]) as f64 <= MOST_UNROLLED
+                && rz.max(ry).max(rx) <= LARGEST_UNROLLED_RADIUS;
+            fits.then(|| cells(block[1]) * (1.0 + per_output / 70.0))?
+        }
+        Algorithm::General => {
+            let looped = rows * (2 * rx.next_multiple_of(4) + 4) as f64;
+            (looped <= MOST_LOOPED_TAPS).then(|| cells(4) * (1.2 + looped / 35.0))?
+        }
+        Algorithm::Column => {
+            (rz == 0 && rx == 0).then(|| cells(8) * (1.1 + (rows + 8.0) / 50.0))?
+        }
+        Algorithm::Fft(cuts @ [rows, columns]) => {
+            let (pairs, pieces) = pairs_and_pieces(pass, cuts);
+            let area = rows.size * columns.size;
+            // A complex spectrum is twice the size of a real one.
+            if form == Form::Any && area > fft::LARGEST_AREA / 2 {
+                return None;
+            }
+            let pair = fft::stage_cost(rows.used() + rows.valid, columns.size, false)
+                + fft::stage_cost(columns.size, rows.size, true);
+            // A lone spectrum is kept between runs; pieces make theirs each time.
+            let spectrum = if pieces > 1.0 { 0.6 } else { 0.05 };
+            pieces * ((pairs + spectrum) * pair + 3.0 * DISPATCH)
+        }
+    };
+    Some(work + DISPATCH)
+}
+
+fn on_cpu(pass: &Pass) -> Option<f64> {
+    match pass.algorithm {
+        Algorithm::Direct { .. } => {
+            let [depth, height, width] = pass.window.size;
+            let cells = grid::wide_volume([depth, height, width.next_multiple_of(16)]);
+            Some(cells * (3.0 + taps(pass.radius) / 7.0))
+        }
+        Algorithm::General | Algorithm::Column => None,
+        Algorithm::Fft(cuts @ [rows, columns]) => {
+            let (pairs, pieces) = pairs_and_pieces(pass, cuts);
+            let area = (rows.size * columns.size) as f64;
+            let line = |size: usize| 3.0 + 1.1 * (size as f64).log2() + 40.0 / size as f64;
+            let row_cells = ((rows.used() + rows.valid) * columns.size) as f64;
+            let pair = row_cells * line(columns.size) + 2.0 * area * line(rows.size);
+            let out_of_cache = 1.0 + 0.3 * (area / 1e6).min(1.0);
+            Some(pieces * (pairs + 0.4) * pair * out_of_cache + 2e4)
+        }
+    }
+}

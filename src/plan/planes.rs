@@ -1,0 +1,36 @@
+//! Which planes of floats an image is filtered as.
+
+use serde::{Deserialize, Serialize};
+
+use crate::options::{Light, Tone};
+use crate::pixels::Image;
+use crate::stencil::{Edge, Stencil3};
+
+/// The Rec. 709 shares of red, green and blue in luma.
+pub const LUMA: [f64; 3] = [0.2126, 0.7152, 0.0722];
+
+/// Colour planes weighted by alpha, then perhaps alpha itself.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Planes {
+    /// 3, or 1 for luma.
+    pub colours: usize,
+    /// If not, each pixel keeps its alpha.
+    pub filters_alpha: bool,
+    pub linear: bool,
+}
+
+impl Planes {
+    pub fn new(image: &Image, stencil: &Stencil3, tone: Tone) -> Self {
+        // Weights that sum to 0 would leave nothing visible, and an opaque image stays opaque
+        // unless zeros come in from outside.
+        let filters_alpha = image.has_alpha()
+            && !stencil.sums_to_zero()
+            && (stencil.edge == Edge::Constant || stencil.kernel().is_some() || !image.is_opaque());
+        let colours = if tone.grey { 1 } else { image.colours() };
+        Self { colours, filters_alpha, linear: tone.light == Light::Linear }
+    }
+
+    pub fn count(&self) -> usize {
+        self.colours + usize::from(self.filters_alpha)
+    }
+}

@@ -1,0 +1,61 @@
+//! Whether f32 can keep the tolerance for a job.
+//!
+//! One f32 step is right to about 2e-7 of the largest input, against a tolerance of 1e-5. A
+//! direct sum of positive weights is also right relative to each output, and an FFT is not. So
+//! the jobs that need care are those that magnify errors, or divide by something small.
+
+use serde::{Deserialize, Serialize};
+
+use super::planes::Planes;
+use crate::content::{Content, SampleType};
+use crate::grid::Dims;
+use crate::stencil::{Edge, Stencil3};
+use crate::weights::{Divisors, Weights};
+
+/// How many times one step's error may be magnified.
+const HEADROOM: f64 = 32.0;
+/// Direct steps keep the weights' sum, so their errors mostly cancel and more of them are safe.
+const MOST_DIRECT_STEPS: usize = 1000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+pub struct Needs {
+    /// No f32 algorithm is sure to keep the tolerance.
+    pub double: bool,
+    /// An f32 FFT is not.
+    pub double_fft: bool,
+    /// Not even an f64 FFT is.
+    pub no_fft: bool,
+}
+
+impl Needs {
+    pub fn of(content: &Content, stencil: &Stencil3, planes: Option<Planes>) -> Self {
+        let filters_alpha = planes.is_some_and(|planes| planes.filters_alpha);
+        let sample_type = content.sample_type();
+        // Half an 8-bit level is 200 times the tolerance; the slope of the sRGB curve uses some.
+        let slack = if sample_type == SampleType::Uint8 && !filters_alpha { 10.0 } else { 1.0 };
+        let steps = stencil.steps as f64;
+        let gain = stencil.kernel().map_or(1.0, |kernel| {
+            (kernel.weights().map(f64::abs).sum::<f64>() / kernel.sum().unwrap_or(1.0).abs())
+                .powf(steps)
+        });
+        let double = sample_type == SampleType::Float64
+            || gain > HEADROOM * slack
+            || steps > MOST_DIRECT_STEPS as f64 * slack;
+        let faint_alpha = filters_alpha && sample_type == SampleType::Uint16;
+        let no_fft = is_lopsided(stencil, content.dims());
+        Self {
+            double,
+            double_fft: double || no_fft || faint_alpha || gain * steps > HEADROOM * slack,
+            no_fft,
+        }
+    }
+}
+
+/// Whether `renormalize` leaves some cell only a small share of the weights. The built-in filters
+/// always leave half along each axis.
+fn is_lopsided(stencil: &Stencil3, shape: Dims) -> bool {
+    stencil.kernel().is_some() && stencil.edge == Edge::Renormalize && {
+        let divisors = Divisors::new(&Weights::new(stencil, shape, [true; 3]), shape);
+        divisors.reciprocals.iter().any(|&magnified| magnified > HEADROOM / 4.0)
+    }
+}

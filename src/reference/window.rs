@@ -1,0 +1,86 @@
+//! The weights, straight from their definitions.
+
+use std::borrow::Cow;
+
+use crate::error::{Error, Result};
+use crate::grid::{self, Dims};
+use crate::stencil::{Edge, Filter, Stencil3};
+
+/// Up to this many weights are kept in a table; a larger window works each out when it is needed.
+const MOST_TABLED: f64 = 2e7;
+/// One output of a window with more weights would take minutes.
+const MOST_WEIGHTS: f64 = 4e9;
+
+/// The weight at an offset from the centre, before division.
+pub fn weight(stencil: &Stencil3, offset: [isize; 3]) -> f64 {
+    let [_, dy, dx] = offset;
+    let [_, ry, rx] = stencil.radius.map(|radius| radius as i64);
+    match &stencil.filter {
+        Filter::Manhattan => match offset.iter().map(|d| d.abs()).sum::<isize>() {
+            0 => 5.0,
+            distance => 1.0 / distance as f64,
+        },
+        Filter::Gaussian(sigma) => {
+            let squares = offset.iter().zip(sigma).filter(|&(&d, _)| d != 0);
+            let exponent: f64 = squares.map(|(&d, sigma)| (d as f64 / sigma).powi(2)).sum();
+            // A weight that underflows is still inside the window.
+            (-exponent / 2.0).exp().max(f64::MIN_POSITIVE)
+        }
+        Filter::Box => 1.0,
+        Filter::Disc => {
+            f64::from((dx as i64 * ry).pow(2) + (dy as i64 * rx).pow(2) <= (rx * ry).pow(2))
+        }
+        Filter::Custom(kernel) => kernel.0[(dy as i64 + ry) as usize][(dx as i64 + rx) as usize],
+    }
+}
+
+/// A stencil's weights over the offsets that can matter for one shape.
+pub struct Window<'a> {
+    stencil: &'a Stencil3,
+    reach: [isize; 3],
+    table: Option<Vec<f64>>,
+    divisor: Option<f64>,
+}
+
+impl<'a> Window<'a> {
+    pub fn new(stencil: &'a Stencil3, shape: Dims) -> Result<Self> {
+        let reach: Dims = std::array::from_fn(|axis| match stencil.edge {
+            Edge::Renormalize => stencil.radius[axis].min(shape[axis] - 1),
+            _ => stencil.radius[axis],
+        });
+        let count = grid::wide_volume(reach.map(|reach| 2 * reach + 1));
+        if count > MOST_WEIGHTS {
+            return Err(Error::TooLarge(format!(
+                "The window holds {count:.1e} weights; the serial reference's limit is {MOST_WEIGHTS:e}."
+            )));
+        }
+        let reach = reach.map(|reach| reach as isize);
+        let [rz, ry, rx] = reach;
+        let rows = || (-rz..=rz).flat_map(|dz| (-ry..=ry).map(move |dy| (dz, dy)));
+        let row = |(dz, dy)| (-rx..=rx).map(move |dx| weight(stencil, [dz, dy, dx]));
+        let table = (count <= MOST_TABLED).then(|| rows().flat_map(row).collect());
+        let divisor =
+            (!stencil.sums_to_zero()).then(|| rows().map(|at| row(at).sum::<f64>()).sum());
+        Ok(Self { stencil, reach, table, divisor })
+    }
+
+    /// `count` weights along the fastest axis, from an offset on.
+    pub fn row(&self, dz: isize, dy: isize, dx: isize, count: usize) -> Cow<'_, [f64]> {
+        let [rz, ry, rx] = self.reach;
+        match &self.table {
+            Some(table) => {
+                let start = ((dz + rz) * (2 * ry + 1) + dy + ry) * (2 * rx + 1) + dx + rx;
+                Cow::Borrowed(&table[start as usize..][..count])
+            }
+            None => (dx..).take(count).map(|dx| weight(self.stencil, [dz, dy, dx])).collect(),
+        }
+    }
+
+    pub fn sums_to_zero(&self) -> bool {
+        self.divisor.is_none()
+    }
+
+    pub fn divisor(&self) -> f64 {
+        self.divisor.unwrap_or(1.0)
+    }
+}

@@ -1,0 +1,94 @@
+//! Times, as they are taken and reported.
+
+use serde::Serialize;
+use web_time::Instant;
+
+use crate::error::Result;
+use crate::progress::Progress;
+
+/// Samples in a measurement, unless they would take longer than [`PATIENCE_MS`].
+const SAMPLES: usize = 9;
+const PATIENCE_MS: f64 = 1500.0;
+
+/// Milliseconds since then.
+pub(crate) fn since(started: Instant) -> f64 {
+    started.elapsed().as_secs_f64() * 1e3
+}
+
+/// Wall-clock milliseconds of one call. A stage that did not happen is 0.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize)]
+#[non_exhaustive]
+pub struct Timings {
+    /// Compiling shaders, and checking an algorithm on its first use.
+    pub compile: f64,
+    /// Moving the input to the GPU.
+    pub upload: f64,
+    /// Working out the weights, and filtering.
+    pub kernel: f64,
+    /// Moving the output back.
+    pub readback: f64,
+    /// The whole call.
+    pub total: f64,
+}
+
+impl Timings {
+    /// Combines each stage with that of `other`.
+    pub(crate) fn merge(&mut self, other: Self, combine: fn(f64, f64) -> f64) {
+        self.compile = combine(self.compile, other.compile);
+        self.upload = combine(self.upload, other.upload);
+        self.kernel = combine(self.kernel, other.kernel);
+        self.readback = combine(self.readback, other.readback);
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Clock {
+    Timestamp,
+    Wall,
+    Estimate,
+}
+
+/// The times of warmed repeats of one job.
+#[derive(Debug, Clone)]
+pub(crate) struct Samples {
+    pub clock: Clock,
+    /// For one run, in ascending order.
+    pub milliseconds: Vec<f64>,
+    /// Runs in all samples together.
+    pub repeats: usize,
+}
+
+impl Samples {
+    /// Takes samples from `time`, which gives the milliseconds of `repeats` runs.
+    pub async fn collect(
+        clock: Clock,
+        repeats: usize,
+        progress: Progress<'_>,
+        mut time: impl AsyncFnMut() -> Result<f64>,
+    ) -> Result<Self> {
+        let (started, mut milliseconds) = (Instant::now(), Vec::new());
+        while milliseconds.is_empty()
+            || milliseconds.len() < SAMPLES && since(started) < PATIENCE_MS
+        {
+            milliseconds.push(time().await? / repeats as f64);
+            progress.report(milliseconds.len() as f64 / SAMPLES as f64).await?;
+        }
+        milliseconds.sort_by(f64::total_cmp);
+        Ok(Self { clock, repeats: repeats * milliseconds.len(), milliseconds })
+    }
+
+    /// The least time, the median and the greatest.
+    pub fn spread(&self) -> [f64; 3] {
+        let last = self.milliseconds.len() - 1;
+        [0, last.div_ceil(2), last].map(|index| self.milliseconds[index])
+    }
+
+    /// The times of this job and another: added if they run in turn, or the longer if side by side.
+    pub fn merged(self, other: Option<Self>, combine: fn(f64, f64) -> f64) -> Self {
+        let Some(other) = other else { return self };
+        let milliseconds =
+            self.spread().into_iter().zip(other.spread()).map(|(a, b)| combine(a, b)).collect();
+        Self { clock: self.clock, milliseconds, repeats: self.repeats.min(other.repeats) }
+    }
+}

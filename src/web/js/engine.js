@@ -1,0 +1,155 @@
+/** @import * as api from "./gpublur.js" */
+/** @import { Numbers } from "./numbers.js" */
+import * as calls from "./calls.js";
+import { adapters, Core, checkOptions } from "./core.js";
+import { checkLoaded } from "./init.js";
+import { classOf, fromNumbers, toImageData, toNumbers } from "./numbers.js";
+import { splitControl, toJson } from "./options.js";
+import { Picture } from "./picture.js";
+import { Pool } from "./pool.js";
+import { Queue } from "./queue.js";
+
+/** More workers than this spend longer waiting for their tiles than they save. */
+const MOST_WORKERS = 8;
+
+function threads() {
+  const cores = globalThis.navigator?.hardwareConcurrency ?? 1;
+  return typeof Worker === "function" ? Math.min(cores, MOST_WORKERS) : 0;
+}
+
+/** @param {unknown} bytes */
+function toFile(bytes) {
+  if (classOf(bytes) === "ArrayBuffer") return new Uint8Array(/** @type {ArrayBuffer} */ (bytes));
+  if (classOf(bytes) === "Uint8Array") return /** @type {Uint8Array} */ (bytes);
+  throw new Error(`A file must be given as a Uint8Array, not ${classOf(bytes)}.`);
+}
+
+/** @implements {api.Engine} */
+export class Engine {
+  #queue;
+
+  /** @param {Queue} queue */
+  constructor(queue) {
+    if (!(queue instanceof Queue)) throw new Error("Make an engine with await Engine.create().");
+    this.#queue = queue;
+  }
+
+  /** @param {api.EngineOptions} [options] */
+  static async create(options) {
+    checkLoaded();
+    const lanes = Math.min(options?.workers ?? Infinity, threads());
+    const pool = lanes > 0 ? new Pool(lanes) : undefined;
+    return new Engine(new Queue(await Core.create(toJson(options ?? {}), pool), pool));
+  }
+
+  /** @returns {Promise<api.Devices>} */
+  static async devices() {
+    checkLoaded();
+    return { gpus: await adapters(), cpu: { threads: Math.max(threads(), 1) } };
+  }
+
+  get backend() {
+    return this.#queue.status.backend;
+  }
+
+  get adapters() {
+    return this.#queue.status.adapters;
+  }
+
+  get warnings() {
+    return this.#queue.status.warnings;
+  }
+
+  /**
+   * @template {api.FloatArray} T
+   * @param {T} data
+   * @param {readonly number[]} shape
+   * @param {api.StencilOptions & api.Control} [options]
+   */
+  async filterArray(data, shape, options) {
+    const [control, stencil] = splitControl(options);
+    return this.#once(toNumbers({ data, shape }), stencil, control, async (core, id) => ({
+      data: /** @type {T extends Float64Array ? Float64Array : Float32Array} */ (
+        fromNumbers(await core.result(id)).data
+      ),
+    }));
+  }
+
+  /** @type {api.Engine["filterImageData"]} */
+  async filterImageData(image, options) {
+    const [control, rest] = splitControl(options);
+    const { data, width, height, colorSpace } = /** @type {ImageData} */ (image ?? {});
+    return this.#once(toNumbers({ data, width, height }), rest, control, async (core, id) => ({
+      image: toImageData((await core.result(id)).bytes.buffer, width, height, colorSpace),
+    }));
+  }
+
+  /** @type {api.Engine["filterFile"]} */
+  async filterFile(bytes, options) {
+    const [control, { format, quality, ...rest }] = splitControl(options);
+    const saving = toJson({ format, quality });
+    checkOptions("{}", saving);
+    return this.#once(toFile(bytes), rest, control, (core, id) => calls.save(core, id, saving, { signal: control.signal }));
+  }
+
+  /** @type {api.Engine["open"]} */
+  async open(source) {
+    const isNumbers = typeof source === "object" && source !== null && "data" in source;
+    const held = this.#held(isNumbers ? toNumbers(source) : toFile(source));
+    return new Picture(this.#queue, await this.#queue.run(undefined, (core) => calls.open(core, held)));
+  }
+
+  /** @type {api.Engine["memory"]} */
+  memory() {
+    return this.#queue.run(undefined, (core) => core.memory());
+  }
+
+  close() {
+    return this.#queue.close();
+  }
+
+  /**
+   * A call that must wait takes a copy, so the caller is free to reuse its array at once.
+   * @param {Uint8Array | Numbers} source
+   */
+  #held(source) {
+    if (!this.#queue.isBusy) return source;
+    return "bytes" in source ? { ...source, bytes: source.bytes.slice() } : new Uint8Array(source);
+  }
+
+  /**
+   * Opens a source, filters it, lets `take` fetch the output, and closes it.
+   * @template {object} T
+   * @param {Uint8Array | Numbers} source
+   * @param {object} options
+   * @param {api.Control} control
+   * @param {(core: Core, id: number) => Promise<T & Partial<api.Report>>} take
+   * @returns {Promise<T & api.Report>}
+   */
+  #once(source, options, control, take) {
+    const json = toJson(options);
+    checkOptions(json, "{}");
+    const held = this.#held(source);
+    return this.#queue.run(control.signal, async (core) => {
+      const started = performance.now();
+      const { id, info } = await calls.open(core, held);
+      try {
+        const report = await calls.filter(core, id, json, control);
+        const filtered = performance.now();
+        const output = await take(core, id);
+        const ended = performance.now();
+        const encode = output.timings?.encode ?? 0;
+        const fetching = report.backend === "gpu" ? ended - filtered - encode : 0;
+        const readback = report.timings.readback + fetching;
+        return {
+          ...report,
+          ...output,
+          timings: { ...report.timings, decode: info.decode, readback, encode, total: ended - started },
+          warnings: [...info.warnings, ...report.warnings, ...(output.warnings ?? [])],
+        };
+      } finally {
+        core.close(id);
+      }
+    });
+  }
+}

@@ -1,0 +1,44 @@
+/** The calls that need no engine. @import * as api from "./gpublur.js" */
+
+import * as core from "./core.js";
+import { checkLoaded } from "./init.js";
+import { classOf, fromNumbers, toImageData, toNumbers } from "./numbers.js";
+import { splitControl, toJson, watched } from "./options.js";
+
+/** @type {typeof api.verify} */
+export async function verify({ original, result, options, backend, seams }, settings) {
+  checkLoaded();
+  const [control, { full, ...unknown }] = splitControl(settings);
+  const [key] = Object.keys(unknown);
+  if (key) throw new Error(`Unknown key ${toJson(key)} in the options.`);
+  const context = toJson({ backend, seams, full: Boolean(full) });
+  const { verdict, width, height, bytes } = await watched(control, (watch) =>
+    core.verify(toNumbers(original), toNumbers(result), toJson(options ?? {}), context, watch),
+  );
+  return {
+    ...verdict,
+    // JSON has turned infinity into null.
+    maxError: verdict.maxError ?? Infinity,
+    rmsError: verdict.rmsError ?? Infinity,
+    difference: toImageData(bytes.buffer, width, height),
+  };
+}
+
+/** @type {typeof api.parseKernel} */
+export function parseKernel(text) {
+  checkLoaded();
+  if (typeof text !== "string") throw new Error(`The kernel must be text, not ${classOf(text)}.`);
+  return core.parseKernel(text);
+}
+
+/** @type {typeof api.weights} */
+export function weights(options) {
+  checkLoaded();
+  return /** @type {api.ArrayData<Float64Array>} */ (fromNumbers(core.weights(toJson(options ?? {}))));
+}
+
+/** @type {typeof api.limits} */
+export function limits() {
+  checkLoaded();
+  return core.limits();
+}

@@ -1,0 +1,34 @@
+/** @import { WasmSource } from "./gpublur.js" */
+import load from "./core.js";
+
+/** @type {Promise<void> | undefined} */
+let loading;
+let isLoaded = false;
+
+/** @param {WasmSource | { module_or_path: WasmSource }} [source] */
+export function init(source) {
+  const isWrapped = typeof source === "object" && "module_or_path" in source;
+  loading ??= load({ module_or_path: (isWrapped ? source.module_or_path : source) ?? ownWasm() }).then(
+    () => {
+      isLoaded = true;
+    },
+    (error) => {
+      loading = undefined;
+      throw error;
+    },
+  );
+  return loading;
+}
+
+/** The wasm beside this module. Node cannot fetch a file, so there it is read. */
+function ownWasm() {
+  const url = new URL("./core_bg.wasm", import.meta.url);
+  /** @typedef {{ readFileSync(url: URL): Uint8Array<ArrayBuffer> }} Files */
+  /** @type {{ getBuiltinModule?: (name: string) => Files } | undefined} */
+  const node = Reflect.get(globalThis, "process");
+  return (url.protocol === "file:" && node?.getBuiltinModule?.("node:fs").readFileSync(url)) || url;
+}
+
+export function checkLoaded() {
+  if (!isLoaded) throw new Error("The wasm is not loaded yet: await init() first.");
+}

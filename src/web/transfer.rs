@@ -1,0 +1,97 @@
+//! Moving numbers and reports between wasm and JavaScript.
+
+use js_sys::{JSON, Reflect, Uint8Array};
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+
+use super::fields;
+use crate::array::Array;
+use crate::content::{Content, SampleType};
+use crate::error::{Result, require};
+use crate::pixels::Image;
+
+pub fn to_js(value: &impl Serialize) -> JsValue {
+    let json = serde_json::to_string(value).expect("reports have only string keys");
+    JSON::parse(&json).expect("serde_json writes JSON")
+}
+
+/// An object with the fields of `about`, and a copy of `bytes` in the field of that name.
+pub fn reply(about: &impl Serialize, bytes: &[u8]) -> JsValue {
+    let object = to_js(about);
+    Reflect::set(&object, &"bytes".into(), &Uint8Array::from(bytes))
+        .expect("a new object takes any key");
+    object
+}
+
+/// What a content's bytes mean.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Layout {
+    shape: Vec<u64>,
+    channels: usize,
+    sample_type: SampleType,
+}
+
+impl Layout {
+    pub fn of(content: &Content) -> Self {
+        let shape = content.shape().iter().map(|&side| side as u64).collect();
+        Self { shape, channels: content.channels(), sample_type: content.sample_type() }
+    }
+}
+
+pub fn to_numbers(content: &Content) -> JsValue {
+    reply(&Layout::of(content), content.bytes())
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// The fields of a [`Layout`], and `bytes`. Twin: `Numbers` in `js/numbers.js`.
+    #[wasm_bindgen(typescript_type = "object")]
+    pub type Numbers;
+
+    #[wasm_bindgen(method, getter)]
+    fn bytes(this: &Numbers) -> Uint8Array;
+}
+
+impl Numbers {
+    pub fn to_content(&self) -> Result<Content> {
+        let keys = ["shape", "channels", "sampleType"]
+            .map(JsValue::from)
+            .iter()
+            .collect::<js_sys::Array>();
+        let json = JSON::stringify_with_replacer(self, &keys).map(String::from).unwrap_or_default();
+        let Layout { shape, channels, sample_type } = fields::parse("shape", &json)?;
+        let (bytes, size) = (self.bytes(), sample_type.bytes());
+        let is_image = matches!(sample_type, SampleType::Uint8 | SampleType::Uint16);
+        match shape[..] {
+            [height, width] if is_image => {
+                Image::check_size(width, height, (channels.clamp(1, 4) * size) as u64)?
+            }
+            _ => {
+                require!(!is_image, "An image's shape needs a height and a width.");
+                Array::check_shape(&shape, size as u64)?;
+            }
+        }
+        let shape: Vec<usize> = shape.iter().map(|&side| side as usize).collect();
+        let (count, needed) = (
+            bytes.length() as usize / size,
+            shape.iter().product::<usize>().saturating_mul(channels),
+        );
+        require!(
+            count == needed,
+            "The shape {shape:?} needs {needed} numbers, but the data has {count}."
+        );
+        let mut content: Content = match sample_type {
+            SampleType::Uint8 => {
+                Image::new(shape[1], shape[0], channels, vec![0_u8; count])?.into()
+            }
+            SampleType::Uint16 => {
+                Image::new(shape[1], shape[0], channels, vec![0_u16; count])?.into()
+            }
+            SampleType::Float32 => Array::new(&shape, vec![0_f32; count])?.into(),
+            SampleType::Float64 => Array::new(&shape, vec![0_f64; count])?.into(),
+        };
+        bytes.copy_to(content.bytes_mut());
+        Ok(content)
+    }
+}
