@@ -14,8 +14,8 @@ use crate::weights::{Divisors, Weights};
 
 /// How many times one step's error may be magnified.
 const HEADROOM: f64 = 32.0;
-/// Direct steps keep the weights' sum, so their errors mostly cancel and more of them are safe.
-const MOST_DIRECT_STEPS: usize = 1000;
+/// Direct steps keep the weights' sum, so each drifts by less than a rounding, even on flat data.
+const MOST_DIRECT_STEPS: usize = 128;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 pub struct Needs {

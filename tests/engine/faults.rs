@@ -1,0 +1,74 @@
+//! Lost devices, faulty drivers and cancelled jobs.
+
+use std::cell::Cell;
+
+use gpublur::testing::{self, Forced, Method};
+use gpublur::{AdapterId, Backend, Error, Options, Stencil};
+
+use crate::support::*;
+
+fn tiled() -> Forced {
+    Forced { tile_cells: Some(2000), ..only(Method::General) }
+}
+
+#[async_test]
+async fn a_device_destroyed_in_mid_job_is_replaced() {
+    let (engine, options) =
+        (&mut engine(Backend::Gpu, tiled()).await, Options::from(Stencil::manhattan(2).unwrap()));
+    for content in [pattern(&[90, 90]), noisy_image(50, 50, 4, false)] {
+        let expected = filter(engine, &content, options.clone()).await.content;
+        let destroy = testing::destroy_devices(engine);
+        let watch = |done| {
+            if done > 0.3 {
+                destroy();
+            }
+            Ok(())
+        };
+        let recovered = testing::filter_watched(engine, &content, &options, watch).await.unwrap();
+        assert_eq!((recovered.report.backend, &recovered.content), (Backend::Gpu, &expected));
+        assert!(recovered.report.warnings[0].contains("new device"), "{:?}", recovered.report);
+    }
+}
+
+#[async_test]
+async fn an_algorithm_that_the_driver_gets_wrong_is_avoided() {
+    let (content, stencil) = (pattern(&[64, 64]), Stencil::manhattan(1).unwrap());
+    let engine =
+        &mut engine(Backend::Gpu, Forced { broken: Some(Method::Direct), ..plain() }).await;
+    let first = filter(engine, &content, stencil.clone()).await;
+    assert!(first.report.warnings[0].contains("Direct"));
+    assert_eq!(conforms(engine, &content, stencil).await, "general");
+}
+
+#[async_test]
+async fn with_no_sound_algorithm_the_cpu_does_the_job() {
+    let forced = Forced { broken: Some(Method::Direct), ..only(Method::Direct) };
+    let mut engine = testing::engine(None, &[AdapterId::HighPerformance], forced).await.unwrap();
+    let (content, options) = (pattern(&[9, 9]), Stencil::manhattan(1).unwrap().into());
+    let filtered = engine.filter(&content, &options).await.unwrap();
+    assert_eq!(filtered.report.backend, Backend::Cpu);
+    assert!(filtered.report.warnings[0].contains("The CPU did this job"));
+    assert!(filtered.verify(&content, &options).await.unwrap().passed);
+}
+
+#[async_test]
+async fn a_cancelled_job_stops_and_the_engine_goes_on() {
+    let (content, options) = (pattern(&[600, 600]), Options::from(Stencil::manhattan(2).unwrap()));
+    for (backend, forced) in [
+        (Backend::Gpu, tiled()),
+        (Backend::Cpu, Forced { method: None, ..tiled() }),
+        (Backend::Serial, plain()),
+    ] {
+        let (engine, furthest) = (&mut engine(backend, forced).await, Cell::new(0.0));
+        let watch = |done| {
+            furthest.set(done);
+            Err(Error::Cancelled)
+        };
+        assert_eq!(
+            testing::filter_watched(engine, &content, &options, watch).await,
+            Err(Error::Cancelled)
+        );
+        assert!(furthest.get() > 0.0 && furthest.get() < 0.9, "{backend:?} {furthest:?}");
+        conforms(engine, &pattern(&[30, 30]), options.clone()).await;
+    }
+}

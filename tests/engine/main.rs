@@ -1,0 +1,18 @@
+//! The engine's tests. They run natively, and in Chromium through `wasm-pack test`. Every GPU test
+//! needs an adapter, and fails without one.
+
+mod answers;
+mod conformance;
+mod faults;
+mod images;
+mod pictures;
+mod properties;
+mod refusals;
+mod regions;
+mod splitting;
+mod support;
+mod unusual;
+mod verifying;
+
+#[cfg(target_arch = "wasm32")]
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

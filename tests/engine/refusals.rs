@@ -1,0 +1,39 @@
+//! Bad input is refused by the name of its cause.
+
+use gpublur::{Array, Backend, Edge, Effect, Image, Options, Region, Shape, Stencil};
+
+use crate::support::*;
+
+#[track_caller]
+fn assert_names<T: std::fmt::Debug>(result: gpublur::Result<T>, cause: &str) {
+    let message = result.unwrap_err().to_string();
+    assert!(message.contains(cause), "{message:?} does not name {cause:?}");
+}
+
+#[async_test]
+async fn values_that_cannot_be_made() {
+    assert_names(Stencil::manhattan(9000), "9000; the limit is 8192");
+    assert_names(Stencil::gaussian(f64::NAN), "sigma");
+    assert_names(Stencil::gaussian(1e9), "sigma");
+    assert_names(Stencil::default().with_steps(0), "steps");
+    assert_names(Stencil::custom(vec![vec![1.0; 3], vec![1.0; 2], vec![1.0; 3]]), "Row 2");
+    assert_names(Stencil::custom(vec![vec![1.0; 3]; 2]), "2 rows");
+    assert_names(Stencil::custom(vec![vec![f64::INFINITY]]), "not finite");
+    assert_names(Stencil::parse_custom("1 -1 1").unwrap().with_edge(Edge::Renormalize), "negative");
+    assert_names(Array::new(&[2, 3], vec![0_f32; 5]), "holds 6 values");
+    assert_names(Array::new(&[1; 4], vec![0_f32]), "axes");
+    assert_names(Array::new(&[usize::MAX; 3], vec![0_f32]), "limit");
+    assert_names(Image::new(0, 3, 1, Vec::<u8>::new()), "no pixels");
+    assert_names(Region::new(Shape::Ellipse([0.0, 0.0, -1.0, 1.0]), Effect::Blur(None)), "width");
+}
+
+#[async_test]
+async fn options_that_do_not_suit_the_input() {
+    let (engine, line) = (&mut engine(Backend::Cpu, plain()).await, pattern(&[9]));
+    assert_names(engine.filter(&line, &Stencil::disc(1).unwrap().into()).await, "2 axes");
+    assert_names(engine.filter(&line, &Stencil::mean([1, 2]).unwrap().into()).await, "radius");
+    let mut grey = Options::default();
+    grey.grey = true;
+    assert_names(engine.filter(&line, &grey).await, "grey");
+    conforms(engine, &line, Options::default()).await;
+}
