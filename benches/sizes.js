@@ -39,7 +39,7 @@ export const SMALL = {
   sliderRadius: 20,
   megapixels: [0.1, 0.4],
   scaleRadius: 32,
-  loads: 20,
+  loads: 8,
   loadMegapixels: 0.02,
   peerLimitMs: 400,
   suiteLimitSeconds: 300,

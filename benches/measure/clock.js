@@ -2,8 +2,8 @@
 
 /** How long one case may go on repeating. */
 const BUDGET_MS = 300;
-/** A first run as long as this stands as the figure, since warming up hardly changes it. */
-const TOO_SLOW_TO_REPEAT_MS = 3000;
+/** One warmed sample as long as this is enough. */
+const TOO_SLOW_TO_REPEAT_MS = 1000;
 /** The length of a timed submission: far above the 0.1 ms to which browsers round timestamps. */
 const BATCH_MS = 20;
 
@@ -26,12 +26,13 @@ export async function timeOnce(run) {
 }
 
 /**
- * The median of 2 to 15 samples.
+ * The median of up to 15 samples.
  * @param {() => Promise<number>} sample
  */
 async function medianOf(sample) {
   const start = performance.now();
   const samples = [await sample()];
+  if (samples[0] > TOO_SLOW_TO_REPEAT_MS) return samples[0];
   do samples.push(await sample());
   while (samples.length < 15 && performance.now() - start < BUDGET_MS);
   return percentile(samples, 0.5);
@@ -44,7 +45,6 @@ async function medianOf(sample) {
  */
 export async function timeWall(run) {
   let last = await timeOnce(run);
-  if (last.ms > TOO_SLOW_TO_REPEAT_MS) return last;
   const ms = await medianOf(async () => {
     last = await timeOnce(run);
     return last.ms;

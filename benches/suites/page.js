@@ -63,6 +63,8 @@ async function drag(site, radii) {
  * @param {() => Promise<T>} run
  */
 async function watchMainThread({ realm }, run) {
+  // The task that is running is the benchmark's own, and must end first.
+  await new Promise((resolve) => setTimeout(resolve));
   /** @type {PerformanceEntry[]} */
   const tasks = [];
   const observer = new realm.PerformanceObserver((list) => tasks.push(...list.getEntries()));

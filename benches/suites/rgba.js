@@ -5,6 +5,21 @@ import { timeWall } from "../measure/clock.js";
 import { blockPicture } from "../measure/inputs.js";
 import { gaussian } from "../measure/stencils.js";
 
+const probe = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: false });
+
+/**
+ * `filter` may return while the GPU still works, so one pixel is read, as it is for the canvas.
+ * @param {import("gpublur").Picture} picture
+ * @param {import("gpublur").ImageOptions} options
+ */
+async function filterAndWait(picture, options) {
+  await picture.filter(options);
+  const bitmap = await picture.draw({ width: 1, height: 1 });
+  probe?.drawImage(bitmap, 0, 0);
+  probe?.getImageData(0, 0, 1, 1);
+  bitmap.close();
+}
+
 /**
  * @param {import("gpublur").Engine} engine
  * @param {ImageData} image
@@ -15,7 +30,7 @@ async function timeGpublur(engine, image, sigma) {
   const { ms, value } = await timeWall(() => engine.filterImageData(image, options));
   expectBackend("gpu", value);
   return withPicture(engine, image, async (picture) => ({
-    resident: (await timeWall(() => picture.filter(options))).ms,
+    resident: (await timeWall(() => filterAndWait(picture, options))).ms,
     kernel: (await picture.measure(options)).median,
     endToEnd: ms,
     ...pictureError(image, value.image.data, gaussian(sigma), "renormalize"),
