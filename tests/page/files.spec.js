@@ -15,12 +15,12 @@ import {
 
 const image = noise(48, 32);
 
-/** A JPEG segment of EXIF whose GPS directory holds a map datum with a findable name. */
+/** A JPEG segment of EXIF whose GPS directory holds a latitude, in bytes that are easy to find. */
 function gpsSegment() {
   const main = "0100 2588 0400 01000000 1a000000 00000000";
-  const gps = "0100 1200 0200 08000000 2c000000 00000000";
+  const gps = "0100 0200 0500 03000000 2c000000 00000000";
   const tiff = Buffer.from(`49492a00 08000000 ${main} ${gps}`.replaceAll(" ", ""), "hex");
-  const body = Buffer.concat([Buffer.from("Exif\0\0"), tiff, Buffer.from("MYHOUSE\0")]);
+  const body = Buffer.concat([Buffer.from("Exif\0\0"), tiff, Buffer.from("MYHOUSE!".repeat(3))]);
   return Buffer.concat([Buffer.of(0xff, 0xe1, 0, body.length + 2), body]);
 }
 
@@ -78,7 +78,7 @@ test("copies the result to the clipboard", async ({ app, page, context }) => {
   expectPixels(readPng(bytes), filtered(image, manhattan, 5));
 });
 
-test("saves many files in one ZIP, past a bad one and equal names @gpu", async ({ app, page }) => {
+test("saves many files in one ZIP, past a bad one and equal names", async ({ app, page }) => {
   const names = {
     "a-blurred.png": "a.png",
     "a-blurred-2.png": "a.png",

@@ -18,7 +18,7 @@ import {
 const image = noise(48, 32);
 const weightsOf = (rows) => (dx, dy) => rows[dy + (rows.length >> 1)][dx + (rows[0].length >> 1)];
 
-test("applies each filter, edge rule and size per axis @gpu", async ({ app, page }) => {
+test("applies each filter, edge rule and size per axis", async ({ app, page }) => {
   await app.start(image, "radius=4");
   await app.unfold("Filter");
   await expect(page.getByRole("img", { name: "The weights, drawn as 9 by 9" })).toBeVisible();

@@ -70,7 +70,8 @@ export async function checkLink() {
   }
   await engine.call("parseKernel", kernel).catch((error) => {
     refuse("kernel", error.message);
-    changeSettings({ kernel: DEFAULT_SETTINGS.kernel });
+    const fallback = filter === "custom" ? DEFAULT_SETTINGS.filter : filter;
+    changeSettings({ kernel: DEFAULT_SETTINGS.kernel, filter: fallback });
   });
 }
 

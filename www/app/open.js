@@ -87,7 +87,7 @@ function show(source, info) {
     brushWidth: Math.ceil(Math.min(...info.shape) * BRUSH_SHARE),
     slice: 0,
     range: info.range,
-    timings: { decode: info.decode, kernels: {} },
+    timings: { decode: source.content instanceof Blob ? info.decode : undefined, kernels: {} },
     message: info.removed.length ? `Removed from what you save: ${info.removed.join(", ")}.` : "",
     // The first picture follows the notices about the link, which must stay.
     notices: state.picture ? [] : state.notices,

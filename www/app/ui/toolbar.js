@@ -68,9 +68,9 @@ watch(["comparing", "holding"], () => {
 
 watch(["view"], () => setText(byId("zoom-level"), `${Math.round(state.view.scale * 100)}%`));
 
-watch(["tool", "regions"], () => {
+watch(["tool", "regions", "error"], () => {
   stage.dataset.tool = state.tool;
-  hint.hidden = !isAiming();
+  hint.hidden = !isAiming() || state.error !== "";
   const byKey = matchMedia("(pointer: coarse)").matches ? "" : ", or press Enter";
   setText(hint, `Drag over what you want to hide${byKey}`);
 });
