@@ -1,0 +1,48 @@
+// Installs what is committed, as users of the git URL and of `cargo package` get it. Each of these
+// compiles the crate from nothing, so scripts/test leaves them to scripts/check-install.
+
+import assert from "node:assert/strict";
+import { copyFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import {
+  addConsumer,
+  assertBlursInNode,
+  emptyFolder,
+  npmProject,
+  REPOSITORY,
+  run,
+} from "./project.js";
+
+const GIT_URL = pathToFileURL(REPOSITORY).href.replace(/\/$/, "");
+
+/** The two Rust projects share their compiled dependencies. */
+const target = emptyFolder();
+
+function assertBlursInRust(...source) {
+  const folder = emptyFolder();
+  run(folder, "cargo", "init", "--name", "consumer", "--vcs", "none");
+  run(folder, "cargo", "add", "gpublur", ...source);
+  run(folder, "cargo", "add", "pollster");
+  copyFileSync(new URL("consumer/main.rs", import.meta.url), join(folder, "src/main.rs"));
+  // Of the weights' sum of 11, the far column holds 2.
+  const right = [2 / 11, 9 / 11].map((share) => Math.round(255 * share));
+  assert.deepEqual(JSON.parse(run(folder, "cargo", "run", "--target-dir", target)), right);
+}
+
+test("npm installs it from the git URL", () => {
+  assertBlursInNode(addConsumer(npmProject(`git+${GIT_URL}`)));
+});
+
+test("cargo builds it as a git dependency", () => assertBlursInRust("--git", GIT_URL));
+
+test("cargo builds it from the file that `cargo package` makes", () => {
+  const folder = emptyFolder();
+  run(folder, "git", "clone", GIT_URL, ".");
+  run(folder, "cargo", "package", "--no-verify", "--target-dir", target);
+  const crate = readdirSync(join(target, "package")).find((name) => name.endsWith(".crate"));
+  const unpacked = emptyFolder();
+  run(unpacked, "tar", "-xzf", join(target, "package", crate), "--strip-components=1");
+  assertBlursInRust("--path", unpacked);
+});

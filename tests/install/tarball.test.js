@@ -1,0 +1,78 @@
+// The `npm pack` tarball of pkg/, installed in an empty project and used in each way it promises.
+
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import * as vite from "vite";
+import { launchChromium, SOFTWARE_GPU } from "../../scripts/chromium.js";
+import {
+  addConsumer,
+  assertBlursInNode,
+  npmProject,
+  pack,
+  REPOSITORY,
+  run,
+  serve,
+} from "./project.js";
+
+const folder = addConsumer(npmProject(pack()));
+const browser = await launchChromium(SOFTWARE_GPU);
+after(() => browser.close());
+
+const IN_BROWSER = { timeout: 120_000 };
+
+async function assertBlursInBrowser(url) {
+  const page = await browser.newPage();
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("response", (reply) => reply.status() >= 400 && faults.push(`${reply.url()} is missing`));
+  await page.goto(url);
+  assert.deepEqual(faults, []);
+  for (const place of ["page", "worker"]) {
+    for (const backend of ["gpu", "cpu"]) {
+      const result = await page.evaluate((on) => window.blurOn[on.place](on.backend), {
+        place,
+        backend,
+      });
+      const right = { backend, warnings: [], usedWorkers: backend === "cpu", wrong: 0 };
+      assert.deepEqual({ place, ...result }, { place, ...right });
+    }
+  }
+  assert.deepEqual(faults, []);
+  await page.close();
+}
+
+test("holds its README and licences, and brings no other package", () => {
+  const files = readdirSync(join(folder, "node_modules/gpublur"));
+  for (const name of ["README.md", "LICENSE-MIT", "LICENSE-APACHE"]) {
+    assert.ok(files.includes(name), `${name} is missing`);
+  }
+  const packages = readdirSync(join(folder, "node_modules")).filter((name) => name[0] !== ".");
+  assert.deepEqual(packages, ["gpublur"]);
+});
+
+test("blurs in Node", () => assertBlursInNode(folder));
+
+test("gives TypeScript exact types", () => {
+  const tsc = join(REPOSITORY, "node_modules/.bin/tsc");
+  const flags = ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022"];
+  assert.equal(run(folder, tsc, ...flags, "types.ts"), "");
+});
+
+test("blurs on a page and in a worker, with no bundler", IN_BROWSER, async () => {
+  await assertBlursInBrowser(`${await serve(folder)}plain.html`);
+});
+
+test("blurs on a page and in a worker, built by Vite", IN_BROWSER, async () => {
+  await vite.build({ root: folder, logLevel: "warn" });
+  await assertBlursInBrowser(`${await serve(join(folder, "dist"))}index.html`);
+});
+
+test("blurs on a page and in a worker, under Vite's dev server", IN_BROWSER, async (t) => {
+  const optimizeDeps = { entries: "index.html" };
+  const server = await vite.createServer({ root: folder, logLevel: "warn", optimizeDeps });
+  t.after(() => server.close());
+  await server.listen();
+  await assertBlursInBrowser(server.resolvedUrls.local[0]);
+});
