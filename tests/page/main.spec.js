@@ -145,6 +145,20 @@ test("charts each stage, with the speed-up @gpu", async ({ app, page, backend })
   await expect(page.locator("#adapter")).toContainText(backend === "gpu" ? "software" : "the CPU");
 });
 
+test("a result with one wrong pixel is not verified", async ({ app, page }) => {
+  await app.start(image);
+  await page.evaluate(() => {
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (message, transfer) {
+      if (message.method === "verify") message.argument.evidence.result.data[400] ^= 128;
+      postMessage.call(this, message, transfer);
+    };
+  });
+  await app.button("Verify").click();
+  await expect(app.status).toContainText("The check failed");
+  await expect(page.locator("#verdict")).toContainText(/Largest error12[789]/);
+});
+
 test("a long check takes a sample, and the full one can be cancelled", async ({ app, page }) => {
   await app.start(noise(700, 500), "radius=400");
   await app.button("Verify").click();

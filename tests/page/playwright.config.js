@@ -10,7 +10,8 @@ export default defineConfig({
   outputDir: "../../test-results",
   reporter: "list",
   forbidOnly: true,
-  workers: 1,
+  workers: 2,
+  fullyParallel: true,
   // Only a hang should reach these, however busy the machine is.
   timeout: 180_000,
   expect: { timeout: 60_000 },

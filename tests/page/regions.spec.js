@@ -133,10 +133,11 @@ test("works wholly by keyboard", async ({ app, page }) => {
     }
     await expect(target).toBeFocused();
   };
+  const choosing = page.waitForEvent("filechooser");
   await app.visit();
   await tabTo(page.locator("input[type=file]"));
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press("Space")]);
-  await chooser.setFiles(pngFile(image));
+  await press("Space");
+  await (await choosing).setFiles(pngFile(image));
   await app.settled();
 
   await tabTo(app.button("Rectangle"));

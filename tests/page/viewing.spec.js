@@ -121,6 +121,8 @@ test.describe("on a phone", () => {
     const input = await page.context().newCDPSession(page);
     const touch = async (type, ...points) => {
       const touchPoints = await Promise.all(points.map((point) => app.pointAt(image, ...point)));
+      // A finger that lifts in motion is a fling, and Chromium spends the next tap on stopping it.
+      if (type === "touchEnd") await page.waitForTimeout(200);
       await input.send("Input.dispatchTouchEvent", { type, touchPoints });
     };
     for (const control of [

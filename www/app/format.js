@@ -19,6 +19,12 @@ export function formatTime(ms) {
   return ms >= 1000 ? `${formatValue(ms / 1000)} s` : `${formatValue(ms)} ms`;
 }
 
+/** @param {number} pixels @param {number} ms */
+export function formatRate(pixels, ms) {
+  const megapixels = pixels / 1000 / ms;
+  return `${megapixels < 0.01 ? "< 0.01" : formatValue(megapixels)} MP/s`;
+}
+
 /** @param {number} bytes */
 export function formatBytes(bytes) {
   const units = ["bytes", "kB", "MB", "GB"];

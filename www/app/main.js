@@ -20,8 +20,9 @@ import "./ui/verdict.js";
 import "./ui/weights.js";
 import { followLink } from "./link.js";
 import { startMeasuring } from "./measure.js";
-import { loaded, start } from "./open.js";
+import { start } from "./open.js";
 import { startRendering } from "./render.js";
+import { loaded } from "./tasks.js";
 import { present } from "./ui/stage.js";
 
 followLink();

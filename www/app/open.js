@@ -1,53 +1,38 @@
 // Opens pictures and devices. What fails to open leaves the last one in place.
 
 /** @import { PictureInfo } from "gpublur" */
+/** @import { Settings } from "./settings.js" */
 /** @import { BatchFile, Device, Sample, Source } from "./state.js" */
 
 import { hasUnsavedRegions } from "./edits.js";
 import { engine } from "./engine.js";
 import { checkLink } from "./link.js";
-import { DEFAULT_SETTINGS } from "./settings.js";
 import { changeSettings, state, update } from "./state.js";
-import { isAbort, messageOf, notify, runTask } from "./tasks.js";
+import { isAbort, load, messageOf, notify } from "./tasks.js";
 import { fittedView } from "./viewport.js";
 
-/** @typedef {(control: { signal: AbortSignal }) => Promise<void>} Load */
-
-/** @type {Partial<import("./settings.js").Settings>} */
+/** @type {Partial<Settings>} */
 const CABLE_SETTINGS = { filter: "box", size: 1, shares: [1, 1, 1], edge: "reflect", steps: 10 };
 const BRUSH_SHARE = 1 / 16;
 
-let lastLoad = Promise.resolve();
 let nextSourceId = 0;
-/** The settings that the cable sample replaced. They come back with the next image. */
-let settingsBeforeCable = DEFAULT_SETTINGS;
-
-/** Runs loads one after another. Nothing is drawn meanwhile. @param {string} label @param {Load} action */
-function load(label, action) {
-  const previous = lastLoad;
-  update({ loading: true });
-  const turn = runTask(label, (control) => previous.then(() => action(control))).then(() => {
-    if (lastLoad === turn) update({ loading: false });
-  });
-  lastLoad = turn;
-  return turn;
-}
-
-/** Waits until whatever has been chosen is open. */
-export async function loaded() {
-  while (state.loading) await lastLoad;
-}
+let isFileChosen = false;
+/**
+ * The settings that the cable sample replaced. They come back with the next image.
+ * @type {Settings | undefined}
+ */
+let settingsBeforeCable;
 
 /** Starts the engine, and shows the sample unless the visitor has already chosen a file. */
 export function start() {
-  const first = load("Starting", async (control) => {
+  load("Starting", async (control) => {
     update({ limits: await engine.call("limits", undefined) });
     await checkLink();
     await useDevice(state.device).catch((error) => {
       notify(`The link's backend was ignored, and the default is used. ${messageOf(error)}`);
       return useDevice({ backend: "auto", adapters: [] });
     });
-    if (lastLoad === first) await openSource("harbour.png", "harbour", control);
+    if (!isFileChosen) await openSource("harbour.png", "harbour", control);
   });
 }
 
@@ -67,8 +52,9 @@ export function chooseDevice(device) {
 async function openSource(name, content, control) {
   const source = { id: nextSourceId++, name, content };
   const info = await engine.call("open", { device: state.device, source }, control);
-  if (state.picture?.source.content === "cable" && info.kind === "image") {
+  if (settingsBeforeCable && info.kind === "image") {
     update({ settings: settingsBeforeCable });
+    settingsBeforeCable = undefined;
   }
   show(source, info);
 }
@@ -109,6 +95,7 @@ const refusal = (file, error) => new Error(`“${file.name}” was not opened. $
 /** Shows the first file that opens. Several become a batch. @param {File[]} files */
 export function openFiles(files) {
   if (!files.length || !mayLeavePicture()) return;
+  isFileChosen = true;
   load("Opening", async (control) => {
     /** @type {BatchFile[]} */
     const batch = files.map((file) => ({ file, status: "waiting", note: "" }));
@@ -140,11 +127,10 @@ export function previewFile(file) {
 export function openSample(sample) {
   if (!mayLeavePicture()) return;
   load("Opening", async (control) => {
-    const wasCable = state.picture?.source.content === "cable";
     await openSource(sample === "cable" ? "cable.npy" : "harbour.png", sample, control);
     update({ batch: [] });
     if (sample !== "cable") return;
-    if (!wasCable) settingsBeforeCable = state.settings;
+    settingsBeforeCable ??= state.settings;
     changeSettings(CABLE_SETTINGS);
   });
 }

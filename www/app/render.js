@@ -18,10 +18,12 @@ let resultChanged = false;
 let givenUp = false;
 /** Aborts the frame in flight, once that is slow. @type {(() => void) | undefined} */
 let giveWay;
+/** @type {Job["source"] | undefined} */
+let drawnSource;
 /** The device and picture that `prepare` last ran for. @type {Job | undefined} */
 let prepared;
 /** Slider inputs that no frame shows yet. @type {{ start: number, radius: number }[]} */
-let inputs = [];
+const inputs = [];
 
 /**
  * Records a `gpublur:frame` measure from a slider's event to the first frame that is as new.
@@ -70,10 +72,13 @@ export function startRendering(present) {
 async function drawFrame(present) {
   const job = currentJob();
   const view = currentView();
-  const filter = !givenUp;
-  const shownInputs = inputs;
-  inputs = [];
-  viewChanged = resultChanged = false;
+  // Off the GPU a blur may take seconds, so a new picture is first shown as it is.
+  const isNew = job.source !== drawnSource && state.engine?.backend !== "gpu";
+  const filter = !isNew && !givenUp;
+  const shownInputs = isNew ? [] : inputs.splice(0);
+  drawnSource = job.source;
+  viewChanged = false;
+  resultChanged = isNew;
 
   const controller = new AbortController();
   /** @type {ReturnType<typeof showTask> | undefined} */
@@ -101,7 +106,7 @@ async function drawFrame(present) {
     });
     if (JSON.stringify(frame.engine) !== JSON.stringify(state.engine))
       update({ engine: frame.engine });
-    if (frame.report) record(frame.report);
+    for (const report of frame.reports) record(report);
     if (filter) prepare(job);
   } catch (error) {
     inputs.unshift(...shownInputs);
@@ -123,6 +128,7 @@ function record({ backend, algorithm, timings, warnings }) {
   update({
     timings: {
       decode: kept.decode,
+      encode: kept.encode,
       // A picture goes up once and a shader compiles once, so these outlast the run that paid them.
       compile: timings.compile || kept.compile,
       upload: timings.upload || kept.upload,

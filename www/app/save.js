@@ -7,9 +7,8 @@ import { downloadZip } from "client-zip";
 import { currentJob, engine, saveOptions } from "./engine.js";
 import { formatBytes } from "./format.js";
 import { resultName } from "./names.js";
-import { loaded } from "./open.js";
 import { state, update } from "./state.js";
-import { isAbort, messageOf, notify, runTask } from "./tasks.js";
+import { isAbort, loaded, messageOf, notify, runTask } from "./tasks.js";
 
 /** Some browsers read the link only after the visitor has picked a folder. */
 const LINK_LIFETIME_MS = 60_000;

@@ -41,7 +41,7 @@ export const state = {
 
   picture: /** @type {{ source: Source, info: PictureInfo } | null} */ (null),
   batch: /** @type {BatchFile[]} */ ([]),
-  /** Whether a picture or a device is being opened. */
+  /** Whether a picture, a device or a kernel is being taken in. */
   loading: false,
   /** Whether the screen is behind the state. */
   drawing: false,

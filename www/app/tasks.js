@@ -63,6 +63,28 @@ export async function runTask(label, action, controller = new AbortController())
   }
 }
 
+let lastLoad = Promise.resolve();
+
+/**
+ * Runs a task that changes what is to be filtered. Such tasks run one after another, and drawing,
+ * saving and verifying wait for them.
+ * @param {string} label
+ * @param {(control: TaskControl) => Promise<void>} action
+ */
+export function load(label, action) {
+  const previous = lastLoad;
+  update({ loading: true });
+  const turn = runTask(label, (control) => previous.then(() => action(control))).then(() => {
+    if (lastLoad === turn) update({ loading: false });
+  });
+  lastLoad = turn;
+  return turn;
+}
+
+export async function loaded() {
+  while (state.loading) await lastLoad;
+}
+
 export function cancelTasks() {
   update({ message: "Cancelled." });
   for (const task of state.tasks) task.cancel();

@@ -4,9 +4,8 @@
 /** @import { methods } from "./worker/verify.js" */
 
 import { currentJob, engine } from "./engine.js";
-import { loaded } from "./open.js";
 import { RESULT_KEYS, state, update, watch } from "./state.js";
-import { runTask } from "./tasks.js";
+import { loaded, runTask } from "./tasks.js";
 import { Bridge } from "./worker/bridge.js";
 
 let running = new AbortController();

@@ -11,7 +11,7 @@ import {
   sigmaOf,
 } from "../settings.js";
 import { changeSettings, state, watch } from "../state.js";
-import { isAbort, showError } from "../tasks.js";
+import { load, loaded } from "../tasks.js";
 import { byId, chosenText, inputById, numberField, setText } from "./dom.js";
 
 /** A kernel that is being typed is ragged most of the time, so it is read after a pause. */
@@ -74,41 +74,38 @@ for (const [place, field] of byId("axes").querySelectorAll("input").entries()) {
 }
 
 let typing = 0;
-let reading = new AbortController();
+/** The kernel that the field last agreed with. Text typed since is left alone. */
+let shownKernel = "";
 
-async function readKernel() {
+function readKernel() {
   clearTimeout(typing);
-  reading.abort();
-  reading = new AbortController();
   const text = kernel.value;
-  try {
-    await engine.call("parseKernel", text, { signal: reading.signal });
+  load("Reading the kernel", async (control) => {
+    await engine.call("parseKernel", text, control).catch((error) => {
+      kernel.ariaInvalid = "true";
+      throw error;
+    });
     kernel.ariaInvalid = null;
+    shownKernel = text;
     changeSettings({ kernel: text });
-  } catch (error) {
-    if (!isAbort(error)) kernel.ariaInvalid = "true";
-    showError(error);
-  }
+  });
 }
 
 kernel.onchange = readKernel;
 kernel.oninput = () => {
   clearTimeout(typing);
-  reading.abort();
   typing = window.setTimeout(readKernel, TYPING_PAUSE_MS);
 };
 
 for (const button of byId("presets").querySelectorAll("button")) {
-  button.onclick = () => {
-    reading.abort();
+  button.onclick = async () => {
+    await loaded();
     kernel.value =
       KERNEL_PRESETS[/** @type {keyof typeof KERNEL_PRESETS} */ (button.dataset.preset)];
     kernel.ariaInvalid = null;
     changeSettings({ filter: "custom", kernel: kernel.value, edge: "nearest" });
   };
 }
-
-let shownKernel = "";
 
 watch(["picture", "settings", "regions"], () => {
   const { settings, picture, regions } = state;

@@ -69,6 +69,10 @@ function followRatio() {
 
 new ResizeObserver(measure).observe(stage);
 followRatio();
+// The last picture's frame stays where it is until the new one has a frame.
+watch(["picture"], () => {
+  drawn = undefined;
+});
 watch(["view", "stage"], align);
 watch(["loading", "drawing"], () => {
   stage.ariaBusy = String(state.loading || state.drawing);

@@ -2,7 +2,7 @@
 
 /** @import { Backend } from "gpublur" */
 
-import { formatTime, formatValue } from "../format.js";
+import { formatRate, formatTime, formatValue } from "../format.js";
 import { measureNow, measuresUnasked, pixelCount, unmeasured } from "../measure.js";
 import { state, watch } from "../state.js";
 import { adapterName } from "./devices.js";
@@ -59,13 +59,13 @@ function timeOf(stage) {
 const times = (ratio) => `${formatValue(ratio)}×`;
 
 function speedUp() {
-  const { run, kernels, upload = 0, readback } = state.timings;
+  const { run, kernels, upload, readback } = state.timings;
   const [gpu, cpu, serial] = [timeOf("gpu"), timeOf("cpu"), timeOf("serial")];
   if (!serial || run?.backend === "serial") return "";
   const about = kernels.serial?.clock === "estimate" ? "about " : "";
   if (!gpu) return cpu ? `The CPU runs at ${about}${times(serial / cpu)} the serial speed.` : "";
   const kernel = `The GPU kernel runs at ${about}${times(serial / gpu)} the serial speed`;
-  if (!readback) return `${kernel}.`;
+  if (upload === undefined || readback === undefined) return `${kernel}.`;
   const whole = upload + gpu + readback;
   const best = Math.min(cpu ?? Infinity, serial);
   const winner =
@@ -100,12 +100,13 @@ function showChart() {
   for (const { stage, row, bar, time, rate } of rows) {
     const ms = timeOf(stage);
     const isEstimate = isKernel(stage) && kernels[stage]?.clock === "estimate";
-    row.hidden = run?.backend !== "gpu" && GPU_STAGES.includes(stage);
+    const isUntimed = isKernel(stage) && ms === undefined && state.regions.length > 0;
+    row.hidden = isUntimed || (run?.backend !== "gpu" && GPU_STAGES.includes(stage));
     bar.style.width = `${(100 * length(ms ?? 0)) / length(longest)}%`;
     setText(time, ms === undefined ? "–" : `${isEstimate ? "≈ " : ""}${formatTime(ms)}`);
     // A rate counts every pixel, and regions cover only some.
     const hasRate = ms && stage !== "compile" && !(isKernel(stage) && state.regions.length);
-    setText(rate, hasRate ? `${formatValue(pixelCount() / 1000 / ms)} MP/s` : "");
+    setText(rate, hasRate ? formatRate(pixelCount(), ms) : "");
   }
   setText(byId("speed-up"), speedUp());
   setText(byId("adapter"), provenance());

@@ -8,7 +8,7 @@
 import init, { Engine, limits, parseKernel, weights } from "gpublur";
 import { plot } from "./plot.js";
 import { serve } from "./serve.js";
-import { engineFor, pictureFor, readFile, resultFor } from "./session.js";
+import { engineFor, pictureFor, readFile, resultFor, takeReports } from "./session.js";
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
@@ -58,13 +58,13 @@ export const methods = {
   frame: inTurn(
     /** @param {Job & { view: View, ratio: number, filter: boolean, interactive: boolean }} job */
     async (job, { control, transfer }) => {
-      const { picture, report } = job.filter
+      const picture = job.filter
         ? await resultFor(job, { ...control, interactive: job.interactive })
-        : { picture: await pictureFor(job) };
+        : await pictureFor(job);
       const isLine = picture.info.shape.length === 1;
       const bitmap = await (isLine ? plot(picture, job.view, job.ratio) : picture.draw(job.view));
       transfer.push(bitmap);
-      return { bitmap, report, engine: await describe(job.device) };
+      return { bitmap, reports: takeReports(), engine: await describe(job.device) };
     },
   ),
 
@@ -74,20 +74,20 @@ export const methods = {
   }),
 
   timeReadback: inTurn(async (/** @type {Job} */ job, { control }) => {
-    const { picture } = await resultFor(job, control);
+    const picture = await resultFor(job, control);
     const start = performance.now();
     await picture.read();
     return performance.now() - start;
   }),
 
   evidence: inTurn(async (/** @type {Job} */ job, { control, transfer }) => {
-    const evidence = await (await resultFor(job, control)).picture.evidence();
+    const evidence = await (await resultFor(job, control)).evidence();
     transfer.push(evidence.original.data.buffer, evidence.result.data.buffer);
     return evidence;
   }),
 
   save: inTurn(async (/** @type {Job & { save: SaveOptions }} */ job, { control }) => {
-    const { picture } = await resultFor(job, control);
+    const picture = await resultFor(job, control);
     return withBlob(await picture.save({ ...job.save, ...control }));
   }),
 

@@ -7,7 +7,7 @@ import { formatCount, formatValue } from "../format.js";
 /** These read well on both themes. */
 const COLOURS = { axis: "#8a8f9c", original: "#8a8f9c99", result: "#6d6af8" };
 const MARGIN = { left: 64, right: 24, top: 56, bottom: 40 };
-const TICKS = 4;
+const MOST_INTERVALS = 6;
 
 /**
  * Draws the original in grey and the result over it. A `split` across the whole view leaves the
@@ -32,13 +32,13 @@ export async function plot(picture, view, ratio) {
   pen.font = "12px system-ui, sans-serif";
   pen.textBaseline = "middle";
   pen.fillStyle = COLOURS.axis;
-  for (let tick = 0; tick <= TICKS; tick++) {
-    const value = low + ((high - low) * tick) / TICKS;
-    const index = Math.round((last * tick) / TICKS);
+  pen.textAlign = "right";
+  for (const value of ticks(low, high)) {
     pen.fillRect(0, y(value), width, 0.25);
-    pen.textAlign = "right";
     pen.fillText(formatValue(value), -8, y(value));
-    pen.textAlign = "center";
+  }
+  pen.textAlign = "center";
+  for (const index of ticks(0, last).filter(Number.isInteger)) {
     pen.fillText(formatCount(index), x(index), height + 18);
   }
 
@@ -56,6 +56,17 @@ export async function plot(picture, view, ratio) {
     pen.fillText(which === "result" ? "Filtered" : "Original", place * 100 + 24, -28);
   }
   return canvas.transferToImageBitmap();
+}
+
+/** Round values between two ends. @param {number} low @param {number} high */
+function ticks(low, high) {
+  const rough = (high - low) / MOST_INTERVALS;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => each >= rough);
+  if (!step || !Number.isFinite(step)) return [low];
+  const first = Math.ceil(low / step);
+  const all = Array.from({ length: MOST_INTERVALS + 1 }, (_, index) => (first + index) * step);
+  return all.filter((value) => value <= high);
 }
 
 /**

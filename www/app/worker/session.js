@@ -2,7 +2,7 @@
 // only what differs is made again. So a fresh worker needs no replay after a crash, and a file is
 // never saved from a result that other settings made.
 
-/** @import { Control, EngineOptions, ImageOptions, Picture } from "gpublur" */
+/** @import { Control, EngineOptions, ImageOptions, Picture, Report } from "gpublur" */
 /** @import { Device, Source } from "../state.js" */
 
 import { Engine, limits } from "gpublur";
@@ -18,6 +18,10 @@ let opened;
 let loaded;
 /** The options that made the picture's result, as JSON. */
 let applied = "";
+/** The picture's reports that the page has yet to see. @type {Report[]} */
+let reports = [];
+
+export const takeReports = () => reports.splice(0);
 
 /** A device that fails to open leaves the last one in use. @param {Device} device */
 export async function engineFor(device) {
@@ -45,22 +49,23 @@ export async function pictureFor({ device, source: { id, content } }) {
   await loaded?.picture.close();
   loaded = { id, picture };
   applied = "";
+  reports = [];
   return picture;
 }
 
 /**
- * The picture with the job's result, and a report if that had to be computed.
+ * The picture with the job's result.
  * @param {Job} job
  * @param {Control & { interactive?: boolean }} control
  */
 export async function resultFor(job, control) {
   const picture = await pictureFor(job);
   const key = JSON.stringify(job.options);
-  if (applied === key) return { picture, report: undefined };
+  if (applied === key) return picture;
   applied = "";
-  const report = await picture.filter({ ...job.options, ...control });
+  reports.push(await picture.filter({ ...job.options, ...control }));
   applied = key;
-  return { picture, report };
+  return picture;
 }
 
 /** @param {Blob} file */
