@@ -12,6 +12,7 @@ import "./ui/overlay.js";
 import "./ui/radius.js";
 import "./ui/region.js";
 import "./ui/saving.js";
+import "./ui/sections.js";
 import "./ui/split.js";
 import "./ui/theme.js";
 import "./ui/timings.js";

@@ -66,6 +66,7 @@ function showDevices({ gpus, cpu }) {
     make("p", { className: "note" }, gpus.length ? "" : "This browser offers no WebGPU adapter."),
   );
   showChosen();
+  section.scrollIntoView({ block: "nearest" });
 }
 
 function showChosen() {

@@ -41,9 +41,9 @@ function note() {
     if (state.picture?.info.kind === "array") return "";
     return "Blurs the whole picture. To hide only a part, draw over it with a tool.";
   }
-  const what = { blur: "its blur", pixelate: "the size of its blocks", fill: "" }[region.effect];
-  const which = `Region ${state.selected + 1} of ${state.regions.length}`;
-  return `${which}${what && `: sets ${what}`}.`;
+  const which = `region ${state.selected + 1} of ${state.regions.length}`;
+  if (region.effect === "fill") return `Not used, since ${which} is solid.`;
+  return `Sets the ${region.effect === "blur" ? "blur" : "block size"} of ${which}.`;
 }
 
 watch(["picture", "settings", "regions", "selected"], () => {

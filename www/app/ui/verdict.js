@@ -39,7 +39,7 @@ watch(["verdict"], () => {
     }),
   );
   const sample = isSample
-    ? ` The sample holds corners, edges, tile seams and random ${things}.`
+    ? ` Gaps were not checked: the sample holds corners, edges, tile seams and random ${things}.`
     : "";
   setText(
     byId("verdict-note"),
