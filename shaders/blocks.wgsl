@@ -19,15 +19,19 @@ const THREADS = 128u;
 @group(0) @binding(3) var<storage> reciprocals: array<f32>;
 @group(0) @binding(5) var<storage, read_write> output4: array<vec4f>;
 
-// The first cell of a thread's block, or one outside the array if the thread has none.
-fn block_corner(id: vec3u, thread: u32, slices: u32, rows: u32) -> vec3i {
+// The first cell of a thread's block.
+fn corner_in_group(group: u32, thread: u32, slices: u32, rows: u32) -> vec3i {
     let blocks = params.blocks;
-    let group = group_number(params.groups, id);
     let flat = group / blocks.across * THREADS + thread;
     let quad = group % blocks.across * blocks.lanes + flat % blocks.lanes;
     let block = flat / blocks.lanes;
-    let corner = vec3i(vec3(quad * 4u, block % blocks.down * rows, block / blocks.down * slices));
-    return select(params.grid.size, corner, group < params.groups.end);
+    return vec3i(vec3(quad * 4u, block % blocks.down * rows, block / blocks.down * slices));
+}
+
+// The same, or a cell outside the array if the thread's workgroup is one too many.
+fn block_corner(id: vec3u, thread: u32, slices: u32, rows: u32) -> vec3i {
+    let group = group_number(params.groups, id);
+    return select(params.grid.size, corner_in_group(group, thread, slices, rows), group < params.groups.end);
 }
 
 fn columns_at(x: i32) -> vec4i {

@@ -8,7 +8,9 @@
 struct Groups {
     first: u32,
     end: u32,
-    _padding: vec2u,
+    // Always 0, which the compiler cannot know.
+    zero: u32,
+    _padding: u32,
 }
 
 // A dispatch has two axes only because each is limited to 65,535 workgroups.

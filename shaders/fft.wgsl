@@ -38,7 +38,6 @@ struct Tiles {
     // Whether the spectrum has an imaginary part, and whether this dispatch makes it.
     is_complex: u32,
     makes_spectrum: u32,
-    interleave: u32,
 }
 
 struct Params {
@@ -54,9 +53,12 @@ struct Params {
 const TEAM = SIZE / 16u;
 // The distance between the points of one butterfly of the first stage: 16 or 256.
 const SPAN = SIZE / RADIX;
+// Whether a gap after every 16 points fits in the default 16 KiB.
+const IS_PADDED = SPAN == 256 && SIZE < 4096;
 
-// `Part` is as much of a point as workgroup memory has room for; a trade takes PARTS turns.
-var<workgroup> traded: array<Part, SIZE * TEAMS>;
+// Points are traded one component at a time. More at once would save barriers, but is slower: the
+// memory that it takes lets fewer workgroups run side by side.
+var<workgroup> traded: array<f32, select(SIZE, SIZE / 16 * 17, IS_PADDED) * TEAMS>;
 // A thread does ROUNDS butterflies of the first stage, so it holds HELD = ROUNDS * RADIX points.
 var<private> held: array<vec4f, HELD>;
 // This thread's place in its team, and its team's in the workgroup.
@@ -93,27 +95,37 @@ fn is_in_use(stage: u32, slot: u32) -> bool {
     return select(slot < 16u, is_full_round || butterfly_of(slot) < SPAN, stage == FIRST);
 }
 
-// Spreads the points that a warp touches at once over the memory banks.
-fn swizzled(point: u32) -> u32 {
-    let place = team * SIZE + point;
-    return place ^ ((place >> 4u) & 31u);
+// Where a slot's point is traded. Either way, the points that a warp touches at once are spread
+// over the memory banks. With padding, a thread's places are one number plus constants, and the
+// clamps let the compiler see that they need no bounds check.
+fn place_of(stage: u32, slot: u32) -> u32 {
+    if !IS_PADDED {
+        let place = team * SIZE + point_of(stage, slot);
+        return place ^ ((place >> 4u) & 31u);
+    }
+    let own = min(member, TEAM - 1u);
+    let first = min(team, TEAMS - 1u) * (SIZE / 16u * 17u);
+    if stage == FIRST {
+        return first + own + (own >> 4u) + (slot % RADIX * SPAN + TEAM * (slot / RADIX)) / 16u * 17u;
+    }
+    if stage == MIDDLE {
+        return first + (own >> 4u) * 272u + (own & 15u) + 17u * slot;
+    }
+    return first + 17u * own + slot;
 }
 
 fn trade(dealt: u32, wanted: u32) {
-    for (var part = 0u; part < PARTS; part++) { // unroll
-        // With one part, a thread writes only to the places that it last read.
-        if PARTS > 1u {
-            workgroupBarrier();
-        }
+    for (var part = 0u; part < 4u; part++) { // unroll
+        workgroupBarrier();
         for (var slot = 0u; slot < HELD; slot++) { // unroll
             if is_in_use(dealt, slot) {
-                traded[swizzled(point_of(dealt, slot))] = part_of(held[slot], part);
+                traded[place_of(dealt, slot)] = held[slot][part];
             }
         }
         workgroupBarrier();
         for (var slot = 0u; slot < HELD; slot++) { // unroll
             if is_in_use(wanted, slot) {
-                held[slot] = with_part(held[slot], part, traded[swizzled(point_of(wanted, slot))]);
+                held[slot][part] = traded[place_of(wanted, slot)];
             }
         }
     }
@@ -195,13 +207,11 @@ fn backward() {
     first_stage(false);
 }
 
-// The work buffer holds points of two neighbouring columns. Rows are interleaved in small groups,
+// The work buffer holds points of two neighbouring columns. Rows are interleaved in twos,
 // so that both a row's team and a column's team use all of each memory sector that they touch.
 fn work_index(pair: u32, row: u32, column_pair: u32) -> u32 {
-    let tiles = params.tiles;
-    let line = pair * tiles.points.y + row;
-    let within = line & ((1u << tiles.interleave) - 1u);
-    return (line - within) * (tiles.points.x / 2u) + (column_pair << tiles.interleave) + within;
+    let points = params.tiles.points;
+    return (pair * points.y + (row & ~1u)) * (points.x / 2u) + 2u * column_pair + (row & 1u);
 }
 
 // The first output of one of a pair's two tiles. Its z is -1 if there is no such tile.

@@ -52,6 +52,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         }
     }
 
+    // Otherwise the compiler keeps every address and twiddle of the way forward in registers.
+    member += params.groups.zero;
     backward();
 
     for (var slot = 0u; slot < HELD; slot++) { // unroll

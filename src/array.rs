@@ -82,19 +82,26 @@ impl Array {
 
     /// The least and the greatest finite value; zeros if there is none.
     pub(crate) fn range(&self) -> [f64; 2] {
-        fn fold(values: impl Iterator<Item = f64>) -> [f64; 2] {
-            let widen = |[least, greatest]: [f64; 2], value: f64| {
-                [
-                    if value < least { value } else { least },
-                    if value > greatest { value } else { greatest },
-                ]
-            };
-            let mut finite = values.filter(|value| value.is_finite());
-            finite.next().map_or([0.0; 2], |first| finite.fold([first; 2], widen))
+        // As integers that sort like the floats, since a minimum of floats is not vectorised.
+        macro_rules! range {
+            ($values:expr, $float:ty, $key:ty) => {{
+                let flip = |bits: $key| if bits < 0 { bits ^ <$key>::MAX } else { bits };
+                let (least, greatest) =
+                    $values.iter().fold((<$key>::MAX, <$key>::MIN), |(least, greatest), value| {
+                        let (key, is_finite) =
+                            (flip(value.to_bits().cast_signed()), value.is_finite());
+                        (
+                            least.min(if is_finite { key } else { <$key>::MAX }),
+                            greatest.max(if is_finite { key } else { <$key>::MIN }),
+                        )
+                    });
+                let keys = if least <= greatest { [least, greatest] } else { [0; 2] };
+                keys.map(|key| <$float>::from_bits(flip(key).cast_unsigned()).into())
+            }};
         }
         match &self.values {
-            Values::F32(values) => fold(values.iter().map(|&value| f64::from(value))),
-            Values::F64(values) => fold(values.iter().copied()),
+            Values::F32(values) => range!(values, f32, i32),
+            Values::F64(values) => range!(values, f64, i64),
         }
     }
 

@@ -1,16 +1,20 @@
 //! Direct convolution on the CPU.
 //!
 //! A patch of the input is copied out with its padding, so that the sums meet no edge. Mirrored
-//! taps are added before their shared multiply, and [`LANES`] outputs are summed at a time in
-//! arrays that the compiler keeps in SIMD registers.
+//! taps are added before their shared multiply, and [`WIDTH`] outputs are summed at a time in
+//! SIMD registers.
+
+use bytemuck::Zeroable;
 
 use super::passes::Padded;
-use super::real::Real;
+use super::real::{LANES, Real};
 use crate::grid::{self, Block, Dims};
 use crate::plan::Pass;
 use crate::weights::Weights;
 
-const LANES: usize = 16;
+/// Vectors of sums, which leave half of 16 registers for the taps.
+const VECTORS: usize = 8;
+const WIDTH: usize = VECTORS * LANES;
 /// Outputs in a patch along each axis, which keeps a small stencil's patch in the cache.
 const PATCH: Dims = [8, 64, 512];
 /// Terms in a partial sum. Adding partial sums keeps the rounding of a long sum small.
@@ -41,7 +45,7 @@ impl<T: Real> Direct<T> {
             _ => PATCH[axis].min(window[axis]),
         });
         let mut padded: Dims = std::array::from_fn(|axis| outputs[axis] + 2 * radius[axis]);
-        padded[2] = outputs[2].next_multiple_of(LANES) + 2 * radius[2];
+        padded[2] = outputs[2].next_multiple_of(WIDTH) + 2 * radius[2];
 
         let mut places = vec![Vec::new(); weights.values.len()];
         for (z, y) in Block::whole(radius.map(|radius| 2 * radius + 1)).rows() {
@@ -64,7 +68,7 @@ impl<T: Real> Direct<T> {
                 _ => fours.extend(places.as_chunks().0.iter().map(|&four| (weight, four))),
             }
         }
-        Self { outputs, padded, patch: vec![T::zero(); grid::volume(padded)], fours, twos, ones }
+        Self { outputs, padded, patch: vec![T::zeroed(); grid::volume(padded)], fours, twos, ones }
     }
 
     pub fn run(&mut self, input: &Padded<T>, pass: &Pass, output: &mut [T]) {
@@ -102,36 +106,41 @@ impl<T: Real> Direct<T> {
     // A call for each row lets V8 swap in its optimised code part-way through a job.
     #[inline(never)]
     fn sum_row(&self, patch: &[T], line: &mut [T]) {
-        for (number, outputs) in line.chunks_mut(LANES).enumerate() {
-            let patch = &patch[number * LANES..];
-            let mut sums = [T::zero(); LANES];
+        for (number, outputs) in line.chunks_mut(WIDTH).enumerate() {
+            let patch = &patch[number * WIDTH..];
+            let mut sums = [Zeroable::zeroed(); VECTORS];
             add_terms(&mut sums, patch, &self.fours);
             add_terms(&mut sums, patch, &self.twos);
             add_terms(&mut sums, patch, &self.ones);
-            match <&mut [T; LANES]>::try_from(&mut *outputs) {
-                Ok(whole) => *whole = sums,
-                Err(_) => outputs.copy_from_slice(&sums[..outputs.len()]),
+            let sums = sums.map(Into::<[T; LANES]>::into);
+            match outputs.len() {
+                WIDTH => outputs.copy_from_slice(sums.as_flattened()),
+                count => outputs.copy_from_slice(&sums.as_flattened()[..count]),
             }
         }
     }
 }
 
 #[inline(always)]
-fn add_terms<T: Real, const N: usize>(sums: &mut [T; LANES], patch: &[T], terms: &[Term<T, N>]) {
-    let Some(last) = patch.len().checked_sub(LANES) else { return };
-    // No place is past `last`; clamping proves that to the compiler, and drops its bounds checks.
-    let lanes = |place: usize| &patch[place.min(last)..][..LANES];
+fn add_terms<T: Real, const N: usize>(
+    sums: &mut [T::Vector; VECTORS],
+    patch: &[T],
+    terms: &[Term<T, N>],
+) {
     for run in terms.chunks(RUN) {
-        let mut partial = [T::zero(); LANES];
+        let mut partial = [T::Vector::zeroed(); VECTORS];
         for &(weight, places) in run {
-            let taps = places.map(lanes);
-            for lane in 0..LANES {
-                let mirrored = taps[1..].iter().fold(taps[0][lane], |sum, tap| sum + tap[lane]);
-                partial[lane] = partial[lane] + weight * mirrored;
+            let taps: [&[[T; LANES]]; N] =
+                std::array::from_fn(|tap| patch[places[tap]..places[tap] + WIDTH].as_chunks().0);
+            for (index, partial) in partial.iter_mut().enumerate() {
+                let mirrored = taps[1..]
+                    .iter()
+                    .fold(T::Vector::from(taps[0][index]), |sum, tap| sum + tap[index].into());
+                *partial = *partial + mirrored * weight.into();
             }
         }
-        for lane in 0..LANES {
-            sums[lane] = sums[lane] + partial[lane];
+        for (sum, partial) in sums.iter_mut().zip(partial) {
+            *sum = *sum + partial;
         }
     }
 }

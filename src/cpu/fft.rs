@@ -1,76 +1,140 @@
 //! Overlap-save convolution on the CPU.
 //!
 //! Two real tiles ride in one complex transform, as its real and imaginary parts. The rows go
-//! forward; a strip of columns at a time goes forward, is multiplied and comes back while it is
-//! in the cache; and the rows that hold outputs come back. The inverse is the forward transform
-//! between two conjugations.
+//! forward four at a time, and are stored as strips of four columns. Each strip goes forward, is
+//! multiplied and comes back while it is in the cache. Then the rows that hold outputs come back.
 
-use std::sync::Arc;
-
-use rustfft::num_complex::Complex;
-use rustfft::num_traits::Zero;
+use std::ops::Range;
 
 use super::passes::Padded;
-use super::real::Real;
+use super::real::{LANES, Real};
+use super::transform::{Point, Transform};
 use crate::grid::Dims;
 use crate::plan::Pass;
 use crate::plan::fft::{self, Cut};
 use crate::weights::Weights;
 
-/// Columns in a strip: enough to use whole cache lines of each row.
-const STRIP: usize = 16;
-
-/// A forward transform of one size, for any number of lines.
-struct Transform<T> {
-    fft: Arc<dyn rustfft::Fft<T>>,
-    scratch: Vec<Complex<T>>,
-}
-
-impl<T: Real> Transform<T> {
-    fn new(planner: &mut rustfft::FftPlanner<T>, size: usize) -> Self {
-        let fft = planner.plan_fft_forward(size);
-        Self { scratch: vec![Complex::zero(); fft.get_inplace_scratch_len()], fft }
-    }
-
-    fn apply(&mut self, lines: &mut [Complex<T>]) {
-        self.fft.process_with_scratch(lines, &mut self.scratch);
-    }
-}
-
-pub struct Fft<T> {
-    weights: Weights,
-    cuts: [Cut; 2],
+/// A pair of tiles, on their way from rows to strips and back.
+struct Tile<T: Real> {
+    height: usize,
+    width: usize,
     along_rows: Transform<T>,
     along_columns: Transform<T>,
-    /// Row-major.
-    tile: Vec<Complex<T>>,
-    /// Column-major.
-    strip: Vec<Complex<T>>,
-    /// Column-major. Symmetric weights keep only the columns up to the middle one.
-    spectrum: Vec<Complex<T>>,
+    /// One strip after another, each from the top.
+    strips: Vec<Point<T>>,
+    /// Four rows as they are transformed.
+    line: Vec<Point<T>>,
+    /// The same as plain rows: four of the real tile, then four of the imaginary one.
+    rows: Vec<[T; LANES]>,
+}
+
+impl<T: Real> Tile<T> {
+    fn new([height, width]: [usize; 2]) -> Self {
+        Self {
+            height,
+            width,
+            along_rows: Transform::new(width),
+            along_columns: Transform::new(height),
+            strips: vec![Point::zero(); height * width / LANES],
+            line: vec![Point::zero(); width],
+            rows: bytemuck::zeroed_vec(2 * width),
+        }
+    }
+
+    /// Transforms the first `used` rows, and makes the rest zeros. `read` takes a side of the pair
+    /// and a row, and fills in that row's values unless they are all zero.
+    fn rows_forward(&mut self, used: usize, read: impl Fn(usize, usize, &mut [T]) -> bool) {
+        let (height, quads) = (self.height, self.width / LANES);
+        for top in (0..height).step_by(LANES) {
+            let mut is_blank = true;
+            for (number, row) in self.rows.chunks_exact_mut(quads).enumerate() {
+                let (row, y) = (row.as_flattened_mut(), top + number % LANES);
+                row.fill(T::zeroed());
+                is_blank &= !(y < used && read(number / LANES, y, row));
+            }
+            if is_blank {
+                self.strips
+                    .chunks_exact_mut(height)
+                    .for_each(|strip| strip[top..top + LANES].fill(Point::zero()));
+            } else {
+                self.four_rows_forward(top);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn four_rows_forward(&mut self, top: usize) {
+        let quads = self.width / LANES;
+        for (quad, points) in self.line.as_chunks_mut().0.iter_mut().enumerate() {
+            let values = |row: usize| self.rows[row * quads + quad].into();
+            *points = Point::transpose(std::array::from_fn(|row| Point {
+                re: values(row),
+                im: values(LANES + row),
+            }));
+        }
+        self.along_rows.forward(&mut self.line);
+        for (strip, &points) in
+            self.strips.chunks_exact_mut(self.height).zip(self.line.as_chunks().0)
+        {
+            strip[top..top + LANES].copy_from_slice(&Point::transpose(points));
+        }
+    }
+
+    /// Transforms rows back. `write` takes a side of the pair, a row and its values.
+    fn rows_back(&mut self, wanted: Range<usize>, mut write: impl FnMut(usize, usize, &[T])) {
+        for top in (wanted.start / LANES * LANES..wanted.end).step_by(LANES) {
+            self.four_rows_back(top);
+            for (number, row) in self.rows.chunks_exact(self.width / LANES).enumerate() {
+                if wanted.contains(&(top + number % LANES)) {
+                    write(number / LANES, top + number % LANES, row.as_flattened());
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn four_rows_back(&mut self, top: usize) {
+        let quads = self.width / LANES;
+        for (strip, points) in
+            self.strips.chunks_exact(self.height).zip(self.line.as_chunks_mut().0)
+        {
+            *points = Point::transpose(std::array::from_fn(|row| strip[top + row]));
+        }
+        self.along_rows.backward(&mut self.line);
+        for (quad, &points) in self.line.as_chunks().0.iter().enumerate() {
+            for (row, point) in Point::transpose(points).into_iter().enumerate() {
+                // The parts were swapped for the way back.
+                self.rows[row * quads + quad] = point.im.into();
+                self.rows[(LANES + row) * quads + quad] = point.re.into();
+            }
+        }
+    }
+}
+
+pub struct Fft<T: Real> {
+    weights: Weights,
+    cuts: [Cut; 2],
+    tile: Tile<T>,
+    /// In strips like the tile. Symmetric weights have no imaginary parts.
+    spectrum: [Vec<T::Vector>; 2],
     /// The centre of the piece that the spectrum belongs to.
     piece: Option<[isize; 3]>,
 }
 
 impl<T: Real> Fft<T> {
     pub fn new(weights: Weights, cuts: [Cut; 2]) -> Self {
-        let [height, width] = cuts.map(|cut| cut.size);
-        let mut planner = rustfft::FftPlanner::new();
         Self {
             weights,
             cuts,
-            along_rows: Transform::new(&mut planner, width),
-            along_columns: Transform::new(&mut planner, height),
-            tile: vec![Complex::zero(); height * width],
-            strip: vec![Complex::zero(); height * STRIP],
-            spectrum: Vec::new(),
+            tile: Tile::new(cuts.map(|cut| cut.size)),
+            spectrum: Default::default(),
             piece: None,
         }
     }
 
     pub fn run(&mut self, input: &Padded<T>, pass: &Pass, output: &mut [T]) {
         let ([rows, columns], window) = (self.cuts, pass.window);
-        let mut corners = Vec::new();
+        let mut corners: Vec<Dims> = Vec::new();
         for z in window.start[0]..window.end(0) {
             for y in (window.start[1]..window.end(1)).step_by(rows.valid) {
                 corners.extend(
@@ -82,121 +146,81 @@ impl<T: Real> Fft<T> {
             if self.piece != Some(piece) {
                 self.make_spectrum(piece);
             }
+            let shift =
+                [piece[0], piece[1] - rows.radius as isize, piece[2] - columns.radius as isize];
             for pair in corners.chunks(2) {
-                self.rows_forward(input, pair, piece);
-                for first in (0..columns.size).step_by(STRIP) {
-                    self.convolve_strip(first);
-                }
-                self.rows_back(pass, pair, number > 0, output);
+                self.tile.rows_forward(rows.used(), |side, row, values| {
+                    let Some(&[z, y, x]) = pair.get(side) else { return false };
+                    let start =
+                        std::array::from_fn(|axis| [z, y + row, x][axis] as isize + shift[axis]);
+                    input.read(start, &mut values[..columns.used()])
+                });
+                (0..columns.size / LANES).for_each(|strip| self.convolve_strip(strip));
+                self.tile.rows_back(rows.radius..rows.radius + rows.valid, |side, row, values| {
+                    let Some(&[z, top, x]) = pair.get(side) else { return };
+                    let (y, count) =
+                        (top + row - rows.radius, columns.valid.min(window.end(2) - x));
+                    if y < window.end(1) {
+                        let line =
+                            &mut output[(z * pass.shape[1] + y) * pass.shape[2] + x..][..count];
+                        for (cell, &value) in line.iter_mut().zip(&values[columns.radius..]) {
+                            *cell = if number > 0 { *cell + value } else { value };
+                        }
+                    }
+                });
             }
         }
-    }
-
-    /// Whether the spectrum's right half mirrors its left.
-    fn is_mirrored(&self) -> bool {
-        self.weights.symmetric && self.cuts[1].pieces == 1
     }
 
     fn make_spectrum(&mut self, piece: [isize; 3]) {
-        let [height, width] = self.cuts.map(|cut| cut.size);
+        let (height, width) = (self.tile.height, self.tile.width);
         let [ry, rx] = self.cuts.map(|cut| cut.radius as isize);
         let scale = 1.0 / (height * width) as f64;
-        // Correlation puts the weight of offset `d` at point `-d`.
-        let point = |offset: isize, size: usize| (-offset).rem_euclid(size as isize) as usize;
-        self.tile.fill(Complex::zero());
-        for dy in -ry..=ry {
-            let row = &mut self.tile[point(dy, height) * width..][..width];
-            for dx in -rx..=rx {
-                let weight = self.weights.at([piece[0], piece[1] + dy, piece[2] + dx]);
-                row[point(dx, width)].re = T::of(weight * scale);
+        // Correlation puts the weight of offset `d` at point `-d`, counted round the tile.
+        self.tile.rows_forward(height, |side, y, values| {
+            let dy = if y as isize <= ry { -(y as isize) } else { (height - y) as isize };
+            let is_used = side == 0 && dy <= ry;
+            if is_used {
+                let weight = self.weights.line(piece[0], piece[1] + dy);
+                for dx in -rx..=rx {
+                    values[if dx > 0 { width - dx as usize } else { -dx as usize }] =
+                        T::of(weight(piece[2] + dx) * scale);
+                }
             }
-            self.along_rows.apply(row);
-        }
-        let kept = if self.is_mirrored() { width / 2 + 1 } else { width };
-        self.spectrum.clear();
-        self.spectrum.reserve_exact(kept.next_multiple_of(STRIP) * height);
-        for first in (0..kept).step_by(STRIP) {
-            let count = self.columns_forward(first, height);
-            self.spectrum.extend_from_slice(&self.strip[..count * height]);
-        }
+            is_used
+        });
+        let is_real = self.weights.symmetric && self.cuts.iter().all(|cut| cut.pieces == 1);
+        let Tile { strips, along_columns, .. } = &mut self.tile;
+        strips.chunks_exact_mut(height).for_each(|strip| along_columns.forward(strip));
+        let imaginary = if is_real { &[][..] } else { &strips[..] };
+        self.spectrum = [
+            strips.iter().map(|point| point.re).collect(),
+            imaginary.iter().map(|point| point.im).collect(),
+        ];
         self.piece = Some(piece);
     }
 
+    /// Leaves each point's real and imaginary parts swapped.
     #[inline(never)]
-    fn rows_forward(&mut self, input: &Padded<T>, pair: &[Dims], piece: [isize; 3]) {
-        let [rows, columns] = self.cuts;
-        let mut lines = [(); 2].map(|()| vec![T::zero(); columns.size]);
-        for (y, row) in self.tile.chunks_mut(columns.size).take(rows.used()).enumerate() {
-            let from_corner = [0, y as isize - rows.radius as isize, -(columns.radius as isize)];
-            for (corner, line) in pair.iter().zip(&mut lines) {
-                let start = std::array::from_fn(|axis| {
-                    corner[axis] as isize + piece[axis] + from_corner[axis]
-                });
-                input.read(start, &mut line[..columns.used()]);
-            }
-            for (point, (&re, &im)) in row.iter_mut().zip(lines[0].iter().zip(&lines[1])) {
-                *point = Complex { re, im };
-            }
-            self.along_rows.apply(row);
-        }
-    }
-
-    /// Transforms the strip that starts at column `first`, of which the rows past `used` count as
-    /// zeros. Returns its number of columns.
-    fn columns_forward(&mut self, first: usize, used: usize) -> usize {
-        let [height, width] = self.cuts.map(|cut| cut.size);
-        let count = STRIP.min(width - first);
-        let strip = &mut self.strip[..count * height];
-        for (y, row) in self.tile.chunks_exact(width).take(used).enumerate() {
-            for (column, &point) in row[first..first + count].iter().enumerate() {
-                strip[column * height + y] = point;
-            }
-        }
-        strip.chunks_exact_mut(height).for_each(|column| column[used..].fill(Complex::zero()));
-        self.along_columns.apply(strip);
-        count
-    }
-
-    #[inline(never)]
-    fn convolve_strip(&mut self, first: usize) {
-        let [rows, columns] = self.cuts;
-        let (height, width, is_mirrored) = (rows.size, columns.size, self.is_mirrored());
-        let count = self.columns_forward(first, rows.used());
-        let strip = &mut self.strip[..count * height];
-        for (x, column) in (first..).zip(strip.chunks_exact_mut(height)) {
-            let x = if is_mirrored { x.min(width - x) } else { x };
-            for (point, factor) in column.iter_mut().zip(&self.spectrum[x * height..]) {
-                *point = (*point * factor).conj();
-            }
-        }
-        self.along_columns.apply(strip);
-        for (y, row) in
-            self.tile.chunks_exact_mut(width).enumerate().skip(rows.radius).take(rows.valid)
-        {
-            for (column, point) in row[first..first + count].iter_mut().enumerate() {
-                *point = strip[column * height + y];
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn rows_back(&mut self, pass: &Pass, pair: &[Dims], adds: bool, output: &mut [T]) {
-        let [rows, columns] = self.cuts;
-        let [_, height, width] = pass.shape;
-        let valid_rows = self.tile.chunks_mut(columns.size).skip(rows.radius).take(rows.valid);
-        for (dy, row) in valid_rows.enumerate() {
-            self.along_rows.apply(row);
-            for (part, &[z, y, x]) in pair.iter().enumerate() {
-                if y + dy >= pass.window.end(1) {
-                    continue;
+    fn convolve_strip(&mut self, number: usize) {
+        let (points, [real, imaginary]) =
+            (number * self.tile.height..(number + 1) * self.tile.height, &self.spectrum);
+        let strip = &mut self.tile.strips[points.clone()];
+        self.tile.along_columns.forward(strip);
+        match imaginary.get(points.clone()) {
+            None => {
+                for (point, &factor) in strip.iter_mut().zip(&real[points]) {
+                    *point = Point { re: point.im * factor, im: point.re * factor };
                 }
-                let count = columns.valid.min(pass.window.end(2) - x);
-                let line = &mut output[(z * height + y + dy) * width + x..][..count];
-                for (cell, point) in line.iter_mut().zip(&row[columns.radius..]) {
-                    let value = if part == 0 { point.re } else { -point.im };
-                    *cell = if adds { *cell + value } else { value };
+            }
+            Some(imaginary) => {
+                for (point, (&re, &im)) in strip.iter_mut().zip(real[points].iter().zip(imaginary))
+                {
+                    let product = point.times(Point { re, im });
+                    *point = Point { re: product.im, im: product.re };
                 }
             }
         }
+        self.tile.along_columns.backward(strip);
     }
 }

@@ -8,6 +8,7 @@ pub mod planes;
 mod real;
 #[cfg(not(target_arch = "wasm32"))]
 mod threads;
+mod transform;
 pub mod view;
 
 use std::cell::RefCell;

@@ -19,11 +19,13 @@ impl<'a, T: Real> Padded<'a, T> {
         Self { values, edges: shape.map(|length| EdgeMap::new(edge, length)) }
     }
 
-    /// Fills `line` with what is seen from a position onwards along its row.
-    pub fn read(&self, [z, y, x]: [isize; 3], line: &mut [T]) {
+    /// Fills `line` with what is seen from a position onwards along its row. Returns whether
+    /// there is such a row; if not, the line is zeros.
+    pub fn read(&self, [z, y, x]: [isize; 3], line: &mut [T]) -> bool {
         let [depths, heights, widths] = self.edges;
         let Some((z, y)) = depths.source(z).zip(heights.source(y)) else {
-            return line.fill(T::zero());
+            line.fill(T::zeroed());
+            return false;
         };
         let width = widths.length as usize;
         let row = &self.values[(z * heights.length as usize + y) * width..][..width];
@@ -33,8 +35,9 @@ impl<'a, T: Real> Padded<'a, T> {
             line[first..end].copy_from_slice(&row[(x + first as isize) as usize..][..end - first]);
         }
         for index in (0..first).chain(end..line.len()) {
-            line[index] = widths.source(x + index as isize).map_or(T::zero(), |x| row[x]);
+            line[index] = widths.source(x + index as isize).map_or(T::zeroed(), |x| row[x]);
         }
+        true
     }
 }
 
@@ -74,7 +77,7 @@ impl<'a, T: Real> Passes<'a, T> {
     /// The window of the output after all steps.
     pub fn run(&mut self, mut values: Vec<T>) -> Vec<T> {
         if self.spare.is_empty() {
-            self.spare = vec![T::zero(); values.len()];
+            self.spare = vec![T::zeroed(); values.len()];
         }
         for _ in 0..self.stencil.steps {
             for (pass, kernel, divisors) in &mut self.passes {

@@ -3,9 +3,9 @@
 
 use super::passes::Passes;
 use super::real::Real;
-use crate::grid::Block;
+use crate::grid::{self, Block};
 use crate::options::clear_alpha;
-use crate::pixels::Image;
+use crate::pixels::{Image, Samples};
 use crate::plan::planes::{LUMA, Planes};
 
 /// The conversion between one image's levels and the values that are averaged.
@@ -39,6 +39,25 @@ impl Curve {
         LUMA[0] * self.value(red) + LUMA[1] * self.value(green) + LUMA[2] * self.value(blue)
     }
 
+    #[inline(never)]
+    fn values_of<T: Real>(&self, levels: &[u16]) -> Vec<T> {
+        levels.iter().map(|&level| T::of(self.value(level))).collect()
+    }
+
+    #[inline(never)]
+    fn levels_of<T: Real>(&self, values: &[T]) -> Vec<u16> {
+        if self.halves.is_some() {
+            return values.iter().map(|value| self.level(value.wide())).collect();
+        }
+        // Written so that it is vectorised: the product, clamped, is rounded by the conversion.
+        let top = (self.values.len() - 1) as i32;
+        let (scale, half) = (T::of(top.into()), T::of(0.5));
+        values
+            .iter()
+            .map(|&value| (value * scale + half).truncated().clamp(0, top) as u16)
+            .collect()
+    }
+
     /// The nearest level.
     #[inline]
     pub fn level(&self, value: f64) -> u16 {
@@ -49,7 +68,7 @@ impl Curve {
     }
 }
 
-/// Filters `image`, and stores the part in `window` in `output`.
+/// Filters `image`, and stores the part in `window` in `output`, which has its depth.
 pub(super) fn filter<T: Real>(
     image: &Image,
     output: &mut Image,
@@ -59,52 +78,55 @@ pub(super) fn filter<T: Real>(
 ) {
     let (top, channels, colours) = (image.top(), image.channels, image.colours());
     let (curve, alpha_curve) = (Curve::new(top, planes.linear), Curve::new(top, false));
-    let alpha_of = |pixel: usize| alpha_curve.value(image.level(pixel * channels + colours));
-
-    let alphas = image.has_alpha().then(|| {
-        if planes.filters_alpha {
-            return passes.run(unpack(image, alpha_of));
-        }
-        let row = |(_, y)| {
-            (window.start[2]..window.end(2)).map(move |x| T::of(alpha_of(y * image.width + x)))
-        };
-        window.rows().flat_map(row).collect()
-    });
-    if let Some(alphas) = &alphas {
-        pack(output, colours..channels, |pixel| alpha_curve.level(alphas[pixel].wide()));
-    }
-
-    let clear = clear_alpha(top);
-    for plane in 0..planes.colours {
-        let is_luma = planes.colours < colours;
-        let filtered = passes.run(unpack(image, |pixel| {
-            let colour = match is_luma {
-                true => curve.luma(image.rgba(pixel)),
-                false => curve.value(image.level(pixel * channels + plane)),
-            };
-            if alphas.is_some() { colour * alpha_of(pixel) } else { colour }
-        }));
-        pack(output, if is_luma { 0..colours } else { plane..plane + 1 }, |pixel| {
-            match alphas.as_ref().map(|alphas| alphas[pixel].wide()) {
-                None => curve.level(filtered[pixel].wide()),
-                Some(alpha) if alpha > clear => curve.level(filtered[pixel].wide() / alpha),
-                Some(_) => 0,
+    // Every level is 16 bits here, so that the loops below are compiled only once.
+    let channel = |channel: usize| -> Vec<u16> {
+        match &image.samples {
+            Samples::U8(all) => {
+                all.chunks_exact(channels).map(|pixel| pixel[channel].into()).collect()
             }
-        });
+            Samples::U16(all) => all.chunks_exact(channels).map(|pixel| pixel[channel]).collect(),
+        }
+    };
+    let alphas = image.has_alpha().then(|| alpha_curve.values_of::<T>(&channel(colours)));
+    let new_alphas = alphas.as_ref().map(|alphas| match planes.filters_alpha {
+        true => passes.run(alphas.clone()),
+        false => grid::crop(alphas, [1, image.height, image.width], 1, window),
+    });
+    if let Some(new_alphas) = &new_alphas {
+        store(output, colours, &alpha_curve.levels_of(new_alphas));
+    }
+
+    let (clear, is_luma) = (clear_alpha(top), planes.colours < colours);
+    for plane in 0..planes.colours {
+        let mut values = match is_luma {
+            true => (0..image.width * image.height)
+                .map(|pixel| T::of(curve.luma(image.rgba(pixel))))
+                .collect(),
+            false => curve.values_of(&channel(plane)),
+        };
+        for (value, &alpha) in values.iter_mut().zip(alphas.as_deref().unwrap_or_default()) {
+            *value = *value * alpha;
+        }
+        let mut values = passes.run(values);
+        for (value, &alpha) in values.iter_mut().zip(new_alphas.as_deref().unwrap_or_default()) {
+            *value = if alpha > T::of(clear) { *value / alpha } else { T::zeroed() };
+        }
+        let levels = curve.levels_of(&values);
+        (if is_luma { 0..colours } else { plane..plane + 1 })
+            .for_each(|channel| store(output, channel, &levels));
     }
 }
 
 #[inline(never)]
-fn unpack<T: Real>(image: &Image, value: impl Fn(usize) -> f64) -> Vec<T> {
-    (0..image.width * image.height).map(|pixel| T::of(value(pixel))).collect()
-}
-
-#[inline(never)]
-fn pack(image: &mut Image, channels: std::ops::Range<usize>, level: impl Fn(usize) -> u16) {
-    for pixel in 0..image.width * image.height {
-        let level = level(pixel);
-        for channel in channels.clone() {
-            image.set_level(pixel * image.channels + channel, level);
-        }
+fn store(image: &mut Image, channel: usize, levels: &[u16]) {
+    match &mut image.samples {
+        Samples::U8(all) => all
+            .chunks_exact_mut(image.channels)
+            .zip(levels)
+            .for_each(|(pixel, &level)| pixel[channel] = level as u8),
+        Samples::U16(all) => all
+            .chunks_exact_mut(image.channels)
+            .zip(levels)
+            .for_each(|(pixel, &level)| pixel[channel] = level),
     }
 }

@@ -1,6 +1,7 @@
 //! Moves a job to one GPU or several, and back.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::rc::{Rc, Weak};
 
 use futures_util::future::join_all;
@@ -23,6 +24,8 @@ pub struct Resident {
     gpu: Weak<Gpu>,
     pub original: Bands,
     pub result: Bands,
+    /// Milliseconds of the upload, until a finished job has reported them.
+    upload: Cell<f64>,
 }
 
 impl Resident {
@@ -39,11 +42,16 @@ impl Resident {
     ) -> Result<&'a Self> {
         let resident = match slot.take().filter(|resident| resident.gpu().is_some()) {
             Some(resident) => resident,
-            None => Self {
-                gpu: Rc::downgrade(gpu),
-                original: gpu.upload(image).await?,
-                result: gpu.allocate(image).await?,
-            },
+            None => {
+                let started = Instant::now();
+                let (original, result) = (gpu.upload(image).await?, gpu.allocate(image).await?);
+                Self {
+                    gpu: Rc::downgrade(gpu),
+                    original,
+                    result,
+                    upload: Cell::new(since(started)),
+                }
+            }
         };
         Ok(slot.insert(resident))
     }
@@ -100,11 +108,8 @@ async fn on_one(
         Content::Image(image) => (image, planes.expect("an image's recipe has planes")),
         Content::Array(array) => return array_on_one(gpu, array, request).await,
     };
-    let (started, stays, mut passing) = (Instant::now(), kept.is_some(), None);
-    let slot = kept.unwrap_or(&mut passing);
-    let is_there = slot.as_ref().is_some_and(|resident| resident.gpu().is_some());
-    let resident = Resident::ensure(slot, gpu, image).await?;
-    let upload = if is_there { 0.0 } else { since(started) };
+    let (stays, mut passing) = (kept.is_some(), None);
+    let resident = Resident::ensure(kept.unwrap_or(&mut passing), gpu, image).await?;
 
     let spare = if request.measures { Some(gpu.allocate(image).await?) } else { None };
     let mut run = gpu
@@ -115,8 +120,11 @@ async fn on_one(
             request,
         )
         .await?;
-    run.timings.upload = upload;
-    if stays || request.measures {
+    if request.measures {
+        return Ok((None, run));
+    }
+    run.timings.upload = resident.upload.take();
+    if stays {
         return Ok((None, run));
     }
     let started = Instant::now();

@@ -6,8 +6,8 @@ use web_time::Instant;
 
 use super::buffer::{Buffer, Scratch, TRANSFER_BYTES};
 use super::device::Gpu;
+use super::job::{Request, Run};
 use super::launch::Sequence;
-use super::program::{Request, Run};
 use crate::error::Result;
 use crate::grid::{self, Block, Dims};
 use crate::plan::{self, tiles::Tile};

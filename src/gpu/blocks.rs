@@ -11,7 +11,7 @@ use super::shader::Shader;
 use crate::plan::Pass;
 
 /// Twins: `THREADS` and `Blocks` in `shaders/blocks.wgsl`.
-const THREADS: usize = 128;
+pub const THREADS: usize = 128;
 const WARP: usize = 32;
 
 #[derive(Clone, Copy, Pod, Zeroable)]

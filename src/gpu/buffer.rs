@@ -90,6 +90,8 @@ impl Gpu {
     /// A kept buffer of at least `bytes`. One that grew past the ordinary size is not kept for less.
     pub(super) fn scratch(&self, which: Scratch, bytes: usize) -> Rc<Buffer> {
         let slot = &mut self.scratch.borrow_mut()[which as usize];
+        // Sizes go up in coarse steps, so that a moving slider does not reallocate on every value.
+        let bytes = if bytes <= ORDINARY_BYTES { bytes.next_power_of_two() } else { bytes };
         let fitting = bytes as u64..=bytes.next_multiple_of(16).max(ORDINARY_BYTES) as u64;
         slot.take_if(|buffer| !fitting.contains(&buffer.size()));
         let usage = match which {

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::grid::{self, Block, Dims};
 use crate::options::Tone;
 use crate::plan::fft::Cut;
-use crate::plan::{Algorithm, Form, Pass, Plan};
+use crate::plan::{Algorithm, Form, Pass, Plan, Unrolling};
 use crate::progress::Progress;
 use crate::reference::{Reference, TOLERANCE, noise};
 use crate::stencil::{Edge, Filter, Kernel, Stencil3};
@@ -27,7 +27,7 @@ impl Gpu {
         let input = self.table("check input", values.iter().map(|&value| f64::from(value)));
         let output = Rc::new(self.buffer("check output", 4 * count, STORAGE));
         let mut sequence = Sequence::default();
-        let program = Program::new(self, &stencil, shape, Plan { passes: vec![trial] });
+        let program = Program::new(self, &stencil, shape, Plan { passes: vec![trial] }, None);
         program.append(self, &mut sequence, &input, [&output; 2]);
         self.submit(sequence.iter());
         let mut got = vec![0.0_f32; count];
@@ -48,7 +48,7 @@ impl Gpu {
 fn trial_of(pass: &Pass) -> (Stencil3, Pass) {
     let small = [1, 21, 28];
     let (filter, radius, shape, algorithm): (_, Dims, Dims, _) = match pass.algorithm {
-        Algorithm::Direct { form, block } => {
+        Algorithm::Direct(Unrolling { form, block, .. }) => {
             let [rz, ry, rx] = pass.radius;
             let filter = match form {
                 Form::Separable => Filter::Gaussian([3.0; 3]),
@@ -62,7 +62,7 @@ fn trial_of(pass: &Pass) -> (Stencil3, Pass) {
             // Just large enough for some threads to be clear of every side.
             let side =
                 |radius: usize, block: usize| radius.next_multiple_of(block) + block + radius;
-            (filter, pass.radius, [side(rz, block[0]), side(ry, block[1]), 268], pass.algorithm)
+            (filter, pass.radius, [side(rz, block[0]), side(ry, block[1]), 28], pass.algorithm)
         }
         Algorithm::General => (Filter::Manhattan, [0, 2, 5], small, pass.algorithm),
         Algorithm::Column => (Filter::Manhattan, [0, 5, 0], small, pass.algorithm),

@@ -19,7 +19,7 @@ impl Column {
         weights.round_to_f32();
         Self {
             weights: gpu
-                .table("weights", line_offsets(weights.radius[1]).map(|dy| weights.at([0, dy, 0]))),
+                .table("weights", line_offsets(weights.radius[1]).map(|dy| weights.line(0, dy)(0))),
         }
     }
 

@@ -52,7 +52,6 @@ impl Gpu {
             limits.max_buffer_size = offered.max_buffer_size.min(LARGEST_BINDING);
             limits.max_storage_buffer_binding_size =
                 offered.max_storage_buffer_binding_size.min(limits.max_buffer_size);
-            limits.max_compute_workgroup_storage_size = offered.max_compute_workgroup_storage_size;
             features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
         }
         let descriptor = wgpu::DeviceDescriptor {
@@ -148,8 +147,10 @@ impl Gpu {
 
     /// Waits for all submitted work. Unlike the queue's own signal, a mapping fails on a lost device.
     pub(super) async fn wait(&self) -> Result<()> {
-        self.queue.write_buffer(&self.fence, 0, &[0; 4]);
-        self.queue.submit([]);
+        // A mapping waits only for work on its own buffer, so the queue is given some.
+        let mut encoder = self.encoder();
+        encoder.clear_buffer(&self.fence, 0, None);
+        self.queue.submit([encoder.finish()]);
         self.map(&self.fence, 4).await?;
         self.fence.unmap();
         Ok(())

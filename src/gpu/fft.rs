@@ -1,5 +1,6 @@
 //! Overlap-save convolution, by `shaders/fft.wgsl` and the three passes beside it.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use bytemuck::{Pod, Zeroable};
@@ -12,8 +13,8 @@ use super::grid::{Grid, xyz};
 use super::launch::{Launch, Sequence};
 use super::shader::Shader;
 use super::wgsl::{self, files};
+use crate::plan::Pass;
 use crate::plan::fft::{self, Cut};
-use crate::plan::{KNOBS, Pass};
 use crate::weights::Weights;
 
 /// Rows that a thread of `shaders/renormalize.wgsl` sees to.
@@ -33,27 +34,8 @@ fn teams_per_group(size: usize) -> usize {
     LEAST_THREADS.div_ceil(size / 16).next_power_of_two()
 }
 
-pub fn source(stage: Stage, size: usize, workgroup_bytes: usize) -> String {
-    let workgroup_bytes = match KNOBS.get()[2] {
-        0 => workgroup_bytes,
-        kib => kib << 10,
-    };
+pub fn source(stage: Stage, size: usize) -> String {
     let (radix, teams) = (fft::first_radix(size), teams_per_group(size));
-    let (parts, part, part_of, with_part) = match workgroup_bytes / (size * teams) {
-        16.. => (1, "vec4f", "point", "value"),
-        8.. => (
-            2,
-            "vec2f",
-            "select(point.zw, point.xy, part == 0u)",
-            "select(vec4(point.xy, value), vec4(value, point.zw), part == 0u)",
-        ),
-        _ => (
-            4,
-            "f32",
-            "point[part]",
-            "select(point, vec4(value), vec4(0u, 1u, 2u, 3u) == vec4(part))",
-        ),
-    };
     let rounds = 16_usize.div_ceil(radix);
     let constants = [
         ("SIZE", size),
@@ -61,7 +43,6 @@ pub fn source(stage: Stage, size: usize, workgroup_bytes: usize) -> String {
         ("ROUNDS", rounds),
         ("HELD", rounds * radix),
         ("TEAMS", teams),
-        ("PARTS", parts),
     ];
     let text = match stage {
         Stage::Rows => files!("grid", "input", "dft", "fft", "fft_rows"),
@@ -71,10 +52,7 @@ pub fn source(stage: Stage, size: usize, workgroup_bytes: usize) -> String {
     let first_dft = if radix == 16 { String::new() } else { dft::source(radix) };
     format!(
         "{}{}{first_dft}
-        fn first_dft(x: array<vec4f, RADIX>) -> array<vec4f, RADIX> {{ return dft{radix}(x); }}
-        alias Part = {part};
-        fn part_of(point: vec4f, part: u32) -> Part {{ return {part_of}; }}
-        fn with_part(point: vec4f, part: u32, value: Part) -> vec4f {{ return {with_part}; }}",
+        fn first_dft(x: array<vec4f, RADIX>) -> array<vec4f, RADIX> {{ return dft{radix}(x); }}",
         wgsl::assemble(&constants, text),
         dft::source(16),
     )
@@ -98,14 +76,13 @@ struct Tiles {
     adds: u32,
     is_complex: u32,
     makes_spectrum: u32,
-    interleave: u32,
-    padding: [u32; 3],
 }
 
 /// A piece of the weights: its centre, and its values as `Fft::spectrum_launches` reads them.
 type Piece = ([isize; 3], Rc<Buffer>);
 
 pub struct Fft {
+    /// Of these only the sizes and the pieces count; each launch brings its own tiles.
     cuts: [Cut; 2],
     /// Whether the pieces are symmetric, so that they are stored by a quarter and have real spectra.
     is_real: bool,
@@ -113,7 +90,8 @@ pub struct Fft {
     /// For the rows and the columns.
     twiddles: [Rc<Buffer>; 2],
     spectrum: Rc<Buffer>,
-    work: Rc<Buffer>,
+    /// Whether a lone piece's spectrum has been made.
+    has_spectrum: Cell<bool>,
 }
 
 impl Fft {
@@ -122,60 +100,47 @@ impl Fft {
         let area = rows.size * columns.size;
         let is_real = weights.symmetric && rows.pieces * columns.pieces == 1;
         // Correlation needs the weights flipped. The inverse transform's division is put in too.
+        let scale = 1.0 / area as f64;
         let offsets = |cut: Cut| {
-            (-(cut.radius as isize)..=if is_real { 0 } else { cut.radius as isize }).rev()
+            (-(cut.radius as isize)..1 + if is_real { 0 } else { cut.radius as isize }).rev()
         };
         let piece = |centre: [isize; 3]| {
-            let row = |dy| {
-                offsets(columns)
-                    .map(move |dx| weights.at([centre[0], centre[1] + dy, centre[2] + dx]))
-            };
-            (
-                centre,
-                gpu.table(
-                    "weights",
-                    offsets(rows).flat_map(row).map(|weight| weight / area as f64),
-                ),
-            )
+            let mut values = Vec::with_capacity(offsets(rows).len() * offsets(columns).len());
+            for dy in offsets(rows) {
+                let weight = weights.line(centre[0], centre[1] + dy);
+                values.extend(offsets(columns).map(|dx| weight(centre[2] + dx) * scale));
+            }
+            (centre, gpu.table("weights", values))
         };
-        let pairs = (pass.window.size[0] * rows.tiles * columns.tiles).div_ceil(2);
-        let budget = match KNOBS.get()[4] {
-            0 => ORDINARY_BYTES,
-            mib => mib << 20,
-        };
-        let batch = pairs.div_ceil(pairs.div_ceil((budget / (8 * area)).max(1)));
-        let fft = Self {
+        Self {
             cuts,
             is_real,
             pieces: fft::pieces(pass.radius, cuts).map(piece).collect(),
             twiddles: [columns, rows].map(|cut| gpu.table("twiddles", twiddles(cut.size))),
             spectrum: Rc::new(gpu.buffer("spectrum", area * if is_real { 4 } else { 8 }, STORAGE)),
-            work: gpu.scratch(Scratch::FftWork, 8 * area * batch),
-        };
-        if let [(_, only)] = &fft.pieces[..] {
-            let mut sequence = Sequence::default();
-            sequence.launch(gpu, fft.spectrum_launches(only));
-            gpu.submit(sequence.iter());
+            has_spectrum: Cell::new(false),
         }
-        fft
     }
 
-    pub fn launches(&self, sweep: &Sweep) -> Vec<Launch> {
-        let (window, [rows, columns]) = (sweep.pass.window, self.cuts);
+    pub fn launches(&self, gpu: &Gpu, sweep: &Sweep, [rows, columns]: [Cut; 2]) -> Vec<Launch> {
+        let window = sweep.pass.window;
         let count = window.size[0] * rows.tiles * columns.tiles;
-        let pairs = count.div_ceil(2);
-        let room = match KNOBS.get()[4] {
-            0 => self.work.size() as usize,
-            mib => mib << 20,
-        };
-        let room = (room.min(self.work.size() as usize) / (8 * rows.size * columns.size)).max(1);
-        let batch = pairs.div_ceil(pairs.div_ceil(room));
+        let (pairs, pair_bytes) = (count.div_ceil(2), 8 * rows.size * columns.size);
+        let batch = pairs.div_ceil(pairs.div_ceil(ORDINARY_BYTES / pair_bytes));
+        let work = &gpu.scratch(Scratch::FftWork, batch * pair_bytes);
+        if let [(_, only)] = &self.pieces[..]
+            && !self.has_spectrum.replace(true)
+        {
+            let mut sequence = Sequence::default();
+            sequence.launch(gpu, self.spectrum_launches(only, work));
+            gpu.submit(sequence.iter());
+        }
         let each = |side: fn(&Cut) -> usize| [side(&columns) as u32, side(&rows) as u32];
 
         let mut launches = Vec::new();
         for (number, (centre, weights)) in self.pieces.iter().enumerate() {
             if self.pieces.len() > 1 {
-                launches.extend(self.spectrum_launches(weights));
+                launches.extend(self.spectrum_launches(weights, work));
             }
             let shift =
                 [centre[2] - columns.radius as isize, centre[1] - rows.radius as isize, centre[0]];
@@ -199,15 +164,12 @@ impl Fft {
                     (Stage::Columns, &self.spectrum),
                     (Stage::RowsBack, sweep.output),
                 ];
-                let only = KNOBS.get()[5];
-                launches.extend(
-                    stages.into_iter().enumerate().filter(|(i, _)| only == 0 || only == i + 1).map(
-                        |(_, (stage, buffer))| self.launch(stage, sweep.grid, tiles, batch, buffer),
-                    ),
-                );
+                launches.extend(stages.map(|(stage, buffer)| {
+                    self.launch(stage, sweep.grid, tiles, batch, [buffer, work])
+                }));
             }
         }
-        if sweep.reciprocals.is_some() && KNOBS.get()[5] % 4 == 0 {
+        if sweep.reciprocals.is_some() {
             let launch = sweep.in_blocks(Shader::Renormalize, [1, RENORMALIZE_ROWS]);
             launches.push(Launch { cost: crate::grid::wide_volume(sweep.pass.shape), ..launch });
         }
@@ -222,17 +184,13 @@ impl Fft {
             across: [1, 1],
             used: points,
             is_complex: (!self.is_real).into(),
-            interleave: match KNOBS.get()[3] {
-                0 => 1,
-                n => n as u32 - 1,
-            },
             ..Tiles::zeroed()
         }
     }
 
     /// Transforms a piece as if it were a tile, with an edge rule that lays its centre on point 0
     /// and its other half on the tile's far end.
-    fn spectrum_launches(&self, weights: &Rc<Buffer>) -> [Launch; 2] {
+    fn spectrum_launches(&self, weights: &Rc<Buffer>, work: &Rc<Buffer>) -> [Launch; 2] {
         let [ry, rx] = self.cuts.map(|cut| cut.radius as i32);
         let [height, width] = self.cuts.map(|cut| cut.size as i32);
         let (mut grid, mut tiles) =
@@ -246,7 +204,7 @@ impl Fft {
         }
         grid.pitch = grid.size[0];
         [(Stage::Rows, weights), (Stage::Columns, &self.spectrum)]
-            .map(|(stage, buffer)| self.launch(stage, grid, tiles, 1, buffer))
+            .map(|(stage, buffer)| self.launch(stage, grid, tiles, 1, [buffer, work]))
     }
 
     /// One stage over `pairs` pairs of tiles, between the work buffer and `buffer`.
@@ -256,18 +214,14 @@ impl Fft {
         grid: Grid,
         tiles: Tiles,
         pairs: usize,
-        buffer: &Rc<Buffer>,
+        [buffer, work]: [&Rc<Buffer>; 2],
     ) -> Launch {
         let ([height, width], [along_rows, along_columns]) =
             (self.cuts.map(|cut| cut.size), &self.twiddles);
         let (size, lines, buffers) = match stage {
-            Stage::Rows => (width, tiles.used[1], [(1, buffer), (3, along_rows), (5, &self.work)]),
-            Stage::Columns => {
-                (height, width as u32, [(6, buffer), (3, along_columns), (5, &self.work)])
-            }
-            Stage::RowsBack => {
-                (width, tiles.valid[1], [(5, buffer), (3, along_rows), (2, &self.work)])
-            }
+            Stage::Rows => (width, tiles.used[1], [(1, buffer), (3, along_rows), (5, work)]),
+            Stage::Columns => (height, width as u32, [(6, buffer), (3, along_columns), (5, work)]),
+            Stage::RowsBack => (width, tiles.valid[1], [(5, buffer), (3, along_rows), (2, work)]),
         };
         let teams = pairs * lines.div_ceil(2) as usize;
         let tiles = Tiles { teams: teams as u32, ..tiles };

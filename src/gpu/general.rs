@@ -28,7 +28,7 @@ impl General {
             weights.radius.map(|r| if weights.symmetric { 0 } else { -(r as isize) });
         let line = |(z, y): (usize, usize)| {
             line_offsets(weights.radius[2])
-                .map(move |dx| weights.at([first_z + z as isize, first_y + y as isize, dx]))
+                .map(weights.line(first_z + z as isize, first_y + y as isize))
         };
         Self { weights: gpu.table("weights", Block::whole(weights.sides()).rows().flat_map(line)) }
     }

@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::grid::Dims;
 use crate::plan::{self, Pass};
-use crate::stencil::Edge;
-use crate::weights::{Divisors, EdgeMap};
+use crate::stencil::Stencil3;
+use crate::weights::EdgeMap;
 
 /// Twin: `Grid` in `shaders/grid.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -29,19 +29,20 @@ pub fn xyz(dims: Dims) -> [i32; 3] {
 }
 
 impl Grid {
-    pub fn new(pass: &Pass, edge: Edge, symmetric: bool, divisors: Option<&Divisors>) -> Self {
+    /// `classes` is the size of the table of divisors, if there is one.
+    pub fn new(pass: &Pass, stencil: &Stencil3, classes: Option<Dims>) -> Self {
         let size = xyz(pass.shape);
-        let edges = size.map(|length| EdgeMap::new(edge, length as usize));
+        let edges = size.map(|length| EdgeMap::new(stencil.edge, length as usize));
         Self {
             size,
             pitch: plan::pitch(pass.shape) as i32,
             below: edges.map(|edge| edge.below as i32),
             slope: edges[0].slope as i32,
             above: edges.map(|edge| edge.above as i32),
-            renormalizes: divisors.is_some().into(),
+            renormalizes: classes.is_some().into(),
             radius: xyz(pass.radius),
-            symmetric: symmetric.into(),
-            classes: xyz(divisors.map_or([1; 3], |divisors| divisors.sides)),
+            symmetric: stencil.is_symmetric().into(),
+            classes: xyz(classes.unwrap_or([1; 3])),
             padding: 0,
         }
     }

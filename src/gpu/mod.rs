@@ -2,7 +2,7 @@
 //!
 //! `device`, `buffer`, `launch` and `pipelines` are the plumbing. Each algorithm has a file named
 //! like its shader, which turns a planned pass into launches. `program` strings passes together,
-//! and `arrays` and `images` feed it tile by tile.
+//! `job` chooses and readies one, and `arrays` and `images` feed it tile by tile.
 
 mod adapter;
 mod arrays;
@@ -20,6 +20,7 @@ mod fft;
 mod general;
 mod grid;
 mod images;
+mod job;
 mod launch;
 mod measure;
 mod pipelines;
@@ -32,5 +33,5 @@ mod wgsl;
 pub use adapter::{AdapterId, AdapterInfo, adapters};
 pub use bands::Bands;
 pub use device::Gpu;
-pub use program::{Request, Run};
+pub use job::{Request, Run};
 pub use view::Scene;

@@ -61,10 +61,6 @@ impl Pipelines {
         }
     }
 
-    fn source(&self, shader: Shader) -> String {
-        shader.source(self.device.limits().max_compute_workgroup_storage_size as usize)
-    }
-
     /// Whether [`Pipelines::get`] would answer without a compile.
     pub fn is_ready(&self, shader: Shader) -> bool {
         self.started.borrow().get(&shader).is_some_and(|compilation| compilation.peek().is_some())
@@ -86,7 +82,7 @@ impl Pipelines {
     #[cfg(target_arch = "wasm32")]
     fn compile_aside(&self, shader: Shader) -> Compilation {
         // A failure here comes up again, as an error, when the pipeline is made.
-        let pipeline = super::browser::compile_aside(&self.device, &self.source(shader));
+        let pipeline = super::browser::compile_aside(&self.device, &shader.source());
         let compilation = pipeline.map(|pipeline| Rc::new(pipeline.ok())).boxed_local().shared();
         wasm_bindgen_futures::spawn_local(compilation.clone().map(drop));
         compilation
@@ -111,7 +107,7 @@ impl Pipelines {
     pub fn get(&self, shader: Shader) -> wgpu::ComputePipeline {
         let make = || {
             let label = format!("{shader:?}");
-            let source = wgpu::ShaderSource::Wgsl(self.source(shader).into());
+            let source = wgpu::ShaderSource::Wgsl(shader.source().into());
             self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(&label),
                 layout: Some(&self.layout),

@@ -3,15 +3,12 @@
 use super::wgsl::{self, files};
 use super::{direct, fft};
 use crate::grid::Dims;
-use crate::plan::{Algorithm, Form, Pass};
+use crate::plan::{Algorithm, Pass, Unrolling};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Shader {
-    Direct {
-        radius: Dims,
-        form: Form,
-        block: [usize; 2],
-    },
+    /// For this radius.
+    Direct(Dims, Unrolling),
     General,
     Column,
     /// A stage, for transforms of this many points.
@@ -26,9 +23,7 @@ impl Shader {
     /// The shaders that a pass may launch.
     pub fn of(pass: &Pass) -> Vec<Self> {
         match pass.algorithm {
-            Algorithm::Direct { form, block } => {
-                vec![Self::Direct { radius: pass.radius, form, block }]
-            }
+            Algorithm::Direct(unrolling) => vec![Self::Direct(pass.radius, unrolling)],
             Algorithm::General => vec![Self::General],
             Algorithm::Column => vec![Self::Column],
             Algorithm::Fft([rows, columns]) => vec![
@@ -40,13 +35,13 @@ impl Shader {
         }
     }
 
-    pub fn source(self, workgroup_bytes: usize) -> String {
+    pub fn source(self) -> String {
         let plain = |text| wgsl::assemble(&[], text);
         match self {
-            Self::Direct { radius, form, block } => direct::source(radius, form, block),
+            Self::Direct(radius, unrolling) => direct::source(radius, unrolling),
             Self::General => plain(files!("grid", "input", "blocks", "band", "general")),
             Self::Column => plain(files!("grid", "input", "blocks", "band", "column")),
-            Self::Fft(stage, size) => fft::source(stage, size, workgroup_bytes),
+            Self::Fft(stage, size) => fft::source(stage, size),
             Self::Renormalize => wgsl::assemble(
                 &[("ROWS", fft::RENORMALIZE_ROWS)],
                 files!("grid", "input", "blocks", "renormalize"),

@@ -4,13 +4,13 @@
 //! to memory bandwidth as large ones, so one set of factors ranks the algorithms on both.
 
 use super::fft::{self, Cut};
-use super::{Algorithm, Form, Pass, Processor};
+use super::{Algorithm, Form, Pass, Processor, Unrolling};
 use crate::grid::{self, Dims};
 use crate::limits;
 use crate::weights::Weights;
 
 /// The fixed cost of one GPU dispatch.
-const DISPATCH: f64 = 1e6;
+const DISPATCH: f64 = 2e6;
 /// The most vector multiply-adds in an unrolled shader. Past this it compiles slowly and spills.
 const MOST_UNROLLED: f64 = 1300.0;
 const LARGEST_UNROLLED_RADIUS: usize = 8;
@@ -46,7 +46,7 @@ fn on_gpu(pass: &Pass, form: Form) -> Option<f64> {
         |rows: usize| grid::wide_volume([depth, height.next_multiple_of(rows), width.max(4)]);
     let rows = taps([rz, ry, 0]);
     let work = match pass.algorithm {
-        Algorithm::Direct { block, .. } => {
+        Algorithm::Direct(Unrolling { block, is_narrow, .. }) => {
             let per_output = match form {
                 Form::Any => taps(pass.radius),
                 Form::Symmetric => rows * (rx + 1) as f64,
@@ -54,14 +54,16 @@ fn on_gpu(pass: &Pass, form: Form) -> Option<f64> {
             };
             let fits = per_output * (block[0] * block[1]) as f64 <= MOST_UNROLLED
                 && rz.max(ry).max(rx) <= LARGEST_UNROLLED_RADIUS;
-            fits.then(|| cells(block[1]) * (1.0 + per_output / 70.0))?
+            fits.then(|| {
+                cells(block[1]) * (0.8 + per_output / 55.0) * if is_narrow { 1.8 } else { 1.0 }
+            })?
         }
         Algorithm::General => {
             let looped = rows * (2 * rx.next_multiple_of(4) + 4) as f64;
-            (looped <= MOST_LOOPED_TAPS).then(|| cells(4) * (1.2 + looped / 35.0))?
+            (looped <= MOST_LOOPED_TAPS).then(|| cells(4) * (1.2 + looped / 28.0))?
         }
         Algorithm::Column => {
-            (rz == 0 && rx == 0).then(|| cells(8) * (1.1 + (rows + 8.0) / 50.0))?
+            (rz == 0 && rx == 0).then(|| cells(8) * (1.1 + (rows + 8.0) / 40.0))?
         }
         Algorithm::Fft(cuts @ [rows, columns]) => {
             let (pairs, pieces) = pairs_and_pieces(pass, cuts);
@@ -82,16 +84,16 @@ fn on_gpu(pass: &Pass, form: Form) -> Option<f64> {
 
 fn on_cpu(pass: &Pass) -> Option<f64> {
     match pass.algorithm {
-        Algorithm::Direct { .. } => {
+        Algorithm::Direct(_) => {
             let [depth, height, width] = pass.window.size;
-            let cells = grid::wide_volume([depth, height, width.next_multiple_of(16)]);
+            let cells = grid::wide_volume([depth, height, width.next_multiple_of(32)]);
             Some(cells * (3.0 + taps(pass.radius) / 7.0))
         }
         Algorithm::General | Algorithm::Column => None,
         Algorithm::Fft(cuts @ [rows, columns]) => {
             let (pairs, pieces) = pairs_and_pieces(pass, cuts);
             let area = (rows.size * columns.size) as f64;
-            let line = |size: usize| 3.0 + 1.1 * (size as f64).log2() + 40.0 / size as f64;
+            let line = |size: usize| 0.9 + 0.3 * (size as f64).log2() + 20.0 / size as f64;
             let row_cells = ((rows.used() + rows.valid) * columns.size) as f64;
             let pair = row_cells * line(columns.size) + 2.0 * area * line(rows.size);
             let out_of_cache = 1.0 + 0.3 * (area / 1e6).min(1.0);

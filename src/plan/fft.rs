@@ -56,12 +56,12 @@ pub fn first_radix(size: usize) -> usize {
 /// The cost on a GPU of one stage over `lines` lines of `size` points. The stage along the columns
 /// goes there and back.
 pub fn stage_cost(lines: usize, size: usize, is_columns: bool) -> f64 {
-    let factor = match size {
-        ..128 => 1.5,
-        _ if size.is_power_of_two() => 1.0,
-        _ => 1.1,
+    let (short, long) = if is_columns { (5.2, 7.0) } else { (2.4, 3.4) };
+    let per_point = match size {
+        ..128 => 1.5 * short,
+        _ => short + (long - short) * size as f64 / 2560.0,
     };
-    lines as f64 * size as f64 * factor * if is_columns { 4.0 } else { 2.2 }
+    lines as f64 * size as f64 * per_point
 }
 
 fn sizes(processor: Processor) -> Vec<usize> {
@@ -71,9 +71,6 @@ fn sizes(processor: Processor) -> Vec<usize> {
     };
     let mut sizes: Vec<usize> =
         scales.iter().flat_map(|scale| FIRST_RADICES.map(|radix| radix * scale)).collect();
-    if processor == Processor::Cpu {
-        sizes.push(1);
-    }
     sizes.sort_unstable();
     sizes.dedup();
     sizes

@@ -45,13 +45,19 @@ pub enum Form {
     Separable,
 }
 
+/// What a direct shader is written for, beside its radius.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Unrolling {
+    pub form: Form,
+    /// The slices and rows that one thread computes.
+    pub block: [usize; 2],
+    /// Whether so little of the array is [`interior`] that all blocks follow the edge rule.
+    pub is_narrow: bool,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Algorithm {
-    /// `block` is the slices and rows that one GPU thread computes.
-    Direct {
-        form: Form,
-        block: [usize; 2],
-    },
+    Direct(Unrolling),
     General,
     Column,
     /// The cuts along the height and the width.
@@ -61,7 +67,7 @@ pub enum Algorithm {
 impl Algorithm {
     pub fn method(&self) -> Method {
         match self {
-            Self::Direct { .. } => Method::Direct,
+            Self::Direct(_) => Method::Direct,
             Self::General => Method::General,
             Self::Column => Method::Column,
             Self::Fft(_) => Method::Fft,
@@ -132,7 +138,7 @@ impl Plan {
     /// The passes in words, such as `column + general`.
     pub fn describe(&self) -> String {
         let name = |pass: &Pass| match pass.algorithm {
-            Algorithm::Direct { .. } => "direct".into(),
+            Algorithm::Direct(_) => "direct".into(),
             Algorithm::General => "general".into(),
             Algorithm::Column => "column".into(),
             Algorithm::Fft([rows, columns]) => format!("fft {}×{}", columns.size, rows.size),
@@ -251,7 +257,7 @@ fn candidates(task: Task, axes: [bool; 3], processor: Processor) -> Vec<Pass> {
         (_, true) => Form::Symmetric,
         _ => Form::Any,
     };
-    let direct = Algorithm::Direct { form, block: direct_block(shape, radius) };
+    let direct = Algorithm::Direct(unrolling(shape, radius, form));
     let [heights, widths] = [1, 2].map(|axis| {
         fft::cuts(processor, stencil.edge, shape[axis], window.size[axis], radius[axis])
     });
@@ -273,16 +279,38 @@ pub fn pitch(shape: Dims) -> usize {
 
 thread_local! { pub static KNOBS: std::cell::Cell<[usize; 6]> = const { std::cell::Cell::new([0; 6]) }; }
 
-/// A taller block reads each row for more outputs, and takes more registers.
-fn direct_block(shape: Dims, radius: Dims) -> [usize; 2] {
-    let knobs = KNOBS.get();
-    if knobs[1] > 0 {
-        return [knobs[0], knobs[1]];
+/// The blocks of a direct shader whose windows are all inside the array. Its width is in quads.
+pub fn interior(shape: Dims, radius: Dims, [slices, rows]: [usize; 2]) -> Block {
+    let mut interior = Block::whole([0; 3]);
+    for (axis, (block, unit)) in [(slices, 1), (rows, 1), (4, 4)].into_iter().enumerate() {
+        let (first, end) =
+            (radius[axis].next_multiple_of(block), (shape[axis] - radius[axis]) / block * block);
+        (interior.start[axis], interior.size[axis]) =
+            (first / unit, end.saturating_sub(first) / unit);
     }
-    match radius {
+    interior
+}
+
+/// A taller block reads each row for more outputs, and takes more registers.
+fn unrolling(shape: Dims, radius: Dims, form: Form) -> Unrolling {
+    let mut block = match radius {
         _ if shape[1] < 4 => [1, 1],
-        [(1..), _, _] => [2, 4],
+        [1, 1, 1] => [4, 2],
+        [(1..), _, _] => [2, 2],
         [_, 0..=2, _] => [1, 4],
         _ => [1, 8],
+    };
+    let knobs = KNOBS.get();
+    if knobs[1] > 0 {
+        block = [knobs[0], knobs[1]];
     }
+    let inner_cells = 4.0 * grid::wide_volume(interior(shape, radius, block).size);
+    let mut is_narrow = inner_cells < 0.85 * grid::wide_volume(shape);
+    if knobs[2] > 0 {
+        is_narrow = knobs[2] == 1;
+    }
+    if is_narrow && knobs[1] == 0 {
+        block[1] = block[1].min(4);
+    }
+    Unrolling { form, block, is_narrow }
 }

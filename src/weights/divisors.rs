@@ -56,8 +56,10 @@ impl Divisors {
         let slab_length = self.sides[axis] * inner;
         self.sides[axis] = classes;
 
-        let mut sums = Vec::with_capacity(grid::volume(self.sides));
-        for slab in self.reciprocals.chunks_mut(slab_length) {
+        let mut sums = vec![0.0; grid::volume(self.sides)];
+        for (slab, sums) in
+            self.reciprocals.chunks_mut(slab_length).zip(sums.chunks_mut(classes * inner))
+        {
             // Running sums from the centre outwards, so that no sum is a difference.
             for index in (centre + 2) * inner..slab.len() {
                 slab[index] += slab[index - inner];
@@ -67,13 +69,13 @@ impl Divisors {
             }
             for class in 0..classes {
                 let (before, after) = (class.min(radius), (span - 1 - class).min(radius));
-                let start = sums.len();
-                sums.extend_from_slice(&slab[centre * inner..][..inner]);
-                let ends = [(before, centre.abs_diff(before)), (after, centre + after)];
-                for (_, place) in ends.into_iter().filter(|&(reach, _)| reach > 0) {
-                    for (sum, side) in sums[start..].iter_mut().zip(&slab[place * inner..]) {
-                        *sum += side;
-                    }
+                for cell in 0..inner {
+                    let at = |place: usize| {
+                        if place == centre { 0.0 } else { slab[place * inner + cell] }
+                    };
+                    sums[class * inner + cell] = slab[centre * inner + cell]
+                        + at(centre.abs_diff(before))
+                        + at(centre + after);
                 }
             }
         }

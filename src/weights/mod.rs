@@ -48,7 +48,8 @@ impl Weights {
             _ => weights.sum(),
         };
         if total != 0.0 {
-            weights.values.iter_mut().for_each(|weight| *weight /= total);
+            let scale = total.recip();
+            weights.values.iter_mut().for_each(|weight| *weight *= scale);
         }
         weights
     }
@@ -71,8 +72,14 @@ impl Weights {
         })
     }
 
-    pub fn at(&self, offset: [isize; 3]) -> f64 {
-        self.index(offset).map_or(0.0, |index| self.values[index])
+    /// The weights of one row by their offset along it; 0 outside the radius.
+    pub fn line(&self, dz: isize, dy: isize) -> impl Fn(isize) -> f64 {
+        let (radius, symmetric) = (self.radius[2] as isize, self.symmetric);
+        let first = self.index([dz, dy, if symmetric { 0 } else { -radius }]);
+        let row = first.map_or(&[][..], |first| &self.values[first..][..self.sides()[2]]);
+        move |dx| {
+            row.get(if symmetric { dx.abs() } else { dx + radius } as usize).copied().unwrap_or(0.0)
+        }
     }
 
     /// How many offsets share each stored weight.
@@ -85,9 +92,13 @@ impl Weights {
     }
 
     fn sum(&self) -> f64 {
-        let mut copies = self.multiplicities();
-        let rows = self.values.chunks(self.sides()[2]);
-        rows.map(|row| row.iter().zip(&mut copies).map(|(weight, n)| weight * n).sum::<f64>()).sum()
+        let sum_line = |line: &[f64]| match line.iter().sum::<f64>() {
+            sum if self.symmetric => 2.0 * sum - line[0],
+            sum => sum,
+        };
+        let [_, height, width] = self.sides();
+        let rows: Vec<f64> = self.values.chunks(width).map(sum_line).collect();
+        sum_line(&rows.chunks(height).map(sum_line).collect::<Vec<_>>())
     }
 
     /// Rounds each weight to f32, and hands its rounding error on to the next. The sum then stays

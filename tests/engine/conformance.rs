@@ -43,8 +43,12 @@ async fn suite(engine: &mut Engine, name: &str) {
 async fn gpu_direct() {
     let engine = &mut engine(Backend::Gpu, only(Method::Direct)).await;
     suite(engine, "direct").await;
-    conforms(engine, &pattern(&[41, 403]), Stencil::manhattan(5).unwrap()).await;
-    conforms(engine, &pattern(&[8, 14, 270]), Stencil::mean(1).unwrap()).await;
+    // These are mostly interior, which takes another shader.
+    for edge in EDGES {
+        conforms(engine, &pattern(&[191, 403]), at_edge(Stencil::manhattan(5), edge)).await;
+        conforms(engine, &pattern(&[90, 130]), at_edge(Ok(uneven_kernel(1, 2)), edge)).await;
+    }
+    conforms(engine, &pattern(&[101, 75, 166]), Stencil::mean(1).unwrap()).await;
 }
 
 #[async_test]

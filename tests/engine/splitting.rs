@@ -30,9 +30,9 @@ async fn tiles_bound_the_working_memory() {
     let engine =
         &mut engine(Backend::Gpu, Forced { tile_cells: Some(10_000), ..only(Method::General) })
             .await;
-    filter(engine, &pattern(&[300, 300]), Stencil::manhattan(1).unwrap()).await;
+    filter(engine, &pattern(&[600, 600]), Stencil::manhattan(1).unwrap()).await;
     let [_, working] = testing::gpu_memory(engine);
-    assert!(working < 4 * 300 * 300 / 2, "{working} bytes");
+    assert!(working < 4 * 600 * 600 / 4, "{working} bytes");
 }
 
 #[async_test]

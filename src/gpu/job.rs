@@ -1,0 +1,172 @@
+//! What every job goes through: cutting tiles, choosing and readying a plan for each, running it.
+
+use std::rc::Rc;
+
+use web_time::Instant;
+
+use super::device::Gpu;
+use super::launch::Sequence;
+use super::program::Program;
+use super::shader::Shader;
+use crate::error::{Error, Result};
+use crate::grid::{Block, Dims, Lattice};
+use crate::plan::tiles::{Tile, Tiling};
+use crate::plan::{self, Method, Pass, Plan, Processor, Task};
+use crate::progress::Progress;
+use crate::stencil::Stencil3;
+use crate::timings::{Samples, Timings, since};
+
+/// An interactive job compiles a better plan in the background only if it is this much better.
+const WORTH_COMPILING: f64 = 1.3;
+/// Up to this radius a single step over an image keeps to buffers of the ordinary size.
+const ORDINARY_REACH: usize = 256;
+
+/// A job for a device.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub stencil: &'a Stencil3,
+    pub avoids_fft: bool,
+    /// Prefers shaders that are already compiled.
+    pub interactive: bool,
+    /// Times warmed repeats, and yields no output.
+    pub measures: bool,
+    pub progress: Progress<'a>,
+}
+
+/// What a job did.
+#[derive(Default)]
+pub struct Run {
+    pub algorithm: String,
+    pub timings: Timings,
+    pub seams: Lattice,
+    /// Set if the job was measured.
+    pub samples: Option<Samples>,
+    /// The methods that this job found the device to get wrong.
+    pub faulty: Vec<Method>,
+}
+
+impl Gpu {
+    /// Cuts a grid whose cells take `planes` floats each into tiles that fit this device.
+    pub(super) fn tiles(
+        &self,
+        stencil: &Stencil3,
+        shape: Dims,
+        planes: usize,
+    ) -> Result<Vec<Tile>> {
+        let [ordinary, largest] = self.buffer_cells().map(|cells| cells / planes);
+        let tiling = Tiling::new(stencil, shape);
+        let is_ordinary =
+            matches!(plan::reach(stencil, shape), [0, ..=ORDINARY_REACH, ..=ORDINARY_REACH]);
+        is_ordinary
+            .then(|| tiling.fit(ordinary, 1))
+            .flatten()
+            .or_else(|| tiling.fit_or_grow(ordinary, largest, 1))
+            .ok_or_else(|| {
+                Error::TooLarge("The stencil reaches too far for this GPU's largest buffer.".into())
+            })
+    }
+
+    /// The program for one tile.
+    pub(super) async fn program(
+        &self,
+        request: Request<'_>,
+        shape: Dims,
+        window: Block,
+        run: &mut Run,
+    ) -> Result<Rc<Program>> {
+        let started = Instant::now();
+        let task = Task { stencil: request.stencil, shape, window };
+        let plan = loop {
+            let plan = self.choose(task, request)?;
+            if self.make_ready(&plan, &mut run.faulty).await? {
+                break plan;
+            }
+        };
+        run.timings.compile += since(started);
+        if run.algorithm.is_empty() {
+            run.algorithm = plan.describe();
+        }
+
+        let started = Instant::now();
+        let program =
+            Rc::new(Program::new(self, request.stencil, shape, plan, self.program.take()));
+        self.program.replace(Some(program.clone()));
+        run.timings.kernel += since(started);
+        Ok(program)
+    }
+
+    fn choose(&self, task: Task, request: Request) -> Result<Plan> {
+        let [_, largest] = self.buffer_cells();
+        let is_usable = |pass: &Pass| {
+            let method = pass.algorithm.method();
+            let divisors_fit =
+                crate::grid::wide_volume(pass.radius.map(|radius| radius + 1)) <= largest as f64;
+            self.forced.get().allows(pass)
+                && divisors_fit
+                && !(request.avoids_fft && method == Method::Fft)
+                && self.checked.borrow().get(&method) != Some(&false)
+        };
+        let best = plan::choose(task, Processor::Gpu, &is_usable).ok_or_else(|| {
+            Error::TooLarge("No GPU algorithm can run this stencil at this size.".into())
+        })?;
+        let is_ready = |pass: &Pass| {
+            is_usable(pass)
+                && Shader::of(pass).iter().all(|&shader| self.pipelines.is_ready(shader))
+        };
+        // A plan so slow that it needs several submissions is worse than the wait for a compile.
+        let is_quick =
+            |ready: &Plan| ready.cost() < (8.0 * best.cost()).max(super::launch::SUBMISSION_COST);
+        match request
+            .interactive
+            .then(|| plan::choose(task, Processor::Gpu, &is_ready))
+            .flatten()
+            .filter(is_quick)
+        {
+            Some(ready) => {
+                if ready.cost() > WORTH_COMPILING * best.cost() && !self.pipelines.is_compiling() {
+                    best.passes
+                        .iter()
+                        .flat_map(Shader::of)
+                        .for_each(|shader| drop(self.pipelines.start(shader)));
+                }
+                Ok(ready)
+            }
+            None => Ok(best),
+        }
+    }
+
+    /// Compiles a plan's shaders, and checks each method on its first use. Returns whether all are right.
+    pub(super) async fn make_ready(&self, plan: &Plan, faulty: &mut Vec<Method>) -> Result<bool> {
+        self.pipelines.compile(&plan.passes.iter().flat_map(Shader::of).collect::<Vec<_>>()).await;
+        for pass in &plan.passes {
+            let method = pass.algorithm.method();
+            if !self.checked.borrow().contains_key(&method) {
+                let is_right = self.check(pass).await?;
+                self.checked.borrow_mut().insert(method, is_right);
+                if !is_right {
+                    faulty.push(method);
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    /// Runs a tile's sequence, or measures it.
+    pub(super) async fn execute(
+        &self,
+        sequence: &Sequence,
+        request: Request<'_>,
+        run: &mut Run,
+    ) -> Result<()> {
+        let started = Instant::now();
+        if request.measures {
+            let samples = self.measure(sequence, request.progress).await?;
+            run.samples = Some(samples.merged(run.samples.take(), |a, b| a + b));
+        } else {
+            self.run(sequence, request.progress).await?;
+        }
+        run.timings.kernel += since(started);
+        Ok(())
+    }
+}
