@@ -2,7 +2,7 @@
 //
 //   node benches/report.js [--plot FILE.svg] RESULTS.json...
 //
-// The files come from the browser or from cuda.py, and may hold one result a line.
+// The files come from the browser or from cuda_peers.py, and may hold one result a line.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";

@@ -47,7 +47,7 @@ export interface SuiteResult {
   failure?: string;
 }
 
-/** What `runBench` returns, and what `cuda.py` writes. */
+/** What `runBench` returns, and what `cuda_peers.py` writes. */
 export interface Results {
   machine: string;
   suites: SuiteResult[];

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time the CUDA libraries on the benchmark's stencils. Needs CuPy, and PyTorch for its own rows.
 
-    python3 benches/cuda.py cuda.json [--side 4096] [--suites radius separable volume]
+    python3 benches/cuda_peers.py cuda.json [--side 4096] [--suites radius separable volume]
     node benches/report.js target/bench.json cuda.json
 
 Each library is given a cheap edge rule of its own and is checked by that rule, against float64.
