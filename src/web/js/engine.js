@@ -37,7 +37,8 @@ export class Engine {
   /** @param {api.EngineOptions} [options] */
   static async create(options) {
     checkLoaded();
-    const lanes = Math.min(options?.workers ?? Infinity, threads());
+    const workers = options?.workers;
+    const lanes = Math.min(typeof workers === "number" ? workers : Infinity, threads());
     const pool = lanes > 0 ? new Pool(lanes) : undefined;
     return new Engine(new Queue(await Core.create(toJson(options ?? {}), pool), pool));
   }
@@ -89,14 +90,19 @@ export class Engine {
     const [control, { format, quality, ...rest }] = splitControl(options);
     const saving = toJson({ format, quality });
     checkOptions("{}", saving);
-    return this.#once(toFile(bytes), rest, control, (core, id) => calls.save(core, id, saving, { signal: control.signal }));
+    return this.#once(toFile(bytes), rest, control, (core, id) =>
+      calls.save(core, id, saving, { signal: control.signal }),
+    );
   }
 
   /** @type {api.Engine["open"]} */
   async open(source) {
     const isNumbers = typeof source === "object" && source !== null && "data" in source;
     const held = this.#held(isNumbers ? toNumbers(source) : toFile(source));
-    return new Picture(this.#queue, await this.#queue.run(undefined, (core) => calls.open(core, held)));
+    return new Picture(
+      this.#queue,
+      await this.#queue.run(undefined, (core) => calls.open(core, held)),
+    );
   }
 
   /** @type {api.Engine["memory"]} */
@@ -144,7 +150,13 @@ export class Engine {
         return {
           ...report,
           ...output,
-          timings: { ...report.timings, decode: info.decode, readback, encode, total: ended - started },
+          timings: {
+            ...report.timings,
+            decode: info.decode,
+            readback,
+            encode,
+            total: ended - started,
+          },
           warnings: [...info.warnings, ...report.warnings, ...(output.warnings ?? [])],
         };
       } finally {

@@ -14,7 +14,9 @@ export async function decodeInBrowser(bytes, mostPixels) {
   const { width, height } = bitmap;
   try {
     if (width * height > mostPixels) {
-      throw new Error(`The image is ${width}×${height}; the limit is ${mostPixels / 1e6} megapixels.`);
+      throw new Error(
+        `The image is ${width}×${height}; the limit is ${mostPixels / 1e6} megapixels.`,
+      );
     }
     // A strip at a time, since some browsers refuse a canvas of more than 16 megapixels.
     const rows = Math.min(height, Math.ceil(4e6 / width));
@@ -24,7 +26,10 @@ export async function decodeInBrowser(bytes, mostPixels) {
     for (let top = 0; top < height; top += rows) {
       context.clearRect(0, 0, width, rows);
       context.drawImage(bitmap, 0, -top);
-      image.data.set(context.getImageData(0, 0, width, Math.min(rows, height - top)).data, 4 * width * top);
+      image.data.set(
+        context.getImageData(0, 0, width, Math.min(rows, height - top)).data,
+        4 * width * top,
+      );
     }
     return image;
   } finally {

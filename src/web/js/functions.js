@@ -6,8 +6,12 @@ import { classOf, fromNumbers, toImageData, toNumbers } from "./numbers.js";
 import { splitControl, toJson, watched } from "./options.js";
 
 /** @type {typeof api.verify} */
-export async function verify({ original, result, options, backend, seams }, settings) {
+export async function verify(evidence, settings) {
   checkLoaded();
+  if (!evidence?.original?.data || !evidence.result?.data) {
+    throw new Error("The evidence needs an original and a result, as picture.evidence() gives.");
+  }
+  const { original, result, options, backend, seams } = evidence;
   const [control, { full, ...unknown }] = splitControl(settings);
   const [key] = Object.keys(unknown);
   if (key) throw new Error(`Unknown key ${toJson(key)} in the options.`);
@@ -34,7 +38,9 @@ export function parseKernel(text) {
 /** @type {typeof api.weights} */
 export function weights(options) {
   checkLoaded();
-  return /** @type {api.ArrayData<Float64Array>} */ (fromNumbers(core.weights(toJson(options ?? {}))));
+  return /** @type {api.ArrayData<Float64Array>} */ (
+    fromNumbers(core.weights(toJson(options ?? {})))
+  );
 }
 
 /** @type {typeof api.limits} */

@@ -1,7 +1,5 @@
 /** Loads the wasm module. Call it once, before anything else; later calls do nothing. */
-export default function init(
-  source?: WasmSource | { module_or_path: WasmSource },
-): Promise<void>;
+export default function init(source?: WasmSource | { module_or_path: WasmSource }): Promise<void>;
 
 /** Where the wasm is, for hosts that move it. By default it is found beside this module. */
 export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
@@ -284,7 +282,10 @@ export interface Verdict {
  * Compares a result with the serial reference, on the calling thread. Unless `full` is set, it
  * checks a sample where the whole would take more than a few seconds.
  */
-export function verify(evidence: Evidence, options?: Control & { full?: boolean }): Promise<Verdict>;
+export function verify(
+  evidence: Evidence,
+  options?: Control & { full?: boolean },
+): Promise<Verdict>;
 
 /** Reads a kernel as people type or paste it. Throws an `Error` that names the faulty row. */
 export function parseKernel(text: string): number[][];

@@ -7,8 +7,10 @@ let isLoaded = false;
 
 /** @param {WasmSource | { module_or_path: WasmSource }} [source] */
 export function init(source) {
-  const isWrapped = typeof source === "object" && "module_or_path" in source;
-  loading ??= load({ module_or_path: (isWrapped ? source.module_or_path : source) ?? ownWasm() }).then(
+  const isWrapped = typeof source === "object" && source !== null && "module_or_path" in source;
+  loading ??= load({
+    module_or_path: (isWrapped ? source.module_or_path : source) ?? ownWasm(),
+  }).then(
     () => {
       isLoaded = true;
     },

@@ -46,7 +46,12 @@ export function toNumbers(source) {
     throw new Error(`The shape must be whole numbers above 0, not [${shape.join(", ")}].`);
   }
   const channels = "channels" in source ? source.channels : isArray ? 1 : 4;
-  return { shape, channels, sampleType, bytes: new Uint8Array(data.buffer, data.byteOffset, data.byteLength) };
+  return {
+    shape,
+    channels,
+    sampleType,
+    bytes: new Uint8Array(data.buffer, data.byteOffset, data.byteLength),
+  };
 }
 
 /**

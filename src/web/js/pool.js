@@ -65,7 +65,9 @@ export class Pool {
   #take() {
     const [idle] = this.#idle.keys();
     try {
-      return idle ? this.#wake(idle) : new Worker(new URL("./cpu-worker.js", import.meta.url), { type: "module" });
+      return idle
+        ? this.#wake(idle)
+        : new Worker(new URL("./cpu-worker.js", import.meta.url), { type: "module" });
     } catch {
       return undefined;
     }
@@ -73,7 +75,10 @@ export class Pool {
 
   /** @param {Worker} worker */
   #rest(worker) {
-    this.#idle.set(worker, setTimeout(() => this.#wake(worker).terminate(), IDLE_MS));
+    this.#idle.set(
+      worker,
+      setTimeout(() => this.#wake(worker).terminate(), IDLE_MS),
+    );
   }
 
   /** @param {Worker} worker */

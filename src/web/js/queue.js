@@ -2,6 +2,9 @@
 /** @import * as api from "./gpublur.js" */
 /** @import { Pool } from "./pool.js" */
 
+/** The queue waits for a call's outcome, but must not keep it alive: it may be a gigabyte. */
+function forget() {}
+
 /** Lends the wasm engine to one call at a time, in order. Its error scopes must not interleave. */
 export class Queue {
   /** @type {Core | undefined} */
@@ -35,6 +38,7 @@ export class Queue {
    * @returns {Promise<T>}
    */
   run(signal, call) {
+    if (signal?.aborted) return Promise.reject(signal.reason);
     let hasStarted = false;
     const start = async () => {
       hasStarted = true;
@@ -50,7 +54,7 @@ export class Queue {
     };
     this.#waiting += 1;
     const result = this.#waiting > 1 ? this.#last.then(start) : start();
-    this.#last = result.catch(() => {});
+    this.#last = result.then(forget, forget);
     // A call that is cancelled while it waits need not wait to say so.
     return new Promise((resolve, reject) => {
       const leave = () => hasStarted || reject(signal?.reason);
