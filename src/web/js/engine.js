@@ -80,6 +80,9 @@ export class Engine {
   async filterImageData(image, options) {
     const [control, rest] = splitControl(options);
     const { data, width, height, colorSpace } = /** @type {ImageData} */ (image ?? {});
+    if (classOf(data) === "Uint16Array") {
+      throw new Error("The data must be a Uint8ClampedArray. For 16-bit samples, use open.");
+    }
     return this.#once(toNumbers({ data, width, height }), rest, control, async (core, id) => ({
       image: toImageData((await core.result(id)).bytes.buffer, width, height, colorSpace),
     }));

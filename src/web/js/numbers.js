@@ -1,5 +1,7 @@
 /** Typed arrays on their way to and from wasm. @import * as api from "./gpublur.js" */
 
+import { toJson } from "./options.js";
+
 const TYPES = {
   uint8: Uint8Array,
   uint16: Uint16Array,
@@ -43,7 +45,7 @@ export function toNumbers(source) {
   }
   const shape = isArray ? Array.from(source.shape ?? []) : [source.height, source.width];
   if (!shape.every((side) => Number.isSafeInteger(side) && side >= 0)) {
-    throw new Error(`The shape must be whole numbers above 0, not [${shape.join(", ")}].`);
+    throw new Error(`The shape must be whole numbers above 0, not ${toJson(shape)}.`);
   }
   const channels = "channels" in source ? source.channels : isArray ? 1 : 4;
   return {

@@ -48,13 +48,17 @@ export async function watched({ signal, onProgress }, call) {
   /** @type {unknown[]} */
   const thrown = [];
   /** @param {number} done */
-  const watch = async (done) => {
+  const report = (done) => {
     try {
       if (done > furthest) onProgress?.(done);
     } catch (error) {
       thrown.push(error);
     }
     furthest = Math.max(furthest, done);
+  };
+  /** @param {number} done */
+  const watch = async (done) => {
+    report(done);
     if (performance.now() - breathed > BREATH_MS) {
       await nextTask();
       breathed = performance.now();
@@ -63,7 +67,8 @@ export async function watched({ signal, onProgress }, call) {
   };
   try {
     const result = await call(watch);
-    if (furthest < 1) onProgress?.(1);
+    // The result already stands, so an error in this last report cannot undo it.
+    report(1);
     return result;
   } catch (error) {
     signal?.throwIfAborted();
