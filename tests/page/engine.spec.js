@@ -1,0 +1,78 @@
+// The JavaScript API where Node cannot test it: on a GPU, on several, and over a pool of workers.
+
+import { fileURLToPath } from "node:url";
+import { test as base, expect } from "./app.js";
+import { startHost } from "./server.js";
+
+const PACKAGE = fileURLToPath(new URL("../../pkg", import.meta.url));
+
+/** Runs in the page, and leaves there the package and the means to compare with the reference. */
+async function load() {
+  const { default: init, Engine } = await import("./gpublur.js");
+  await init();
+  const serial = await Engine.create({ backend: "serial" });
+  Object.assign(globalThis, {
+    Engine,
+    noise: (length) => Float32Array.from({ length }, (_, i) => Math.abs(Math.sin(i * i))),
+    /** The backend that ran, and whether it kept the tolerance. */
+    async check(engine, ...job) {
+      const { data, backend, warnings } = await engine.filterArray(...job);
+      const expected = (await serial.filterArray(...job)).data;
+      const isRight = expected.every((value, i) => Math.abs(value - data[i]) <= 1e-5);
+      return { backend, isRight, warnings };
+    },
+  });
+}
+
+const test = base.extend({
+  page: async ({ page }, use) => {
+    const host = await startHost(PACKAGE);
+    await page.route(host.url, (route) => route.fulfill({ contentType: "text/html", body: "" }));
+    await page.goto(host.url);
+    await page.evaluate(load);
+    await use(page);
+    host.stop();
+  },
+});
+
+test("calls overlap, and cancelled ones spare the rest @gpu", async ({ page, backend }) => {
+  let workers = 0;
+  page.on("worker", () => workers++);
+  const outcomes = await page.evaluate(async (backend) => {
+    const engine = await Engine.create({ backend });
+    const call = (options) =>
+      check(engine, noise(700 * 900), [700, 900], options).catch((error) => error.name);
+    const [running, waiting] = [new AbortController(), new AbortController()];
+    const calls = [
+      call({ radius: 1 }).finally(() => waiting.abort()),
+      call({ radius: 2, steps: 100_000, signal: running.signal }),
+      call({ radius: 4, signal: waiting.signal }),
+      call({ filter: "disc", radius: 6, edge: "wrap" }),
+      call({ filter: "gaussian", sigma: 1, edge: "mirror", steps: 2 }),
+    ];
+    await calls[2];
+    running.abort();
+    return Promise.all(calls);
+  }, backend);
+  const right = { backend, isRight: true, warnings: [] };
+  expect(outcomes).toEqual([right, "AbortError", "AbortError", right, right]);
+  expect(workers > 0).toBe(backend === "cpu");
+});
+
+for (const count of [2, 3]) {
+  test(`${count} devices share the rows with no seams @gpu-only`, async ({ page }) => {
+    const { devices, outcomes } = await page.evaluate(async (count) => {
+      const adapters = Array(count).fill("high-performance");
+      const engine = await Engine.create({ backend: "gpu", adapters });
+      const outcomes = await Promise.all([
+        check(engine, noise(61 * 37), [61, 37], { radius: 2, steps: 3 }),
+        check(engine, noise(61 * 37), [61, 37], { radius: 2, edge: "wrap" }),
+        check(engine, noise(2 * 37), [2, 37], { radius: 2, edge: "mirror" }),
+        check(engine, noise(20 * 6 * 7), [20, 6, 7], { filter: "box", radius: 1, edge: "reflect" }),
+      ]);
+      return { devices: engine.adapters.length, outcomes };
+    }, count);
+    expect(devices).toBe(count);
+    expect(outcomes).toEqual(Array(4).fill({ backend: "gpu", isRight: true, warnings: [] }));
+  });
+}
