@@ -44,7 +44,7 @@ fn taps(row: i32, columns: vec4i) -> vec4f {
 
 // Four values from a column that is inside the array and a multiple of 4.
 fn aligned_taps(row: i32, x: i32) -> vec4f {
-    return select(vec4f(), input4[(max(row, 0) + x) >> 2u], row >= 0);
+    return input4[u32(max(row, 0) + x) >> 2u] * f32(row >= 0);
 }
 
 // Stores four sums if their row exists, divided as the edge rule asks.

@@ -19,9 +19,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
 
     for (var slot = 0u; slot < HELD; slot++) { // unroll
         let row = point_of(FIRST, slot);
-        if is_in_use(FIRST, slot) && row < tiles.used.y {
-            held[slot] = work[work_index(pair, row, column_pair)];
-        }
+        let point = work[work_index(pair, min(row, tiles.used.y - 1u), column_pair)];
+        held[slot] = select(vec4f(), point, row < tiles.used.y);
     }
 
     forward();

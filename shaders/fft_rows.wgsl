@@ -27,11 +27,10 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     let imaginary = tile_corner(pair, 1u);
     let real_rows = rows_of(real, row);
     let imaginary_rows = rows_of(imaginary, row);
+    // Idle slots are read too, so that no branch comes between the reads.
     for (var slot = 0u; slot < HELD; slot++) { // unroll
-        if is_in_use(FIRST, slot) {
-            let x = params.tiles.shift.x + i32(point_of(FIRST, slot));
-            held[slot] = vec4(read(real_rows, real.x + x), read(imaginary_rows, imaginary.x + x));
-        }
+        let x = params.tiles.shift.x + i32(point_of(FIRST, slot));
+        held[slot] = vec4(read(real_rows, real.x + x), read(imaginary_rows, imaginary.x + x));
     }
 
     forward();

@@ -2,6 +2,7 @@
 
 import { ARRAY_TOLERANCE, arrayError } from "../measure/check.js";
 import { timeWall } from "../measure/clock.js";
+import { wakeGpu } from "../measure/wake.js";
 
 /** @import { ArrayData, Backend, Engine, EngineOptions, StencilOptions } from "gpublur" */
 /** @import { Edge } from "../measure/check.js" */
@@ -79,7 +80,10 @@ export async function timeArrayCall(engine, source, options, stencil) {
 export async function timeArray(engine, { data, shape }, options, stencil) {
   const { backend } = engine;
   const call = await timeArrayCall(engine, { data, shape }, options, stencil);
-  const measured = await withPicture(engine, { data, shape }, (array) => array.measure(options));
+  const measured = await withPicture(engine, { data, shape }, async (array) => {
+    if (backend === "gpu") await wakeGpu();
+    return array.measure(options);
+  });
   expectBackend(backend, measured);
   return { ...call, kernel: measured.median, note: measured.algorithm };
 }

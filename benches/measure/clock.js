@@ -1,5 +1,7 @@
 // Warmed medians, by the wall clock and by the GPU's own.
 
+import { wakeGpu } from "./wake.js";
+
 /** How long one case may go on repeating. */
 const BUDGET_MS = 300;
 /** One warmed sample as long as this is enough. */
@@ -70,6 +72,8 @@ export async function timeDispatch(device, submit, mostRepeats = 500) {
   };
   device.pushErrorScope("validation");
   try {
+    await batch(1);
+    await wakeGpu();
     const repeats = Math.min(Math.ceil(BATCH_MS / (await batch(1))), mostRepeats);
     return await medianOf(() => batch(repeats));
   } finally {

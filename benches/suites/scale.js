@@ -4,6 +4,7 @@ import { timeOnce } from "../measure/clock.js";
 import { watchGpuBuffers } from "../measure/gpu-memory.js";
 import { blockPicture, pamFile } from "../measure/inputs.js";
 import { manhattan } from "../measure/stencils.js";
+import { wakeGpu } from "../measure/wake.js";
 
 /** @import { Engine, Picture, Pixels } from "gpublur" */
 /** @import { Recorder, Sizes } from "../types.js" */
@@ -72,7 +73,7 @@ async function timeFile(engine, buffers, megapixels, radius) {
       wasm: (await engine.memory()).wasm / MIB,
       gpu: peak / MIB,
       gpuWorking: Math.max(peak - (gpu - gpuWorking), gpuWorking) / MIB,
-      kernel: (await picture.measure({ radius })).median,
+      kernel: (await wakeGpu().then(() => picture.measure({ radius }))).median,
       ...(await check(picture, pixels, radius)),
       note: report.algorithm,
     };

@@ -70,6 +70,7 @@ impl Picture {
         let started = Instant::now();
         let call = Call {
             resident: Some(&mut self.resident),
+            is_opaque: self.is_opaque,
             backend: Some(backend),
             measures: true,
             progress,

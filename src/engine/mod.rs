@@ -8,7 +8,7 @@ mod unusual;
 
 use std::rc::Rc;
 
-use futures_util::future::try_join_all;
+use futures_util::future::{join_all, try_join_all};
 use serde::{Deserialize, Serialize};
 
 use crate::content::Content;
@@ -121,7 +121,6 @@ impl Engine {
         cpu: Cpu,
         forced: Forced,
     ) -> Result<Self> {
-        crate::plan::KNOBS.set(forced.knobs);
         let mut engine = Self {
             wanted,
             adapters: adapters.to_vec(),
@@ -206,6 +205,13 @@ impl Engine {
             content: done.content.expect("only a kept picture's output stays on the GPU"),
             report: done.report,
         })
+    }
+
+    /// Compiles the shaders that let an interactive call at any radius start at once. The engine
+    /// is free for other calls meanwhile.
+    pub(crate) fn prepare(&self) -> impl Future + use<> {
+        // A software adapter would compile them on the cores that the page is waiting for.
+        join_all(self.gpus.iter().filter(|gpu| !gpu.info.software).map(|gpu| gpu.prepare()))
     }
 
     /// Bytes on all devices: for kept images and their results, and for everything else.

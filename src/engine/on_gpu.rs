@@ -90,7 +90,7 @@ impl Engine {
     }
 }
 
-pub(super) fn faulty_warnings(methods: &[Method]) -> Vec<String> {
+fn faulty_warnings(methods: &[Method]) -> Vec<String> {
     let warning = |method| {
         format!("This GPU's driver gets the {method:?} algorithm wrong, so it is not used.")
     };

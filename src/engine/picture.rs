@@ -1,6 +1,6 @@
 //! A content that is kept, to be filtered and drawn many times.
 
-use super::on_gpu::{Resident, faulty_warnings};
+use super::on_gpu::Resident;
 use super::route::Call;
 use super::{Engine, Report};
 use crate::content::Content;
@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::file::{self, ToSrgb};
 use crate::gpu::Scene;
 use crate::options::Options;
+use crate::pixels::Image;
 use crate::progress::Progress;
 use crate::view::View;
 
@@ -19,6 +20,7 @@ pub struct Picture {
     /// An array's least and greatest finite value, or an image's levels.
     pub range: [f64; 2],
     profile: Option<ToSrgb>,
+    pub(super) is_opaque: Option<bool>,
     pub(super) resident: Option<Resident>,
     latest: Option<Latest>,
     /// What recoveries have had to say since the last report.
@@ -45,7 +47,16 @@ impl Picture {
             Content::Image(image) => ([0.0, image.top().into()], file::to_srgb(image)),
             Content::Array(array) => (array.range(), None),
         };
-        Self { original, range, profile, resident: None, latest: None, notices: Vec::new() }
+        let is_opaque = original.as_image().map(Image::is_opaque);
+        Self {
+            original,
+            range,
+            profile,
+            is_opaque,
+            resident: None,
+            latest: None,
+            notices: Vec::new(),
+        }
     }
 
     pub async fn filter(
@@ -55,8 +66,13 @@ impl Picture {
         interactive: bool,
         progress: Progress<'_>,
     ) -> Result<Report> {
-        let call =
-            Call { resident: Some(&mut self.resident), interactive, progress, ..Call::default() };
+        let call = Call {
+            resident: Some(&mut self.resident),
+            is_opaque: self.is_opaque,
+            interactive,
+            progress,
+            ..Call::default()
+        };
         let done = match engine.run(&self.original, &options, call).await {
             Ok(done) => done,
             Err(error) => {
@@ -163,25 +179,5 @@ impl Picture {
             return Ok(Some(Drawing::Bitmap(gpu.draw_to_bitmap(&scene).await?)));
         }
         Ok(Some(Drawing::Bytes(gpu.draw_to_bytes(&scene).await?)))
-    }
-
-    /// Readies the shaders that let an interactive call at any radius start at once.
-    pub async fn prepare(&mut self, engine: &mut Engine) -> Result<()> {
-        let Content::Image(image) = &self.original else { return Ok(()) };
-        // A software adapter compiles on the thread that it draws on, so nothing would be gained.
-        for gpu in
-            engine.gpus().iter().filter(|gpu| !gpu.info.software).cloned().collect::<Vec<_>>()
-        {
-            match gpu.prepare(image.height, image.width).await {
-                Ok(faulty) => self.notices.extend(faulty_warnings(&faulty)),
-                Err(Error::TooLarge(_)) => {}
-                Err(error) => {
-                    drop(gpu);
-                    self.notices.push(engine.recover(error).await?);
-                    break;
-                }
-            }
-        }
-        Ok(())
     }
 }

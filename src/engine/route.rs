@@ -27,6 +27,8 @@ const MOST_TAPS_WITHOUT_FFT: f64 = 4096.0;
 pub struct Call<'a> {
     /// Where a kept image lives on the GPU. With it, the output stays there too.
     pub resident: Option<&'a mut Option<Resident>>,
+    /// Whether an image is opaque, if that is known without a look at every pixel.
+    pub is_opaque: Option<bool>,
     /// Overrides the engine's backend.
     pub backend: Option<Backend>,
     pub interactive: bool,
@@ -129,7 +131,9 @@ impl Engine {
         }
 
         plan::check_size(stencil, content.dims())?;
-        let planes = content.as_image().map(|image| Planes::new(image, stencil, tone));
+        let planes = content.as_image().map(|image| {
+            Planes::new(image, stencil, tone, call.is_opaque.unwrap_or_else(|| image.is_opaque()))
+        });
         let needs = Needs::of(content, stencil, planes);
         let recipe = Recipe { stencil: stencil.clone(), planes, needs, forced: self.forced };
         let Some(unusual) = Unusual::find(content) else {

@@ -72,9 +72,12 @@ impl Gpu {
         self.wait().await?;
         run.timings.upload += since(started);
 
+        let started = Instant::now();
         let mut sequence = Sequence::default();
         let result = program.append(self, &mut sequence, &input, [&first, &second]);
         self.execute(&sequence, request, run).await?;
+        self.wait().await?;
+        run.timings.kernel += since(started);
         self.release(Scratch::Between);
         if request.measures {
             return Ok(());

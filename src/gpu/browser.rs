@@ -1,5 +1,7 @@
 //! The few things that a browser's WebGPU offers and wgpu does not pass on.
 
+use futures_util::FutureExt;
+use futures_util::future::{Either, select};
 use js_sys::{JSON, Object, Promise, Reflect};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -7,12 +9,16 @@ use wasm_bindgen_futures::JsFuture;
 use super::device::Gpu;
 use super::launch::{BINDINGS, FIRST_WRITABLE};
 use crate::error::{Error, Result};
+use crate::progress::Progress;
 
 #[wasm_bindgen]
 extern "C" {
     type RawGpu;
     #[wasm_bindgen(method, js_name = requestAdapter)]
     fn request_adapter(this: &RawGpu, options: &JsValue) -> Promise;
+
+    #[wasm_bindgen(js_name = setTimeout)]
+    fn set_timeout(callback: &js_sys::Function, milliseconds: u32);
 
     type RawDevice;
     #[wasm_bindgen(method, js_name = createShaderModule)]
@@ -99,6 +105,19 @@ pub fn compile_aside(device: &wgpu::Device, source: &str) -> JsFuture {
         ("layout", device.create_pipeline_layout(&object(&[("bindGroupLayouts", groups.into())]))),
         ("compute", object(&[("module", module), ("entryPoint", "main".into())])),
     ])))
+}
+
+/// Waits for `work`, and meanwhile keeps asking whether the job was cancelled.
+pub async fn until_cancelled(work: impl Future, progress: Progress<'_>) -> Result<()> {
+    let mut work = std::pin::pin!(work.fuse());
+    while work.as_mut().now_or_never().is_none() {
+        let pause = JsFuture::from(Promise::new(&mut |resolve, _| set_timeout(&resolve, 10)));
+        if let Either::Left(_) = select(work.as_mut(), pause).await {
+            break;
+        }
+        progress.standing().report(0.0).await?;
+    }
+    Ok(())
 }
 
 /// A canvas that turns a buffer of pixels into an `ImageBitmap` without leaving the GPU.

@@ -68,6 +68,7 @@ pub enum Scratch {
     Output,
     Between,
     FftWork,
+    Spectrum,
     Bitmap,
     Readback,
 }
@@ -100,6 +101,14 @@ impl Gpu {
         };
         slot.get_or_insert_with(|| Rc::new(self.buffer(&format!("{which:?}"), bytes, usage)))
             .clone()
+    }
+
+    /// Like [`Gpu::scratch`], for contents that must last: a buffer still in use is left to its user.
+    pub(super) fn borrow(&self, which: Scratch, bytes: usize) -> Rc<Buffer> {
+        self.scratch.borrow_mut()[which as usize].take_if(|buffer| {
+            Rc::strong_count(buffer) > 1 || buffer.size() as usize > bytes.max(ORDINARY_BYTES / 2)
+        });
+        self.scratch(which, bytes)
     }
 
     pub(super) fn release(&self, which: Scratch) {

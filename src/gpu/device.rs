@@ -6,7 +6,8 @@ use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use futures_channel::oneshot;
-use futures_util::future::join_all;
+use futures_util::future::{join, join_all};
+use web_time::Instant;
 
 use super::adapter::{self, AdapterId, AdapterInfo};
 use super::buffer::{Buffer, ORDINARY_BYTES, STORAGE, ScratchBuffers, Tally};
@@ -17,6 +18,9 @@ use crate::plan::{Forced, Method};
 
 /// The largest binding that is asked for. Indices into one must fit an `i32` with room to spare.
 const LARGEST_BINDING: u64 = 1 << 30;
+
+/// The time aimed for between two waits, each of which is a chance to report and to cancel.
+pub const SECONDS_PER_WAIT: f64 = 0.1;
 
 pub struct Gpu {
     pub info: AdapterInfo,
@@ -38,6 +42,9 @@ pub struct Gpu {
     pub(super) checked: RefCell<HashMap<Method, bool>>,
     /// The cost that may be in flight before the next wait; it follows the device's speed.
     pub(super) stride: Cell<f64>,
+    /// The cost submitted since the last wait, and when the first of it was.
+    pub(super) in_flight: Cell<f64>,
+    pub(super) busy_since: Cell<Instant>,
     fence: Buffer,
     /// Why the device can no longer be trusted.
     fault: Arc<OnceLock<String>>,
@@ -89,6 +96,8 @@ impl Gpu {
             program: RefCell::default(),
             checked: RefCell::default(),
             stride: Cell::default(),
+            in_flight: Cell::default(),
+            busy_since: Cell::new(Instant::now()),
             fence: small("fence", wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST),
             fault,
             tally,
@@ -119,8 +128,8 @@ impl Gpu {
             .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("gpublur") })
     }
 
-    /// Runs `work`, and fails if any command in it was refused. A refused command leaves the old
-    /// contents in its output, so no result counts until this has returned.
+    /// Runs `work` to its end on the GPU, and fails if any command in it was refused. A refused
+    /// command leaves the old contents in its output, so no result counts until this has returned.
     pub(super) async fn guard<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         self.check_fault()?;
         // Listed innermost first, which is the order in which they must be popped or dropped.
@@ -132,13 +141,15 @@ impl Gpu {
         .map(|filter| self.device.push_error_scope(filter));
         scopes.reverse();
         let result = work.await;
-        if let Some(error) =
-            join_all(scopes.map(wgpu::ErrorScopeGuard::pop)).await.iter().flatten().next()
-        {
+        // Both answers come in one trip.
+        let finished =
+            async { if self.in_flight.get() > 0.0 { self.wait().await } else { Ok(()) } };
+        let (errors, finished) =
+            join(join_all(scopes.map(wgpu::ErrorScopeGuard::pop)), finished).await;
+        if let Some(error) = errors.iter().flatten().next() {
             self.fault.get_or_init(|| describe(error));
         }
-        self.check_fault()?;
-        result
+        self.check_fault().and(finished).and(result)
     }
 
     fn check_fault(&self) -> Result<()> {
@@ -153,6 +164,12 @@ impl Gpu {
         self.queue.submit([encoder.finish()]);
         self.map(&self.fence, 4).await?;
         self.fence.unmap();
+        // A short job's time is mostly the trip, so it can only show that the device is quicker.
+        let seconds = self.busy_since.get().elapsed().as_secs_f64().max(1e-3);
+        let stride = self.in_flight.take() * SECONDS_PER_WAIT / seconds;
+        if stride > self.stride.get() || stride > 0.0 && seconds > SECONDS_PER_WAIT {
+            self.stride.set(stride);
+        }
         Ok(())
     }
 

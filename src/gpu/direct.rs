@@ -5,6 +5,7 @@
 //! drivers do not unroll that far, and the block of sums then leaves the registers. The weights
 //! are a uniform, so one shader serves every filter of the same radius and form.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::blocks::{Sweep, THREADS};
@@ -135,15 +136,23 @@ impl Writer {
                 self.read_quads(dz, dy);
             }
             let terms = self.terms();
+            // The outputs that this row is a mirror image for share one product.
+            let mut takers: BTreeMap<usize, Vec<String>> = BTreeMap::new();
             for (out_z, out_y) in outputs() {
                 if let Some((z, y)) = self.place(z, out_z, rz).zip(self.place(y, out_y, ry)) {
-                    let first = ((z * self.sides[1] + y) * terms.len()).to_string();
-                    line!(
-                        self,
-                        "sum{out_z}_{out_y} = sum{out_z}_{out_y} + {};",
-                        products(&terms, &first)
-                    );
+                    takers
+                        .entry((z * self.sides[1] + y) * terms.len())
+                        .or_default()
+                        .push(format!("sum{out_z}_{out_y}"));
                 }
+            }
+            for (first, sums) in takers {
+                let mut product = products(&terms, &first.to_string());
+                if sums.len() > 1 && terms.len() > 2 {
+                    line!(self, "let product{first} = {product};");
+                    product = format!("product{first}");
+                }
+                sums.iter().for_each(|sum| line!(self, "{sum} = {sum} + {product};"));
             }
             line!(self, "}}");
         }
@@ -174,6 +183,14 @@ impl Writer {
 
     fn find_columns(&mut self) {
         let rx = self.radius[2];
+        if rx == 1 {
+            line!(self, "let left = source(X, at.x - 1);");
+            line!(self, "let right = source(X, min(at.x + 4, params.grid.size.x));");
+            return line!(
+                self,
+                "let is_past = at.x + vec4(0, 1, 2, 3) >= vec4(params.grid.size.x);"
+            );
+        }
         for i in 0..4 + 2 * rx {
             line!(self, "let column{i} = source(X, at.x + {i} - {rx});");
         }
@@ -181,6 +198,12 @@ impl Writer {
 
     /// Defines `value0` and on, the cells of `row` that a quad's windows hold.
     fn read_values(&mut self) {
+        // At radius 1 the only cell needed past a row's end is `right`, so the quad is one read.
+        if self.radius[2] == 1 {
+            line!(self, "let value0 = tap(row, left); let value5 = tap(row, right);");
+            line!(self, "let own = select(aligned_taps(row, at.x), vec4(value5), is_past);");
+            return (0..4).for_each(|i| line!(self, "let value{} = own[{i}];", i + 1));
+        }
         for i in 0..4 + 2 * self.radius[2] {
             line!(self, "let value{i} = tap(row, column{i});");
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use bytemuck::{Pod, Zeroable};
 
 use super::blocks::Sweep;
-use super::buffer::{Buffer, ORDINARY_BYTES, STORAGE, Scratch};
+use super::buffer::{Buffer, ORDINARY_BYTES, Scratch};
 use super::device::Gpu;
 use super::dft;
 use super::grid::{Grid, xyz};
@@ -117,7 +117,7 @@ impl Fft {
             is_real,
             pieces: fft::pieces(pass.radius, cuts).map(piece).collect(),
             twiddles: [columns, rows].map(|cut| gpu.table("twiddles", twiddles(cut.size))),
-            spectrum: Rc::new(gpu.buffer("spectrum", area * if is_real { 4 } else { 8 }, STORAGE)),
+            spectrum: gpu.borrow(Scratch::Spectrum, area * if is_real { 4 } else { 8 }),
             has_spectrum: Cell::new(false),
         }
     }

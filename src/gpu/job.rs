@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use futures_util::future::join_all;
 use web_time::Instant;
 
-use super::device::Gpu;
-use super::launch::Sequence;
+use super::device::{Gpu, SECONDS_PER_WAIT};
+use super::launch::{SUBMISSION_COST, Sequence};
 use super::program::Program;
-use super::shader::Shader;
+use super::shader::{STANDBY, Shader};
 use crate::error::{Error, Result};
 use crate::grid::{Block, Dims, Lattice};
 use crate::plan::tiles::{Tile, Tiling};
@@ -16,8 +17,9 @@ use crate::progress::Progress;
 use crate::stencil::Stencil3;
 use crate::timings::{Samples, Timings, since};
 
-/// An interactive job compiles a better plan in the background only if it is this much better.
-const WORTH_COMPILING: f64 = 1.3;
+/// An interactive job compiles a better plan in the background only if that would be this many
+/// times quicker and save this many seconds, since a compile makes a few frames late.
+const WORTH_COMPILING: (f64, f64) = (1.3, 0.005);
 /// Up to this radius a single step over an image keeps to buffers of the ordinary size.
 const ORDINARY_REACH: usize = 256;
 
@@ -78,7 +80,7 @@ impl Gpu {
         let task = Task { stencil: request.stencil, shape, window };
         let plan = loop {
             let plan = self.choose(task, request)?;
-            if self.make_ready(&plan, &mut run.faulty).await? {
+            if self.make_ready(&plan, &mut run.faulty, request.progress).await? {
                 break plan;
             }
         };
@@ -109,35 +111,50 @@ impl Gpu {
         let best = plan::choose(task, Processor::Gpu, &is_usable).ok_or_else(|| {
             Error::TooLarge("No GPU algorithm can run this stencil at this size.".into())
         })?;
-        let is_ready = |pass: &Pass| {
-            is_usable(pass)
-                && Shader::of(pass).iter().all(|&shader| self.pipelines.is_ready(shader))
-        };
-        // A plan so slow that it needs several submissions is worse than the wait for a compile.
-        let is_quick =
-            |ready: &Plan| ready.cost() < (8.0 * best.cost()).max(super::launch::SUBMISSION_COST);
-        match request
-            .interactive
-            .then(|| plan::choose(task, Processor::Gpu, &is_ready))
-            .flatten()
-            .filter(is_quick)
-        {
-            Some(ready) => {
-                if ready.cost() > WORTH_COMPILING * best.cost() && !self.pipelines.is_compiling() {
-                    best.passes
-                        .iter()
-                        .flat_map(Shader::of)
-                        .for_each(|shader| drop(self.pipelines.start(shader)));
-                }
-                Ok(ready)
-            }
-            None => Ok(best),
+        if !request.interactive {
+            return Ok(best);
         }
+        let using = |has: &dyn Fn(Shader) -> bool| {
+            plan::choose(task, Processor::Gpu, &|pass| {
+                is_usable(pass) && Shader::of(pass).into_iter().all(has)
+            })
+        };
+        // A slow plan is worse than the wait for a compile.
+        let is_quick = |plan: &Plan| {
+            plan.cost() < (8.0 * best.cost()).max(SUBMISSION_COST).max(self.stride.get())
+        };
+        let is_ready = |shader| self.pipelines.is_ready(shader);
+        let at_hand = using(&is_ready).filter(is_quick).or_else(|| {
+            using(&|shader| is_ready(shader) || STANDBY.contains(&shader)).filter(is_quick)
+        });
+        let Some(at_hand) = at_hand else { return Ok(best) };
+        let seconds_saved = (at_hand.cost() - best.cost()) / self.stride.get() * SECONDS_PER_WAIT;
+        let is_worth =
+            at_hand.cost() > WORTH_COMPILING.0 * best.cost() && seconds_saved > WORTH_COMPILING.1;
+        if is_worth && seconds_saved.is_finite() && !self.pipelines.is_compiling() {
+            best.passes
+                .iter()
+                .flat_map(Shader::of)
+                .for_each(|shader| drop(self.pipelines.start(shader)));
+        }
+        Ok(at_hand)
+    }
+
+    /// Starts to compile the shaders that interactive jobs fall back on.
+    pub fn prepare(&self) -> impl Future + use<> {
+        join_all(STANDBY.map(|shader| self.pipelines.start(shader)))
     }
 
     /// Compiles a plan's shaders, and checks each method on its first use. Returns whether all are right.
-    pub(super) async fn make_ready(&self, plan: &Plan, faulty: &mut Vec<Method>) -> Result<bool> {
-        self.pipelines.compile(&plan.passes.iter().flat_map(Shader::of).collect::<Vec<_>>()).await;
+    async fn make_ready(
+        &self,
+        plan: &Plan,
+        faulty: &mut Vec<Method>,
+        progress: Progress<'_>,
+    ) -> Result<bool> {
+        self.pipelines
+            .compile(&plan.passes.iter().flat_map(Shader::of).collect::<Vec<_>>(), progress)
+            .await?;
         for pass in &plan.passes {
             let method = pass.algorithm.method();
             if !self.checked.borrow().contains_key(&method) {
@@ -152,21 +169,19 @@ impl Gpu {
         Ok(true)
     }
 
-    /// Runs a tile's sequence, or measures it.
+    /// Submits a tile's sequence, or measures it.
     pub(super) async fn execute(
         &self,
         sequence: &Sequence,
         request: Request<'_>,
         run: &mut Run,
     ) -> Result<()> {
-        let started = Instant::now();
         if request.measures {
             let samples = self.measure(sequence, request.progress).await?;
             run.samples = Some(samples.merged(run.samples.take(), |a, b| a + b));
         } else {
             self.run(sequence, request.progress).await?;
         }
-        run.timings.kernel += since(started);
         Ok(())
     }
 }

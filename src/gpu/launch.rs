@@ -18,8 +18,6 @@ const GROUPS_PER_ROW: u32 = 32_768;
 /// The most cost in one submission: as much as copying 300 million floats. A phone's GPU, at
 /// 10 GB/s, takes a quarter of a second over it, and Windows resets a GPU after two.
 pub const SUBMISSION_COST: f64 = 3e8;
-/// The time aimed for between two waits, each of which is a chance to report and to cancel.
-const SECONDS_PER_WAIT: f64 = 0.1;
 
 /// A shader with all that it runs on.
 pub struct Launch {
@@ -133,12 +131,15 @@ impl Gpu {
         self.queue.submit([encoder.finish()]);
     }
 
-    /// Runs a sequence to its end.
+    /// Submits a sequence, and waits whenever much of it is in flight. The last of it may still be
+    /// running on return.
     pub(super) async fn run(&self, sequence: &Sequence, progress: Progress<'_>) -> Result<()> {
-        let total = sequence.cost();
+        let (total, mut done) = (sequence.cost(), 0.0);
         let mut dispatches = sequence.iter().peekable();
-        let (mut done, mut in_flight, mut since) = (0.0, 0.0, Instant::now());
         while dispatches.peek().is_some() {
+            if self.in_flight.get() == 0.0 {
+                self.busy_since.set(Instant::now());
+            }
             let mut cost = 0.0;
             self.submit(std::iter::from_fn(|| {
                 let next = dispatches
@@ -146,17 +147,12 @@ impl Gpu {
                 cost += next.cost;
                 Some(next)
             }));
-            (done, in_flight) = (done + cost, in_flight + cost);
-            if in_flight >= self.stride.get() || dispatches.peek().is_none() {
+            done += cost;
+            self.in_flight.set(self.in_flight.get() + cost);
+            if self.in_flight.get() >= self.stride.get() {
                 self.wait().await?;
-                if in_flight >= self.stride.get() {
-                    self.stride.set(
-                        in_flight * SECONDS_PER_WAIT / since.elapsed().as_secs_f64().max(1e-3),
-                    );
-                }
-                progress.report(done / total).await?;
-                (in_flight, since) = (0.0, Instant::now());
             }
+            progress.report(done / total).await?;
         }
         Ok(())
     }

@@ -23,7 +23,8 @@ impl Gpu {
     ) -> Result<Samples> {
         let once = async || {
             let started = Instant::now();
-            self.run(sequence, progress.standing()).await.map(|()| since(started))
+            self.run(sequence, progress.standing()).await?;
+            self.wait().await.map(|()| since(started))
         };
         let first = once().await?;
         if first > WALL_SAMPLE_MS {

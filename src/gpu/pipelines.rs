@@ -7,8 +7,12 @@ use std::rc::Rc;
 use futures_util::FutureExt;
 use futures_util::future::{LocalBoxFuture, Shared, join_all};
 
+#[cfg(target_arch = "wasm32")]
+use super::browser::until_cancelled;
 use super::launch::{BINDINGS, FIRST_WRITABLE};
 use super::shader::Shader;
+use crate::error::Result;
+use crate::progress::Progress;
 
 type Compilation = Shared<LocalBoxFuture<'static, Rc<Compiled>>>;
 
@@ -96,12 +100,12 @@ impl Pipelines {
         compilation
     }
 
-    /// Compiles shaders side by side.
-    pub async fn compile(&self, shaders: &[Shader]) {
-        join_all(shaders.iter().map(|&shader| self.start(shader))).await;
-        for &shader in shaders {
-            self.get(shader);
-        }
+    /// Compiles shaders side by side. If the wait is cancelled, they go on compiling.
+    pub async fn compile(&self, shaders: &[Shader], progress: Progress<'_>) -> Result<()> {
+        let compiled = join_all(shaders.iter().map(|&shader| self.start(shader)));
+        until_cancelled(compiled, progress).await?;
+        shaders.iter().for_each(|&shader| drop(self.get(shader)));
+        Ok(())
     }
 
     pub fn get(&self, shader: Shader) -> wgpu::ComputePipeline {
@@ -125,4 +129,11 @@ impl Pipelines {
         };
         self.made.borrow_mut().entry(shader).or_insert_with(make).clone()
     }
+}
+
+/// A native compile blocks, so by now there is nothing to cancel.
+#[cfg(not(target_arch = "wasm32"))]
+async fn until_cancelled(work: impl Future, _: Progress<'_>) -> Result<()> {
+    work.await;
+    Ok(())
 }

@@ -19,6 +19,19 @@ pub enum Shader {
     View,
 }
 
+/// Between them, these serve any radius at a fair price.
+pub const STANDBY: [Shader; 9] = [
+    Shader::General,
+    Shader::Column,
+    Shader::Renormalize,
+    Shader::Fft(fft::Stage::Rows, 256),
+    Shader::Fft(fft::Stage::Columns, 256),
+    Shader::Fft(fft::Stage::RowsBack, 256),
+    Shader::Fft(fft::Stage::Rows, 2048),
+    Shader::Fft(fft::Stage::Columns, 2048),
+    Shader::Fft(fft::Stage::RowsBack, 2048),
+];
+
 impl Shader {
     /// The shaders that a pass may launch.
     pub fn of(pass: &Pass) -> Vec<Self> {

@@ -67,7 +67,7 @@ impl Gpu {
     }
 
     async fn draw(&self, scene: &Scene<'_>, pitch: usize, premultiplies: bool) -> Rc<Buffer> {
-        self.pipelines.compile(&[Shader::View]).await;
+        self.pipelines.start(Shader::View).await;
         let Scene { original, result, profile, view } = *scene;
         let matrix = profile.map_or([[0.0; 3]; 3], |profile| profile.matrix);
         let uniform = Uniform {

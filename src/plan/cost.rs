@@ -12,7 +12,7 @@ use crate::weights::Weights;
 /// The fixed cost of one GPU dispatch.
 const DISPATCH: f64 = 2e6;
 /// The most vector multiply-adds in an unrolled shader. Past this it compiles slowly and spills.
-const MOST_UNROLLED: f64 = 1300.0;
+const MOST_UNROLLED: f64 = 700.0;
 const LARGEST_UNROLLED_RADIUS: usize = 8;
 /// The most taps that one GPU thread may loop over: no smaller share of the work can be submitted.
 const MOST_LOOPED_TAPS: f64 = 1e6;

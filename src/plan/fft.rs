@@ -56,7 +56,7 @@ pub fn first_radix(size: usize) -> usize {
 /// The cost on a GPU of one stage over `lines` lines of `size` points. The stage along the columns
 /// goes there and back.
 pub fn stage_cost(lines: usize, size: usize, is_columns: bool) -> f64 {
-    let (short, long) = if is_columns { (5.2, 7.0) } else { (2.4, 3.4) };
+    let (short, long) = if is_columns { (4.6, 5.2) } else { (2.4, 3.0) };
     let per_point = match size {
         ..128 => 1.5 * short,
         _ => short + (long - short) * size as f64 / 2560.0,

@@ -161,8 +161,6 @@ pub struct Forced {
     pub default_limits: bool,
     /// Spoils this method's answer in a new device's check, as a faulty driver would.
     pub broken: Option<Method>,
-    /// Temporary.
-    pub knobs: [usize; 6],
 }
 
 impl Forced {
@@ -277,8 +275,6 @@ pub fn pitch(shape: Dims) -> usize {
     shape[2].next_multiple_of(4)
 }
 
-thread_local! { pub static KNOBS: std::cell::Cell<[usize; 6]> = const { std::cell::Cell::new([0; 6]) }; }
-
 /// The blocks of a direct shader whose windows are all inside the array. Its width is in quads.
 pub fn interior(shape: Dims, radius: Dims, [slices, rows]: [usize; 2]) -> Block {
     let mut interior = Block::whole([0; 3]);
@@ -297,19 +293,12 @@ fn unrolling(shape: Dims, radius: Dims, form: Form) -> Unrolling {
         _ if shape[1] < 4 => [1, 1],
         [1, 1, 1] => [4, 2],
         [(1..), _, _] => [2, 2],
-        [_, 0..=2, _] => [1, 4],
-        _ => [1, 8],
+        [_, 3..=5, 0..=5] if form != Form::Any => [1, 8],
+        _ => [1, 4],
     };
-    let knobs = KNOBS.get();
-    if knobs[1] > 0 {
-        block = [knobs[0], knobs[1]];
-    }
     let inner_cells = 4.0 * grid::wide_volume(interior(shape, radius, block).size);
-    let mut is_narrow = inner_cells < 0.85 * grid::wide_volume(shape);
-    if knobs[2] > 0 {
-        is_narrow = knobs[2] == 1;
-    }
-    if is_narrow && knobs[1] == 0 {
+    let is_narrow = inner_cells < 0.85 * grid::wide_volume(shape);
+    if is_narrow {
         block[1] = block[1].min(4);
     }
     Unrolling { form, block, is_narrow }

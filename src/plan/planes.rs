@@ -20,12 +20,12 @@ pub struct Planes {
 }
 
 impl Planes {
-    pub fn new(image: &Image, stencil: &Stencil3, tone: Tone) -> Self {
+    pub fn new(image: &Image, stencil: &Stencil3, tone: Tone, is_opaque: bool) -> Self {
         // Weights that sum to 0 would leave nothing visible, and an opaque image stays opaque
         // unless zeros come in from outside.
         let filters_alpha = image.has_alpha()
             && !stencil.sums_to_zero()
-            && (stencil.edge == Edge::Constant || stencil.kernel().is_some() || !image.is_opaque());
+            && (stencil.edge == Edge::Constant || stencil.kernel().is_some() || !is_opaque);
         let colours = if tone.grey { 1 } else { image.colours() };
         Self { colours, filters_alpha, linear: tone.light == Light::Linear }
     }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use js_sys::{Function, Uint8Array};
+use futures_util::FutureExt;
+use js_sys::{Function, Promise, Uint8Array};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 use web_time::Instant;
@@ -134,8 +135,10 @@ impl Core {
         ))
     }
 
-    pub async fn prepare(&mut self, id: u32) -> JsResult<()> {
-        Ok(self.pictures.get(id)?.picture.prepare(&mut self.engine).await?)
+    pub fn prepare(&self) -> Promise {
+        wasm_bindgen_futures::future_to_promise(
+            self.engine.prepare().map(|_| Ok(JsValue::UNDEFINED)),
+        )
     }
 
     /// Gives an `ImageBitmap`, or the bytes for one.

@@ -237,7 +237,7 @@ export class Picture {
    * the last result.
    */
   filter(options?: ImageOptions & Control & { interactive?: boolean }): Promise<Report>;
-  /** Compiles and checks the shaders that let `interactive` calls at any radius start at once. */
+  /** Compiles the shaders that let `interactive` calls at any radius start at once. Other calls go on meanwhile. */
   prepare(): Promise<void>;
   /** Draws in sRGB. An image that is on the GPU is drawn there. */
   draw(view: View): Promise<ImageBitmap>;

@@ -32,8 +32,10 @@ export class Picture {
     });
   }
 
-  prepare() {
-    return this.#queue.run(undefined, (core) => core.prepare(this.#id));
+  async prepare() {
+    // Wrapped, so that the queue does not wait for the compiles.
+    const { compiled } = await this.#queue.run(undefined, (core) => ({ compiled: core.prepare() }));
+    await compiled;
   }
 
   /** @type {api.Picture["draw"]} */
