@@ -28,6 +28,12 @@ onEachBackend((engine) => {
     }
   });
 
+  test("renormalize divides by a weight too small for float32", async () => {
+    const kernel = [[1e-50, 0, 1]];
+    const { data } = await engine.filterArray(new Float32Array([1, 2, 3]), [1, 3], { kernel });
+    assertClose(data, [2, 3, 2]);
+  });
+
   test("a number past 32 bits is not misquoted", async () => {
     await assertRefused(
       engine.filterArray(noise(4), [4], { radius: 1e12 }),
