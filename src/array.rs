@@ -80,6 +80,19 @@ impl Array {
         Ok(count as usize)
     }
 
+    /// A copy in f64.
+    pub(crate) fn widened(&self) -> Self {
+        let values: Vec<f64> = (0..self.values.len()).map(|index| self.values.get(index)).collect();
+        Self { shape: self.shape.clone(), values: values.into() }
+    }
+
+    /// A copy in f32.
+    pub(crate) fn narrowed(&self) -> Self {
+        let values: Vec<f32> =
+            (0..self.values.len()).map(|index| self.values.get(index) as f32).collect();
+        Self { shape: self.shape.clone(), values: values.into() }
+    }
+
     /// The least and the greatest finite value; zeros if there is none.
     pub(crate) fn range(&self) -> [f64; 2] {
         // As integers that sort like the floats, since a minimum of floats is not vectorised.

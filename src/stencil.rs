@@ -69,12 +69,15 @@ impl<T: Copy + Default> PerAxis<T> {
     }
 }
 
+/// The largest size of a custom weight, and the largest ratio between two that are not 0.
+const LARGEST_WEIGHT: f64 = 1e30;
+
 /// A custom kernel's rows: finite numbers, with odd sides.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Kernel(pub Vec<Vec<f64>>);
 
 impl Kernel {
-    fn new(rows: Vec<Vec<f64>>) -> Result<Self> {
+    fn new(mut rows: Vec<Vec<f64>>) -> Result<Self> {
         let (height, width) = (rows.len(), rows.first().map_or(0, Vec::len));
         require!(width > 0, "The kernel is empty.");
         if height.max(width) > limits::KERNEL_SIDE {
@@ -90,12 +93,22 @@ impl Kernel {
                 row.len()
             );
             require!(
-                row.iter().all(|weight| weight.abs() < 1e300),
-                "Row {number} of the kernel holds a number that is not finite, or too large."
+                row.iter().all(|weight| weight.abs() <= LARGEST_WEIGHT),
+                "Row {number} of the kernel holds a number that is not finite, or past {LARGEST_WEIGHT:e}."
             );
         }
         require!(width % 2 == 1, "Row 1 of the kernel has {width} numbers; it needs an odd count.");
         require!(height % 2 == 1, "The kernel has {height} rows; it needs an odd count.");
+        let largest = rows.iter().flatten().fold(0.0, |most: f64, weight| most.max(weight.abs()));
+        require!(
+            largest == 0.0 || largest * LARGEST_WEIGHT >= 1.0,
+            "The kernel's numbers are all too small: the largest is {largest:e}."
+        );
+        // Dividing by less than this would overflow f32.
+        rows.iter_mut()
+            .flatten()
+            .filter(|weight| weight.abs() * LARGEST_WEIGHT < largest)
+            .for_each(|weight| *weight = 0.0);
         Ok(Self(rows))
     }
 

@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::passes::Passes;
 use super::planes;
-use crate::array::{Array, Values};
+use crate::array::Values;
 use crate::content::Content;
 use crate::error::{Error, Result};
 use crate::grid::{Block, Dims};
+use crate::limits;
 use crate::plan::planes::Planes;
 use crate::plan::precision::Needs;
 use crate::plan::{self, Forced, Method, Pass, Plan, Processor, Task};
@@ -24,6 +25,18 @@ pub struct Recipe {
 }
 
 impl Recipe {
+    /// About the most bytes that a job holds for a tile of `content` with this many input cells.
+    pub(super) fn job_bytes(&self, content: &Content, cells: f64) -> f64 {
+        let float = if self.needs.double_fft { 8 } else { 4 };
+        let planes = 2 + 2 * usize::from(content.as_image().is_some_and(|image| image.has_alpha()));
+        let cell = 2 * content.channels() * content.sample_type().bytes() + planes * float + 2;
+        let weights =
+            plan::stored_weights(&self.stencil, content.dims()).min(limits::WEIGHTS as f64);
+        cells * cell as f64
+            + 24.0 * weights
+            + (3 * float) as f64 * cells.min(plan::fft::LARGEST_AREA as f64)
+    }
+
     pub(super) fn plan(&self, shape: Dims, window: Block) -> Result<Plan> {
         let allowed = |pass: &Pass| {
             self.forced.allows(pass)
@@ -61,15 +74,16 @@ impl Job {
             (Content::Image(image), Content::Image(output), Some(planes)) => {
                 planes::filter(&image, output, window, planes, &mut singles());
             }
-            (Content::Array(Array { values, .. }), Content::Array(output), _) => {
-                output.values = match values {
-                    Values::F64(values) => doubles().run(values).into(),
-                    Values::F32(values) if double => {
-                        let wide = doubles().run(values.into_iter().map(f64::from).collect());
-                        Values::F32(wide.into_iter().map(|value| value as f32).collect())
-                    }
-                    Values::F32(values) => singles().run(values).into(),
-                };
+            (Content::Array(array), Content::Array(output), _) => {
+                let is_single = matches!(array.values, Values::F32(_));
+                output.values =
+                    match if is_single && double { array.widened() } else { array }.values {
+                        Values::F64(values) => doubles().run(values).into(),
+                        Values::F32(values) => singles().run(values).into(),
+                    };
+                if is_single && double {
+                    *output = output.narrowed();
+                }
             }
             _ => {
                 unreachable!("an image's recipe has planes, and the output is of the input's kind")

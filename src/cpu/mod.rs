@@ -16,9 +16,10 @@ use std::rc::Rc;
 
 use futures_util::future::{LocalBoxFuture, try_join_all};
 
-use crate::content::Content;
+use crate::content::{Content, SampleType};
 use crate::error::Result;
 use crate::grid::{self, Block, Lattice};
+use crate::limits;
 use crate::plan::tiles::Tiling;
 use crate::progress::Progress;
 pub use job::{Job, Recipe};
@@ -28,6 +29,9 @@ pub use job::{Job, Recipe};
 const TILE_CELLS: usize = 1 << 22;
 /// The cost, in the planner's unit, below which a job is not worth a trip to a worker.
 const WORKER_COST: f64 = 8e6;
+
+/// The cost of the steps of an array that run between two reports: a few tenths of a second.
+const BATCH_COST: f64 = 4e8;
 
 /// Threads or web workers that run jobs.
 pub trait Pool {
@@ -65,6 +69,47 @@ impl Cpu {
         recipe: &Recipe,
         progress: Progress<'_>,
     ) -> Result<Outcome> {
+        let (shape, steps) = (content.dims(), recipe.stencil.steps);
+        let batch =
+            (BATCH_COST / recipe.plan(shape, Block::whole(shape))?.cost()).max(1.0) as usize;
+        // An image cannot be cut off between steps, since its levels would be rounded there.
+        let Some(array) = content.as_array().filter(|_| batch < steps) else {
+            return self.filter_tiles(content, recipe, progress).await;
+        };
+        // Batches keep the halos thin, and are a chance to report and to cancel.
+        let is_widened = recipe.needs.double_fft && content.sample_type() == SampleType::Float32;
+        limits::check_memory(content.bytes().len() as f64 * if is_widened { 5.0 } else { 3.0 })?;
+        let widened = is_widened.then(|| Content::from(array.widened()));
+        let mut outcome = Outcome {
+            content: widened.unwrap_or_else(|| content.clone()),
+            algorithm: String::new(),
+            seams: Lattice::default(),
+            lost_worker: false,
+        };
+        for first in (0..steps).step_by(batch) {
+            let mut recipe = recipe.clone();
+            recipe.stencil.steps = batch.min(steps - first);
+            let next = self
+                .filter_tiles(
+                    &outcome.content,
+                    &recipe,
+                    progress.part(first / batch, steps.div_ceil(batch)),
+                )
+                .await?;
+            outcome = Outcome { lost_worker: outcome.lost_worker || next.lost_worker, ..next };
+        }
+        if let Some(wide) = outcome.content.as_array().filter(|_| is_widened) {
+            outcome.content = wide.narrowed().into();
+        }
+        Ok(outcome)
+    }
+
+    async fn filter_tiles(
+        &self,
+        content: &Content,
+        recipe: &Recipe,
+        progress: Progress<'_>,
+    ) -> Result<Outcome> {
         let shape = content.dims();
         let planes = recipe.planes.map_or(1, |planes| planes.count());
         let cost = recipe.plan(shape, Block::whole(shape))?.cost()
@@ -76,6 +121,11 @@ impl Cpu {
         let budget = recipe.forced.tile_cells.unwrap_or(TILE_CELLS);
         let tiles =
             tiling.fit_or_grow(budget, usize::MAX, lanes).unwrap_or_else(|| tiling.split([1; 3]));
+        let largest =
+            tiles.iter().map(|tile| grid::wide_volume(tile.input.size)).fold(0.0, f64::max);
+        limits::check_memory(
+            2.0 * content.bytes().len() as f64 + recipe.job_bytes(content, largest),
+        )?;
         let (mut algorithm, mut seams) = (String::new(), Lattice::default());
         for tile in &tiles {
             let plan = recipe.plan(tile.input.size, tile.window)?;

@@ -82,9 +82,12 @@ impl Gpu {
 
     /// A storage buffer that holds these floats.
     pub(super) fn table(&self, label: &str, values: impl IntoIterator<Item = f64>) -> Rc<Buffer> {
-        let values: Vec<f32> = values.into_iter().map(|value| value as f32).collect();
+        self.table_of(label, &values.into_iter().map(|value| value as f32).collect::<Vec<_>>())
+    }
+
+    pub(super) fn table_of(&self, label: &str, values: &[f32]) -> Rc<Buffer> {
         let buffer = self.buffer(label, 4 * values.len(), STORAGE);
-        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&values));
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(values));
         Rc::new(buffer)
     }
 

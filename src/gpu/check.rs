@@ -24,7 +24,7 @@ impl Gpu {
         let (shape, count) = (trial.shape, grid::volume(trial.shape));
         let values: Vec<f32> = noise().take(count).map(|value| value as f32).collect();
 
-        let input = self.table("check input", values.iter().map(|&value| f64::from(value)));
+        let input = self.table_of("check input", &values);
         let output = Rc::new(self.buffer("check output", 4 * count, STORAGE));
         let mut sequence = Sequence::default();
         let program = Program::new(self, &stencil, shape, Plan { passes: vec![trial] }, None);

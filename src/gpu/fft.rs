@@ -108,9 +108,9 @@ impl Fft {
             let mut values = Vec::with_capacity(offsets(rows).len() * offsets(columns).len());
             for dy in offsets(rows) {
                 let weight = weights.line(centre[0], centre[1] + dy);
-                values.extend(offsets(columns).map(|dx| weight(centre[2] + dx) * scale));
+                values.extend(offsets(columns).map(|dx| (weight(centre[2] + dx) * scale) as f32));
             }
-            (centre, gpu.table("weights", values))
+            (centre, gpu.table_of("weights", &values))
         };
         Self {
             cuts,

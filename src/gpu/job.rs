@@ -20,6 +20,9 @@ use crate::timings::{Samples, Timings, since};
 /// An interactive job compiles a better plan in the background only if that would be this many
 /// times quicker and save this many seconds, since a compile makes a few frames late.
 const WORTH_COMPILING: (f64, f64) = (1.3, 0.005);
+/// The cost that an interactive job puts up with on a device whose speed is not known yet: about
+/// as long, on a phone, as the compile of an FFT.
+const FIRST_PATIENCE: f64 = 4.0 * SUBMISSION_COST;
 /// Up to this radius a single step over an image keeps to buffers of the ordinary size.
 const ORDINARY_REACH: usize = 256;
 
@@ -120,13 +123,17 @@ impl Gpu {
             })
         };
         // A slow plan is worse than the wait for a compile.
-        let is_quick = |plan: &Plan| {
-            plan.cost() < (8.0 * best.cost()).max(SUBMISSION_COST).max(self.stride.get())
+        let patience = match self.stride.get() {
+            0.0 => FIRST_PATIENCE,
+            stride => stride.max(SUBMISSION_COST),
         };
-        let is_ready = |shader| self.pipelines.is_ready(shader);
-        let at_hand = using(&is_ready).filter(is_quick).or_else(|| {
-            using(&|shader| is_ready(shader) || STANDBY.contains(&shader)).filter(is_quick)
-        });
+        let is_quick = |plan: &Plan| plan.cost() < patience.max(8.0 * best.cost());
+        // Those that are ready; then those that compile in a moment; then those on their way.
+        let at_hand =
+            [&[][..], &[Shader::General, Shader::Column], &STANDBY].into_iter().find_map(|more| {
+                using(&|shader| self.pipelines.is_ready(shader) || more.contains(&shader))
+                    .filter(is_quick)
+            });
         let Some(at_hand) = at_hand else { return Ok(best) };
         let seconds_saved = (at_hand.cost() - best.cost()) / self.stride.get() * SECONDS_PER_WAIT;
         let is_worth =

@@ -19,14 +19,14 @@ pub enum Shader {
     View,
 }
 
-/// Between them, these serve any radius at a fair price.
+/// Between them, these serve an image at any radius at a fair price. The quickest compile first.
 pub const STANDBY: [Shader; 9] = [
+    Shader::Unpack,
+    Shader::Pack,
+    Shader::View,
     Shader::General,
     Shader::Column,
     Shader::Renormalize,
-    Shader::Fft(fft::Stage::Rows, 256),
-    Shader::Fft(fft::Stage::Columns, 256),
-    Shader::Fft(fft::Stage::RowsBack, 256),
     Shader::Fft(fft::Stage::Rows, 2048),
     Shader::Fft(fft::Stage::Columns, 2048),
     Shader::Fft(fft::Stage::RowsBack, 2048),

@@ -193,10 +193,14 @@ fn radius_on(stencil: &Stencil3, shape: Dims) -> Dims {
     std::array::from_fn(|axis| folded_radius(stencil.edge, stencil.radius[axis], shape[axis]))
 }
 
+/// The weights that are stored for a stencil on this shape, if all its axes are applied at once.
+pub fn stored_weights(stencil: &Stencil3, shape: Dims) -> f64 {
+    grid::wide_volume(Weights::sides_for(radius_on(stencil, shape), stencil.is_symmetric()))
+}
+
 /// Refuses a stencil whose weights would not fit in memory.
 pub fn check_size(stencil: &Stencil3, shape: Dims) -> Result<()> {
-    let count =
-        grid::wide_volume(Weights::sides_for(radius_on(stencil, shape), stencil.is_symmetric()));
+    let count = stored_weights(stencil, shape);
     if count > limits::WEIGHTS as f64 && !stencil.is_separable() {
         return Err(Error::TooLarge(format!(
             "At this radius the stencil holds {count} weights; the limit is {}.",

@@ -15,6 +15,7 @@ use web_time::Instant;
 use crate::content::Content;
 use crate::error::Result;
 use crate::grid::{self, Block, Dims, Lattice};
+use crate::limits;
 use crate::options::Tone;
 use crate::progress::Progress;
 use crate::stencil::{Edge, Stencil3};
@@ -106,6 +107,12 @@ impl<'a> Reference<'a> {
     ) -> Result<()> {
         let (shape, channels) = (self.content.dims(), self.content.channels());
         let bands = self.bands(lattice);
+        if let [whole] = &bands[..] {
+            let cells = grid::wide_volume(whole.each_ref().map(Vec::len));
+            limits::check_memory(
+                2.0 * self.content.bytes().len() as f64 + 8.0 * cells * (channels + 1) as f64,
+            )?;
+        }
         for (number, band) in bands.iter().enumerate() {
             let progress = progress.part(number, bands.len());
             let mut planes = Vec::new();

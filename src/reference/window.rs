@@ -8,8 +8,8 @@ use crate::stencil::{Edge, Filter, Stencil3};
 
 /// Up to this many weights are kept in a table; a larger window works each out when it is needed.
 const MOST_TABLED: f64 = 2e7;
-/// One output of a window with more weights would take minutes.
-const MOST_WEIGHTS: f64 = 4e9;
+/// One output of a window with more weights would take seconds, with no chance to cancel.
+const MOST_WEIGHTS: f64 = 3e8;
 
 /// The weight at an offset from the centre, before division.
 pub fn weight(stencil: &Stencil3, offset: [isize; 3]) -> f64 {

@@ -175,6 +175,12 @@ impl<'a> Tally<'a> {
         }
     }
 
+    fn is_nearest_single(&self, got: f64, expected: f64) -> bool {
+        let nearest = expected as f32;
+        self.result.sample_type() == SampleType::Float32
+            && (nearest.next_down()..=nearest.next_up()).contains(&(got as f32))
+    }
+
     fn add(&mut self, index: usize, expected: f64) {
         let (got, channels) = (self.result.get(index), self.result.channels());
         // The colour of a pixel that is wholly clear means nothing. Its alpha is compared as well.
@@ -183,6 +189,8 @@ impl<'a> Tally<'a> {
         });
         let error = match (got - expected).abs() {
             _ if is_unseen || got == expected || got.is_nan() && expected.is_nan() => 0.0,
+            // Weights that magnify the input can give an output that f32 cannot hold more closely.
+            error if error > self.tolerance && self.is_nearest_single(got, expected) => 0.0,
             error if error.is_nan() => f64::INFINITY,
             error => error,
         };

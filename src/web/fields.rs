@@ -37,6 +37,7 @@ pub fn whole(key: &str, value: &Value) -> Result<usize> {
         Some(number) if number < 0.0 => {
             Err(refuse(key, "a whole number that is not negative", value))
         }
+        Some(number) if number > u32::MAX.into() => Err(refuse(key, "within its limit", value)),
         Some(number) if number.fract() == 0.0 => Ok(number as usize),
         _ => Err(refuse(key, "a whole number", value)),
     }

@@ -30,8 +30,8 @@ impl Divisors {
         for axis in (0..3).filter(|&axis| radius[axis] > 0) {
             table.sum_along(axis);
         }
-        for sum in table.reciprocals.iter_mut().filter(|sum| **sum != 0.0) {
-            *sum = sum.recip();
+        for sum in &mut table.reciprocals {
+            *sum = if *sum == 0.0 { 0.0 } else { sum.recip() };
         }
         table
     }
@@ -56,29 +56,56 @@ impl Divisors {
         let slab_length = self.sides[axis] * inner;
         self.sides[axis] = classes;
 
-        let mut sums = vec![0.0; grid::volume(self.sides)];
-        for (slab, sums) in
-            self.reciprocals.chunks_mut(slab_length).zip(sums.chunks_mut(classes * inner))
-        {
-            // Running sums from the centre outwards, so that no sum is a difference.
-            for index in (centre + 2) * inner..slab.len() {
-                slab[index] += slab[index - inner];
-            }
-            for index in (0..centre.saturating_sub(1) * inner).rev() {
-                slab[index] += slab[index + inner];
-            }
-            for class in 0..classes {
-                let (before, after) = (class.min(radius), (span - 1 - class).min(radius));
-                for cell in 0..inner {
-                    let at = |place: usize| {
-                        if place == centre { 0.0 } else { slab[place * inner + cell] }
-                    };
-                    sums[class * inner + cell] = slab[centre * inner + cell]
-                        + at(centre.abs_diff(before))
-                        + at(centre + after);
-                }
+        // For each class, the places of the running sums on its two sides. The centre's stands for none.
+        let ends = |class: usize| {
+            [centre.abs_diff(class.min(radius)), centre + (span - 1 - class).min(radius)]
+        };
+        let ends: Vec<_> = (0..classes).map(ends).collect();
+        let mut sums = Vec::with_capacity(grid::volume(self.sides));
+        for slab in self.reciprocals.chunks_mut(slab_length) {
+            if inner == 1 {
+                sum_line(slab, centre, &ends, &mut sums);
+            } else {
+                sum_lines(slab, inner, centre, &ends, &mut sums);
             }
         }
         self.reciprocals = sums;
+    }
+}
+
+/// Sums run from the centre outwards, so that none is a difference.
+fn sum_line(line: &mut [f64], centre: usize, ends: &[[usize; 2]], sums: &mut Vec<f64>) {
+    let middle = std::mem::take(&mut line[centre]);
+    let run = |sum: f64, weight: &mut f64| {
+        *weight += sum;
+        *weight
+    };
+    line[centre..].iter_mut().fold(0.0, run);
+    line[..centre].iter_mut().rev().fold(0.0, run);
+    sums.extend(ends.iter().map(|&[before, after]| middle + line[before] + line[after]));
+}
+
+/// [`sum_line`] for `count` interleaved lines at once, which is vectorised.
+fn sum_lines(
+    lines: &mut [f64],
+    count: usize,
+    centre: usize,
+    ends: &[[usize; 2]],
+    sums: &mut Vec<f64>,
+) {
+    let mut rows: Vec<&mut [f64]> = lines.chunks_mut(count).collect();
+    let middle = rows[centre].to_vec();
+    rows[centre].fill(0.0);
+    let outwards = (centre..rows.len() - 1)
+        .map(|row| [row, row + 1])
+        .chain((1..=centre).rev().map(|row| [row, row - 1]));
+    for pair in outwards {
+        let [inner, outer] = rows.get_disjoint_mut(pair).expect("two different rows");
+        outer.iter_mut().zip(&**inner).for_each(|(weight, sum)| *weight += sum);
+    }
+    for &[before, after] in ends {
+        sums.extend(
+            middle.iter().zip(&*rows[before]).zip(&*rows[after]).map(|((a, b), c)| a + b + c),
+        );
     }
 }

@@ -146,9 +146,11 @@ fn sum_classes(stencil: &Stencil3, classes: &[Classes; 3]) -> Vec<f64> {
 fn sum_by_distance(by_distance: &[f64], classes: &[Classes], sums: &mut Vec<f64>) {
     let (first, rest) = (&classes[0], &classes[1..]);
     if rest.is_empty() {
-        let sum =
-            |class: &Vec<isize>| class.iter().map(|d| by_distance[d.unsigned_abs()]).sum::<f64>();
-        return sums.extend(first.iter().map(sum));
+        let at = |offset: &isize| by_distance[offset.unsigned_abs()];
+        return sums.extend(first.iter().map(|class| match &class[..] {
+            [only] => at(only),
+            all => all.iter().map(at).sum(),
+        }));
     }
     let reach = |axis: &Classes| axis.iter().flatten().map(|d| d.unsigned_abs()).max().unwrap_or(0);
     let mut summed = vec![0.0; rest.iter().map(reach).sum::<usize>() + 1];

@@ -20,8 +20,6 @@ let givenUp = false;
 let giveWay;
 /** @type {Job["source"] | undefined} */
 let drawnSource;
-/** The device and picture that `prepare` last ran for. @type {Job | undefined} */
-let prepared;
 /** Slider inputs that no frame shows yet. @type {{ start: number, radius: number }[]} */
 const inputs = [];
 
@@ -107,7 +105,6 @@ async function drawFrame(present) {
     if (JSON.stringify(frame.engine) !== JSON.stringify(state.engine))
       update({ engine: frame.engine });
     for (const report of frame.reports) record(report);
-    if (filter) prepare(job);
   } catch (error) {
     inputs.unshift(...shownInputs);
     if (resultChanged) return;
@@ -138,11 +135,4 @@ function record({ backend, algorithm, timings, warnings }) {
     },
   });
   notify(...warnings);
-}
-
-/** @param {Job} job */
-function prepare(job) {
-  if (state.loading || (prepared?.source === job.source && prepared.device === job.device)) return;
-  prepared = job;
-  engine.call("prepare", job).catch(showError);
 }

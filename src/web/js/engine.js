@@ -108,6 +108,12 @@ export class Engine {
     );
   }
 
+  async prepare() {
+    // Wrapped, so that the queue does not wait for the compiles.
+    const { compiled } = await this.#queue.run(undefined, (core) => ({ compiled: core.prepare() }));
+    await compiled;
+  }
+
   /** @type {api.Engine["memory"]} */
   memory() {
     return this.#queue.run(undefined, (core) => core.memory());

@@ -51,7 +51,7 @@ export interface StencilOptions {
 export interface ImageOptions extends StencilOptions {
   grey?: boolean;
   light?: "stored" | "linear";
-  /** When there are any, only they change, and the stencil above is not applied. */
+  /** When there are any, the stencil above is not applied, and but for `grey` only they change. */
   regions?: readonly Region[];
 }
 
@@ -174,6 +174,11 @@ export class Engine {
   ): Promise<Report & { image: ImageData }>;
   /** Keeps a file, pixels or an array, to be filtered many times. An image stays on the GPU. */
   open(source: Uint8Array | Pixels | ArrayData): Promise<Picture>;
+  /**
+   * Compiles the shaders that let a picture's `interactive` calls at any radius start at once.
+   * Other calls go on meanwhile.
+   */
+  prepare(): Promise<void>;
   memory(): Promise<Memory>;
   /** Frees the devices, the workers and every picture, once the calls made so far have ended. */
   close(): Promise<void>;
@@ -237,8 +242,6 @@ export class Picture {
    * the last result.
    */
   filter(options?: ImageOptions & Control & { interactive?: boolean }): Promise<Report>;
-  /** Compiles the shaders that let `interactive` calls at any radius start at once. Other calls go on meanwhile. */
-  prepare(): Promise<void>;
   /** Draws in sRGB. An image that is on the GPU is drawn there. */
   draw(view: View): Promise<ImageBitmap>;
   /** Copies out the result, or the original. */

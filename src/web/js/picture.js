@@ -32,19 +32,15 @@ export class Picture {
     });
   }
 
-  async prepare() {
-    // Wrapped, so that the queue does not wait for the compiles.
-    const { compiled } = await this.#queue.run(undefined, (core) => ({ compiled: core.prepare() }));
-    await compiled;
-  }
-
   /** @type {api.Picture["draw"]} */
   async draw(view) {
     if (typeof createImageBitmap !== "function") throw new Error("Drawing needs a browser.");
     const [json, { width, height }] = [toJson(view), view ?? {}];
     /** @type {ImageBitmap | Uint8Array} */
     const drawn = await this.#queue.run(undefined, (core) => core.draw(this.#id, json));
-    return drawn instanceof Uint8Array ? createImageBitmap(toImageData(drawn.buffer, width, height)) : drawn;
+    return drawn instanceof Uint8Array
+      ? createImageBitmap(toImageData(drawn.buffer, width, height))
+      : drawn;
   }
 
   /** @type {api.Picture["read"]} */

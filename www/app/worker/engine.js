@@ -52,11 +52,6 @@ export const methods = {
     return (await pictureFor(job)).info;
   }),
 
-  /** Only finding the picture takes a turn: frames go on while the shaders compile. */
-  async prepare(/** @type {Job} */ job, /** @type {Context} */ context) {
-    await (await inTurn(pictureFor)(job, context)).prepare();
-  },
-
   /** Draws the job's result, or with `filter` false whatever result there is. */
   frame: inTurn(
     /** @param {Job & { view: View, ratio: number, filter: boolean, interactive: boolean }} job */

@@ -31,6 +31,8 @@ export async function engineFor(device) {
   /** @type {EngineOptions} */
   const options = adapters.length ? { backend, adapters } : { backend };
   const engine = await Engine.create(options);
+  // The shaders compile while the visitor chooses a picture. One that fails says so when it is used.
+  engine.prepare().catch(() => {});
   await opened?.engine.close();
   opened = { key, engine };
   loaded = undefined;
