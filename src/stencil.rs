@@ -69,7 +69,7 @@ impl<T: Copy + Default> PerAxis<T> {
     }
 }
 
-/// The largest size of a custom weight, and the largest ratio between two that are not 0.
+/// The largest weight of a custom kernel lies between this and its reciprocal, unless it is 0.
 const LARGEST_WEIGHT: f64 = 1e30;
 
 /// A custom kernel's rows: finite numbers, with odd sides.
@@ -104,10 +104,10 @@ impl Kernel {
             largest == 0.0 || largest * LARGEST_WEIGHT >= 1.0,
             "The kernel's numbers are all too small: the largest is {largest:e}."
         );
-        // Dividing by less than this would overflow f32.
+        // Dividing by less than this could overflow even f64.
         rows.iter_mut()
             .flatten()
-            .filter(|weight| weight.abs() * LARGEST_WEIGHT < largest)
+            .filter(|weight| weight.abs() < 1e-200)
             .for_each(|weight| *weight = 0.0);
         Ok(Self(rows))
     }

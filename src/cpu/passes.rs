@@ -43,7 +43,7 @@ impl<'a, T: Real> Padded<'a, T> {
 
 enum Kernel<T: Real> {
     Direct(Direct<T>),
-    Fft(Fft<T>),
+    Fft(Box<Fft<T>>),
 }
 
 /// A plan with its weights worked out, ready for any number of planes.
@@ -60,7 +60,7 @@ impl<'a, T: Real> Passes<'a, T> {
         let prepare = |pass: &'a Pass| {
             let (weights, divisors) = pass.weights(stencil, shape);
             let kernel = match pass.algorithm {
-                Algorithm::Fft(cuts) => Kernel::Fft(Fft::new(weights, cuts)),
+                Algorithm::Fft(cuts) => Kernel::Fft(Box::new(Fft::new(weights, cuts))),
                 _ => Kernel::Direct(Direct::new(weights, pass.window.size)),
             };
             (pass, kernel, divisors)

@@ -14,6 +14,8 @@ use crate::weights::{Divisors, Weights};
 
 /// How many times one step's error may be magnified.
 const HEADROOM: f64 = 32.0;
+/// Weights smaller than the reciprocal of this, times small inputs, underflow f32.
+const MOST_MAGNIFICATION: f64 = 1e15;
 /// Direct steps keep the weights' sum, so each drifts by less than a rounding, even on flat data.
 const MOST_DIRECT_STEPS: usize = 128;
 
@@ -38,11 +40,13 @@ impl Needs {
             (kernel.weights().map(f64::abs).sum::<f64>() / kernel.sum().unwrap_or(1.0).abs())
                 .powf(steps)
         });
+        let magnification = magnification(stencil, content.dims());
         let double = sample_type == SampleType::Float64
+            || magnification > MOST_MAGNIFICATION
             || gain > HEADROOM * slack
             || steps > MOST_DIRECT_STEPS as f64 * slack;
         let faint_alpha = filters_alpha && sample_type == SampleType::Uint16;
-        let no_fft = is_lopsided(stencil, content.dims());
+        let no_fft = magnification > HEADROOM / 4.0;
         Self {
             double,
             double_fft: double || no_fft || faint_alpha || gain * steps > HEADROOM * slack,
@@ -51,11 +55,14 @@ impl Needs {
     }
 }
 
-/// Whether `renormalize` leaves some cell only a small share of the weights. The built-in filters
-/// always leave half along each axis.
-fn is_lopsided(stencil: &Stencil3, shape: Dims) -> bool {
-    stencil.kernel().is_some() && stencil.edge == Edge::Renormalize && {
-        let divisors = Divisors::new(&Weights::new(stencil, shape, [true; 3]), shape);
-        divisors.reciprocals.iter().any(|&magnified| magnified > HEADROOM / 4.0)
+/// The most that `renormalize` multiplies a cell by, for a custom kernel. The built-in filters always
+/// leave a cell half of the weights along each axis.
+fn magnification(stencil: &Stencil3, shape: Dims) -> f64 {
+    if stencil.kernel().is_none() || stencil.edge != Edge::Renormalize {
+        return 1.0;
     }
+    Divisors::new(&Weights::new(stencil, shape, [true; 3]), shape)
+        .reciprocals
+        .into_iter()
+        .fold(1.0, f64::max)
 }
