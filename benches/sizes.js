@@ -21,7 +21,7 @@ export const FULL = {
   /** A peer is left out from the radius at which one run would take longer than this. */
   peerLimitMs: 400,
   /** A suite is stopped after this long, and keeps the rows that it has. */
-  suiteLimitSeconds: 90,
+  suiteLimitSeconds: 300,
 };
 
 /** @type {typeof FULL} */

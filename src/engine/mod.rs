@@ -90,8 +90,6 @@ pub struct Engine {
     wanted: Option<Backend>,
     adapters: Vec<AdapterId>,
     gpus: Vec<Rc<Gpu>>,
-    /// GPU jobs that have failed since the last one that worked.
-    failures: usize,
     cpu: Cpu,
     forced: Forced,
     warnings: Vec<String>,
@@ -125,7 +123,6 @@ impl Engine {
             wanted,
             adapters: adapters.to_vec(),
             gpus: Vec::new(),
-            failures: 0,
             cpu,
             forced,
             warnings: Vec::new(),
@@ -158,16 +155,14 @@ impl Engine {
         Ok(())
     }
 
-    /// Answers a GPU's failure: once with new devices, and after that with the CPU, unless the
+    /// Answers a GPU's failure: once in a call with new devices, and after that with the CPU, unless the
     /// GPU was asked for. Returns a sentence that says what was done.
-    async fn recover(&mut self, error: Error) -> Result<String> {
+    async fn recover(&mut self, error: Error, has_retried: &mut bool) -> Result<String> {
         self.gpus.clear();
-        self.failures += 1;
-        if self.failures == 1 && self.open_gpus().await.is_ok() {
+        if !std::mem::replace(has_retried, true) && self.open_gpus().await.is_ok() {
             return Ok(format!("{error} The work was done again on a new device."));
         }
         if self.wanted == Some(Backend::Gpu) {
-            self.failures = 0;
             return Err(error);
         }
         self.warnings.push(format!("{error} The CPU is used from now on."));

@@ -70,6 +70,7 @@ impl Engine {
             avoids_fft: needs.no_fft
                 || needs.double_fft && content.sample_type() != SampleType::Float64,
             interactive: call.interactive,
+            runs_on: call.interactive && call.resident.is_some() && self.gpus.len() == 1,
             measures: call.measures,
             progress: call.progress,
         };

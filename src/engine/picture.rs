@@ -107,7 +107,7 @@ impl Picture {
         latest.is_on_gpu &= self.resident.as_ref().is_some_and(|resident| resident.gpu().is_some());
         if latest.on_cpu.is_none() && !latest.is_on_gpu {
             let options = latest.options.clone();
-            self.notices = self.filter(engine, options, true, progress).await?.warnings;
+            self.notices = self.filter(engine, options, false, progress).await?.warnings;
         }
         Ok(())
     }
@@ -118,6 +118,7 @@ impl Picture {
         engine: &mut Engine,
         progress: Progress<'_>,
     ) -> Result<&Content> {
+        let mut has_retried = false;
         loop {
             self.restore(engine, progress).await?;
             let (Some(latest @ Latest { on_cpu: None, .. }), Some(resident), Content::Image(image)) =
@@ -130,7 +131,7 @@ impl Picture {
             drop(gpu);
             match downloaded {
                 Ok(result) => latest.on_cpu = Some(result.into()),
-                Err(error) => self.notices.push(engine.recover(error).await?),
+                Err(error) => self.notices.push(engine.recover(error, &mut has_retried).await?),
             }
         }
         Ok(self.on_cpu().unwrap_or(&self.original))
@@ -143,12 +144,13 @@ impl Picture {
     pub async fn draw(&mut self, engine: &mut Engine, view: View) -> Result<Drawing> {
         view.check(self.original.dims()[0])?;
         let view = View { range: view.range.or(Some(self.range)), ..view };
+        let mut has_retried = false;
         loop {
             self.restore(engine, Progress::default()).await?;
             match self.draw_on_gpu(engine, &view).await {
                 Ok(Some(drawing)) => return Ok(drawing),
                 Ok(None) | Err(Error::TooLarge(_)) => break,
-                Err(error) => self.notices.push(engine.recover(error).await?),
+                Err(error) => self.notices.push(engine.recover(error, &mut has_retried).await?),
             }
         }
         let result = self.on_cpu().unwrap_or(&self.original);

@@ -153,19 +153,20 @@ impl Engine {
         recipe: &Recipe,
         mut call: Call<'_>,
     ) -> Result<Done> {
-        let mut warnings = Vec::new();
+        let (mut warnings, mut has_retried) = (Vec::new(), false);
         while call.backend != Some(Backend::Cpu) && self.takes_gpu(recipe) {
             if self.gpus.is_empty() {
                 self.open_gpus().await?;
             }
             match self.run_on_gpus(content, recipe, &mut call).await {
                 Ok(mut done) => {
-                    self.failures = 0;
                     warnings.extend(precision_warning(content, recipe));
                     done.report.warnings.splice(..0, warnings);
                     return Ok(done);
                 }
-                Err(error @ Error::Gpu(_)) => warnings.push(self.recover(error).await?),
+                Err(error @ Error::Gpu(_)) => {
+                    warnings.push(self.recover(error, &mut has_retried).await?)
+                }
                 Err(Error::TooLarge(reason)) => {
                     warnings.push(format!("{reason} The CPU did this job."));
                     break;

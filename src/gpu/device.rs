@@ -152,7 +152,7 @@ impl Gpu {
         self.check_fault().and(finished).and(result)
     }
 
-    fn check_fault(&self) -> Result<()> {
+    pub(super) fn check_fault(&self) -> Result<()> {
         self.fault.get().map_or(Ok(()), |fault| Err(Error::Gpu(fault.clone())))
     }
 

@@ -27,7 +27,7 @@ impl Gpu {
             self.tiles(request.stencil, [1, original.height, original.width], planes.count())?;
         let mut run = Run::default();
         let began = Instant::now();
-        self.guard(async {
+        let work = async {
             let started = Instant::now();
             self.pipelines.compile(&[Shader::Unpack, Shader::Pack], request.progress).await?;
             run.timings.compile += since(started);
@@ -55,9 +55,15 @@ impl Gpu {
                 self.execute(&sequence, request, &mut run).await?;
             }
             Ok(())
-        })
-        .await?;
-        run.timings.kernel = since(began) - run.timings.compile;
+        };
+        if request.runs_on {
+            self.check_fault()?;
+            work.await?;
+            run.timings.kernel = 0.0;
+        } else {
+            self.guard(work).await?;
+            run.timings.kernel = since(began) - run.timings.compile;
+        }
         Ok(run)
     }
 }

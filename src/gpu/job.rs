@@ -33,6 +33,9 @@ pub struct Request<'a> {
     pub avoids_fft: bool,
     /// Prefers shaders that are already compiled.
     pub interactive: bool,
+    /// Lets an image job return while the GPU is still at it, untimed. That saves a frame one trip,
+    /// and is safe because whatever reads the result finds any fault first.
+    pub runs_on: bool,
     /// Times warmed repeats, and yields no output.
     pub measures: bool,
     pub progress: Progress<'a>,

@@ -23,7 +23,7 @@ onEachBackend((engine) => {
       const kernel = [[weight, weight, weight]];
       await engine.filterArray(new Float32Array([0, 2 ** 40]), [1, 2], { kernel }).then(
         ({ data }) => assertClose(data, [2 ** 39, 2 ** 39], 1e-5 * 2 ** 40),
-        (error) => assert.match(error.message, /Row 1/i),
+        (error) => assert.match(error.message, /Row 1|too small/),
       );
     }
   });

@@ -238,7 +238,9 @@ export class Picture {
   readonly info: PictureInfo;
   /**
    * Filters the original. With `interactive`, a GPU takes the best shaders that are already
-   * compiled and compiles better ones in the background. A call that fails or is cancelled leaves
+   * compiled and compiles better ones in the background. It may also return before the GPU
+   * is done, with a kernel time of 0; whatever uses the result waits for it.
+   * A call that fails or is cancelled leaves
    * the last result.
    */
   filter(options?: ImageOptions & Control & { interactive?: boolean }): Promise<Report>;

@@ -51,7 +51,9 @@ function timeOf(stage) {
   const { timings } = state;
   if (!isKernel(stage)) return timings[stage];
   const { kernels, run } = timings;
-  const ms = kernels[stage]?.median ?? (run?.backend === stage ? run.kernel : undefined);
+  // A run that the GPU was left to finish by itself has no time.
+  const isTimed = run?.backend === stage && (stage !== "gpu" || run.kernel > 0);
+  const ms = kernels[stage]?.median ?? (isTimed ? run.kernel : undefined);
   return ms === undefined ? ms : Math.max(ms, SHORTEST_TIME_MS);
 }
 
@@ -83,7 +85,9 @@ function provenance() {
   const how =
     measured && measured.repeats > 1
       ? `Median of ${measured.repeats} runs by ${CLOCKS[measured.clock]}, from ${formatTime(measured.min)} to ${formatTime(measured.max)}.`
-      : "Timed once.";
+      : timeOf(run.backend)
+        ? "Timed once."
+        : "Not timed yet.";
   const estimate = kernels.serial?.clock === "estimate" ? ["Serial is an estimate."] : [];
   return [
     `On ${where}: ${(measured ?? run).algorithm || "nothing to do"}.`,
@@ -115,8 +119,8 @@ function showChart() {
 
 function showTimings() {
   const { run } = state.timings;
-  const summary =
-    run && `${NAMES[run.backend].split(" ")[0]} ${formatTime(timeOf(run.backend) ?? 0)}`;
+  const ms = run && timeOf(run.backend);
+  const summary = run && `${NAMES[run.backend].split(" ")[0]} ${ms ? formatTime(ms) : ""}`;
   setText(byId("timings-summary"), summary ?? "");
   if (section.open) showChart();
 }
