@@ -1,28 +1,21 @@
-//! What every job goes through: cutting tiles, choosing and readying a plan for each, running it.
+//! What every job goes through: cutting tiles, readying a plan for each, running it.
 
 use std::rc::Rc;
 
-use futures_util::future::join_all;
 use web_time::Instant;
 
-use super::device::{Gpu, SECONDS_PER_WAIT};
-use super::launch::{SUBMISSION_COST, Sequence};
+use super::device::Gpu;
+use super::launch::Sequence;
 use super::program::Program;
-use super::shader::{STANDBY, Shader};
+use super::shader::Shader;
 use crate::error::{Error, Result};
 use crate::grid::{Block, Dims, Lattice};
 use crate::plan::tiles::{Tile, Tiling};
-use crate::plan::{self, Method, Pass, Plan, Processor, Task};
+use crate::plan::{self, Method, Plan, Task};
 use crate::progress::Progress;
 use crate::stencil::Stencil3;
 use crate::timings::{Samples, Timings, since};
 
-/// An interactive job compiles a better plan in the background only if that would be this many
-/// times quicker and save this many seconds, since a compile makes a few frames late.
-const WORTH_COMPILING: (f64, f64) = (1.3, 0.005);
-/// The cost that an interactive job puts up with on a device whose speed is not known yet: about
-/// as long, on a phone, as the compile of an FFT.
-const FIRST_PATIENCE: f64 = 4.0 * SUBMISSION_COST;
 /// Up to this radius a single step over an image keeps to buffers of the ordinary size.
 const ORDINARY_REACH: usize = 256;
 
@@ -101,58 +94,6 @@ impl Gpu {
         self.program.replace(Some(program.clone()));
         run.timings.kernel += since(started);
         Ok(program)
-    }
-
-    fn choose(&self, task: Task, request: Request) -> Result<Plan> {
-        let [_, largest] = self.buffer_cells();
-        let is_usable = |pass: &Pass| {
-            let method = pass.algorithm.method();
-            let divisors_fit =
-                crate::grid::wide_volume(pass.radius.map(|radius| radius + 1)) <= largest as f64;
-            self.forced.get().allows(pass)
-                && divisors_fit
-                && !(request.avoids_fft && method == Method::Fft)
-                && self.checked.borrow().get(&method) != Some(&false)
-        };
-        let best = plan::choose(task, Processor::Gpu, &is_usable).ok_or_else(|| {
-            Error::TooLarge("No GPU algorithm can run this stencil at this size.".into())
-        })?;
-        if !request.interactive {
-            return Ok(best);
-        }
-        let using = |has: &dyn Fn(Shader) -> bool| {
-            plan::choose(task, Processor::Gpu, &|pass| {
-                is_usable(pass) && Shader::of(pass).into_iter().all(has)
-            })
-        };
-        // A slow plan is worse than the wait for a compile.
-        let patience = match self.stride.get() {
-            0.0 => FIRST_PATIENCE,
-            stride => stride.max(SUBMISSION_COST),
-        };
-        let is_quick = |plan: &Plan| plan.cost() < patience.max(8.0 * best.cost());
-        // Those that are ready; then those that compile in a moment; then those on their way.
-        let at_hand =
-            [&[][..], &[Shader::General, Shader::Column], &STANDBY].into_iter().find_map(|more| {
-                using(&|shader| self.pipelines.is_ready(shader) || more.contains(&shader))
-                    .filter(is_quick)
-            });
-        let Some(at_hand) = at_hand else { return Ok(best) };
-        let seconds_saved = (at_hand.cost() - best.cost()) / self.stride.get() * SECONDS_PER_WAIT;
-        let is_worth =
-            at_hand.cost() > WORTH_COMPILING.0 * best.cost() && seconds_saved > WORTH_COMPILING.1;
-        if is_worth && seconds_saved.is_finite() && !self.pipelines.is_compiling() {
-            best.passes
-                .iter()
-                .flat_map(Shader::of)
-                .for_each(|shader| drop(self.pipelines.start(shader)));
-        }
-        Ok(at_hand)
-    }
-
-    /// Starts to compile the shaders that interactive jobs fall back on.
-    pub fn prepare(&self) -> impl Future + use<> {
-        join_all(STANDBY.map(|shader| self.pipelines.start(shader)))
     }
 
     /// Compiles a plan's shaders, and checks each method on its first use. Returns whether all are right.

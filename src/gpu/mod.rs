@@ -2,7 +2,7 @@
 //!
 //! `device`, `buffer`, `launch` and `pipelines` are the plumbing. Each algorithm has a file named
 //! like its shader, which turns a planned pass into launches. `program` strings passes together,
-//! `job` chooses and readies one, and `arrays` and `images` feed it tile by tile.
+//! `choice` picks one, `job` readies it, and `arrays` and `images` feed it tile by tile.
 
 mod adapter;
 mod arrays;
@@ -12,6 +12,7 @@ mod blocks;
 mod browser;
 mod buffer;
 mod check;
+mod choice;
 mod column;
 mod device;
 mod dft;

@@ -11,7 +11,7 @@ use web_time::Instant;
 
 use super::pool::WorkerPool;
 use super::transfer::{Numbers, reply, to_js, to_numbers};
-use super::{JsResult, fields, options, watcher};
+use super::{JsResult, fields, heap, options, watcher};
 use crate::content::Content;
 use crate::cpu::{Cpu, Pool};
 use crate::engine::{Drawing, Engine, Picture};
@@ -101,7 +101,7 @@ impl Core {
         file::check_length(bytes.length().into())?;
         let decoded = file::decode(&bytes.to_vec())?;
         Ok(self.pictures.add(
-            decoded.content,
+            heap::settle(decoded.content),
             decoded.format,
             &decoded.removed,
             &decoded.warnings,

@@ -3,6 +3,7 @@
 
 mod engine;
 mod fields;
+mod heap;
 mod options;
 mod pool;
 mod transfer;

@@ -4,10 +4,10 @@ use js_sys::{JSON, Reflect, Uint8Array};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
-use super::fields;
+use super::{fields, heap};
 use crate::array::Array;
 use crate::content::{Content, SampleType};
-use crate::error::{Error, Result, require};
+use crate::error::{Result, require};
 use crate::pixels::Image;
 
 pub fn to_js(value: &impl Serialize) -> JsValue {
@@ -36,19 +36,6 @@ impl Layout {
     pub fn of(content: &Content) -> Self {
         let shape = content.shape().iter().map(|&side| side as u64).collect();
         Self { shape, channels: content.channels(), sample_type: content.sample_type() }
-    }
-}
-
-fn check_room(bytes: u64) -> Result<()> {
-    let mut halves = [Vec::<u8>::new(), Vec::new()];
-    match halves.iter_mut().try_for_each(|half| half.try_reserve_exact((bytes / 2) as usize)) {
-        Ok(()) => {
-            std::hint::black_box(halves);
-            Ok(())
-        }
-        Err(_) => Err(Error::TooLarge(
-            "There is not enough memory left. Close other pictures first.".into(),
-        )),
     }
 }
 
@@ -94,8 +81,8 @@ impl Numbers {
             count == needed,
             "The shape {shape:?} needs {needed} numbers, but the data has {count}."
         );
-        // Running out of memory would end the whole engine, so there must be room for a result too.
-        check_room(2 * u64::from(bytes.length()))?;
+        // For the content and its result.
+        heap::make_room(2 * u64::from(bytes.length()))?;
         let mut content: Content = match sample_type {
             SampleType::Uint8 => {
                 Image::new(shape[1], shape[0], channels, vec![0_u8; count])?.into()

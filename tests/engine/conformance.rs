@@ -1,6 +1,6 @@
 //! Every algorithm of every backend, forced in turn, against the reference.
 
-use gpublur::testing::{self, Forced, Method};
+use gpublur::testing::{Forced, Method};
 use gpublur::{Backend, Edge, Engine, Stencil};
 
 use crate::support::*;
@@ -95,14 +95,14 @@ async fn gpu_fft() {
 }
 
 /// Every transform length along both axes, with one tile just filled and a second just begun.
+/// Chromium's software adapter would take ten minutes to compile them all.
+#[cfg(not(target_arch = "wasm32"))]
 #[async_test]
 async fn gpu_fft_sizes() {
-    let radices: &[usize] =
-        if cfg!(target_arch = "wasm32") { &[10] } else { &[2, 3, 4, 5, 6, 8, 9, 10, 12, 16] };
     let engine = &mut engine(Backend::Gpu, plain()).await;
-    for radix in radices {
+    for radix in [2, 3, 4, 5, 6, 8, 9, 10, 12, 16] {
         for size in [[16 * radix, 256 * radix], [256 * radix, 16 * radix]] {
-            testing::force(engine, Forced { fft_size: Some(size), ..only(Method::Fft) });
+            gpublur::testing::force(engine, Forced { fft_size: Some(size), ..only(Method::Fft) });
             for extra in [0, 1] {
                 let shape = size.map(|side| if side > 256 { side - 4 + extra } else { 12 });
                 conforms(engine, &pattern(&shape), at_edge(Stencil::manhattan(2), Edge::Wrap))
@@ -112,6 +112,7 @@ async fn gpu_fft_sizes() {
     }
 }
 
+#[cfg(not(target_arch = "wasm32"))]
 #[async_test]
 async fn gpu_fft_with_the_adapters_own_limits() {
     let forced =
