@@ -17,7 +17,12 @@ export const SUITES = {
 };
 
 async function describeMachine() {
-  const adapter = await navigator.gpu?.requestAdapter({ powerPreference: "high-performance" });
+  // Chromium never answers if it is told to use a GPU that is not there.
+  const silence = new Error("The browser's GPU does not answer. Without one, pass --software.");
+  const adapter = await Promise.race([
+    navigator.gpu?.requestAdapter({ powerPreference: "high-performance" }),
+    /** @type {Promise<never>} */ (new Promise((_, reject) => setTimeout(reject, 20_000, silence))),
+  ]);
   const { description, vendor, architecture, isFallbackAdapter } = adapter?.info ?? {};
   const gpu = adapter ? description || `${vendor} ${architecture}` : "no WebGPU";
   const browser = navigator.userAgent.match(/(Firefox|Chrome|Version)\/[\d.]+/)?.[0];

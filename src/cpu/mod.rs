@@ -30,6 +30,8 @@ const TILE_CELLS: usize = 1 << 22;
 /// The cost, in the planner's unit, below which a job is not worth a trip to a worker.
 const WORKER_COST: f64 = 8e6;
 
+/// The cost of copying a byte to a worker and its result back, which the workers cannot share.
+const TRIP_COST_PER_BYTE: f64 = 4.0;
 /// The cost of the steps of an array that run between two reports: a few tenths of a second.
 const BATCH_COST: f64 = 4e8;
 
@@ -114,7 +116,9 @@ impl Cpu {
         let planes = recipe.planes.map_or(1, |planes| planes.count());
         let cost = recipe.plan(shape, Block::whole(shape))?.cost()
             * (planes * recipe.stencil.steps) as f64;
-        let pool = self.pool.as_deref().filter(|_| cost > WORKER_COST);
+        let trip = WORKER_COST.max(TRIP_COST_PER_BYTE * content.bytes().len() as f64);
+        let saving = |pool: &dyn Pool| cost * (1.0 - 1.0 / pool.lanes().max(2) as f64);
+        let pool = self.pool.as_deref().filter(|&pool| saving(pool) > trip);
         let lanes = pool.map_or(1, |pool| pool.lanes().min((cost / WORKER_COST) as usize));
 
         let tiling = Tiling::new(&recipe.stencil, shape);

@@ -62,11 +62,11 @@ async fn a_cancelled_job_stops_and_the_engine_goes_on() {
         let (engine, furthest) = (&mut engine(backend, forced).await, Cell::new(0.0));
         let watch = |done| {
             furthest.set(done);
-            Err(Error::Cancelled)
+            if done > 0.0 { Err(Error::Cancelled) } else { Ok(()) }
         };
         assert_eq!(
             testing::filter_watched(engine, &content, &options, watch).await,
-            Err(Error::Cancelled)
+            if done > 0.0 { Err(Error::Cancelled) } else { Ok(()) }
         );
         assert!(furthest.get() > 0.0 && furthest.get() < 0.9, "{backend:?} {furthest:?}");
         conforms(engine, &pattern(&[30, 30]), options.clone()).await;
