@@ -66,7 +66,7 @@ async fn a_cancelled_job_stops_and_the_engine_goes_on() {
         };
         assert_eq!(
             testing::filter_watched(engine, &content, &options, watch).await,
-            if done > 0.0 { Err(Error::Cancelled) } else { Ok(()) }
+            Err(Error::Cancelled)
         );
         assert!(furthest.get() > 0.0 && furthest.get() < 0.9, "{backend:?} {furthest:?}");
         conforms(engine, &pattern(&[30, 30]), options.clone()).await;
