@@ -1,6 +1,6 @@
 // What every consumer does with the installed library: blur a PGM file, and check each pixel.
 
-const SIDE = 1024;
+const SIDE = 1536;
 
 const level = (x, y) => (x * 7 + y * 13 + ((x * y) >> 5)) % 256;
 const clamp = (i) => Math.min(Math.max(i, 0), SIDE - 1);
