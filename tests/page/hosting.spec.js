@@ -97,9 +97,9 @@ test.describe("with the service worker", () => {
     host.root = outputDir;
     await work(app);
 
-    const replaced = page.context().waitForEvent("serviceworker");
+    // A visit makes the browser look for a new service worker, but so does starting a worker. It
+    // may therefore be there already, so this waits for the outcome and not for an event.
     await app.visit();
-    await replaced;
     await expect
       .poll(() =>
         page.evaluate(async () => {
