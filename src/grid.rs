@@ -18,6 +18,11 @@ pub fn wide_volume(shape: Dims) -> f64 {
     shape.iter().map(|&side| side as f64).product()
 }
 
+/// The cells in a window of this radius.
+pub fn taps(radius: Dims) -> f64 {
+    wide_volume(radius.map(|radius| 2 * radius + 1))
+}
+
 /// Pads a list of one to three items to three, by putting `filler` in front.
 pub fn pad_axes<T: Copy>(items: &[T], filler: T) -> [T; 3] {
     let mut padded = [filler; 3];

@@ -36,7 +36,7 @@ mod timings;
 
 mod array;
 mod content;
-mod kernel_text;
+mod kernel;
 mod options;
 mod pixels;
 mod region;

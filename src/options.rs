@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::content::Content;
 use crate::error::{Result, require};
 use crate::region::Region;
-use crate::stencil::Stencil;
+use crate::stencil::{Stencil, Stencil3};
 
 /// The values that an image's colours are averaged in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -43,11 +44,24 @@ impl Options {
         Tone { grey: self.grey, light: self.light }
     }
 
-    pub(crate) fn check_for_array(&self) -> Result<()> {
-        require!(!self.grey, "The option grey is for images, not arrays.");
-        require!(self.light == Light::Stored, "Linear light is for images, not arrays.");
-        require!(self.regions.is_empty(), "The option regions is for images, not arrays.");
-        Ok(())
+    /// The tone of a region's blur. Grey is taken afterwards, over the whole picture.
+    pub(crate) fn region_tone(&self) -> Tone {
+        Tone { grey: false, ..self.tone() }
+    }
+
+    /// Whether only regions of `content` are to change.
+    pub(crate) fn has_regions_on(&self, content: &Content) -> bool {
+        !self.regions.is_empty() && content.as_image().is_some()
+    }
+
+    /// The stencil for the whole of `content`. It refuses options that an array cannot take.
+    pub(crate) fn stencil_for(&self, content: &Content) -> Result<Stencil3> {
+        if content.as_array().is_some() {
+            require!(!self.grey, "The option grey is for images, not arrays.");
+            require!(self.light == Light::Stored, "Linear light is for images, not arrays.");
+            require!(self.regions.is_empty(), "The option regions is for images, not arrays.");
+        }
+        self.stencil.for_axes(content.shape().len())
     }
 }
 

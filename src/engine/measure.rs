@@ -59,10 +59,7 @@ impl Picture {
             return Err(Error::NoGpu("this engine runs on the CPU.".into()));
         }
         let (content, tone) = (&self.original, options.tone());
-        if content.as_array().is_some() {
-            options.check_for_array()?;
-        }
-        let stencil = options.stencil.for_axes(content.shape().len())?;
+        let stencil = options.stencil_for(content)?;
         if backend == Backend::Serial
             && Reference::new(content, &stencil, tone)?.total_taps() > SERIAL_TAPS
         {

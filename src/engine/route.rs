@@ -64,20 +64,10 @@ impl Engine {
         call: Call<'_>,
     ) -> Result<Done> {
         let started = Instant::now();
-        if content.as_array().is_some() {
-            options.check_for_array()?;
-        }
-        let mut done = match options.regions.is_empty() {
-            true => {
-                self.run_stencil(
-                    content,
-                    &options.stencil.for_axes(content.shape().len())?,
-                    options.tone(),
-                    call,
-                )
-                .await?
-            }
-            false => self.run_regions(content, options, call).await?,
+        let mut done = if options.has_regions_on(content) {
+            self.run_regions(content, options, call).await?
+        } else {
+            self.run_stencil(content, &options.stencil_for(content)?, options.tone(), call).await?
         };
         done.report.timings.total = since(started);
         Ok(done)
@@ -90,7 +80,6 @@ impl Engine {
         call: Call<'_>,
     ) -> Result<Done> {
         let started = Instant::now();
-        let tone = Tone { grey: false, ..options.tone() };
         let mut report = Report::new(
             if self.backend() == Backend::Serial { Backend::Serial } else { Backend::Cpu },
             "regions".into(),
@@ -100,7 +89,7 @@ impl Engine {
                             tile: Tile,
                             progress: Progress<'_>| {
             let call = Call { progress, interactive: call.interactive, ..Call::default() };
-            let done = self.run_stencil(&input, stencil, tone, call).await?;
+            let done = self.run_stencil(&input, stencil, options.region_tone(), call).await?;
             (report.backend, report.algorithm) = (done.report.backend, done.report.algorithm);
             report.timings.merge(done.report.timings, |a, b| a + b);
             report.warnings.extend(done.report.warnings);
@@ -193,11 +182,10 @@ impl Engine {
     /// An engine that may choose leaves to the CPU's f64 what a GPU would get wrong or do slowly.
     fn takes_gpu(&self, recipe: &Recipe) -> bool {
         let (stencil, needs) = (&recipe.stencil, recipe.needs);
-        let taps = grid::wide_volume(stencil.radius.map(|radius| 2 * radius + 1));
         let is_slow = needs.double_fft
             && !needs.no_fft
             && !stencil.is_separable()
-            && taps > MOST_TAPS_WITHOUT_FFT;
+            && grid::taps(stencil.radius) > MOST_TAPS_WITHOUT_FFT;
         self.backend() == Backend::Gpu && (self.wanted.is_some() || !(needs.double || is_slow))
     }
 }

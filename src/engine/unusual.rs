@@ -9,9 +9,10 @@ use crate::content::Content;
 use crate::cpu::{Cpu, Recipe};
 use crate::error::Result;
 use crate::grid;
+use crate::kernel::Kernel;
 use crate::plan::{Forced, precision::Needs};
 use crate::progress::Progress;
-use crate::stencil::{Edge, Filter, Kernel, Stencil3};
+use crate::stencil::{Edge, Filter, Stencil3};
 
 /// An FFT's sums may be 2^24 times its inputs, and its spectrum as much smaller than 1.
 const COMFORTABLE: std::ops::RangeInclusive<f64> = 1e-15..=1e20;
@@ -112,7 +113,7 @@ impl<'a> Unusual<'a> {
         let recipe =
             Recipe { stencil: window.clone(), planes: None, needs, forced: Forced::default() };
         let shares = cpu.filter(&ones.into(), &recipe, progress).await?.content;
-        let half_a_tap = 0.5 / grid::wide_volume(window.radius.map(|radius| 2 * radius + 1));
+        let half_a_tap = 0.5 / grid::taps(window.radius);
         for (index, reached) in reached.iter_mut().enumerate() {
             *reached |= shares.get(index) > half_a_tap;
         }

@@ -197,7 +197,7 @@ pub(super) fn names(image: &Image) -> (&'static str, &'static str) {
 pub(super) fn write(image: &Image, warnings: &mut Vec<String>) -> Vec<u8> {
     profile::warn_of_loss(image, "PNM", warnings);
     let Image { width, height, channels, .. } = *image;
-    let maxval = if samples::is_deep(image) { 65535 } else { 255 };
+    let maxval = image.top();
     let header = match channels {
         1 => format!("P5\n{width} {height}\n{maxval}\n"),
         3 => format!("P6\n{width} {height}\n{maxval}\n"),

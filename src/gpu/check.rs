@@ -10,12 +10,13 @@ use crate::array::Array;
 use crate::content::Content;
 use crate::error::Result;
 use crate::grid::{self, Block, Dims};
+use crate::kernel::Kernel;
 use crate::options::Tone;
 use crate::plan::fft::Cut;
 use crate::plan::{Algorithm, Form, Pass, Plan, Unrolling};
 use crate::progress::Progress;
 use crate::reference::{Reference, TOLERANCE, noise};
-use crate::stencil::{Edge, Filter, Kernel, Stencil3};
+use crate::stencil::{Edge, Filter, Stencil3};
 
 impl Gpu {
     /// Whether the shaders of `pass` agree with the reference.

@@ -5,7 +5,7 @@
 
 use super::fft::{self, Cut};
 use super::{Algorithm, Form, Pass, Processor, Unrolling};
-use crate::grid::{self, Dims};
+use crate::grid::{self, taps};
 use crate::limits;
 use crate::weights::Weights;
 
@@ -27,10 +27,6 @@ pub fn of(pass: &Pass, form: Form, processor: Processor) -> Option<f64> {
         Processor::Gpu => on_gpu(pass, form),
         Processor::Cpu => on_cpu(pass),
     }
-}
-
-fn taps(radius: Dims) -> f64 {
-    grid::wide_volume(radius.map(|radius| 2 * radius + 1))
 }
 
 /// The pairs of tiles in an FFT pass, and the pieces of the weights that each meets.

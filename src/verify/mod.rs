@@ -2,19 +2,21 @@
 
 mod difference;
 mod sample;
+mod tally;
 
 use serde::Serialize;
 
 use crate::content::{Content, SampleType};
 use crate::error::{Result, require};
 use crate::grid::{self, Block, Lattice};
-use crate::options::{Options, Tone};
+use crate::options::Options;
 use crate::plan::tiles::Tile;
 use crate::progress::Progress;
 use crate::reference::{self, DOUBLE_TOLERANCE, Reference, TOLERANCE};
 use crate::regions;
 use crate::stencil::Stencil3;
 pub(crate) use difference::Difference;
+use tally::Tally;
 
 /// How far a result is from the serial reference.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -62,13 +64,11 @@ impl Evidence<'_> {
             describe(original) == describe(result),
             "The result's shape or type is not the original's."
         );
-        if original.as_array().is_some() {
-            options.check_for_array()?;
-        }
         let mut tally = Tally::new(result, self.tolerance());
-        let (checked, serial) = match options.regions.is_empty() {
-            true => self.compare_whole(&mut tally, full, progress).await?,
-            false => self.compare_regions(&mut tally, full, progress).await?,
+        let (checked, serial) = if options.has_regions_on(original) {
+            self.compare_regions(&mut tally, full, progress).await?
+        } else {
+            self.compare_whole(&mut tally, full, progress).await?
         };
         let verdict = Verdict {
             passed: tally.largest <= tally.tolerance,
@@ -96,7 +96,7 @@ impl Evidence<'_> {
         full: bool,
         progress: Progress<'_>,
     ) -> Result<(usize, f64)> {
-        let stencil = self.options.stencil.for_axes(self.original.shape().len())?;
+        let stencil = self.options.stencil_for(self.original)?;
         let mut reference = Reference::new(self.original, &stencil, self.options.tone())?;
         let whole = Block::whole(self.original.dims());
         let lattice = sample::lattice(self.original, &stencil, whole, &self.seams, full);
@@ -119,8 +119,7 @@ impl Evidence<'_> {
                             tile: Tile,
                             progress: Progress<'_>| {
             let lattice = sample::lattice(&input, stencil, tile.window, &Lattice::default(), full);
-            let mut reference =
-                Reference::new(&input, stencil, Tone { grey: false, ..self.options.tone() })?;
+            let mut reference = Reference::new(&input, stencil, self.options.region_tone())?;
             let mut output = input.blank(input.dims());
             reference.visit(&lattice, progress, |index, value| output.set(index, value)).await?;
             serial += reference.estimate_ms() * grid::wide_volume(tile.window.size)
@@ -152,50 +151,5 @@ impl Evidence<'_> {
             checked += 1;
         }
         Ok((checked, serial))
-    }
-}
-
-/// The errors so far.
-struct Tally<'a> {
-    result: &'a Content,
-    tolerance: f64,
-    largest: f64,
-    squares: f64,
-    difference: Difference,
-}
-
-impl<'a> Tally<'a> {
-    fn new(result: &'a Content, tolerance: f64) -> Self {
-        Self {
-            result,
-            tolerance,
-            largest: 0.0,
-            squares: 0.0,
-            difference: Difference::new(result.dims()),
-        }
-    }
-
-    fn is_nearest_single(&self, got: f64, expected: f64) -> bool {
-        let nearest = expected as f32;
-        self.result.sample_type() == SampleType::Float32
-            && (nearest.next_down()..=nearest.next_up()).contains(&(got as f32))
-    }
-
-    fn add(&mut self, index: usize, expected: f64) {
-        let (got, channels) = (self.result.get(index), self.result.channels());
-        // The colour of a pixel that is wholly clear means nothing. Its alpha is compared as well.
-        let is_unseen = self.result.as_image().is_some_and(|image| {
-            index % channels < image.colours() && image.rgba(index / channels)[3] == 0
-        });
-        let error = match (got - expected).abs() {
-            _ if is_unseen || got == expected || got.is_nan() && expected.is_nan() => 0.0,
-            // Weights that magnify the input can give an output that f32 cannot hold more closely.
-            error if error > self.tolerance && self.is_nearest_single(got, expected) => 0.0,
-            error if error.is_nan() => f64::INFINITY,
-            error => error,
-        };
-        self.largest = self.largest.max(error);
-        self.squares += error * error;
-        self.difference.mark(index / channels, error, self.tolerance);
     }
 }

@@ -17,7 +17,7 @@ use crate::error::Error;
 use crate::grid;
 use crate::progress::{Progress, Watcher};
 use crate::verify::Evidence;
-use crate::{kernel_text, limits, reference};
+use crate::{kernel, limits, reference};
 use transfer::{Numbers, reply, to_js};
 
 /// The most weights along a side of what [`weights`] returns.
@@ -77,7 +77,7 @@ pub fn limits() -> JsValue {
 
 #[wasm_bindgen(js_name = parseKernel)]
 pub fn parse_kernel(text: &str) -> JsResult {
-    Ok(to_js(&kernel_text::parse(text)?))
+    Ok(to_js(&kernel::text::parse(text)?))
 }
 
 /// Refuses options that no picture could take, before any work is done for them.

@@ -1,0 +1,68 @@
+//! The weights of the `custom` filter.
+
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
+pub mod text;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result, require};
+use crate::limits;
+
+/// The largest weight of a custom kernel lies between this and its reciprocal, unless it is 0.
+const LARGEST_WEIGHT: f64 = 1e30;
+
+/// A custom kernel's rows: finite numbers, with odd sides.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Kernel(pub Vec<Vec<f64>>);
+
+impl Kernel {
+    pub fn new(mut rows: Vec<Vec<f64>>) -> Result<Self> {
+        let (height, width) = (rows.len(), rows.first().map_or(0, Vec::len));
+        require!(width > 0, "The kernel is empty.");
+        if height.max(width) > limits::KERNEL_SIDE {
+            return Err(Error::TooLarge(format!(
+                "The kernel is {width}×{height}; the limit is {} a side.",
+                limits::KERNEL_SIDE
+            )));
+        }
+        for (number, row) in (1..).zip(&rows) {
+            require!(
+                row.len() == width,
+                "Row {number} of the kernel has {} numbers, but row 1 has {width}.",
+                row.len()
+            );
+            require!(
+                row.iter().all(|weight| weight.abs() <= LARGEST_WEIGHT),
+                "Row {number} of the kernel holds a number that is not finite, or past {LARGEST_WEIGHT:e}."
+            );
+        }
+        require!(width % 2 == 1, "Row 1 of the kernel has {width} numbers; it needs an odd count.");
+        require!(height % 2 == 1, "The kernel has {height} rows; it needs an odd count.");
+        let largest = rows.iter().flatten().fold(0.0, |most: f64, weight| most.max(weight.abs()));
+        require!(
+            largest == 0.0 || largest * LARGEST_WEIGHT >= 1.0,
+            "The kernel's numbers are all too small: the largest is {largest:e}."
+        );
+        // Dividing by less than this could overflow even f64.
+        rows.iter_mut()
+            .flatten()
+            .filter(|weight| weight.abs() < 1e-200)
+            .for_each(|weight| *weight = 0.0);
+        Ok(Self(rows))
+    }
+
+    pub fn weights(&self) -> impl Iterator<Item = f64> {
+        self.0.iter().flatten().copied()
+    }
+
+    /// The sum of the weights, unless it is zero to within the rounding of typed decimals.
+    pub fn sum(&self) -> Option<f64> {
+        let sum: f64 = self.weights().sum();
+        (sum.abs() > 1e-14 * self.weights().map(f64::abs).sum::<f64>()).then_some(sum)
+    }
+
+    pub fn has_negative(&self) -> bool {
+        self.weights().any(|weight| weight < 0.0)
+    }
+}

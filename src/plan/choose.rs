@@ -1,0 +1,79 @@
+//! Lists every way that a processor offers, prices each, and takes the cheapest. It knows nothing
+//! of a filter but its radius, and whether it is symmetric and separable.
+
+use super::direct::{Form, unrolling};
+use super::{Algorithm, Pass, Plan, Processor, cost, fft, pitch, radius_on};
+use crate::grid::{Block, Dims};
+use crate::stencil::Stencil3;
+
+/// A stencil on an array of which `window` is needed.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub stencil: &'a Stencil3,
+    pub shape: Dims,
+    pub window: Block,
+}
+
+/// The cheapest plan whose passes are all `allowed`, if there is one.
+pub fn choose(task: Task, processor: Processor, allowed: &dyn Fn(&Pass) -> bool) -> Option<Plan> {
+    let plan = |groups: Vec<[bool; 3]>| {
+        let pass = |(number, &axes): (usize, &[bool; 3])| {
+            let is_last = number + 1 == groups.len() && task.stencil.steps == 1;
+            let window = if is_last { task.window } else { Block::whole(task.shape) };
+            candidates(Task { window, ..task }, axes, processor)
+                .into_iter()
+                .filter(allowed)
+                .min_by(|a, b| a.cost.total_cmp(&b.cost))
+        };
+        Some(Plan { passes: groups.iter().enumerate().map(pass).collect::<Option<_>>()? })
+    };
+    groupings(task).into_iter().filter_map(plan).min_by(|a, b| a.cost().total_cmp(&b.cost()))
+}
+
+/// The ways to share the axes out among passes.
+fn groupings(task: Task) -> Vec<Vec<[bool; 3]>> {
+    let mut groupings = vec![vec![[true; 3]]];
+    if task.stencil.is_separable() {
+        // An axis with no radius left may still scale the weights, so it joins the last pass.
+        let radius = radius_on(task.stencil, task.shape);
+        let busy: Vec<usize> = (0..3).filter(|&axis| radius[axis] > 0).collect();
+        for count in 1..busy.len() {
+            let alone = &busy[..count];
+            let mut groups: Vec<_> =
+                alone.iter().map(|&a| std::array::from_fn(|b| a == b)).collect();
+            groups.push(std::array::from_fn(|axis| !alone.contains(&axis)));
+            groupings.push(groups);
+        }
+    }
+    groupings
+}
+
+/// Every pass that applies `axes` of the stencil on this processor.
+fn candidates(task: Task, axes: [bool; 3], processor: Processor) -> Vec<Pass> {
+    let Task { stencil, mut shape, mut window } = task;
+    let folded = radius_on(stencil, shape);
+    let mut radius: Dims = std::array::from_fn(|axis| if axes[axis] { folded[axis] } else { 0 });
+    if radius[0] > 0 && radius[1..] == [0, 0] {
+        let width = if processor == Processor::Gpu { pitch(shape) } else { shape[2] };
+        (shape, radius) = ([1, shape[0], shape[1] * width], [0, radius[0], 0]);
+        window = Block::whole(shape);
+    }
+    let form = match (stencil.is_separable(), stencil.is_symmetric()) {
+        (true, _) => Form::Separable,
+        (_, true) => Form::Symmetric,
+        _ => Form::Any,
+    };
+    let direct = Algorithm::Direct(unrolling(shape, radius, form));
+    let [heights, widths] = [1, 2].map(|axis| {
+        fft::cuts(processor, stencil.edge, shape[axis], window.size[axis], radius[axis])
+    });
+    let ffts = heights.iter().flat_map(|&rows| widths.iter().map(move |&columns| [rows, columns]));
+    [direct, Algorithm::General, Algorithm::Column]
+        .into_iter()
+        .chain(ffts.map(Algorithm::Fft))
+        .filter_map(|algorithm| {
+            let pass = Pass { axes, shape, radius, window, algorithm, cost: 0.0 };
+            Some(Pass { cost: cost::of(&pass, form, processor)?, ..pass })
+        })
+        .collect()
+}

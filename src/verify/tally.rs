@@ -1,0 +1,48 @@
+//! The errors found so far.
+
+use super::difference::Difference;
+use crate::content::{Content, SampleType};
+
+pub struct Tally<'a> {
+    result: &'a Content,
+    pub tolerance: f64,
+    pub largest: f64,
+    pub squares: f64,
+    pub difference: Difference,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(result: &'a Content, tolerance: f64) -> Self {
+        Self {
+            result,
+            tolerance,
+            largest: 0.0,
+            squares: 0.0,
+            difference: Difference::new(result.dims()),
+        }
+    }
+
+    fn is_nearest_single(&self, got: f64, expected: f64) -> bool {
+        let nearest = expected as f32;
+        self.result.sample_type() == SampleType::Float32
+            && (nearest.next_down()..=nearest.next_up()).contains(&(got as f32))
+    }
+
+    pub fn add(&mut self, index: usize, expected: f64) {
+        let (got, channels) = (self.result.get(index), self.result.channels());
+        // The colour of a pixel that is wholly clear means nothing. Its alpha is compared as well.
+        let is_unseen = self.result.as_image().is_some_and(|image| {
+            index % channels < image.colours() && image.rgba(index / channels)[3] == 0
+        });
+        let error = match (got - expected).abs() {
+            _ if is_unseen || got == expected || got.is_nan() && expected.is_nan() => 0.0,
+            // Weights that magnify the input can give an output that f32 cannot hold more closely.
+            error if error > self.tolerance && self.is_nearest_single(got, expected) => 0.0,
+            error if error.is_nan() => f64::INFINITY,
+            error => error,
+        };
+        self.largest = self.largest.max(error);
+        self.squares += error * error;
+        self.difference.mark(index / channels, error, self.tolerance);
+    }
+}
