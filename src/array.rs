@@ -1,7 +1,7 @@
 //! Arrays of floats with one to three axes.
 
 use crate::error::{Error, Result, require};
-use crate::limits;
+use crate::{limits, memory};
 
 /// An array's values, in row-major order.
 #[derive(Debug, Clone, PartialEq)]
@@ -80,17 +80,14 @@ impl Array {
         Ok(count as usize)
     }
 
-    /// A copy in f64.
-    pub(crate) fn widened(&self) -> Self {
-        let values: Vec<f64> = (0..self.values.len()).map(|index| self.values.get(index)).collect();
-        Self { shape: self.shape.clone(), values: values.into() }
-    }
-
-    /// A copy in f32.
-    pub(crate) fn narrowed(&self) -> Self {
-        let values: Vec<f32> =
-            (0..self.values.len()).map(|index| self.values.get(index) as f32).collect();
-        Self { shape: self.shape.clone(), values: values.into() }
+    /// A copy in f32 if this array is in f64, and the reverse.
+    pub(crate) fn in_other_precision(&self) -> Result<Self> {
+        let count = self.values.len();
+        let values = match &self.values {
+            Values::F32(all) => memory::collect(count, all.iter().map(|&x| f64::from(x)))?.into(),
+            Values::F64(all) => memory::collect(count, all.iter().map(|&x| x as f32))?.into(),
+        };
+        Ok(Self { shape: self.shape.clone(), values })
     }
 
     /// The least and the greatest finite value; zeros if there is none.
@@ -116,6 +113,12 @@ impl Array {
             Values::F32(values) => range!(values, f32, i32),
             Values::F64(values) => range!(values, f64, i64),
         }
+    }
+
+    /// The largest size of a finite value.
+    pub(crate) fn largest(&self) -> f64 {
+        let [least, greatest] = self.range();
+        least.abs().max(greatest.abs())
     }
 
     /// The length of each axis, slowest first.

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::array::{Array, Values};
+use crate::error::Result;
 use crate::grid::{self, Block, Dims};
+use crate::memory;
 use crate::pixels::{Image, Samples};
 
 /// What a stencil is applied to.
@@ -122,49 +124,49 @@ impl Content {
     }
 
     /// Zeros of this content's type, channels and profile, in another size.
-    pub(crate) fn blank(&self, size: Dims) -> Self {
-        let mut blank = self.emptied(size);
-        let count = grid::volume(size) * self.channels();
-        with_numbers!(&mut blank, numbers => *numbers = bytemuck::zeroed_vec(count));
-        blank
-    }
-
-    /// A copy of a box. Past the far side it wraps round.
-    pub(crate) fn crop(&self, block: Block) -> Self {
-        let mut part = self.emptied(block.size);
-        with_numbers!(&mut part, numbers => {
-            let all = bytemuck::cast_slice(self.bytes());
-            *numbers = grid::crop(all, self.dims(), self.channels(), block);
-        });
-        part
-    }
-
-    /// Overwrites a box with `part`, which has its size and this content's type.
-    pub(crate) fn paste(&mut self, block: Block, part: &Self) {
-        let (shape, cell_bytes) = (self.dims(), self.channels() * self.sample_type().bytes());
-        grid::paste(self.bytes_mut(), shape, cell_bytes, block, part.bytes());
-    }
-
-    /// The description of this content at another size, still without its numbers.
-    fn emptied(&self, size: Dims) -> Self {
-        match self {
-            Self::Image(image) => Self::Image(Image {
-                width: size[2],
-                height: size[1],
-                channels: image.channels,
-                samples: match image.samples {
-                    Samples::U8(_) => Samples::U8(Vec::new()),
-                    Samples::U16(_) => Samples::U16(Vec::new()),
-                },
-                profile: image.profile.clone(),
-            }),
+    pub(crate) fn blank(&self, size: Dims) -> Result<Self> {
+        let count = grid::volume(size);
+        Ok(match self {
+            Self::Image(image) => image.blank(size[2], size[1])?.into(),
             Self::Array(array) => Self::Array(Array {
                 shape: size[3 - array.shape.len()..].to_vec(),
                 values: match array.values {
-                    Values::F32(_) => Values::F32(Vec::new()),
-                    Values::F64(_) => Values::F64(Vec::new()),
+                    Values::F32(_) => Values::F32(memory::zeroed(count)?),
+                    Values::F64(_) => Values::F64(memory::zeroed(count)?),
                 },
             }),
+        })
+    }
+
+    /// A copy of a box. Past the far side it wraps round.
+    pub(crate) fn crop(&self, block: Block) -> Result<Self> {
+        // It starts empty, since zeros that are then overwritten would cost a second sweep.
+        let mut part = self.blank([0; 3])?;
+        match &mut part {
+            Self::Image(image) => [_, image.height, image.width] = block.size,
+            Self::Array(array) => array.shape = block.size[3 - array.shape.len()..].to_vec(),
         }
+        with_numbers!(&mut part, numbers => {
+            let all = bytemuck::cast_slice(self.bytes());
+            *numbers = grid::crop(all, self.dims(), self.channels(), block)?;
+        });
+        Ok(part)
+    }
+
+    /// Like `clone`, but fails where there is no room.
+    pub(crate) fn copy(&self) -> Result<Self> {
+        self.crop(Block::whole(self.dims()))
+    }
+
+    /// Overwrites a box with the `window` of `part`, which has this content's type.
+    pub(crate) fn paste(&mut self, block: Block, part: &Self, window: Block) {
+        let (shape, cell_bytes) = (self.dims(), self.channels() * self.sample_type().bytes());
+        grid::paste(
+            self.bytes_mut(),
+            (shape, block),
+            part.bytes(),
+            (part.dims(), window),
+            cell_bytes,
+        );
     }
 }

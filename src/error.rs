@@ -10,6 +10,13 @@ pub enum Error {
     /// The input is valid but past one of the stated limits.
     #[error("{0}")]
     TooLarge(String),
+    /// Wasm has no room for this many more bytes, beside what it holds.
+    #[error(
+        "There is not enough memory: this needs another {} MB, and wasm has 4 GB in all. \
+         Close other pictures, or try a smaller picture or radius.",
+        .0.div_ceil(1_000_000)
+    )]
+    OutOfMemory(u64),
     /// The file is damaged, or of a kind that cannot be read or written.
     #[error("{0}")]
     File(String),

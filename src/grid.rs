@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::Result;
+use crate::memory;
+
 /// One number for each axis, slowest first.
 pub type Dims = [usize; 3];
 
@@ -54,7 +57,8 @@ impl Block {
 }
 
 /// Copies a box out of a grid of `unit` items a cell. Past the far side it wraps round.
-pub fn crop<T: Copy>(items: &[T], shape: Dims, unit: usize, block: Block) -> Vec<T> {
+pub fn crop<T: Copy>(items: &[T], shape: Dims, unit: usize, block: Block) -> Result<Vec<T>> {
+    memory::check_for::<T>(volume(block.size) * unit)?;
     let [depth, height, width] = shape;
     let mut cropped = Vec::with_capacity(volume(block.size) * unit);
     for (z, y) in block.rows() {
@@ -66,13 +70,25 @@ pub fn crop<T: Copy>(items: &[T], shape: Dims, unit: usize, block: Block) -> Vec
             x += run;
         }
     }
-    cropped
+    Ok(cropped)
 }
 
-/// Copies `part`, which has the size of `block`, into that box of a grid.
-pub fn paste<T: Copy>(items: &mut [T], shape: Dims, unit: usize, block: Block, part: &[T]) {
-    for ((z, y), row) in block.rows().zip(part.chunks_exact(block.size[2] * unit)) {
-        let start = ((z * shape[1] + y) * shape[2] + block.start[2]) * unit;
-        items[start..][..row.len()].copy_from_slice(row);
+/// Copies a box of `source` to a box of the same size in `target`. Each box comes with the shape
+/// of its grid, and a cell is `unit` items.
+pub fn paste<T: Copy>(
+    target: &mut [T],
+    to: (Dims, Block),
+    source: &[T],
+    from: (Dims, Block),
+    unit: usize,
+) {
+    let rows = |([_, height, width], block): (Dims, Block)| {
+        block.rows().map(move |(z, y)| {
+            let start = ((z * height + y) * width + block.start[2]) * unit;
+            start..start + block.size[2] * unit
+        })
+    };
+    for (to, from) in rows(to).zip(rows(from)) {
+        target[to].copy_from_slice(&source[from]);
     }
 }

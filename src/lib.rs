@@ -29,8 +29,10 @@
 
 // A module uses only those in the groups above its own; docs/architecture.md has the map.
 mod error;
-mod grid;
 mod limits;
+mod memory;
+
+mod grid;
 mod progress;
 mod timings;
 

@@ -1,7 +1,5 @@
 //! The largest inputs that are accepted. Each is checked before anything is allocated for it.
 
-use crate::error::{Error, Result};
-
 /// Pixels in an image: above the 200 megapixels of the largest phone cameras.
 pub const PIXELS: u64 = 250_000_000;
 /// Bytes of decoded pixels or array values. Input and output must both fit wasm's 4 GiB.
@@ -16,18 +14,3 @@ pub const STEPS: usize = 100_000;
 pub const KERNEL_SIDE: usize = 1025;
 /// Weights that a stencil may hold once it is cut to the array; a mirrored pair counts once.
 pub const WEIGHTS: u64 = 70_000_000;
-/// Bytes that one job may hold at once in wasm, which has 4 GiB in all and cannot recover from
-/// running out.
-const WASM_BYTES: f64 = 3.2e9;
-
-/// Refuses a job that would hold `bytes` at once, where that is too much.
-pub fn check_memory(bytes: f64) -> Result<()> {
-    if cfg!(target_arch = "wasm32") && bytes > WASM_BYTES {
-        return Err(Error::TooLarge(format!(
-            "At this size the job needs {:.1} GB of memory; the limit is {:.1} GB. Use a smaller radius or fewer steps.",
-            bytes / 1e9,
-            WASM_BYTES / 1e9
-        )));
-    }
-    Ok(())
-}

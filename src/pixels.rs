@@ -1,7 +1,7 @@
 //! Decoded images.
 
 use crate::error::{Error, Result, require};
-use crate::limits;
+use crate::{limits, memory};
 
 /// An image's samples: rows from the top, channels interleaved, alpha not premultiplied.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -75,6 +75,16 @@ impl Image {
         Ok(())
     }
 
+    /// Zeros of this image's depth, channels and profile, in another size.
+    pub(crate) fn blank(&self, width: usize, height: usize) -> Result<Self> {
+        let count = width * height * self.channels;
+        let samples = match self.samples {
+            Samples::U8(_) => Samples::U8(memory::zeroed(count)?),
+            Samples::U16(_) => Samples::U16(memory::zeroed(count)?),
+        };
+        Ok(Self { width, height, samples, profile: self.profile.clone(), ..*self })
+    }
+
     /// The width in pixels.
     pub fn width(&self) -> usize {
         self.width
@@ -93,6 +103,11 @@ impl Image {
     /// The samples.
     pub fn samples(&self) -> &Samples {
         &self.samples
+    }
+
+    /// Takes the samples out.
+    pub fn into_samples(self) -> Samples {
+        self.samples
     }
 
     /// The level of white, and of full opacity.

@@ -4,14 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use super::passes::Passes;
 use super::planes;
-use crate::array::Values;
+use crate::array::{Array, Values};
 use crate::content::Content;
 use crate::error::{Error, Result};
-use crate::grid::{Block, Dims};
-use crate::limits;
+use crate::grid::{self, Block, Dims};
+use crate::memory;
+use crate::pixels::Image;
 use crate::plan::planes::Planes;
 use crate::plan::precision::Needs;
-use crate::plan::{self, Forced, Method, Pass, Plan, Processor, Task};
+use crate::plan::{self, Algorithm, Forced, Method, Pass, Plan, Processor, Task};
 use crate::stencil::Stencil3;
 
 /// What is done to every tile.
@@ -25,18 +26,6 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// About the most bytes that a job holds for a tile of `content` with this many input cells.
-    pub(super) fn job_bytes(&self, content: &Content, cells: f64) -> f64 {
-        let float = if self.needs.double_fft { 8 } else { 4 };
-        let planes = 2 + 2 * usize::from(content.as_image().is_some_and(|image| image.has_alpha()));
-        let cell = 2 * content.channels() * content.sample_type().bytes() + planes * float + 2;
-        let weights =
-            plan::stored_weights(&self.stencil, content.dims()).min(limits::WEIGHTS as f64);
-        cells * cell as f64
-            + 24.0 * weights
-            + (3 * float) as f64 * cells.min(plan::fft::LARGEST_AREA as f64)
-    }
-
     pub(super) fn plan(&self, shape: Dims, window: Block) -> Result<Plan> {
         let allowed = |pass: &Pass| {
             self.forced.allows(pass)
@@ -63,32 +52,49 @@ impl Job {
         let plan = recipe.plan(shape, window)?;
         let uses_fft = plan.passes.iter().any(|pass| pass.algorithm.method() == Method::Fft);
         let double = recipe.needs.double || recipe.needs.double_fft && uses_fft;
+        memory::check(
+            &[working_blocks(&input, &plan, double), plan.weight_blocks(stencil).into()].concat(),
+        )?;
         let singles = || Passes::<f32>::new(&plan, stencil, shape, window);
         let doubles = || Passes::<f64>::new(&plan, stencil, shape, window);
 
-        let (mut output, planes) = (input.blank(window.size), recipe.planes);
-        match (input, &mut output, planes) {
-            (Content::Image(image), Content::Image(output), Some(planes)) if double => {
-                planes::filter(&image, output, window, planes, &mut doubles());
+        let array = match input {
+            Content::Array(array) => array,
+            Content::Image(image) => {
+                let planes = recipe.planes.expect("an image's recipe has planes");
+                let output = match double {
+                    true => planes::filter(&image, window, planes, &mut doubles()),
+                    false => planes::filter(&image, window, planes, &mut singles()),
+                };
+                return output.map(Content::from);
             }
-            (Content::Image(image), Content::Image(output), Some(planes)) => {
-                planes::filter(&image, output, window, planes, &mut singles());
-            }
-            (Content::Array(array), Content::Array(output), _) => {
-                let is_single = matches!(array.values, Values::F32(_));
-                output.values =
-                    match if is_single && double { array.widened() } else { array }.values {
-                        Values::F64(values) => doubles().run(values).into(),
-                        Values::F32(values) => singles().run(values).into(),
-                    };
-                if is_single && double {
-                    *output = output.narrowed();
-                }
-            }
-            _ => {
-                unreachable!("an image's recipe has planes, and the output is of the input's kind")
-            }
-        }
-        Ok(output)
+        };
+        let is_widened = double && matches!(array.values, Values::F32(_));
+        let shape = window.size[3 - array.shape.len()..].to_vec();
+        let values = match if is_widened { array.in_other_precision()? } else { array }.values {
+            Values::F64(values) => doubles().run(values)?.into(),
+            Values::F32(values) => singles().run(values)?.into(),
+        };
+        let output = Array { shape, values };
+        Ok(if is_widened { output.in_other_precision()? } else { output }.into())
     }
+}
+
+/// The bytes of each large block that the passes hold, beside the input and the weights.
+fn working_blocks(input: &Content, plan: &Plan, double: bool) -> Vec<f64> {
+    let (cells, float) = (grid::wide_volume(input.dims()), if double { 8.0 } else { 4.0 });
+    // A plane to read and one to write, and alpha before and after.
+    let planes = if input.as_image().is_some_and(Image::has_alpha) { 4 } else { 2 };
+    let mut blocks = vec![float * cells; planes];
+    if input.as_image().is_some() {
+        // The output, and one channel's levels.
+        blocks.extend([input.bytes().len() as f64, 2.0 * cells]);
+    }
+    for pass in &plan.passes {
+        if let Algorithm::Fft([rows, columns]) = pass.algorithm {
+            // A complex tile, and the spectrum.
+            blocks.extend([2.0 * float * (rows.size * columns.size) as f64; 2]);
+        }
+    }
+    blocks
 }

@@ -3,6 +3,7 @@
 use super::direct::Direct;
 use super::fft::Fft;
 use super::real::Real;
+use crate::error::Result;
 use crate::grid::{self, Block, Dims};
 use crate::plan::{Algorithm, Pass, Plan};
 use crate::stencil::{Edge, Stencil3};
@@ -75,7 +76,7 @@ impl<'a, T: Real> Passes<'a, T> {
     }
 
     /// The window of the output after all steps.
-    pub fn run(&mut self, mut values: Vec<T>) -> Vec<T> {
+    pub fn run(&mut self, mut values: Vec<T>) -> Result<Vec<T>> {
         if self.spare.is_empty() {
             self.spare = vec![T::zeroed(); values.len()];
         }
@@ -93,7 +94,7 @@ impl<'a, T: Real> Passes<'a, T> {
             }
         }
         if self.window.size == self.shape {
-            values
+            Ok(values)
         } else {
             grid::crop(&values, self.shape, 1, self.window)
         }

@@ -3,6 +3,7 @@
 
 use super::passes::Passes;
 use super::real::Real;
+use crate::error::Result;
 use crate::grid::{self, Block};
 use crate::options::clear_alpha;
 use crate::pixels::{Image, Samples};
@@ -68,14 +69,14 @@ impl Curve {
     }
 }
 
-/// Filters `image`, and stores the part in `window` in `output`, which has its depth.
+/// The part in `window` of the filtered image.
 pub(super) fn filter<T: Real>(
     image: &Image,
-    output: &mut Image,
     window: Block,
     planes: Planes,
     passes: &mut Passes<T>,
-) {
+) -> Result<Image> {
+    let mut output = image.blank(window.size[2], window.size[1])?;
     let (top, channels, colours) = (image.top(), image.channels, image.colours());
     let (curve, alpha_curve) = (Curve::new(top, planes.linear), Curve::new(top, false));
     // Every level is 16 bits here, so that the loops below are compiled only once.
@@ -92,8 +93,9 @@ pub(super) fn filter<T: Real>(
         true => passes.run(alphas.clone()),
         false => grid::crop(alphas, [1, image.height, image.width], 1, window),
     });
+    let new_alphas = new_alphas.transpose()?;
     if let Some(new_alphas) = &new_alphas {
-        store(output, colours, &alpha_curve.levels_of(new_alphas));
+        store(&mut output, colours, &alpha_curve.levels_of(new_alphas));
     }
 
     let (clear, is_luma) = (clear_alpha(top), planes.colours < colours);
@@ -107,14 +109,15 @@ pub(super) fn filter<T: Real>(
         for (value, &alpha) in values.iter_mut().zip(alphas.as_deref().unwrap_or_default()) {
             *value = *value * alpha;
         }
-        let mut values = passes.run(values);
+        let mut values = passes.run(values)?;
         for (value, &alpha) in values.iter_mut().zip(new_alphas.as_deref().unwrap_or_default()) {
             *value = if alpha > T::of(clear) { *value / alpha } else { T::zeroed() };
         }
         let levels = curve.levels_of(&values);
         (if is_luma { 0..colours } else { plane..plane + 1 })
-            .for_each(|channel| store(output, channel, &levels));
+            .for_each(|channel| store(&mut output, channel, &levels));
     }
+    Ok(output)
 }
 
 #[inline(never)]

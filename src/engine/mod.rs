@@ -156,8 +156,11 @@ impl Engine {
     }
 
     /// Answers a GPU's failure: once in a call with new devices, and after that with the CPU, unless the
-    /// GPU was asked for. Returns a sentence that says what was done.
+    /// GPU was asked for. Returns a sentence that says what was done. Any other error is passed on.
     async fn recover(&mut self, error: Error, has_retried: &mut bool) -> Result<String> {
+        if !matches!(error, Error::Gpu(_)) {
+            return Err(error);
+        }
         self.gpus.clear();
         if !std::mem::replace(has_retried, true) && self.open_gpus().await.is_ok() {
             return Ok(format!("{error} The work was done again on a new device."));

@@ -1,6 +1,5 @@
 //! Moves a job to one GPU or several, and back.
 
-use std::borrow::Cow;
 use std::cell::Cell;
 use std::rc::{Rc, Weak};
 
@@ -14,6 +13,7 @@ use crate::content::{Content, SampleType};
 use crate::cpu::Recipe;
 use crate::error::Result;
 use crate::gpu::{Bands, Gpu, Request, Run};
+use crate::grid;
 use crate::pixels::Image;
 use crate::plan::planes::Planes;
 use crate::plan::{Method, tiles::Tiling};
@@ -107,7 +107,10 @@ async fn on_one(
 ) -> Result<(Option<Content>, Run)> {
     let (image, planes) = match content {
         Content::Image(image) => (image, planes.expect("an image's recipe has planes")),
-        Content::Array(array) => return array_on_one(gpu, array, request).await,
+        Content::Array(array) => {
+            let (output, run) = array_on_one(gpu, array, request).await?;
+            return Ok((output.map(Content::from), run));
+        }
     };
     let (stays, mut passing) = (kept.is_some(), None);
     let resident = Resident::ensure(kept.unwrap_or(&mut passing), gpu, image).await?;
@@ -138,18 +141,15 @@ async fn array_on_one(
     gpu: &Gpu,
     array: &Array,
     request: Request<'_>,
-) -> Result<(Option<Content>, Run)> {
-    let singles = match &array.values {
-        Values::F32(values) => Cow::Borrowed(&values[..]),
-        Values::F64(values) => values.iter().map(|&value| value as f32).collect(),
+) -> Result<(Option<Array>, Run)> {
+    let Values::F32(values) = &array.values else {
+        let (output, run) =
+            Box::pin(array_on_one(gpu, &array.in_other_precision()?, request)).await?;
+        return Ok((output.map(|singles| singles.in_other_precision()).transpose()?, run));
     };
-    let (output, run) =
-        gpu.filter_array(&singles, crate::grid::pad_axes(&array.shape, 1), request).await?;
-    let values = match array.values {
-        Values::F32(_) => Values::F32(output),
-        Values::F64(_) => Values::F64(output.into_iter().map(f64::from).collect()),
-    };
-    Ok(((!request.measures).then(|| Array { shape: array.shape.clone(), values }.into()), run))
+    let (output, run) = gpu.filter_array(values, grid::pad_axes(&array.shape, 1), request).await?;
+    let output = Array { shape: array.shape.clone(), values: output.into() };
+    Ok(((!request.measures).then_some(output), run))
 }
 
 /// Gives each device a band along the slowest axis, with its halo.
@@ -165,22 +165,26 @@ async fn on_several(
     // Every band runs to its end, even if another fails, so that no device is left in mid-job.
     let bands = join_all(gpus.iter().zip(&tiles).enumerate().map(async |(number, (gpu, tile))| {
         let progress = if number == 0 { request.progress } else { request.progress.standing() };
-        on_one(gpu, &content.crop(tile.input), planes, Request { progress, ..request }, None).await
+        on_one(gpu, &content.crop(tile.input)?, planes, Request { progress, ..request }, None).await
     }))
     .await;
 
-    let (mut output, mut all) = ((!request.measures).then(|| content.blank(shape)), Run::default());
+    let mut output = (!request.measures).then(|| content.blank(shape)).transpose()?;
+    let mut all = Run::default();
     for (band, tile) in bands.into_iter().zip(&tiles) {
         let (part, run) = band?;
         if let Some((output, part)) = output.as_mut().zip(part) {
-            output.paste(tile.output, &part.crop(tile.window));
+            output.paste(tile.output, &part, tile.window);
         }
         all.algorithm = run.algorithm;
         all.timings.merge(run.timings, f64::max);
         all.samples = run.samples.map(|samples| samples.merged(all.samples.take(), f64::max));
         all.faulty.extend(run.faulty);
-        for (seams, start) in all.seams.iter_mut().zip(tile.output.start) {
-            seams.push(start);
+        for (axis, (seams, within)) in all.seams.iter_mut().zip(run.seams).enumerate() {
+            seams.push(tile.output.start[axis]);
+            seams.extend(within.iter().map(|seam| (tile.input.start[axis] + seam) % shape[axis]));
+            seams.sort_unstable();
+            seams.dedup();
         }
     }
     Ok((output, all))

@@ -8,6 +8,7 @@ use crate::cpu;
 use crate::error::{Error, Result};
 use crate::file::{self, ToSrgb};
 use crate::gpu::Scene;
+use crate::memory;
 use crate::options::Options;
 use crate::pixels::Image;
 use crate::progress::Progress;
@@ -143,6 +144,7 @@ impl Picture {
 
     pub async fn draw(&mut self, engine: &mut Engine, view: View) -> Result<Drawing> {
         view.check(self.original.dims()[0])?;
+        memory::check_for::<[u8; 4]>(view.width * view.height)?;
         let view = View { range: view.range.or(Some(self.range)), ..view };
         let mut has_retried = false;
         loop {

@@ -94,12 +94,13 @@ impl Engine {
             report.timings.merge(done.report.timings, |a, b| a + b);
             report.warnings.extend(done.report.warnings);
             let output = done.content.expect("only a kept picture's output stays on the GPU");
-            Ok(if tile.window.size == output.dims() { output } else { output.crop(tile.window) })
+            if tile.window.size == output.dims() { Ok(output) } else { output.crop(tile.window) }
         };
         let content = regions::apply(content, options, call.progress, filter).await?;
         let Timings { compile, upload, readback, .. } = report.timings;
         report.timings.kernel = since(started) - compile - upload - readback;
         report.warnings.dedup();
+        report.warnings.extend(regions::warnings(&content, options));
         Ok(Done { content: Some(content), samples: None, report })
     }
 
@@ -128,7 +129,7 @@ impl Engine {
         let Some(unusual) = Unusual::find(content) else {
             return self.run_fast(content, &recipe, call).await;
         };
-        let mut done = self.run_fast(&unusual.tamed(), &recipe, call).await?;
+        let mut done = self.run_fast(&unusual.tamed()?, &recipe, call).await?;
         if let Some(output) = &mut done.content {
             unusual.restore(output, &recipe, &self.cpu, progress.standing()).await?;
         }
@@ -153,14 +154,11 @@ impl Engine {
                     done.report.warnings.splice(..0, warnings);
                     return Ok(done);
                 }
-                Err(error @ Error::Gpu(_)) => {
-                    warnings.push(self.recover(error, &mut has_retried).await?)
-                }
                 Err(Error::TooLarge(reason)) => {
                     warnings.push(format!("{reason} The CPU did this job."));
                     break;
                 }
-                Err(error) => return Err(error),
+                Err(error) => warnings.push(self.recover(error, &mut has_retried).await?),
             }
         }
 

@@ -10,6 +10,7 @@ use crate::cpu::{Cpu, Recipe};
 use crate::error::Result;
 use crate::grid;
 use crate::kernel::Kernel;
+use crate::memory;
 use crate::plan::{Forced, precision::Needs};
 use crate::progress::Progress;
 use crate::stencil::{Edge, Filter, Stencil3};
@@ -39,19 +40,18 @@ impl<'a> Unusual<'a> {
         if is_usual(largest) {
             return None;
         }
-        let [least, greatest] = array.range();
-        let largest = least.abs().max(greatest.abs());
+        let largest = array.largest();
         let exponent = if is_usual(largest) { 0.0 } else { largest.log2().clamp(-1000.0, 1000.0) };
         Some(Self { content, count: array.values.len(), scale: 2_f64.powi(-exponent as i32) })
     }
 
     /// The array with zeros for what is not finite, and the rest scaled to a comfortable size.
-    pub fn tamed(&self) -> Content {
-        let mut tamed = self.content.blank(self.content.dims());
+    pub fn tamed(&self) -> Result<Content> {
+        let mut tamed = self.content.blank(self.content.dims())?;
         for index in (0..self.count).filter(|&index| self.content.get(index).is_finite()) {
             tamed.set(index, self.content.get(index) * self.scale);
         }
-        tamed
+        Ok(tamed)
     }
 
     /// Turns the output for [`Unusual::tamed`] into that for the array itself.
@@ -63,16 +63,14 @@ impl<'a> Unusual<'a> {
         progress: Progress<'_>,
     ) -> Result<()> {
         // A NaN counts as both infinities, and both together make a NaN.
-        let holds = |infinity: f64| -> Vec<bool> {
-            (0..self.count)
-                .map(|index| self.content.get(index))
-                .map(|x| x == infinity || x.is_nan())
-                .collect()
+        let holds = |infinity: f64| {
+            let values = (0..self.count).map(|index| self.content.get(index));
+            memory::collect(self.count, values.map(|x| x == infinity || x.is_nan()))
         };
-        let mut marks = [holds(f64::INFINITY), holds(f64::NEG_INFINITY)];
+        let mut marks = [holds(f64::INFINITY)?, holds(f64::NEG_INFINITY)?];
         let [keeping, flipping] = windows(&recipe.stencil);
         for _ in 0..recipe.stencil.steps {
-            let mut next = [vec![false; self.count], vec![false; self.count]];
+            let mut next = [memory::zeroed(self.count)?, memory::zeroed(self.count)?];
             for (sign, next) in next.iter_mut().enumerate() {
                 for (window, marks) in [(&keeping, &marks[sign]), (&flipping, &marks[1 - sign])] {
                     if let Some(window) = window.as_ref().filter(|_| marks.contains(&true)) {
@@ -107,7 +105,7 @@ impl<'a> Unusual<'a> {
     ) -> Result<()> {
         let ones = Array::new(
             &self.content.shape(),
-            marks.iter().map(|&mark| f32::from(mark)).collect::<Vec<_>>(),
+            memory::collect(self.count, marks.iter().map(|&mark| f32::from(mark)))?,
         )?;
         let needs = Needs { double_fft: true, ..Needs::default() };
         let recipe =

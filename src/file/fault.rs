@@ -14,7 +14,7 @@ pub(super) enum Fault {
     Damaged(String),
     /// Holds the name of a feature, to follow "This file has".
     Unsupported(String),
-    /// The size is empty or past a limit.
+    /// The size is empty, past a limit, or too much for the memory that is left.
     Size(Error),
 }
 

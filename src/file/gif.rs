@@ -5,6 +5,7 @@ use gif::{DecodeOptions, DecodingError};
 use super::fault::{Fault, field, span};
 use super::notes::{self, Notes};
 use super::samples;
+use crate::memory;
 use crate::pixels::Image;
 
 impl From<DecodingError> for Fault {
@@ -38,7 +39,7 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
     if let Some(index) = transparent {
         palette[usize::from(index)][3] = 0;
     }
-    let mut indices = vec![0; frame_width * frame_height];
+    let mut indices = memory::zeroed(frame_width * frame_height)?;
     decoder.read_into_buffer(&mut indices)?;
 
     let mut image = samples::blank(width as u64, height as u64, channels, false)?;

@@ -13,6 +13,7 @@ use super::fault::{Fault, check_sides, field, not_written, span};
 use super::notes::{self, Notes};
 use super::{profile, samples};
 use crate::error::Error;
+use crate::memory::{self, Sink};
 use crate::pixels::Image;
 
 /// The format allows 65,535, but libjpeg, and so most viewers, stop here.
@@ -31,11 +32,11 @@ impl From<DecodeErrors> for Fault {
 }
 
 pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
-    let Stream { bytes, ended } = walk_segments(bytes, notes)?;
+    let Stream { bytes, ended, is_one_scan } = walk_segments(bytes, notes)?;
     let mut decoder = open(&bytes)?;
     let stored = decoder.input_colorspace();
     let space = if stored == Some(ColorSpace::Luma) { ColorSpace::Luma } else { ColorSpace::RGB };
-    let mut image = decode(&mut decoder, space).map_err(|fault| match fault {
+    let mut image = decode(&mut decoder, space, is_one_scan).map_err(|fault| match fault {
         Fault::Damaged(_) if !ended => Fault::CutShort,
         fault => fault,
     })?;
@@ -53,7 +54,7 @@ pub(super) fn read_components(bytes: &[u8], width: usize, height: usize) -> Resu
     let mut decoder = open(&stream.bytes)?;
     match (decoder.dimensions(), decoder.input_colorspace()) {
         (Some(size), Some(space)) if size.0 <= width && size.1 <= height => {
-            decode(&mut decoder, space)
+            decode(&mut decoder, space, stream.is_one_scan)
         }
         _ => Err(Fault::damaged("a JPEG block is larger than its strip or tile")),
     }
@@ -69,9 +70,18 @@ fn open(bytes: &[u8]) -> Result<JpegDecoder<ZCursor<&[u8]>>, Fault> {
 }
 
 /// Decodes the pixels strictly: the lenient decoder fills what is missing with grey.
-fn decode(decoder: &mut JpegDecoder<ZCursor<&[u8]>>, space: ColorSpace) -> Result<Image, Fault> {
+fn decode(
+    decoder: &mut JpegDecoder<ZCursor<&[u8]>>,
+    space: ColorSpace,
+    is_one_scan: bool,
+) -> Result<Image, Fault> {
     let (width, height) = decoder.dimensions().unwrap_or_default();
     let mut image = samples::blank(width as u64, height as u64, space.num_components(), false)?;
+    if !is_one_scan {
+        // The decoder keeps every coefficient until the last scan.
+        let components = decoder.input_colorspace().map_or(4, |space| space.num_components());
+        memory::check(&vec![2.0 * ((width + 32) * (height + 32)) as f64; components])?;
+    }
     decoder.set_options(decoder.options().set_strict_mode(true).jpeg_set_out_colorspace(space));
     decoder.decode_into(samples::bytes_mut(&mut image))?;
     Ok(image)
@@ -82,13 +92,16 @@ struct Stream<'a> {
     bytes: Cow<'a, [u8]>,
     /// Whether the file has its end marker. Some cameras leave it out.
     ended: bool,
+    is_one_scan: bool,
 }
 
 /// Notes the metadata, and refuses a file whose structure shows that it cannot be decoded whole.
 fn walk_segments<'a>(bytes: &'a [u8], notes: &mut Notes) -> Result<Stream<'a>, Fault> {
     let mut rest = bytes.get(2..).unwrap_or_default();
     let (mut progressive, mut components, mut whole_scan) = (false, 0, false);
-    let sealed = |end: usize| Cow::Owned([&bytes[..end], SEAL].concat());
+    let sealed = |end: usize| {
+        memory::check_for::<u8>(end).map(|()| Cow::Owned([&bytes[..end], SEAL].concat()))
+    };
     // In scan data 0xff is followed by 0, by a restart number or by more 0xff.
     let is_marker = |pair: &[u8]| pair[0] == 0xff && !matches!(pair[1], 0 | 1 | 0xd0..=0xd8 | 0xff);
     while let Some(start) = rest.windows(2).position(is_marker) {
@@ -100,8 +113,9 @@ fn walk_segments<'a>(bytes: &'a [u8], notes: &mut Notes) -> Result<Stream<'a>, F
             }
             let end = bytes.len() - rest.len() - 2;
             return Ok(Stream {
-                bytes: if progressive { sealed(end) } else { bytes.into() },
+                bytes: if progressive { sealed(end)? } else { bytes.into() },
                 ended: true,
+                is_one_scan: whole_scan,
             });
         }
         let length = u16::from_be_bytes(field(rest, 0)?).max(2);
@@ -119,7 +133,10 @@ fn walk_segments<'a>(bytes: &'a [u8], notes: &mut Notes) -> Result<Stream<'a>, F
             _ => note_segment(marker, data, notes),
         }
     }
-    whole_scan.then(|| Stream { bytes: sealed(bytes.len()), ended: false }).ok_or(Fault::CutShort)
+    if !whole_scan {
+        return Err(Fault::CutShort);
+    }
+    Ok(Stream { bytes: sealed(bytes.len())?, ended: false, is_one_scan: true })
 }
 
 /// Checks a frame header, and returns its number of components.
@@ -165,7 +182,7 @@ pub(super) fn write(
         warnings.push("JPEG has no transparency, so the image was laid on white.".into());
     }
     let grey = samples::is_grey(image);
-    let mut file = Vec::with_capacity(image.width * image.height * if grey { 1 } else { 3 });
+    let mut file = Sink(Vec::with_capacity(image.width * image.height * image.colours()));
     let mut encoder = jpeg_encoder::Encoder::new(&mut file, quality);
     encoder.set_chroma_subsampling_method(jpeg_encoder::ChromaSubsamplingMethod::Average);
     if let Some(profile) = profile::for_output(image, grey, warnings)
@@ -174,7 +191,7 @@ pub(super) fn write(
         warnings.push("The colour profile is too large for JPEG, so it was dropped.".into());
     }
     encoder.encode_image(OnWhite(image)).map_err(|error| not_written("JPEG", error))?;
-    Ok(file)
+    Ok(file.0)
 }
 
 /// Gives the encoder one row at a time, in 8 bits and laid on white.

@@ -25,8 +25,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::Content;
 use crate::error::{Error, require};
-use crate::limits;
 use crate::pixels::Image;
+use crate::{limits, memory};
 use fault::Fault;
 use notes::Notes;
 pub(crate) use profile::{ToSrgb, to_srgb};
@@ -115,7 +115,7 @@ fn read(kind: Kind, bytes: &[u8], notes: &mut Notes) -> Result<Content, Fault> {
         Kind::Pnm => pnm::read(bytes, notes),
     }?;
     profile::vet(&mut image, &mut notes.warnings);
-    Ok(Content::Image(orientation::upright(image, notes.orientation)))
+    Ok(Content::Image(orientation::upright(image, notes.orientation)?))
 }
 
 /// Encodes an image in any format, or an array as `.npy`.
@@ -128,7 +128,10 @@ pub fn encode(content: &Content, format: Format, quality: Option<u8>) -> Result<
     let mut warnings = Vec::new();
     let mut bytes = match (content, format) {
         (Content::Image(image), _) => write(image, format, quality, &mut warnings)?,
-        (Content::Array(array), Format::Npy) => npy::write_array(array),
+        (Content::Array(array), Format::Npy) => {
+            memory::check_for::<u8>(content.bytes().len())?;
+            npy::write_array(array)
+        }
         (Content::Array(_), _) => {
             let name = format!("{format:?}").to_lowercase();
             return Err(Error::Invalid(format!(
@@ -154,6 +157,8 @@ fn write(
     quality: u8,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<u8>, Error> {
+    // A file takes about as much as its samples, at the most.
+    samples::check_room(1.01 * samples::bytes(image).len() as f64, image.height)?;
     match format {
         Format::Png => png::write(image, warnings),
         Format::Jpeg => jpeg::write(image, quality, warnings),

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::fault::{Fault, field, span};
 use super::{profile, samples};
 use crate::array::{Array, Values};
+use crate::memory;
 use crate::pixels::Image;
 
 /// NumPy's own reader stops at 10,000. Only record types come near it.
@@ -94,6 +95,7 @@ impl Header {
     ) -> Result<Vec<T>, Fault> {
         let count = Array::check_shape(&self.shape, size_of::<T>() as u64)?;
         let (stored, _) = span(data, 0, count as u64 * N as u64)?.as_chunks::<N>();
+        memory::check_for::<T>(count)?;
         let value = |&(mut bytes): &[u8; N]| {
             if self.big_endian {
                 bytes.reverse();

@@ -1,11 +1,14 @@
 //! Turns an image upright, as its EXIF orientation asks.
 
+use super::samples;
+use crate::error::Result;
+use crate::memory;
 use crate::pixels::{Image, Samples};
 
 /// The side of the squares in which pixels are transposed, so that both images stay in cache.
 const BLOCK: usize = 32;
 
-pub(super) fn upright(mut image: Image, orientation: Option<u64>) -> Image {
+pub(super) fn upright(mut image: Image, orientation: Option<u64>) -> Result<Image> {
     let (transpose, mirror, flip) = match orientation {
         Some(2) => (false, true, false),
         Some(3) => (false, true, true),
@@ -14,8 +17,9 @@ pub(super) fn upright(mut image: Image, orientation: Option<u64>) -> Image {
         Some(6) => (true, true, false),
         Some(7) => (true, true, true),
         Some(8) => (true, false, true),
-        _ => return image,
+        _ => return Ok(image),
     };
+    memory::check_for::<u8>(samples::bytes(&image).len())?;
     if transpose {
         std::mem::swap(&mut image.width, &mut image.height);
     }
@@ -24,7 +28,7 @@ pub(super) fn upright(mut image: Image, orientation: Option<u64>) -> Image {
         Samples::U8(stored) => Samples::U8(turn.apply(stored, image.channels)),
         Samples::U16(stored) => Samples::U16(turn.apply(stored, image.channels)),
     };
-    image
+    Ok(image)
 }
 
 /// A transposition, then a left-right mirror, then an upside-down flip. The size is the result's.

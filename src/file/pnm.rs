@@ -6,6 +6,7 @@
 use super::fault::{Fault, span};
 use super::notes::{self, Notes};
 use super::{profile, samples};
+use crate::memory;
 use crate::pixels::{Image, Samples};
 
 struct Header {
@@ -39,6 +40,7 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
     } else {
         let raster = text.raster(bytes, count << u8::from(deep))?;
         if maxval == 255 {
+            memory::check_for::<u8>(raster.len())?;
             Image::new(width as usize, height as usize, channels, raster.to_vec())?
         } else {
             let mut levels = raster

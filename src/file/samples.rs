@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::error::Error;
+use crate::memory;
 use crate::pixels::{Image, Samples};
 
 /// An image of zeros, allocated only if its size is within the limits. `deep` means 16 bits.
@@ -10,6 +11,7 @@ pub(super) fn blank(width: u64, height: u64, channels: usize, deep: bool) -> Res
     check_size(width, height, channels, deep)?;
     let (width, height) = (width as usize, height as usize);
     let count = width * height * channels;
+    check_room((count << u8::from(deep)) as f64, height)?;
     let samples = if deep { Samples::U16(vec![0; count]) } else { Samples::U8(vec![0; count]) };
     Ok(Image { width, height, channels, samples, profile: None })
 }
@@ -21,6 +23,12 @@ pub(super) fn check_size(
     deep: bool,
 ) -> Result<(), Error> {
     Image::check_size(width, height, (channels as u64) << u8::from(deep))
+}
+
+/// Fails unless there is room for `bytes` of samples in `height` rows, and for the few rows that
+/// any codec works on.
+pub(super) fn check_room(bytes: f64, height: usize) -> Result<(), Error> {
+    memory::check(&[&[bytes][..], &[bytes / height as f64; 4]].concat())
 }
 
 pub(super) fn is_deep(image: &Image) -> bool {

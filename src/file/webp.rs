@@ -8,6 +8,7 @@ use super::fault::{Fault, check_sides, field, not_written, span};
 use super::notes::{self, Notes};
 use super::{profile, samples};
 use crate::error::Error;
+use crate::memory;
 use crate::pixels::Image;
 
 const LONGEST_SIDE: usize = 16_383;
@@ -46,6 +47,9 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
         notes.animation();
     }
     let mut image = samples::blank(width.into(), height.into(), channels, false)?;
+    // The decoder holds the picture again as RGBA, and for an animation a canvas and its planes too.
+    let copies = if decoder.is_animated() { 3 } else { 2 };
+    memory::check(&vec![4.0 * f64::from(width) * f64::from(height); copies])?;
     decoder.read_image(samples::bytes_mut(&mut image))?;
     Ok(Image { profile, ..image })
 }
@@ -97,6 +101,10 @@ pub(super) fn write(image: &Image, warnings: &mut Vec<String>) -> Result<Vec<u8>
         3 => ColorType::Rgb8,
         _ => ColorType::Rgba8,
     };
+    // The encoder holds the picture again as RGBA, and grows a stream of up to its size by doubling.
+    let (area, deep) = ((image.width * image.height) as f64, f64::from(samples::is_deep(image)));
+    let stored = area * image.channels as f64;
+    memory::check(&[deep * stored, 4.0 * area, stored, 2.0 * stored])?;
     let mut file = Vec::new();
     let mut encoder = WebPEncoder::new(&mut file);
     if let Some(profile) = profile::for_output(image, false, warnings) {

@@ -9,7 +9,8 @@ use super::device::Gpu;
 use super::job::{Request, Run};
 use super::launch::Sequence;
 use crate::error::Result;
-use crate::grid::{self, Block, Dims};
+use crate::grid::{self, Dims};
+use crate::memory;
 use crate::plan::{self, tiles::Tile};
 use crate::timings::since;
 
@@ -21,7 +22,7 @@ impl Gpu {
         request: Request<'_>,
     ) -> Result<(Vec<f32>, Run)> {
         let tiles = self.tiles(request.stencil, shape, 1)?;
-        let mut output = vec![0.0; if request.measures { 0 } else { values.len() }];
+        let mut output = memory::zeroed(if request.measures { 0 } else { values.len() })?;
         let mut run = Run::default();
         for (number, tile) in tiles.iter().enumerate() {
             let request =
@@ -57,7 +58,7 @@ impl Gpu {
         let part = if is_whole {
             Cow::Borrowed(values)
         } else {
-            grid::crop(values, shape, 1, tile.input).into()
+            grid::crop(values, shape, 1, tile.input)?.into()
         };
         self.upload_rows(&input, &part, size[2], padded[2]);
         if padded != size {
@@ -87,14 +88,9 @@ impl Gpu {
         if is_whole && padded == size {
             self.read_into(result, bytemuck::cast_slice_mut(output)).await?;
         } else {
-            let mut all = vec![0.0_f32; bytes / 4];
+            let mut all = memory::zeroed::<f32>(bytes / 4)?;
             self.read_into(result, bytemuck::cast_slice_mut(&mut all)).await?;
-            let Block { start, size } = tile.window;
-            for ((z, y), (out_z, out_y)) in tile.window.rows().zip(tile.output.rows()) {
-                let row = &all[(z * padded[1] + y) * padded[2] + start[2]..][..size[2]];
-                output[(out_z * shape[1] + out_y) * shape[2] + tile.output.start[2]..][..size[2]]
-                    .copy_from_slice(row);
-            }
+            grid::paste(output, (shape, tile.output), &all, (padded, tile.window), 1);
         }
         run.timings.readback += since(started);
         Ok(())

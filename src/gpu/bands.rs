@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::buffer::{Buffer, STORAGE, TRANSFER_BYTES};
 use super::device::Gpu;
 use crate::error::{Error, Result};
+use crate::memory;
 use crate::pixels::{Image, Samples};
 
 pub struct Band {
@@ -122,7 +123,7 @@ impl Gpu {
     }
 
     async fn read_bands<T: bytemuck::Pod>(&self, bands: &Bands, channels: usize) -> Result<Vec<T>> {
-        let mut samples = bytemuck::zeroed_vec(bands.width * bands.height * channels);
+        let mut samples = memory::zeroed(bands.width * bands.height * channels)?;
         let pixel_bytes = size_of::<[T; 4]>();
         for band in &bands.bands {
             let pixels = band.rows * bands.width;

@@ -10,6 +10,7 @@ use super::program::Program;
 use super::shader::Shader;
 use crate::error::{Error, Result};
 use crate::grid::{Block, Dims, Lattice};
+use crate::memory;
 use crate::plan::tiles::{Tile, Tiling};
 use crate::plan::{self, Method, Plan, Task};
 use crate::progress::Progress;
@@ -89,6 +90,7 @@ impl Gpu {
         }
 
         let started = Instant::now();
+        memory::check(&plan.weight_blocks(request.stencil))?;
         let program =
             Rc::new(Program::new(self, request.stencil, shape, plan, self.program.take()));
         self.program.replace(Some(program.clone()));

@@ -36,7 +36,17 @@ fn one_kernel_in_many_spellings() {
 #[test]
 fn single_rows_and_columns() {
     assert_eq!(parse("5"), Ok(vec![vec![5.0]]));
-    for text in ["1,2,1", "1;2;1", "[1, 2, 1]", "1,000;2,000;1,000", "[[1 2 1]]"] {
+    for text in [
+        "1,2,1",
+        "1;2;1",
+        "[1, 2, 1]",
+        "1,000;2,000;1,000",
+        "[[1 2 1]]",
+        "c(1, 2, 1)",
+        "np.float32((1, 2, 1))",
+        "kernel [1 2 1]",
+        "vec![1, 2, 1]",
+    ] {
         assert_eq!(parse(text), Ok(vec![vec![1.0, 2.0, 1.0]]), "{text}");
     }
     for text in ["1\n2\n1", "[[1], [2], [1]]", "1 / 2 / 1"] {
@@ -64,6 +74,9 @@ fn a_fault_is_named_with_its_row() {
         ("[1; 2; 1]", "Row 1 of the kernel is ambiguous"),
         ("[[1 2 1], 2 4 2], [1 2 1]]", "Row 2 of the kernel lacks one of its brackets"),
         ("[1 2 1", "never closed"),
+        ("np.ones((3, 3, 3)) / 9", "calls “ones”"),
+        ("k = ones(3)", "calls “ones”"),
+        ("np.eye([3])", "calls “eye”"),
         ("[1 2 1]\n2 4 2", "outside its brackets"),
         ("1 2 1\n[2 4 2]", "outside its brackets"),
         (&"1 ".repeat(1027), "Row 1 of the kernel has 1027 numbers; the limit is 1025"),

@@ -86,6 +86,7 @@ fn unwrap(text: &str) -> Result<(&str, f64), Error> {
     let (start, end) = ends(&OPENING[..2], &CLOSING[..2])
         .or_else(|| ends(&OPENING, &CLOSING))
         .ok_or_else(|| Error::Invalid("The kernel has a bracket that is never closed.".into()))?;
+    check_call(&text[..start])?;
     let without_names = |code: &str| -> String {
         let spaced = code.replace('*', " * ").replace('/', " / ");
         let words = spaced.split(|c: char| c.is_whitespace() || "(),;=".contains(c));
@@ -107,6 +108,22 @@ fn unwrap(text: &str) -> Result<(&str, f64), Error> {
                 .into(),
         )),
     }
+}
+
+/// Refuses a call such as `np.ones((3, 3))`, whose arguments are not the weights.
+fn check_call(before_bracket: &str) -> Result<(), Error> {
+    let code = before_bracket.trim_end_matches(['(', ' ', '\n']);
+    let is_call = before_bracket.contains('(') || code.len() == before_bracket.len();
+    let name = code.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+    let lowercase = name.to_lowercase();
+    let takes_numbers = ["array", "mat", "tensor", "float", "double", "const", "vec", "from"]
+        .iter()
+        .any(|word| lowercase.contains(word));
+    require!(
+        !is_call || name.len() < 3 || !name.starts_with(char::is_alphabetic) || takes_numbers,
+        "The kernel calls “{name:.24}”, and code is not run here. Paste the numbers that it gives."
+    );
+    Ok(())
 }
 
 fn split_rows(body: &str) -> Result<Vec<String>, Error> {

@@ -97,6 +97,14 @@ impl Plan {
         self.passes.iter().map(|pass| pass.cost).sum()
     }
 
+    /// The bytes of each large block that working out the weights and divisors takes.
+    pub fn weight_blocks(&self, stencil: &Stencil3) -> [f64; 3] {
+        let count = |pass: &Pass| {
+            grid::wide_volume(Weights::sides_for(pass.radius, stencil.is_symmetric()))
+        };
+        [8.0 * self.passes.iter().map(count).sum::<f64>(); 3]
+    }
+
     /// Notes where a tile that runs this plan begins, and where the FFT's own tiles do.
     pub fn add_seams(&self, tile: &tiles::Tile, seams: &mut grid::Lattice) {
         let Block { start, size } = tile.output;
@@ -141,14 +149,10 @@ fn radius_on(stencil: &Stencil3, shape: Dims) -> Dims {
     std::array::from_fn(|axis| folded_radius(stencil.edge, stencil.radius[axis], shape[axis]))
 }
 
-/// The weights that are stored for a stencil on this shape, if all its axes are applied at once.
-pub fn stored_weights(stencil: &Stencil3, shape: Dims) -> f64 {
-    grid::wide_volume(Weights::sides_for(radius_on(stencil, shape), stencil.is_symmetric()))
-}
-
 /// Refuses a stencil whose weights would not fit in memory.
 pub fn check_size(stencil: &Stencil3, shape: Dims) -> Result<()> {
-    let count = stored_weights(stencil, shape);
+    let count =
+        grid::wide_volume(Weights::sides_for(radius_on(stencil, shape), stencil.is_symmetric()));
     if count > limits::WEIGHTS as f64 && !stencil.is_separable() {
         return Err(Error::TooLarge(format!(
             "At this radius the stencil holds {count} weights; the limit is {}.",

@@ -12,10 +12,10 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use crate::content::Content;
+use crate::content::{Content, SampleType};
 use crate::error::Result;
 use crate::grid::{self, Block, Dims, Lattice};
-use crate::limits;
+use crate::memory;
 use crate::options::Tone;
 use crate::progress::Progress;
 use crate::stencil::{Edge, Stencil3};
@@ -27,6 +27,8 @@ pub use window::weight;
 pub const TOLERANCE: f64 = 1e-5;
 pub const DOUBLE_TOLERANCE: f64 = 1e-12;
 
+/// Below this, no value times the largest weights can overflow f64.
+const HUGE: f64 = 1e250;
 /// Taps between two reports of progress.
 const TAPS_PER_REPORT: f64 = 4e6;
 /// Outputs in one band of a single step, which bounds the memory that the f64 copies take.
@@ -57,6 +59,8 @@ pub struct Reference<'a> {
     stencil: &'a Stencil3,
     tone: Tone,
     window: Window<'a>,
+    /// A power of two that an array is multiplied by meanwhile, so that no sum overflows.
+    scale: f64,
     taps: f64,
     busy: Duration,
 }
@@ -64,7 +68,10 @@ pub struct Reference<'a> {
 impl<'a> Reference<'a> {
     pub fn new(content: &'a Content, stencil: &'a Stencil3, tone: Tone) -> Result<Self> {
         let window = Window::new(stencil, content.dims())?;
-        Ok(Self { content, stencil, tone, window, taps: 0.0, busy: Duration::ZERO })
+        let is_huge = content.sample_type() == SampleType::Float64
+            && content.as_array().is_some_and(|array| array.largest() > HUGE);
+        let scale = if is_huge { 2_f64.powi(-256) } else { 1.0 };
+        Ok(Self { content, stencil, tone, window, scale, taps: 0.0, busy: Duration::ZERO })
     }
 
     /// The taps in one step of one channel, over the outputs of a lattice.
@@ -91,7 +98,7 @@ impl<'a> Reference<'a> {
     /// The whole output.
     pub async fn filter(&mut self, progress: Progress<'_>) -> Result<Content> {
         let shape = self.content.dims();
-        let mut output = self.content.blank(shape);
+        let mut output = self.content.blank(shape)?;
         let store = |index, value| output.set(index, value);
         self.visit(&lattice_of(Block::whole(shape)), progress, store).await?;
         Ok(output)
@@ -107,12 +114,6 @@ impl<'a> Reference<'a> {
     ) -> Result<()> {
         let (shape, channels) = (self.content.dims(), self.content.channels());
         let bands = self.bands(lattice);
-        if let [whole] = &bands[..] {
-            let cells = grid::wide_volume(whole.each_ref().map(Vec::len));
-            limits::check_memory(
-                2.0 * self.content.bytes().len() as f64 + 8.0 * cells * (channels + 1) as f64,
-            )?;
-        }
         for (number, band) in bands.iter().enumerate() {
             let progress = progress.part(number, bands.len());
             let mut planes = Vec::new();
@@ -122,7 +123,7 @@ impl<'a> Reference<'a> {
             for (place, cell) in cells(band, shape).enumerate() {
                 let mut pixel = [0.0; 4];
                 for (value, plane) in pixel.iter_mut().zip(&planes) {
-                    *value = plane[place];
+                    *value = plane[place] / self.scale;
                 }
                 if let Content::Image(image) = self.content {
                     let keep_alpha = self.window.sums_to_zero();
@@ -177,10 +178,11 @@ impl<'a> Reference<'a> {
 
         let input = |cell| match self.content {
             Content::Image(image) => colour::value(image, cell, channel, self.tone),
-            Content::Array(array) => array.values.get(cell),
+            Content::Array(array) => array.values.get(cell) * self.scale,
         };
-        let mut values: Vec<f64> =
-            cells(before_end(steps), self.content.dims()).map(input).collect();
+        let first = before_end(steps);
+        let count = first.iter().map(Vec::len).product();
+        let mut values = memory::collect(count, cells(first, self.content.dims()).map(input))?;
         for step in 0..steps {
             let (from, to) = (before_end(steps - step), before_end(steps - step - 1));
             values = self.step(&values, from, to, progress.part(step, steps)).await?;
@@ -201,6 +203,7 @@ impl<'a> Reference<'a> {
         let source = Source { values, height: from[1].len(), width: from[2].len() };
         let (count, taps) = (to.iter().map(Vec::len).product(), self.taps_in(to));
         let per_report = (TAPS_PER_REPORT * count as f64 / taps).ceil() as usize;
+        memory::check_for::<f64>(count)?;
         let mut output = Vec::with_capacity(count);
         let mut since = Instant::now();
         for &z in &to[0] {

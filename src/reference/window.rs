@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::error::{Error, Result};
 use crate::grid::{self, Dims};
+use crate::memory;
 use crate::stencil::{Edge, Filter, Stencil3};
 
 /// Up to this many weights are kept in a table; a larger window works each out when it is needed.
@@ -48,7 +49,7 @@ impl<'a> Window<'a> {
             Edge::Renormalize => stencil.radius[axis].min(shape[axis] - 1),
             _ => stencil.radius[axis],
         });
-        let count = grid::wide_volume(reach.map(|reach| 2 * reach + 1));
+        let count = grid::taps(reach);
         if count > MOST_WEIGHTS {
             return Err(Error::TooLarge(format!(
                 "The window holds {count:.1e} weights; the serial reference's limit is {MOST_WEIGHTS:e}."
@@ -58,7 +59,9 @@ impl<'a> Window<'a> {
         let [rz, ry, rx] = reach;
         let rows = || (-rz..=rz).flat_map(|dz| (-ry..=ry).map(move |dy| (dz, dy)));
         let row = |(dz, dy)| (-rx..=rx).map(move |dx| weight(stencil, [dz, dy, dx]));
-        let table = (count <= MOST_TABLED).then(|| rows().flat_map(row).collect());
+        let table = (count <= MOST_TABLED)
+            .then(|| memory::collect(count as usize, rows().flat_map(row)))
+            .transpose()?;
         let divisor =
             (!stencil.sums_to_zero()).then(|| rows().map(|at| row(at).sum::<f64>()).sum());
         Ok(Self { stencil, reach, table, divisor })

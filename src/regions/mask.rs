@@ -1,6 +1,8 @@
 //! How much of each pixel a region covers.
 
+use crate::error::Result;
 use crate::grid::{self, Block};
+use crate::memory;
 use crate::pixels::Image;
 use crate::region::{Region, Shape};
 
@@ -16,14 +18,15 @@ pub struct Mask {
 impl Mask {
     /// The mask of one region, or of all that lies outside several inverted ones. `None` if it
     /// misses the image.
-    pub fn new(regions: &[&Region], image: &Image) -> Option<Self> {
+    pub fn new(regions: &[&Region], image: &Image) -> Result<Option<Self>> {
         let is_inverted = regions[0].invert;
         let block = if is_inverted {
-            Block::whole([1, image.height, image.width])
+            Some(Block::whole([1, image.height, image.width]))
         } else {
-            bounds(regions[0], image)?
+            clip(sides(&regions[0].shape), regions[0].feather, image)
         };
-        let mut mask = Self { block, cover: vec![0; grid::volume(block.size)] };
+        let Some(block) = block else { return Ok(None) };
+        let mut mask = Self { block, cover: memory::zeroed(grid::volume(block.size))? };
         for region in regions {
             for part in parts(&region.shape) {
                 mask.paint(&part, region.feather, image);
@@ -32,7 +35,7 @@ impl Mask {
         if is_inverted {
             mask.cover.iter_mut().for_each(|cover| *cover = u8::MAX - *cover);
         }
-        Some(mask)
+        Ok(Some(mask))
     }
 
     fn paint(&mut self, part: &Part, feather: f64, image: &Image) {
@@ -57,10 +60,20 @@ impl Mask {
     }
 }
 
-fn bounds(region: &Region, image: &Image) -> Option<Block> {
+pub fn sides(shape: &Shape) -> Sides {
     let join =
         |a: Sides, b: Sides| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])];
-    clip(parts(&region.shape).iter().map(Part::sides).reduce(join)?, region.feather, image)
+    parts(shape).iter().map(Part::sides).reduce(join).expect("every shape has a part")
+}
+
+/// Whether the centre of any of the image's pixels is inside a shape.
+pub fn holds_a_pixel(shape: &Shape, image: &Image) -> bool {
+    parts(shape).iter().any(|part| {
+        let is_inside = |x: usize, y: usize| part.distance(x as f64 + 0.5, y as f64 + 0.5) <= 0.0;
+        clip(part.sides(), 0.0, image).is_some_and(|block| {
+            block.rows().any(|(_, y)| (block.start[2]..block.end(2)).any(|x| is_inside(x, y)))
+        })
+    })
 }
 
 /// The image's pixels whose centres are within `margin` of a rectangle, along each axis.

@@ -62,34 +62,35 @@ pub async fn apply(
     let curve = Curve::new(image(original).top(), options.light == Light::Linear);
     let fill = |target: &mut Content, is_feathered: bool| {
         for (layer, colour) in fills() {
-            let Some(mask) = Mask::new(&layer.regions, image(target)) else { continue };
+            let Some(mask) = Mask::new(&layer.regions, image(target))? else { continue };
             let level = fill_levels(colour, image(target), options.grey);
             lay(image_mut(target), &mask, is_feathered, &curve, |_| level);
         }
+        Result::Ok(())
     };
 
     let mut source = Cow::Borrowed(original);
     if (1..layers.len()).contains(&fills().count()) {
-        fill(source.to_mut(), false);
+        source = Cow::Owned(original.copy()?);
+        fill(source.to_mut(), false)?;
     }
-    let mut result = original.clone();
+    let mut result = original.copy()?;
     for (number, layer) in layers.iter().enumerate() {
         progress.report(number as f64 / layers.len() as f64).await?;
         let region = layer.regions[0];
-        let is_fill = matches!(region.effect, Effect::Fill(_));
-        let Some(mask) = (!is_fill).then(|| Mask::new(&layer.regions, image(original))).flatten()
-        else {
+        if matches!(region.effect, Effect::Fill(_)) {
             continue;
-        };
+        }
+        let Some(mask) = Mask::new(&layer.regions, image(original))? else { continue };
         let effect = match (&layer.stencil, &region.effect) {
             (Some(stencil), _) => {
                 let tile = Tiling::new(stencil, original.dims()).tile(mask.block);
-                filter(source.crop(tile.input), stencil, tile, progress.part(number, layers.len()))
+                filter(source.crop(tile.input)?, stencil, tile, progress.part(number, layers.len()))
                     .await?
             }
             (None, effect) => {
                 let given = if let Effect::Pixelate(side) = *effect { side } else { None };
-                let mut part = source.crop(mask.block);
+                let mut part = source.crop(mask.block)?;
                 let side = given.unwrap_or(region.shape.hiding_size().round() as usize);
                 pixelate::pixelate(image_mut(&mut part), side, &curve);
                 part
@@ -100,8 +101,27 @@ pub async fn apply(
     if options.grey {
         make_grey(image_mut(&mut result), &curve);
     }
-    fill(&mut result, true);
+    fill(&mut result, true)?;
     Ok(result)
+}
+
+/// A sentence for each region that hides nothing, since its owner may think that it does.
+pub fn warnings(content: &Content, options: &Options) -> Vec<String> {
+    let image @ Image { width, height, .. } = image(content);
+    let warning = |region: &Region| {
+        let [left, top, right, bottom] = mask::sides(&region.shape);
+        let name = format!("The region at ({}, {})", left as f32, top as f32);
+        if left.min(top) >= 0.0 && right.max(bottom) <= 1.0 && (right - left) * (bottom - top) < 1.0
+        {
+            Some(format!(
+                "{name} lies within one pixel. Positions are pixels, not shares of the picture."
+            ))
+        } else {
+            (!mask::holds_a_pixel(&region.shape, image))
+                .then(|| format!("{name} covers no pixel of this {width}×{height} picture."))
+        }
+    };
+    options.regions.iter().filter_map(warning).collect()
 }
 
 fn image(content: &Content) -> &Image {

@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::content::{Content, SampleType};
 use crate::error::{Result, require};
 use crate::grid::{self, Block, Lattice};
+use crate::memory;
 use crate::options::Options;
 use crate::plan::tiles::Tile;
 use crate::progress::Progress;
@@ -85,8 +86,7 @@ impl Evidence<'_> {
     fn tolerance(&self) -> f64 {
         let Content::Array(array) = self.original else { return 1.0 };
         let is_double = self.original.sample_type() == SampleType::Float64 && !self.is_from_gpu;
-        let [least, greatest] = array.range();
-        least.abs().max(greatest.abs()) * if is_double { DOUBLE_TOLERANCE } else { TOLERANCE }
+        array.largest() * if is_double { DOUBLE_TOLERANCE } else { TOLERANCE }
     }
 
     /// Returns the cells compared, and the reference's time.
@@ -112,15 +112,16 @@ impl Evidence<'_> {
         full: bool,
         progress: Progress<'_>,
     ) -> Result<(usize, f64)> {
-        let shape = self.original.dims();
-        let (mut is_known, mut serial) = (vec![true; grid::volume(shape)], 0.0);
+        let (shape, count) = (self.original.dims(), grid::volume(self.original.dims()));
+        let (mut is_known, mut serial) =
+            (memory::collect(count, std::iter::repeat_n(true, count))?, 0.0);
         let filter = async |input: Content,
                             stencil: &Stencil3,
                             tile: Tile,
                             progress: Progress<'_>| {
             let lattice = sample::lattice(&input, stencil, tile.window, &Lattice::default(), full);
             let mut reference = Reference::new(&input, stencil, self.options.region_tone())?;
-            let mut output = input.blank(input.dims());
+            let mut output = input.blank(input.dims())?;
             reference.visit(&lattice, progress, |index, value| output.set(index, value)).await?;
             serial += reference.estimate_ms() * grid::wide_volume(tile.window.size)
                 / grid::wide_volume(input.dims());
@@ -140,7 +141,7 @@ impl Evidence<'_> {
                     *is_known &= has_row && *has_column;
                 }
             }
-            Ok(output.crop(tile.window))
+            output.crop(tile.window)
         };
         let expected = regions::apply(self.original, self.options, progress, filter).await?;
         let (channels, all) = (expected.channels(), reference::lattice_of(Block::whole(shape)));

@@ -17,6 +17,7 @@ use crate::cpu::{Cpu, Pool};
 use crate::engine::{Drawing, Engine, Picture};
 use crate::error::{Error, Result};
 use crate::file::{self, Format};
+use crate::memory;
 use crate::progress::Progress;
 use crate::timings::since;
 
@@ -91,17 +92,17 @@ impl Core {
 
     pub fn memory(&self) -> JsValue {
         let [content, working] = self.engine.gpu_memory();
-        let wasm = core::arch::wasm32::memory_size::<0>() as u64 * 65_536;
-        to_js(&json!({ "wasm": wasm, "gpu": content + working, "gpuWorking": working }))
+        to_js(&json!({ "wasm": memory::held(), "gpu": content + working, "gpuWorking": working }))
     }
 
     #[wasm_bindgen(js_name = openFile)]
     pub fn open_file(&mut self, bytes: &Uint8Array) -> JsResult {
         let started = Instant::now();
         file::check_length(bytes.length().into())?;
+        memory::check_for::<u8>(bytes.length() as usize)?;
         let decoded = file::decode(&bytes.to_vec())?;
         Ok(self.pictures.add(
-            heap::settle(decoded.content),
+            heap::settle(decoded.content)?,
             decoded.format,
             &decoded.removed,
             &decoded.warnings,

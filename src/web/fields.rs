@@ -51,12 +51,14 @@ pub fn list<T>(key: &str, value: &Value, item: impl Fn(&Value) -> Result<T>) -> 
 pub struct Fields {
     name: &'static str,
     rest: Map<String, Value>,
+    /// The keys that were asked for.
+    known: Vec<&'static str>,
 }
 
 impl Fields {
     pub fn new(name: &'static str, value: Value) -> Result<Self> {
         match value {
-            Value::Object(rest) => Ok(Self { name, rest }),
+            Value::Object(rest) => Ok(Self { name, rest, known: Vec::new() }),
             other => Err(refuse(name, "an object", &other)),
         }
     }
@@ -65,19 +67,25 @@ impl Fields {
         Self::new(name, parse(name, json)?)
     }
 
-    pub fn value(&mut self, key: &str) -> Option<Value> {
+    pub fn value(&mut self, key: &'static str) -> Option<Value> {
+        self.known.push(key);
         self.rest.remove(key).filter(|value| !value.is_null())
+    }
+
+    /// Whether a key is there, and has not been read.
+    pub fn has(&self, key: &str) -> bool {
+        self.rest.get(key).is_some_and(|value| !value.is_null())
     }
 
     pub fn read<T>(
         &mut self,
-        key: &str,
+        key: &'static str,
         reader: impl Fn(&str, &Value) -> Result<T>,
     ) -> Result<Option<T>> {
         self.value(key).map(|value| reader(key, &value)).transpose()
     }
 
-    pub fn get<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>> {
+    pub fn get<T: DeserializeOwned>(&mut self, key: &'static str) -> Result<Option<T>> {
         self.value(key)
             .map(|value| {
                 serde_json::from_value(value)
@@ -87,7 +95,11 @@ impl Fields {
     }
 
     /// Like [`Fields::read`], for a key that must be there.
-    pub fn need<T>(&mut self, key: &str, reader: impl Fn(&str, &Value) -> Result<T>) -> Result<T> {
+    pub fn need<T>(
+        &mut self,
+        key: &'static str,
+        reader: impl Fn(&str, &Value) -> Result<T>,
+    ) -> Result<T> {
         self.read(key, reader)?.ok_or_else(|| {
             Error::Invalid(format!("The key {key} is missing from the {}.", self.name))
         })
@@ -96,7 +108,11 @@ impl Fields {
     /// Refuses any key that is left.
     pub fn finish(self) -> Result<()> {
         match self.rest.keys().next() {
-            Some(key) => Err(Error::Invalid(format!("Unknown key {key:?} in the {}.", self.name))),
+            Some(key) => Err(Error::Invalid(format!(
+                "Unknown key {key:?} in the {}. It may be one of: {}.",
+                self.name,
+                self.known.join(", ")
+            ))),
             None => Ok(()),
         }
     }

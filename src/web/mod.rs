@@ -28,8 +28,10 @@ type JsResult<T = JsValue> = Result<T, JsValue>;
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
         let js_error = js_sys::Error::new(&error.to_string());
-        if matches!(error, Error::ForeignFormat(_)) {
-            js_error.set_name("ForeignFormatError");
+        match error {
+            Error::ForeignFormat(_) => js_error.set_name("ForeignFormatError"),
+            Error::OutOfMemory(_) => js_error.set_name("OutOfMemoryError"),
+            _ => {}
         }
         js_error.into()
     }

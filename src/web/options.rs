@@ -40,8 +40,7 @@ pub fn filter(json: &str) -> Result<Options> {
     let mut fields = Fields::parse("options", json)?;
     let grey = fields.get("grey")?.unwrap_or_default();
     let light = fields.get("light")?.unwrap_or_default();
-    let regions =
-        fields.read("regions", |key, value| fields::list(key, value, region))?.unwrap_or_default();
+    let regions = fields.read("regions", regions)?.unwrap_or_default();
     Ok(Options { stencil: stencil(fields)?, grey, light, regions })
 }
 
@@ -124,6 +123,16 @@ fn kernel_rows(rows: &Value) -> Result<Vec<Vec<f64>>> {
     rows.iter().enumerate().map(row).collect()
 }
 
+/// Where there are several, a complaint says which one it is about.
+fn regions(key: &str, value: &Value) -> Result<Vec<Region>> {
+    let all = value.as_array().ok_or_else(|| refuse(key, "a list", value))?;
+    let numbered = |(number, value): (usize, &Value)| match region(value) {
+        Err(error) if all.len() > 1 => Err(Error::Invalid(format!("Region {number}: {error}"))),
+        outcome => outcome,
+    };
+    (1..).zip(all).map(numbered).collect()
+}
+
 fn region(value: &Value) -> Result<Region> {
     let mut fields = Fields::new("region", value.clone())?;
     let kind = fields.need("shape", |_, value| Ok(value.clone()))?;
@@ -151,6 +160,9 @@ fn region(value: &Value) -> Result<Region> {
         Some("fill") => Effect::Fill(fields.read("color", colour)?.unwrap_or_default()),
         _ => return Err(refuse("region's effect", "blur, pixelate or fill", &kind)),
     };
+    for (key, needed) in [("blur", "blur"), ("block", "pixelate"), ("color", "fill")] {
+        require!(!fields.has(key), "The region's {key} needs the effect {needed}.");
+    }
     let region =
         Region::new(shape, effect)?.with_feather(fields.read("feather", number)?.unwrap_or(0.0))?;
     let region = if fields.get("invert")? == Some(true) { region.inverted() } else { region };

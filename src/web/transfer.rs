@@ -8,6 +8,7 @@ use super::{fields, heap};
 use crate::array::Array;
 use crate::content::{Content, SampleType};
 use crate::error::{Result, require};
+use crate::memory;
 use crate::pixels::Image;
 
 pub fn to_js(value: &impl Serialize) -> JsValue {
@@ -77,21 +78,23 @@ impl Numbers {
             bytes.length() as usize / size,
             shape.iter().product::<usize>().saturating_mul(channels),
         );
+        let pixels =
+            if is_image { format!(", at {channels} channels a pixel,") } else { String::new() };
         require!(
             count == needed,
-            "The shape {shape:?} needs {needed} numbers, but the data has {count}."
+            "The shape {shape:?}{pixels} needs {needed} numbers, but the data has {count}."
         );
         // For the content and its result.
-        heap::make_room(2 * u64::from(bytes.length()))?;
+        heap::make_room(2 * u64::from(bytes.length()));
         let mut content: Content = match sample_type {
             SampleType::Uint8 => {
-                Image::new(shape[1], shape[0], channels, vec![0_u8; count])?.into()
+                Image::new(shape[1], shape[0], channels, memory::zeroed::<u8>(count)?)?.into()
             }
             SampleType::Uint16 => {
-                Image::new(shape[1], shape[0], channels, vec![0_u16; count])?.into()
+                Image::new(shape[1], shape[0], channels, memory::zeroed::<u16>(count)?)?.into()
             }
-            SampleType::Float32 => Array::new(&shape, vec![0_f32; count])?.into(),
-            SampleType::Float64 => Array::new(&shape, vec![0_f64; count])?.into(),
+            SampleType::Float32 => Array::new(&shape, memory::zeroed::<f32>(count)?)?.into(),
+            SampleType::Float64 => Array::new(&shape, memory::zeroed::<f64>(count)?)?.into(),
         };
         bytes.copy_to(content.bytes_mut());
         Ok(content)

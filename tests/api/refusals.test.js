@@ -24,7 +24,8 @@ const BAD_STENCILS = [
   [{ radius: "3" }, /radius.*"3"/],
   [{ radius: limits().radius + 1 }, /radius.*limit/],
   [{ radius: [1, 1, 1] }, /radius.*2 axes/],
-  [{ raduis: 1 }, /Unknown key "raduis"/],
+  [{ raduis: 1 }, /Unknown key "raduis".*one of.*radius/],
+  [{ radius: 3n }, /radius.*BigInt 3/],
   [{ filter: "median" }, /filter.*median/],
   [{ edge: "clamp" }, /edge.*clamp/],
   [{ steps: 0 }, /steps.*0/],
@@ -60,6 +61,8 @@ const BAD_REGIONS = [
   [{ ...SQUARE, effect: "fill", color: "red" }, /color.*#rrggbb/],
   [{ ...SQUARE, effect: "pixelate", block: 0 }, /block.*0/],
   [{ ...SQUARE, blur: { size: 1 } }, /Unknown key "size"/],
+  [{ ...SQUARE, color: "#ff0000" }, /color needs the effect fill/],
+  [{ ...SQUARE, effect: "fill", block: 4 }, /block needs the effect pixelate/],
   [{ ...SQUARE, angle: 45 }, /Unknown key "angle"/],
   [{ shape: "brush", points: [], width: 2 }, /points/],
 ];
@@ -98,6 +101,11 @@ onEachBackend((engine) => {
     for (const [region, cause] of BAD_REGIONS) {
       await refuse(engine.filterImageData(noisyPixels(2, 2), { regions: [region] }), cause);
     }
+    const regions = [SQUARE, { ...SQUARE, x: undefined }];
+    await refuse(
+      engine.filterImageData(noisyPixels(2, 2), { regions }),
+      /Region 2: .*x is missing/,
+    );
   });
 
   test("bad files", async () => {
@@ -117,10 +125,14 @@ onEachBackend((engine) => {
     await refuse(engine.filterArray([1, 2], [2]), /Float32Array.*not Array/);
     await refuse(engine.filterArray(noise(4), [2, 3]), /needs 6.*has 4/);
     await refuse(engine.filterArray(noise(1), [1, 1, 1, 1]), /1, 2 or 3 axes/);
+    await refuse(engine.filterArray(noise(4), { radius: 1 }), /shape must be a list.*radius/);
     await refuse(engine.filterArray(noise(0), [0]), /empty axis/);
     await refuse(engine.filterArray(noise(4), [-2, -2]), /shape.*-2/);
     await refuse(engine.filterArray(noise(4), [2 ** 32 + 4]), /limit/);
-    await refuse(engine.filterImageData({ ...noisyPixels(2, 2), width: 3 }), /needs 24.*has 16/);
+    await refuse(
+      engine.filterImageData({ ...noisyPixels(2, 2), width: 3 }),
+      /4 channels.*needs 24.*has 16/,
+    );
     const deep = { data: new Uint16Array(4), width: 1, height: 1 };
     await refuse(engine.filterImageData(deep), /Uint8ClampedArray/);
   });

@@ -57,6 +57,24 @@ async fn shapes_cover_the_pixels_whose_centres_they_hold() {
 }
 
 #[async_test]
+async fn a_region_that_hides_nothing_gets_a_warning() {
+    let (engine, white) =
+        (&mut engine(Backend::Cpu, plain()).await, image(7, 5, 1, vec![255_u8; 35]));
+    for (shape, words) in [
+        (Shape::Rectangle([0.0, 0.0, 1.0, 1.0]), None),
+        (Shape::Rectangle([6.0, -9.0, 20.0, 10.0]), None),
+        (Shape::Rectangle([50.0, 2.0, 2.0, 2.0]), Some("(50, 2) covers no pixel of this 7×5")),
+        (Shape::Ellipse([6.0, 4.0, 20.0, 20.0]), Some("covers no pixel")),
+        (Shape::Rectangle([0.2, 0.2, 0.3, 0.3]), Some("not shares")),
+    ] {
+        let region = Region::new(shape, Effect::Fill([0; 3])).unwrap();
+        let warnings = filter(engine, &white, with([region])).await.report.warnings;
+        assert_eq!(warnings.len(), usize::from(words.is_some()), "{warnings:?}");
+        assert!(warnings.concat().contains(words.unwrap_or_default()), "{warnings:?}");
+    }
+}
+
+#[async_test]
 async fn a_blur_region_is_the_whole_blur_inside_and_the_original_outside() {
     let original = noisy_image(40, 30, 4, true);
     for (backend, edge) in [(Backend::Gpu, Edge::Renormalize), (Backend::Cpu, Edge::Wrap)] {

@@ -39,7 +39,7 @@ async fn the_largest_and_smallest_floats_survive_an_fft() {
             let values: Vec<f32> = noise(400).iter().map(|x| x * size).collect();
             conforms(engine, &array(&[20, 20], values), Stencil::manhattan(3).unwrap()).await;
         }
-        let huge: Vec<f64> = noise(400).iter().map(|&x| f64::from(x) * 1e300).collect();
+        let huge: Vec<f64> = noise(400).iter().map(|&x| f64::from(x) * 1.7e308).collect();
         conforms(engine, &array(&[20, 20], huge), Stencil::manhattan(3).unwrap()).await;
     }
 }

@@ -28,7 +28,7 @@ fn a_large_deep_image_turns_across_blocks() {
     let column =
         |x: u16| (0..45).rev().flat_map(move |y| [0, 1].map(|part| (y * 70 + x) * 2 + part));
     let expected = deep(45, 2, &(0..70).flat_map(column).collect::<Vec<_>>());
-    assert_eq!(crate::file::orientation::upright(stored, Some(6)), expected);
+    assert_eq!(crate::file::orientation::upright(stored, Some(6)), Ok(expected));
 }
 
 #[test]

@@ -9,6 +9,7 @@ use super::layout::Layout;
 use crate::file::fault::Fault;
 use crate::file::ifd::{Directory, tag};
 use crate::file::{jpeg, samples};
+use crate::memory;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Method {
@@ -72,6 +73,10 @@ impl<'a> Codec<'a> {
     /// The bytes of the first `rows` rows of a block.
     pub fn expand<'b>(&self, block: &'b [u8], rows: usize) -> Result<Cow<'b, [u8]>, Fault> {
         let length = rows * self.layout.row_bytes();
+        if self.reversed || self.method != Method::None {
+            // The block with its bits reversed or its tables in front, and the expanded one.
+            memory::check(&[block.len() as f64, length as f64])?;
+        }
         let block: Cow<[u8]> = if self.reversed {
             block.iter().map(|byte| byte.reverse_bits()).collect()
         } else {
@@ -129,6 +134,7 @@ impl<'a> Codec<'a> {
             _ => Cow::Borrowed(block),
         };
         let image = jpeg::read_components(&file, block_width, block_height)?;
+        memory::check_for::<u8>(samples::bytes(&image).len())?;
         let fits =
             image.width == block_width && image.width * image.channels == self.layout.row_bytes();
         Ok(fits.then(|| samples::bytes(&image).to_vec()))

@@ -239,9 +239,8 @@ export class Picture {
   /**
    * Filters the original. With `interactive`, a GPU takes the best shaders that are already
    * compiled and compiles better ones in the background. It may also return before the GPU
-   * is done, with a kernel time of 0; whatever uses the result waits for it.
-   * A call that fails or is cancelled leaves
-   * the last result.
+   * is done, with a kernel time of 0; whatever uses the result waits for it. A call that fails or
+   * is cancelled leaves the last result.
    */
   filter(options?: ImageOptions & Control & { interactive?: boolean }): Promise<Report>;
   /** Draws in sRGB. An image that is on the GPU is drawn there. */

@@ -43,7 +43,12 @@ export function toNumbers(source) {
     const needed = isArray ? "a Float32Array or a Float64Array" : "a Uint8ClampedArray";
     throw new Error(`The data must be ${needed}, not ${classOf(data)}.`);
   }
-  const shape = isArray ? Array.from(source.shape ?? []) : [source.height, source.width];
+  if (isArray && typeof source.shape?.length !== "number") {
+    throw new Error(
+      `The shape must be a list such as [height, width], not ${toJson(source.shape)}.`,
+    );
+  }
+  const shape = isArray ? Array.from(source.shape) : [source.height, source.width];
   if (!shape.every((side) => Number.isSafeInteger(side) && side >= 0)) {
     throw new Error(`The shape must be whole numbers above 0, not ${toJson(shape)}.`);
   }

@@ -11,7 +11,8 @@ export function toJson(options) {
   return JSON.stringify(options ?? null, (_, value) => {
     if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
     if (ArrayBuffer.isView(value)) return Array.from(/** @type {Float64Array} */ (value));
-    return ["bigint", "function", "symbol"].includes(typeof value) ? String(value) : value;
+    if (typeof value === "bigint") return `BigInt ${value}`;
+    return ["function", "symbol"].includes(typeof value) ? String(value) : value;
   });
 }
 
