@@ -8,8 +8,10 @@ import {
   filtered,
   manhattan,
   noise,
+  npyFile,
   picture,
   pngFile,
+  readNpy,
   readPng,
 } from "./pictures.js";
 
@@ -106,6 +108,31 @@ test("saves many files in one ZIP, past a bad one and equal names", async ({ app
   await expect(page.getByRole("listitem").first()).toContainText(/bad\.pngFailed.*empty/);
 });
 
+test("shows a batch's regions on each file, and warns where they miss", async ({ app, page }) => {
+  await app.visit();
+  await app.upload([pngFile(image, "large.png"), pngFile(noise(8, 8), "small.png")]);
+  await app.draw("Rectangle", image, [20, 10, 40, 30]);
+  await app.button("small.png").click();
+  await expect(app.status).toContainText("covers no pixel of this 8×8 picture");
+  await app.button("large.png").click();
+  await expect(app.status).not.toContainText("covers no pixel");
+  await expect(app.regions).toHaveCount(1);
+
+  await app.download();
+  await expect(app.status).toContainText("a warning for 1 of them");
+  await expect(page.getByRole("listitem").last()).toContainText("covers no pixel");
+});
+
+test("an array in a batch is spared the settings that are for pictures", async ({ app }) => {
+  await app.visit("filter=box&radius=1&grey=1&format=jpeg");
+  await app.upload([pngFile(image), npyFile(Float32Array.of(0, 0, 3, 0, 0), [5])]);
+  const entries = unzipSync((await app.download()).bytes);
+  expect(Object.keys(entries)).toEqual(["noise-blurred.jpg", "array-blurred.npy"]);
+  expect([...readNpy(Buffer.from(entries["array-blurred.npy"])).data]).toEqual(
+    [0, 1, 1, 1, 0].map((value) => expect.closeTo(value, 4)),
+  );
+});
+
 test("reads a waiting file only in its turn, and a batch can be cancelled", async ({
   app,
   page,
@@ -132,5 +159,6 @@ test("reads a waiting file only in its turn, and a batch can be cancelled", asyn
   await app.button("Cancel").click();
   await expect(app.status).toHaveText("Cancelled.");
   await expect(page.getByText("Working").filter({ visible: true })).toHaveCount(0);
+  await expect(page.getByRole("listitem").first()).not.toContainText("Done");
   expect(await worker.evaluate(() => self.reads)).toBe(2);
 });

@@ -140,6 +140,19 @@ test("shows a volume by slices, and filters it in each direction @gpu", async ({
   await expect(app.status).toContainText("Verified on all 125 values");
 });
 
+test("a preset's filter and edge rule do not outstay it", async ({ app }) => {
+  await app.start(image);
+  await app.unfold("Filter");
+  await app.button("Sharpen").click();
+  await expect(app.field("Edges")).toHaveValue("nearest");
+  await app.field("Filter").selectOption("disc");
+  await expect(app.field("Edges")).toHaveValue("auto");
+
+  await app.upload(npyFile(new Float32Array(2 * 9 * 3), [2, 9, 3]));
+  await expect(app.status).toContainText(/disc filter needs two axes.*colour channels/s);
+  await expect(app.alert).toBeHidden();
+});
+
 test("plots a line, and refuses complex numbers by name", async ({ app }) => {
   await app.start(npyFile(Float32Array.of(0, 0, 3, 0, 0), [5]), "filter=box&radius=1");
   const { data } = await app.shown({ width: 600, height: 400 });

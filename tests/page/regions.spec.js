@@ -4,6 +4,7 @@ import { expect, test } from "./app.js";
 import {
   changedBox,
   expectPixels,
+  file,
   filtered,
   gaussian,
   noise,
@@ -42,6 +43,23 @@ test("hides two things, and leaves every other pixel as it was @gpu", async ({ a
   expectPixels(saved, filtered(image, gaussian(1), 4), { where: within(FACE) });
   await app.button("Verify").click();
   await expect(app.status).toContainText("Verified");
+});
+
+test("a thin region across a strong one does not uncover it, and a slip draws none", async ({
+  app,
+  page,
+}) => {
+  await app.start(image);
+  await app.draw("Rectangle", image, FACE);
+  await app.drag(image, [2, 20], [50, 23]);
+  await expect(app.regions).toHaveCount(2);
+  const { x, y } = await app.pointAt(image, 70, 50);
+  await page.mouse.move(x, y);
+  await page.mouse.down();
+  await page.mouse.move(x + 4, y + 4);
+  await page.mouse.up();
+  expectPixels(await app.saved(), filtered(image, gaussian(4), 16), { where: within(FACE) });
+  await expect(app.regions).toHaveCount(2);
 });
 
 test("moves, resizes, deletes, undoes and redoes", async ({ app, page }) => {
@@ -168,12 +186,14 @@ test("warns before unsaved regions are lost", async ({ app, page }) => {
   });
   await app.start(image);
   await app.draw("Rectangle", image, FACE);
+  await app.upload(file("empty.png", ""));
+  expect(asked).toEqual([]);
   await app.upload(pngFile(noise(8, 8)));
   await page.close({ runBeforeUnload: true });
   await expect.poll(() => asked).toEqual(["confirm", "beforeunload"]);
   await expect(app.regions).toHaveCount(1);
 
-  await app.download();
+  expectPixels(await app.saved(), image, { levels: 0, where: outside(FACE) });
   await app.upload(pngFile(noise(8, 8)));
   await expect(app.regions).toHaveCount(0);
   expect(asked).toHaveLength(2);

@@ -88,6 +88,21 @@ test("shows a checkerboard under transparency, in both themes", async ({ app, pa
   await expect(page.locator("body")).toHaveCSS("background-color", "rgb(255, 255, 255)");
 });
 
+test("opens version 1 of the stored preferences, and outlives damaged ones", async ({
+  app,
+  page,
+}) => {
+  await app.visit();
+  for (const [stored, isDark] of [
+    ['{"v":1,"theme":"dark"}', "true"],
+    ["{", "false"],
+  ]) {
+    await page.evaluate((text) => localStorage.setItem("gpublur.preferences", text), stored);
+    await page.reload();
+    await expect(app.button("Dark theme")).toHaveAttribute("aria-pressed", isDark);
+  }
+});
+
 const expectAccessible = async (page) =>
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
 

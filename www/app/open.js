@@ -7,12 +7,14 @@
 import { hasUnsavedRegions } from "./edits.js";
 import { engine } from "./engine.js";
 import { checkLink } from "./link.js";
+import { DEFAULT_SETTINGS, needsTwoAxes } from "./settings.js";
 import { changeSettings, state, update } from "./state.js";
 import { isAbort, load, messageOf, notify } from "./tasks.js";
 import { fittedView } from "./viewport.js";
 
 /** @type {Partial<Settings>} */
 const CABLE_SETTINGS = { filter: "box", size: 1, shares: [1, 1, 1], edge: "reflect", steps: 10 };
+const MOST_CHANNELS = 4;
 const BRUSH_SHARE = 1 / 16;
 
 let nextSourceId = 0;
@@ -44,19 +46,44 @@ async function useDevice(device) {
 
 /** @param {Device} device */
 export function chooseDevice(device) {
-  update({ error: "" });
+  update({ error: "", message: "" });
   return load("Opening the device", () => useDevice(device));
 }
 
-/** @param {string} name @param {Source["content"]} content @param {{ signal: AbortSignal }} control */
-async function openSource(name, content, control) {
+/**
+ * Returns whether it is now shown: the visitor may choose to keep unsaved regions instead.
+ * @param {string} name
+ * @param {Source["content"]} content
+ * @param {{ signal: AbortSignal }} control
+ */
+async function openSource(name, content, control, isOfBatch = false) {
   const source = { id: nextSourceId++, name, content };
   const info = await engine.call("open", { device: state.device, source }, control);
+  const keepsRegions = isOfBatch && info.kind === "image";
+  const question = "The regions you drew are not saved. Discard them?";
+  if (!keepsRegions && hasUnsavedRegions() && !confirm(question)) return false;
+  if (!keepsRegions) update({ regions: [], selected: -1, undo: [], redo: [], tool: "move" });
   if (settingsBeforeCable && info.kind === "image") {
     update({ settings: settingsBeforeCable });
     settingsBeforeCable = undefined;
   }
   show(source, info);
+  if (info.kind === "array") suitArray(info.shape);
+  return true;
+}
+
+/** @param {number[]} shape */
+function suitArray(shape) {
+  const { filter } = state.settings;
+  if (shape.length !== 2 && needsTwoAxes(filter)) {
+    changeSettings({ filter: DEFAULT_SETTINGS.filter });
+    notify(`The ${filter} filter needs two axes, so this array gets ${DEFAULT_SETTINGS.filter}.`);
+  }
+  if (shape.length === 3 && shape[2] <= MOST_CHANNELS && shape[1] > MOST_CHANNELS) {
+    notify(
+      "If the last axis holds colour channels, give it a size of 0 under Filter, so that they do not mix.",
+    );
+  }
 }
 
 /** @param {Source} source @param {PictureInfo} info */
@@ -65,11 +92,6 @@ function show(source, info) {
   update({
     picture,
     view: fittedView(state.stage, picture),
-    regions: [],
-    selected: -1,
-    undo: [],
-    redo: [],
-    tool: "move",
     brushWidth: Math.ceil(Math.min(...info.shape) * BRUSH_SHARE),
     slice: 0,
     range: info.range,
@@ -81,12 +103,10 @@ function show(source, info) {
   notify(...info.warnings);
 }
 
-function mayLeavePicture() {
-  if (hasUnsavedRegions() && !confirm("The regions you drew are not saved. Discard them?")) {
-    return false;
-  }
+/** @param {Parameters<typeof load>[1]} action */
+function opening(action) {
   update({ error: "", message: "" });
-  return true;
+  load("Opening", action);
 }
 
 /** @param {File} file @param {unknown} error */
@@ -94,15 +114,15 @@ const refusal = (file, error) => new Error(`“${file.name}” was not opened. $
 
 /** Shows the first file that opens. Several become a batch. @param {File[]} files */
 export function openFiles(files) {
-  if (!files.length || !mayLeavePicture()) return;
+  if (!files.length) return;
   isFileChosen = true;
-  load("Opening", async (control) => {
+  opening(async (control) => {
     /** @type {BatchFile[]} */
     const batch = files.map((file) => ({ file, status: "waiting", note: "" }));
     for (const [index, file] of files.entries()) {
       try {
-        await openSource(file.name, file, control);
-        return update({ batch: files.length > 1 ? batch : [] });
+        const isShown = await openSource(file.name, file, control);
+        return isShown ? update({ batch: files.length > 1 ? batch : [] }) : undefined;
       } catch (error) {
         if (isAbort(error)) throw error;
         batch[index] = { file, status: "failed", note: messageOf(error) };
@@ -113,24 +133,26 @@ export function openFiles(files) {
   });
 }
 
-/** Shows another file of the batch. @param {File} file */
+/** Shows another file of the batch, with the regions that it will get. @param {File} file */
 export function previewFile(file) {
-  if (file === state.picture?.source.content || !mayLeavePicture()) return;
-  load("Opening", (control) =>
-    openSource(file.name, file, control).catch((error) => {
+  if (file === state.picture?.source.content) return;
+  opening(async (control) => {
+    await openSource(file.name, file, control, true).catch((error) => {
       throw isAbort(error) ? error : refusal(file, error);
-    }),
-  );
+    });
+  });
 }
 
 /** @param {Sample} sample */
 export function openSample(sample) {
-  if (!mayLeavePicture()) return;
-  load("Opening", async (control) => {
-    await openSource(sample === "cable" ? "cable.npy" : "harbour.png", sample, control);
+  opening(async (control) => {
+    const { settings } = state;
+    const name = sample === "cable" ? "cable.npy" : "harbour.png";
+    if (!(await openSource(name, sample, control))) return;
     update({ batch: [] });
     if (sample !== "cable") return;
-    settingsBeforeCable ??= state.settings;
+    settingsBeforeCable ??= settings;
+    update({ notices: [] });
     changeSettings(CABLE_SETTINGS);
   });
 }

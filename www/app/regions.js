@@ -94,14 +94,31 @@ export function strengthOf(region) {
   const tidy = (/** @type {number} */ size) =>
     Math.min(Math.max(Math.round(size), 2), LARGEST_DEFAULT);
   if (region.effect === "pixelate") return region.block ?? tidy(scale);
-  // The other filters are flatter than a Gaussian, and spread as far with half its radius.
-  return (
-    region.radius ?? tidy(scale * SIGMAS_PER_RADIUS * (region.filter === "gaussian" ? 1 : 0.5))
-  );
+  return region.radius ?? tidy(scale * radiusPerSigma(region.filter));
+}
+
+/** The other filters are flatter than a Gaussian, and spread as far with half its radius. @param {Filter} filter */
+const radiusPerSigma = (filter) => SIGMAS_PER_RADIUS * (filter === "gaussian" ? 1 : 0.5);
+
+/** How much a region hides, as a sigma or a block. @param {PageRegion} region */
+function hiding(region) {
+  if (region.effect === "pixelate") return strengthOf(region);
+  return region.filter === "manhattan" ? 0 : strengthOf(region) / radiusPerSigma(region.filter);
+}
+
+/**
+ * The engine lays later regions over earlier ones, so the strongest go last: a thin region drawn
+ * across a hidden face must not bring it back. The inverted ones and the fills keep their order.
+ * @param {PageRegion[]} regions
+ */
+export function toEngineRegions(regions) {
+  const rank = (/** @type {PageRegion} */ region) =>
+    region.invert || region.effect === "fill" ? -1 : hiding(region);
+  return regions.toSorted((a, b) => rank(a) - rank(b)).map(toEngineRegion);
 }
 
 /** @param {PageRegion} region @returns {Region} */
-export function toEngineRegion(region) {
+function toEngineRegion(region) {
   const { outline, effect, filter, color, feather, invert } = region;
   const place = { ...outline, feather, invert };
   if (effect === "fill") return { ...place, effect, color };

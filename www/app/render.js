@@ -20,6 +20,8 @@ let givenUp = false;
 let giveWay;
 /** @type {Job["source"] | undefined} */
 let drawnSource;
+/** These leave with the next result, since a region that is dragged can get new ones on every frame. @type {string[]} */
+let regionWarnings = [];
 /** Slider inputs that no frame shows yet. @type {{ start: number, radius: number }[]} */
 const inputs = [];
 
@@ -104,7 +106,7 @@ async function drawFrame(present) {
     });
     if (JSON.stringify(frame.engine) !== JSON.stringify(state.engine))
       update({ engine: frame.engine });
-    for (const report of frame.reports) record(report);
+    for (const report of frame.reports) record(report, Boolean(job.options.regions));
   } catch (error) {
     inputs.unshift(...shownInputs);
     if (resultChanged) return;
@@ -119,8 +121,8 @@ async function drawFrame(present) {
   }
 }
 
-/** @param {Report} report */
-function record({ backend, algorithm, timings, warnings }) {
+/** @param {Report} report @param {boolean} hasRegions */
+function record({ backend, algorithm, timings, warnings }, hasRegions) {
   const kept = state.timings;
   update({
     timings: {
@@ -134,5 +136,8 @@ function record({ backend, algorithm, timings, warnings }) {
       kernels: {},
     },
   });
+  const stale = regionWarnings.filter((warning) => !warnings.includes(warning));
+  if (stale.length) update({ notices: state.notices.filter((notice) => !stale.includes(notice)) });
+  regionWarnings = hasRegions ? warnings : [];
   notify(...warnings);
 }

@@ -4,9 +4,10 @@
 /** @import { TaskControl } from "./tasks.js" */
 
 import { downloadZip } from "client-zip";
-import { currentJob, engine, saveOptions } from "./engine.js";
+import { currentJob, currentPicture, engine } from "./engine.js";
 import { formatBytes } from "./format.js";
 import { resultName } from "./names.js";
+import { saveOptions } from "./options.js";
 import { state, update } from "./state.js";
 import { isAbort, loaded, messageOf, notify, runTask } from "./tasks.js";
 
@@ -46,8 +47,9 @@ async function encode(save, control) {
 
 /** @param {TaskControl} control */
 async function savePicture(control) {
-  const removed = state.picture?.info.removed.join(", ");
-  const { blob, name } = await encode(saveOptions(), control);
+  const { info } = currentPicture();
+  const removed = info.removed.join(", ");
+  const { blob, name } = await encode(saveOptions(state.output, info), control);
   offer(blob, name);
   const saved = `Saved ${name} (${formatBytes(blob.size)}).`;
   update({ message: removed ? `${saved} Removed: ${removed}.` : saved });
@@ -75,16 +77,20 @@ function mark(file, status, note = "") {
   });
 }
 
+function markAllWaiting() {
+  update({ batch: state.batch.map(({ file }) => ({ file, status: "waiting", note: "" })) });
+}
+
 /**
  * Reads each file only when the ZIP is ready for it, so waiting files cost no memory.
  * @param {TaskControl} control
  */
 async function saveBatch({ signal, onProgress }) {
-  const { regions } = state;
-  const job = { ...currentJob(), save: saveOptions() };
+  const { device, settings, regions, output } = state;
   const files = state.batch.map(({ file }) => file);
   const names = new Set();
-  update({ batch: files.map((file) => ({ file, status: "waiting", note: "" })) });
+  let warned = 0;
+  markAllWaiting();
 
   async function* results() {
     for (const [index, file] of files.entries()) {
@@ -94,13 +100,14 @@ async function saveBatch({ signal, onProgress }) {
       try {
         const result = await engine.call(
           "convert",
-          { ...job, file },
+          { device, settings, regions, output, file },
           { signal, onProgress: report },
         );
         mark(file, "done", result.warnings.join(" "));
+        if (result.warnings.length) warned++;
         yield { name: resultName(file.name, result.extension, names), input: result.blob };
       } catch (error) {
-        if (isAbort(error)) return mark(file, "waiting");
+        if (isAbort(error)) return markAllWaiting();
         mark(file, "failed", messageOf(error));
       }
     }
@@ -111,9 +118,10 @@ async function saveBatch({ signal, onProgress }) {
   if (!names.size) throw new Error("None of the files could be blurred. The list says why.");
   offer(zip, "blurred.zip");
   const failed = files.length - names.size;
+  const saved = `Saved ${names.size} of ${files.length} files in blurred.zip (${formatBytes(zip.size)}).`;
   update({
     savedRegions: regions,
-    message: `Saved ${names.size} of ${files.length} files in blurred.zip (${formatBytes(zip.size)}).`,
+    message: warned ? `${saved} The list has a warning for ${warned} of them.` : saved,
     error: failed ? `${failed} of the files could not be blurred. The list says why.` : "",
   });
 }

@@ -41,6 +41,9 @@ export const DEFAULT_SETTINGS = {
 /** @type {Output} */
 export const DEFAULT_OUTPUT = { format: "auto", quality: 90 };
 
+/** @param {string} filter */
+export const needsTwoAxes = (filter) => filter === "disc" || filter === "custom";
+
 /**
  * The size along each axis. Shares made for another number of axes do not apply.
  * @param {Settings} settings

@@ -36,9 +36,17 @@ watch(["batch", "picture"], () => {
   setText(byId("batch-title"), `${state.batch.length} files`);
 });
 
+// A batch that ends with failures or warnings points to the list, where they may be out of sight.
+watch(["message"], () => {
+  if (!state.message) return;
+  const noted =
+    rows.find(({ entry }) => entry.status === "failed") ?? rows.find(({ entry }) => entry.note);
+  noted?.item.scrollIntoView({ block: "nearest" });
+});
+
 watch(["regions"], () => {
   const note = state.regions.length
-    ? "The regions cover the same pixels in every file, whatever it shows there."
+    ? "The regions cover the same pixels in every file. Pick a file to see them there."
     : "All get these settings, and are saved in one ZIP.";
   setText(byId("batch-note"), note);
 });

@@ -7,6 +7,7 @@ import {
   axisSizes,
   fromAxisSizes,
   KERNEL_PRESETS,
+  needsTwoAxes,
   SIGMAS_PER_RADIUS,
   sigmaOf,
 } from "../settings.js";
@@ -37,9 +38,20 @@ const axisCount = () => state.picture?.info.shape.length ?? 2;
 const isGaussian = () => state.settings.filter === "gaussian";
 const sigmaRule = () => ({ name: "Sigma", most: state.limits.radius / SIGMAS_PER_RADIUS });
 
-filter.onchange = () =>
-  changeSettings({ filter: /** @type {Settings["filter"]} */ (filter.value) });
-edge.onchange = () => changeSettings({ edge: /** @type {Settings["edge"]} */ (edge.value) });
+/** The edge rule that a preset replaced. It comes back with another filter. @type {Settings["edge"] | undefined} */
+let edgeBeforePreset;
+
+filter.onchange = () => {
+  changeSettings({
+    filter: /** @type {Settings["filter"]} */ (filter.value),
+    edge: edgeBeforePreset ?? state.settings.edge,
+  });
+  edgeBeforePreset = undefined;
+};
+edge.onchange = () => {
+  edgeBeforePreset = undefined;
+  changeSettings({ edge: /** @type {Settings["edge"]} */ (edge.value) });
+};
 grey.onchange = () => changeSettings({ grey: grey.checked });
 light.onchange = () => changeSettings({ light: light.checked ? "linear" : "stored" });
 perAxis.onchange = () =>
@@ -103,6 +115,7 @@ for (const button of byId("presets").querySelectorAll("button")) {
     kernel.value =
       KERNEL_PRESETS[/** @type {keyof typeof KERNEL_PRESETS} */ (button.dataset.preset)];
     kernel.ariaInvalid = null;
+    edgeBeforePreset ??= state.settings.edge;
     changeSettings({ filter: "custom", kernel: kernel.value, edge: "nearest" });
   };
 }
@@ -119,7 +132,7 @@ watch(["picture", "settings", "regions"], () => {
   showSteps(settings.steps);
   if (settings.kernel !== shownKernel) kernel.value = shownKernel = settings.kernel;
   for (const option of filter.options) {
-    option.disabled = ["disc", "custom"].includes(option.value) && axisCount() !== 2;
+    option.disabled = needsTwoAxes(option.value) && axisCount() !== 2;
   }
 
   byId("stencil").hidden = regions.length > 0;

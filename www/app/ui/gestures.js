@@ -11,8 +11,8 @@ import { stage, stagePoint } from "./stage.js";
 
 /** Follows one pointer. It also stands for the gesture in the undo history. @typedef {(point: Point) => void} Drag */
 
-/** CSS pixels that a press may wander and still be a tap. */
-const SLOP = 4;
+/** CSS pixels that a press may wander and still be a tap: on a region, and where it would draw one. */
+const SLOP = { editing: 4, drawing: 8 };
 /** Wheel travel, in CSS pixels, that doubles the zoom. */
 const WHEEL_PER_DOUBLING = 300;
 const LINE_HEIGHT = 30;
@@ -42,7 +42,8 @@ function shaping(start, shapeAt, isNew) {
   let hasBegun = false;
   /** @type {Drag} */
   const follow = (point) => {
-    if (!hasBegun && distance(point, start) < SLOP * state.stage.ratio) return;
+    const slop = isNew ? SLOP.drawing : SLOP.editing;
+    if (!hasBegun && distance(point, start) < slop * state.stage.ratio) return;
     const outline = shapeAt(toPicture(point));
     if (isNew && !hasBegun) addRegion(outline, follow);
     else editSelected({ outline }, follow);

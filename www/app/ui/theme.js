@@ -2,13 +2,15 @@
 
 import { byId } from "./dom.js";
 
-const STORAGE_KEY = "gpublur.theme";
+/** A stored format: docs/page.md defines it. */
+const STORAGE_KEY = "gpublur.preferences";
+const VERSION = 1;
 
 const button = byId("theme");
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 const systemTheme = () => (systemIsDark.matches ? "dark" : "light");
 
-/** Storage throws where it is blocked, and the choice then lasts for this visit. @param {() => void} use */
+/** Storage throws where it is blocked or damaged, and the choice then lasts for this visit. @param {() => void} use */
 function withStorage(use) {
   try {
     use();
@@ -18,7 +20,8 @@ function withStorage(use) {
 /** @type {string | null} */
 let chosen = null;
 withStorage(() => {
-  chosen = localStorage.getItem(STORAGE_KEY);
+  const { theme } = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "{}");
+  if (theme === "light" || theme === "dark") chosen = theme;
 });
 
 const isDark = () => (chosen ?? systemTheme()) === "dark";
@@ -32,7 +35,7 @@ button.onclick = () => {
   const other = isDark() ? "light" : "dark";
   chosen = other === systemTheme() ? null : other;
   withStorage(() =>
-    chosen ? localStorage.setItem(STORAGE_KEY, chosen) : localStorage.removeItem(STORAGE_KEY),
+    localStorage.setItem(STORAGE_KEY, JSON.stringify({ v: VERSION, theme: chosen })),
   );
   show();
 };

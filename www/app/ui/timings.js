@@ -90,7 +90,7 @@ function provenance() {
         : "Not timed yet.";
   const estimate = kernels.serial?.clock === "estimate" ? ["Serial is an estimate."] : [];
   return [
-    `On ${where}: ${(measured ?? run).algorithm || "nothing to do"}.`,
+    state.regions.length ? `On ${where}.` : `On ${where}: ${(measured ?? run).algorithm}.`,
     how,
     ...estimate,
     ...warnings,

@@ -1,14 +1,15 @@
 // The engine's worker: the calls that the page can make.
 
 /** @import { Backend, SaveOptions, SavedFile, StencilOptions, View } from "gpublur" */
-/** @import { Device } from "../state.js" */
+/** @import { Device, State } from "../state.js" */
 /** @import { Context } from "./serve.js" */
 /** @import { Job } from "./session.js" */
 
 import init, { Engine, limits, parseKernel, weights } from "gpublur";
+import { filterOptions, saveOptions } from "../options.js";
 import { plot } from "./plot.js";
 import { serve } from "./serve.js";
-import { engineFor, pictureFor, readFile, resultFor, takeReports } from "./session.js";
+import { engineFor, pictureFor, readFile, resultFor, takeReports, withRoom } from "./session.js";
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
@@ -23,7 +24,7 @@ function inTurn(method) {
   return (argument, context) => {
     const turn = queue.then(() => {
       context.control.signal.throwIfAborted();
-      return method(argument, context);
+      return withRoom(() => method(argument, context));
     });
     queue = turn.catch(() => {});
     return turn;
@@ -89,12 +90,25 @@ export const methods = {
     return withBlob(await picture.save({ ...job.save, ...control }));
   }),
 
-  /** Filters another file with the job's options. */
+  /** Filters another file as the controls say. */
   convert: inTurn(
-    async (/** @type {Job & { file: Blob, save: SaveOptions }} */ job, { control }) => {
-      const engine = await engineFor(job.device);
-      const options = { ...job.options, ...job.save, ...control };
-      return withBlob(await engine.filterFile(await readFile(job.file), options));
+    /** @param {Pick<State, "device" | "settings" | "regions" | "output"> & { file: Blob }} job */
+    async (job, { control }) => {
+      const picture = await (await engineFor(job.device)).open(await readFile(job.file));
+      try {
+        const { info } = picture;
+        const report = await picture.filter({ ...filterOptions(job, info), ...control });
+        const file = await picture.save({
+          ...saveOptions(job.output, info),
+          signal: control.signal,
+        });
+        return {
+          ...withBlob(file),
+          warnings: [...info.warnings, ...report.warnings, ...file.warnings],
+        };
+      } finally {
+        await picture.close();
+      }
     },
   ),
 };

@@ -70,6 +70,23 @@ export async function resultFor(job, control) {
   return picture;
 }
 
+/**
+ * If a call runs out of memory, closes the picture and makes the call once more. Whatever needs the
+ * picture opens it again.
+ * @template T
+ * @param {() => Promise<T>} call
+ */
+export async function withRoom(call) {
+  try {
+    return await call();
+  } catch (error) {
+    if (!loaded || !(error instanceof Error) || error.name !== "OutOfMemoryError") throw error;
+    await loaded.picture.close();
+    loaded = undefined;
+    return call();
+  }
+}
+
 /** @param {Blob} file */
 export async function readFile(file) {
   const { fileBytes } = limits();
