@@ -16,6 +16,8 @@ export const FULL = {
   sliderRadius: 500,
   megapixels: [10, 25, 50, 100],
   scaleRadius: 256,
+  /** Without a GPU, `cpu` still measures loading, saving and wasm memory. */
+  scaleBackend: /** @type {"gpu" | "cpu"} */ ("gpu"),
   loads: 200,
   loadMegapixels: 1,
   /** A peer is left out from the radius at which one run would take longer than this. */
@@ -39,6 +41,7 @@ export const SMALL = {
   sliderRadius: 20,
   megapixels: [0.1, 0.4],
   scaleRadius: 32,
+  scaleBackend: "gpu",
   loads: 8,
   loadMegapixels: 0.02,
   peerLimitMs: 400,

@@ -25,6 +25,7 @@ async function check(picture, pixels, radius) {
  * @type {(engine: Engine, buffers: Buffers, sizes: Sizes, record: Recorder) => Promise<void>}
  */
 async function reload(engine, buffers, { loads, loadMegapixels, scaleRadius }, record) {
+  const { backend } = engine;
   const pictures = [1, 0.6, 0.9, 0.5, 0.8].map((share) => {
     const pixels = blockPicture(share * loadMegapixels, "translucent");
     return { pixels, file: pamFile(pixels) };
@@ -38,7 +39,7 @@ async function reload(engine, buffers, { loads, loadMegapixels, scaleRadius }, r
         const { pixels, file } = pictures[done % pictures.length];
         const radius = 1 + ((done * 37) % scaleRadius);
         checked = await withPicture(engine, file, async (picture) => {
-          expectBackend("gpu", await picture.filter({ radius }));
+          expectBackend(backend, await picture.filter({ radius }));
           return done === x - 1 ? check(picture, pixels, radius) : undefined;
         });
       }
@@ -55,6 +56,7 @@ async function reload(engine, buffers, { loads, loadMegapixels, scaleRadius }, r
  * @param {number} radius
  */
 async function timeFile(engine, buffers, megapixels, radius) {
+  const { backend } = engine;
   const pixels = blockPicture(megapixels, "translucent");
   const file = pamFile(pixels);
   const start = performance.now();
@@ -62,18 +64,21 @@ async function timeFile(engine, buffers, megapixels, radius) {
     const load = performance.now() - start;
     buffers.takePeak();
     const report = await picture.filter({ radius });
-    expectBackend("gpu", report);
+    expectBackend(backend, report);
     const peak = buffers.takePeak();
     const { gpu, gpuWorking } = await engine.memory();
     const save = (await timeOnce(() => picture.save({ format: "png" }))).ms;
+    const endToEnd = performance.now() - start;
+    const { wasm } = await engine.memory();
+    if (backend === "gpu") await wakeGpu();
     return {
-      endToEnd: performance.now() - start,
+      endToEnd,
       load,
       save,
-      wasm: (await engine.memory()).wasm / MIB,
+      wasm: wasm / MIB,
       gpu: peak / MIB,
       gpuWorking: Math.max(peak - (gpu - gpuWorking), gpuWorking) / MIB,
-      kernel: (await wakeGpu().then(() => picture.measure({ radius }))).median,
+      kernel: (await picture.measure({ radius })).median,
       ...(await check(picture, pixels, radius)),
       note: report.algorithm,
     };
@@ -82,7 +87,7 @@ async function timeFile(engine, buffers, megapixels, radius) {
 
 /** @type {import("../types.js").Suite} */
 export default async function scale(sizes, record) {
-  await withEngine({ backend: "gpu" }, async (engine) => {
+  await withEngine({ backend: sizes.scaleBackend }, async (engine) => {
     const buffers = watchGpuBuffers();
     // Wasm memory never shrinks, so the work goes from small to large.
     await reload(engine, buffers, sizes, record);
