@@ -36,6 +36,41 @@ impl Recipe {
                 Error::TooLarge("No CPU algorithm can run this stencil at this size.".into())
             })
     }
+
+    /// The output for `window` of the input.
+    pub(super) fn run(&self, input: &Content, window: Block) -> Result<Content> {
+        let (shape, stencil) = (input.dims(), &self.stencil);
+        let plan = self.plan(shape, window)?;
+        let uses_fft = plan.passes.iter().any(|pass| pass.algorithm.method() == Method::Fft);
+        let double = self.needs.double || self.needs.double_fft && uses_fft;
+        memory::check(
+            &[working_blocks(input, &plan, double), plan.weight_blocks(stencil).into()].concat(),
+        )?;
+        let singles = || Passes::<f32>::new(&plan, stencil, shape, window);
+        let doubles = || Passes::<f64>::new(&plan, stencil, shape, window);
+
+        let array = match input {
+            Content::Array(array) => array,
+            Content::Image(image) => {
+                let planes = self.planes.expect("an image's recipe has planes");
+                let output = match double {
+                    true => planes::filter(image, window, planes, &mut doubles()),
+                    false => planes::filter(image, window, planes, &mut singles()),
+                };
+                return output.map(Content::from);
+            }
+        };
+        let output =
+            |values| Array { shape: window.size[3 - array.shape.len()..].to_vec(), values };
+        Ok(Content::Array(match &array.values {
+            Values::F64(values) => output(doubles().run(values.into())?.into()),
+            Values::F32(values) if double => {
+                let widened = values.iter().map(|&value| f64::from(value)).collect();
+                output(doubles().run(widened)?.into()).in_other_precision()?
+            }
+            Values::F32(values) => output(singles().run(values.into())?.into()),
+        }))
+    }
 }
 
 pub struct Job {
@@ -46,37 +81,8 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn run(self) -> Result<Content> {
-        let Self { recipe, input, window } = self;
-        let (shape, stencil) = (input.dims(), &recipe.stencil);
-        let plan = recipe.plan(shape, window)?;
-        let uses_fft = plan.passes.iter().any(|pass| pass.algorithm.method() == Method::Fft);
-        let double = recipe.needs.double || recipe.needs.double_fft && uses_fft;
-        memory::check(
-            &[working_blocks(&input, &plan, double), plan.weight_blocks(stencil).into()].concat(),
-        )?;
-        let singles = || Passes::<f32>::new(&plan, stencil, shape, window);
-        let doubles = || Passes::<f64>::new(&plan, stencil, shape, window);
-
-        let array = match input {
-            Content::Array(array) => array,
-            Content::Image(image) => {
-                let planes = recipe.planes.expect("an image's recipe has planes");
-                let output = match double {
-                    true => planes::filter(&image, window, planes, &mut doubles()),
-                    false => planes::filter(&image, window, planes, &mut singles()),
-                };
-                return output.map(Content::from);
-            }
-        };
-        let is_widened = double && matches!(array.values, Values::F32(_));
-        let shape = window.size[3 - array.shape.len()..].to_vec();
-        let values = match if is_widened { array.in_other_precision()? } else { array }.values {
-            Values::F64(values) => doubles().run(values)?.into(),
-            Values::F32(values) => singles().run(values)?.into(),
-        };
-        let output = Array { shape, values };
-        Ok(if is_widened { output.in_other_precision()? } else { output }.into())
+    pub fn run(&self) -> Result<Content> {
+        self.recipe.run(&self.input, self.window)
     }
 }
 

@@ -30,6 +30,10 @@ pub trait Pool {
     /// How many jobs can run at once.
     fn lanes(&self) -> usize;
 
+    /// The cost, in the planner's unit, of getting a byte to a worker and its result back. The
+    /// workers cannot share it.
+    fn cost_per_byte(&self) -> f64;
+
     /// The job's output, or `None` if the worker failed and the job must run elsewhere.
     fn run(&self, job: Job) -> LocalBoxFuture<'static, Result<Option<Content>>>;
 }

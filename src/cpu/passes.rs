@@ -1,5 +1,7 @@
 //! Runs a plan on one array of floats.
 
+use std::borrow::Cow;
+
 use super::direct::Direct;
 use super::fft::Fft;
 use super::real::Real;
@@ -76,12 +78,12 @@ impl<'a, T: Real> Passes<'a, T> {
     }
 
     /// The window of the output after all steps.
-    pub fn run(&mut self, mut values: Vec<T>) -> Result<Vec<T>> {
-        if self.spare.is_empty() {
-            self.spare = vec![T::zeroed(); values.len()];
-        }
+    pub fn run(&mut self, mut values: Cow<[T]>) -> Result<Vec<T>> {
         for _ in 0..self.stencil.steps {
             for (pass, kernel, divisors) in &mut self.passes {
+                if self.spare.is_empty() {
+                    self.spare = vec![T::zeroed(); values.len()];
+                }
                 let input = Padded::new(&values, pass.shape, self.stencil.edge);
                 match kernel {
                     Kernel::Direct(direct) => direct.run(&input, pass, &mut self.spare),
@@ -90,11 +92,14 @@ impl<'a, T: Real> Passes<'a, T> {
                 if let Some(divisors) = divisors {
                     renormalize(&mut self.spare, pass, divisors);
                 }
-                std::mem::swap(&mut values, &mut self.spare);
+                let output = Cow::Owned(std::mem::take(&mut self.spare));
+                if let Cow::Owned(used) = std::mem::replace(&mut values, output) {
+                    self.spare = used;
+                }
             }
         }
         if self.window.size == self.shape {
-            Ok(values)
+            Ok(values.into_owned())
         } else {
             grid::crop(&values, self.shape, 1, self.window)
         }

@@ -90,7 +90,7 @@ pub(super) fn filter<T: Real>(
     };
     let alphas = image.has_alpha().then(|| alpha_curve.values_of::<T>(&channel(colours)));
     let new_alphas = alphas.as_ref().map(|alphas| match planes.filters_alpha {
-        true => passes.run(alphas.clone()),
+        true => passes.run(alphas.into()),
         false => grid::crop(alphas, [1, image.height, image.width], 1, window),
     });
     let new_alphas = new_alphas.transpose()?;
@@ -109,7 +109,7 @@ pub(super) fn filter<T: Real>(
         for (value, &alpha) in values.iter_mut().zip(alphas.as_deref().unwrap_or_default()) {
             *value = *value * alpha;
         }
-        let mut values = passes.run(values)?;
+        let mut values = passes.run(values.into())?;
         for (value, &alpha) in values.iter_mut().zip(new_alphas.as_deref().unwrap_or_default()) {
             *value = if alpha > T::of(clear) { *value / alpha } else { T::zeroed() };
         }

@@ -16,6 +16,11 @@ impl Pool for Threads {
         std::thread::available_parallelism().map_or(1, NonZero::get)
     }
 
+    /// A tile is cut out and pasted back.
+    fn cost_per_byte(&self) -> f64 {
+        1.0
+    }
+
     fn run(&self, job: Job) -> LocalBoxFuture<'static, Result<Option<Content>>> {
         let (sender, receiver) = oneshot::channel();
         // A thread that cannot start drops the sender, which reads as a failed worker.

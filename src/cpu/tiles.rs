@@ -16,8 +16,6 @@ use crate::progress::Progress;
 const TILE_CELLS: usize = 1 << 22;
 /// The cost, in the planner's unit, below which a job is not worth a trip to a worker.
 const WORKER_COST: f64 = 8e6;
-/// The cost of copying a byte to a worker and its result back, which the workers cannot share.
-const TRIP_COST_PER_BYTE: f64 = 4.0;
 
 impl Cpu {
     pub(super) async fn filter_tiles(
@@ -51,7 +49,10 @@ impl Cpu {
                     None => lost_worker.set(true),
                 }
             }
-            job()?.run()
+            match tile.input == Block::whole(shape) {
+                true => recipe.run(content, tile.window),
+                false => job()?.run(),
+            }
         };
         let content = match &tiles[..] {
             [whole] => run(whole).await?,
@@ -66,9 +67,11 @@ impl Cpu {
         let (shape, planes) = (content.dims(), recipe.planes.map_or(1, |planes| planes.count()));
         let cost = recipe.plan(shape, Block::whole(shape))?.cost()
             * (planes * recipe.stencil.steps) as f64;
-        let trip = WORKER_COST.max(TRIP_COST_PER_BYTE * content.bytes().len() as f64);
-        let saving = |pool: &dyn Pool| cost * (1.0 - 1.0 / pool.lanes().max(2) as f64);
-        let pool = self.pool.as_deref().filter(|&pool| saving(pool) > trip);
+        let pays = |pool: &&dyn Pool| {
+            let saving = cost * (1.0 - 1.0 / pool.lanes().max(2) as f64);
+            saving > WORKER_COST.max(pool.cost_per_byte() * content.bytes().len() as f64)
+        };
+        let pool = self.pool.as_deref().filter(pays);
         Ok((pool, pool.map_or(1, |pool| pool.lanes().min((cost / WORKER_COST) as usize))))
     }
 }

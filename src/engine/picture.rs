@@ -1,5 +1,7 @@
 //! A content that is kept, to be filtered and drawn many times.
 
+use std::cell::OnceCell;
+
 use super::on_gpu::Resident;
 use super::route::Call;
 use super::{Engine, Report};
@@ -18,8 +20,8 @@ use crate::view::View;
 /// lets a picture outlive a lost device.
 pub struct Picture {
     pub original: Content,
-    /// An array's least and greatest finite value, or an image's levels.
-    pub range: [f64; 2],
+    /// Found when it is first asked for, since a call that is made once never does.
+    range: OnceCell<[f64; 2]>,
     profile: Option<ToSrgb>,
     pub(super) is_opaque: Option<bool>,
     pub(super) resident: Option<Resident>,
@@ -44,20 +46,25 @@ pub enum Drawing {
 
 impl Picture {
     pub fn new(original: Content) -> Self {
-        let (range, profile) = match &original {
-            Content::Image(image) => ([0.0, image.top().into()], file::to_srgb(image)),
-            Content::Array(array) => (array.range(), None),
-        };
+        let profile = original.as_image().and_then(file::to_srgb);
         let is_opaque = original.as_image().map(Image::is_opaque);
         Self {
             original,
-            range,
+            range: OnceCell::new(),
             profile,
             is_opaque,
             resident: None,
             latest: None,
             notices: Vec::new(),
         }
+    }
+
+    /// An array's least and greatest finite value, or an image's levels.
+    pub fn range(&self) -> [f64; 2] {
+        *self.range.get_or_init(|| match &self.original {
+            Content::Image(image) => [0.0, image.top().into()],
+            Content::Array(array) => array.range(),
+        })
     }
 
     pub async fn filter(
@@ -145,7 +152,7 @@ impl Picture {
     pub async fn draw(&mut self, engine: &mut Engine, view: View) -> Result<Drawing> {
         view.check(self.original.dims()[0])?;
         memory::check_for::<[u8; 4]>(view.width * view.height)?;
-        let view = View { range: view.range.or(Some(self.range)), ..view };
+        let view = View { range: view.range.or_else(|| Some(self.range())), ..view };
         let mut has_retried = false;
         loop {
             self.restore(engine, Progress::default()).await?;

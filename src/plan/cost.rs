@@ -83,7 +83,7 @@ fn on_cpu(pass: &Pass) -> Option<f64> {
         Algorithm::Direct(_) => {
             let [depth, height, width] = pass.window.size;
             let cells = grid::wide_volume([depth, height, width.next_multiple_of(32)]);
-            Some(cells * (3.0 + taps(pass.radius) / 7.0))
+            Some(cells * (2.5 + taps(pass.radius) / 12.0))
         }
         Algorithm::General | Algorithm::Column => None,
         Algorithm::Fft(cuts @ [rows, columns]) => {
@@ -91,7 +91,9 @@ fn on_cpu(pass: &Pass) -> Option<f64> {
             let area = (rows.size * columns.size) as f64;
             let line = |size: usize| 0.9 + 0.3 * (size as f64).log2() + 20.0 / size as f64;
             let row_cells = ((rows.used() + rows.valid) * columns.size) as f64;
-            let pair = row_cells * line(columns.size) + 2.0 * area * line(rows.size);
+            // Each row of a tile starts with a miss in the cache, so narrow tiles pay more often.
+            let row_starts = 300.0 * (rows.used() + rows.valid) as f64;
+            let pair = row_cells * line(columns.size) + 2.0 * area * line(rows.size) + row_starts;
             let out_of_cache = 1.0 + 0.3 * (area / 1e6).min(1.0);
             Some(pieces * (pairs + 0.4) * pair * out_of_cache + 2e4)
         }

@@ -38,7 +38,7 @@ impl Pictures {
         self.open.get_mut(&id).ok_or_else(|| Error::Invalid("The picture is closed.".into()))
     }
 
-    /// Returns the picture's id, and the JavaScript API's `PictureInfo`.
+    /// Returns the picture's id, and the JavaScript API's `PictureInfo` but for its range.
     fn add(
         &mut self,
         content: Content,
@@ -55,7 +55,6 @@ impl Pictures {
             "channels": content.channels(),
             "sampleType": content.sample_type(),
             "format": format,
-            "range": picture.range,
             "removed": removed,
             "warnings": warnings,
             "decode": decode,
@@ -115,6 +114,10 @@ impl Core {
         let content = numbers.to_content()?;
         let format = if content.as_image().is_some() { Format::Png } else { Format::Npy };
         Ok(self.pictures.add(content, format, &[], &[], 0.0))
+    }
+
+    pub fn range(&mut self, id: u32) -> JsResult {
+        Ok(to_js(&self.pictures.get(id)?.picture.range()))
     }
 
     pub fn close(&mut self, id: u32) {

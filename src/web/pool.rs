@@ -29,6 +29,11 @@ impl Pool for WorkerPool {
         self.lane_count()
     }
 
+    /// A tile is cut out and pasted back, and leaves and enters a wasm memory each way.
+    fn cost_per_byte(&self) -> f64 {
+        4.0
+    }
+
     fn run(&self, job: Job) -> LocalBoxFuture<'static, Result<Option<Content>>> {
         let json = serde_json::to_string(&(&job.recipe, job.window))
             .expect("a recipe has only string keys");

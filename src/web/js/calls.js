@@ -8,7 +8,7 @@ import { decodeInBrowser } from "./foreign.js";
 import { toNumbers } from "./numbers.js";
 import { watched } from "./options.js";
 
-/** @typedef {{ id: number, info: api.PictureInfo }} Opened */
+/** @typedef {{ id: number, info: Omit<api.PictureInfo, "range"> }} Opened */
 
 /** @type {api.Timings} */
 const NO_TIME = { decode: 0, compile: 0, upload: 0, kernel: 0, readback: 0, encode: 0, total: 0 };

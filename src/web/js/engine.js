@@ -102,10 +102,10 @@ export class Engine {
   async open(source) {
     const isNumbers = typeof source === "object" && source !== null && "data" in source;
     const held = this.#held(isNumbers ? toNumbers(source) : toFile(source));
-    return new Picture(
-      this.#queue,
-      await this.#queue.run(undefined, (core) => calls.open(core, held)),
-    );
+    return this.#queue.run(undefined, async (core) => {
+      const { id, info } = await calls.open(core, held);
+      return new Picture(this.#queue, id, { ...info, range: core.range(id) });
+    });
   }
 
   async prepare() {

@@ -13,9 +13,10 @@ export class Picture {
 
   /**
    * @param {Queue} queue
-   * @param {calls.Opened} opened
+   * @param {number} id
+   * @param {api.PictureInfo} info
    */
-  constructor(queue, { id, info }) {
+  constructor(queue, id, info) {
     this.#queue = queue;
     this.#id = id;
     this.info = info;
