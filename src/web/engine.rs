@@ -101,7 +101,7 @@ impl Core {
         memory::check_for::<u8>(bytes.length() as usize)?;
         let decoded = file::decode(&bytes.to_vec())?;
         Ok(self.pictures.add(
-            heap::settle(decoded.content)?,
+            heap::settle(decoded.content, bytes.length() as usize)?,
             decoded.format,
             &decoded.removed,
             &decoded.warnings,

@@ -8,8 +8,9 @@ use js_sys::Uint8Array;
 use crate::content::Content;
 use crate::error::Result;
 
-/// Below this size a hole is not worth a copy.
+/// Below these sizes, of a content and of a hole, moving it is not worth the time.
 const LARGE_BYTES: usize = 128 << 20;
+const LARGE_HOLE_BYTES: usize = 64 << 20;
 const PIECE_BYTES: usize = 8 << 20;
 /// Room for the small blocks that come between the big ones.
 const SLACK_BYTES: usize = 128 << 20;
@@ -21,16 +22,22 @@ pub fn make_room(bytes: u64) {
     std::hint::black_box(pieces);
 }
 
-/// Moves a content down into the hole that its file left, and frees room above it for the other two.
-pub fn settle(content: Content) -> Result<Content> {
-    let (size, length) = (content.dims(), content.bytes().len());
+/// Moves a content down into the `hole` that its file left, and frees room above it for the other two.
+pub fn settle(mut content: Content, hole: usize) -> Result<Content> {
+    let length = content.bytes().len();
     if length < LARGE_BYTES {
         return Ok(content);
     }
-    let (outside, like) = (Uint8Array::from(content.bytes()), content.blank([1; 3])?);
-    drop(content);
-    make_room(3 * length as u64 + SLACK_BYTES as u64);
-    let mut settled = like.blank(size)?;
-    outside.copy_to(settled.bytes_mut());
-    Ok(settled)
+    if hole >= length {
+        content = content.copy().unwrap_or(content);
+    } else if hole >= LARGE_HOLE_BYTES {
+        // Its old place and its new one overlap, so it waits outside wasm.
+        let (size, like) = (content.dims(), content.blank([1; 3])?);
+        let outside = Uint8Array::from(content.bytes());
+        drop(content);
+        content = like.blank(size)?;
+        outside.copy_to(content.bytes_mut());
+    }
+    make_room(2 * length as u64 + SLACK_BYTES as u64);
+    Ok(content)
 }
