@@ -13,7 +13,7 @@ pub enum Error {
     /// Wasm has no room for this many more bytes, beside what it holds.
     #[error(
         "There is not enough memory: this needs another {} MB, and wasm has 4 GB in all. \
-         Close other pictures, or try a smaller picture or radius.",
+         Close other pictures, or try a smaller picture, a smaller radius or another format.",
         .0.div_ceil(1_000_000)
     )]
     OutOfMemory(u64),

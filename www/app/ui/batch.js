@@ -41,7 +41,8 @@ watch(["message"], () => {
   if (!state.message) return;
   const noted =
     rows.find(({ entry }) => entry.status === "failed") ?? rows.find(({ entry }) => entry.note);
-  noted?.item.scrollIntoView({ block: "nearest" });
+  // By then the message has taken its room in the panel.
+  requestAnimationFrame(() => noted?.item.scrollIntoView({ block: "nearest" }));
 });
 
 watch(["regions"], () => {

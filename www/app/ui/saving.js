@@ -22,7 +22,8 @@ const format = byId("format", HTMLSelectElement);
 byId("download").onclick = download;
 byId("copy").onclick = copy;
 format.onchange = () => {
-  update({ output: { ...state.output, format: /** @type {Output["format"]} */ (format.value) } });
+  const chosen = /** @type {Output["format"]} */ (format.value);
+  update({ output: { ...state.output, format: chosen }, error: "" });
 };
 const showQuality = numberField(
   inputById("quality"),
