@@ -87,11 +87,10 @@ async fn gpu_column() {
 
 #[async_test]
 async fn gpu_fft() {
-    suite(
-        &mut engine(Backend::Gpu, Forced { fft_size: Some([32, 32]), ..only(Method::Fft) }).await,
-        "fft",
-    )
-    .await;
+    let engine =
+        &mut lent_engine(Backend::Gpu, Forced { fft_size: Some([32, 32]), ..only(Method::Fft) })
+            .await;
+    suite(engine, "fft").await;
 }
 
 /// Every transform length along both axes, with one tile just filled and a second just begun.
@@ -140,7 +139,8 @@ async fn cpu_fft() {
 async fn weights_wider_than_the_longest_transform_are_cut_into_pieces() {
     for backend in [Backend::Gpu, Backend::Cpu] {
         let engine =
-            &mut engine(backend, Forced { fft_size: Some([32, 2560]), ..only(Method::Fft) }).await;
+            &mut lent_engine(backend, Forced { fft_size: Some([32, 2560]), ..only(Method::Fft) })
+                .await;
         for edge in [Edge::Renormalize, Edge::Reflect] {
             conforms(engine, &pattern(&[2, 3000]), at_edge(Stencil::manhattan([1, 2100]), edge))
                 .await;
@@ -151,7 +151,7 @@ async fn weights_wider_than_the_longest_transform_are_cut_into_pieces() {
 #[async_test]
 async fn smallest_shapes_and_extreme_radii() {
     for (backend, forced) in [(Backend::Gpu, only(Method::General)), (Backend::Cpu, plain())] {
-        let engine = &mut engine(backend, forced).await;
+        let engine = &mut lent_engine(backend, forced).await;
         for shape in [[1, 1], [1, 9], [9, 1], [2, 2], [5, 7]] {
             for edge in EDGES {
                 for radius in [0, 1, 40] {
@@ -183,7 +183,7 @@ async fn rounding_does_not_build_up_over_many_steps() {
     let fft = Forced { fft_size: Some([48, 80]), ..only(Method::Fft) };
     for backend in [Backend::Gpu, Backend::Cpu] {
         for (forced, steps) in [(only(Method::Direct), 128), (fft, 32)] {
-            let engine = &mut engine(backend, forced).await;
+            let engine = &mut lent_engine(backend, forced).await;
             for edge in [Edge::Renormalize, Edge::Reflect] {
                 for stencil in [
                     Stencil::manhattan(1),

@@ -38,7 +38,7 @@ async fn flat_images_stay_flat() {
         (Backend::Cpu, fft()),
         (Backend::Cpu, plain()),
     ] {
-        let engine = &mut engine(backend, forced).await;
+        let engine = &mut lent_engine(backend, forced).await;
         for pixel in [[51_u8, 51, 51, 2], [255; 4], [1, 128, 254, 1]] {
             let flat = image(30, 20, 4, pixel.repeat(600));
             for (radius, light) in [(0, Light::Stored), (3, Light::Linear), (500, Light::Stored)] {
@@ -61,9 +61,8 @@ async fn white_stays_white_under_any_alpha_and_hidden_colour_stays_hidden() {
     for (backend, forced) in
         [(Backend::Gpu, fft()), (Backend::Cpu, fft()), (Backend::Serial, plain())]
     {
-        let blurred =
-            output(&mut engine(backend, forced).await, &ramp, Stencil::gaussian(4.0).unwrap())
-                .await;
+        let engine = &mut lent_engine(backend, forced).await;
+        let blurred = output(engine, &ramp, Stencil::gaussian(4.0).unwrap()).await;
         for pixel in blurred.chunks(4) {
             assert!(pixel[..3] == [255.0; 3] || pixel == [0.0; 4], "{backend:?} {pixel:?}");
         }

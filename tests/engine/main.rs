@@ -5,6 +5,7 @@ mod answers;
 mod conformance;
 mod faults;
 mod images;
+mod lending;
 mod pictures;
 mod properties;
 mod refusals;

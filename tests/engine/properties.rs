@@ -10,7 +10,8 @@ use proptest::test_runner::TestRunner;
 use crate::support::*;
 
 async fn random_jobs(backend: Backend, forced: Forced, rounds: usize, is_double: bool) {
-    let (engine, runner) = (&mut engine(backend, forced).await, &mut TestRunner::deterministic());
+    let (engine, runner) =
+        (&mut lent_engine(backend, forced).await, &mut TestRunner::deterministic());
     for (axes, longest, widest) in [(1, 200_usize, 14_usize), (2, 40, 9), (3, 10, 3)] {
         let filters: &[_] = if axes == 2 {
             &["manhattan", "gaussian", "box", "disc", "custom"]

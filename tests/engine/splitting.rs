@@ -14,7 +14,7 @@ async fn small_limits_force_tiles() {
         (Backend::Cpu, plain()),
         (Backend::Cpu, fft),
     ] {
-        let engine = &mut engine(backend, Forced { tile_cells: Some(3000), ..forced }).await;
+        let engine = &mut lent_engine(backend, Forced { tile_cells: Some(3000), ..forced }).await;
         for edge in EDGES {
             let stencil = at_edge(Stencil::manhattan(2), edge);
             conforms(engine, &pattern(&[71, 133]), stencil.clone().with_steps(2).unwrap()).await;

@@ -9,6 +9,8 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 #[cfg(target_arch = "wasm32")]
 pub use wasm_bindgen_test::wasm_bindgen_test as async_test;
 
+pub use crate::lending::lent_engine;
+
 pub const BACKENDS: [Backend; 3] = [Backend::Gpu, Backend::Cpu, Backend::Serial];
 pub const EDGES: [Edge; 6] =
     [Edge::Renormalize, Edge::Nearest, Edge::Reflect, Edge::Mirror, Edge::Wrap, Edge::Constant];

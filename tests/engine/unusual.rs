@@ -15,7 +15,8 @@ async fn nan_and_infinity_reach_exactly_their_windows() {
         || Stencil::custom(vec![vec![0.0, -1.0, 0.0], vec![-1.0, 6.0, 0.0], vec![0.0, -1.0, 0.0]]);
     for backend in [Backend::Gpu, Backend::Cpu] {
         let engine =
-            &mut engine(backend, Forced { fft_size: Some([32, 32]), ..only(Method::Fft) }).await;
+            &mut lent_engine(backend, Forced { fft_size: Some([32, 32]), ..only(Method::Fft) })
+                .await;
         for edge in EDGES {
             for stencil in
                 [Stencil::manhattan(2), Stencil::disc(3), Stencil::gaussian_with_radius(0.01, 2)]
@@ -34,7 +35,8 @@ async fn nan_and_infinity_reach_exactly_their_windows() {
 async fn the_largest_and_smallest_floats_survive_an_fft() {
     for backend in [Backend::Gpu, Backend::Cpu] {
         let engine =
-            &mut engine(backend, Forced { fft_size: Some([32, 32]), ..only(Method::Fft) }).await;
+            &mut lent_engine(backend, Forced { fft_size: Some([32, 32]), ..only(Method::Fft) })
+                .await;
         for size in [3e38, 1e-36] {
             let values: Vec<f32> = noise(400).iter().map(|x| x * size).collect();
             conforms(engine, &array(&[20, 20], values), Stencil::manhattan(3).unwrap()).await;
