@@ -93,13 +93,12 @@ async fn gpu_fft() {
     suite(engine, "fft").await;
 }
 
-/// Every transform length along both axes, with one tile just filled and a second just begun.
-/// Chromium's software adapter would take ten minutes to compile them all.
+/// The transforms of these first radices along both axes, with one tile just filled and a second
+/// just begun. Chromium's software adapter would take ten minutes to compile them all.
 #[cfg(not(target_arch = "wasm32"))]
-#[async_test]
-async fn gpu_fft_sizes() {
+async fn gpu_fft_sizes(radices: &[usize]) {
     let engine = &mut engine(Backend::Gpu, plain()).await;
-    for radix in [2, 3, 4, 5, 6, 8, 9, 10, 12, 16] {
+    for radix in radices {
         for size in [[16 * radix, 256 * radix], [256 * radix, 16 * radix]] {
             gpublur::testing::force(engine, Forced { fft_size: Some(size), ..only(Method::Fft) });
             for extra in [0, 1] {
@@ -109,6 +108,18 @@ async fn gpu_fft_sizes() {
             }
         }
     }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+#[async_test]
+async fn gpu_fft_short_sizes() {
+    gpu_fft_sizes(&[2, 3, 4, 5, 6, 8, 9]).await;
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+#[async_test]
+async fn gpu_fft_long_sizes() {
+    gpu_fft_sizes(&[10, 12, 16]).await;
 }
 
 #[cfg(not(target_arch = "wasm32"))]
