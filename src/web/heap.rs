@@ -6,7 +6,7 @@
 use js_sys::Uint8Array;
 
 use crate::content::Content;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Below these sizes, of a content and of a hole, moving it is not worth the time.
 const LARGE_BYTES: usize = 128 << 20;
@@ -15,11 +15,13 @@ const PIECE_BYTES: usize = 8 << 20;
 /// Room for the small blocks that come between the big ones.
 const SLACK_BYTES: usize = 128 << 20;
 
-/// Grows the heap in small steps until `bytes` of it are free, or it can grow no more.
-pub fn make_room(bytes: u64) {
+/// Grows the heap in small steps until `bytes` of it are free. Unlike `memory::check`, it
+/// always tries, so it also finds a runtime that allows less than 4 GiB.
+pub fn make_room(bytes: u64) -> Result<()> {
     let mut pieces = vec![Vec::<u8>::new(); (bytes / PIECE_BYTES as u64) as usize];
-    let _ = pieces.iter_mut().try_for_each(|piece| piece.try_reserve_exact(PIECE_BYTES));
+    let reserved = pieces.iter_mut().try_for_each(|piece| piece.try_reserve_exact(PIECE_BYTES));
     std::hint::black_box(pieces);
+    reserved.map_err(|_| Error::OutOfMemory(bytes))
 }
 
 /// Moves a content down into the `hole` that its file left, and frees room above it for the other two.
@@ -38,6 +40,7 @@ pub fn settle(mut content: Content, hole: usize) -> Result<Content> {
         content = like.blank(size)?;
         outside.copy_to(content.bytes_mut());
     }
-    make_room(2 * length as u64 + SLACK_BYTES as u64);
+    // If there is less room, the blocks that do not fit may never be asked for.
+    let _ = make_room(2 * length as u64 + SLACK_BYTES as u64);
     Ok(content)
 }

@@ -85,7 +85,7 @@ impl Numbers {
             "The shape {shape:?}{pixels} needs {needed} numbers, but the data has {count}."
         );
         // For the content and its result.
-        heap::make_room(2 * u64::from(bytes.length()));
+        heap::make_room(2 * u64::from(bytes.length()))?;
         let mut content: Content = match sample_type {
             SampleType::Uint8 => {
                 Image::new(shape[1], shape[0], channels, memory::zeroed::<u8>(count)?)?.into()
