@@ -1,6 +1,7 @@
 //! Arrays of floats with one to three axes.
 
 use crate::error::{Error, Result, require};
+use crate::grid::Dims;
 use crate::{limits, memory};
 
 /// An array's values, in row-major order.
@@ -78,6 +79,11 @@ impl Array {
             )));
         }
         Ok(count as usize)
+    }
+
+    /// An array with this one's number of axes, in another size.
+    pub(crate) fn like(&self, size: Dims, values: impl Into<Values>) -> Self {
+        Self { shape: size[3 - self.shape.len()..].to_vec(), values: values.into() }
     }
 
     /// A copy in f32 if this array is in f64, and the reverse.

@@ -127,30 +127,27 @@ impl Content {
     pub(crate) fn blank(&self, size: Dims) -> Result<Self> {
         let count = grid::volume(size);
         Ok(match self {
-            Self::Image(image) => image.blank(size[2], size[1])?.into(),
-            Self::Array(array) => Self::Array(Array {
-                shape: size[3 - array.shape.len()..].to_vec(),
-                values: match array.values {
-                    Values::F32(_) => Values::F32(memory::zeroed(count)?),
-                    Values::F64(_) => Values::F64(memory::zeroed(count)?),
-                },
-            }),
+            Self::Image(image) => image.blank(size)?.into(),
+            Self::Array(array) => match array.values {
+                Values::F32(_) => array.like(size, memory::zeroed::<f32>(count)?).into(),
+                Values::F64(_) => array.like(size, memory::zeroed::<f64>(count)?).into(),
+            },
         })
     }
 
     /// A copy of a box. Past the far side it wraps round.
     pub(crate) fn crop(&self, block: Block) -> Result<Self> {
-        // It starts empty, since zeros that are then overwritten would cost a second sweep.
-        let mut part = self.blank([0; 3])?;
-        match &mut part {
-            Self::Image(image) => [_, image.height, image.width] = block.size,
-            Self::Array(array) => array.shape = block.size[3 - array.shape.len()..].to_vec(),
-        }
-        with_numbers!(&mut part, numbers => {
-            let all = bytemuck::cast_slice(self.bytes());
-            *numbers = grid::crop(all, self.dims(), self.channels(), block)?;
-        });
-        Ok(part)
+        let (shape, unit, size) = (self.dims(), self.channels(), block.size);
+        Ok(match self {
+            Self::Image(image) => match &image.samples {
+                Samples::U8(all) => image.like(size, grid::crop(all, shape, unit, block)?).into(),
+                Samples::U16(all) => image.like(size, grid::crop(all, shape, unit, block)?).into(),
+            },
+            Self::Array(array) => match &array.values {
+                Values::F32(all) => array.like(size, grid::crop(all, shape, unit, block)?).into(),
+                Values::F64(all) => array.like(size, grid::crop(all, shape, unit, block)?).into(),
+            },
+        })
     }
 
     /// Like `clone`, but fails where there is no room.

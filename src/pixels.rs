@@ -1,6 +1,7 @@
 //! Decoded images.
 
 use crate::error::{Error, Result, require};
+use crate::grid::{self, Dims};
 use crate::{limits, memory};
 
 /// An image's samples: rows from the top, channels interleaved, alpha not premultiplied.
@@ -75,14 +76,18 @@ impl Image {
         Ok(())
     }
 
+    /// An image with this one's channels and profile, in another size.
+    pub(crate) fn like(&self, [_, height, width]: Dims, samples: impl Into<Samples>) -> Self {
+        Self { width, height, samples: samples.into(), profile: self.profile.clone(), ..*self }
+    }
+
     /// Zeros of this image's depth, channels and profile, in another size.
-    pub(crate) fn blank(&self, width: usize, height: usize) -> Result<Self> {
-        let count = width * height * self.channels;
-        let samples = match self.samples {
-            Samples::U8(_) => Samples::U8(memory::zeroed(count)?),
-            Samples::U16(_) => Samples::U16(memory::zeroed(count)?),
-        };
-        Ok(Self { width, height, samples, profile: self.profile.clone(), ..*self })
+    pub(crate) fn blank(&self, size: Dims) -> Result<Self> {
+        let count = grid::volume(size) * self.channels;
+        Ok(match self.samples {
+            Samples::U8(_) => self.like(size, memory::zeroed::<u8>(count)?),
+            Samples::U16(_) => self.like(size, memory::zeroed::<u16>(count)?),
+        })
     }
 
     /// The width in pixels.

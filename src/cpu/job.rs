@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::passes::Passes;
 use super::planes;
-use crate::array::{Array, Values};
+use crate::array::Values;
 use crate::content::Content;
 use crate::error::{Error, Result};
 use crate::grid::{self, Block, Dims};
@@ -60,15 +60,13 @@ impl Recipe {
                 return output.map(Content::from);
             }
         };
-        let output =
-            |values| Array { shape: window.size[3 - array.shape.len()..].to_vec(), values };
         Ok(Content::Array(match &array.values {
-            Values::F64(values) => output(doubles().run(values.into())?.into()),
+            Values::F64(values) => array.like(window.size, doubles().run(values.into())?),
             Values::F32(values) if double => {
                 let widened = values.iter().map(|&value| f64::from(value)).collect();
-                output(doubles().run(widened)?.into()).in_other_precision()?
+                array.like(window.size, doubles().run(widened)?).in_other_precision()?
             }
-            Values::F32(values) => output(singles().run(values.into())?.into()),
+            Values::F32(values) => array.like(window.size, singles().run(values.into())?),
         }))
     }
 }

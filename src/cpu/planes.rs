@@ -76,7 +76,7 @@ pub(super) fn filter<T: Real>(
     planes: Planes,
     passes: &mut Passes<T>,
 ) -> Result<Image> {
-    let mut output = image.blank(window.size[2], window.size[1])?;
+    let mut output = image.blank(window.size)?;
     let (top, channels, colours) = (image.top(), image.channels, image.colours());
     let (curve, alpha_curve) = (Curve::new(top, planes.linear), Curve::new(top, false));
     // Every level is 16 bits here, so that the loops below are compiled only once.

@@ -107,10 +107,7 @@ async fn on_one(
 ) -> Result<(Option<Content>, Run)> {
     let (image, planes) = match content {
         Content::Image(image) => (image, planes.expect("an image's recipe has planes")),
-        Content::Array(array) => {
-            let (output, run) = array_on_one(gpu, array, request).await?;
-            return Ok((output.map(Content::from), run));
-        }
+        Content::Array(array) => return array_on_one(gpu, array, request).await,
     };
     let (stays, mut passing) = (kept.is_some(), None);
     let resident = Resident::ensure(kept.unwrap_or(&mut passing), gpu, image).await?;
@@ -141,15 +138,19 @@ async fn array_on_one(
     gpu: &Gpu,
     array: &Array,
     request: Request<'_>,
-) -> Result<(Option<Array>, Run)> {
-    let Values::F32(values) = &array.values else {
-        let (output, run) =
-            Box::pin(array_on_one(gpu, &array.in_other_precision()?, request)).await?;
-        return Ok((output.map(|singles| singles.in_other_precision()).transpose()?, run));
+) -> Result<(Option<Content>, Run)> {
+    let is_double = matches!(array.values, Values::F64(_));
+    let narrowed = is_double.then(|| array.in_other_precision()).transpose()?;
+    let Values::F32(singles) = &narrowed.as_ref().unwrap_or(array).values else {
+        unreachable!("an array of f64 was narrowed")
     };
-    let (output, run) = gpu.filter_array(values, grid::pad_axes(&array.shape, 1), request).await?;
-    let output = Array { shape: array.shape.clone(), values: output.into() };
-    Ok(((!request.measures).then_some(output), run))
+    let shape = grid::pad_axes(&array.shape, 1);
+    let (output, run) = gpu.filter_array(singles, shape, request).await?;
+    if request.measures {
+        return Ok((None, run));
+    }
+    let output = array.like(shape, output);
+    Ok((Some(if is_double { output.in_other_precision()? } else { output }.into()), run))
 }
 
 /// Gives each device a band along the slowest axis, with its halo.

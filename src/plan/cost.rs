@@ -19,7 +19,7 @@ const MOST_LOOPED_TAPS: f64 = 1e6;
 
 /// The cost, or `None` if the processor cannot run the pass.
 pub fn of(pass: &Pass, form: Form, processor: Processor) -> Option<f64> {
-    let stored = grid::wide_volume(Weights::sides_for(pass.radius, form != Form::Any));
+    let stored = Weights::count_for(pass.radius, form != Form::Any);
     if stored > limits::WEIGHTS as f64 {
         return None;
     }

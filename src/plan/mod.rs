@@ -99,9 +99,7 @@ impl Plan {
 
     /// The bytes of each large block that working out the weights and divisors takes.
     pub fn weight_blocks(&self, stencil: &Stencil3) -> [f64; 3] {
-        let count = |pass: &Pass| {
-            grid::wide_volume(Weights::sides_for(pass.radius, stencil.is_symmetric()))
-        };
+        let count = |pass: &Pass| Weights::count_for(pass.radius, stencil.is_symmetric());
         [8.0 * self.passes.iter().map(count).sum::<f64>(); 3]
     }
 
@@ -151,8 +149,7 @@ fn radius_on(stencil: &Stencil3, shape: Dims) -> Dims {
 
 /// Refuses a stencil whose weights would not fit in memory.
 pub fn check_size(stencil: &Stencil3, shape: Dims) -> Result<()> {
-    let count =
-        grid::wide_volume(Weights::sides_for(radius_on(stencil, shape), stencil.is_symmetric()));
+    let count = Weights::count_for(radius_on(stencil, shape), stencil.is_symmetric());
     if count > limits::WEIGHTS as f64 && !stencil.is_separable() {
         return Err(Error::TooLarge(format!(
             "At this radius the stencil holds {count} weights; the limit is {}.",

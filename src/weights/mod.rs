@@ -62,6 +62,11 @@ impl Weights {
         radius.map(|radius| if symmetric { radius + 1 } else { 2 * radius + 1 })
     }
 
+    /// How many weights are stored for this radius.
+    pub fn count_for(radius: Dims, symmetric: bool) -> f64 {
+        grid::wide_volume(Self::sides_for(radius, symmetric))
+    }
+
     /// Where an offset's weight is stored, if it is inside the radius.
     pub fn index(&self, offset: [isize; 3]) -> Option<usize> {
         let sides = self.sides();

@@ -162,7 +162,7 @@ async fn weights_wider_than_the_longest_transform_are_cut_into_pieces() {
 #[async_test]
 async fn smallest_shapes_and_extreme_radii() {
     for (backend, forced) in [(Backend::Gpu, only(Method::General)), (Backend::Cpu, plain())] {
-        let engine = &mut lent_engine(backend, forced).await;
+        let engine = &mut engine(backend, forced).await;
         for shape in [[1, 1], [1, 9], [9, 1], [2, 2], [5, 7]] {
             for edge in EDGES {
                 for radius in [0, 1, 40] {
