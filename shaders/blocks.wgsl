@@ -3,13 +3,14 @@
 
 // Twin: `Blocks` in `src/gpu/blocks.rs`.
 struct Blocks {
-    // Threads side by side: a warp's worth, or fewer if that covers a row.
+    // Threads side by side: a warp's worth, or as many as cover a row.
     lanes: u32,
     // Workgroups side by side.
     across: u32,
     // Blocks down one slice.
     down: u32,
-    _padding: u32,
+    // Rows in a block.
+    rows: u32,
 }
 
 const THREADS = 128u;

@@ -20,7 +20,7 @@ struct Blocks {
     lanes: u32,
     across: u32,
     down: u32,
-    padding: u32,
+    rows: u32,
 }
 
 /// A pass between two buffers.
@@ -34,13 +34,26 @@ pub struct Sweep<'a> {
 
 impl Sweep<'_> {
     /// A launch of a shader whose blocks have this many slices and rows.
-    pub fn in_blocks(&self, shader: Shader, [slices, rows]: [usize; 2]) -> Launch {
+    pub fn in_blocks(&self, shader: Shader, block: [usize; 2]) -> Launch {
+        self.launch(shader, block, WARP)
+    }
+
+    /// The same for tall blocks. Their threads are laid along whole rows, so no workgroup is part idle.
+    pub fn in_strips(&self, shader: Shader, rows: usize) -> Launch {
+        self.launch(shader, [1, rows], usize::MAX)
+    }
+
+    fn launch(&self, shader: Shader, [slices, rows]: [usize; 2], most_lanes: usize) -> Launch {
         let [depth, height, width] = self.pass.shape;
         let quads = width.div_ceil(4);
-        let (lanes, down) = (quads.min(WARP), height.div_ceil(rows));
+        let (lanes, down) = (quads.min(most_lanes), height.div_ceil(rows));
         let across = quads.div_ceil(lanes);
-        let blocks =
-            Blocks { lanes: lanes as u32, across: across as u32, down: down as u32, padding: 0 };
+        let blocks = Blocks {
+            lanes: lanes as u32,
+            across: across as u32,
+            down: down as u32,
+            rows: rows as u32,
+        };
         let mut buffers =
             vec![(1, self.input.clone()), (2, self.input.clone()), (5, self.output.clone())];
         buffers.extend(self.reciprocals.map(|table| (3, table.clone())));

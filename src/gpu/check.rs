@@ -13,7 +13,7 @@ use crate::grid::{self, Block, Dims};
 use crate::kernel::Kernel;
 use crate::options::Tone;
 use crate::plan::fft::Cut;
-use crate::plan::{Algorithm, Form, Pass, Plan, Unrolling};
+use crate::plan::{Algorithm, Form, Pass, Plan, Unrolling, Walk};
 use crate::progress::Progress;
 use crate::reference::{Reference, TOLERANCE, noise};
 use crate::stencil::{Edge, Filter, Stencil3};
@@ -49,7 +49,7 @@ impl Gpu {
 fn trial_of(pass: &Pass) -> (Stencil3, Pass) {
     let small = [1, 21, 28];
     let (filter, radius, shape, algorithm): (_, Dims, Dims, _) = match pass.algorithm {
-        Algorithm::Direct(Unrolling { form, block, .. }) => {
+        Algorithm::Direct(Unrolling { form, block, walk }) => {
             let [rz, ry, rx] = pass.radius;
             let filter = match form {
                 Form::Separable => Filter::Gaussian([3.0; 3]),
@@ -60,7 +60,8 @@ fn trial_of(pass: &Pass) -> (Stencil3, Pass) {
                     Filter::Custom(Kernel(weights.chunks(2 * rx + 1).map(Vec::from).collect()))
                 }
             };
-            // Just large enough for some threads to be clear of every side.
+            // Just large enough for some threads to be clear of every side, and for two strips.
+            let block = if walk == Walk::Strips { [1, 10] } else { block };
             let side =
                 |radius: usize, block: usize| radius.next_multiple_of(block) + block + radius;
             (filter, pass.radius, [side(rz, block[0]), side(ry, block[1]), 28], pass.algorithm)

@@ -1,5 +1,5 @@
-//! Direct convolution unrolled for one small radius, by `shaders/direct.wgsl` or, for an array
-//! with little interior, `shaders/direct_narrow.wgsl`.
+//! Direct convolution unrolled for one small radius, by `shaders/direct.wgsl`,
+//! `shaders/direct_strips.wgsl` or `shaders/direct_narrow.wgsl`, as the plan's [`Walk`] says.
 //!
 //! The sums are written out here as text, because as loops they run several times slower: the
 //! drivers do not unroll that far, and the block of sums then leaves the registers. The weights
@@ -14,8 +14,16 @@ use super::launch::Launch;
 use super::shader::Shader;
 use super::wgsl::{self, files};
 use crate::grid::{self, Block, Dims};
-use crate::plan::{self, Form, Unrolling};
+use crate::plan::{self, Form, Pass, Unrolling, Walk};
 use crate::weights::Weights;
+
+/// Rows that a strip's thread reads ahead.
+const AHEAD: usize = 6;
+/// Up to this radius a strip's first rows are written out. Past it they take seconds to compile.
+const LARGEST_LEAD_RADIUS: usize = 5;
+/// Strips are made tall until there are no more threads than this. A large GPU runs them all at
+/// once, and has room left for the frame's.
+const STRIP_THREADS: usize = 50_000;
 
 pub struct Direct {
     unrolling: Unrolling,
@@ -40,22 +48,32 @@ impl Direct {
     }
 
     pub fn launch(&self, sweep: &Sweep) -> Launch {
-        let (pass, Unrolling { block, is_narrow, .. }) = (sweep.pass, self.unrolling);
-        let mut launch = sweep.in_blocks(Shader::Direct(pass.radius, self.unrolling), block);
-        if !is_narrow {
+        let (pass, Unrolling { block, walk, .. }) = (sweep.pass, self.unrolling);
+        let shader = Shader::Direct(pass.radius, self.unrolling);
+        let mut launch = match walk {
+            Walk::Strips => sweep.in_strips(shader, strip_rows(pass)),
+            _ => sweep.in_blocks(shader, block),
+        };
+        if walk != Walk::Narrow {
             let interior = plan::interior(pass.shape, pass.radius, block);
             let quads = grid::volume([pass.shape[0], pass.shape[1], plan::pitch(pass.shape) / 4]);
             let frame_groups = (quads - grid::volume(interior.size)).div_ceil(THREADS);
+            // The slower workgroups go first: a frame's take longer than blocks, and less than strips.
+            let first_frame_group = if walk == Walk::Strips { launch.groups } else { 0 };
             let (first, end) =
                 (xyz(interior.start), xyz(std::array::from_fn(|axis| interior.end(axis))));
             launch.params.extend(bytemuck::cast_slice(
-                &[&first[..], &[frame_groups as i32], &end, &[0]].concat(),
+                &[&first[..], &[frame_groups as i32], &end, &[first_frame_group as i32]].concat(),
             ));
             launch.groups += frame_groups;
         }
         launch.params.extend(bytemuck::cast_slice(&self.weights));
         launch
     }
+}
+
+fn strip_rows(pass: &Pass) -> usize {
+    grid::volume(pass.shape).div_ceil(4 * STRIP_THREADS).clamp(16, 128).next_multiple_of(AHEAD)
 }
 
 /// Separable weights as the sum of each row, and one row that sums to 1.
@@ -71,18 +89,30 @@ fn factorize(weights: &Weights) -> [Weights; 2] {
     })
 }
 
-pub fn source(radius: Dims, Unrolling { form, block, is_narrow }: Unrolling) -> String {
+pub fn source(radius: Dims, Unrolling { form, block, walk }: Unrolling) -> String {
     let sides = Weights::sides_for(radius, form != Form::Any);
     let rows = sides[0] * sides[1];
     let count = if form == Form::Separable { rows + sides[2] } else { rows * sides[2] };
-    let constants = [("SLICES", block[0]), ("ROWS", block[1]), ("WEIGHT_QUADS", count.div_ceil(4))];
-    let frame = match is_narrow {
-        true => files!("grid", "input", "blocks", "direct_narrow"),
-        false => files!("grid", "input", "blocks", "direct"),
+    let constants = [
+        ("SLICES", block[0]),
+        ("ROWS", block[1]),
+        ("WEIGHT_QUADS", count.div_ceil(4)),
+        ("OPEN", 2 * radius[1]),
+        ("LEAD", if radius[1].max(radius[2]) <= LARGEST_LEAD_RADIUS { 2 * radius[1] } else { 0 }),
+        ("AHEAD", AHEAD),
+        ("REACH", radius[2].div_ceil(4)),
+    ];
+    let text = match walk {
+        Walk::Blocks => files!("grid", "input", "blocks", "frame", "direct"),
+        Walk::Strips => files!("grid", "input", "blocks", "frame", "direct_strips"),
+        Walk::Narrow => files!("grid", "input", "blocks", "direct_narrow"),
     };
-    let mut writer = Writer { text: wgsl::assemble(&constants, frame), radius, form, block, sides };
-    writer.sum_block(is_narrow);
-    if !is_narrow {
+    let mut writer = Writer { text: wgsl::assemble(&constants, text), radius, form, block, sides };
+    match walk {
+        Walk::Strips => writer.products_of_row(),
+        _ => writer.sum_block(walk == Walk::Narrow),
+    }
+    if walk != Walk::Narrow {
         writer.sum_row();
     }
     writer.text
@@ -102,10 +132,13 @@ macro_rules! line {
     };
 }
 
+fn weight(index: &str) -> String {
+    format!("params.weights[({index}) / 4][({index}) % 4]")
+}
+
 /// The sum of `terms` times the weights from index `first` on.
 fn products(terms: &[String], first: &str) -> String {
-    let product =
-        |(i, term)| format!("{term} * params.weights[({first} + {i}) / 4][({first} + {i}) % 4]");
+    let product = |(i, term)| format!("{term} * {}", weight(&format!("{first} + {i}")));
     terms.iter().enumerate().map(product).collect::<Vec<_>>().join(" + ")
 }
 
@@ -133,7 +166,8 @@ impl Writer {
                 line!(self, "let row = source_row(at.z + {dz}, at.y + {dy});");
                 self.read_values();
             } else {
-                self.read_quads(dz, dy);
+                let start = format!("here + {dz} * deep + {dy} * down");
+                self.read_quads(&start, &format!("input4[{start}]"));
             }
             let terms = self.terms();
             // The outputs that this row is a mirror image for share one product.
@@ -163,6 +197,22 @@ impl Writer {
             }
         }
         line!(self, "}}");
+    }
+
+    /// The row whose quad at index `here` is `own`, times each stored line of weights.
+    fn products_of_row(&mut self) {
+        let lines = self.sides[1];
+        line!(self, "fn products_of_row(here: i32, own: vec4f) -> array<vec4f, {lines}> {{");
+        self.read_quads("here", "own");
+        let terms = self.terms();
+        // With plain sums, NVIDIA's compiler makes code that hides less of the wait for memory.
+        let product = |line: usize| {
+            let weight = |i: usize| weight(&(line * terms.len() + i).to_string());
+            let add = |sum, i: usize| format!("fma({}, vec4({}), {sum})", terms[i], weight(i));
+            (1..terms.len()).fold(format!("{} * {}", terms[0], weight(0)), add)
+        };
+        let products: Vec<String> = (0..lines).map(product).collect();
+        line!(self, "return array({});\n}}", products.join(", "));
     }
 
     /// One input row's share of one quad, by the stored line of weights with this number.
@@ -209,13 +259,15 @@ impl Writer {
         }
     }
 
-    /// The same, for a row of the interior.
-    fn read_quads(&mut self, dz: isize, dy: isize) {
+    /// The same, for a row of the interior whose quad at `index` is `own`.
+    fn read_quads(&mut self, index: &str, own: &str) {
         let rx = self.radius[2];
         let reach = rx.next_multiple_of(4);
         for quad in 0..=reach / 2 {
-            let offset = quad as isize - reach as isize / 4;
-            line!(self, "let quad{quad} = input4[here + {dz} * deep + {dy} * down + {offset}];");
+            match quad as isize - reach as isize / 4 {
+                0 => line!(self, "let quad{quad} = {own};"),
+                offset => line!(self, "let quad{quad} = input4[{index} + {offset}];"),
+            }
         }
         for (i, place) in (reach - rx..reach + rx + 4).enumerate() {
             line!(self, "let value{i} = quad{}[{}];", place / 4, place % 4);

@@ -4,7 +4,7 @@
 //! to memory bandwidth as large ones, so one set of factors ranks the algorithms on both.
 
 use super::fft::{self, Cut};
-use super::{Algorithm, Form, Pass, Processor, Unrolling};
+use super::{Algorithm, Form, Pass, Processor, Unrolling, Walk};
 use crate::grid::{self, taps};
 use crate::limits;
 use crate::weights::Weights;
@@ -42,7 +42,7 @@ fn on_gpu(pass: &Pass, form: Form) -> Option<f64> {
         |rows: usize| grid::wide_volume([depth, height.next_multiple_of(rows), width.max(4)]);
     let rows = taps([rz, ry, 0]);
     let work = match pass.algorithm {
-        Algorithm::Direct(Unrolling { block, is_narrow, .. }) => {
+        Algorithm::Direct(Unrolling { block, walk, .. }) => {
             let per_output = match form {
                 Form::Any => taps(pass.radius),
                 Form::Symmetric => rows * (rx + 1) as f64,
@@ -50,9 +50,12 @@ fn on_gpu(pass: &Pass, form: Form) -> Option<f64> {
             };
             let fits = per_output * (block[0] * block[1]) as f64 <= MOST_UNROLLED
                 && rz.max(ry).max(rx) <= LARGEST_UNROLLED_RADIUS;
-            fits.then(|| {
-                cells(block[1]) * (0.8 + per_output / 55.0) * if is_narrow { 1.8 } else { 1.0 }
-            })?
+            let per_cell = match walk {
+                Walk::Blocks => 0.8 + per_output / 55.0,
+                Walk::Strips => 0.8 + per_output / 90.0,
+                Walk::Narrow => 1.8 * (0.8 + per_output / 55.0),
+            };
+            fits.then(|| cells(block[1]) * per_cell)?
         }
         Algorithm::General => {
             let looped = rows * (2 * rx.next_multiple_of(4) + 4) as f64;

@@ -10,14 +10,24 @@ pub enum Form {
     Separable,
 }
 
+/// How a direct shader shares the outputs among its threads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Walk {
+    /// A block of the [`interior`] each. Other threads do the frame around it.
+    Blocks,
+    /// The same, but each goes down a strip of many blocks, and so reads few rows twice.
+    Strips,
+    /// A block each, all through the edge rule, since little of the array is interior.
+    Narrow,
+}
+
 /// What a direct shader is written for, beside its radius.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Unrolling {
     pub form: Form,
-    /// The slices and rows that one thread computes.
+    /// The slices and rows that one thread computes at a time.
     pub block: [usize; 2],
-    /// Whether so little of the array is [`interior`] that all blocks follow the edge rule.
-    pub is_narrow: bool,
+    pub walk: Walk,
 }
 
 /// The blocks of a direct shader whose windows are all inside the array. Its width is in quads.
@@ -32,19 +42,23 @@ pub fn interior(shape: Dims, radius: Dims, [slices, rows]: [usize; 2]) -> Block 
     interior
 }
 
-/// A taller block reads each row for more outputs, and takes more registers.
+/// A taller block reads each row for more outputs, and takes more registers. Below radius 5 memory
+/// sets the pace, and the many threads of blocks keep it busier than strips do.
 pub fn unrolling(shape: Dims, radius: Dims, form: Form) -> Unrolling {
-    let mut block = match radius {
+    let block = match radius {
         _ if shape[1] < 4 => [1, 1],
         [1, 1, 1] => [4, 2],
         [(1..), _, _] => [2, 2],
-        [_, 3..=5, 0..=5] if form != Form::Any => [1, 8],
         _ => [1, 4],
     };
-    let inner_cells = 4.0 * grid::wide_volume(interior(shape, radius, block).size);
-    let is_narrow = inner_cells < 0.85 * grid::wide_volume(shape);
-    if is_narrow {
-        block[1] = block[1].min(4);
+    let (walk, wide_block) = match radius {
+        [0, (5..), _] if form != Form::Any => (Walk::Strips, [1, 1]),
+        [0, 3..=4, 0..=5] if form != Form::Any => (Walk::Blocks, [1, 8]),
+        _ => (Walk::Blocks, block),
+    };
+    let inner_cells = 4.0 * grid::wide_volume(interior(shape, radius, wide_block).size);
+    match inner_cells < 0.85 * grid::wide_volume(shape) {
+        true => Unrolling { form, block, walk: Walk::Narrow },
+        false => Unrolling { form, block: wide_block, walk },
     }
-    Unrolling { form, block, is_narrow }
 }

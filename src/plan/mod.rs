@@ -17,7 +17,7 @@ use crate::limits;
 use crate::stencil::{Edge, Stencil3};
 use crate::weights::{Divisors, Weights, folded_radius};
 pub use choose::{Task, choose};
-pub use direct::{Form, Unrolling, interior};
+pub use direct::{Form, Unrolling, Walk, interior};
 pub use forced::Forced;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -43,12 +43,16 @@ async fn suite(engine: &mut Engine, name: &str) {
 async fn gpu_direct() {
     let engine = &mut engine(Backend::Gpu, only(Method::Direct)).await;
     suite(engine, "direct").await;
-    // These are mostly interior, which takes another shader.
-    for edge in EDGES {
-        conforms(engine, &pattern(&[191, 403]), at_edge(Stencil::manhattan(5), edge)).await;
+    // These are mostly interior, which takes other shaders: strips, and blocks. The last strip
+    // goes up or down, and its rows leave every remainder when they are taken six at a time.
+    for (edge, height) in EDGES.into_iter().zip([185, 186, 181, 194, 207, 178]) {
+        conforms(engine, &pattern(&[height, 403]), at_edge(Stencil::manhattan(5), edge)).await;
         conforms(engine, &pattern(&[90, 130]), at_edge(Ok(uneven_kernel(1, 2)), edge)).await;
     }
     conforms(engine, &pattern(&[101, 75, 166]), Stencil::mean(1).unwrap()).await;
+    conforms(engine, &pattern(&[3, 210, 150]), Stencil::manhattan([0, 7, 2]).unwrap()).await;
+    conforms(engine, &pattern(&[170, 150]), Stencil::manhattan(3).unwrap()).await;
+    conforms(engine, &pattern(&[233, 310]), Stencil::gaussian(2.0).unwrap()).await;
 }
 
 #[async_test]
