@@ -95,37 +95,39 @@ fn is_in_use(stage: u32, slot: u32) -> bool {
     return select(slot < 16u, is_full_round || butterfly_of(slot) < SPAN, stage == FIRST);
 }
 
-// Where a slot's point is traded. Either way, the points that a warp touches at once are spread
-// over the memory banks. With padding, a thread's places are one number plus constants, and the
-// clamps let the compiler see that they need no bounds check.
-fn place_of(stage: u32, slot: u32) -> u32 {
+// The place from which those of a thread's points are counted. With padding they are this plus
+// constants, and the clamps let the compiler see that they need no bounds check.
+fn first_place(stage: u32) -> u32 {
     if !IS_PADDED {
-        let place = team * SIZE + point_of(stage, slot);
-        return place ^ ((place >> 4u) & 31u);
+        return team * SIZE + point_of(stage, 0u);
     }
     let own = min(member, TEAM - 1u);
-    let first = min(team, TEAMS - 1u) * (SIZE / 16u * 17u);
-    if stage == FIRST {
-        return first + own + (own >> 4u) + (slot % RADIX * SPAN + TEAM * (slot / RADIX)) / 16u * 17u;
-    }
-    if stage == MIDDLE {
-        return first + (own >> 4u) * 272u + (own & 15u) + 17u * slot;
-    }
-    return first + 17u * own + slot;
+    let places = vec3(own + (own >> 4u), (own >> 4u) * 272u + (own & 15u), 17u * own);
+    return min(team, TEAMS - 1u) * (SIZE / 16u * 17u) + places[stage];
+}
+
+// Where a slot's point is traded. Padded or swizzled, the points that a warp touches at once are
+// spread over the memory banks. This is inlined hundreds of times, so its size sets the compile time.
+fn place_of(first: u32, step: u32) -> u32 {
+    let place = first + step;
+    return select(place ^ ((place >> 4u) & 31u), first + (step + step / 16u), IS_PADDED);
 }
 
 fn trade(dealt: u32, wanted: u32) {
+    let firsts = vec2(first_place(dealt), first_place(wanted));
     for (var part = 0u; part < 4u; part++) { // unroll
         workgroupBarrier();
         for (var slot = 0u; slot < HELD; slot++) { // unroll
+            const steps = vec3(slot % RADIX * SPAN + slot / RADIX * TEAM, 16u * slot, slot);
             if is_in_use(dealt, slot) {
-                traded[place_of(dealt, slot)] = held[slot][part];
+                traded[place_of(firsts.x, steps[dealt])] = held[slot][part];
             }
         }
         workgroupBarrier();
         for (var slot = 0u; slot < HELD; slot++) { // unroll
+            const steps = vec3(slot % RADIX * SPAN + slot / RADIX * TEAM, 16u * slot, slot);
             if is_in_use(wanted, slot) {
-                held[slot][part] = traded[place_of(wanted, slot)];
+                held[slot][part] = traded[place_of(firsts.y, steps[wanted])];
             }
         }
     }
