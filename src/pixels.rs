@@ -133,12 +133,24 @@ impl Image {
     }
 
     pub(crate) fn is_opaque(&self) -> bool {
-        let step = self.channels;
+        let (bytes, sample_bytes) = match &self.samples {
+            Samples::U8(all) => (&all[..], 1),
+            Samples::U16(all) => (bytemuck::cast_slice(all), 2),
+        };
+        let pixel_bytes = self.channels * sample_bytes;
+        let is_full = |pixels: &[u8]| {
+            let mut alphas =
+                pixels.chunks(pixel_bytes).flat_map(|all| &all[pixel_bytes - sample_bytes..]);
+            alphas.all(|&byte| byte == u8::MAX)
+        };
+        // Eight bytes are whole pixels, and one AND of them is far quicker than a look at each.
         !self.has_alpha()
-            || match &self.samples {
-                Samples::U8(all) => all.chunks_exact(step).all(|pixel| pixel[step - 1] == 255),
-                Samples::U16(all) => all.chunks_exact(step).all(|pixel| pixel[step - 1] == 65_535),
-            }
+            || bytes.chunks(4096).all(|piece| {
+                let (words, rest) = piece.as_chunks();
+                let common =
+                    words.iter().fold(u64::MAX, |all, &word| all & u64::from_ne_bytes(word));
+                is_full(&common.to_ne_bytes()) && is_full(rest)
+            })
     }
 
     /// One sample, counting through the channels.
@@ -179,6 +191,32 @@ impl Image {
         }
         if self.has_alpha() {
             self.set_level(first + self.channels - 1, rgba[3]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_faint_alpha_is_found_anywhere_and_dark_colours_are_not() {
+        const PIXELS: usize = 2051;
+        for channels in [2, 4] {
+            let count = PIXELS * channels;
+            for samples in [Samples::U8(vec![0; count]), Samples::U16(vec![0; count])] {
+                let mut image = Image::new(PIXELS, 1, channels, samples).unwrap();
+                let top = image.top();
+                (0..PIXELS).for_each(|pixel| image.set_rgba(pixel, [0, 0, 0, top]));
+                assert!(image.is_opaque());
+                for pixel in [0, 1, 2, 3, 511, 512, 2047, 2048, PIXELS - 1] {
+                    for alpha in [top - 1, top / 2] {
+                        let mut faint = image.clone();
+                        faint.set_rgba(pixel, [0, 0, 0, alpha]);
+                        assert!(!faint.is_opaque(), "{alpha} at {pixel} of {channels} channels");
+                    }
+                }
+            }
         }
     }
 }
