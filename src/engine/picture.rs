@@ -9,7 +9,7 @@ use crate::content::Content;
 use crate::cpu;
 use crate::error::{Error, Result};
 use crate::file::{self, ToSrgb};
-use crate::gpu::Scene;
+use crate::gpu::{Bands, Gpu, Scene};
 use crate::memory;
 use crate::options::Options;
 use crate::pixels::Image;
@@ -126,23 +126,39 @@ impl Picture {
         engine: &mut Engine,
         progress: Progress<'_>,
     ) -> Result<&Content> {
+        let download =
+            async |gpu: &Gpu, bands: &Bands, like: &Image| gpu.download(bands, like).await;
+        if let Some(result) = self.fetch(engine, progress, download).await?
+            && let Some(latest) = &mut self.latest
+        {
+            latest.on_cpu = Some(result.into());
+        }
+        Ok(self.on_cpu().unwrap_or(&self.original))
+    }
+
+    /// Lets `read` at the result if that is on the GPU alone, and again if the device fails meanwhile.
+    pub async fn fetch<T>(
+        &mut self,
+        engine: &mut Engine,
+        progress: Progress<'_>,
+        read: impl AsyncFn(&Gpu, &Bands, &Image) -> Result<T>,
+    ) -> Result<Option<T>> {
         let mut has_retried = false;
         loop {
             self.restore(engine, progress).await?;
-            let (Some(latest @ Latest { on_cpu: None, .. }), Some(resident), Content::Image(image)) =
-                (&mut self.latest, &self.resident, &self.original)
+            let (Some(Latest { on_cpu: None, .. }), Some(resident), Content::Image(image)) =
+                (&self.latest, &self.resident, &self.original)
             else {
-                break;
+                return Ok(None);
             };
             let gpu = resident.gpu().expect("a result that was just restored has its device");
-            let downloaded = gpu.download(&resident.result, image).await;
+            let fetched = read(&gpu, &resident.result, image).await;
             drop(gpu);
-            match downloaded {
-                Ok(result) => latest.on_cpu = Some(result.into()),
+            match fetched {
+                Ok(fetched) => return Ok(Some(fetched)),
                 Err(error) => self.notices.push(engine.recover(error, &mut has_retried).await?),
             }
         }
-        Ok(self.on_cpu().unwrap_or(&self.original))
     }
 
     fn on_cpu(&self) -> Option<&Content> {

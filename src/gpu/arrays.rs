@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use web_time::Instant;
 
-use super::buffer::{Buffer, Scratch, TRANSFER_BYTES};
+use super::buffer::{Buffer, Scratch};
 use super::device::Gpu;
 use super::job::{Request, Run};
 use super::launch::Sequence;
+use super::transfer::PIECE_BYTES;
 use crate::error::Result;
 use crate::grid::{self, Dims};
 use crate::memory;
@@ -98,7 +99,7 @@ impl Gpu {
 
     /// Writes rows of `width` values `pitch` apart, with zeros between them.
     fn upload_rows(&self, buffer: &Buffer, values: &[f32], width: usize, pitch: usize) {
-        let rows = (TRANSFER_BYTES / 4 / pitch).max(1);
+        let rows = (PIECE_BYTES / 4 / pitch).max(1);
         let mut padded = Vec::new();
         for (number, mut piece) in values.chunks(rows * width).enumerate() {
             if width != pitch {
@@ -109,11 +110,7 @@ impl Gpu {
                 }
                 piece = &padded;
             }
-            self.queue.write_buffer(
-                buffer,
-                (4 * number * rows * pitch) as u64,
-                bytemuck::cast_slice(piece),
-            );
+            self.write(buffer, 4 * number * rows * pitch, bytemuck::cast_slice(piece));
         }
     }
 }

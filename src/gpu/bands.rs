@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
-use super::buffer::{Buffer, STORAGE, TRANSFER_BYTES};
+use super::buffer::{Buffer, STORAGE};
 use super::device::Gpu;
+use super::mapping::Piece;
+use super::transfer::PIECE_BYTES;
 use crate::error::{Error, Result};
 use crate::memory;
 use crate::pixels::{Image, Samples};
@@ -24,6 +26,10 @@ pub struct Bands {
 impl Bands {
     fn pixel_bytes(top: u16) -> usize {
         if top == 255 { 4 } else { 8 }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.width * self.height * Self::pixel_bytes(self.top)
     }
 
     /// Twin: `Band` in `shaders/pixels.wgsl`.
@@ -82,7 +88,7 @@ impl Gpu {
         channels: usize,
         top: T,
     ) -> Result<()> {
-        let (piece_pixels, mut widened) = (TRANSFER_BYTES / size_of::<[T; 4]>(), Vec::new());
+        let (piece_pixels, mut widened) = (PIECE_BYTES / size_of::<[T; 4]>(), Vec::new());
         for band in &bands.bands {
             let samples = &samples[band.first_row * bands.width * channels..]
                 [..band.rows * bands.width * channels];
@@ -99,11 +105,7 @@ impl Gpu {
                     }
                     piece = widened.as_flattened();
                 }
-                self.queue.write_buffer(
-                    &band.buffer,
-                    (number * TRANSFER_BYTES) as u64,
-                    bytemuck::cast_slice(piece),
-                );
+                self.write(&band.buffer, number * PIECE_BYTES, bytemuck::cast_slice(piece));
             }
             // The driver holds a copy of all that is written until it has been delivered.
             self.wait().await?;
@@ -114,38 +116,49 @@ impl Gpu {
     /// The bands as an image with the channels and profile of `like`.
     pub async fn download(&self, bands: &Bands, like: &Image) -> Result<Image> {
         let samples = match like.samples {
-            Samples::U8(_) => Samples::U8(self.guard(self.read_bands(bands, like.channels)).await?),
-            Samples::U16(_) => {
-                Samples::U16(self.guard(self.read_bands(bands, like.channels)).await?)
-            }
+            Samples::U8(_) => Samples::U8(self.read_samples(bands, like.channels).await?),
+            Samples::U16(_) => Samples::U16(self.read_samples(bands, like.channels).await?),
         };
         Ok(Image { samples, profile: like.profile.clone(), ..*like })
     }
 
-    async fn read_bands<T: bytemuck::Pod>(&self, bands: &Bands, channels: usize) -> Result<Vec<T>> {
+    async fn read_samples<T: bytemuck::Pod>(
+        &self,
+        bands: &Bands,
+        channels: usize,
+    ) -> Result<Vec<T>> {
         let mut samples = memory::zeroed(bands.width * bands.height * channels)?;
         let pixel_bytes = size_of::<[T; 4]>();
-        for band in &bands.bands {
-            let pixels = band.rows * bands.width;
-            let samples =
-                &mut samples[band.first_row * bands.width * channels..][..pixels * channels];
-            if channels == 4 {
-                self.read_into(&band.buffer, bytemuck::cast_slice_mut(samples)).await?;
-                continue;
+        self.read_bands(bands, |offset, piece| {
+            let target = &mut samples[offset / pixel_bytes * channels..];
+            let read =
+                || piece.0.chunks_exact(pixel_bytes).map(bytemuck::pod_read_unaligned::<[T; 4]>);
+            match channels {
+                1 => narrow(target, read().map(|[grey, ..]| [grey])),
+                2 => narrow(target, read().map(|[grey, .., a]| [grey, a])),
+                3 => narrow(target, read().map(|[r, g, b, _]| [r, g, b])),
+                _ => piece.copy_to(bytemuck::cast_slice_mut(target)),
             }
-            self.read(&band.buffer, pixels * pixel_bytes, pixel_bytes, |offset, piece| {
-                let target = &mut samples[offset / pixel_bytes * channels..];
-                let read =
-                    piece.0.chunks_exact(pixel_bytes).map(bytemuck::pod_read_unaligned::<[T; 4]>);
-                match channels {
-                    1 => narrow(target, read.map(|[grey, ..]| [grey])),
-                    2 => narrow(target, read.map(|[grey, .., a]| [grey, a])),
-                    _ => narrow(target, read.map(|[r, g, b, _]| [r, g, b])),
-                }
-            })
-            .await?;
-        }
+        })
+        .await?;
         Ok(samples)
+    }
+
+    /// Hands `take` the RGBA pixels piece by piece, each with its offset in bytes.
+    pub async fn read_bands(
+        &self,
+        bands: &Bands,
+        mut take: impl FnMut(usize, Piece),
+    ) -> Result<()> {
+        let row_bytes = bands.bytes() / bands.height;
+        self.guard(async {
+            for band in &bands.bands {
+                let take = |offset, piece| take(band.first_row * row_bytes + offset, piece);
+                self.read(&band.buffer, band.rows * row_bytes, take).await?;
+            }
+            Ok(())
+        })
+        .await
     }
 }
 

@@ -1,16 +1,14 @@
-//! Buffers that are freed when dropped and counted while they live, and moving bytes through them.
+//! Buffers that are freed when dropped and counted while they live.
 
 use std::cell::Cell;
+use std::collections::HashMap;
 use std::ops::Deref;
 use std::rc::Rc;
 
 use wgpu::BufferUsages as Usage;
 
 use super::device::Gpu;
-use crate::error::{Error, Result};
 
-/// Bytes moved at a time, which bounds the staging memory on both sides.
-pub const TRANSFER_BYTES: usize = 16 << 20;
 /// WebGPU's default limit for a storage binding. Work is cut to fit it unless that would be wasteful.
 pub const ORDINARY_BYTES: usize = 128 << 20;
 
@@ -62,7 +60,7 @@ impl Drop for Buffer {
 pub const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
 
 /// The buffers that are kept from one job to the next.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Scratch {
     Input,
     Output,
@@ -70,10 +68,11 @@ pub enum Scratch {
     FftWork,
     Spectrum,
     Bitmap,
-    Readback,
+    /// One of several that take turns.
+    Readback(usize),
 }
 
-pub type ScratchBuffers = [Option<Rc<Buffer>>; Scratch::Readback as usize + 1];
+pub type ScratchBuffers = HashMap<Scratch, Option<Rc<Buffer>>>;
 
 impl Gpu {
     pub(super) fn buffer(&self, label: &str, bytes: usize, usage: Usage) -> Buffer {
@@ -93,13 +92,14 @@ impl Gpu {
 
     /// A kept buffer of at least `bytes`. One that grew past the ordinary size is not kept for less.
     pub(super) fn scratch(&self, which: Scratch, bytes: usize) -> Rc<Buffer> {
-        let slot = &mut self.scratch.borrow_mut()[which as usize];
+        let mut kept = self.scratch.borrow_mut();
+        let slot = kept.entry(which).or_default();
         // Sizes go up in coarse steps, so that a moving slider does not reallocate on every value.
         let bytes = if bytes <= ORDINARY_BYTES { bytes.next_power_of_two() } else { bytes };
         let fitting = bytes as u64..=bytes.next_multiple_of(16).max(ORDINARY_BYTES) as u64;
         slot.take_if(|buffer| !fitting.contains(&buffer.size()));
         let usage = match which {
-            Scratch::Readback => Usage::MAP_READ | Usage::COPY_DST,
+            Scratch::Readback(_) => Usage::MAP_READ | Usage::COPY_DST,
             _ => STORAGE,
         };
         slot.get_or_insert_with(|| Rc::new(self.buffer(&format!("{which:?}"), bytes, usage)))
@@ -108,60 +108,13 @@ impl Gpu {
 
     /// Like [`Gpu::scratch`], for contents that must last: a buffer still in use is left to its user.
     pub(super) fn borrow(&self, which: Scratch, bytes: usize) -> Rc<Buffer> {
-        self.scratch.borrow_mut()[which as usize].take_if(|buffer| {
+        self.scratch.borrow_mut().entry(which).or_default().take_if(|buffer| {
             Rc::strong_count(buffer) > 1 || buffer.size() as usize > bytes.max(ORDINARY_BYTES / 2)
         });
         self.scratch(which, bytes)
     }
 
     pub(super) fn release(&self, which: Scratch) {
-        self.scratch.borrow_mut()[which as usize] = None;
-    }
-
-    /// Reads the first `bytes` of a buffer. `take` gets each piece's offset and bytes, and every
-    /// piece is a whole number of `unit` bytes.
-    pub(super) async fn read(
-        &self,
-        source: &wgpu::Buffer,
-        bytes: usize,
-        unit: usize,
-        mut take: impl FnMut(usize, Piece),
-    ) -> Result<()> {
-        let piece = (TRANSFER_BYTES / unit).max(1) * unit;
-        let staging = self.scratch(Scratch::Readback, piece.min(bytes));
-        for offset in (0..bytes).step_by(piece) {
-            let length = piece.min(bytes - offset) as u64;
-            let mut encoder = self.encoder();
-            encoder.copy_buffer_to_buffer(source, offset as u64, &staging, 0, length);
-            self.queue.submit([encoder.finish()]);
-            self.map(&staging, length).await?;
-            let view = staging.get_mapped_range(..length);
-            let taken = view.map(|view| take(offset, Piece(view)));
-            staging.unmap();
-            taken.map_err(|error| Error::Gpu(error.to_string()))?;
-        }
-        Ok(())
-    }
-
-    /// Fills `target` from the start of a buffer.
-    pub(super) async fn read_into(&self, source: &wgpu::Buffer, target: &mut [u8]) -> Result<()> {
-        self.read(source, target.len(), 4, |offset, piece| piece.copy_to(&mut target[offset..]))
-            .await
-    }
-}
-
-/// Mapped bytes.
-pub struct Piece(pub wgpu::BufferView);
-
-impl Piece {
-    /// In a browser, this avoids a second copy inside wasm memory.
-    fn copy_to(&self, target: &mut [u8]) {
-        #[cfg(target_arch = "wasm32")]
-        {
-            let bytes = self.0.as_uint8array();
-            bytes.copy_to(&mut target[..bytes.length() as usize]);
-        }
-        #[cfg(not(target_arch = "wasm32"))]
-        target[..self.0.len()].copy_from_slice(&self.0);
+        self.scratch.borrow_mut().remove(&which);
     }
 }

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
-use futures_channel::oneshot;
 use futures_util::future::{join, join_all};
 use web_time::Instant;
 
 use super::adapter::{self, AdapterId, AdapterInfo};
 use super::buffer::{Buffer, ORDINARY_BYTES, STORAGE, ScratchBuffers, Tally};
+use super::mapping::Mapping;
 use super::pipelines::Pipelines;
 use super::program::Program;
 use crate::error::{Error, Result};
@@ -162,8 +162,7 @@ impl Gpu {
         let mut encoder = self.encoder();
         encoder.clear_buffer(&self.fence, 0, None);
         self.queue.submit([encoder.finish()]);
-        self.map(&self.fence, 4).await?;
-        self.fence.unmap();
+        Mapping::new(&self.fence, 4).read(&self.device, drop).await?;
         // A short job's time is mostly the trip, so it can only show that the device is quicker.
         let seconds = self.busy_since.get().elapsed().as_secs_f64().max(1e-3);
         let stride = self.in_flight.take() * SECONDS_PER_WAIT / seconds;
@@ -171,18 +170,6 @@ impl Gpu {
             self.stride.set(stride);
         }
         Ok(())
-    }
-
-    pub(super) async fn map(&self, buffer: &wgpu::Buffer, bytes: u64) -> Result<()> {
-        let lost = || Error::Gpu("the device was lost.".into());
-        let (sender, receiver) = oneshot::channel();
-        buffer.map_async(wgpu::MapMode::Read, ..bytes, |result| drop(sender.send(result)));
-        #[cfg(not(target_arch = "wasm32"))]
-        {
-            let_others_run().await;
-            self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|_| lost())?;
-        }
-        receiver.await.ok().and_then(std::result::Result::ok).ok_or_else(lost)
     }
 }
 
@@ -197,20 +184,4 @@ fn describe(error: &wgpu::Error) -> String {
         wgpu::Error::OutOfMemory { .. } => "it ran out of memory.".into(),
         other => other.to_string(),
     }
-}
-
-/// Polling a native device blocks, so the jobs of other devices get their turn to submit first.
-#[cfg(not(target_arch = "wasm32"))]
-async fn let_others_run() {
-    use std::task::Poll;
-
-    let mut has_yielded = false;
-    std::future::poll_fn(|context| {
-        if std::mem::replace(&mut has_yielded, true) {
-            return Poll::Ready(());
-        }
-        context.waker().wake_by_ref();
-        Poll::Pending
-    })
-    .await;
 }

@@ -1,8 +1,9 @@
 //! The GPU backend.
 //!
-//! `device`, `buffer`, `launch` and `pipelines` are the plumbing. Each algorithm has a file named
-//! like its shader, which turns a planned pass into launches. `program` strings passes together,
-//! `choice` picks one, `job` readies it, and `arrays` and `images` feed it tile by tile.
+//! `device`, `buffer`, `mapping`, `transfer`, `launch` and `pipelines` are the plumbing. Each
+//! algorithm has a file named like its shader, which turns a planned pass into launches. `program`
+//! strings passes together, `choice` picks one, `job` readies it, and `arrays` and `images` feed it
+//! tile by tile.
 
 mod adapter;
 mod arrays;
@@ -23,11 +24,13 @@ mod grid;
 mod images;
 mod job;
 mod launch;
+mod mapping;
 mod measure;
 mod pipelines;
 mod planes;
 mod program;
 mod shader;
+mod transfer;
 mod view;
 mod wgsl;
 

@@ -10,7 +10,7 @@ use wasm_bindgen::prelude::*;
 use web_time::Instant;
 
 use super::pool::WorkerPool;
-use super::transfer::{Numbers, reply, to_js, to_numbers};
+use super::transfer::{Layout, Numbers, read_rgba, reply, to_js, to_numbers};
 use super::{JsResult, fields, heap, options, watcher};
 use crate::content::Content;
 use crate::cpu::{Cpu, Pool};
@@ -166,9 +166,13 @@ impl Core {
     }
 
     pub async fn result(&mut self, id: u32) -> JsResult {
-        Ok(to_numbers(
-            self.pictures.get(id)?.picture.result(&mut self.engine, Progress::default()).await?,
-        ))
+        let (picture, engine) = (&mut self.pictures.get(id)?.picture, &mut self.engine);
+        if picture.original.channels() == 4
+            && let Some(bytes) = picture.fetch(engine, Progress::default(), read_rgba).await?
+        {
+            return Ok(reply(&Layout::of(&picture.original), bytes));
+        }
+        Ok(to_numbers(picture.result(engine, Progress::default()).await?))
     }
 
     /// What made the result, and where its tiles met.
@@ -199,7 +203,7 @@ impl Core {
             "warnings": ([std::mem::take(&mut picture.notices), encoded.warnings].concat()),
             "timings": { "readback": readback, "encode": since(started) },
         });
-        Ok(reply(&about, &encoded.bytes))
+        Ok(reply(&about, &encoded.bytes[..]))
     }
 
     pub async fn measure(

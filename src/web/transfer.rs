@@ -1,6 +1,6 @@
 //! Moving numbers and reports between wasm and JavaScript.
 
-use js_sys::{JSON, Reflect, Uint8Array};
+use js_sys::{Float32Array, Float64Array, JSON, Reflect, Uint8Array, Uint16Array};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
@@ -8,19 +8,19 @@ use super::{fields, heap};
 use crate::array::Array;
 use crate::content::{Content, SampleType};
 use crate::error::{Result, require};
+use crate::gpu::{Bands, Gpu};
 use crate::memory;
-use crate::pixels::Image;
+use crate::pixels::{Image, Samples};
 
 pub fn to_js(value: &impl Serialize) -> JsValue {
     let json = serde_json::to_string(value).expect("reports have only string keys");
     JSON::parse(&json).expect("serde_json writes JSON")
 }
 
-/// An object with the fields of `about`, and a copy of `bytes` in the field of that name.
-pub fn reply(about: &impl Serialize, bytes: &[u8]) -> JsValue {
+/// An object with the fields of `about`, and `bytes` in the field of that name.
+pub fn reply(about: &impl Serialize, bytes: impl Into<Uint8Array>) -> JsValue {
     let object = to_js(about);
-    Reflect::set(&object, &"bytes".into(), &Uint8Array::from(bytes))
-        .expect("a new object takes any key");
+    Reflect::set(&object, &"bytes".into(), &bytes.into()).expect("a new object takes any key");
     object
 }
 
@@ -42,6 +42,14 @@ impl Layout {
 
 pub fn to_numbers(content: &Content) -> JsValue {
     reply(&Layout::of(content), content.bytes())
+}
+
+/// An image's pixels, straight from the GPU: they never take wasm memory.
+pub async fn read_rgba(gpu: &Gpu, bands: &Bands, _: &Image) -> Result<Uint8Array> {
+    let bytes = Uint8Array::new_with_length(bands.bytes() as u32);
+    gpu.read_bands(bands, |offset, piece| bytes.set(piece.0.as_uint8array(), offset as u32))
+        .await?;
+    Ok(bytes)
 }
 
 #[wasm_bindgen]
@@ -86,17 +94,24 @@ impl Numbers {
         );
         // For the content and its result.
         heap::make_room(2 * u64::from(bytes.length()))?;
-        let mut content: Content = match sample_type {
-            SampleType::Uint8 => {
-                Image::new(shape[1], shape[0], channels, memory::zeroed::<u8>(count)?)?.into()
-            }
-            SampleType::Uint16 => {
-                Image::new(shape[1], shape[0], channels, memory::zeroed::<u16>(count)?)?.into()
-            }
-            SampleType::Float32 => Array::new(&shape, memory::zeroed::<f32>(count)?)?.into(),
-            SampleType::Float64 => Array::new(&shape, memory::zeroed::<f64>(count)?)?.into(),
-        };
-        bytes.copy_to(content.bytes_mut());
-        Ok(content)
+        memory::check_for::<u8>(bytes.length() as usize)?;
+        // Unlike a copy into a blank content, this writes the memory only once.
+        macro_rules! copy_as {
+            ($view:ty) => {
+                <$view>::new_with_byte_offset_and_length(
+                    &bytes.buffer(),
+                    bytes.byte_offset(),
+                    count as u32,
+                )
+                .to_vec()
+            };
+        }
+        let image = |samples: Samples| Image::new(shape[1], shape[0], channels, samples);
+        Ok(match sample_type {
+            SampleType::Uint8 => image(copy_as!(Uint8Array).into())?.into(),
+            SampleType::Uint16 => image(copy_as!(Uint16Array).into())?.into(),
+            SampleType::Float32 => Array::new(&shape, copy_as!(Float32Array))?.into(),
+            SampleType::Float64 => Array::new(&shape, copy_as!(Float64Array))?.into(),
+        })
     }
 }

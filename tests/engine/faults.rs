@@ -72,3 +72,23 @@ async fn a_cancelled_job_stops_and_the_engine_goes_on() {
         conforms(engine, &pattern(&[30, 30]), options.clone()).await;
     }
 }
+
+/// As a timeout or a `select!` does to a call.
+#[cfg(not(target_arch = "wasm32"))]
+#[async_test]
+async fn a_call_may_be_dropped_wherever_it_waits() {
+    let options = Options::from(Stencil::manhattan(2).unwrap());
+    let engine = &mut engine(Backend::Gpu, only(Method::General)).await;
+    let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+    for content in [pattern(&[30, 30]), noisy_image(30, 30, 3, false)] {
+        for polls in 1.. {
+            let mut call = Box::pin(engine.filter(&content, &options));
+            if (0..polls).any(|_| call.as_mut().poll(&mut context).is_ready()) {
+                assert!(polls > 2);
+                break;
+            }
+            drop(call);
+            conforms(engine, &content, options.clone()).await;
+        }
+    }
+}

@@ -84,3 +84,14 @@ async fn a_dropped_picture_frees_its_buffers() {
     drop(picture);
     assert_eq!(testing::gpu_memory(engine)[0], 0);
 }
+
+/// Each is more than the 16 MiB that are on their way back at once, and ends in a short piece.
+#[cfg(not(target_arch = "wasm32"))]
+#[async_test]
+async fn large_contents_go_up_and_come_back_whole() {
+    let engine = &mut engine(Backend::Gpu, only(Method::General)).await;
+    let plane = array(&[2101, 2103], noise(2101 * 2103));
+    for content in [noisy_image(2103, 2101, 3, false), noisy_image(1501, 1503, 1, true), plane] {
+        assert!(filter(engine, &content, Stencil::mean(0).unwrap()).await.content == content);
+    }
+}

@@ -59,6 +59,28 @@ test("calls overlap, and cancelled ones spare the rest @gpu", async ({ page, bac
   expect(workers > 0).toBe(backend === "cpu");
 });
 
+test("RGBA pixels come back whole, in 8 bits and 16 @gpu-only", async ({ page }) => {
+  const outcomes = await page.evaluate(async () => {
+    const engine = await Engine.create({ backend: "gpu" });
+    const outcomes = [];
+    // Several pieces of 2 MiB each, from a view that starts inside its buffer.
+    const [width, height] = [1101, 1003];
+    for (const Samples of [Uint8Array, Uint16Array]) {
+      const top = 256 ** Samples.BYTES_PER_ELEMENT - 1;
+      const all = new Samples(4 * width * height + 1).map((_, i) =>
+        i % 4 ? (i * 7) % 65_521 : top,
+      );
+      const data = all.subarray(1);
+      const picture = await engine.open({ data, width, height, channels: 4 });
+      const { backend } = await picture.filter({ radius: 0 });
+      const read = (await picture.read()).data;
+      outcomes.push([backend, read.length === data.length, read.every((x, i) => x === data[i])]);
+    }
+    return outcomes;
+  });
+  expect(outcomes).toEqual(Array(2).fill(["gpu", true, true]));
+});
+
 for (const count of [2, 3]) {
   test(`${count} devices share the rows with no seams @gpu-only`, async ({ page }) => {
     const { devices, outcomes } = await page.evaluate(async (count) => {
