@@ -132,11 +132,23 @@ impl Image {
         self.channels - usize::from(self.has_alpha())
     }
 
+    /// The samples' memory, in the machine's byte order.
+    pub(crate) fn bytes(&self) -> &[u8] {
+        match &self.samples {
+            Samples::U8(samples) => samples,
+            Samples::U16(samples) => bytemuck::cast_slice(samples),
+        }
+    }
+
+    pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
+        match &mut self.samples {
+            Samples::U8(samples) => samples,
+            Samples::U16(samples) => bytemuck::cast_slice_mut(samples),
+        }
+    }
+
     pub(crate) fn is_opaque(&self) -> bool {
-        let (bytes, sample_bytes) = match &self.samples {
-            Samples::U8(all) => (&all[..], 1),
-            Samples::U16(all) => (bytemuck::cast_slice(all), 2),
-        };
+        let sample_bytes = if self.top() == 255 { 1 } else { 2 };
         let pixel_bytes = self.channels * sample_bytes;
         let is_full = |pixels: &[u8]| {
             let mut alphas =
@@ -145,7 +157,7 @@ impl Image {
         };
         // Eight bytes are whole pixels, and one AND of them is far quicker than a look at each.
         !self.has_alpha()
-            || bytes.chunks(4096).all(|piece| {
+            || self.bytes().chunks(4096).all(|piece| {
                 let (words, rest) = piece.as_chunks();
                 let common =
                     words.iter().fold(u64::MAX, |all, &word| all & u64::from_ne_bytes(word));

@@ -32,7 +32,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Image, Fault> {
     let (width, height) = decoder.dimensions();
     let channels = decoder.color_type().channel_count().into();
     let mut image = samples::blank(width.into(), height.into(), channels, false)?;
-    decoder.read_image(samples::bytes_mut(&mut image))?;
+    decoder.read_image(image.bytes_mut())?;
     if info(bytes, 0)? >= 124 && info(bytes, 56)? == u32::from_be_bytes(*b"MBED") {
         let start = INFO as u64 + u64::from(info(bytes, 112)?);
         image.profile = Some(span(bytes, start, info(bytes, 116)?.into())?.to_vec());

@@ -43,7 +43,7 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
     decoder.read_into_buffer(&mut indices)?;
 
     let mut image = samples::blank(width as u64, height as u64, channels, false)?;
-    let rows = samples::bytes_mut(&mut image).chunks_exact_mut(width * channels).skip(top);
+    let rows = image.bytes_mut().chunks_exact_mut(width * channels).skip(top);
     for (row, indices) in rows.zip(indices.chunks_exact(frame_width)) {
         for (pixel, &index) in row.chunks_exact_mut(channels).skip(left).zip(indices) {
             pixel.copy_from_slice(&palette[usize::from(index)][..channels]);

@@ -83,7 +83,7 @@ fn decode(
         memory::check(&vec![2.0 * ((width + 32) * (height + 32)) as f64; components])?;
     }
     decoder.set_options(decoder.options().set_strict_mode(true).jpeg_set_out_colorspace(space));
-    decoder.decode_into(samples::bytes_mut(&mut image))?;
+    decoder.decode_into(image.bytes_mut())?;
     Ok(image)
 }
 

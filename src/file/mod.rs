@@ -158,7 +158,7 @@ fn write(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<u8>, Error> {
     // A file takes about as much as its samples, at the most.
-    samples::check_room(1.01 * samples::bytes(image).len() as f64, image.height)?;
+    samples::check_room(1.01 * image.bytes().len() as f64, image.height)?;
     match format {
         Format::Png => png::write(image, warnings),
         Format::Jpeg => jpeg::write(image, quality, warnings),

@@ -152,7 +152,7 @@ pub(super) fn write_image(image: &Image, warnings: &mut Vec<String>) -> Vec<u8> 
     profile::warn_of_loss(image, "A .npy file", warnings);
     let shape = [image.height, image.width, image.channels];
     let axes = if image.channels == 1 { 2 } else { 3 };
-    write(if samples::is_deep(image) { "u2" } else { "u1" }, &shape[..axes], samples::bytes(image))
+    write(if samples::is_deep(image) { "u2" } else { "u1" }, &shape[..axes], image.bytes())
 }
 
 /// `data` is in the machine's byte order.

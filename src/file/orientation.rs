@@ -1,6 +1,5 @@
 //! Turns an image upright, as its EXIF orientation asks.
 
-use super::samples;
 use crate::error::Result;
 use crate::memory;
 use crate::pixels::{Image, Samples};
@@ -19,7 +18,7 @@ pub(super) fn upright(mut image: Image, orientation: Option<u64>) -> Result<Imag
         Some(8) => (true, false, true),
         _ => return Ok(image),
     };
-    memory::check_for::<u8>(samples::bytes(&image).len())?;
+    memory::check_for::<u8>(image.bytes().len())?;
     if transpose {
         std::mem::swap(&mut image.width, &mut image.height);
     }

@@ -42,7 +42,7 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
 
     let mut reader = decoder.read_info()?;
     let mut image = samples::blank(width, height, reader.output_color_type().0.samples(), deep)?;
-    let frame = reader.next_frame(samples::bytes_mut(&mut image))?;
+    let frame = reader.next_frame(image.bytes_mut())?;
     let info = reader.info();
     if (frame.width, frame.height) != info.size() {
         return Err(Fault::damaged("its first frame does not fill the picture"));
@@ -91,7 +91,7 @@ fn note_chunks(bytes: &[u8], notes: &mut Notes) {
 pub(super) fn write(image: &Image, warnings: &mut Vec<String>) -> Result<Vec<u8>, Error> {
     let profile = profile::for_output(image, samples::is_grey(image), warnings);
     // The size of the file with nothing compressed: a filter byte a row, and the framing.
-    let stored = samples::bytes(image).len() + image.height + profile.map_or(0, <[u8]>::len);
+    let stored = image.bytes().len() + image.height + profile.map_or(0, <[u8]>::len);
     let mut file = Reserved(Vec::with_capacity(stored + stored / 256 + 1024));
     write_with(&mut file, image, profile, Compression::Fast)
         // Fast compression makes noise larger, and growing the buffer would double its memory.

@@ -210,7 +210,7 @@ pub(super) fn write(image: &Image, warnings: &mut Vec<String>) -> Vec<u8> {
         ),
     };
     let mut file = header.into_bytes();
-    file.reserve_exact(samples::bytes(image).len());
+    file.reserve_exact(image.bytes().len());
     samples::big_endian_rows(image).for_each(|row| file.extend_from_slice(&row));
     file
 }

@@ -39,24 +39,9 @@ pub(super) fn is_grey(image: &Image) -> bool {
     image.channels < 3
 }
 
-/// The samples' memory, in the machine's byte order.
-pub(super) fn bytes(image: &Image) -> &[u8] {
-    match &image.samples {
-        Samples::U8(samples) => samples,
-        Samples::U16(samples) => bytemuck::cast_slice(samples),
-    }
-}
-
-pub(super) fn bytes_mut(image: &mut Image) -> &mut [u8] {
-    match &mut image.samples {
-        Samples::U8(samples) => samples,
-        Samples::U16(samples) => bytemuck::cast_slice_mut(samples),
-    }
-}
-
 /// Each row's bytes, with 16-bit samples high byte first.
 pub(super) fn big_endian_rows(image: &Image) -> impl Iterator<Item = Cow<'_, [u8]>> {
-    let all = bytes(image);
+    let all = image.bytes();
     all.chunks_exact(all.len() / image.height).map(|row| {
         let mut row = Cow::Borrowed(row);
         if is_deep(image) {

@@ -50,7 +50,7 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
     // The decoder holds the picture again as RGBA, and for an animation a canvas and its planes too.
     let copies = if decoder.is_animated() { 3 } else { 2 };
     memory::check(&vec![4.0 * f64::from(width) * f64::from(height); copies])?;
-    decoder.read_image(samples::bytes_mut(&mut image))?;
+    decoder.read_image(image.bytes_mut())?;
     Ok(Image { profile, ..image })
 }
 

@@ -8,7 +8,7 @@ use fax::decoder::{DecodeStatus, Group3Decoder, Group4Decoder, pels};
 use super::layout::Layout;
 use crate::file::fault::Fault;
 use crate::file::ifd::{Directory, tag};
-use crate::file::{jpeg, samples};
+use crate::file::jpeg;
 use crate::memory;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -134,10 +134,10 @@ impl<'a> Codec<'a> {
             _ => Cow::Borrowed(block),
         };
         let image = jpeg::read_components(&file, block_width, block_height)?;
-        memory::check_for::<u8>(samples::bytes(&image).len())?;
+        memory::check_for::<u8>(image.bytes().len())?;
         let fits =
             image.width == block_width && image.width * image.channels == self.layout.row_bytes();
-        Ok(fits.then(|| samples::bytes(&image).to_vec()))
+        Ok(fits.then(|| image.bytes().to_vec()))
     }
 }
 

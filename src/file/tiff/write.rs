@@ -18,7 +18,7 @@ const STRIP_BYTES: usize = 1 << 20;
 
 pub(in crate::file) fn write(image: &Image, warnings: &mut Vec<String>) -> Result<Vec<u8>, Error> {
     let profile = profile::for_output(image, samples::is_grey(image), warnings);
-    let stored = samples::bytes(image).len() + profile.map_or(0, <[u8]>::len);
+    let stored = image.bytes().len() + profile.map_or(0, <[u8]>::len);
     let mut file = Cursor::new(Vec::with_capacity(stored + stored / 256 + 1024));
     write_to(&mut file, image, profile).map_err(|error| not_written("TIFF", error))?;
     Ok(file.into_inner())
@@ -27,7 +27,7 @@ pub(in crate::file) fn write(image: &Image, warnings: &mut Vec<String>) -> Resul
 fn write_to(file: &mut Cursor<Vec<u8>>, image: &Image, profile: Option<&[u8]>) -> TiffResult<()> {
     let mut encoder = TiffEncoder::new(file)?;
     let mut directory = encoder.image_directory()?;
-    let rows_per_strip = STRIP_BYTES.div_ceil(samples::bytes(image).len() / image.height);
+    let rows_per_strip = STRIP_BYTES.div_ceil(image.bytes().len() / image.height);
     let (mut offsets, mut lengths) = (Vec::new(), Vec::new());
     for top in (0..image.height).step_by(rows_per_strip) {
         let mut strip = deflate(&differences(image, top, rows_per_strip))?;
