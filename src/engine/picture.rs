@@ -126,9 +126,7 @@ impl Picture {
         engine: &mut Engine,
         progress: Progress<'_>,
     ) -> Result<&Content> {
-        let download =
-            async |gpu: &Gpu, bands: &Bands, like: &Image| gpu.download(bands, like).await;
-        if let Some(result) = self.fetch(engine, progress, download).await?
+        if let Some(result) = self.fetch(engine, progress, Gpu::download).await?
             && let Some(latest) = &mut self.latest
         {
             latest.on_cpu = Some(result.into());

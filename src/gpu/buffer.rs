@@ -72,7 +72,7 @@ pub enum Scratch {
     Readback(usize),
 }
 
-pub type ScratchBuffers = HashMap<Scratch, Option<Rc<Buffer>>>;
+pub type ScratchBuffers = HashMap<Scratch, Rc<Buffer>>;
 
 impl Gpu {
     pub(super) fn buffer(&self, label: &str, bytes: usize, usage: Usage) -> Buffer {
@@ -92,23 +92,21 @@ impl Gpu {
 
     /// A kept buffer of at least `bytes`. One that grew past the ordinary size is not kept for less.
     pub(super) fn scratch(&self, which: Scratch, bytes: usize) -> Rc<Buffer> {
-        let mut kept = self.scratch.borrow_mut();
-        let slot = kept.entry(which).or_default();
         // Sizes go up in coarse steps, so that a moving slider does not reallocate on every value.
         let bytes = if bytes <= ORDINARY_BYTES { bytes.next_power_of_two() } else { bytes };
         let fitting = bytes as u64..=bytes.next_multiple_of(16).max(ORDINARY_BYTES) as u64;
-        slot.take_if(|buffer| !fitting.contains(&buffer.size()));
+        self.release_if(which, |buffer| !fitting.contains(&buffer.size()));
         let usage = match which {
             Scratch::Readback(_) => Usage::MAP_READ | Usage::COPY_DST,
             _ => STORAGE,
         };
-        slot.get_or_insert_with(|| Rc::new(self.buffer(&format!("{which:?}"), bytes, usage)))
-            .clone()
+        let create = || Rc::new(self.buffer(&format!("{which:?}"), bytes, usage));
+        self.scratch.borrow_mut().entry(which).or_insert_with(create).clone()
     }
 
     /// Like [`Gpu::scratch`], for contents that must last: a buffer still in use is left to its user.
     pub(super) fn borrow(&self, which: Scratch, bytes: usize) -> Rc<Buffer> {
-        self.scratch.borrow_mut().entry(which).or_default().take_if(|buffer| {
+        self.release_if(which, |buffer| {
             Rc::strong_count(buffer) > 1 || buffer.size() as usize > bytes.max(ORDINARY_BYTES / 2)
         });
         self.scratch(which, bytes)
@@ -116,5 +114,11 @@ impl Gpu {
 
     pub(super) fn release(&self, which: Scratch) {
         self.scratch.borrow_mut().remove(&which);
+    }
+
+    fn release_if(&self, which: Scratch, is_unfit: impl FnOnce(&Rc<Buffer>) -> bool) {
+        if self.scratch.borrow().get(&which).is_some_and(is_unfit) {
+            self.release(which);
+        }
     }
 }
