@@ -57,7 +57,7 @@ test("blurs in Node", () => assertBlursInNode(folder));
 test("gives TypeScript exact types", () => {
   const tsc = join(REPOSITORY, "node_modules/.bin/tsc");
   const flags = ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022"];
-  assert.equal(run(folder, tsc, ...flags, "types.ts"), "");
+  assert.equal(run(folder, tsc, ...flags, "types.ts", "released.ts"), "");
 });
 
 test("blurs on a page and in a worker, with no bundler", IN_BROWSER, async () => {
