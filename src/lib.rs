@@ -28,22 +28,11 @@
 #![cfg_attr(not(all(feature = "web", target_arch = "wasm32")), allow(dead_code, unused_imports))]
 
 // A module uses only those in the groups above its own; docs/architecture.md has the map.
-mod error;
-mod limits;
-mod memory;
+mod base;
 
-mod grid;
-mod progress;
-mod timings;
+mod data;
 
-mod array;
-mod content;
-mod kernel;
-mod options;
-mod pixels;
-mod region;
-mod stencil;
-mod view;
+mod spec;
 
 pub mod file;
 mod reference;
@@ -66,16 +55,16 @@ pub mod testing;
 #[cfg(all(feature = "web", target_arch = "wasm32"))]
 mod web;
 
-pub use array::{Array, Values};
-pub use content::Content;
+pub use base::error::{Error, Result};
+pub use base::timings::Timings;
+pub use data::array::{Array, Values};
+pub use data::content::Content;
+pub use data::image::{Image, Samples};
 pub use engine::{Backend, Engine, Filtered, Report};
-pub use error::{Error, Result};
 pub use gpu::{AdapterId, AdapterInfo, adapters};
-pub use options::{Light, Options};
-pub use pixels::{Image, Samples};
-pub use region::{Effect, Region, Shape};
-pub use stencil::{Edge, PerAxis, Stencil};
-pub use timings::Timings;
+pub use spec::options::{Light, Options};
+pub use spec::region::{Effect, Region, Shape};
+pub use spec::stencil::{Edge, PerAxis, Stencil};
 pub use verify::Verdict;
 
 #[cfg(doctest)]

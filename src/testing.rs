@@ -1,10 +1,10 @@
 //! Ways in for this repository's own tests. Nothing here is promised to stay.
 
+use crate::base::progress::Progress;
 use crate::cpu::Cpu;
 use crate::engine::{self, Drawing};
 pub use crate::plan::{Forced, Method};
-use crate::progress::Progress;
-use crate::view::View;
+use crate::spec::view::View;
 use crate::{AdapterId, Backend, Content, Engine, Filtered, Options, Report, Result};
 
 /// An engine whose planner is constrained.

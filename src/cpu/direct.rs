@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 
 use super::passes::Padded;
 use super::real::{LANES, Real};
-use crate::grid::{self, Block, Dims};
+use crate::base::grid::{self, Block, Dims};
 use crate::plan::Pass;
 use crate::weights::Weights;
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::passes::Padded;
 use super::real::{LANES, Real};
 use super::transform::{Point, Transform};
-use crate::grid::Dims;
+use crate::base::grid::Dims;
 use crate::plan::Pass;
 use crate::plan::fft::{self, Cut};
 use crate::weights::Weights;

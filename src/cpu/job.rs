@@ -4,16 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use super::passes::Passes;
 use super::planes;
-use crate::array::Values;
-use crate::content::Content;
-use crate::error::{Error, Result};
-use crate::grid::{self, Block, Dims};
-use crate::memory;
-use crate::pixels::Image;
+use crate::base::error::{Error, Result};
+use crate::base::grid::{self, Block, Dims};
+use crate::base::memory;
+use crate::data::array::Values;
+use crate::data::content::Content;
+use crate::data::image::Image;
 use crate::plan::planes::Planes;
 use crate::plan::precision::Needs;
 use crate::plan::{self, Algorithm, Forced, Method, Pass, Plan, Processor, Task};
-use crate::stencil::Stencil3;
+use crate::spec::stencil::Stencil3;
 
 /// What is done to every tile.
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -16,10 +16,10 @@ use std::rc::Rc;
 
 use futures_util::future::LocalBoxFuture;
 
-use crate::content::{Content, SampleType};
-use crate::error::Result;
-use crate::grid::{Block, Lattice};
-use crate::progress::Progress;
+use crate::base::error::Result;
+use crate::base::grid::{Block, Lattice};
+use crate::base::progress::Progress;
+use crate::data::content::{Content, SampleType};
 pub use job::{Job, Recipe};
 
 /// The cost of the steps of an array that run between two reports: a few tenths of a second.

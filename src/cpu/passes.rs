@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use super::direct::Direct;
 use super::fft::Fft;
 use super::real::Real;
-use crate::error::Result;
-use crate::grid::{self, Block, Dims};
+use crate::base::error::Result;
+use crate::base::grid::{self, Block, Dims};
 use crate::plan::{Algorithm, Pass, Plan};
-use crate::stencil::{Edge, Stencil3};
+use crate::spec::stencil::{Edge, Stencil3};
 use crate::weights::{Divisors, EdgeMap};
 
 /// An array, and what is seen past its sides.

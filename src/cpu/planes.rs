@@ -3,11 +3,11 @@
 
 use super::passes::Passes;
 use super::real::Real;
-use crate::error::Result;
-use crate::grid::{self, Block};
-use crate::options::clear_alpha;
-use crate::pixels::{Image, Samples};
+use crate::base::error::Result;
+use crate::base::grid::{self, Block};
+use crate::data::image::{Image, Samples};
 use crate::plan::planes::{LUMA, Planes};
+use crate::spec::options::clear_alpha;
 
 /// The conversion between one image's levels and the values that are averaged.
 pub struct Curve {

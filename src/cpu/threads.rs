@@ -6,8 +6,8 @@ use futures_channel::oneshot;
 use futures_util::future::LocalBoxFuture;
 
 use super::{Job, Pool};
-use crate::content::Content;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::data::content::Content;
 
 pub struct Threads;
 

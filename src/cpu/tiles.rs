@@ -5,11 +5,11 @@ use std::cell::{Cell, RefCell};
 use futures_util::future::try_join_all;
 
 use super::{Cpu, Job, Outcome, Pool, Recipe};
-use crate::content::Content;
-use crate::error::Result;
-use crate::grid::{self, Block, Lattice};
+use crate::base::error::Result;
+use crate::base::grid::{self, Block, Lattice};
+use crate::base::progress::Progress;
+use crate::data::content::Content;
 use crate::plan::tiles::{Tile, Tiling};
-use crate::progress::Progress;
 
 /// Cells in a tile, unless the halo calls for more. It bounds a worker's memory, and the time
 /// between two chances to cancel.

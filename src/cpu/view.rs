@@ -1,10 +1,10 @@
 //! Draws a view on the CPU. Its twin for images is `shaders/view.wgsl`.
 
 use super::planes::Curve;
-use crate::content::Content;
+use crate::data::content::Content;
+use crate::data::image::Image;
 use crate::file::ToSrgb;
-use crate::pixels::Image;
-use crate::view::View;
+use crate::spec::view::View;
 
 const NOT_A_NUMBER: [u8; 4] = [255, 0, 255, 255];
 

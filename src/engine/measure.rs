@@ -5,14 +5,14 @@ use web_time::Instant;
 
 use super::route::Call;
 use super::{Backend, Engine, Picture};
-use crate::content::Content;
-use crate::error::{Error, Result};
-use crate::grid::{self, Block, Dims};
-use crate::options::{Options, Tone};
-use crate::progress::Progress;
+use crate::base::error::{Error, Result};
+use crate::base::grid::{self, Block, Dims};
+use crate::base::progress::Progress;
+use crate::base::timings::{Clock, Samples, since};
+use crate::data::content::Content;
 use crate::reference::{self, Reference};
-use crate::stencil::Stencil3;
-use crate::timings::{Clock, Samples, since};
+use crate::spec::options::{Options, Tone};
+use crate::spec::stencil::Stencil3;
 
 /// The serial reference is timed whole up to this many taps, and else on a part of about as many.
 const SERIAL_TAPS: f64 = 5e7;

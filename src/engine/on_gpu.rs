@@ -8,16 +8,16 @@ use web_time::Instant;
 
 use super::route::{Call, Done};
 use super::{Backend, Engine, Report};
-use crate::array::{Array, Values};
-use crate::content::{Content, SampleType};
+use crate::base::error::Result;
+use crate::base::grid;
+use crate::base::timings::since;
 use crate::cpu::Recipe;
-use crate::error::Result;
+use crate::data::array::{Array, Values};
+use crate::data::content::{Content, SampleType};
+use crate::data::image::Image;
 use crate::gpu::{Bands, Gpu, Request, Run};
-use crate::grid;
-use crate::pixels::Image;
 use crate::plan::planes::Planes;
 use crate::plan::{Method, tiles::Tiling};
-use crate::timings::since;
 
 /// An image and its result on a device.
 pub struct Resident {

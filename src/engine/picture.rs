@@ -5,16 +5,16 @@ use std::cell::OnceCell;
 use super::on_gpu::Resident;
 use super::route::Call;
 use super::{Engine, Report};
-use crate::content::Content;
+use crate::base::error::{Error, Result};
+use crate::base::memory;
+use crate::base::progress::Progress;
 use crate::cpu;
-use crate::error::{Error, Result};
+use crate::data::content::Content;
+use crate::data::image::Image;
 use crate::file::{self, ToSrgb};
 use crate::gpu::{Bands, Gpu, Scene};
-use crate::memory;
-use crate::options::Options;
-use crate::pixels::Image;
-use crate::progress::Progress;
-use crate::view::View;
+use crate::spec::options::Options;
+use crate::spec::view::View;
 
 /// The original is always at hand on the CPU, and so is the recipe for the result. That is what
 /// lets a picture outlive a lost device.

@@ -5,19 +5,19 @@ use web_time::Instant;
 use super::on_gpu::Resident;
 use super::unusual::Unusual;
 use super::{Backend, Engine, Report};
-use crate::content::{Content, SampleType};
+use crate::base::error::{Error, Result};
+use crate::base::grid::{self, Lattice};
+use crate::base::progress::Progress;
+use crate::base::timings::{Samples, Timings, since};
 use crate::cpu::Recipe;
-use crate::error::{Error, Result};
-use crate::grid::{self, Lattice};
-use crate::options::{Options, Tone};
+use crate::data::content::{Content, SampleType};
 use crate::plan::planes::Planes;
 use crate::plan::precision::Needs;
 use crate::plan::{self, tiles::Tile};
-use crate::progress::Progress;
 use crate::reference::Reference;
 use crate::regions;
-use crate::stencil::Stencil3;
-use crate::timings::{Samples, Timings, since};
+use crate::spec::options::{Options, Tone};
+use crate::spec::stencil::Stencil3;
 
 /// Past this many taps, a GPU that may not use its FFT is slower than the CPU's FFT in f64.
 const MOST_TAPS_WITHOUT_FFT: f64 = 4096.0;

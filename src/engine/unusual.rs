@@ -4,16 +4,16 @@
 //! shader. Such cells are filtered as zeros, and the outputs that they reach are marked afterwards.
 //! Values so large or small that f32 would overflow or lose them are scaled by a power of two.
 
-use crate::array::{Array, Values};
-use crate::content::Content;
+use crate::base::error::Result;
+use crate::base::grid;
+use crate::base::memory;
+use crate::base::progress::Progress;
 use crate::cpu::{Cpu, Recipe};
-use crate::error::Result;
-use crate::grid;
-use crate::kernel::Kernel;
-use crate::memory;
+use crate::data::array::{Array, Values};
+use crate::data::content::Content;
 use crate::plan::{Forced, precision::Needs};
-use crate::progress::Progress;
-use crate::stencil::{Edge, Filter, Stencil3};
+use crate::spec::kernel::Kernel;
+use crate::spec::stencil::{Edge, Filter, Stencil3};
 
 /// An FFT's sums may be 2^24 times its inputs, and its spectrum as much smaller than 1.
 const COMFORTABLE: std::ops::RangeInclusive<f64> = 1e-15..=1e20;

@@ -8,7 +8,7 @@ use image::{ImageDecoder, ImageError};
 
 use super::fault::{Fault, field, span};
 use super::samples;
-use crate::pixels::Image;
+use crate::data::image::Image;
 
 /// Where the info header starts. The profile's offset counts from here.
 const INFO: usize = 14;

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::io;
 
-use crate::error::Error;
-use crate::pixels::Image;
+use crate::base::error::Error;
+use crate::data::image::Image;
 
 /// Why a reader stopped. It becomes an [`Error`] once the format's name is put in.
 #[derive(Debug)]

@@ -5,8 +5,8 @@ use gif::{DecodeOptions, DecodingError};
 use super::fault::{Fault, field, span};
 use super::notes::{self, Notes};
 use super::samples;
-use crate::memory;
-use crate::pixels::Image;
+use crate::base::memory;
+use crate::data::image::Image;
 
 impl From<DecodingError> for Fault {
     fn from(error: DecodingError) -> Self {

@@ -12,9 +12,9 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 use super::fault::{Fault, check_sides, field, not_written, span};
 use super::notes::{self, Notes};
 use super::{profile, samples};
-use crate::error::Error;
-use crate::memory::{self, Sink};
-use crate::pixels::Image;
+use crate::base::error::Error;
+use crate::base::memory::{self, Sink};
+use crate::data::image::Image;
 
 /// The format allows 65,535, but libjpeg, and so most viewers, stop here.
 const LONGEST_SIDE: usize = 65_500;

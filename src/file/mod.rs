@@ -5,6 +5,7 @@
 
 mod bmp;
 mod fault;
+mod format;
 mod gif;
 mod ifd;
 mod jpeg;
@@ -21,37 +22,17 @@ mod tests;
 mod tiff;
 mod webp;
 
-use serde::{Deserialize, Serialize};
-
-use crate::content::Content;
-use crate::error::{Error, require};
-use crate::pixels::Image;
-use crate::{limits, memory};
+use crate::base::error::{Error, require};
+use crate::base::{limits, memory};
+use crate::data::content::Content;
+use crate::data::image::Image;
 use fault::Fault;
+pub use format::Format;
 use notes::Notes;
 pub(crate) use profile::{ToSrgb, to_srgb};
 use sniff::Kind;
 
 const DEFAULT_QUALITY: u8 = 90;
-
-/// A format that can be written.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Format {
-    /// PNG.
-    Png,
-    /// JPEG: lossy, 8 bits a sample, no transparency.
-    Jpeg,
-    /// Lossless WebP: 8 bits a sample.
-    Webp,
-    /// TIFF, compressed with Deflate.
-    Tiff,
-    /// Binary PGM for grey, PPM for RGB, and PAM where there is alpha.
-    Pnm,
-    /// A NumPy array.
-    Npy,
-}
 
 /// What [`decode`] found in a file.
 #[derive(Debug, Clone, PartialEq)]

@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::fault::{Fault, field, span};
 use super::{profile, samples};
-use crate::array::{Array, Values};
-use crate::memory;
-use crate::pixels::Image;
+use crate::base::memory;
+use crate::data::array::{Array, Values};
+use crate::data::image::Image;
 
 /// NumPy's own reader stops at 10,000. Only record types come near it.
 const LONGEST_HEADER: usize = 1 << 16;

@@ -1,8 +1,8 @@
 //! Turns an image upright, as its EXIF orientation asks.
 
-use crate::error::Result;
-use crate::memory;
-use crate::pixels::{Image, Samples};
+use crate::base::error::Result;
+use crate::base::memory;
+use crate::data::image::{Image, Samples};
 
 /// The side of the squares in which pixels are transposed, so that both images stay in cache.
 const BLOCK: usize = 32;

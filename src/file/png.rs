@@ -8,8 +8,8 @@ use png::{BitDepth, ColorType, Compression, DecodingError, EncodingError};
 use super::fault::{Fault, field, not_written, span};
 use super::notes::{self, Notes};
 use super::{profile, samples};
-use crate::error::Error;
-use crate::pixels::{Image, Samples};
+use crate::base::error::Error;
+use crate::data::image::{Image, Samples};
 
 /// The most that Deflate can shrink its input.
 const BEST_RATIO: u64 = 1032;

@@ -6,8 +6,8 @@
 use super::fault::{Fault, span};
 use super::notes::{self, Notes};
 use super::{profile, samples};
-use crate::memory;
-use crate::pixels::{Image, Samples};
+use crate::base::memory;
+use crate::data::image::{Image, Samples};
 
 struct Header {
     /// The digit after the `P`.

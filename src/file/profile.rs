@@ -4,7 +4,7 @@ use moxcms::{ColorProfile, DataColorSpace, ToneReprCurve};
 
 use super::fault::{field, span};
 use super::samples::is_grey;
-use crate::pixels::Image;
+use crate::data::image::Image;
 
 const IDENTITY: [[f32; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 /// The sRGB profiles in circulation round their primaries differently, by up to this much.

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::error::Error;
-use crate::memory;
-use crate::pixels::{Image, Samples};
+use crate::base::error::Error;
+use crate::base::memory;
+use crate::data::image::{Image, Samples};
 
 /// An image of zeros, allocated only if its size is within the limits. `deep` means 16 bits.
 pub(super) fn blank(width: u64, height: u64, channels: usize, deep: bool) -> Result<Image, Error> {

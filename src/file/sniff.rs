@@ -1,7 +1,7 @@
 //! Recognises a file by its first bytes.
 
-use super::Format;
-use crate::error::Error;
+use super::format::Format;
+use crate::base::error::Error;
 
 /// A format that can be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

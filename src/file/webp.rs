@@ -7,9 +7,9 @@ use image_webp::{ColorType, DecodingError, WebPDecoder, WebPEncoder};
 use super::fault::{Fault, check_sides, field, not_written, span};
 use super::notes::{self, Notes};
 use super::{profile, samples};
-use crate::error::Error;
-use crate::memory;
-use crate::pixels::Image;
+use crate::base::error::Error;
+use crate::base::memory;
+use crate::data::image::Image;
 
 const LONGEST_SIDE: usize = 16_383;
 

@@ -9,11 +9,11 @@ use super::device::Gpu;
 use super::job::{Request, Run};
 use super::launch::Sequence;
 use super::transfer::PIECE_BYTES;
-use crate::error::Result;
-use crate::grid::{self, Dims};
-use crate::memory;
+use crate::base::error::Result;
+use crate::base::grid::{self, Dims};
+use crate::base::memory;
+use crate::base::timings::since;
 use crate::plan::{self, tiles::Tile};
-use crate::timings::since;
 
 impl Gpu {
     pub async fn filter_array(

@@ -6,9 +6,9 @@ use super::buffer::{Buffer, STORAGE};
 use super::device::Gpu;
 use super::mapping::Piece;
 use super::transfer::PIECE_BYTES;
-use crate::error::{Error, Result};
-use crate::memory;
-use crate::pixels::{Image, Samples};
+use crate::base::error::{Error, Result};
+use crate::base::memory;
+use crate::data::image::{Image, Samples};
 
 pub struct Band {
     pub first_row: usize,

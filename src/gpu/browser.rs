@@ -8,8 +8,8 @@ use wasm_bindgen_futures::JsFuture;
 
 use super::device::Gpu;
 use super::launch::{BINDINGS, FIRST_WRITABLE};
-use crate::error::{Error, Result};
-use crate::progress::Progress;
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
 
 #[wasm_bindgen]
 extern "C" {

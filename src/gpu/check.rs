@@ -6,17 +6,17 @@ use super::buffer::STORAGE;
 use super::device::Gpu;
 use super::launch::Sequence;
 use super::program::Program;
-use crate::array::Array;
-use crate::content::Content;
-use crate::error::Result;
-use crate::grid::{self, Block, Dims};
-use crate::kernel::Kernel;
-use crate::options::Tone;
+use crate::base::error::Result;
+use crate::base::grid::{self, Block, Dims};
+use crate::base::progress::Progress;
+use crate::data::array::Array;
+use crate::data::content::Content;
 use crate::plan::fft::Cut;
 use crate::plan::{Algorithm, Form, Pass, Plan, Unrolling, Walk};
-use crate::progress::Progress;
 use crate::reference::{Reference, TOLERANCE, noise};
-use crate::stencil::{Edge, Filter, Stencil3};
+use crate::spec::kernel::Kernel;
+use crate::spec::options::Tone;
+use crate::spec::stencil::{Edge, Filter, Stencil3};
 
 impl Gpu {
     /// Whether the shaders of `pass` agree with the reference.

@@ -6,8 +6,8 @@ use super::device::{Gpu, SECONDS_PER_WAIT};
 use super::job::Request;
 use super::launch::SUBMISSION_COST;
 use super::shader::{STANDBY, Shader};
-use crate::error::{Error, Result};
-use crate::grid;
+use crate::base::error::{Error, Result};
+use crate::base::grid;
 use crate::plan::{self, Method, Pass, Plan, Processor, Task};
 
 /// An interactive job compiles a better plan in the background only if that would be this many

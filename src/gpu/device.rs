@@ -13,7 +13,7 @@ use super::buffer::{Buffer, ORDINARY_BYTES, STORAGE, ScratchBuffers, Tally};
 use super::mapping::Mapping;
 use super::pipelines::Pipelines;
 use super::program::Program;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::plan::{Forced, Method};
 
 /// The largest binding that is asked for. Indices into one must fit an `i32` with room to spare.

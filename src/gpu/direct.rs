@@ -13,7 +13,7 @@ use super::grid::xyz;
 use super::launch::Launch;
 use super::shader::Shader;
 use super::wgsl::{self, files};
-use crate::grid::{self, Block, Dims};
+use crate::base::grid::{self, Block, Dims};
 use crate::plan::{self, Form, Pass, Unrolling, Walk};
 use crate::weights::Weights;
 

@@ -171,7 +171,8 @@ impl Fft {
         }
         if sweep.reciprocals.is_some() {
             let launch = sweep.in_blocks(Shader::Renormalize, [1, RENORMALIZE_ROWS]);
-            launches.push(Launch { cost: crate::grid::wide_volume(sweep.pass.shape), ..launch });
+            launches
+                .push(Launch { cost: crate::base::grid::wide_volume(sweep.pass.shape), ..launch });
         }
         launches
     }

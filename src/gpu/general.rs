@@ -7,7 +7,7 @@ use super::buffer::Buffer;
 use super::device::Gpu;
 use super::launch::Launch;
 use super::shader::Shader;
-use crate::grid::Block;
+use crate::base::grid::Block;
 use crate::weights::Weights;
 
 pub struct General {

@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::grid::Dims;
+use crate::base::grid::Dims;
 use crate::plan::{self, Pass};
-use crate::stencil::Stencil3;
+use crate::spec::stencil::Stencil3;
 use crate::weights::EdgeMap;
 
 /// Twin: `Grid` in `shaders/grid.wgsl`.

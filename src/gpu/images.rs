@@ -9,11 +9,11 @@ use super::job::{Request, Run};
 use super::launch::Sequence;
 use super::planes::TilePlanes;
 use super::shader::Shader;
-use crate::error::Result;
-use crate::grid::Block;
+use crate::base::error::Result;
+use crate::base::grid::Block;
+use crate::base::timings::since;
 use crate::plan;
 use crate::plan::planes::Planes;
-use crate::timings::since;
 
 impl Gpu {
     pub async fn filter_image(

@@ -8,14 +8,14 @@ use super::device::Gpu;
 use super::launch::Sequence;
 use super::program::Program;
 use super::shader::Shader;
-use crate::error::{Error, Result};
-use crate::grid::{Block, Dims, Lattice};
-use crate::memory;
+use crate::base::error::{Error, Result};
+use crate::base::grid::{Block, Dims, Lattice};
+use crate::base::memory;
+use crate::base::progress::Progress;
+use crate::base::timings::{Samples, Timings, since};
 use crate::plan::tiles::{Tile, Tiling};
 use crate::plan::{self, Method, Plan, Task};
-use crate::progress::Progress;
-use crate::stencil::Stencil3;
-use crate::timings::{Samples, Timings, since};
+use crate::spec::stencil::Stencil3;
 
 /// Up to this radius a single step over an image keeps to buffers of the ordinary size.
 const ORDINARY_REACH: usize = 256;

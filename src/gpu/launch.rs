@@ -7,8 +7,8 @@ use web_time::Instant;
 use super::buffer::Buffer;
 use super::device::Gpu;
 use super::shader::Shader;
-use crate::error::Result;
-use crate::progress::Progress;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
 
 /// Binding 0 is a shader's uniform, and the rest are storage buffers.
 pub const BINDINGS: u32 = 7;

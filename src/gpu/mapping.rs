@@ -2,7 +2,7 @@
 
 use futures_channel::oneshot;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// A request to read a buffer. It is made at once, so that several can be on their way, and taken
 /// back when dropped, so that an abandoned call leaves the buffer fit for the next.

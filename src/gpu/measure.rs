@@ -4,9 +4,9 @@ use web_time::Instant;
 
 use super::device::Gpu;
 use super::launch::{self, Sequence};
-use crate::error::Result;
-use crate::progress::Progress;
-use crate::timings::{Clock, Samples, since};
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::base::timings::{Clock, Samples, since};
 
 /// Milliseconds that one sample should last with timestamps, which Chrome rounds to 0.1 ms, and
 /// without them, when a sample includes a trip to the GPU and back.

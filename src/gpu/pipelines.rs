@@ -11,8 +11,8 @@ use futures_util::future::{LocalBoxFuture, Shared, join_all};
 use super::browser::until_cancelled;
 use super::launch::{BINDINGS, FIRST_WRITABLE};
 use super::shader::Shader;
-use crate::error::Result;
-use crate::progress::Progress;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
 
 type Compilation = Shared<LocalBoxFuture<'static, Rc<Compiled>>>;
 

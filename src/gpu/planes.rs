@@ -8,10 +8,10 @@ use super::bands::Bands;
 use super::buffer::Buffer;
 use super::launch::Launch;
 use super::shader::Shader;
-use crate::grid::Block;
-use crate::options::clear_alpha;
+use crate::base::grid::Block;
 use crate::plan::planes::{LUMA, Planes};
 use crate::plan::{self, tiles::Tile};
+use crate::spec::options::clear_alpha;
 
 /// Twin: `THREADS` in `shaders/pixels.wgsl`.
 pub const THREADS: usize = 256;

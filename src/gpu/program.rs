@@ -12,10 +12,10 @@ use super::fft::Fft;
 use super::general::General;
 use super::grid::Grid;
 use super::launch::{Dispatch, Sequence};
-use crate::grid::Dims;
+use crate::base::grid::Dims;
 use crate::plan::fft::Cut;
 use crate::plan::{Algorithm, Pass, Plan};
-use crate::stencil::Stencil3;
+use crate::spec::stencil::Stencil3;
 
 enum Kernel {
     Direct(Direct),

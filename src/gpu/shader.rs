@@ -2,7 +2,7 @@
 
 use super::wgsl::{self, files};
 use super::{direct, fft};
-use crate::grid::Dims;
+use crate::base::grid::Dims;
 use crate::plan::{Algorithm, Pass, Unrolling};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use super::buffer::Scratch;
 use super::device::Gpu;
 use super::mapping::{Mapping, Piece};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// The bytes in a piece: a whole number of any pixel or float.
 pub const PIECE_BYTES: usize = 2 << 20;

@@ -10,9 +10,9 @@ use super::device::Gpu;
 use super::launch::{Launch, Sequence};
 use super::planes::THREADS;
 use super::shader::Shader;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::file::ToSrgb;
-use crate::view::View;
+use crate::spec::view::View;
 
 /// Twin: `View` in `shaders/view.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -3,8 +3,8 @@
 
 use super::direct::{Form, unrolling};
 use super::{Algorithm, Pass, Plan, Processor, cost, fft, pitch, radius_on};
-use crate::grid::{Block, Dims};
-use crate::stencil::Stencil3;
+use crate::base::grid::{Block, Dims};
+use crate::spec::stencil::Stencil3;
 
 /// A stencil on an array of which `window` is needed.
 #[derive(Clone, Copy)]

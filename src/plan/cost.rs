@@ -5,8 +5,8 @@
 
 use super::fft::{self, Cut};
 use super::{Algorithm, Form, Pass, Processor, Unrolling, Walk};
-use crate::grid::{self, taps};
-use crate::limits;
+use crate::base::grid::{self, taps};
+use crate::base::limits;
 use crate::weights::Weights;
 
 /// The fixed cost of one GPU dispatch.

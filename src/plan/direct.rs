@@ -1,6 +1,6 @@
 //! How a direct shader is laid over an array.
 
-use crate::grid::{self, Block, Dims};
+use crate::base::grid::{self, Block, Dims};
 
 /// The structure of the weights that a direct shader makes use of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -4,7 +4,7 @@
 //! for the largest transform are cut into pieces, whose outputs are added up.
 
 use super::Processor;
-use crate::stencil::Edge;
+use crate::spec::stencil::Edge;
 
 /// The longest transform: one line of it fills WebGPU's default 16 KiB of workgroup memory.
 const LARGEST_SIZE: usize = 4096;

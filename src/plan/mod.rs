@@ -11,10 +11,10 @@ pub mod tiles;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-use crate::grid::{self, Block, Dims};
-use crate::limits;
-use crate::stencil::{Edge, Stencil3};
+use crate::base::error::{Error, Result};
+use crate::base::grid::{self, Block, Dims};
+use crate::base::limits;
+use crate::spec::stencil::{Edge, Stencil3};
 use crate::weights::{Divisors, Weights, folded_radius};
 pub use choose::{Task, choose};
 pub use direct::{Form, Unrolling, Walk, interior};

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::options::{Light, Tone};
-use crate::pixels::Image;
-use crate::stencil::{Edge, Stencil3};
+use crate::data::image::Image;
+use crate::spec::options::{Light, Tone};
+use crate::spec::stencil::{Edge, Stencil3};
 
 /// The Rec. 709 shares of red, green and blue in luma.
 pub const LUMA: [f64; 3] = [0.2126, 0.7152, 0.0722];

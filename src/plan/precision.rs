@@ -7,9 +7,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::planes::Planes;
-use crate::content::{Content, SampleType};
-use crate::grid::Dims;
-use crate::stencil::{Edge, Stencil3};
+use crate::base::grid::Dims;
+use crate::data::content::{Content, SampleType};
+use crate::spec::stencil::{Edge, Stencil3};
 use crate::weights::{Divisors, Weights};
 
 /// How many times one step's error may be magnified.

@@ -4,8 +4,8 @@
 //! edge rule. Where it ends at a true side the rule is right; elsewhere the rule only spoils the
 //! halo, which is dropped. Under `wrap` the halo is fetched from the far side instead.
 
-use crate::grid::{self, Block, Dims};
-use crate::stencil::{Edge, Stencil3};
+use crate::base::grid::{self, Block, Dims};
+use crate::spec::stencil::{Edge, Stencil3};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Tile {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::stencil::Edge;
+use crate::spec::stencil::Edge;
 
 #[derive(Clone, Copy)]
 pub struct Axis {

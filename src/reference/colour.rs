@@ -1,7 +1,7 @@
 //! From levels to the values that are averaged, and back.
 
-use crate::options::{Light, Tone, clear_alpha};
-use crate::pixels::Image;
+use crate::data::image::Image;
+use crate::spec::options::{Light, Tone, clear_alpha};
 
 /// One channel of a pixel, from 0 to 1. Colour is weighted by alpha.
 pub fn value(image: &Image, pixel: usize, channel: usize, tone: Tone) -> f64 {

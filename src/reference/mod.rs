@@ -12,13 +12,13 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use crate::content::{Content, SampleType};
-use crate::error::Result;
-use crate::grid::{self, Block, Dims, Lattice};
-use crate::memory;
-use crate::options::Tone;
-use crate::progress::Progress;
-use crate::stencil::{Edge, Stencil3};
+use crate::base::error::Result;
+use crate::base::grid::{self, Block, Dims, Lattice};
+use crate::base::memory;
+use crate::base::progress::Progress;
+use crate::data::content::{Content, SampleType};
+use crate::spec::options::Tone;
+use crate::spec::stencil::{Edge, Stencil3};
 use axis::Axis;
 use window::Window;
 pub use window::weight;

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Error, Result};
-use crate::grid::{self, Dims};
-use crate::memory;
-use crate::stencil::{Edge, Filter, Stencil3};
+use crate::base::error::{Error, Result};
+use crate::base::grid::{self, Dims};
+use crate::base::memory;
+use crate::spec::stencil::{Edge, Filter, Stencil3};
 
 /// Up to this many weights are kept in a table; a larger window works each out when it is needed.
 const MOST_TABLED: f64 = 2e7;

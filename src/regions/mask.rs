@@ -1,10 +1,10 @@
 //! How much of each pixel a region covers.
 
-use crate::error::Result;
-use crate::grid::{self, Block};
-use crate::memory;
-use crate::pixels::Image;
-use crate::region::{Region, Shape};
+use crate::base::error::Result;
+use crate::base::grid::{self, Block};
+use crate::base::memory;
+use crate::data::image::Image;
+use crate::spec::region::{Region, Shape};
 
 /// Left, top, right and bottom.
 type Sides = [f64; 4];

@@ -9,15 +9,15 @@ mod pixelate;
 
 use std::borrow::Cow;
 
-use crate::content::Content;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
 use crate::cpu::planes::Curve;
-use crate::error::Result;
-use crate::options::{Light, Options};
-use crate::pixels::Image;
+use crate::data::content::Content;
+use crate::data::image::Image;
 use crate::plan::tiles::{Tile, Tiling};
-use crate::progress::Progress;
-use crate::region::{Effect, Region};
-use crate::stencil::{Stencil, Stencil3};
+use crate::spec::options::{Light, Options};
+use crate::spec::region::{Effect, Region};
+use crate::spec::stencil::{Stencil, Stencil3};
 use mask::Mask;
 
 /// One effect and the regions that shape it.

@@ -2,7 +2,7 @@
 
 use super::Mean;
 use crate::cpu::planes::Curve;
-use crate::pixels::Image;
+use crate::data::image::Image;
 
 /// Replaces each square of `side` pixels, counted from the top left corner, by its mean.
 pub fn pixelate(image: &mut Image, side: usize, curve: &Curve) {

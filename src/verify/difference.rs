@@ -1,6 +1,6 @@
 //! A small picture of where the errors are.
 
-use crate::grid::Dims;
+use crate::base::grid::Dims;
 
 const LONGEST_SIDE: usize = 512;
 

@@ -6,16 +6,16 @@ mod tally;
 
 use serde::Serialize;
 
-use crate::content::{Content, SampleType};
-use crate::error::{Result, require};
-use crate::grid::{self, Block, Lattice};
-use crate::memory;
-use crate::options::Options;
+use crate::base::error::{Result, require};
+use crate::base::grid::{self, Block, Lattice};
+use crate::base::memory;
+use crate::base::progress::Progress;
+use crate::data::content::{Content, SampleType};
 use crate::plan::tiles::Tile;
-use crate::progress::Progress;
 use crate::reference::{self, DOUBLE_TOLERANCE, Reference, TOLERANCE};
 use crate::regions;
-use crate::stencil::Stencil3;
+use crate::spec::options::Options;
+use crate::spec::stencil::Stencil3;
 pub(crate) use difference::Difference;
 use tally::Tally;
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::content::Content;
-use crate::grid::{Block, Lattice};
+use crate::base::grid::{Block, Lattice};
+use crate::data::content::Content;
 use crate::reference;
-use crate::stencil::Stencil3;
+use crate::spec::stencil::Stencil3;
 
 /// The reference does about a billion taps a second. A job of more taps than the first figure is
 /// sampled, with a sample of about the second.

@@ -1,7 +1,7 @@
 //! The errors found so far.
 
 use super::difference::Difference;
-use crate::content::{Content, SampleType};
+use crate::data::content::{Content, SampleType};
 
 pub struct Tally<'a> {
     result: &'a Content,

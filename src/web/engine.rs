@@ -12,14 +12,14 @@ use web_time::Instant;
 use super::pool::WorkerPool;
 use super::transfer::{Layout, Numbers, read_rgba, reply, to_js, to_numbers};
 use super::{JsResult, fields, heap, options, watcher};
-use crate::content::Content;
+use crate::base::error::{Error, Result};
+use crate::base::memory;
+use crate::base::progress::Progress;
+use crate::base::timings::since;
 use crate::cpu::{Cpu, Pool};
+use crate::data::content::Content;
 use crate::engine::{Drawing, Engine, Picture};
-use crate::error::{Error, Result};
 use crate::file::{self, Format};
-use crate::memory;
-use crate::progress::Progress;
-use crate::timings::since;
 
 struct Kept {
     picture: Picture,

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 fn complaint(name: &str, error: &serde_json::Error) -> Error {
     let reason = error

@@ -5,8 +5,8 @@
 
 use js_sys::Uint8Array;
 
-use crate::content::Content;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::data::content::Content;
 
 /// Below these sizes, of a content and of a hole, moving it is not worth the time.
 const LARGE_BYTES: usize = 128 << 20;

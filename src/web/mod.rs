@@ -13,11 +13,11 @@ use serde_json::json;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
-use crate::error::Error;
-use crate::grid;
-use crate::progress::{Progress, Watcher};
+use crate::base::error::Error;
+use crate::base::grid;
+use crate::base::progress::{Progress, Watcher};
 use crate::verify::Evidence;
-use crate::{kernel, limits, reference};
+use crate::{base::limits, reference, spec::kernel};
 use transfer::{Numbers, reply, to_js};
 
 /// The most weights along a side of what [`weights`] returns.

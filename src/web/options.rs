@@ -4,11 +4,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::fields::{self, Fields, number, refuse, whole};
-use crate::error::{Error, Result, require};
+use crate::base::error::{Error, Result, require};
 use crate::file::Format;
 use crate::gpu::AdapterId;
 use crate::plan::Forced;
-use crate::stencil::PerAxis;
+use crate::spec::stencil::PerAxis;
 use crate::{Backend, Effect, Options, Region, Shape, Stencil};
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]

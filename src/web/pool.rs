@@ -7,9 +7,9 @@ use wasm_bindgen_futures::JsFuture;
 
 use super::transfer::{Numbers, to_numbers};
 use super::{JsResult, fields};
-use crate::content::Content;
+use crate::base::error::{Error, Result};
 use crate::cpu::{Job, Pool};
-use crate::error::{Error, Result};
+use crate::data::content::Content;
 
 #[wasm_bindgen]
 extern "C" {

@@ -5,12 +5,12 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::{fields, heap};
-use crate::array::Array;
-use crate::content::{Content, SampleType};
-use crate::error::{Result, require};
+use crate::base::error::{Result, require};
+use crate::base::memory;
+use crate::data::array::Array;
+use crate::data::content::{Content, SampleType};
+use crate::data::image::{Image, Samples};
 use crate::gpu::{Bands, Gpu};
-use crate::memory;
-use crate::pixels::{Image, Samples};
 
 pub fn to_js(value: &impl Serialize) -> JsValue {
     let json = serde_json::to_string(value).expect("reports have only string keys");

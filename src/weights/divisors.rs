@@ -5,7 +5,7 @@
 //! cells fall into a few classes per axis and one lookup serves each.
 
 use super::Weights;
-use crate::grid::{self, Dims};
+use crate::base::grid::{self, Dims};
 
 pub struct Divisors {
     shape: Dims,

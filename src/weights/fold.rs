@@ -1,6 +1,6 @@
 //! The edge rules along one axis.
 
-use crate::stencil::Edge;
+use crate::spec::stencil::Edge;
 
 /// The distance after which the cells outside repeat, for the rules under which they do.
 fn period(edge: Edge, length: usize) -> Option<usize> {

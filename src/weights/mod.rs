@@ -10,8 +10,8 @@ mod fold;
 pub use divisors::Divisors;
 pub use fold::{EdgeMap, folded_radius};
 
-use crate::grid::{self, Dims};
-use crate::stencil::{Edge, Filter, Stencil3};
+use crate::base::grid::{self, Dims};
+use crate::spec::stencil::{Edge, Filter, Stencil3};
 
 /// For each stored offset along an axis, the true offsets whose weights it holds.
 type Classes = Vec<Vec<isize>>;

@@ -13,8 +13,8 @@ mod writing;
 use std::fs;
 
 use super::{Decoded, Encoded, Format, decode, encode};
-use crate::content::Content;
-use crate::pixels::{Image, Samples};
+use crate::data::content::Content;
+use crate::data::image::{Image, Samples};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/files");
 const PICTURE_FORMATS: [Format; 5] =

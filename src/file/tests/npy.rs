@@ -1,5 +1,5 @@
 use super::*;
-use crate::array::{Array, Values};
+use crate::data::array::{Array, Values};
 
 fn npy(descr: &str, fortran_order: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     let header =

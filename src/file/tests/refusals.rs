@@ -1,5 +1,5 @@
 use super::*;
-use crate::error::Error;
+use crate::base::error::Error;
 
 #[test]
 fn files_that_are_no_picture_are_named() {

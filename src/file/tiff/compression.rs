@@ -6,10 +6,10 @@ use std::convert::Infallible;
 use fax::decoder::{DecodeStatus, Group3Decoder, Group4Decoder, pels};
 
 use super::layout::Layout;
+use crate::base::memory;
 use crate::file::fault::Fault;
 use crate::file::ifd::{Directory, tag};
 use crate::file::jpeg;
-use crate::memory;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Method {

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
+use crate::base::limits;
+use crate::data::image::Image;
 use crate::file::fault::{Fault, span};
 use crate::file::ifd::{Directory, tag};
-use crate::limits;
-use crate::pixels::Image;
 
 const MOST_SAMPLES: u64 = 16;
 

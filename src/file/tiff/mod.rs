@@ -13,7 +13,7 @@ use super::fault::Fault;
 use super::ifd::{Directory, tag};
 use super::notes::{self, Notes};
 use super::samples;
-use crate::pixels::{Image, Samples};
+use crate::data::image::{Image, Samples};
 use colour::Colour;
 use compression::Codec;
 use layout::Layout;

@@ -9,10 +9,10 @@ use tiff::tags::{
 };
 use tiff::{Directory, TiffResult};
 
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::data::image::{Image, Samples};
 use crate::file::fault::not_written;
 use crate::file::{profile, samples};
-use crate::pixels::{Image, Samples};
 
 const STRIP_BYTES: usize = 1 << 20;
 

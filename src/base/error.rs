@@ -44,7 +44,7 @@ macro_rules! require {
     ($condition:expr, $($message:tt)+) => {{
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::error::Error::Invalid(format!($($message)+)));
+            return Err($crate::base::error::Error::Invalid(format!($($message)+)));
         }
     }};
 }

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result, require};
-use crate::grid::{self, Dims};
-use crate::kernel::{self, Kernel};
-use crate::limits;
+use crate::base::error::{Error, Result, require};
+use crate::base::grid::{self, Dims};
+use crate::base::limits;
+use crate::spec::kernel::{self, Kernel};
 
 /// What a window sees past the side of an array `a b c d`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

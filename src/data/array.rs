@@ -1,8 +1,8 @@
 //! Arrays of floats with one to three axes.
 
-use crate::error::{Error, Result, require};
-use crate::grid::Dims;
-use crate::{limits, memory};
+use crate::base::error::{Error, Result, require};
+use crate::base::grid::Dims;
+use crate::base::{limits, memory};
 
 /// An array's values, in row-major order.
 #[derive(Debug, Clone, PartialEq)]

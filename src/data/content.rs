@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::array::{Array, Values};
-use crate::error::Result;
-use crate::grid::{self, Block, Dims};
-use crate::memory;
-use crate::pixels::{Image, Samples};
+use crate::base::error::Result;
+use crate::base::grid::{self, Block, Dims};
+use crate::base::memory;
+use crate::data::array::{Array, Values};
+use crate::data::image::{Image, Samples};
 
 /// What a stencil is applied to.
 #[derive(Debug, Clone, PartialEq)]

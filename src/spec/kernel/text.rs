@@ -4,8 +4,8 @@
 //! slashes each have two uses. A kernel's sides are odd, which settles most cases: `0,25;0,5;0,25`
 //! cannot be three rows of two. What can still be read two ways is refused.
 
-use crate::error::{Error, require};
-use crate::limits;
+use crate::base::error::{Error, require};
+use crate::base::limits;
 
 const OPENING: [char; 3] = ['[', '{', '('];
 const CLOSING: [char; 3] = [']', '}', ')'];

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::error::{Result, require};
+use crate::base::error::{Result, require};
 
 /// WebGPU's default limit for the side of a texture.
 const LARGEST_SIDE: usize = 8192;

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use web_time::Instant;
 
-use crate::error::Result;
-use crate::progress::Progress;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
 
 /// Samples in a measurement, unless they would take longer than [`PATIENCE_MS`].
 const SAMPLES: usize = 9;

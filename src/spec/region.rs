@@ -1,8 +1,8 @@
 //! A part of an image, and what is done to it.
 
-use crate::error::{Result, require};
-use crate::limits;
-use crate::stencil::Stencil;
+use crate::base::error::{Result, require};
+use crate::base::limits;
+use crate::spec::stencil::Stencil;
 
 /// No position or size in a region is larger than this, in pixels.
 const FARTHEST: f64 = 1e9;

@@ -1,8 +1,8 @@
 //! Decoded images.
 
-use crate::error::{Error, Result, require};
-use crate::grid::{self, Dims};
-use crate::{limits, memory};
+use crate::base::error::{Error, Result, require};
+use crate::base::grid::{self, Dims};
+use crate::base::{limits, memory};
 
 /// An image's samples: rows from the top, channels interleaved, alpha not premultiplied.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -5,7 +5,7 @@
 
 use std::io;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// The least and the most room that is kept for the small blocks that come with the large ones.
 const SLACK_BYTES: (f64, f64) = (1e6, 4e7);

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::content::Content;
-use crate::error::{Result, require};
-use crate::region::Region;
-use crate::stencil::{Stencil, Stencil3};
+use crate::base::error::{Result, require};
+use crate::data::content::Content;
+use crate::spec::region::Region;
+use crate::spec::stencil::{Stencil, Stencil3};
 
 /// The values that an image's colours are averaged in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]

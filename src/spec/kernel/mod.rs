@@ -6,8 +6,8 @@ pub mod text;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result, require};
-use crate::limits;
+use crate::base::error::{Error, Result, require};
+use crate::base::limits;
 
 /// The largest weight of a custom kernel lies between this and its reciprocal, unless it is 0.
 const LARGEST_WEIGHT: f64 = 1e30;

@@ -2,7 +2,7 @@
 
 use futures_util::future::LocalBoxFuture;
 
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// Takes the share done, from 0 to 1. It may let other work run, and an error ends the job.
 pub type Watcher<'a> = dyn Fn(f64) -> LocalBoxFuture<'static, Result<()>> + 'a;

@@ -1,0 +1,8 @@
+//! What every other module builds on.
+
+pub mod error;
+pub mod grid;
+pub mod limits;
+pub mod memory;
+pub mod progress;
+pub mod timings;

@@ -1,0 +1,5 @@
+//! What is filtered: images and arrays.
+
+pub mod array;
+pub mod content;
+pub mod image;

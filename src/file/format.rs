@@ -1,0 +1,22 @@
+//! The formats that can be written.
+
+use serde::{Deserialize, Serialize};
+
+/// A format that can be written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Format {
+    /// PNG.
+    Png,
+    /// JPEG: lossy, 8 bits a sample, no transparency.
+    Jpeg,
+    /// Lossless WebP: 8 bits a sample.
+    Webp,
+    /// TIFF, compressed with Deflate.
+    Tiff,
+    /// Binary PGM for grey, PPM for RGB, and PAM where there is alpha.
+    Pnm,
+    /// A NumPy array.
+    Npy,
+}
