@@ -1,5 +1,10 @@
 // Convolution down the columns at any radius. A thread computes 8 rows of 4 outputs, so that each
-// value it reads serves 8 of them. Twin: `src/gpu/column.rs`.
+// value it reads serves 8 of them. Twin: `src/gpu/ops/column.rs`.
+
+#import dispatch
+#import grid
+#import blocks
+#import band
 
 struct Params {
     groups: Groups,

@@ -1,7 +1,10 @@
 // Direct convolution, unrolled for one small radius. A thread keeps a block of SLICES × ROWS × 4
 // sums in registers and reads each input row once for all of them, with no barrier.
 //
-// Twin: `src/gpu/direct.rs`, which writes `sum_block`.
+// Twin: `src/gpu/shader/direct.rs`, which writes `sum_block`.
+
+#import blocks
+#import frame
 
 fn sum_interior(group: u32, thread: u32) {
     let corner = corner_in_group(group, thread, SLICES, ROWS);

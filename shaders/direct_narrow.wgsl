@@ -1,7 +1,12 @@
 // Like `direct.wgsl`, for arrays so small across that much of them is near a side. Every block
 // reads its values one by one through the edge rule.
 //
-// Twin: `src/gpu/direct.rs`, which writes `sum_block`.
+// Twin: `src/gpu/shader/direct.rs`, which writes `sum_block`.
+
+#import dispatch
+#import grid
+#import input
+#import blocks
 
 struct Params {
     groups: Groups,

@@ -5,7 +5,11 @@
 // Every other strip is walked upwards. Neighbours then want the rows between them at the same time,
 // and one finds them in the cache. The comments below speak of a strip that is walked downwards.
 //
-// Twin: `src/gpu/direct.rs`, which writes `products_of_row`.
+// Twin: `src/gpu/shader/direct.rs`, which writes `products_of_row`.
+
+#import grid
+#import blocks
+#import frame
 
 // The outputs that are begun and not finished, lowest first. OPEN is twice the radius.
 var<private> sums: array<vec4f, OPEN>;

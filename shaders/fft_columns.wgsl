@@ -1,6 +1,9 @@
 // Transforms two columns, multiplies them by the weights' spectrum and transforms them back, in
 // place. Given the weights' own rows, it stores their spectrum instead.
 
+#import dispatch
+#import fft
+
 @group(0) @binding(5) var<storage, read_write> work: array<vec4f>;
 // The real parts, then the imaginary parts if there are any.
 @group(0) @binding(6) var<storage, read_write> spectrum: array<vec2f>;

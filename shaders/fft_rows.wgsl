@@ -1,5 +1,10 @@
 // Reads two rows of a pair of tiles through the edge rule, and transforms them.
 
+#import dispatch
+#import grid
+#import input
+#import fft
+
 @group(0) @binding(5) var<storage, read_write> work: array<vec4f>;
 
 // Where a tile's rows `row` and `row + 1` start in the input, or -1 for zeros.

@@ -1,5 +1,9 @@
 // Transforms two rows back, and stores the outputs of both tiles of the pair.
 
+#import dispatch
+#import grid
+#import fft
+
 @group(0) @binding(2) var<storage> work: array<vec4f>;
 @group(0) @binding(5) var<storage, read_write> output: array<f32>;
 

@@ -1,5 +1,10 @@
 // Direct convolution at any radius, by loops. A thread computes 4 rows of 4 outputs.
-// Twin: `src/gpu/general.rs`.
+// Twin: `src/gpu/ops/general.rs`.
+
+#import dispatch
+#import grid
+#import blocks
+#import band
 
 struct Params {
     groups: Groups,

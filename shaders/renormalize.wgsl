@@ -1,5 +1,9 @@
 // Divides, in place, the outputs of an FFT pass whose window was cut by a side. A thread sees to
-// ROWS rows of 4 outputs. Twin: `Fft::launches` in `src/gpu/fft.rs`.
+// ROWS rows of 4 outputs. Twin: `Fft::launches` in `src/gpu/ops/fft.rs`.
+
+#import dispatch
+#import grid
+#import blocks
 
 struct Params {
     groups: Groups,

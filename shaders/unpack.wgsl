@@ -1,29 +1,33 @@
-// Packed pixels to planes of floats, with colour weighted by alpha. Twin: `src/gpu/planes.rs`.
+// Packed pixels to planes of floats, with colour weighted by alpha. Twin: `src/gpu/ops/unpack.rs`.
 
-@group(0) @binding(5) var<storage, read_write> planes: array<f32>;
+#import dispatch
+#import pixels
+#import planes
+#import store
 
-@compute @workgroup_size(THREADS)
+struct Params {
+    groups: Groups,
+    band: Band,
+    planes: Planes,
+    // The box's corner in the image, its size, and its corner in the planes.
+    in_image: vec2u,
+    size: vec2u,
+    in_planes: vec2u,
+    is_linear: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+
+@compute @workgroup_size(PIXEL_THREADS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let place = place_of(id, thread);
-    if !place.exists {
+    let offset = pixel_in(params.size, params.groups, id, thread);
+    if offset.y >= params.size.y {
         return;
     }
-    let transfer = params.transfer;
-    let pixel = original_at(params.band, place.word);
-    var colour = pixel.rgb;
-    if transfer.is_linear != 0u {
-        colour = srgb_to_linear(colour);
+    let pixel = params.in_image + offset;
+    var value = weighted(original_at(params.band, word_of(params.band, pixel.x, pixel.y)), params.is_linear != 0u);
+    if params.planes.colours == 1u {
+        value.r = dot(value.rgb, LUMA);
     }
-    colour *= pixel.a;
-
-    if transfer.colours == 1u {
-        planes[place.cell] = dot(colour, transfer.luma);
-    } else {
-        for (var i = 0u; i < 3u; i++) { // unroll
-            planes[place.cell + i * transfer.plane_length] = colour[i];
-        }
-    }
-    if transfer.filters_alpha != 0u {
-        planes[place.cell + transfer.colours * transfer.plane_length] = pixel.a;
-    }
+    store(params.planes, params.in_planes + offset, value);
 }

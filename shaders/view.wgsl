@@ -1,5 +1,8 @@
 // Draws the rows of a view that fall on one band of an image, as 8-bit sRGB.
-// Twins: `src/gpu/view.rs`, and `src/cpu/view.rs` for the arithmetic.
+// Twins: `src/gpu/ops/view.rs`, and `src/cpu/view.rs` for the arithmetic.
+
+#import dispatch
+#import pixels
 
 struct View {
     size: vec2u,
@@ -39,15 +42,13 @@ fn pixel_at(position: vec2f, shows_original: bool) -> vec4f {
     return unpacked(band, result[word], result[word + band.is_16_bit]);
 }
 
-@compute @workgroup_size(THREADS)
+@compute @workgroup_size(PIXEL_THREADS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     let view = params.view;
-    let group = group_number(params.groups, id);
-    let number = group * THREADS + thread;
-    let at = vec2(number % view.size.x, number / view.size.x);
+    let at = pixel_in(view.size, params.groups, id, thread);
     let centre = view.origin + (vec2f(at) + 0.5) * view.stride;
     let is_inside = all(centre >= vec2f()) && u32(centre.x) < params.band.width && holds_row(params.band, u32(centre.y));
-    if group >= params.groups.end || at.y >= view.size.y || !is_inside {
+    if at.y >= view.size.y || !is_inside {
         return;
     }
 

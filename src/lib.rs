@@ -19,13 +19,11 @@
 //! # }).unwrap();
 //! ```
 //!
-//! [`file`](mod@file) reads and writes image and `.npy` files.
+//! A [`Picture`] keeps its content on the GPU, to be edited and drawn many times, and a [`Control`]
+//! watches or cancels a call. [`file`](mod@file) reads and writes image and `.npy` files.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
-// Kept pictures, views and measurements are reached only through the JavaScript bindings, so the
-// build that has those is the one that looks for dead code.
-#![cfg_attr(not(all(feature = "web", target_arch = "wasm32")), allow(dead_code, unused_imports))]
 
 // A module uses only those in the groups above its own; docs/architecture.md has the map.
 mod base;
@@ -35,36 +33,38 @@ mod data;
 mod spec;
 
 pub mod file;
+mod mask;
 mod reference;
 mod weights;
 
 mod plan;
+mod verify;
 
 mod cpu;
 mod gpu;
-
-mod regions;
-
-mod verify;
 
 mod engine;
 
 #[cfg(feature = "testing")]
 #[doc(hidden)]
 pub mod testing;
-#[cfg(all(feature = "web", target_arch = "wasm32"))]
+#[cfg(bindings)]
 mod web;
 
 pub use base::error::{Error, Result};
-pub use base::timings::Timings;
+pub use base::timings::{Clock, Timings};
 pub use data::array::{Array, Values};
 pub use data::content::Content;
 pub use data::image::{Image, Samples};
-pub use engine::{Backend, Engine, Filtered, Report};
+pub use engine::{Backend, Control, Engine, Filtered, Measurement, Picture, Report};
 pub use gpu::{AdapterId, AdapterInfo, adapters};
-pub use spec::options::{Light, Options};
-pub use spec::region::{Effect, Region, Shape};
-pub use spec::stencil::{Edge, PerAxis, Stencil};
+pub use spec::edge::Edge;
+pub use spec::options::{Light, Options, Overlap};
+pub use spec::per_axis::PerAxis;
+pub use spec::region::{Effect, Region};
+pub use spec::shape::Shape;
+pub use spec::stencil::Stencil;
+pub use spec::view::View;
 pub use verify::Verdict;
 
 #[cfg(doctest)]

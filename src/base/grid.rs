@@ -1,5 +1,8 @@
 //! Boxes in a row-major grid. Every array and image is seen as three axes: depth, height, width.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
@@ -45,6 +48,52 @@ impl Block {
         Self { start: [0; 3], size: shape }
     }
 
+    /// A box of an image.
+    pub fn of(rows: Range<usize>, columns: Range<usize>) -> Self {
+        Self { start: [0, rows.start, columns.start], size: [1, rows.len(), columns.len()] }
+    }
+
+    pub fn range(&self, axis: usize) -> Range<usize> {
+        self.start[axis]..self.end(axis)
+    }
+
+    pub fn cells(&self) -> usize {
+        volume(self.size)
+    }
+
+    /// The cells that two boxes share, if there are any.
+    pub fn intersection(&self, other: Self) -> Option<Self> {
+        let start: Dims = std::array::from_fn(|axis| self.start[axis].max(other.start[axis]));
+        let size: Dims = std::array::from_fn(|axis| {
+            self.end(axis).min(other.end(axis)).saturating_sub(start[axis])
+        });
+        (!size.contains(&0)).then_some(Self { start, size })
+    }
+
+    /// The smallest box that holds both.
+    pub fn union(&self, other: Self) -> Self {
+        let start: Dims = std::array::from_fn(|axis| self.start[axis].min(other.start[axis]));
+        let size = std::array::from_fn(|axis| self.end(axis).max(other.end(axis)) - start[axis]);
+        Self { start, size }
+    }
+
+    /// The same cells, counted from `origin` in a grid of this shape that wraps round.
+    pub fn relative_to(&self, origin: Dims, shape: Dims) -> Self {
+        let start = |axis: usize| (self.start[axis] + shape[axis] - origin[axis]) % shape[axis];
+        Self { start: std::array::from_fn(start), ..*self }
+    }
+
+    /// A box of an image that may wrap round its far sides, as up to four boxes that do not.
+    pub fn unwrapped(&self, shape: Dims) -> impl Iterator<Item = Self> + use<> {
+        let [rows, columns] = [1, 2].map(|axis| {
+            let (end, length) = (self.end(axis), shape[axis]);
+            [self.start[axis]..end.min(length), 0..end.saturating_sub(length)]
+        });
+        (rows.into_iter())
+            .flat_map(move |rows| columns.clone().map(|columns| Self::of(rows.clone(), columns)))
+            .filter(|block| block.cells() > 0)
+    }
+
     pub fn end(&self, axis: usize) -> usize {
         self.start[axis] + self.size[axis]
     }
@@ -71,6 +120,15 @@ pub fn crop<T: Copy>(items: &[T], shape: Dims, unit: usize, block: Block) -> Res
         }
     }
     Ok(cropped)
+}
+
+/// Like [`crop`] for one item a cell, but with no copy if the box is the whole grid.
+pub fn part_of<T: Copy>(items: &[T], shape: Dims, block: Block) -> Result<Cow<'_, [T]>> {
+    Ok(if block == Block::whole(shape) {
+        items.into()
+    } else {
+        crop(items, shape, 1, block)?.into()
+    })
 }
 
 /// Copies a box of `source` to a box of the same size in `target`. Each box comes with the shape

@@ -31,21 +31,16 @@ pub struct Timings {
     pub total: f64,
 }
 
-impl Timings {
-    /// Combines each stage with that of `other`.
-    pub(crate) fn merge(&mut self, other: Self, combine: fn(f64, f64) -> f64) {
-        self.compile = combine(self.compile, other.compile);
-        self.upload = combine(self.upload, other.upload);
-        self.kernel = combine(self.kernel, other.kernel);
-        self.readback = combine(self.readback, other.readback);
-    }
-}
-
+/// How a time was taken.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Clock {
+#[non_exhaustive]
+pub enum Clock {
+    /// By the GPU's own timestamps.
     Timestamp,
+    /// By the wall clock.
     Wall,
+    /// By the wall clock on a part of the job, and scaled up.
     Estimate,
 }
 
@@ -84,11 +79,16 @@ impl Samples {
         [0, last.div_ceil(2), last].map(|index| self.milliseconds[index])
     }
 
-    /// The times of this job and another: added if they run in turn, or the longer if side by side.
-    pub fn merged(self, other: Option<Self>, combine: fn(f64, f64) -> f64) -> Self {
-        let Some(other) = other else { return self };
-        let milliseconds =
-            self.spread().into_iter().zip(other.spread()).map(|(a, b)| combine(a, b)).collect();
-        Self { clock: self.clock, milliseconds, repeats: self.repeats.min(other.repeats) }
+    /// The times of two jobs: added if they run in turn, or the longer if side by side.
+    pub fn merged(
+        first: Option<Self>,
+        second: Option<Self>,
+        combine: fn(f64, f64) -> f64,
+    ) -> Option<Self> {
+        [first, second].into_iter().flatten().reduce(|first, second| {
+            let pairs = first.spread().into_iter().zip(second.spread());
+            let milliseconds = pairs.map(|(a, b)| combine(a, b)).collect();
+            Self { clock: second.clock, milliseconds, repeats: first.repeats.min(second.repeats) }
+        })
     }
 }

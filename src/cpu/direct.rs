@@ -6,9 +6,11 @@
 
 use bytemuck::Zeroable;
 
-use super::passes::Padded;
+use super::padded::Padded;
 use super::real::{LANES, Real};
+use crate::base::error::Result;
 use crate::base::grid::{self, Block, Dims};
+use crate::base::progress::Meter;
 use crate::plan::Pass;
 use crate::weights::Weights;
 
@@ -71,23 +73,40 @@ impl<T: Real> Direct<T> {
         Self { outputs, padded, patch: vec![T::zeroed(); grid::volume(padded)], fours, twos, ones }
     }
 
-    pub fn run(&mut self, input: &Padded<T>, pass: &Pass, output: &mut [T]) {
+    pub async fn run(
+        &mut self,
+        input: &Padded<'_, T>,
+        pass: &Pass,
+        output: &mut [T],
+        meter: &Meter<'_>,
+    ) -> Result<()> {
         let (window, outputs) = (pass.window, self.outputs);
-        let starts = |axis: usize| (window.start[axis]..window.end(axis)).step_by(outputs[axis]);
+        let starts = |axis: usize| window.range(axis).step_by(outputs[axis]);
+        let cell_cost = pass.cost / grid::wide_volume(window.size);
         for z in starts(0) {
             for y in starts(1) {
                 for x in starts(2) {
                     let start = [z, y, x];
-                    let size = std::array::from_fn(|axis| {
+                    let size: Dims = std::array::from_fn(|axis| {
                         outputs[axis].min(window.end(axis) - start[axis])
                     });
-                    self.run_patch(input, pass, Block { start, size }, output);
+                    self.read_patch(input, pass, Block { start, size });
+                    for (dz, dy) in Block::whole(size).rows() {
+                        let row = (z + dz) * pass.shape[1] + y + dy;
+                        let line = &mut output[row * pass.shape[2] + x..][..size[2]];
+                        self.sum_row(
+                            &self.patch[(dz * self.padded[1] + dy) * self.padded[2]..],
+                            line,
+                        );
+                        meter.spend(cell_cost * size[2] as f64).await?;
+                    }
                 }
             }
         }
+        Ok(())
     }
 
-    fn run_patch(&mut self, input: &Padded<T>, pass: &Pass, block: Block, output: &mut [T]) {
+    fn read_patch(&mut self, input: &Padded<T>, pass: &Pass, block: Block) {
         let [_, patch_height, patch_width] = self.padded;
         let corner: [isize; 3] =
             std::array::from_fn(|axis| block.start[axis] as isize - pass.radius[axis] as isize);
@@ -95,11 +114,6 @@ impl<T: Real> Direct<T> {
         for (z, y) in Block::whole(needed).rows() {
             let line = &mut self.patch[(z * patch_height + y) * patch_width..][..needed[2]];
             input.read([corner[0] + z as isize, corner[1] + y as isize, corner[2]], line);
-        }
-        for (z, y) in Block::whole(block.size).rows() {
-            let row = (block.start[0] + z) * pass.shape[1] + block.start[1] + y;
-            let line = &mut output[row * pass.shape[2] + block.start[2]..][..block.size[2]];
-            self.sum_row(&self.patch[(z * patch_height + y) * patch_width..], line);
         }
     }
 

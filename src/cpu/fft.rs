@@ -6,13 +6,18 @@
 
 use std::ops::Range;
 
-use super::passes::Padded;
+use super::padded::Padded;
 use super::real::{LANES, Real};
 use super::transform::{Point, Transform};
+use crate::base::error::Result;
 use crate::base::grid::Dims;
+use crate::base::progress::Meter;
 use crate::plan::Pass;
 use crate::plan::fft::{self, Cut};
 use crate::weights::Weights;
+
+/// About what it costs to transform one point of [`LANES`] lines, in the planner's unit.
+const POINT_COST: f64 = 16.0;
 
 /// A pair of tiles, on their way from rows to strips and back.
 struct Tile<T: Real> {
@@ -35,7 +40,7 @@ impl<T: Real> Tile<T> {
             width,
             along_rows: Transform::new(width),
             along_columns: Transform::new(height),
-            strips: vec![Point::zero(); height * width / LANES],
+            strips: Vec::with_capacity(height * width / LANES),
             line: vec![Point::zero(); width],
             rows: bytemuck::zeroed_vec(2 * width),
         }
@@ -43,8 +48,18 @@ impl<T: Real> Tile<T> {
 
     /// Transforms the first `used` rows, and makes the rest zeros. `read` takes a side of the pair
     /// and a row, and fills in that row's values unless they are all zero.
-    fn rows_forward(&mut self, used: usize, read: impl Fn(usize, usize, &mut [T]) -> bool) {
+    async fn rows_forward(
+        &mut self,
+        used: usize,
+        meter: &Meter<'_>,
+        read: &dyn Fn(usize, usize, &mut [T]) -> bool,
+    ) -> Result<()> {
         let (height, quads) = (self.height, self.width / LANES);
+        // Fresh memory is slow to touch, so the strips are made between checks for a cancel.
+        while self.strips.len() < height * quads {
+            self.strips.resize(self.strips.len() + height, Point::zero());
+            meter.spend(POINT_COST * height as f64).await?;
+        }
         for top in (0..height).step_by(LANES) {
             let mut is_blank = true;
             for (number, row) in self.rows.chunks_exact_mut(quads).enumerate() {
@@ -59,7 +74,9 @@ impl<T: Real> Tile<T> {
             } else {
                 self.four_rows_forward(top);
             }
+            meter.spend(POINT_COST * self.width as f64).await?;
         }
+        Ok(())
     }
 
     #[inline(never)]
@@ -81,7 +98,12 @@ impl<T: Real> Tile<T> {
     }
 
     /// Transforms rows back. `write` takes a side of the pair, a row and its values.
-    fn rows_back(&mut self, wanted: Range<usize>, mut write: impl FnMut(usize, usize, &[T])) {
+    async fn rows_back(
+        &mut self,
+        wanted: Range<usize>,
+        meter: &Meter<'_>,
+        mut write: impl FnMut(usize, usize, &[T]),
+    ) -> Result<()> {
         for top in (wanted.start / LANES * LANES..wanted.end).step_by(LANES) {
             self.four_rows_back(top);
             for (number, row) in self.rows.chunks_exact(self.width / LANES).enumerate() {
@@ -89,7 +111,9 @@ impl<T: Real> Tile<T> {
                     write(number / LANES, top + number % LANES, row.as_flattened());
                 }
             }
+            meter.spend(POINT_COST * self.width as f64).await?;
         }
+        Ok(())
     }
 
     #[inline(never)]
@@ -132,7 +156,13 @@ impl<T: Real> Fft<T> {
         }
     }
 
-    pub fn run(&mut self, input: &Padded<T>, pass: &Pass, output: &mut [T]) {
+    pub async fn run(
+        &mut self,
+        input: &Padded<'_, T>,
+        pass: &Pass,
+        output: &mut [T],
+        meter: &Meter<'_>,
+    ) -> Result<()> {
         let ([rows, columns], window) = (self.cuts, pass.window);
         let mut corners: Vec<Dims> = Vec::new();
         for z in window.start[0]..window.end(0) {
@@ -144,19 +174,23 @@ impl<T: Real> Fft<T> {
         }
         for (number, piece) in fft::pieces(pass.radius, self.cuts).enumerate() {
             if self.piece != Some(piece) {
-                self.make_spectrum(piece);
+                self.make_spectrum(piece, meter).await?;
             }
             let shift =
                 [piece[0], piece[1] - rows.radius as isize, piece[2] - columns.radius as isize];
             for pair in corners.chunks(2) {
-                self.tile.rows_forward(rows.used(), |side, row, values| {
+                let read = |side: usize, row: usize, values: &mut [T]| {
                     let Some(&[z, y, x]) = pair.get(side) else { return false };
                     let start =
                         std::array::from_fn(|axis| [z, y + row, x][axis] as isize + shift[axis]);
                     input.read(start, &mut values[..columns.used()])
-                });
-                (0..columns.size / LANES).for_each(|strip| self.convolve_strip(strip));
-                self.tile.rows_back(rows.radius..rows.radius + rows.valid, |side, row, values| {
+                };
+                self.tile.rows_forward(rows.used(), meter, &read).await?;
+                for strip in 0..columns.size / LANES {
+                    self.convolve_strip(strip);
+                    meter.spend(2.0 * POINT_COST * rows.size as f64).await?;
+                }
+                let write = |side: usize, row: usize, values: &[T]| {
                     let Some(&[z, top, x]) = pair.get(side) else { return };
                     let (y, count) =
                         (top + row - rows.radius, columns.valid.min(window.end(2) - x));
@@ -167,17 +201,19 @@ impl<T: Real> Fft<T> {
                             *cell = if number > 0 { *cell + value } else { value };
                         }
                     }
-                });
+                };
+                self.tile.rows_back(rows.radius..rows.radius + rows.valid, meter, write).await?;
             }
         }
+        Ok(())
     }
 
-    fn make_spectrum(&mut self, piece: [isize; 3]) {
+    async fn make_spectrum(&mut self, piece: [isize; 3], meter: &Meter<'_>) -> Result<()> {
         let (height, width) = (self.tile.height, self.tile.width);
         let [ry, rx] = self.cuts.map(|cut| cut.radius as isize);
         let scale = 1.0 / (height * width) as f64;
         // Correlation puts the weight of offset `d` at point `-d`, counted round the tile.
-        self.tile.rows_forward(height, |side, y, values| {
+        let read = |side: usize, y: usize, values: &mut [T]| {
             let dy = if y as isize <= ry { -(y as isize) } else { (height - y) as isize };
             let is_used = side == 0 && dy <= ry;
             if is_used {
@@ -188,16 +224,25 @@ impl<T: Real> Fft<T> {
                 }
             }
             is_used
-        });
+        };
+        self.tile.rows_forward(height, meter, &read).await?;
         let is_real = self.weights.symmetric && self.cuts.iter().all(|cut| cut.pieces == 1);
         let Tile { strips, along_columns, .. } = &mut self.tile;
-        strips.chunks_exact_mut(height).for_each(|strip| along_columns.forward(strip));
-        let imaginary = if is_real { &[][..] } else { &strips[..] };
-        self.spectrum = [
-            strips.iter().map(|point| point.re).collect(),
-            imaginary.iter().map(|point| point.im).collect(),
-        ];
+        let [real, imaginary] = &mut self.spectrum;
+        real.clear();
+        real.reserve_exact(strips.len());
+        imaginary.clear();
+        imaginary.reserve_exact(if is_real { 0 } else { strips.len() });
+        for strip in strips.chunks_exact_mut(height) {
+            along_columns.forward(strip);
+            real.extend(strip.iter().map(|point| point.re));
+            if !is_real {
+                imaginary.extend(strip.iter().map(|point| point.im));
+            }
+            meter.spend(2.0 * POINT_COST * height as f64).await?;
+        }
         self.piece = Some(piece);
+        Ok(())
     }
 
     /// Leaves each point's real and imaginary parts swapped.

@@ -1,104 +1,171 @@
 //! One tile's work, which needs nothing else and so can be sent to a worker.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
+use super::image;
 use super::passes::Passes;
-use super::planes;
+use super::pixels::Pixels;
+use super::real::Real;
 use crate::base::error::{Error, Result};
 use crate::base::grid::{self, Block, Dims};
 use crate::base::memory;
-use crate::data::array::Values;
+use crate::base::progress::Progress;
+use crate::data::array::{Array, Values};
 use crate::data::content::Content;
-use crate::data::image::Image;
-use crate::plan::planes::Planes;
-use crate::plan::precision::Needs;
-use crate::plan::{self, Algorithm, Forced, Method, Pass, Plan, Processor, Task};
-use crate::spec::stencil::Stencil3;
+use crate::plan::edit::{Context, Convolution};
+use crate::plan::graph::{Paint, TileOps};
+use crate::plan::{self, Algorithm, Forced, Method, Pass, Plan, Problem, Processor};
 
-/// What is done to every tile.
+/// About what it costs to unpack, mix and pack a pixel, in the planner's unit.
+const MIX_COST: f64 = 20.0;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Recipe {
-    pub stencil: Stencil3,
-    /// Set for an image.
-    pub planes: Option<Planes>,
-    pub needs: Needs,
-    pub forced: Forced,
+pub struct Job {
+    pub context: Context,
+    pub tile: TileOps,
+    /// One for each of the tile's convolutions.
+    pub plans: Vec<Plan>,
 }
 
-impl Recipe {
-    pub(super) fn plan(&self, shape: Dims, window: Block) -> Result<Plan> {
-        let allowed = |pass: &Pass| {
-            self.forced.allows(pass)
-                && !(self.needs.no_fft && pass.algorithm.method() == Method::Fft)
-        };
-        plan::choose(Task { stencil: &self.stencil, shape, window }, Processor::Cpu, &allowed)
-            .ok_or_else(|| {
-                Error::TooLarge("No CPU algorithm can run this stencil at this size.".into())
-            })
+/// The cheapest plan for `window` of an array of this shape.
+pub fn plan(convolution: &Convolution, shape: Dims, window: Block, forced: Forced) -> Result<Plan> {
+    let Convolution { stencil, precision, .. } = convolution;
+    let allowed = |pass: &Pass| {
+        forced.allows(pass) && !(precision.no_fft && pass.algorithm.method() == Method::Fft)
+    };
+    plan::choose(Problem { stencil, shape, window }, Processor::Cpu, &allowed).ok_or_else(|| {
+        Error::TooLarge("No CPU algorithm can run this stencil at this size.".into())
+    })
+}
+
+impl Job {
+    pub fn new(context: Context, tile: TileOps, forced: Forced) -> Result<Self> {
+        let plans = (tile.convolves())
+            .map(|(op, _)| plan(&op.convolution, op.input.block.size, op.window, forced))
+            .collect::<Result<_>>()?;
+        Ok(Self { context, tile, plans })
     }
 
-    /// The output for `window` of the input.
-    pub(super) fn run(&self, input: &Content, window: Block) -> Result<Content> {
-        let (shape, stencil) = (input.dims(), &self.stencil);
-        let plan = self.plan(shape, window)?;
-        let uses_fft = plan.passes.iter().any(|pass| pass.algorithm.method() == Method::Fft);
-        let double = self.needs.double || self.needs.double_fft && uses_fft;
-        memory::check(
-            &[working_blocks(input, &plan, double), plan.weight_blocks(stencil).into()].concat(),
-        )?;
-        let singles = || Passes::<f32>::new(&plan, stencil, shape, window);
-        let doubles = || Passes::<f64>::new(&plan, stencil, shape, window);
+    fn convolutions(&self) -> impl Iterator<Item = (&Convolution, &Plan)> {
+        self.tile.convolves().map(|(op, _)| &*op.convolution).zip(&self.plans)
+    }
 
+    /// In the planner's unit.
+    pub fn cost(&self) -> f64 {
+        let convolving = self.convolutions().map(|(convolution, plan)| {
+            plan.cost() * (convolution.plane_count() * convolution.stencil.steps) as f64
+        });
+        let masked = self.tile.mixes.iter().filter(|mix| mix.mask.is_some());
+        convolving.chain(masked.map(|mix| MIX_COST * mix.area.cells() as f64)).sum()
+    }
+
+    /// The tile's output, from a copy of its input box.
+    pub async fn run_on_crop(&self, input: &Content, progress: Progress<'_>) -> Result<Content> {
+        self.run(input, self.tile.input.start, progress).await
+    }
+
+    /// The tile's output. `input` holds at least its input box, and starts at `origin`.
+    pub async fn run(
+        &self,
+        input: &Content,
+        origin: Dims,
+        progress: Progress<'_>,
+    ) -> Result<Content> {
+        let is_double = self.convolutions().any(|(Convolution { precision, .. }, plan)| {
+            let uses_fft = plan.passes.iter().any(|pass| pass.algorithm.method() == Method::Fft);
+            precision.double || precision.double_fft && uses_fft
+        });
+        memory::check(&self.working_blocks(input, is_double))?;
         let array = match input {
             Content::Array(array) => array,
             Content::Image(image) => {
-                let planes = self.planes.expect("an image's recipe has planes");
-                let output = match double {
-                    true => planes::filter(image, window, planes, &mut doubles()),
-                    false => planes::filter(image, window, planes, &mut singles()),
+                let (context, tile, plans) = (self.context, &self.tile, &self.plans);
+                let output = match is_double {
+                    true => {
+                        image::run(
+                            &Pixels::<f64>::new(image, origin, context),
+                            tile,
+                            plans,
+                            progress,
+                        )
+                        .await
+                    }
+                    false => {
+                        image::run(
+                            &Pixels::<f32>::new(image, origin, context),
+                            tile,
+                            plans,
+                            progress,
+                        )
+                        .await
+                    }
                 };
                 return output.map(Content::from);
             }
         };
+        let like = |values: Values| Array::like(array, self.tile.output.size, values);
+        let (shape, block) =
+            (input.dims(), self.tile.input.relative_to(origin, self.context.shape));
         Ok(Content::Array(match &array.values {
-            Values::F64(values) => array.like(window.size, doubles().run(values.into())?),
-            Values::F32(values) if double => {
-                let widened = values.iter().map(|&value| f64::from(value)).collect();
-                array.like(window.size, doubles().run(widened)?).in_other_precision()?
+            Values::F64(all) => {
+                like(self.convolve(grid::part_of(all, shape, block)?, progress).await?.into())
             }
-            Values::F32(values) => array.like(window.size, singles().run(values.into())?),
+            Values::F32(all) if is_double => {
+                let widened =
+                    grid::part_of(all, shape, block)?.iter().map(|&x| f64::from(x)).collect();
+                like(self.convolve(widened, progress).await?.into()).in_other_precision()?
+            }
+            Values::F32(all) => {
+                like(self.convolve(grid::part_of(all, shape, block)?, progress).await?.into())
+            }
         }))
     }
-}
 
-pub struct Job {
-    pub recipe: Recipe,
-    pub input: Content,
-    /// The part of the input whose output is wanted.
-    pub window: Block,
-}
-
-impl Job {
-    pub fn run(&self) -> Result<Content> {
-        self.recipe.run(&self.input, self.window)
+    /// An array's one convolution.
+    async fn convolve<T: Real>(
+        &self,
+        values: Cow<'_, [T]>,
+        progress: Progress<'_>,
+    ) -> Result<Vec<T>> {
+        let (op, _) = self.tile.convolves().next().expect("an array's tile is one convolution");
+        let (stencil, shape) = (&op.convolution.stencil, op.input.block.size);
+        let mut passes = Passes::new(&self.plans[0], stencil, shape, op.window, progress).await?;
+        passes.run(values, progress).await
     }
-}
 
-/// The bytes of each large block that the passes hold, beside the input and the weights.
-fn working_blocks(input: &Content, plan: &Plan, double: bool) -> Vec<f64> {
-    let (cells, float) = (grid::wide_volume(input.dims()), if double { 8.0 } else { 4.0 });
-    // A plane to read and one to write, and alpha before and after.
-    let planes = if input.as_image().is_some_and(Image::has_alpha) { 4 } else { 2 };
-    let mut blocks = vec![float * cells; planes];
-    if input.as_image().is_some() {
-        // The output, and one channel's levels.
-        blocks.extend([input.bytes().len() as f64, 2.0 * cells]);
-    }
-    for pass in &plan.passes {
-        if let Algorithm::Fft([rows, columns]) = pass.algorithm {
-            // A complex tile, and the spectrum.
-            blocks.extend([2.0 * float * (rows.size * columns.size) as f64; 2]);
+    /// The bytes of each large block that the job holds at its peak, beside its input.
+    fn working_blocks(&self, input: &Content, is_double: bool) -> Vec<f64> {
+        let float = if is_double { 8.0 } else { 4.0 };
+        let plane = |block: Block| float * grid::wide_volume(block.size);
+        let mut plans = self.plans.iter();
+        let of_mixes = self.tile.mixes.iter().map(|mix| match &mix.paint {
+            Paint::Colour(_) => Vec::new(),
+            // A plane to read, and the sums, which are no more than the pixels.
+            Paint::Pixelate(op) => vec![plane(op.inputs[0].block), 2.0 * plane(mix.area)],
+            Paint::Convolve(op) => {
+                let plan = plans.next().expect("each convolution has a plan");
+                // A plane to read and one to write, and for an FFT a complex tile and the spectrum.
+                let mut blocks = vec![plane(op.input.block); 2];
+                for pass in &plan.passes {
+                    if let Algorithm::Fft([rows, columns]) = pass.algorithm {
+                        blocks.extend([2.0 * float * (rows.size * columns.size) as f64; 2]);
+                    }
+                }
+                [blocks, plan.weight_blocks(&op.convolution.stencil).into()].concat()
+            }
+        });
+        let total = |blocks: &Vec<f64>| blocks.iter().sum::<f64>();
+        let mut blocks = of_mixes.max_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or_default();
+        if input.as_image().is_some() {
+            // The paint, the canvas if anything is masked, and the packed output.
+            let layers = if self.tile.mixes[0].mask.is_some() { 2 } else { 1 };
+            blocks.extend(vec![plane(self.tile.output); layers * input.channels()]);
+            blocks.push(
+                (self.tile.output.cells() * input.channels() * input.sample_type().bytes()) as f64,
+            );
         }
+        blocks
     }
-    blocks
 }

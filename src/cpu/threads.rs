@@ -2,14 +2,22 @@
 
 use std::num::NonZero;
 
-use futures_channel::oneshot;
-use futures_util::future::LocalBoxFuture;
+use futures_channel::mpsc;
+use futures_util::future::{self, LocalBoxFuture};
+use futures_util::{FutureExt, StreamExt};
 
-use super::{Job, Pool};
-use crate::base::error::Result;
+use super::job::Job;
+use super::pool::Pool;
+use crate::base::error::{Error, Result};
+use crate::base::progress::{Progress, run_now};
 use crate::data::content::Content;
 
 pub struct Threads;
+
+enum Message {
+    Progress(f64),
+    Output(Result<Content>),
+}
 
 impl Pool for Threads {
     fn lanes(&self) -> usize {
@@ -21,10 +29,28 @@ impl Pool for Threads {
         1.0
     }
 
-    fn run(&self, job: Job) -> LocalBoxFuture<'static, Result<Option<Content>>> {
-        let (sender, receiver) = oneshot::channel();
+    fn run<'a>(
+        &self,
+        job: &Job,
+        input: Content,
+        progress: Progress<'a>,
+    ) -> LocalBoxFuture<'a, Result<Option<Content>>> {
+        let (job, (sender, mut receiver)) = (job.clone(), mpsc::unbounded());
         // A thread that cannot start drops the sender, which reads as a failed worker.
-        let _ = std::thread::Builder::new().spawn(move || sender.send(job.run()));
-        Box::pin(async { receiver.await.ok().transpose() })
+        let _ = std::thread::Builder::new().spawn(move || {
+            // A cancelled call drops the receiver, and the thread's next report then stops it.
+            let send = |message| sender.unbounded_send(message).map_err(|_| Error::Cancelled);
+            let watcher = |done| future::ready(send(Message::Progress(done))).boxed_local();
+            send(Message::Output(run_now(job.run_on_crop(&input, Progress::new(&watcher)))))
+        });
+        Box::pin(async move {
+            while let Some(message) = receiver.next().await {
+                match message {
+                    Message::Progress(done) => progress.report(done).await?,
+                    Message::Output(output) => return output.map(Some),
+                }
+            }
+            Ok(None)
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Draws a view on the CPU. Its twin for images is `shaders/view.wgsl`.
 
-use super::planes::Curve;
+use super::curve::Curve;
 use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::file::ToSrgb;

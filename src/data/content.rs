@@ -139,10 +139,7 @@ impl Content {
     pub(crate) fn crop(&self, block: Block) -> Result<Self> {
         let (shape, unit, size) = (self.dims(), self.channels(), block.size);
         Ok(match self {
-            Self::Image(image) => match &image.samples {
-                Samples::U8(all) => image.like(size, grid::crop(all, shape, unit, block)?).into(),
-                Samples::U16(all) => image.like(size, grid::crop(all, shape, unit, block)?).into(),
-            },
+            Self::Image(image) => image.crop(block)?.into(),
             Self::Array(array) => match &array.values {
                 Values::F32(all) => array.like(size, grid::crop(all, shape, unit, block)?).into(),
                 Values::F64(all) => array.like(size, grid::crop(all, shape, unit, block)?).into(),

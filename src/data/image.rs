@@ -1,7 +1,7 @@
 //! Decoded images.
 
 use crate::base::error::{Error, Result, require};
-use crate::base::grid::{self, Dims};
+use crate::base::grid::{self, Block, Dims};
 use crate::base::{limits, memory};
 
 /// An image's samples: rows from the top, channels interleaved, alpha not premultiplied.
@@ -87,6 +87,19 @@ impl Image {
         Ok(match self.samples {
             Samples::U8(_) => self.like(size, memory::zeroed::<u8>(count)?),
             Samples::U16(_) => self.like(size, memory::zeroed::<u16>(count)?),
+        })
+    }
+
+    /// A copy of a box. Past the far side it wraps round.
+    pub(crate) fn crop(&self, block: Block) -> Result<Self> {
+        let shape = [1, self.height, self.width];
+        Ok(match &self.samples {
+            Samples::U8(all) => {
+                self.like(block.size, grid::crop(all, shape, self.channels, block)?)
+            }
+            Samples::U16(all) => {
+                self.like(block.size, grid::crop(all, shape, self.channels, block)?)
+            }
         })
     }
 

@@ -3,3 +3,4 @@
 pub mod array;
 pub mod content;
 pub mod image;
+pub mod transparency;

@@ -1,99 +1,155 @@
-//! Timing a stencil on each backend.
+//! Timing an edit on each backend.
 
 use serde::Serialize;
 use web_time::Instant;
 
-use super::route::Call;
-use super::{Backend, Engine, Picture};
+use super::devices::Devices;
+use super::non_finite::NonFinite;
+use super::report::Backend;
+use super::results::{Resident, Results};
+use super::route;
 use crate::base::error::{Error, Result};
-use crate::base::grid::{self, Block, Dims};
+use crate::base::grid::{self, Block, Dims, Lattice};
 use crate::base::progress::Progress;
 use crate::base::timings::{Clock, Samples, since};
 use crate::data::content::Content;
-use crate::reference::{self, Reference};
+use crate::plan::executor::{Executor, Task};
+use crate::plan::{Changes, Edit};
+use crate::reference::{self, Reference, Regions};
 use crate::spec::options::{Options, Tone};
 use crate::spec::stencil::Stencil3;
+use crate::{gpu, verify};
 
 /// The serial reference is timed whole up to this many taps, and else on a part of about as many.
 const SERIAL_TAPS: f64 = 5e7;
 /// A first run longer than this is its own warm-up.
 const LONG_RUN_MS: f64 = 2000.0;
 
-/// Milliseconds for one run of the filter alone.
-#[derive(Debug, Serialize)]
+/// Milliseconds for one run of the filter alone, over warmed repeats.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Measurement {
+    /// What really ran.
     pub backend: Backend,
+    /// The passes that ran, in words for people.
     pub algorithm: String,
+    /// The median time.
     pub median: f64,
+    /// The least.
     pub min: f64,
+    /// The greatest.
     pub max: f64,
+    /// The runs that were timed.
     pub repeats: usize,
+    /// How they were timed.
     pub clock: Clock,
 }
 
-impl Measurement {
-    fn new(backend: Backend, algorithm: String, samples: &Samples) -> Self {
-        let [min, median, max] = samples.spread();
-        Self {
-            backend,
-            algorithm,
-            median,
-            min,
-            max,
-            repeats: samples.repeats,
-            clock: samples.clock,
+pub async fn measure(
+    devices: &mut Devices,
+    content: &Content,
+    options: &Options,
+    results: &mut Results,
+    backend: Backend,
+    progress: Progress<'_>,
+) -> Result<Measurement> {
+    if backend == Backend::Gpu && devices.backend() != Backend::Gpu {
+        return Err(Error::NoGpu("this engine runs on the CPU.".into()));
+    }
+    let (backend, algorithm, samples) = if backend == Backend::Serial {
+        (backend, "reference".into(), time_serial(content, options, progress).await?)
+    } else {
+        let edit = &Edit::new(content, &results.transparency, options, progress).await?;
+        edit.check_size()?;
+        let tamed = match NonFinite::find(content) {
+            Some(array) => Some(array.tamed(progress).await?),
+            None => None,
+        };
+        let task = Task { edit, changes: &Changes::new(None, edit), interactive: false, progress };
+        time_fast(devices, tamed.as_ref().unwrap_or(content), task, results, backend).await?
+    };
+    let [min, median, max] = samples.spread();
+    Ok(Measurement {
+        backend,
+        algorithm,
+        median,
+        min,
+        max,
+        repeats: samples.repeats,
+        clock: samples.clock,
+    })
+}
+
+async fn time_fast(
+    devices: &mut Devices,
+    content: &Content,
+    task: Task<'_>,
+    results: &mut Results,
+    backend: Backend,
+) -> Result<(Backend, String, Samples)> {
+    let on_gpus = async |gpus: &[_]| {
+        let resident = match (gpus, content) {
+            ([gpu], Content::Image(image)) => Some(
+                &Resident::ensure(&mut results.resident, gpu, image, task.progress).await?.original,
+            ),
+            _ => None,
+        };
+        gpu::measure(gpus, task, content, resident).await
+    };
+    if backend == Backend::Gpu
+        && let Some((Some(samples), run)) =
+            devices.try_gpus(task.edit, &mut Vec::new(), on_gpus).await?
+    {
+        return Ok((backend, route::describe(run.algorithm), samples));
+    }
+    let mut algorithm = String::new();
+    let once = async |progress| {
+        algorithm = devices.cpu.run(Task { progress, ..task }, content, &mut None).await?.algorithm;
+        Ok(())
+    };
+    let samples = time_by_wall(task.progress, once).await?;
+    Ok((Backend::Cpu, route::describe(algorithm), samples))
+}
+
+async fn time_by_wall<'a>(
+    progress: Progress<'a>,
+    mut run: impl AsyncFnMut(Progress<'a>) -> Result<()>,
+) -> Result<Samples> {
+    let mut time = async |progress| {
+        let started = Instant::now();
+        run(progress).await.map(|()| since(started))
+    };
+    match time(progress).await? {
+        first if first > LONG_RUN_MS => {
+            Ok(Samples { clock: Clock::Wall, milliseconds: vec![first], repeats: 1 })
+        }
+        _ => {
+            Samples::collect(Clock::Wall, 1, progress, async || time(progress.silent()).await).await
         }
     }
 }
 
-impl Picture {
-    /// Times the options' stencil over the whole picture, and leaves the result as it is.
-    pub async fn measure(
-        &mut self,
-        engine: &mut Engine,
-        options: &Options,
-        backend: Backend,
-        progress: Progress<'_>,
-    ) -> Result<Measurement> {
-        if backend == Backend::Gpu && engine.backend() != Backend::Gpu {
-            return Err(Error::NoGpu("this engine runs on the CPU.".into()));
-        }
-        let (content, tone) = (&self.original, options.tone());
-        let stencil = options.stencil_for(content)?;
-        if backend == Backend::Serial
-            && Reference::new(content, &stencil, tone)?.total_taps() > SERIAL_TAPS
-        {
-            let samples = estimate_serial(content, &stencil, tone, progress).await?;
-            return Ok(Measurement::new(backend, "reference".into(), &samples));
-        }
-
-        let started = Instant::now();
-        let call = Call {
-            resident: Some(&mut self.resident),
-            is_opaque: self.is_opaque,
-            backend: Some(backend),
-            measures: true,
-            progress,
-            interactive: false,
-        };
-        let first = engine.run_stencil(content, &stencil, tone, call).await?;
-        let (backend, first_ms) = (first.report.backend, since(started));
-        drop(first.content);
-        let again = async || {
-            let started = Instant::now();
-            let call =
-                Call { backend: Some(backend), progress: progress.standing(), ..Call::default() };
-            engine.run_stencil(content, &stencil, tone, call).await.map(|_| since(started))
-        };
-        let samples = match first.samples {
-            Some(samples) => samples,
-            None if first_ms > LONG_RUN_MS => {
-                Samples { clock: Clock::Wall, milliseconds: vec![first_ms], repeats: 1 }
-            }
-            None => Samples::collect(Clock::Wall, 1, progress, again).await?,
-        };
-        Ok(Measurement::new(backend, first.report.algorithm, &samples))
+async fn time_serial(
+    content: &Content,
+    options: &Options,
+    progress: Progress<'_>,
+) -> Result<Samples> {
+    if let Some(regions) = Regions::new(content, options)? {
+        let no_seams = &Lattice::default();
+        let (time, is_estimate) =
+            verify::visit_regions(content, &regions, no_seams, false, progress, &mut |_, _| ())
+                .await?;
+        let clock = if is_estimate { Clock::Estimate } else { Clock::Wall };
+        return Ok(Samples { clock, milliseconds: vec![time], repeats: 1 });
     }
+    let (stencil, tone) = (options.stencil_for(content)?, options.tone());
+    if Reference::new(content, &stencil, tone, progress).await?.total_taps() > SERIAL_TAPS {
+        return estimate_serial(content, &stencil, tone, progress).await;
+    }
+    time_by_wall(progress, async |progress| {
+        reference::filter(content, options, progress).await.map(drop)
+    })
+    .await
 }
 
 /// Times the reference's loops for one step in the middle of the picture, and scales that up by taps.
@@ -105,7 +161,7 @@ async fn estimate_serial(
 ) -> Result<Samples> {
     let one_step = Stencil3 { steps: 1, ..stencil.clone() };
     let (shape, total_taps) =
-        (content.dims(), Reference::new(content, &one_step, tone)?.total_taps());
+        (content.dims(), Reference::new(content, &one_step, tone, progress).await?.total_taps());
     let mut cells = (SERIAL_TAPS / total_taps * grid::wide_volume(shape)).min(2e5) as usize;
     let mut size: Dims = [1; 3];
     for axis in (0..3).rev() {
@@ -117,8 +173,10 @@ async fn estimate_serial(
 
     let mut milliseconds = Vec::new();
     for round in 0..3 {
-        let mut reference = Reference::new(content, &one_step, tone)?;
-        reference.visit(&reference::lattice_of(middle), progress.part(round, 3), |_, _| ()).await?;
+        let mut reference = Reference::new(content, &one_step, tone, progress).await?;
+        reference
+            .visit(&reference::lattice_of(middle), progress.part(round, 3), &mut |_, _| ())
+            .await?;
         milliseconds.push(reference.estimate_ms() * stencil.steps as f64);
     }
     // The first round only warms the code up.

@@ -2,64 +2,47 @@
 
 use std::cell::OnceCell;
 
-use super::on_gpu::Resident;
-use super::route::Call;
-use super::{Engine, Report};
+use super::control::Control;
+use super::handle::Engine;
+use super::kept::Kept;
+use super::measure::{self, Measurement};
+use super::report::{Backend, Report};
+use super::results::Resident;
 use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::cpu;
 use crate::data::content::Content;
-use crate::data::image::Image;
 use crate::file::{self, ToSrgb};
-use crate::gpu::{Bands, Gpu, Scene};
+use crate::gpu::{Gpu, Scene};
 use crate::spec::options::Options;
 use crate::spec::view::View;
+use crate::verify::Verdict;
 
-/// The original is always at hand on the CPU, and so is the recipe for the result. That is what
-/// lets a picture outlive a lost device.
+/// An original and its latest result. An image goes to the GPU once and stays there, and a new edit
+/// redoes only the pixels that it changes.
 pub struct Picture {
-    pub original: Content,
+    pub(crate) original: Content,
+    pub(crate) kept: Kept,
     /// Found when it is first asked for, since a call that is made once never does.
     range: OnceCell<[f64; 2]>,
     profile: Option<ToSrgb>,
-    pub(super) is_opaque: Option<bool>,
-    pub(super) resident: Option<Resident>,
-    latest: Option<Latest>,
-    /// What recoveries have had to say since the last report.
-    pub notices: Vec<String>,
-}
-
-struct Latest {
-    options: Options,
-    report: Report,
-    on_cpu: Option<Content>,
-    is_on_gpu: bool,
-}
-
-pub enum Drawing {
-    /// 8-bit RGBA, not premultiplied.
-    Bytes(Vec<u8>),
-    #[cfg(target_arch = "wasm32")]
-    Bitmap(web_sys::ImageBitmap),
 }
 
 impl Picture {
-    pub fn new(original: Content) -> Self {
+    /// Keeps a content. Nothing goes to a GPU until the first call that needs it there.
+    pub fn new(original: impl Into<Content>) -> Self {
+        let original = original.into();
         let profile = original.as_image().and_then(file::to_srgb);
-        let is_opaque = original.as_image().map(Image::is_opaque);
-        Self {
-            original,
-            range: OnceCell::new(),
-            profile,
-            is_opaque,
-            resident: None,
-            latest: None,
-            notices: Vec::new(),
-        }
+        Self { original, kept: Kept::default(), range: OnceCell::new(), profile }
     }
 
-    /// An array's least and greatest finite value, or an image's levels.
+    /// The content that every edit starts from.
+    pub fn original(&self) -> &Content {
+        &self.original
+    }
+
+    /// An array's least and greatest finite value, or 0 and an image's top level.
     pub fn range(&self) -> [f64; 2] {
         *self.range.get_or_init(|| match &self.original {
             Content::Image(image) => [0.0, image.top().into()],
@@ -67,142 +50,101 @@ impl Picture {
         })
     }
 
+    /// Filters the original. A call that fails or is cancelled leaves the last result.
     pub async fn filter(
         &mut self,
         engine: &mut Engine,
-        options: Options,
-        interactive: bool,
-        progress: Progress<'_>,
+        options: &Options,
+        control: &Control<'_>,
     ) -> Result<Report> {
-        let call = Call {
-            resident: Some(&mut self.resident),
-            is_opaque: self.is_opaque,
-            interactive,
-            progress,
-            ..Call::default()
-        };
-        let done = match engine.run(&self.original, &options, call).await {
-            Ok(done) => done,
-            Err(error) => {
-                // A job that had begun may have overwritten a part of the result on the GPU.
-                if let Some(latest) =
-                    self.latest.as_mut().filter(|_| !matches!(error, Error::Invalid(_)))
-                {
-                    latest.is_on_gpu = false;
-                }
-                return Err(error);
-            }
-        };
-        let mut report = done.report.clone();
-        report.warnings.splice(..0, self.notices.drain(..));
-        self.latest = Some(Latest {
-            options,
-            report: done.report,
-            is_on_gpu: done.content.is_none(),
-            on_cpu: done.content,
-        });
-        Ok(report)
+        self.kept.filter(&mut engine.devices, &self.original, options.clone(), control).await
     }
 
-    /// The report of the call that made the result.
-    pub fn report(&self) -> Option<&Report> {
-        self.latest.as_ref().map(|latest| &latest.report)
+    /// The latest result, read back if need be. It fails until a filter has succeeded, so that an
+    /// original is never saved by mistake.
+    pub async fn result(&mut self, engine: &mut Engine, control: &Control<'_>) -> Result<&Content> {
+        self.kept.result(&mut engine.devices, &self.original, control).await
     }
 
-    /// Filters again if the result was on the GPU alone, and was lost or overwritten there.
-    async fn restore(&mut self, engine: &mut Engine, progress: Progress<'_>) -> Result<()> {
-        let Some(latest) = &mut self.latest else { return Ok(()) };
-        latest.is_on_gpu &= self.resident.as_ref().is_some_and(|resident| resident.gpu().is_some());
-        if latest.on_cpu.is_none() && !latest.is_on_gpu {
-            let options = latest.options.clone();
-            self.notices = self.filter(engine, options, false, progress).await?.warnings;
-        }
-        Ok(())
+    /// Compares the latest result with the serial reference, as [`Filtered::verify`] does.
+    ///
+    /// [`Filtered::verify`]: crate::Filtered::verify
+    pub async fn verify(&mut self, engine: &mut Engine, control: &Control<'_>) -> Result<Verdict> {
+        self.result(engine, control).await?;
+        let (latest, result) =
+            (self.kept.latest()?, self.kept.on_host().expect("it was just read back"));
+        latest
+            .report
+            .verify([&self.original, result], &latest.options, false, control.progress())
+            .await
     }
 
-    /// The result, read back if need be. Before any filtering it is the original.
-    pub async fn result(
+    /// Times an edit on a backend, and leaves the result as it is.
+    pub async fn measure(
         &mut self,
         engine: &mut Engine,
-        progress: Progress<'_>,
-    ) -> Result<&Content> {
-        if let Some(result) = self.fetch(engine, progress, Gpu::download).await?
-            && let Some(latest) = &mut self.latest
-        {
-            latest.on_cpu = Some(result.into());
-        }
-        Ok(self.on_cpu().unwrap_or(&self.original))
+        options: &Options,
+        backend: Backend,
+        control: &Control<'_>,
+    ) -> Result<Measurement> {
+        let (devices, results) = (&mut engine.devices, &mut self.kept.results);
+        measure::measure(devices, &self.original, options, results, backend, control.progress())
+            .await
     }
 
-    /// Lets `read` at the result if that is on the GPU alone, and again if the device fails meanwhile.
-    pub async fn fetch<T>(
+    /// A view as 8-bit sRGB with alpha, not premultiplied. Before any filtering it shows the original.
+    pub async fn draw(&mut self, engine: &mut Engine, view: &View) -> Result<Vec<u8>> {
+        self.draw_as(engine, view, |bytes| bytes, Gpu::draw_to_bytes).await
+    }
+
+    /// Draws by `on_gpu` where the picture is an image and the engine has just one GPU. Anything
+    /// else is drawn on the CPU, and given to `from_bytes`.
+    pub(crate) async fn draw_as<T>(
         &mut self,
         engine: &mut Engine,
-        progress: Progress<'_>,
-        read: impl AsyncFn(&Gpu, &Bands, &Image) -> Result<T>,
-    ) -> Result<Option<T>> {
-        let mut has_retried = false;
-        loop {
-            self.restore(engine, progress).await?;
-            let (Some(Latest { on_cpu: None, .. }), Some(resident), Content::Image(image)) =
-                (&self.latest, &self.resident, &self.original)
-            else {
-                return Ok(None);
-            };
-            let gpu = resident.gpu().expect("a result that was just restored has its device");
-            let fetched = read(&gpu, &resident.result, image).await;
-            drop(gpu);
-            match fetched {
-                Ok(fetched) => return Ok(Some(fetched)),
-                Err(error) => self.notices.push(engine.recover(error, &mut has_retried).await?),
-            }
-        }
-    }
-
-    fn on_cpu(&self) -> Option<&Content> {
-        self.latest.as_ref()?.on_cpu.as_ref()
-    }
-
-    pub async fn draw(&mut self, engine: &mut Engine, view: View) -> Result<Drawing> {
+        view: &View,
+        from_bytes: impl FnOnce(Vec<u8>) -> T,
+        on_gpu: impl AsyncFn(&Gpu, &Scene<'_>) -> Result<T>,
+    ) -> Result<T> {
         view.check(self.original.dims()[0])?;
         memory::check_for::<[u8; 4]>(view.width * view.height)?;
-        let view = View { range: view.range.or_else(|| Some(self.range())), ..view };
-        let mut has_retried = false;
+        let view = &View { range: view.range.or_else(|| Some(self.range())), ..view.clone() };
+        let (devices, control, mut has_retried) = (&mut engine.devices, &Control::default(), false);
         loop {
-            self.restore(engine, Progress::default()).await?;
-            match self.draw_on_gpu(engine, &view).await {
-                Ok(Some(drawing)) => return Ok(drawing),
-                Ok(None) | Err(Error::TooLarge(_)) => break,
-                Err(error) => self.notices.push(engine.recover(error, &mut has_retried).await?),
+            self.kept.restore(devices, &self.original, control).await?;
+            let ([gpu], Content::Image(image)) = (&devices.gpus[..], &self.original) else { break };
+            let Kept { results, latest, .. } = &mut self.kept;
+            let drawn = async {
+                let resident =
+                    Resident::ensure(&mut results.resident, gpu, image, Progress::default())
+                        .await?;
+                if let Some((edit, Content::Image(result))) = &results.on_host
+                    && !resident
+                        .shows
+                        .as_ref()
+                        .is_some_and(|shown| std::rc::Rc::ptr_eq(shown, edit))
+                {
+                    (resident.shows, resident.result) = (None, None);
+                    resident.result = Some(gpu.upload(result, Progress::default()).await?);
+                    resident.shows = Some(edit.clone());
+                }
+                let original = &resident.original;
+                let result =
+                    resident.result.as_ref().filter(|_| latest.is_some()).unwrap_or(original);
+                on_gpu(gpu, &Scene { original, result, profile: self.profile.as_ref(), view }).await
+            };
+            match drawn.await {
+                Ok(drawing) => return Ok(drawing),
+                Err(Error::TooLarge(_)) => break,
+                Err(error) => {
+                    self.kept.notices.push(devices.recover(error, &mut has_retried).await?)
+                }
             }
         }
-        let result = self.on_cpu().unwrap_or(&self.original);
-        Ok(Drawing::Bytes(cpu::view::draw(&self.original, result, self.profile.as_ref(), &view)))
-    }
-
-    /// `None` unless the picture is an image and the engine has just one GPU.
-    async fn draw_on_gpu(&mut self, engine: &Engine, view: &View) -> Result<Option<Drawing>> {
-        let ([gpu], Content::Image(image)) = (engine.gpus(), &self.original) else {
-            return Ok(None);
-        };
-        let resident = Resident::ensure(&mut self.resident, gpu, image).await?;
-        if let Some(Latest {
-            on_cpu: Some(Content::Image(result)),
-            is_on_gpu: is_on_gpu @ false,
-            ..
-        }) = &mut self.latest
-        {
-            gpu.overwrite(&resident.result, result).await?;
-            *is_on_gpu = true;
+        if self.kept.latest.is_some() {
+            self.kept.result(devices, &self.original, control).await?;
         }
-        let result = if self.latest.is_some() { &resident.result } else { &resident.original };
-        let scene =
-            Scene { original: &resident.original, result, profile: self.profile.as_ref(), view };
-        // A software adapter's canvas stays blank in some browsers, and has nothing to gain.
-        #[cfg(target_arch = "wasm32")]
-        if !gpu.info.software {
-            return Ok(Some(Drawing::Bitmap(gpu.draw_to_bitmap(&scene).await?)));
-        }
-        Ok(Some(Drawing::Bytes(gpu.draw_to_bytes(&scene).await?)))
+        let result = self.kept.on_host().unwrap_or(&self.original);
+        Ok(from_bytes(cpu::view::draw(&self.original, result, self.profile.as_ref(), view)))
     }
 }

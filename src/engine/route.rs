@@ -1,202 +1,110 @@
-//! Takes a job to the backend that should run it.
+//! Takes a call to the backend that should run it.
+
+use std::rc::Rc;
 
 use web_time::Instant;
 
-use super::on_gpu::Resident;
-use super::unusual::Unusual;
-use super::{Backend, Engine, Report};
-use crate::base::error::{Error, Result};
-use crate::base::grid::{self, Lattice};
-use crate::base::progress::Progress;
-use crate::base::timings::{Samples, Timings, since};
-use crate::cpu::Recipe;
+use super::control::Control;
+use super::devices::Devices;
+use super::non_finite::NonFinite;
+use super::report::{Backend, Report};
+use super::results::Results;
+use crate::base::error::Result;
+use crate::base::timings::since;
 use crate::data::content::{Content, SampleType};
-use crate::plan::planes::Planes;
-use crate::plan::precision::Needs;
-use crate::plan::{self, tiles::Tile};
-use crate::reference::Reference;
-use crate::regions;
-use crate::spec::options::{Options, Tone};
-use crate::spec::stencil::Stencil3;
+use crate::plan::executor::Run;
+use crate::plan::{Edit, warnings};
+use crate::reference;
+use crate::spec::options::Options;
 
-/// Past this many taps, a GPU that may not use its FFT is slower than the CPU's FFT in f64.
-const MOST_TAPS_WITHOUT_FFT: f64 = 4096.0;
+/// Filters, and leaves the result in `results` under the edit that is returned.
+pub async fn filter(
+    devices: &mut Devices,
+    content: &Content,
+    options: &Options,
+    results: &mut Results,
+    control: &Control<'_>,
+) -> Result<(Rc<Edit>, Report)> {
+    let (started, progress) = (Instant::now(), control.progress());
+    #[cfg_attr(not(feature = "testing"), expect(unused_mut))]
+    let mut edit = Edit::new(content, &results.transparency, options, progress).await?;
+    #[cfg(feature = "testing")]
+    devices.fault.inspect(|fault| fault.plant(&mut edit));
+    let edit = Rc::new(edit);
+    let mut about_regions = Vec::new();
+    if let Some(image) = options.image_with_regions(content)? {
+        about_regions =
+            warnings::of(image, &results.transparency, options, &edit, progress).await?;
+    }
 
-/// How a job is to be run.
-#[derive(Default)]
-pub struct Call<'a> {
-    /// Where a kept image lives on the GPU. With it, the output stays there too.
-    pub resident: Option<&'a mut Option<Resident>>,
-    /// Whether an image is opaque, if that is known without a look at every pixel.
-    pub is_opaque: Option<bool>,
-    /// Overrides the engine's backend.
-    pub backend: Option<Backend>,
-    pub interactive: bool,
-    /// Makes a GPU time repeats, and yield no output.
-    pub measures: bool,
-    pub progress: Progress<'a>,
+    let (backend, run) = if devices.backend() == Backend::Serial {
+        results.on_host =
+            Some((edit.clone(), reference::filter(content, options, progress).await?));
+        let mut run = Run { algorithm: "reference".into(), ..Run::default() };
+        run.timings.kernel = since(started);
+        (Backend::Serial, run)
+    } else if let Some(array) = NonFinite::find(content) {
+        let (tamed, mut of_tamed) = (array.tamed(progress).await?, Results::default());
+        let done = run_fast(devices, &tamed, &edit, &mut of_tamed, control).await?;
+        drop(tamed);
+        if let Some((_, output)) = &mut of_tamed.on_host {
+            array.restore(output, &edit, &devices.cpu, progress.silent()).await?;
+        }
+        results.on_host = of_tamed.on_host;
+        done
+    } else {
+        run_fast(devices, content, &edit, results, control).await?
+    };
+    let Run { algorithm, mut timings, seams, mut warnings } = run;
+    warnings.extend(about_regions);
+    timings.total = since(started);
+    Ok((edit, Report { backend, algorithm: describe(algorithm), timings, warnings, seams }))
 }
 
-pub struct Done {
-    /// `None` if the output stayed on the GPU.
-    pub content: Option<Content>,
-    pub samples: Option<Samples>,
-    pub report: Report,
+/// What ran, for an edit that may have had no convolution.
+pub fn describe(algorithm: String) -> String {
+    if algorithm.is_empty() { "regions".into() } else { algorithm }
 }
 
-impl Report {
-    pub(super) fn new(backend: Backend, algorithm: String) -> Self {
-        Self {
-            backend,
-            algorithm,
-            timings: Timings::default(),
-            warnings: Vec::new(),
-            seams: Lattice::default(),
+/// Runs an edit on the GPUs if they can, and else on the CPU.
+async fn run_fast(
+    devices: &mut Devices,
+    content: &Content,
+    edit: &Rc<Edit>,
+    results: &mut Results,
+    control: &Control<'_>,
+) -> Result<(Backend, Run)> {
+    edit.check_size()?;
+    let (interactive, progress, mut warnings) =
+        (control.interactive, control.progress(), Vec::new());
+    let on_gpus = async |gpus: &[_]| match (gpus, content) {
+        ([gpu], Content::Image(image)) => {
+            results.run_resident(gpu, image, edit, interactive, progress).await
         }
-    }
+        _ => results.run_on_host(gpus, content, edit, interactive, progress).await,
+    };
+    let (backend, mut run) = match devices.try_gpus(edit, &mut warnings, on_gpus).await? {
+        Some(run) => {
+            warnings.extend(precision_warning(content, edit).map(String::from));
+            (Backend::Gpu, run)
+        }
+        None => (
+            Backend::Cpu,
+            results.run_on_host(&devices.cpu, content, edit, interactive, progress).await?,
+        ),
+    };
+    run.warnings.splice(..0, warnings);
+    Ok((backend, run))
 }
 
-impl Engine {
-    pub(super) async fn run(
-        &mut self,
-        content: &Content,
-        options: &Options,
-        call: Call<'_>,
-    ) -> Result<Done> {
-        let started = Instant::now();
-        let mut done = if options.has_regions_on(content) {
-            self.run_regions(content, options, call).await?
-        } else {
-            self.run_stencil(content, &options.stencil_for(content)?, options.tone(), call).await?
-        };
-        done.report.timings.total = since(started);
-        Ok(done)
-    }
-
-    async fn run_regions(
-        &mut self,
-        content: &Content,
-        options: &Options,
-        call: Call<'_>,
-    ) -> Result<Done> {
-        let started = Instant::now();
-        let mut report = Report::new(
-            if self.backend() == Backend::Serial { Backend::Serial } else { Backend::Cpu },
-            "regions".into(),
-        );
-        let filter = async |input: Content,
-                            stencil: &Stencil3,
-                            tile: Tile,
-                            progress: Progress<'_>| {
-            let call = Call { progress, interactive: call.interactive, ..Call::default() };
-            let done = self.run_stencil(&input, stencil, options.region_tone(), call).await?;
-            (report.backend, report.algorithm) = (done.report.backend, done.report.algorithm);
-            report.timings.merge(done.report.timings, |a, b| a + b);
-            report.warnings.extend(done.report.warnings);
-            let output = done.content.expect("only a kept picture's output stays on the GPU");
-            if tile.window.size == output.dims() { Ok(output) } else { output.crop(tile.window) }
-        };
-        let content = regions::apply(content, options, call.progress, filter).await?;
-        let Timings { compile, upload, readback, .. } = report.timings;
-        report.timings.kernel = since(started) - compile - upload - readback;
-        report.warnings.dedup();
-        report.warnings.extend(regions::warnings(&content, options));
-        Ok(Done { content: Some(content), samples: None, report })
-    }
-
-    pub(super) async fn run_stencil(
-        &mut self,
-        content: &Content,
-        stencil: &Stencil3,
-        tone: Tone,
-        call: Call<'_>,
-    ) -> Result<Done> {
-        let progress = call.progress;
-        if call.backend.unwrap_or(self.backend()) == Backend::Serial {
-            let started = Instant::now();
-            let output = Reference::new(content, stencil, tone)?.filter(progress).await?;
-            let mut report = Report::new(Backend::Serial, "reference".into());
-            report.timings.kernel = since(started);
-            return Ok(Done { content: Some(output), samples: None, report });
-        }
-
-        plan::check_size(stencil, content.dims())?;
-        let planes = content.as_image().map(|image| {
-            Planes::new(image, stencil, tone, call.is_opaque.unwrap_or_else(|| image.is_opaque()))
-        });
-        let needs = Needs::of(content, stencil, planes);
-        let recipe = Recipe { stencil: stencil.clone(), planes, needs, forced: self.forced };
-        let Some(unusual) = Unusual::find(content) else {
-            return self.run_fast(content, &recipe, call).await;
-        };
-        let mut done = self.run_fast(&unusual.tamed()?, &recipe, call).await?;
-        if let Some(output) = &mut done.content {
-            unusual.restore(output, &recipe, &self.cpu, progress.standing()).await?;
-        }
-        Ok(done)
-    }
-
-    /// Runs a job on the GPUs if they can, and else on the CPU.
-    async fn run_fast(
-        &mut self,
-        content: &Content,
-        recipe: &Recipe,
-        mut call: Call<'_>,
-    ) -> Result<Done> {
-        let (mut warnings, mut has_retried) = (Vec::new(), false);
-        while call.backend != Some(Backend::Cpu) && self.takes_gpu(recipe) {
-            if self.gpus.is_empty() {
-                self.open_gpus().await?;
-            }
-            match self.run_on_gpus(content, recipe, &mut call).await {
-                Ok(mut done) => {
-                    warnings.extend(precision_warning(content, recipe));
-                    done.report.warnings.splice(..0, warnings);
-                    return Ok(done);
-                }
-                Err(Error::TooLarge(reason)) => {
-                    warnings.push(format!("{reason} The CPU did this job."));
-                    break;
-                }
-                Err(error) => warnings.push(self.recover(error, &mut has_retried).await?),
-            }
-        }
-
-        let started = Instant::now();
-        let outcome = self.cpu.filter(content, recipe, call.progress).await?;
-        if outcome.lost_worker {
-            warnings
-                .push("A worker failed, so its share was done on the engine's own thread.".into());
-        }
-        let mut report = Report {
-            warnings,
-            seams: outcome.seams,
-            ..Report::new(Backend::Cpu, outcome.algorithm)
-        };
-        report.timings.kernel = since(started);
-        Ok(Done { content: Some(outcome.content), samples: None, report })
-    }
-
-    /// An engine that may choose leaves to the CPU's f64 what a GPU would get wrong or do slowly.
-    fn takes_gpu(&self, recipe: &Recipe) -> bool {
-        let (stencil, needs) = (&recipe.stencil, recipe.needs);
-        let is_slow = needs.double_fft
-            && !needs.no_fft
-            && !stencil.is_separable()
-            && grid::taps(stencil.radius) > MOST_TAPS_WITHOUT_FFT;
-        self.backend() == Backend::Gpu && (self.wanted.is_some() || !(needs.double || is_slow))
-    }
-}
-
-fn precision_warning(content: &Content, recipe: &Recipe) -> Option<String> {
+fn precision_warning(content: &Content, edit: &Edit) -> Option<&'static str> {
     if content.sample_type() == SampleType::Float64 {
         return Some(
-            "The GPU has only float32, so this float64 result is good to 1e-5, not 1e-12.".into(),
+            "The GPU has only float32, so this float64 result is good to 1e-5, not 1e-12.",
         );
     }
-    recipe.needs.double.then(|| {
+    edit.convolutions().any(|convolution| convolution.precision.double).then_some(
         "The GPU has only float32, and this stencil magnifies its rounding, so the result may be \
-         past the tolerance. The backend cpu keeps it."
-            .into()
-    })
+         past the tolerance. The backend cpu keeps it.",
+    )
 }

@@ -1,116 +1,121 @@
-//! Filtering an array: each tile goes up once, stays for all steps, and comes back.
+//! An array's tile: it goes up once, stays for all steps, and comes back.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use web_time::Instant;
 
-use super::buffer::{Buffer, Scratch};
-use super::device::Gpu;
-use super::job::{Request, Run};
-use super::launch::Sequence;
-use super::transfer::PIECE_BYTES;
+use super::programs::{Policy, Programs};
+use super::runtime::transfer::{self, PIECE_BYTES};
+use super::runtime::{Buffer, Command, Device, Recording, Scratch};
 use crate::base::error::Result;
-use crate::base::grid::{self, Dims};
+use crate::base::grid::{self, Block, Dims};
 use crate::base::memory;
+use crate::base::progress::Progress;
 use crate::base::timings::since;
-use crate::plan::{self, tiles::Tile};
+use crate::data::array::{Array, Values};
+use crate::plan::executor::{Run, Task};
+use crate::plan::graph::TileOps;
+use crate::plan::{self, Problem};
 
-impl Gpu {
-    pub async fn filter_array(
-        &self,
-        values: &[f32],
-        shape: Dims,
-        request: Request<'_>,
-    ) -> Result<(Vec<f32>, Run)> {
-        let tiles = self.tiles(request.stencil, shape, 1)?;
-        let mut output = memory::zeroed(if request.measures { 0 } else { values.len() })?;
-        let mut run = Run::default();
-        for (number, tile) in tiles.iter().enumerate() {
-            let request =
-                Request { progress: request.progress.part(number, tiles.len()), ..request };
-            self.guard(self.filter_tile(values, &mut output, shape, tile, request, &mut run))
-                .await?;
-        }
-        Ok((output, run))
-    }
+/// A tile whose input is on the device.
+pub struct ArrayJob {
+    pub recording: Recording,
+    /// Where the recording leaves its output, with padded rows, and the part of that which is wanted.
+    output: Rc<Buffer>,
+    padded: Dims,
+    window: Block,
+}
 
-    async fn filter_tile(
-        &self,
-        values: &[f32],
-        output: &mut [f32],
-        shape: Dims,
-        tile: &Tile,
-        request: Request<'_>,
+impl ArrayJob {
+    pub async fn upload(
+        device: &Device,
+        programs: &Programs,
+        task: Task<'_>,
+        array: &Array,
+        tile: &TileOps,
         run: &mut Run,
-    ) -> Result<()> {
-        let size = tile.input.size;
-        let padded = [size[0], size[1], plan::pitch(size)];
-        let (is_whole, bytes) = (tile.output.size == shape, 4 * grid::volume(padded));
-        let program = self.program(request, size, tile.window, run).await?;
-        program.plan.add_seams(tile, &mut run.seams);
+    ) -> Result<Self> {
+        let (op, area) = tile.convolves().next().expect("an array's tile is one convolution");
+        let (size, precision, progress) =
+            (op.input.block.size, op.convolution.precision, task.progress);
+        // Float64 data is held to float32's tolerance here, which the FFT keeps.
+        let is_double = matches!(array.values, Values::F64(_));
+        let avoids_fft = precision.no_fft || precision.double_fft && !is_double;
+        let policy = Policy { avoids_fft, interactive: task.interactive, is_region: false };
+        let problem = Problem { stencil: &op.convolution.stencil, shape: size, window: op.window };
+        let program = programs.get(device, problem, policy, progress, run).await?;
+        run.note(&program.plan, area);
 
-        let started = Instant::now();
-        let (input, first) =
-            (self.scratch(Scratch::Input, bytes), self.scratch(Scratch::Output, bytes));
-        // A measurement runs many times, so it must leave the input as it is.
-        let keeps_input = request.measures && program.sweeps() > 1;
-        let second =
-            if keeps_input { self.scratch(Scratch::Between, bytes) } else { input.clone() };
-        let part = if is_whole {
-            Cow::Borrowed(values)
-        } else {
-            grid::crop(values, shape, 1, tile.input)?.into()
+        let (started, shape) = (Instant::now(), task.edit.context.shape);
+        let padded = [size[0], size[1], plan::pitch(size)];
+        let [input, spare] = [Scratch::Input, Scratch::Output]
+            .map(|it| device.buffers.scratch(it, 4 * grid::volume(padded)));
+        let values = match &array.values {
+            Values::F32(all) => grid::part_of(all, shape, op.input.block)?,
+            Values::F64(all) => {
+                let part = grid::part_of(all, shape, op.input.block)?;
+                memory::collect(part.len(), part.iter().map(|&value| value as f32))?.into()
+            }
         };
-        self.upload_rows(&input, &part, size[2], padded[2]);
+        write_rows(device, &input, &values, [size[2], padded[2]], progress).await?;
         if padded != size {
             // A pass along the depth sees the padding as data, and an FFT would mix in what is left there.
-            let mut encoder = self.encoder();
-            encoder.clear_buffer(&first, 0, None);
-            if keeps_input {
-                encoder.clear_buffer(&second, 0, None);
-            }
-            self.queue.submit([encoder.finish()]);
+            device.queue.push(Recording(vec![Command::Clear(spare.clone())]));
         }
-        self.wait().await?;
+        device.queue.wait(progress).await?;
         run.timings.upload += since(started);
 
-        let started = Instant::now();
-        let mut sequence = Sequence::default();
-        let result = program.append(self, &mut sequence, &input, [&first, &second]);
-        self.execute(&sequence, request, run).await?;
-        self.wait().await?;
-        run.timings.kernel += since(started);
-        self.release(Scratch::Between);
-        if request.measures {
-            return Ok(());
-        }
-
-        let started = Instant::now();
-        if is_whole && padded == size {
-            self.read_into(result, bytemuck::cast_slice_mut(output)).await?;
-        } else {
-            let mut all = memory::zeroed::<f32>(bytes / 4)?;
-            self.read_into(result, bytemuck::cast_slice_mut(&mut all)).await?;
-            grid::paste(output, (shape, tile.output), &all, (padded, tile.window), 1);
-        }
-        run.timings.readback += since(started);
-        Ok(())
+        let mut recording = Recording::default();
+        let output = program.record(device, &mut recording, [&input, &spare]).clone();
+        Ok(Self { recording, output, padded, window: op.window })
     }
 
-    /// Writes rows of `width` values `pitch` apart, with zeros between them.
-    fn upload_rows(&self, buffer: &Buffer, values: &[f32], width: usize, pitch: usize) {
-        let rows = (PIECE_BYTES / 4 / pitch).max(1);
-        let mut padded = Vec::new();
-        for (number, mut piece) in values.chunks(rows * width).enumerate() {
-            if width != pitch {
-                padded.clear();
-                for row in piece.chunks(width) {
-                    padded.extend_from_slice(row);
-                    padded.resize(padded.len() + pitch - width, 0.0);
-                }
-                piece = &padded;
+    /// The output, in the type of `like`, once the recording has been queued.
+    pub async fn download(
+        &self,
+        device: &Device,
+        like: &Array,
+        progress: Progress<'_>,
+    ) -> Result<Array> {
+        let mut all = memory::zeroed::<f32>(grid::volume(self.padded))?;
+        transfer::read_into(device, &self.output, bytemuck::cast_slice_mut(&mut all), progress)
+            .await?;
+        if let Cow::Owned(part) = grid::part_of(&all, self.padded, self.window)? {
+            all = part;
+        }
+        let output = like.like(self.window.size, all);
+        if matches!(like.values, Values::F64(_)) { output.in_other_precision() } else { Ok(output) }
+    }
+}
+
+/// Writes rows of `width` values `pitch` apart, with zeros between them.
+async fn write_rows(
+    device: &Device,
+    buffer: &Buffer,
+    values: &[f32],
+    [width, pitch]: [usize; 2],
+    progress: Progress<'_>,
+) -> Result<()> {
+    let rows = (PIECE_BYTES / 4 / pitch).max(1);
+    let mut padded = Vec::new();
+    for (number, mut piece) in values.chunks(rows * width).enumerate() {
+        if width != pitch {
+            padded.clear();
+            for row in piece.chunks(width) {
+                padded.extend_from_slice(row);
+                padded.resize(padded.len() + pitch - width, 0.0);
             }
-            self.write(buffer, 4 * number * rows * pitch, bytemuck::cast_slice(piece));
+            piece = &padded;
         }
+        transfer::write(
+            device,
+            buffer,
+            4 * number * rows * pitch,
+            bytemuck::cast_slice(piece),
+            progress,
+        )
+        .await?;
     }
+    Ok(())
 }

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::buffer::{Buffer, STORAGE};
-use super::device::Gpu;
-use super::mapping::Piece;
-use super::transfer::PIECE_BYTES;
+use super::runtime::transfer::{self, PIECE_BYTES};
+use super::runtime::{Buffer, Command, Device, Piece, Recording};
 use crate::base::error::{Error, Result};
+use crate::base::grid::{Block, Dims};
 use crate::base::memory;
+use crate::base::progress::Progress;
 use crate::data::image::{Image, Samples};
 
 pub struct Band {
@@ -24,6 +24,33 @@ pub struct Bands {
 }
 
 impl Bands {
+    /// Room for an image like this one, in bands of about `band_bytes`.
+    pub(super) fn new(
+        device: &Device,
+        [height, width]: [usize; 2],
+        top: u16,
+        band_bytes: usize,
+    ) -> Result<Self> {
+        let row_bytes = width * Self::pixel_bytes(top);
+        if row_bytes > device.largest_binding() {
+            return Err(Error::TooLarge(
+                "One row of the image is too long for this GPU's largest buffer.".into(),
+            ));
+        }
+        let most_rows = (band_bytes / row_bytes).max(1);
+        let band = |first_row: usize| {
+            let rows = most_rows.min(height - first_row);
+            Band { first_row, rows, buffer: device.buffers.for_pixels(rows * row_bytes) }
+        };
+        Ok(Self { width, height, top, bands: (0..height).step_by(most_rows).map(band).collect() })
+    }
+
+    /// Room for another image like this one, in the same bands.
+    pub(super) fn blank(&self, device: &Device) -> Result<Self> {
+        let band_bytes = self.bands[0].rows * self.width * Self::pixel_bytes(self.top);
+        Self::new(device, [self.height, self.width], self.top, band_bytes)
+    }
+
     fn pixel_bytes(top: u16) -> usize {
         if top == 255 { 4 } else { 8 }
     }
@@ -32,66 +59,61 @@ impl Bands {
         self.width * self.height * Self::pixel_bytes(self.top)
     }
 
-    /// Twin: `Band` in `shaders/pixels.wgsl`.
+    pub(super) fn dims(&self) -> Dims {
+        [1, self.height, self.width]
+    }
+
+    /// Twin: `Band` in `shaders/shared/pixels.wgsl`.
     pub(super) fn uniform(&self, band: &Band) -> [u8; 16] {
         bytemuck::cast(
             [self.width, band.first_row, band.rows, usize::from(self.top > 255)].map(|n| n as u32),
         )
     }
-}
 
-impl Gpu {
-    fn bands_like(&self, image: &Image) -> Result<Bands> {
-        let row_bytes = image.width * Bands::pixel_bytes(image.top());
-        let [ordinary, largest] = self.buffer_cells();
-        if row_bytes / 4 > largest {
-            return Err(Error::TooLarge(
-                "One row of the image is too long for this GPU's largest buffer.".into(),
-            ));
-        }
-        let most_rows = (4 * ordinary / row_bytes).max(1);
-        let band = |first_row: usize| {
-            let rows = most_rows.min(image.height - first_row);
-            let buffer =
-                Buffer::new(&self.device, &self.tally.content, "pixels", rows * row_bytes, STORAGE);
-            Band { first_row, rows, buffer: Rc::new(buffer) }
-        };
-        let bands = (0..image.height).step_by(most_rows).map(band).collect();
-        Ok(Bands { width: image.width, height: image.height, top: image.top(), bands })
+    /// The parts of a box that lie in one band each, with the band's number. The box may wrap round.
+    pub(super) fn parts(&self, block: Block) -> impl Iterator<Item = (usize, Block)> {
+        block.unwrapped(self.dims()).flat_map(move |block| {
+            self.bands.iter().enumerate().filter_map(move |(number, band)| {
+                let rows = Block::of(band.first_row..band.first_row + band.rows, 0..self.width);
+                Some((number, block.intersection(rows)?))
+            })
+        })
     }
 
-    /// Room for an image like this one.
-    pub async fn allocate(&self, like: &Image) -> Result<Bands> {
-        self.guard(async { self.bands_like(like) }).await
+    pub(super) fn copy_to(&self, target: &Self) -> Recording {
+        let copy =
+            |(from, to): (&Band, &Band)| Command::Copy(from.buffer.clone(), to.buffer.clone());
+        self.bands.iter().zip(&target.bands).map(copy).collect()
     }
 
-    pub async fn upload(&self, image: &Image) -> Result<Bands> {
-        let bands = self.allocate(image).await?;
-        self.overwrite(&bands, image).await.map(|()| bands)
-    }
-
-    pub async fn overwrite(&self, bands: &Bands, image: &Image) -> Result<()> {
+    pub(super) async fn write(
+        &self,
+        device: &Device,
+        image: &Image,
+        progress: Progress<'_>,
+    ) -> Result<()> {
         match &image.samples {
             Samples::U8(samples) => {
-                self.guard(self.write_bands(bands, samples, image.channels, u8::MAX)).await
+                self.write_samples(device, samples, image.channels, u8::MAX, progress).await
             }
             Samples::U16(samples) => {
-                self.guard(self.write_bands(bands, samples, image.channels, u16::MAX)).await
+                self.write_samples(device, samples, image.channels, u16::MAX, progress).await
             }
         }
     }
 
-    async fn write_bands<T: bytemuck::Pod>(
+    async fn write_samples<T: bytemuck::Pod>(
         &self,
-        bands: &Bands,
+        device: &Device,
         samples: &[T],
         channels: usize,
         top: T,
+        progress: Progress<'_>,
     ) -> Result<()> {
         let (piece_pixels, mut widened) = (PIECE_BYTES / size_of::<[T; 4]>(), Vec::new());
-        for band in &bands.bands {
-            let samples = &samples[band.first_row * bands.width * channels..]
-                [..band.rows * bands.width * channels];
+        for band in &self.bands {
+            let samples = &samples[band.first_row * self.width * channels..]
+                [..band.rows * self.width * channels];
             for (number, mut piece) in samples.chunks(piece_pixels * channels).enumerate() {
                 if channels < 4 {
                     widened.clear();
@@ -105,31 +127,48 @@ impl Gpu {
                     }
                     piece = widened.as_flattened();
                 }
-                self.write(&band.buffer, number * PIECE_BYTES, bytemuck::cast_slice(piece));
+                transfer::write(
+                    device,
+                    &band.buffer,
+                    number * PIECE_BYTES,
+                    bytemuck::cast_slice(piece),
+                    progress,
+                )
+                .await?;
             }
             // The driver holds a copy of all that is written until it has been delivered.
-            self.wait().await?;
+            device.queue.wait(progress).await?;
         }
         Ok(())
     }
 
     /// The bands as an image with the channels and profile of `like`.
-    pub async fn download(&self, bands: &Bands, like: &Image) -> Result<Image> {
+    pub(super) async fn read(
+        &self,
+        device: &Device,
+        like: &Image,
+        progress: Progress<'_>,
+    ) -> Result<Image> {
         let samples = match like.samples {
-            Samples::U8(_) => Samples::U8(self.read_samples(bands, like.channels).await?),
-            Samples::U16(_) => Samples::U16(self.read_samples(bands, like.channels).await?),
+            Samples::U8(_) => {
+                Samples::U8(self.read_samples(device, like.channels, progress).await?)
+            }
+            Samples::U16(_) => {
+                Samples::U16(self.read_samples(device, like.channels, progress).await?)
+            }
         };
-        Ok(Image { samples, profile: like.profile.clone(), ..*like })
+        Ok(like.like(self.dims(), samples))
     }
 
     async fn read_samples<T: bytemuck::Pod>(
         &self,
-        bands: &Bands,
+        device: &Device,
         channels: usize,
+        progress: Progress<'_>,
     ) -> Result<Vec<T>> {
-        let mut samples = memory::zeroed(bands.width * bands.height * channels)?;
+        let mut samples = memory::zeroed(self.width * self.height * channels)?;
         let pixel_bytes = size_of::<[T; 4]>();
-        self.read_bands(bands, |offset, piece| {
+        let take = &mut |offset, piece: Piece| {
             let target = &mut samples[offset / pixel_bytes * channels..];
             let read =
                 || piece.0.chunks_exact(pixel_bytes).map(bytemuck::pod_read_unaligned::<[T; 4]>);
@@ -139,26 +178,24 @@ impl Gpu {
                 3 => narrow(target, read().map(|[r, g, b, _]| [r, g, b])),
                 _ => piece.copy_to(bytemuck::cast_slice_mut(target)),
             }
-        })
-        .await?;
+        };
+        self.read_pieces(device, progress, take).await?;
         Ok(samples)
     }
 
     /// Hands `take` the RGBA pixels piece by piece, each with its offset in bytes.
-    pub async fn read_bands(
+    pub(super) async fn read_pieces(
         &self,
-        bands: &Bands,
-        mut take: impl FnMut(usize, Piece),
+        device: &Device,
+        progress: Progress<'_>,
+        take: &mut dyn FnMut(usize, Piece),
     ) -> Result<()> {
-        let row_bytes = bands.bytes() / bands.height;
-        self.guard(async {
-            for band in &bands.bands {
-                let take = |offset, piece| take(band.first_row * row_bytes + offset, piece);
-                self.read(&band.buffer, band.rows * row_bytes, take).await?;
-            }
-            Ok(())
-        })
-        .await
+        let row_bytes = self.bytes() / self.height;
+        for band in &self.bands {
+            let take = &mut |offset, piece| take(band.first_row * row_bytes + offset, piece);
+            transfer::read(device, &band.buffer, band.rows * row_bytes, progress, take).await?;
+        }
+        Ok(())
     }
 }
 

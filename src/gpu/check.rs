@@ -2,47 +2,50 @@
 
 use std::rc::Rc;
 
-use super::buffer::STORAGE;
-use super::device::Gpu;
-use super::launch::Sequence;
-use super::program::Program;
+use super::program::{Program, TableKey, Tables};
+use super::runtime::{Device, Recording, STORAGE, transfer};
 use crate::base::error::Result;
 use crate::base::grid::{self, Block, Dims};
 use crate::base::progress::Progress;
 use crate::data::array::Array;
 use crate::data::content::Content;
 use crate::plan::fft::Cut;
-use crate::plan::{Algorithm, Form, Pass, Plan, Unrolling, Walk};
+use crate::plan::{Algorithm, Forced, Form, Pass, Plan, Unrolling, Walk};
 use crate::reference::{Reference, TOLERANCE, noise};
+use crate::spec::edge::Edge;
 use crate::spec::kernel::Kernel;
 use crate::spec::options::Tone;
-use crate::spec::stencil::{Edge, Filter, Stencil3};
+use crate::spec::stencil::{Filter, Stencil3};
 
-impl Gpu {
-    /// Whether the shaders of `pass` agree with the reference.
-    pub(super) async fn check(&self, pass: &Pass) -> Result<bool> {
-        let (stencil, trial) = trial_of(pass);
-        let (shape, count) = (trial.shape, grid::volume(trial.shape));
-        let values: Vec<f32> = noise().take(count).map(|value| value as f32).collect();
+/// Whether the shaders of `pass` agree with the reference.
+pub async fn is_right(
+    device: &Device,
+    pass: &Pass,
+    forced: Forced,
+    progress: Progress<'_>,
+) -> Result<bool> {
+    let (stencil, trial) = trial_of(pass);
+    let (shape, count, progress) = (trial.shape, grid::volume(trial.shape), progress.silent());
+    let values: Vec<f32> = noise().take(count).map(|value| value as f32).collect();
 
-        let input = self.table_of("check input", &values);
-        let output = Rc::new(self.buffer("check output", 4 * count, STORAGE));
-        let mut sequence = Sequence::default();
-        let program = Program::new(self, &stencil, shape, Plan { passes: vec![trial] }, None);
-        program.append(self, &mut sequence, &input, [&output; 2]);
-        self.submit(sequence.iter());
-        let mut got = vec![0.0_f32; count];
-        self.read_into(&output, bytemuck::cast_slice_mut(&mut got)).await?;
-        if self.forced.get().broken == Some(pass.algorithm.method()) {
-            got[count / 2] += 1.0;
-        }
-
-        let content = Content::from(Array::new(&shape, values)?);
-        let expected = Reference::new(&content, &stencil, Tone::default())?
-            .filter(Progress::default())
-            .await?;
-        Ok((0..count).all(|index| (f64::from(got[index]) - expected.get(index)).abs() <= TOLERANCE))
+    let plan = Plan { passes: vec![trial] };
+    let tables =
+        Rc::new(Tables::new(device, TableKey::new(&stencil, shape, &plan), &plan, progress).await?);
+    let input = device.buffers.table_of("check input", &values);
+    let output = device.buffers.working("check output", 4 * count, STORAGE);
+    let mut recording = Recording::default();
+    Program { plan, tables }.record(device, &mut recording, [&input, &output]);
+    device.queue.push(recording);
+    let mut got = vec![0.0_f32; count];
+    transfer::read_into(device, &output, bytemuck::cast_slice_mut(&mut got), progress).await?;
+    if forced.broken == Some(pass.algorithm.method()) {
+        got[count / 2] += 1.0;
     }
+
+    let content = Content::from(Array::new(&shape, values)?);
+    let mut reference = Reference::new(&content, &stencil, Tone::default(), progress).await?;
+    let expected = reference.filter(progress).await?;
+    Ok((0..count).all(|index| (f64::from(got[index]) - expected.get(index)).abs() <= TOLERANCE))
 }
 
 /// A small job for the same shaders as `pass`. Its rows need no padding.

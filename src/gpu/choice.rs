@@ -1,14 +1,10 @@
 //! Which plan a device runs: the cheapest, unless its compile would cost more than it saves.
 
-use futures_util::future::join_all;
-
-use super::device::{Gpu, SECONDS_PER_WAIT};
-use super::job::Request;
-use super::launch::SUBMISSION_COST;
+use super::runtime::{Device, SECONDS_PER_WAIT, SUBMISSION_COST};
 use super::shader::{STANDBY, Shader};
 use crate::base::error::{Error, Result};
 use crate::base::grid;
-use crate::plan::{self, Method, Pass, Plan, Processor, Task};
+use crate::plan::{self, Pass, Plan, Problem, Processor};
 
 /// An interactive job compiles a better plan in the background only if that would be this many
 /// times quicker and save this many seconds, since a compile makes a few frames late.
@@ -22,66 +18,56 @@ const SOFTWARE_COMPILE_COST: f64 = 1.5e8;
 /// Gives the cheapest usable plan that needs only the shaders that pass a test.
 type Planner<'a> = &'a dyn Fn(&dyn Fn(Shader) -> bool) -> Option<Plan>;
 
-impl Gpu {
-    pub(super) fn choose(&self, task: Task, request: Request) -> Result<Plan> {
-        let [_, largest] = self.buffer_cells();
-        let is_usable = |pass: &Pass| {
-            let method = pass.algorithm.method();
-            let divisors_fit =
-                grid::wide_volume(pass.radius.map(|radius| radius + 1)) <= largest as f64;
-            self.forced.get().allows(pass)
-                && divisors_fit
-                && !(request.avoids_fft && method == Method::Fft)
-                && self.checked.borrow().get(&method) != Some(&false)
-        };
-        let best = plan::choose(task, Processor::Gpu, &is_usable).ok_or_else(|| {
-            Error::TooLarge("No GPU algorithm can run this stencil at this size.".into())
+/// With `avoids_compiles`, a plan that can start at once is preferred to the cheapest.
+pub fn choose(
+    device: &Device,
+    problem: Problem,
+    is_allowed: &dyn Fn(&Pass) -> bool,
+    avoids_compiles: bool,
+) -> Result<Plan> {
+    let largest = (device.largest_binding() / 4) as f64;
+    let is_usable = |pass: &Pass| {
+        let divisors = grid::wide_volume(pass.radius.map(|radius| radius + 1));
+        divisors <= largest && is_allowed(pass)
+    };
+    let best = plan::choose(problem, Processor::Gpu, &is_usable).ok_or_else(|| {
+        Error::TooLarge("No GPU algorithm can run this stencil at this size.".into())
+    })?;
+    let using: Planner = &|has| {
+        plan::choose(problem, Processor::Gpu, &|pass| {
+            is_usable(pass) && Shader::of(pass).into_iter().all(has)
+        })
+    };
+    let is_ready =
+        || best.passes.iter().flat_map(Shader::of).all(|it| device.pipelines.is_ready(it));
+    let instead = if device.info.software {
+        cheap_to_compile(&best, using)
+    } else if avoids_compiles && !is_ready() {
+        at_hand(device, &best, using)
+    } else {
+        None
+    };
+    Ok(instead.unwrap_or(best))
+}
+
+/// A plan that can start at once, unless it is so slow that the wait for a compile is better.
+fn at_hand(device: &Device, best: &Plan, using: Planner) -> Option<Plan> {
+    let (pipelines, cost_per_wait) = (&device.pipelines, device.queue.cost_per_wait());
+    let patience =
+        if cost_per_wait == 0.0 { FIRST_PATIENCE } else { cost_per_wait.max(SUBMISSION_COST) };
+    let is_quick = |plan: &Plan| plan.cost() < patience.max(8.0 * best.cost());
+    // Those that are ready; then those that compile in a moment; then those on their way.
+    let at_hand =
+        [&[][..], &[Shader::General, Shader::Column], &STANDBY].into_iter().find_map(|more| {
+            using(&|shader| pipelines.is_ready(shader) || more.contains(&shader)).filter(is_quick)
         })?;
-        let using: Planner = &|has| {
-            plan::choose(task, Processor::Gpu, &|pass| {
-                is_usable(pass) && Shader::of(pass).into_iter().all(has)
-            })
-        };
-        let instead = if self.info.software {
-            cheap_to_compile(&best, using)
-        } else if request.interactive {
-            self.at_hand(&best, using)
-        } else {
-            None
-        };
-        Ok(instead.unwrap_or(best))
+    let seconds_saved = (at_hand.cost() - best.cost()) / cost_per_wait * SECONDS_PER_WAIT;
+    let is_worth =
+        at_hand.cost() > WORTH_COMPILING.0 * best.cost() && seconds_saved > WORTH_COMPILING.1;
+    if is_worth && seconds_saved.is_finite() && !pipelines.is_compiling() {
+        best.passes.iter().flat_map(Shader::of).for_each(|shader| drop(pipelines.start(shader)));
     }
-
-    /// A plan that can start at once, unless it is so slow that the wait for a compile is better.
-    fn at_hand(&self, best: &Plan, using: Planner) -> Option<Plan> {
-        let patience = match self.stride.get() {
-            0.0 => FIRST_PATIENCE,
-            stride => stride.max(SUBMISSION_COST),
-        };
-        let is_quick = |plan: &Plan| plan.cost() < patience.max(8.0 * best.cost());
-        // Those that are ready; then those that compile in a moment; then those on their way.
-        let at_hand = [&[][..], &[Shader::General, Shader::Column], &STANDBY]
-            .into_iter()
-            .find_map(|more| {
-                using(&|shader| self.pipelines.is_ready(shader) || more.contains(&shader))
-                    .filter(is_quick)
-            })?;
-        let seconds_saved = (at_hand.cost() - best.cost()) / self.stride.get() * SECONDS_PER_WAIT;
-        let is_worth =
-            at_hand.cost() > WORTH_COMPILING.0 * best.cost() && seconds_saved > WORTH_COMPILING.1;
-        if is_worth && seconds_saved.is_finite() && !self.pipelines.is_compiling() {
-            best.passes
-                .iter()
-                .flat_map(Shader::of)
-                .for_each(|shader| drop(self.pipelines.start(shader)));
-        }
-        Some(at_hand)
-    }
-
-    /// Starts to compile the shaders that interactive jobs fall back on.
-    pub fn prepare(&self) -> impl Future + use<> {
-        join_all(STANDBY.map(|shader| self.pipelines.start(shader)))
-    }
+    Some(at_hand)
 }
 
 /// For a software adapter: small shaders for a small job, and else one size of FFT for all jobs.

@@ -1,69 +1,98 @@
-//! Filtering an image that is on the GPU into another, tile by tile.
+//! Records the ops of an image's tile.
 
 use web_time::Instant;
 
 use super::bands::Bands;
-use super::buffer::Scratch;
-use super::device::Gpu;
-use super::job::{Request, Run};
-use super::launch::Sequence;
-use super::planes::TilePlanes;
+use super::ops::mix::{self, Painted};
+use super::ops::{PlaneBuffer, Source, pixelate, unpack};
+use super::programs::{Policy, Programs};
+use super::runtime::{Recording, Scratch};
 use super::shader::Shader;
 use crate::base::error::Result;
-use crate::base::grid::Block;
+use crate::base::grid::{Block, Dims};
 use crate::base::timings::since;
-use crate::plan;
-use crate::plan::planes::Planes;
+use crate::plan::Problem;
+use crate::plan::executor::Run;
+use crate::plan::graph::{Mix, Paint, TileOps};
 
-impl Gpu {
-    pub async fn filter_image(
-        &self,
-        original: &Bands,
-        result: &Bands,
-        planes: Planes,
-        request: Request<'_>,
-    ) -> Result<Run> {
-        let tiles =
-            self.tiles(request.stencil, [1, original.height, original.width], planes.count())?;
-        let mut run = Run::default();
-        let began = Instant::now();
-        let work = async {
-            let started = Instant::now();
-            self.pipelines.compile(&[Shader::Unpack, Shader::Pack], request.progress).await?;
-            run.timings.compile += since(started);
-            let cells =
-                tiles.iter().map(|tile| tile.input.size[1] * plan::pitch(tile.input.size)).max();
-            let bytes = 4 * planes.count() * cells.unwrap_or(0);
-            let (input, output) =
-                (self.scratch(Scratch::Input, bytes), self.scratch(Scratch::Output, bytes));
+/// An image on its way from one set of bands to another like it.
+#[derive(Clone, Copy)]
+pub struct ImageJob<'a> {
+    pub programs: &'a Programs,
+    pub source: Source<'a>,
+    pub target: &'a Bands,
+    pub interactive: bool,
+}
 
-            for (number, tile) in tiles.iter().enumerate() {
-                let request =
-                    Request { progress: request.progress.part(number, tiles.len()), ..request };
-                // The planes are stacked along the depth, which an image's stencil leaves alone.
-                let stacked = |[_, height, width]: [usize; 3]| [planes.count(), height, width];
-                let window = Block { size: stacked(tile.window.size), ..tile.window };
-                let program =
-                    self.program(request, stacked(tile.input.size), window, &mut run).await?;
-                program.plan.add_seams(tile, &mut run.seams);
-
-                let tile = TilePlanes { original, tile, planes };
-                let mut sequence = Sequence::default();
-                sequence.launch(self, tile.unpack(&input));
-                let filtered = program.append(self, &mut sequence, &input, [&output, &input]);
-                sequence.launch(self, tile.pack(filtered, result));
-                self.execute(&sequence, request, &mut run).await?;
+impl ImageJob<'_> {
+    /// Queues all of these tiles. The last of the work may be left waiting in the queue.
+    pub async fn enqueue(&self, tiles: &[TileOps], run: &mut Run) -> Result<()> {
+        for (index, tile) in tiles.iter().enumerate() {
+            let progress = self.source.progress.part(index, tiles.len());
+            for number in 0..tile.mixes.len() {
+                let recording = self.record(tile, number, run).await?;
+                self.source
+                    .device
+                    .queue
+                    .enqueue(recording, progress.part(number, tile.mixes.len()))
+                    .await?;
             }
-            Ok(())
-        };
-        if request.runs_on {
-            self.check_fault()?;
-            work.await?;
-            run.timings.kernel = 0.0;
-        } else {
-            self.guard(work).await?;
-            run.timings.kernel = since(began) - run.timings.compile;
         }
-        Ok(run)
+        Ok(())
     }
+
+    /// One of a tile's mixes, with the ops that make its paint.
+    pub async fn record(&self, tile: &TileOps, number: usize, run: &mut Run) -> Result<Recording> {
+        let (source @ Source { device, progress, .. }, mix) = (self.source, &tile.mixes[number]);
+        let started = Instant::now();
+        device.pipelines.compile(&shaders_around(mix), progress).await?;
+        run.timings.compile += since(started);
+
+        let mut recording = Recording::default();
+        let painted = match &mix.paint {
+            Paint::Colour(colour) => Painted::Colour(*colour),
+            Paint::Pixelate(op) => {
+                let (means, table) = pixelate::record(source, op, mix.area, &mut recording).await?;
+                Painted::Blocks(means, table)
+            }
+            Paint::Convolve(op) => {
+                let (stencil, precision) = (&op.convolution.stencil, op.convolution.precision);
+                let planes = op.convolution.planes.expect("an image's convolution has planes");
+                // The planes are stacked along the depth, which an image's stencil leaves alone.
+                let stacked = |[_, height, width]: Dims| [planes.count(), height, width];
+                let window = Block { size: stacked(op.window.size), ..op.window };
+                let problem = Problem { stencil, shape: stacked(op.input.block.size), window };
+                let policy = Policy {
+                    avoids_fft: precision.double_fft,
+                    interactive: self.interactive,
+                    is_region: mix.mask.is_some(),
+                };
+                let program = self.programs.get(device, problem, policy, progress, run).await?;
+                run.note(&program.plan, mix.area);
+
+                let input = unpack::record(source, &op.input, planes, &mut recording).await?;
+                let spare = device
+                    .buffers
+                    .scratch(Scratch::Output, 4 * planes.count() * input.pitch * input.rows);
+                let buffer =
+                    program.record(device, &mut recording, [&input.buffer, &spare]).clone();
+                Painted::Planes(PlaneBuffer { buffer, ..input }, op.window.start)
+            }
+        };
+        mix::record(source, (tile, number), painted, self.target, &mut recording).await?;
+        Ok(recording)
+    }
+}
+
+/// The shaders of a mix, but for those of a convolution's own passes.
+fn shaders_around(mix: &Mix) -> Vec<Shader> {
+    let (mut shaders, inputs) = match &mix.paint {
+        Paint::Colour(_) => (vec![Shader::Mix], &[][..]),
+        Paint::Convolve(op) => (vec![Shader::Mix, Shader::Unpack], std::slice::from_ref(&op.input)),
+        Paint::Pixelate(op) => {
+            (vec![Shader::Mix, Shader::Unpack, Shader::Pixelate], &op.inputs[..])
+        }
+    };
+    shaders.extend(inputs.iter().any(|input| !input.fills.is_empty()).then_some(Shader::Fill));
+    shaders
 }

@@ -1,105 +1,99 @@
-//! Timing warmed repeats of a sequence.
+//! Times a task's kernels, by replaying its recordings.
 
-use web_time::Instant;
+use std::rc::Rc;
 
-use super::device::Gpu;
-use super::launch::{self, Sequence};
+use futures_util::future::join_all;
+
+use super::arrays::ArrayJob;
+use super::backend::Gpu;
+use super::bands::Bands;
+use super::runtime::{Recording, Scratch, stopwatch};
+use super::via_host::share_out;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::base::timings::{Clock, Samples, since};
+use crate::base::timings::Samples;
+use crate::data::content::Content;
+use crate::plan::executor::{Run, Task};
+use crate::plan::graph::TileOps;
 
-/// Milliseconds that one sample should last with timestamps, which Chrome rounds to 0.1 ms, and
-/// without them, when a sample includes a trip to the GPU and back.
-const TIMESTAMP_SAMPLE_MS: f64 = 8.0;
-const WALL_SAMPLE_MS: f64 = 150.0;
-/// The most dispatches in one sample, which bounds the time to record them.
-const MOST_DISPATCHES: usize = 2000;
-
-impl Gpu {
-    pub(super) async fn measure(
-        &self,
-        sequence: &Sequence,
-        progress: Progress<'_>,
-    ) -> Result<Samples> {
-        let once = async || {
-            let started = Instant::now();
-            self.run(sequence, progress.standing()).await?;
-            self.wait().await.map(|()| since(started))
-        };
-        let first = once().await?;
-        if first > WALL_SAMPLE_MS {
-            // Too long to repeat within one submission, and long enough for the wall clock.
-            return Samples::collect(Clock::Wall, 1, progress, once).await;
+/// The times of the task, if it has any work, and what ran. `resident` is the image, if that is
+/// on a lone device already.
+pub async fn measure(
+    gpus: &[Rc<Gpu>],
+    task: Task<'_>,
+    content: &Content,
+    resident: Option<&Bands>,
+) -> Result<(Option<Samples>, Run)> {
+    let shares = share_out(gpus, task)?;
+    let measured = join_all(gpus.iter().zip(&shares).map(async |(gpu, tiles)| {
+        let mut timer = Timer { gpu, samples: None, run: Run::default() };
+        for (number, tile) in tiles.iter().enumerate() {
+            let task = Task { progress: task.progress.part(number, tiles.len()), ..task };
+            timer.add_tile(task, content, resident, tile).await?;
         }
-        if self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
-            let stamped = async |repeats| self.timestamped(sequence, repeats).await;
-            let samples =
-                repeated(sequence, Clock::Timestamp, TIMESTAMP_SAMPLE_MS, progress, stamped)
-                    .await?;
-            // Some drivers give zero or negative intervals.
-            if samples.milliseconds[0] > 0.0 {
-                return Ok(samples);
-            }
-        }
-        let waited = async |repeats| {
-            let started = Instant::now();
-            self.submit(std::iter::repeat_n(sequence, repeats).flat_map(Sequence::iter));
-            self.wait().await.map(|()| since(started))
-        };
-        repeated(sequence, Clock::Wall, WALL_SAMPLE_MS, progress, waited).await
-    }
-
-    /// Milliseconds that `repeats` runs take in one compute pass, by the GPU's clock.
-    async fn timestamped(&self, sequence: &Sequence, repeats: usize) -> Result<f64> {
-        let descriptor = wgpu::QuerySetDescriptor {
-            label: Some("timestamps"),
-            ty: wgpu::QueryType::Timestamp,
-            count: 2,
-        };
-        let queries = self.device.create_query_set(&descriptor);
-        let resolved = self.buffer(
-            "timestamps",
-            16,
-            wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
-        );
-        let writes = wgpu::ComputePassTimestampWrites {
-            query_set: &queries,
-            beginning_of_pass_write_index: Some(0),
-            end_of_pass_write_index: Some(1),
-        };
-        let mut encoder = self.encoder();
-        launch::encode(
-            &mut encoder,
-            std::iter::repeat_n(sequence, repeats).flat_map(Sequence::iter),
-            Some(writes),
-        );
-        encoder.resolve_query_set(&queries, 0..2, &resolved, 0);
-        self.queue.submit([encoder.finish()]);
-        let mut ticks = [0_u64; 2];
-        self.read_into(&resolved, bytemuck::cast_slice_mut(&mut ticks)).await?;
-        queries.destroy();
-        Ok(ticks[1].saturating_sub(ticks[0]) as f64 * f64::from(self.queue.get_timestamp_period())
-            / 1e6)
-    }
+        Result::Ok(timer)
+    }));
+    measured.await.into_iter().try_fold((None, Run::default()), |(all, run), timer| {
+        let timer = timer?;
+        Ok((Samples::merged(all, timer.samples, f64::max), run.beside(timer.run)))
+    })
 }
 
-/// Doubles the repeats until `time` gives `sample_ms`, then takes samples.
-async fn repeated(
-    sequence: &Sequence,
-    clock: Clock,
-    sample_ms: f64,
-    progress: Progress<'_>,
-    time: impl AsyncFn(usize) -> Result<f64>,
-) -> Result<Samples> {
-    let most = MOST_DISPATCHES / sequence.iter().count();
-    let mut repeats = 1;
-    while 2 * repeats <= most {
-        let started = Instant::now();
-        if time(repeats).await? >= sample_ms || since(started) >= WALL_SAMPLE_MS {
-            break;
-        }
-        repeats *= 2;
-        progress.report(0.0).await?;
+/// The times of one device's recordings, added up.
+struct Timer<'a> {
+    gpu: &'a Gpu,
+    samples: Option<Samples>,
+    run: Run,
+}
+
+impl Timer<'_> {
+    async fn add(&mut self, recording: &Recording, progress: Progress<'_>) -> Result<()> {
+        let samples = stopwatch::measure(&self.gpu.device, recording, progress).await?;
+        self.samples = Samples::merged(self.samples.take(), Some(samples), |a, b| a + b);
+        Ok(())
     }
-    Samples::collect(clock, repeats, progress, async || time(repeats).await).await
+
+    async fn add_tile(
+        &mut self,
+        task: Task<'_>,
+        content: &Content,
+        resident: Option<&Bands>,
+        tile: &TileOps,
+    ) -> Result<()> {
+        let (gpu, device, progress) = (self.gpu, &self.gpu.device, task.progress);
+        let uploaded;
+        let (bands, origin) = match (content, resident) {
+            (Content::Array(array), _) => {
+                let work = async {
+                    let job =
+                        ArrayJob::upload(device, &gpu.programs, task, array, tile, &mut self.run)
+                            .await?;
+                    // Each replay filters the last one's output, which may end in infinities. No
+                    // later job may find those in its padding.
+                    [Scratch::Input, Scratch::Output]
+                        .into_iter()
+                        .for_each(|it| device.buffers.release(it));
+                    self.add(&job.recording, progress).await
+                };
+                return device.guard(progress, work).await;
+            }
+            (Content::Image(_), Some(bands)) => (bands, [0; 3]),
+            (Content::Image(image), None) => {
+                uploaded = gpu.upload(&image.crop(tile.input)?, progress).await?;
+                (&uploaded, tile.input.start)
+            }
+        };
+        let work = async {
+            let target = bands.blank(device)?;
+            for number in 0..tile.mixes.len() {
+                let recording = gpu
+                    .image_job(task, bands, origin, &target)
+                    .record(tile, number, &mut self.run)
+                    .await?;
+                self.add(&recording, progress.part(number, tile.mixes.len())).await?;
+            }
+            Ok(())
+        };
+        device.guard(progress, work).await
+    }
 }

@@ -1,41 +1,26 @@
 //! The GPU backend.
 //!
-//! `device`, `buffer`, `mapping`, `transfer`, `launch` and `pipelines` are the plumbing. Each
-//! algorithm has a file named like its shader, which turns a planned pass into launches. `program`
-//! strings passes together, `choice` picks one, `job` readies it, and `arrays` and `images` feed it
-//! tile by tile.
+//! `shader/` has the shaders' text, and `runtime/` a device with its plumbing. Each file of `ops/`
+//! turns an op into launches of its shader. `choice` picks the passes of a convolution, `check` tries
+//! them, and `program` holds their tables. `images` and `arrays` record a tile's ops, and `backend`,
+//! `via_host` and `measure` run the recordings.
 
-mod adapter;
 mod arrays;
+mod backend;
 mod bands;
-mod blocks;
-#[cfg(target_arch = "wasm32")]
-mod browser;
-mod buffer;
 mod check;
 mod choice;
-mod column;
-mod device;
-mod dft;
-mod direct;
-mod fft;
-mod general;
-mod grid;
 mod images;
-mod job;
-mod launch;
-mod mapping;
 mod measure;
-mod pipelines;
-mod planes;
+mod ops;
 mod program;
+mod programs;
+mod runtime;
 mod shader;
-mod transfer;
-mod view;
-mod wgsl;
+mod via_host;
 
-pub use adapter::{AdapterId, AdapterInfo, adapters};
+pub use backend::Gpu;
 pub use bands::Bands;
-pub use device::Gpu;
-pub use job::{Request, Run};
-pub use view::Scene;
+pub use measure::measure;
+pub use ops::view::Scene;
+pub use runtime::{AdapterId, AdapterInfo, adapters};

@@ -3,16 +3,12 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::blocks::Sweep;
-use super::buffer::Buffer;
-use super::column::Column;
-use super::device::Gpu;
-use super::direct::Direct;
-use super::fft::Fft;
-use super::general::General;
-use super::grid::Grid;
-use super::launch::{Dispatch, Sequence};
+use super::ops::{Column, Direct, Fft, General, Grid, Sweep};
+use super::runtime::{Buffer, Device, Recording};
+use crate::base::error::Result;
 use crate::base::grid::Dims;
+use crate::base::memory;
+use crate::base::progress::Progress;
 use crate::plan::fft::Cut;
 use crate::plan::{Algorithm, Pass, Plan};
 use crate::spec::stencil::Stencil3;
@@ -24,114 +20,127 @@ enum Kernel {
     Fft(Fft),
 }
 
-/// What a pass needs on the GPU.
-struct Tables {
+/// What one pass needs on the GPU.
+struct PassTables {
     kernel: Kernel,
     /// The reciprocals of the divisors, and their number along each axis.
     divisors: Option<(Rc<Buffer>, Dims)>,
 }
 
-pub struct Program {
+/// All that a plan's tables depend on. The tiles of one job mostly agree in it, and so does a
+/// region from one place to the next.
+#[derive(PartialEq)]
+pub struct TableKey {
     stencil: Stencil3,
     shape: Dims,
-    pub plan: Plan,
-    tables: Rc<[Tables]>,
+    /// Each pass's axes, radius and algorithm.
+    passes: Vec<([bool; 3], Dims, Algorithm)>,
 }
 
-/// All of a pass that its tables depend on. The tiles of one job mostly agree in it.
-fn essence(pass: &Pass) -> impl PartialEq + use<> {
-    let algorithm = match pass.algorithm {
-        Algorithm::Fft(cuts) => Algorithm::Fft(cuts.map(|cut| Cut { tiles: 0, valid: 0, ..cut })),
-        other => other,
-    };
-    (pass.axes, pass.radius, algorithm)
+impl TableKey {
+    pub fn new(stencil: &Stencil3, shape: Dims, plan: &Plan) -> Self {
+        // An axis longer than the window changes neither the weights nor the divisors.
+        let shape = std::array::from_fn(|axis| shape[axis].min(2 * stencil.radius[axis] + 2));
+        let pass = |pass: &Pass| {
+            let algorithm = match pass.algorithm {
+                Algorithm::Fft(cuts) => {
+                    Algorithm::Fft(cuts.map(|cut| Cut { tiles: 0, valid: 0, ..cut }))
+                }
+                other => other,
+            };
+            (pass.axes, pass.radius, algorithm)
+        };
+        Self { stencil: stencil.clone(), shape, passes: plan.passes.iter().map(pass).collect() }
+    }
+}
+
+/// The weights, divisors and spectra of a plan.
+pub struct Tables {
+    pub key: TableKey,
+    passes: Vec<PassTables>,
+}
+
+impl Tables {
+    pub async fn new(
+        device: &Device,
+        key: TableKey,
+        plan: &Plan,
+        progress: Progress<'_>,
+    ) -> Result<Self> {
+        memory::check(&plan.weight_blocks(&key.stencil))?;
+        let (buffers, meter, mut passes) = (&device.buffers, progress.silent_meter(), Vec::new());
+        for pass in &plan.passes {
+            let (weights, divisors) = pass.weights(&key.stencil, key.shape, &meter).await?;
+            let kernel = match pass.algorithm {
+                Algorithm::Direct(unrolling) => Kernel::Direct(Direct::new(weights, unrolling)),
+                Algorithm::General => Kernel::General(General::new(buffers, weights)),
+                Algorithm::Column => Kernel::Column(Column::new(buffers, weights)),
+                Algorithm::Fft(cuts) => {
+                    Kernel::Fft(Fft::new(device, pass, &weights, cuts, &meter).await?)
+                }
+            };
+            progress.check().await?;
+            let divisors =
+                divisors.map(|table| (buffers.table("divisors", table.reciprocals), table.sides));
+            passes.push(PassTables { kernel, divisors });
+        }
+        Ok(Self { key, passes })
+    }
+
+    /// Whether they take so little memory that several can be kept.
+    pub fn are_small(&self) -> bool {
+        self.key.passes.iter().all(|(_, radius, algorithm)| match algorithm {
+            Algorithm::Fft([rows, columns]) => {
+                rows.size * columns.size <= 2048 * 2048 && rows.pieces * columns.pieces == 1
+            }
+            _ => crate::base::grid::taps(*radius) <= 1e6,
+        })
+    }
+}
+
+pub struct Program {
+    pub plan: Plan,
+    pub tables: Rc<Tables>,
 }
 
 impl Program {
-    /// For an array of `shape`. It takes over the tables of the `previous` program if they serve.
-    pub fn new(
-        gpu: &Gpu,
-        stencil: &Stencil3,
-        shape: Dims,
-        plan: Plan,
-        previous: Option<Rc<Self>>,
-    ) -> Self {
-        // An axis longer than the window changes neither the weights nor the divisors.
-        let shape: Dims = std::array::from_fn(|axis| shape[axis].min(2 * stencil.radius[axis] + 2));
-        let serves = |old: &Rc<Self>| {
-            (&old.stencil, old.shape) == (stencil, shape)
-                && old.plan.passes.iter().map(essence).eq(plan.passes.iter().map(essence))
-        };
-        let make = |pass: &Pass| {
-            let (weights, divisors) = pass.weights(stencil, shape);
-            let kernel = match pass.algorithm {
-                Algorithm::Direct(unrolling) => Kernel::Direct(Direct::new(weights, unrolling)),
-                Algorithm::General => Kernel::General(General::new(gpu, weights)),
-                Algorithm::Column => Kernel::Column(Column::new(gpu, weights)),
-                Algorithm::Fft(cuts) => Kernel::Fft(Fft::new(gpu, pass, &weights, cuts)),
-            };
-            Tables {
-                kernel,
-                divisors: divisors
-                    .map(|table| (gpu.table("divisors", table.reciprocals), table.sides)),
-            }
-        };
-        let tables = previous
-            .filter(serves)
-            .map_or_else(|| plan.passes.iter().map(make).collect(), |old| old.tables.clone());
-        Self { stencil: stencil.clone(), shape, plan, tables }
-    }
-
-    /// The sweeps over the array in all steps.
-    pub fn sweeps(&self) -> usize {
-        self.tables.len() * self.stencil.steps
-    }
-
-    /// Appends all steps. The first sweep reads `input`, and the sweeps write `turns` in turn,
-    /// starting with the first. Returns the buffer that holds the output.
-    pub fn append<'a>(
+    /// Records all steps. The sweeps go back and forth between two buffers, of which the first
+    /// holds the input. Returns the one that holds the output.
+    pub fn record<'a>(
         &self,
-        gpu: &Gpu,
-        sequence: &mut Sequence,
-        input: &'a Rc<Buffer>,
+        device: &Device,
+        recording: &mut Recording,
         turns: [&'a Rc<Buffer>; 2],
     ) -> &'a Rc<Buffer> {
-        let mut recorded: HashMap<_, Rc<Vec<Dispatch>>> = HashMap::new();
-        let mut input = input;
-        for sweep in 0..self.sweeps() {
-            let (number, output) = (sweep % self.tables.len(), turns[sweep % 2]);
-            let record = || Rc::new(self.record(gpu, number, input, output));
-            sequence
-                .push(recorded.entry((number, Rc::as_ptr(input))).or_insert_with(record).clone());
-            input = output;
+        let passes = self.plan.passes.len();
+        let (sweeps, mut recorded) = (passes * self.tables.key.stencil.steps, HashMap::new());
+        for sweep in 0..sweeps {
+            let (number, turn) = (sweep % passes, sweep % 2);
+            let record = || self.record_sweep(device, number, turns[turn], turns[1 - turn]);
+            recording.0.extend_from_slice(&recorded.entry((number, turn)).or_insert_with(record).0);
         }
-        input
+        turns[sweeps % 2]
     }
 
-    fn record(
+    fn record_sweep(
         &self,
-        gpu: &Gpu,
+        device: &Device,
         number: usize,
         input: &Rc<Buffer>,
         output: &Rc<Buffer>,
-    ) -> Vec<Dispatch> {
-        let (pass, Tables { kernel, divisors }) = (&self.plan.passes[number], &self.tables[number]);
+    ) -> Recording {
+        let (pass, PassTables { kernel, divisors }) =
+            (&self.plan.passes[number], &self.tables.passes[number]);
         let (reciprocals, classes) =
             divisors.as_ref().map(|(table, sides)| (table, *sides)).unzip();
-        let sweep = Sweep {
-            pass,
-            grid: Grid::new(pass, &self.stencil, classes),
-            reciprocals,
-            input,
-            output,
-        };
-        let launches = match (kernel, pass.algorithm) {
+        let grid = Grid::new(pass, &self.tables.key.stencil, classes);
+        let sweep = Sweep { pass, grid, reciprocals, input, output };
+        Recording::from_iter(match (kernel, pass.algorithm) {
             (Kernel::Direct(direct), _) => vec![direct.launch(&sweep)],
             (Kernel::General(general), _) => vec![general.launch(&sweep)],
             (Kernel::Column(column), _) => vec![column.launch(&sweep)],
-            (Kernel::Fft(fft), Algorithm::Fft(cuts)) => fft.launches(gpu, &sweep, cuts),
+            (Kernel::Fft(fft), Algorithm::Fft(cuts)) => fft.launches(device, &sweep, cuts),
             (Kernel::Fft(_), _) => unreachable!("tables are kept only for the same algorithm"),
-        };
-        launches.into_iter().flat_map(|launch| launch.record(gpu)).collect()
+        })
     }
 }

@@ -2,40 +2,47 @@
 //! of a filter but its radius, and whether it is symmetric and separable.
 
 use super::direct::{Form, unrolling};
-use super::{Algorithm, Pass, Plan, Processor, cost, fft, pitch, radius_on};
+use super::extent::{pitch, radius_on};
+use super::pass::{Algorithm, Pass, Plan};
+use super::processor::Processor;
+use super::{cost, fft};
 use crate::base::grid::{Block, Dims};
 use crate::spec::stencil::Stencil3;
 
 /// A stencil on an array of which `window` is needed.
 #[derive(Clone, Copy)]
-pub struct Task<'a> {
+pub struct Problem<'a> {
     pub stencil: &'a Stencil3,
     pub shape: Dims,
     pub window: Block,
 }
 
 /// The cheapest plan whose passes are all `allowed`, if there is one.
-pub fn choose(task: Task, processor: Processor, allowed: &dyn Fn(&Pass) -> bool) -> Option<Plan> {
+pub fn choose(
+    problem: Problem,
+    processor: Processor,
+    allowed: &dyn Fn(&Pass) -> bool,
+) -> Option<Plan> {
     let plan = |groups: Vec<[bool; 3]>| {
         let pass = |(number, &axes): (usize, &[bool; 3])| {
-            let is_last = number + 1 == groups.len() && task.stencil.steps == 1;
-            let window = if is_last { task.window } else { Block::whole(task.shape) };
-            candidates(Task { window, ..task }, axes, processor)
+            let is_last = number + 1 == groups.len() && problem.stencil.steps == 1;
+            let window = if is_last { problem.window } else { Block::whole(problem.shape) };
+            candidates(Problem { window, ..problem }, axes, processor)
                 .into_iter()
                 .filter(allowed)
                 .min_by(|a, b| a.cost.total_cmp(&b.cost))
         };
         Some(Plan { passes: groups.iter().enumerate().map(pass).collect::<Option<_>>()? })
     };
-    groupings(task).into_iter().filter_map(plan).min_by(|a, b| a.cost().total_cmp(&b.cost()))
+    groupings(problem).into_iter().filter_map(plan).min_by(|a, b| a.cost().total_cmp(&b.cost()))
 }
 
 /// The ways to share the axes out among passes.
-fn groupings(task: Task) -> Vec<Vec<[bool; 3]>> {
+fn groupings(problem: Problem) -> Vec<Vec<[bool; 3]>> {
     let mut groupings = vec![vec![[true; 3]]];
-    if task.stencil.is_separable() {
+    if problem.stencil.is_separable() {
         // An axis with no radius left may still scale the weights, so it joins the last pass.
-        let radius = radius_on(task.stencil, task.shape);
+        let radius = radius_on(problem.stencil, problem.shape);
         let busy: Vec<usize> = (0..3).filter(|&axis| radius[axis] > 0).collect();
         for count in 1..busy.len() {
             let alone = &busy[..count];
@@ -49,8 +56,8 @@ fn groupings(task: Task) -> Vec<Vec<[bool; 3]>> {
 }
 
 /// Every pass that applies `axes` of the stencil on this processor.
-fn candidates(task: Task, axes: [bool; 3], processor: Processor) -> Vec<Pass> {
-    let Task { stencil, mut shape, mut window } = task;
+fn candidates(problem: Problem, axes: [bool; 3], processor: Processor) -> Vec<Pass> {
+    let Problem { stencil, mut shape, mut window } = problem;
     let folded = radius_on(stencil, shape);
     let mut radius: Dims = std::array::from_fn(|axis| if axes[axis] { folded[axis] } else { 0 });
     if radius[0] > 0 && radius[1..] == [0, 0] {

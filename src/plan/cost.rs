@@ -3,8 +3,10 @@
 //! The factors are fitted to `scripts/bench`. Small GPUs have about the same ratio of arithmetic
 //! to memory bandwidth as large ones, so one set of factors ranks the algorithms on both.
 
+use super::direct::{Form, Unrolling, Walk};
 use super::fft::{self, Cut};
-use super::{Algorithm, Form, Pass, Processor, Unrolling, Walk};
+use super::pass::{Algorithm, Pass};
+use super::processor::Processor;
 use crate::base::grid::{self, taps};
 use crate::base::limits;
 use crate::weights::Weights;

@@ -1,9 +1,11 @@
 //! How a direct shader is laid over an array.
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::grid::{self, Block, Dims};
 
 /// The structure of the weights that a direct shader makes use of.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Form {
     Any,
     Symmetric,
@@ -11,7 +13,7 @@ pub enum Form {
 }
 
 /// How a direct shader shares the outputs among its threads.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Walk {
     /// A block of the [`interior`] each. Other threads do the frame around it.
     Blocks,
@@ -22,7 +24,7 @@ pub enum Walk {
 }
 
 /// What a direct shader is written for, beside its radius.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Unrolling {
     pub form: Form,
     /// The slices and rows that one thread computes at a time.

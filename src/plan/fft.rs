@@ -3,8 +3,10 @@
 //! A cyclic transform of `size` points gives `size - 2 * radius` right outputs. Weights too wide
 //! for the largest transform are cut into pieces, whose outputs are added up.
 
-use super::Processor;
-use crate::spec::stencil::Edge;
+use serde::{Deserialize, Serialize};
+
+use super::processor::Processor;
+use crate::spec::edge::Edge;
 
 /// The longest transform: one line of it fills WebGPU's default 16 KiB of workgroup memory.
 const LARGEST_SIZE: usize = 4096;
@@ -13,7 +15,7 @@ pub const LARGEST_AREA: usize = LARGEST_SIZE * LARGEST_SIZE;
 /// A GPU transform is one of these radices, then one or two of radix 16.
 const FIRST_RADICES: [usize; 10] = [2, 3, 4, 5, 6, 8, 9, 10, 12, 16];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cut {
     /// Points in the transform.
     pub size: usize,

@@ -1,12 +1,9 @@
 //! How tests and benchmarks reach each algorithm.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Algorithm, Method, Pass};
+use super::pass::{Algorithm, Method, Pass};
 
 /// Limits on the planner's choice.
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub struct Forced {
     /// The only method to use. `Column` also lets `General` do the rows.
     pub method: Option<Method>,

@@ -1,165 +1,36 @@
-//! How a stencil is computed: as which passes, and each by which algorithm.
+//! From options to the work that a backend does. Nothing here needs a GPU.
+//!
+//! Options become an [`Edit`], a stack of layers. [`Changes`] finds the areas in which it differs
+//! from the last one. Those are cut into tiles and lowered to a [`Graph`](graph::Graph) of ops, and
+//! [`choose`] finds the cheapest passes for each convolution in it.
 
+pub mod blocks;
+mod changes;
 mod choose;
 mod cost;
 mod direct;
+pub mod edit;
+pub mod executor;
+mod extent;
+#[cfg(feature = "testing")]
+pub mod faults;
 pub mod fft;
 mod forced;
+pub mod graph;
+mod pass;
 pub mod planes;
 pub mod precision;
+mod processor;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 pub mod tiles;
+pub mod warnings;
 
-use serde::{Deserialize, Serialize};
-
-use crate::base::error::{Error, Result};
-use crate::base::grid::{self, Block, Dims};
-use crate::base::limits;
-use crate::spec::stencil::{Edge, Stencil3};
-use crate::weights::{Divisors, Weights, folded_radius};
-pub use choose::{Task, choose};
+pub use changes::Changes;
+pub use choose::{Problem, choose};
 pub use direct::{Form, Unrolling, Walk, interior};
+pub use edit::Edit;
+pub use extent::pitch;
 pub use forced::Forced;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Processor {
-    Gpu,
-    Cpu,
-}
-
-/// The algorithms, without their settings.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Method {
-    /// Every tap is multiplied out. On a GPU, by a shader unrolled for one radius.
-    Direct,
-    /// Every tap is multiplied out by a shader that loops, and so serves any radius.
-    General,
-    /// The same, for weights that lie along a column.
-    Column,
-    /// Overlap-save convolution of tiles.
-    Fft,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Algorithm {
-    Direct(Unrolling),
-    General,
-    Column,
-    /// The cuts along the height and the width.
-    Fft([fft::Cut; 2]),
-}
-
-impl Algorithm {
-    pub fn method(&self) -> Method {
-        match self {
-            Self::Direct(_) => Method::Direct,
-            Self::General => Method::General,
-            Self::Column => Method::Column,
-            Self::Fft(_) => Method::Fft,
-        }
-    }
-}
-
-/// One sweep over the array.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Pass {
-    /// The stencil's axes whose weights this pass applies.
-    pub axes: [bool; 3],
-    /// The array as this pass sees it. A pass along the depth alone sees each slice as one row.
-    pub shape: Dims,
-    /// The folded radius along the axes of `shape`.
-    pub radius: Dims,
-    /// The outputs that are needed. A backend may compute more.
-    pub window: Block,
-    pub algorithm: Algorithm,
-    /// In the unit of [`cost`].
-    pub cost: f64,
-}
-
-impl Pass {
-    /// The pass's weights, and its divisors under `renormalize`, for the array's own `shape`.
-    pub fn weights(&self, stencil: &Stencil3, shape: Dims) -> (Weights, Option<Divisors>) {
-        let weights = Weights { radius: self.radius, ..Weights::new(stencil, shape, self.axes) };
-        let divisors =
-            (stencil.edge == Edge::Renormalize).then(|| Divisors::new(&weights, self.shape));
-        (weights, divisors)
-    }
-}
-
-/// The passes of one step.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Plan {
-    pub passes: Vec<Pass>,
-}
-
-impl Plan {
-    pub fn cost(&self) -> f64 {
-        self.passes.iter().map(|pass| pass.cost).sum()
-    }
-
-    /// The bytes of each large block that working out the weights and divisors takes.
-    pub fn weight_blocks(&self, stencil: &Stencil3) -> [f64; 3] {
-        let count = |pass: &Pass| Weights::count_for(pass.radius, stencil.is_symmetric());
-        [8.0 * self.passes.iter().map(count).sum::<f64>(); 3]
-    }
-
-    /// Notes where a tile that runs this plan begins, and where the FFT's own tiles do.
-    pub fn add_seams(&self, tile: &tiles::Tile, seams: &mut grid::Lattice) {
-        let Block { start, size } = tile.output;
-        let mut steps = size;
-        if let Some(&Pass {
-            algorithm: Algorithm::Fft([rows, columns]),
-            axes: [_, true, true],
-            ..
-        }) = self.passes.last()
-        {
-            steps = [size[0], rows.valid, columns.valid];
-        }
-        for (axis, seams) in seams.iter_mut().enumerate() {
-            seams.extend(
-                (start[axis]..start[axis] + size[axis])
-                    .step_by(steps[axis])
-                    .filter(|&seam| seam > 0),
-            );
-            seams.sort_unstable();
-            seams.dedup();
-        }
-    }
-
-    /// The passes in words, such as `column + general`.
-    pub fn describe(&self) -> String {
-        let name = |pass: &Pass| match pass.algorithm {
-            Algorithm::Direct(_) => "direct".into(),
-            Algorithm::General => "general".into(),
-            Algorithm::Column => "column".into(),
-            Algorithm::Fft([rows, columns]) => format!("fft {}×{}", columns.size, rows.size),
-        };
-        self.passes.iter().map(name).collect::<Vec<String>>().join(" + ")
-    }
-}
-
-/// The distance over which a stencil's output depends on its input, after all steps.
-pub fn reach(stencil: &Stencil3, shape: Dims) -> Dims {
-    radius_on(stencil, shape).map(|radius| radius * stencil.steps)
-}
-
-fn radius_on(stencil: &Stencil3, shape: Dims) -> Dims {
-    std::array::from_fn(|axis| folded_radius(stencil.edge, stencil.radius[axis], shape[axis]))
-}
-
-/// Refuses a stencil whose weights would not fit in memory.
-pub fn check_size(stencil: &Stencil3, shape: Dims) -> Result<()> {
-    let count = Weights::count_for(radius_on(stencil, shape), stencil.is_symmetric());
-    if count > limits::WEIGHTS as f64 && !stencil.is_separable() {
-        return Err(Error::TooLarge(format!(
-            "At this radius the stencil holds {count} weights; the limit is {}.",
-            limits::WEIGHTS
-        )));
-    }
-    Ok(())
-}
-
-/// Floats from one row to the next on a GPU, where rows are read four at a time.
-pub fn pitch(shape: Dims) -> usize {
-    shape[2].next_multiple_of(4)
-}
+pub use pass::{Algorithm, Method, Pass, Plan};
+pub use processor::Processor;

@@ -7,9 +7,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::planes::Planes;
+use crate::base::error::Result;
 use crate::base::grid::Dims;
+use crate::base::progress::Progress;
 use crate::data::content::{Content, SampleType};
-use crate::spec::stencil::{Edge, Stencil3};
+use crate::spec::edge::Edge;
+use crate::spec::stencil::Stencil3;
 use crate::weights::{Divisors, Weights};
 
 /// How many times one step's error may be magnified.
@@ -19,8 +22,9 @@ const MOST_MAGNIFICATION: f64 = 1e15;
 /// Direct steps keep the weights' sum, so each drifts by less than a rounding, even on flat data.
 const MOST_DIRECT_STEPS: usize = 128;
 
+/// What a convolution needs in order to keep the tolerance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
-pub struct Needs {
+pub struct Precision {
     /// No f32 algorithm is sure to keep the tolerance.
     pub double: bool,
     /// An f32 FFT is not.
@@ -29,8 +33,13 @@ pub struct Needs {
     pub no_fft: bool,
 }
 
-impl Needs {
-    pub fn of(content: &Content, stencil: &Stencil3, planes: Option<Planes>) -> Self {
+impl Precision {
+    pub async fn of(
+        content: &Content,
+        stencil: &Stencil3,
+        planes: Option<Planes>,
+        progress: Progress<'_>,
+    ) -> Result<Self> {
         let filters_alpha = planes.is_some_and(|planes| planes.filters_alpha);
         let sample_type = content.sample_type();
         // Half an 8-bit level is 200 times the tolerance; the slope of the sRGB curve uses some.
@@ -40,29 +49,28 @@ impl Needs {
             (kernel.weights().map(f64::abs).sum::<f64>() / kernel.sum().unwrap_or(1.0).abs())
                 .powf(steps)
         });
-        let magnification = magnification(stencil, content.dims());
+        let magnification = magnification(stencil, content.dims(), progress).await?;
         let double = sample_type == SampleType::Float64
             || magnification > MOST_MAGNIFICATION
             || gain > HEADROOM * slack
             || steps > MOST_DIRECT_STEPS as f64 * slack;
         let faint_alpha = filters_alpha && sample_type == SampleType::Uint16;
         let no_fft = magnification > HEADROOM / 4.0;
-        Self {
+        Ok(Self {
             double,
             double_fft: double || no_fft || faint_alpha || gain * steps > HEADROOM * slack,
             no_fft,
-        }
+        })
     }
 }
 
 /// The most that `renormalize` multiplies a cell by, for a custom kernel. The built-in filters always
 /// leave a cell half of the weights along each axis.
-fn magnification(stencil: &Stencil3, shape: Dims) -> f64 {
+async fn magnification(stencil: &Stencil3, shape: Dims, progress: Progress<'_>) -> Result<f64> {
     if stencil.kernel().is_none() || stencil.edge != Edge::Renormalize {
-        return 1.0;
+        return Ok(1.0);
     }
-    Divisors::new(&Weights::new(stencil, shape, [true; 3]), shape)
-        .reciprocals
-        .into_iter()
-        .fold(1.0, f64::max)
+    let meter = progress.silent_meter();
+    let weights = Weights::new(stencil, shape, [true; 3], &meter).await?;
+    Ok(Divisors::new(&weights, shape, &meter).await?.reciprocals.into_iter().fold(1.0, f64::max))
 }

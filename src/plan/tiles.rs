@@ -4,8 +4,10 @@
 //! edge rule. Where it ends at a true side the rule is right; elsewhere the rule only spoils the
 //! halo, which is dropped. Under `wrap` the halo is fetched from the far side instead.
 
+use super::extent::{pitch, reach};
 use crate::base::grid::{self, Block, Dims};
-use crate::spec::stencil::{Edge, Stencil3};
+use crate::spec::edge::Edge;
+use crate::spec::stencil::Stencil3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Tile {
@@ -27,7 +29,22 @@ pub struct Tiling {
 
 impl Tiling {
     pub fn new(stencil: &Stencil3, shape: Dims) -> Self {
-        Self { shape, halo: super::reach(stencil, shape), wraps: stencil.edge == Edge::Wrap }
+        Self { shape, halo: reach(stencil, shape), wraps: stencil.edge == Edge::Wrap }
+    }
+
+    /// For work that reads no farther than `halo`, and nothing past the grid's sides.
+    pub fn with_halo(shape: Dims, halo: Dims) -> Self {
+        Self { shape, halo, wraps: false }
+    }
+
+    /// A tiling whose inputs serve both this work and the other.
+    pub fn and(self, other: Self) -> Self {
+        let halo = std::array::from_fn(|axis| self.halo[axis].max(other.halo[axis]));
+        Self { shape: self.shape, halo, wraps: self.wraps || other.wraps }
+    }
+
+    pub fn halo(&self) -> Dims {
+        self.halo
     }
 
     /// The tile that yields `output`.
@@ -36,7 +53,9 @@ impl Tiling {
         for axis in 0..3 {
             let (length, halo, start) = (self.shape[axis], self.halo[axis], output.start[axis]);
             let (before, after) = match self.wraps {
-                true if output.size[axis] + 2 * halo >= length => continue,
+                true if output.size[axis].saturating_add(halo.saturating_mul(2)) >= length => {
+                    continue;
+                }
                 true => (halo, halo),
                 false => (halo.min(start), halo.min(length - output.end(axis))),
             };
@@ -47,11 +66,11 @@ impl Tiling {
         tile
     }
 
-    /// About `counts` equal tiles along the axes; fewer where an axis is too short.
-    pub fn split(&self, counts: Dims) -> Vec<Tile> {
-        let counts: Dims = std::array::from_fn(|axis| counts[axis].min(self.shape[axis]));
+    /// `counts` about equal tiles along each axis of `area`.
+    fn split(&self, area: Block, counts: Dims) -> Vec<Tile> {
         let bound = |axis: usize, index: usize| {
-            (self.shape[axis] as u64 * index as u64 / counts[axis] as u64) as usize
+            area.start[axis]
+                + (area.size[axis] as u64 * index as u64 / counts[axis] as u64) as usize
         };
         let tile = |index: Dims| {
             let start: Dims = std::array::from_fn(|axis| bound(axis, index[axis]));
@@ -63,31 +82,30 @@ impl Tiling {
         indices.map(tile).collect()
     }
 
-    /// The tiles of at most `most_cells` input cells that `lanes` workers finish soonest, if any
-    /// are that small. Rows count as padded to a GPU's pitch.
-    pub fn fit(&self, most_cells: usize, lanes: usize) -> Option<Vec<Tile>> {
-        let padded = [self.shape[0], self.shape[1], super::pitch(self.shape)];
-        if lanes == 1 && grid::wide_volume(padded) <= most_cells as f64 {
-            return Some(self.split([1; 3]));
+    /// The tiles of `area` with at most `most_cells` input cells that `lanes` workers finish
+    /// soonest, if any are that small. Rows count as padded to a GPU's pitch.
+    pub fn fit(&self, area: Block, most_cells: usize, lanes: usize) -> Option<Vec<Tile>> {
+        let padded = |size: Dims| grid::wide_volume([size[0], size[1], pitch(size)]);
+        let whole = self.tile(area);
+        if lanes == 1 && padded(whole.input.size) <= most_cells as f64 {
+            return Some(vec![whole]);
         }
         let choices = |axis: usize| {
             let counts = std::iter::successors(Some(1), |count| Some(count + 1 + count / 16));
-            counts.take_while(move |&count| count <= self.shape[axis].min(4096))
+            counts.take_while(move |&count| count <= area.size[axis].min(4096))
         };
-        // The longest input along an axis. Of two tiles, each has a halo on one side only.
+        // The longest input along an axis. Of two tiles that span it, each has one halo only.
         let input = |axis: usize, count: usize| {
-            let sides = if self.wraps { 2 } else { (count - 1).min(2) };
-            self.shape[axis].min(self.shape[axis].div_ceil(count) + sides * self.halo[axis])
+            let spans = area.size[axis] == self.shape[axis] && !self.wraps;
+            let halos = self.halo[axis] as u64 * if spans { (count as u64 - 1).min(2) } else { 2 };
+            let longest = area.size[axis].div_ceil(count) as u64 + halos;
+            longest.min(whole.input.size[axis] as u64) as usize
         };
         let mut best: Option<(f64, Dims)> = None;
         for z in choices(0) {
             for y in choices(1) {
                 for x in choices(2) {
-                    let cells = grid::wide_volume([
-                        input(0, z),
-                        input(1, y),
-                        input(2, x).next_multiple_of(4),
-                    ]);
+                    let cells = padded([input(0, z), input(1, y), input(2, x)]);
                     let rounds = (grid::wide_volume([z, y, x]) / lanes as f64).ceil();
                     // Each tile has a fixed cost, and whole rows are quicker to copy.
                     let time = rounds * (cells + 4096.0) * if x > 1 { 1.05 } else { 1.0 };
@@ -100,26 +118,26 @@ impl Tiling {
                 }
             }
         }
-        best.map(|(_, counts)| self.split(counts))
+        best.map(|(_, counts)| self.split(area, counts))
     }
 
     /// Like [`Tiling::fit`], but lets the tiles grow up to `largest` cells for as long as the
     /// halos would more than double the work.
     pub fn fit_or_grow(
         &self,
+        area: Block,
         most_cells: usize,
         largest: usize,
         lanes: usize,
     ) -> Option<Vec<Tile>> {
-        let cells = |tiles: &[Tile]| {
-            tiles.iter().map(|tile| grid::wide_volume(tile.input.size)).sum::<f64>()
+        let cells = |tile: &Tile| grid::wide_volume(tile.input.size);
+        let is_lean = |tiles: &Vec<Tile>| {
+            tiles.len() <= lanes
+                || tiles.iter().map(cells).sum::<f64>() <= 2.0 * cells(&self.tile(area))
         };
         let mut budget = most_cells.min(largest);
         loop {
-            let tiles = self.fit(budget, lanes);
-            let is_lean = |tiles: &Vec<Tile>| {
-                tiles.len() <= lanes || cells(tiles) <= 2.0 * grid::wide_volume(self.shape)
-            };
+            let tiles = self.fit(area, budget, lanes);
             if budget == largest || tiles.as_ref().is_some_and(is_lean) {
                 return tiles;
             }

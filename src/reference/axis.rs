@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::spec::stencil::Edge;
+use crate::spec::edge::Edge;
 
 #[derive(Clone, Copy)]
 pub struct Axis {

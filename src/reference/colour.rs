@@ -9,17 +9,21 @@ pub fn value(image: &Image, pixel: usize, channel: usize, tone: Tone) -> f64 {
     if channel == image.colours() {
         return rgba[3];
     }
-    let light = |channel: usize| match (tone.light, rgba[channel]) {
-        (Light::Stored, stored) => stored,
-        (Light::Linear, stored) if stored <= 0.04045 => stored / 12.92,
-        (Light::Linear, stored) => ((stored + 0.055) / 1.055).powf(2.4),
-    };
-    let colour = if tone.grey {
-        0.2126 * light(0) + 0.7152 * light(1) + 0.0722 * light(2)
-    } else {
-        light(channel)
-    };
-    colour * rgba[3]
+    let light = |channel: usize| light(rgba[channel], tone);
+    (if tone.grey { luma([0, 1, 2].map(light)) } else { light(channel) }) * rgba[3]
+}
+
+/// The value that is averaged for a stored one from 0 to 1.
+pub fn light(stored: f64, tone: Tone) -> f64 {
+    match tone.light {
+        Light::Stored => stored,
+        Light::Linear if stored <= 0.04045 => stored / 12.92,
+        Light::Linear => ((stored + 0.055) / 1.055).powf(2.4),
+    }
+}
+
+pub fn luma([red, green, blue]: [f64; 3]) -> f64 {
+    0.2126 * red + 0.7152 * green + 0.0722 * blue
 }
 
 /// The levels for a pixel's filtered values. With `keep_alpha`, its alpha stays as it was.

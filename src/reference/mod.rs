@@ -1,261 +1,38 @@
-//! The definition of a stencil, as plain serial loops in f64.
+//! What every option means, as plain serial loops in f64.
 //!
-//! It shares no arithmetic with the fast paths: it has its own weights, edge rules and colour
-//! conversion. It can compute just a lattice of outputs, and then touches only the cells that
-//! those depend on, so that a sample of a large job stays cheap.
+//! It shares no arithmetic with the fast paths. It reads the caller's options, never a plan, and has
+//! its own weights, edge rules, colour conversion, shapes, pixelation, order of layers and mixing.
 
 mod axis;
+mod blur;
 mod colour;
+mod lattice;
+mod pixelation;
+mod regions;
+mod shapes;
+mod stencil;
 mod window;
 
-use std::time::Duration;
-
-use web_time::Instant;
-
-use crate::base::error::Result;
-use crate::base::grid::{self, Block, Dims, Lattice};
-use crate::base::memory;
-use crate::base::progress::Progress;
-use crate::data::content::{Content, SampleType};
-use crate::spec::options::Tone;
-use crate::spec::stencil::{Edge, Stencil3};
-use axis::Axis;
-use window::Window;
+pub use lattice::{lattice_of, lattice_within, noise};
+pub use regions::Regions;
+pub use stencil::{DOUBLE_TOLERANCE, Reference, TOLERANCE};
+#[cfg(bindings)]
 pub use window::weight;
 
-/// The largest error allowed of f32, and of f64, as a share of the largest input.
-pub const TOLERANCE: f64 = 1e-5;
-pub const DOUBLE_TOLERANCE: f64 = 1e-12;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::data::content::Content;
+use crate::spec::options::Options;
 
-/// Below this, no value times the largest weights can overflow f64.
-const HUGE: f64 = 1e250;
-/// Taps between two reports of progress.
-const TAPS_PER_REPORT: f64 = 4e6;
-/// Outputs in one band of a single step, which bounds the memory that the f64 copies take.
-const BAND_CELLS: usize = 1 << 20;
-
-/// Evenly spread numbers from 0 up to 1, the same on every call, for inputs and samples to check.
-pub fn noise() -> impl Iterator<Item = f64> {
-    let next = |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
-    std::iter::successors(Some(u64::MAX / 3), next)
-        .map(|state| (state >> 40) as f64 / f64::from(1 << 24))
-}
-
-pub fn lattice_of(block: Block) -> Lattice {
-    std::array::from_fn(|axis| (block.start[axis]..block.end(axis)).collect())
-}
-
-/// The row-major index of each cell of a lattice in a grid of this shape.
-pub fn cells(lattice: &Lattice, shape: Dims) -> impl Iterator<Item = usize> {
-    let [zs, ys, xs] = lattice;
-    zs.iter()
-        .flat_map(move |z| ys.iter().map(move |y| (z * shape[1] + y) * shape[2]))
-        .flat_map(move |row| xs.iter().map(move |x| row + x))
-}
-
-/// A stencil on one content, and a tally of the work done so far.
-pub struct Reference<'a> {
-    content: &'a Content,
-    stencil: &'a Stencil3,
-    tone: Tone,
-    window: Window<'a>,
-    /// A power of two that an array is multiplied by meanwhile, so that no sum overflows.
-    scale: f64,
-    taps: f64,
-    busy: Duration,
-}
-
-impl<'a> Reference<'a> {
-    pub fn new(content: &'a Content, stencil: &'a Stencil3, tone: Tone) -> Result<Self> {
-        let window = Window::new(stencil, content.dims())?;
-        let is_huge = content.sample_type() == SampleType::Float64
-            && content.as_array().is_some_and(|array| array.largest() > HUGE);
-        let scale = if is_huge { 2_f64.powi(-256) } else { 1.0 };
-        Ok(Self { content, stencil, tone, window, scale, taps: 0.0, busy: Duration::ZERO })
+/// The whole output for any options.
+pub async fn filter(
+    content: &Content,
+    options: &Options,
+    progress: Progress<'_>,
+) -> Result<Content> {
+    if let Some(regions) = Regions::new(content, options)? {
+        return regions.filter(progress).await;
     }
-
-    /// The taps in one step of one channel, over the outputs of a lattice.
-    fn taps_in(&self, lattice: &Lattice) -> f64 {
-        (0..3).map(|axis| self.axis(axis).taps(&lattice[axis])).product()
-    }
-
-    /// The taps in the whole job.
-    pub fn total_taps(&self) -> f64 {
-        let shape = self.content.dims();
-        let step: f64 = (0..3).map(|axis| self.axis(axis).all_taps(shape[axis])).product();
-        step * (self.stencil.steps * self.content.channels()) as f64
-    }
-
-    /// Milliseconds that the whole job would take, at the pace of the work done so far.
-    pub fn estimate_ms(&self) -> f64 {
-        self.busy.as_secs_f64() * 1e3 * self.total_taps() / self.taps.max(1.0)
-    }
-
-    fn axis(&self, axis: usize) -> Axis {
-        Axis::new(self.content.dims()[axis], self.stencil.radius[axis], self.stencil.edge)
-    }
-
-    /// The whole output.
-    pub async fn filter(&mut self, progress: Progress<'_>) -> Result<Content> {
-        let shape = self.content.dims();
-        let mut output = self.content.blank(shape)?;
-        let store = |index, value| output.set(index, value);
-        self.visit(&lattice_of(Block::whole(shape)), progress, store).await?;
-        Ok(output)
-    }
-
-    /// Gives each output on a lattice to `take`, with its index among the content's numbers.
-    /// An image's outputs are whole levels, and a pixel's channels come together, in order.
-    pub async fn visit(
-        &mut self,
-        lattice: &Lattice,
-        progress: Progress<'_>,
-        mut take: impl FnMut(usize, f64),
-    ) -> Result<()> {
-        let (shape, channels) = (self.content.dims(), self.content.channels());
-        let bands = self.bands(lattice);
-        for (number, band) in bands.iter().enumerate() {
-            let progress = progress.part(number, bands.len());
-            let mut planes = Vec::new();
-            for channel in 0..channels {
-                planes.push(self.channel(channel, band, progress.part(channel, channels)).await?);
-            }
-            for (place, cell) in cells(band, shape).enumerate() {
-                let mut pixel = [0.0; 4];
-                for (value, plane) in pixel.iter_mut().zip(&planes) {
-                    *value = plane[place] / self.scale;
-                }
-                if let Content::Image(image) = self.content {
-                    let keep_alpha = self.window.sums_to_zero();
-                    pixel = colour::levels(image, cell, pixel, self.tone, keep_alpha);
-                }
-                for (channel, &value) in pixel[..channels].iter().enumerate() {
-                    take(cell * channels + channel, value);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Cuts a single step's lattice along its slowest axis. Over many steps, bands would repeat
-    /// each other's work.
-    fn bands(&self, lattice: &Lattice) -> Vec<Lattice> {
-        let shape = self.content.dims();
-        if lattice.iter().any(Vec::is_empty) {
-            return Vec::new();
-        }
-        if self.stencil.steps > 1 {
-            return vec![lattice.clone()];
-        }
-        let axis = shape.iter().position(|&side| side > 1).unwrap_or(0);
-        let thickness = (BAND_CELLS / (grid::volume(shape) / shape[axis])).max(1);
-        let band = |indices: &[usize]| {
-            std::array::from_fn(|a| if a == axis { indices.to_vec() } else { lattice[a].clone() })
-        };
-        lattice[axis].chunk_by(|a, b| a / thickness == b / thickness).map(band).collect()
-    }
-
-    /// One channel after all steps, on a lattice.
-    async fn channel(
-        &mut self,
-        channel: usize,
-        wanted: &Lattice,
-        progress: Progress<'_>,
-    ) -> Result<Vec<f64>> {
-        // `needed[n]` is the lattice that must be known `n` steps before the end.
-        let steps = self.stencil.steps;
-        let mut needed = vec![wanted.clone()];
-        while needed.len() <= steps {
-            let later = &needed[needed.len() - 1];
-            let earlier: Lattice =
-                std::array::from_fn(|axis| self.axis(axis).sources(&later[axis]));
-            if earlier == *later {
-                break;
-            }
-            needed.push(earlier);
-        }
-        let before_end = |steps: usize| &needed[steps.min(needed.len() - 1)];
-
-        let input = |cell| match self.content {
-            Content::Image(image) => colour::value(image, cell, channel, self.tone),
-            Content::Array(array) => array.values.get(cell) * self.scale,
-        };
-        let first = before_end(steps);
-        let count = first.iter().map(Vec::len).product();
-        let mut values = memory::collect(count, cells(first, self.content.dims()).map(input))?;
-        for step in 0..steps {
-            let (from, to) = (before_end(steps - step), before_end(steps - step - 1));
-            values = self.step(&values, from, to, progress.part(step, steps)).await?;
-        }
-        Ok(values)
-    }
-
-    /// One step, from values on one lattice to values on another.
-    async fn step(
-        &mut self,
-        values: &[f64],
-        from: &Lattice,
-        to: &Lattice,
-        progress: Progress<'_>,
-    ) -> Result<Vec<f64>> {
-        let [along_z, along_y, along_x] =
-            std::array::from_fn(|axis| self.axis(axis).lookup(&from[axis], &to[axis]));
-        let source = Source { values, height: from[1].len(), width: from[2].len() };
-        let (count, taps) = (to.iter().map(Vec::len).product(), self.taps_in(to));
-        let per_report = (TAPS_PER_REPORT * count as f64 / taps).ceil() as usize;
-        memory::check_for::<f64>(count)?;
-        let mut output = Vec::with_capacity(count);
-        let mut since = Instant::now();
-        for &z in &to[0] {
-            for &y in &to[1] {
-                for &x in &to[2] {
-                    let around = [along_z.around(z), along_y.around(y), along_x.around(x)];
-                    output.push(self.average(&source, around));
-                    if output.len() % per_report == 0 || output.len() == count {
-                        self.busy += since.elapsed();
-                        progress.report(output.len() as f64 / count as f64).await?;
-                        since = Instant::now();
-                    }
-                }
-            }
-        }
-        self.taps += taps;
-        Ok(output)
-    }
-
-    /// One output. For each axis, `around` holds the window's first offset and the places in the
-    /// source of the cells from there on.
-    fn average(&self, source: &Source, around: [(isize, &[usize]); 3]) -> f64 {
-        let [(first_dz, zs), (first_dy, ys), (first_dx, xs)] = around;
-        let (mut sum, mut weight_sum) = (0.0, 0.0);
-        for (dz, z) in (first_dz..).zip(zs) {
-            for (dy, y) in (first_dy..).zip(ys) {
-                let row = &source.values[(z * source.height + y) * source.width..];
-                let weights = self.window.row(dz, dy, first_dx, xs.len());
-                // Summing by rows keeps a window of millions of taps within 1e-12.
-                let (mut row_sum, mut row_weight) = (0.0, 0.0);
-                for (&weight, &x) in weights.iter().zip(xs) {
-                    // A cell of weight 0 is outside the window, even if it holds a NaN.
-                    if weight != 0.0 {
-                        row_sum += weight * row[x];
-                        row_weight += weight;
-                    }
-                }
-                sum += row_sum;
-                weight_sum += row_weight;
-            }
-        }
-        match self.stencil.edge {
-            Edge::Renormalize if weight_sum == 0.0 => 0.0,
-            Edge::Renormalize => sum / weight_sum,
-            _ => sum / self.window.divisor(),
-        }
-    }
-}
-
-/// Values on a lattice with this many indices along its two faster axes.
-struct Source<'a> {
-    values: &'a [f64],
-    height: usize,
-    width: usize,
+    let stencil = options.stencil_for(content)?;
+    Reference::new(content, &stencil, options.tone(), progress).await?.filter(progress).await
 }

@@ -5,11 +5,13 @@ use std::borrow::Cow;
 use crate::base::error::{Error, Result};
 use crate::base::grid::{self, Dims};
 use crate::base::memory;
-use crate::spec::stencil::{Edge, Filter, Stencil3};
+use crate::base::progress::Progress;
+use crate::spec::edge::Edge;
+use crate::spec::stencil::{Filter, Stencil3};
 
 /// Up to this many weights are kept in a table; a larger window works each out when it is needed.
 const MOST_TABLED: f64 = 2e7;
-/// One output of a window with more weights would take seconds, with no chance to cancel.
+/// One output of a window with more weights would take seconds.
 const MOST_WEIGHTS: f64 = 3e8;
 
 /// The weight at an offset from the centre, before division.
@@ -40,11 +42,12 @@ pub struct Window<'a> {
     stencil: &'a Stencil3,
     reach: [isize; 3],
     table: Option<Vec<f64>>,
-    divisor: Option<f64>,
+    /// The sum of the weights, or 1 if that is 0. It is not worked out under `renormalize`.
+    pub divisor: f64,
 }
 
 impl<'a> Window<'a> {
-    pub fn new(stencil: &'a Stencil3, shape: Dims) -> Result<Self> {
+    pub async fn new(stencil: &'a Stencil3, shape: Dims, progress: Progress<'_>) -> Result<Self> {
         let reach: Dims = std::array::from_fn(|axis| match stencil.edge {
             Edge::Renormalize => stencil.radius[axis].min(shape[axis] - 1),
             _ => stencil.radius[axis],
@@ -57,13 +60,21 @@ impl<'a> Window<'a> {
         }
         let reach = reach.map(|reach| reach as isize);
         let [rz, ry, rx] = reach;
-        let rows = || (-rz..=rz).flat_map(|dz| (-ry..=ry).map(move |dy| (dz, dy)));
-        let row = |(dz, dy)| (-rx..=rx).map(move |dx| weight(stencil, [dz, dy, dx]));
-        let table = (count <= MOST_TABLED)
-            .then(|| memory::collect(count as usize, rows().flat_map(row)))
-            .transpose()?;
-        let divisor =
-            (!stencil.sums_to_zero()).then(|| rows().map(|at| row(at).sum::<f64>()).sum());
+        let (is_tabled, meter) = (count <= MOST_TABLED, progress.silent_meter());
+        let is_divided = stencil.edge != Edge::Renormalize && !stencil.sums_to_zero();
+        let mut table =
+            memory::collect(if is_tabled { count as usize } else { 0 }, [].into_iter())?;
+        let mut sum = 0.0;
+        let rows = (-rz..=rz).flat_map(|dz| (-ry..=ry).map(move |dy| (dz, dy)));
+        for (dz, dy) in rows.take_while(|_| is_tabled || is_divided) {
+            let row: Vec<f64> = (-rx..=rx).map(|dx| weight(stencil, [dz, dy, dx])).collect();
+            sum += row.iter().sum::<f64>();
+            if is_tabled {
+                table.extend_from_slice(&row);
+            }
+            meter.spend(40.0 * row.len() as f64).await?;
+        }
+        let (table, divisor) = (is_tabled.then_some(table), if is_divided { sum } else { 1.0 });
         Ok(Self { stencil, reach, table, divisor })
     }
 
@@ -77,13 +88,5 @@ impl<'a> Window<'a> {
             }
             None => (dx..).take(count).map(|dx| weight(self.stencil, [dz, dy, dx])).collect(),
         }
-    }
-
-    pub fn sums_to_zero(&self) -> bool {
-        self.divisor.is_none()
-    }
-
-    pub fn divisor(&self) -> f64 {
-        self.divisor.unwrap_or(1.0)
     }
 }

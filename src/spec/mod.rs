@@ -1,7 +1,10 @@
 //! What a call asks for, as validated plain data.
 
+pub mod edge;
 pub mod kernel;
 pub mod options;
+pub mod per_axis;
 pub mod region;
+pub mod shape;
 pub mod stencil;
 pub mod view;

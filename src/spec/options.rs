@@ -1,9 +1,11 @@
-//! All that one filtering is asked to do.
+//! The options of a filter call.
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Result, require};
+use crate::base::error::{Error, Result, require};
+use crate::base::limits;
 use crate::data::content::Content;
+use crate::data::image::Image;
 use crate::spec::region::Region;
 use crate::spec::stencil::{Stencil, Stencil3};
 
@@ -19,6 +21,18 @@ pub enum Light {
     Linear,
 }
 
+/// Which effect shows where regions overlap. Fills are above all others either way.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Overlap {
+    /// The later region's, with a warning if that uncovers what a stronger one hid.
+    #[default]
+    Later,
+    /// The one that hides most, be it an inverted region's.
+    Strongest,
+}
+
 /// A stencil, and for an image how its colours are treated and which parts change.
 #[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
@@ -31,6 +45,10 @@ pub struct Options {
     pub light: Light,
     /// The only parts to change, if there are any.
     pub regions: Vec<Region>,
+    /// Which effect shows where regions overlap.
+    pub overlap: Overlap,
+    /// Sets the colour of every pixel of alpha 0 to 0, outside the regions too.
+    pub clear_invisible: bool,
 }
 
 impl From<Stencil> for Options {
@@ -44,14 +62,16 @@ impl Options {
         Tone { grey: self.grey, light: self.light }
     }
 
-    /// The tone of a region's blur. Grey is taken afterwards, over the whole picture.
-    pub(crate) fn region_tone(&self) -> Tone {
-        Tone { grey: false, ..self.tone() }
-    }
-
-    /// Whether only regions of `content` are to change.
-    pub(crate) fn has_regions_on(&self, content: &Content) -> bool {
-        !self.regions.is_empty() && content.as_image().is_some()
+    /// The image whose regions are to change, or `None` if the whole of `content` is.
+    pub(crate) fn image_with_regions<'a>(&self, content: &'a Content) -> Result<Option<&'a Image>> {
+        if self.regions.len() > limits::REGIONS {
+            return Err(Error::TooLarge(format!(
+                "There are {} regions; the limit is {}.",
+                self.regions.len(),
+                limits::REGIONS
+            )));
+        }
+        Ok(content.as_image().filter(|_| !self.regions.is_empty()))
     }
 
     /// The stencil for the whole of `content`. It refuses options that an array cannot take.

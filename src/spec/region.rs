@@ -1,53 +1,47 @@
-//! A part of an image, and what is done to it.
+//! A part of an image and what is done to it, with the rules for an effect's size and strength.
 
-use crate::base::error::{Result, require};
+use crate::base::error::{Error, Result, require};
 use crate::base::limits;
-use crate::spec::stencil::Stencil;
+use crate::spec::edge::Edge;
+use crate::spec::shape::{FARTHEST, Shape};
+use crate::spec::stencil::{Stencil, Stencil3};
 
-/// No position or size in a region is larger than this, in pixels.
-const FARTHEST: f64 = 1e9;
+/// The least default sigma or block. Under it, small text stays readable.
+const LEAST_HIDING_SIZE: f64 = 8.0;
 
-/// An outline in pixels of the upright image. The top left pixel spans 0 to 1, and a pixel is
-/// inside if its centre is.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub enum Shape {
-    /// A rectangle: left, top, width and height.
-    Rectangle([f64; 4]),
-    /// The ellipse inside a rectangle: left, top, width and height.
-    Ellipse([f64; 4]),
-    /// A stroke with round ends.
-    Brush {
-        /// The `[x, y]` points that the stroke passes through.
-        points: Vec<[f64; 2]>,
-        /// The stroke's width.
-        width: f64,
-    },
-}
-
-impl Shape {
-    /// A sixth of the shorter side: the sigma or block size that hides what the shape holds.
-    pub(crate) fn hiding_size(&self) -> f64 {
-        let side = match self {
-            Self::Rectangle([.., width, height]) | Self::Ellipse([.., width, height]) => {
-                width.min(*height)
-            }
-            Self::Brush { width, .. } => *width,
-        };
-        (side / 6.0).clamp(1.0, limits::RADIUS as f64 / 4.0)
-    }
-}
+/// A graded blur is exact at these covers, where its size is that share of the whole. Between two
+/// of them it is a mix of the two.
+pub(crate) const GRADES: [f64; 5] = [0.0, 0.125, 0.25, 0.5, 1.0];
 
 /// What replaces a region's pixels.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Effect {
-    /// A stencil's output. With `None`, a Gaussian whose sigma is a sixth of the shorter side.
+    /// A stencil's output. With `None`, a Gaussian whose sigma is [`Region::default_size`].
     Blur(Option<Stencil>),
-    /// The mean of each square of this many pixels a side. With `None`, a sixth of the shorter side.
+    /// The mean of each square of this many pixels a side. With `None`, [`Region::default_size`].
     Pixelate(Option<usize>),
     /// An opaque colour. No part of the output depends on the pixels under it.
     Fill([u8; 3]),
+}
+
+/// An [`Effect`] whose size is settled.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum SizedEffect {
+    Blur(Stencil3),
+    Pixelate(usize),
+    Fill([u8; 3]),
+}
+
+impl SizedEffect {
+    /// How much the effect hides, as the sigma of a Gaussian that hides about as much.
+    pub fn strength(&self) -> f64 {
+        match self {
+            Self::Blur(stencil) => stencil.spread(),
+            Self::Pixelate(block) => (block - 1) as f64 / 2.0,
+            Self::Fill(_) => f64::INFINITY,
+        }
+    }
 }
 
 /// A shape and its effect.
@@ -56,37 +50,51 @@ pub struct Region {
     pub(crate) shape: Shape,
     pub(crate) effect: Effect,
     pub(crate) feather: f64,
+    /// In degrees, clockwise.
+    pub(crate) angle: f64,
     pub(crate) invert: bool,
+    pub(crate) graded: bool,
+    /// The edge rule and the steps of `Effect::Blur(None)`.
+    pub(crate) default_blur: (Edge, usize),
 }
 
 impl Region {
     /// A region with a hard edge.
     pub fn new(shape: Shape, effect: Effect) -> Result<Self> {
-        let (positions, sizes) = match &shape {
-            Shape::Rectangle(sides) | Shape::Ellipse(sides) => sides.split_at(2),
-            Shape::Brush { points, width } => (points.as_flattened(), std::slice::from_ref(width)),
-        };
-        require!(!positions.is_empty(), "A brush region needs at least one of its points.");
-        for &position in positions {
-            require!(position.abs() <= FARTHEST, "A region cannot lie at position {position}.");
-        }
-        for &size in sizes {
-            require!(
-                size > 0.0 && size <= FARTHEST,
-                "A region's width and height must be above 0 and finite, not {size}."
-            );
-        }
+        shape.check()?;
         require!(effect != Effect::Pixelate(Some(0)), "A region's block must be 1 or more, not 0.");
-        Ok(Self { shape, effect, feather: 0.0, invert: false })
+        Ok(Self {
+            shape,
+            effect,
+            feather: 0.0,
+            angle: 0.0,
+            invert: false,
+            graded: false,
+            default_blur: (Edge::Renormalize, 1),
+        })
     }
 
-    /// Fades the effect over this many pixels outside the shape.
+    /// Fades the effect over this many pixels outside the shape. A mask takes no feather.
     pub fn with_feather(self, feather: f64) -> Result<Self> {
         require!(
             (0.0..=FARTHEST).contains(&feather),
             "A region's feather must be 0 or more and finite, not {feather}."
         );
+        require!(
+            feather == 0.0 || !matches!(self.shape, Shape::Mask { .. }),
+            "A mask takes no feather: its own values from 1 to 254 are its soft edge."
+        );
         Ok(Self { feather, ..self })
+    }
+
+    /// Turns a rectangle or an ellipse about its centre, by degrees clockwise.
+    pub fn with_angle(self, degrees: f64) -> Result<Self> {
+        require!(degrees.is_finite(), "A region's angle must be finite, not {degrees}.");
+        require!(
+            matches!(self.shape, Shape::Rectangle(_) | Shape::Ellipse(_)),
+            "Only a rectangle or an ellipse takes an angle."
+        );
+        Ok(Self { angle: degrees % 360.0, ..self })
     }
 
     /// Keeps the shape as it is. The first inverted region's effect covers all that no inverted
@@ -94,5 +102,57 @@ impl Region {
     #[must_use]
     pub fn inverted(self) -> Self {
         Self { invert: true, ..self }
+    }
+
+    /// Lets a blur's size, not its opacity, fall to 0 across the feather or a mask's soft part, as
+    /// in a tilt-shift photograph.
+    pub fn graded(self) -> Result<Self> {
+        let Effect::Blur(stencil) = &self.effect else {
+            return Err(Error::Invalid("Only a blur can be graded.".into()));
+        };
+        if let Some(stencil) = stencil {
+            require!(
+                stencil.for_axes(2)?.kernel().is_none(),
+                "A custom kernel cannot be graded, since it has only one size."
+            );
+        }
+        Ok(Self { graded: true, ..self })
+    }
+
+    /// The sigma or the block that this region gets by default, on an image of this size.
+    ///
+    /// It is `max(8, min(shorter, longer / 4))` of the shape's bounding box, which leaves neither a
+    /// face nor a line of text. An inverted region only softens, by a sixth of its shorter side.
+    pub fn default_size(&self, width: usize, height: usize) -> f64 {
+        let [left, top, right, bottom] = self.bounds([width, height]);
+        let (across, down) = (right - left, bottom - top);
+        let size = match &self.shape {
+            Shape::Brush { width, .. } if self.invert => width / 6.0,
+            _ if self.invert => across.min(down) / 6.0,
+            _ => across.min(down).min(across.max(down) / 4.0).max(LEAST_HIDING_SIZE),
+        };
+        size.clamp(1.0, limits::RADIUS as f64 / 4.0)
+    }
+
+    /// The left, top, right and bottom of the shape's bounding box, without the feather.
+    pub(crate) fn bounds(&self, picture: [usize; 2]) -> [f64; 4] {
+        self.shape.bounds(self.angle, picture)
+    }
+
+    /// The effect on an image of this width and height.
+    pub(crate) fn sized_effect(&self, [width, height]: [usize; 2]) -> Result<SizedEffect> {
+        let size = || self.default_size(width, height);
+        Ok(match &self.effect {
+            Effect::Blur(Some(stencil)) => SizedEffect::Blur(stencil.for_axes(2)?),
+            Effect::Blur(None) => {
+                let (edge, steps) = self.default_blur;
+                let stencil = Stencil::gaussian(size())?.with_edge(edge)?.with_steps(steps)?;
+                SizedEffect::Blur(stencil.for_axes(2)?)
+            }
+            Effect::Pixelate(block) => {
+                SizedEffect::Pixelate(block.unwrap_or_else(|| size().round() as usize))
+            }
+            Effect::Fill(colour) => SizedEffect::Fill(*colour),
+        })
     }
 }

@@ -1,74 +1,13 @@
-//! What to compute: weights, an edge rule and a number of steps.
+//! The filters, and the stencil that applies one: weights, an edge rule and a number of steps.
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result, require};
-use crate::base::grid::{self, Dims};
+use crate::base::grid::Dims;
 use crate::base::limits;
+use crate::spec::edge::Edge;
 use crate::spec::kernel::{self, Kernel};
-
-/// What a window sees past the side of an array `a b c d`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Edge {
-    /// Nothing: the window is cut, and the divisor is the sum of the weights left.
-    Renormalize,
-    /// `a a a | a b c d | d d d`
-    Nearest,
-    /// `c b a | a b c d | d c b`
-    Reflect,
-    /// `d c b | a b c d | c b a`
-    Mirror,
-    /// `b c d | a b c d | a b c`
-    Wrap,
-    /// Zeros.
-    Constant,
-}
-
-impl Edge {
-    /// Whether the cells outside add nothing to a sum.
-    pub(crate) fn is_empty_outside(self) -> bool {
-        matches!(self, Self::Renormalize | Self::Constant)
-    }
-}
-
-/// A size for all axes, from one number, or for each axis, slowest first, from a list.
-#[derive(Debug, Clone, PartialEq)]
-pub struct PerAxis<T> {
-    sizes: Vec<T>,
-    for_all: bool,
-}
-
-impl<T> From<T> for PerAxis<T> {
-    fn from(size: T) -> Self {
-        Self { sizes: vec![size], for_all: true }
-    }
-}
-
-impl<T> From<Vec<T>> for PerAxis<T> {
-    fn from(sizes: Vec<T>) -> Self {
-        Self { sizes, for_all: false }
-    }
-}
-
-impl<T, const AXES: usize> From<[T; AXES]> for PerAxis<T> {
-    fn from(sizes: [T; AXES]) -> Self {
-        Vec::from(sizes).into()
-    }
-}
-
-impl<T: Copy + Default> PerAxis<T> {
-    fn spread(&self, name: &str, axes: usize) -> Result<[T; 3]> {
-        let sizes = if self.for_all { self.sizes.repeat(axes) } else { self.sizes.clone() };
-        require!(
-            sizes.len() == axes,
-            "The {name} needs one number, or one for each of the {axes} axes, but has {}.",
-            sizes.len()
-        );
-        Ok(grid::pad_axes(&sizes, T::default()))
-    }
-}
+use crate::spec::per_axis::PerAxis;
 
 /// The family of weights. Only a Gaussian's sigmas and a custom kernel add to the radius.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -78,6 +17,18 @@ pub(crate) enum Filter<Sigma> {
     Box,
     Disc,
     Custom(Kernel),
+}
+
+/// A filter by name, as text options give it.
+#[cfg(bindings)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FilterName {
+    Manhattan,
+    Gaussian,
+    Box,
+    Disc,
+    Custom,
 }
 
 /// Weights, an edge rule and a number of steps. Each output is `sum(w * x) / sum(w)` over the
@@ -107,7 +58,7 @@ impl Default for Stencil {
 }
 
 impl Stencil {
-    pub(crate) const DEFAULT_RADIUS: usize = 5;
+    const DEFAULT_RADIUS: usize = 5;
 
     fn new(filter: Filter<PerAxis<f64>>, radius: PerAxis<usize>) -> Result<Self> {
         match radius.sizes.iter().find(|&&radius| radius > limits::RADIUS) {
@@ -176,6 +127,41 @@ impl Stencil {
     /// Like [`Stencil::custom`], from text as people type or paste it, one row a line.
     pub fn parse_custom(text: &str) -> Result<Self> {
         Self::custom(kernel::text::parse(text)?)
+    }
+
+    /// The stencil that text options describe. Left out, the filter follows from the rest.
+    #[cfg(bindings)]
+    pub(crate) fn named(
+        name: Option<FilterName>,
+        radius: Option<PerAxis<usize>>,
+        sigma: Option<PerAxis<f64>>,
+        kernel: Option<Vec<Vec<f64>>>,
+    ) -> Result<Self> {
+        let name = name.unwrap_or(match (&kernel, &sigma) {
+            (Some(_), _) => FilterName::Custom,
+            (_, Some(_)) => FilterName::Gaussian,
+            _ => FilterName::Manhattan,
+        });
+        let (is_gaussian, is_custom) = (name == FilterName::Gaussian, name == FilterName::Custom);
+        require!(sigma.is_none() || is_gaussian, "The option sigma needs the filter gaussian.");
+        require!(kernel.is_none() || is_custom, "The option kernel needs the filter custom.");
+        require!(
+            radius.is_none() || !is_custom,
+            "The filter custom takes no radius: its size is the kernel's."
+        );
+        let missing =
+            |filter, key| Error::Invalid(format!("The filter {filter} needs the option {key}."));
+        let size = radius.clone().unwrap_or(Self::DEFAULT_RADIUS.into());
+        match name {
+            FilterName::Manhattan => Self::manhattan(size),
+            FilterName::Box => Self::mean(size),
+            FilterName::Disc => Self::disc(size),
+            FilterName::Gaussian => match (sigma.ok_or(missing("gaussian", "sigma"))?, radius) {
+                (sigma, Some(radius)) => Self::gaussian_with_radius(sigma, radius),
+                (sigma, None) => Self::gaussian(sigma),
+            },
+            FilterName::Custom => Self::custom(kernel.ok_or(missing("custom", "kernel"))?),
+        }
     }
 
     /// Sets the edge rule, which starts as [`Edge::Renormalize`].
@@ -255,5 +241,51 @@ impl Stencil3 {
 
     pub fn sums_to_zero(&self) -> bool {
         self.kernel().is_some_and(|kernel| kernel.sum().is_none())
+    }
+
+    /// Equal weights over the taps that keep a value's sign, and over those that flip it.
+    pub fn footprints(&self) -> [Option<Filter<[f64; 3]>>; 2] {
+        match &self.filter {
+            Filter::Custom(kernel) => [1.0, -1.0].map(|sign: f64| {
+                let sign = sign * kernel.sum().map_or(1.0, f64::signum);
+                let row = |row: &Vec<f64>| {
+                    row.iter().map(|weight| f64::from(weight * sign > 0.0)).collect()
+                };
+                let ones = Kernel(kernel.0.iter().map(row).collect());
+                ones.sum().map(|_| Filter::Custom(ones))
+            }),
+            Filter::Disc => [Some(Filter::Disc), None],
+            Filter::Manhattan | Filter::Gaussian(_) | Filter::Box => [Some(Filter::Box), None],
+        }
+    }
+
+    /// How far an image's detail is spread: about the standard deviation of the weights after all
+    /// steps, in pixels, along the axis where that is least.
+    pub fn spread(&self) -> f64 {
+        let along = |axis: usize| {
+            let radius = self.radius[axis] as f64;
+            let of_a_box = (radius * (radius + 1.0) / 3.0).sqrt();
+            let one_step = match &self.filter {
+                // Its peak keeps a sharp copy at any radius, so it stays under half a pixel.
+                Filter::Manhattan => return 0.5 * radius / (radius + 1.0),
+                Filter::Gaussian(sigma) => sigma[axis].min(of_a_box),
+                Filter::Box => of_a_box,
+                Filter::Disc => radius / 2.0,
+                Filter::Custom(kernel) => kernel.deviations()[axis - 1],
+            };
+            one_step * (self.steps as f64).sqrt()
+        };
+        along(1).min(along(2))
+    }
+
+    /// The same filter at a share of its size. A custom kernel has only one size.
+    pub fn scaled(&self, share: f64) -> Self {
+        let filter = match &self.filter {
+            Filter::Custom(_) => return self.clone(),
+            Filter::Gaussian(sigma) => Filter::Gaussian(sigma.map(|sigma| sigma * share)),
+            other => other.clone(),
+        };
+        let radius = self.radius.map(|radius| (radius as f64 * share).round() as usize);
+        Self { filter, radius, ..*self }
     }
 }

@@ -1,7 +1,5 @@
 //! A window onto a picture.
 
-use serde::Deserialize;
-
 use crate::base::error::{Result, require};
 
 /// WebGPU's default limit for the side of a texture.
@@ -9,31 +7,35 @@ const LARGEST_SIDE: usize = 8192;
 /// The most pixels whose bytes fit WebGPU's default limit for a binding, rows padded.
 const MOST_PIXELS: usize = 33_000_000;
 
-#[derive(Debug, Clone, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+/// A window onto a picture. What lies outside the picture is transparent.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct View {
+    /// The width of the bitmap to draw.
     pub width: usize,
+    /// Its height.
     pub height: usize,
-    /// The picture's coordinates at the bitmap's top left corner.
+    /// The picture's column at the bitmap's left side.
     pub x: f64,
+    /// The picture's row at the bitmap's top.
     pub y: f64,
     /// Bitmap pixels per picture pixel.
     pub scale: f64,
-    /// Bitmap columns left of this show the original.
+    /// Bitmap columns left of this show the original, and the rest the result.
     pub split: f64,
+    /// For an array of three axes: the index along the first.
     pub slice: usize,
-    /// An array's values that are drawn black and white.
+    /// An array's values that are drawn black and white; by default its least and greatest.
     pub range: Option<[f64; 2]>,
 }
 
-impl Default for View {
-    fn default() -> Self {
-        Self { width: 0, height: 0, x: 0.0, y: 0.0, scale: 1.0, split: 0.0, slice: 0, range: None }
-    }
-}
-
 impl View {
-    pub fn check(&self, slices: usize) -> Result<()> {
+    /// The top left corner of the result, at 100%.
+    pub fn new(width: usize, height: usize) -> Self {
+        Self { width, height, x: 0.0, y: 0.0, scale: 1.0, split: 0.0, slice: 0, range: None }
+    }
+
+    pub(crate) fn check(&self, slices: usize) -> Result<()> {
         let Self { width, height, scale, slice, .. } = *self;
         require!(
             width.min(height) >= 1
@@ -47,13 +49,13 @@ impl View {
     }
 
     /// Picture pixels per bitmap pixel.
-    pub fn stride(&self) -> f64 {
+    pub(crate) fn stride(&self) -> f64 {
         self.scale.recip()
     }
 
     /// Samples along each side of a bitmap pixel. From 100% up there is one, so that the pixels
     /// shown are the pixels saved.
-    pub fn samples(&self) -> usize {
+    pub(crate) fn samples(&self) -> usize {
         (self.stride().ceil() as usize).clamp(1, 3)
     }
 }

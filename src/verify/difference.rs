@@ -11,7 +11,6 @@ pub struct Difference {
     /// Cells along each side of a pixel.
     step: usize,
     pub width: usize,
-    pub height: usize,
     pub pixels: Vec<[u8; 4]>,
 }
 
@@ -19,7 +18,7 @@ impl Difference {
     pub fn new(shape: Dims) -> Self {
         let step = shape[1].max(shape[2]).div_ceil(LONGEST_SIDE);
         let [_, height, width] = shape.map(|side| side.div_ceil(step));
-        Self { shape, step, width, height, pixels: vec![[0; 4]; width * height] }
+        Self { shape, step, width, pixels: vec![[0; 4]; width * height] }
     }
 
     pub fn mark(&mut self, cell: usize, error: f64, tolerance: f64) {

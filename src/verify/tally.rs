@@ -8,6 +8,8 @@ pub struct Tally<'a> {
     pub tolerance: f64,
     pub largest: f64,
     pub squares: f64,
+    /// The numbers compared.
+    pub count: usize,
     pub difference: Difference,
 }
 
@@ -18,6 +20,7 @@ impl<'a> Tally<'a> {
             tolerance,
             largest: 0.0,
             squares: 0.0,
+            count: 0,
             difference: Difference::new(result.dims()),
         }
     }
@@ -42,6 +45,7 @@ impl<'a> Tally<'a> {
             error => error,
         };
         self.largest = self.largest.max(error);
+        self.count += 1;
         self.squares += error * error;
         self.difference.mark(index / channels, error, self.tolerance);
     }

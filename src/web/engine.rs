@@ -9,19 +9,22 @@ use serde_json::json;
 use wasm_bindgen::prelude::*;
 use web_time::Instant;
 
+use super::calls::{JsResult, control};
+use super::options::{EngineOptions, Request, SaveOptions, View};
 use super::pool::WorkerPool;
-use super::transfer::{Layout, Numbers, read_rgba, reply, to_js, to_numbers};
-use super::{JsResult, fields, heap, options, watcher};
+use super::transfer::{Layout, Numbers, reply, to_js, to_numbers};
+use super::{fields, heap};
 use crate::base::error::{Error, Result};
 use crate::base::memory;
-use crate::base::progress::Progress;
 use crate::base::timings::since;
 use crate::cpu::{Cpu, Pool};
 use crate::data::content::Content;
-use crate::engine::{Drawing, Engine, Picture};
+use crate::data::image::Image;
+use crate::engine::{Backend, Control, Devices, Engine, Picture};
 use crate::file::{self, Format};
+use crate::gpu::{Bands, Gpu, Scene};
 
-struct Kept {
+struct Open {
     picture: Picture,
     /// The format to save in by default.
     format: Format,
@@ -29,12 +32,12 @@ struct Kept {
 
 #[derive(Default)]
 struct Pictures {
-    open: BTreeMap<u32, Kept>,
+    open: BTreeMap<u32, Open>,
     opened: u32,
 }
 
 impl Pictures {
-    fn get(&mut self, id: u32) -> Result<&mut Kept> {
+    fn get(&mut self, id: u32) -> Result<&mut Open> {
         self.open.get_mut(&id).ok_or_else(|| Error::Invalid("The picture is closed.".into()))
     }
 
@@ -60,7 +63,7 @@ impl Pictures {
             "decode": decode,
         });
         self.opened += 1;
-        self.open.insert(self.opened, Kept { picture, format });
+        self.open.insert(self.opened, Open { picture, format });
         to_js(&json!({ "id": self.opened, "info": info }))
     }
 }
@@ -74,12 +77,13 @@ pub struct Core {
 #[wasm_bindgen]
 impl Core {
     pub async fn create(options: String, pool: Option<WorkerPool>) -> JsResult<Core> {
-        let (backend, adapters, forced) = options::engine(&options)?;
-        let cpu = Cpu { pool: pool.map(|pool| Rc::new(pool) as Rc<dyn Pool>) };
-        Ok(Self {
-            engine: Engine::create(backend, &adapters, cpu, forced).await?,
-            pictures: Pictures::default(),
-        })
+        let EngineOptions { backend, adapters, workers } =
+            fields::parse("engine's options", &options)?;
+        let pool = pool.filter(|_| workers != Some(0)).map(|pool| Rc::new(pool) as Rc<dyn Pool>);
+        let cpu = Cpu { pool, ..Cpu::local() };
+        let (backend, adapters) = (backend.and_then(|it| it.0), adapters.unwrap_or_default());
+        let devices = Devices::open(backend, &adapters, cpu).await?;
+        Ok(Self { engine: Engine { devices }, pictures: Pictures::default() })
     }
 
     pub fn status(&self) -> JsValue {
@@ -90,7 +94,7 @@ impl Core {
     }
 
     pub fn memory(&self) -> JsValue {
-        let [content, working] = self.engine.gpu_memory();
+        let [content, working] = self.engine.devices.gpu_memory();
         to_js(&json!({ "wasm": memory::held(), "gpu": content + working, "gpuWorking": working }))
     }
 
@@ -127,80 +131,83 @@ impl Core {
     pub async fn filter(
         &mut self,
         id: u32,
-        options: String,
+        options: Request,
         interactive: bool,
         watch: Function,
     ) -> JsResult {
-        let (picture, options) = (&mut self.pictures.get(id)?.picture, options::filter(&options)?);
-        Ok(to_js(
-            &picture
-                .filter(&mut self.engine, options, interactive, Progress::new(&watcher(watch)))
-                .await?,
-        ))
+        let (control, options) = (Control { interactive, ..control(watch) }, options.to_options()?);
+        let Picture { original, kept, .. } = &mut self.pictures.get(id)?.picture;
+        Ok(to_js(&kept.filter(&mut self.engine.devices, original, options, &control).await?))
     }
 
     pub fn prepare(&self) -> Promise {
         wasm_bindgen_futures::future_to_promise(
-            self.engine.prepare().map(|_| Ok(JsValue::UNDEFINED)),
+            self.engine.prepare().map(|()| Ok(JsValue::UNDEFINED)),
         )
     }
 
     /// Gives an `ImageBitmap`, or the bytes for one.
     pub async fn draw(&mut self, id: u32, view: String) -> JsResult {
-        Ok(
-            match self
-                .pictures
-                .get(id)?
-                .picture
-                .draw(&mut self.engine, fields::parse("view", &view)?)
-                .await?
-            {
-                Drawing::Bytes(bytes) => Uint8Array::from(&bytes[..]).into(),
-                Drawing::Bitmap(bitmap) => bitmap.into(),
-            },
-        )
+        let view = fields::parse::<View>("view", &view)?.into();
+        let from_bytes = |bytes: Vec<u8>| JsValue::from(Uint8Array::from(&bytes[..]));
+        // A software adapter's canvas stays blank in some browsers, and has nothing to gain.
+        let on_gpu = async |gpu: &Gpu, scene: &Scene<'_>| match gpu.info().software {
+            true => gpu.draw_to_bytes(scene).await.map(from_bytes),
+            false => gpu.draw_to_bitmap(scene).await.map(JsValue::from),
+        };
+        Ok(self
+            .pictures
+            .get(id)?
+            .picture
+            .draw_as(&mut self.engine, &view, from_bytes, on_gpu)
+            .await?)
     }
 
     pub fn original(&mut self, id: u32) -> JsResult {
         Ok(to_numbers(&self.pictures.get(id)?.picture.original))
     }
 
-    pub async fn result(&mut self, id: u32) -> JsResult {
-        let (picture, engine) = (&mut self.pictures.get(id)?.picture, &mut self.engine);
-        if picture.original.channels() == 4
-            && let Some(bytes) = picture.fetch(engine, Progress::default(), read_rgba).await?
+    /// Before any filtering it is the original.
+    pub async fn result(&mut self, id: u32, watch: Function) -> JsResult {
+        let (picture, engine, control) =
+            (&mut self.pictures.get(id)?.picture, &mut self.engine, &control(watch));
+        let Picture { original, kept, .. } = picture;
+        let to_js = async |gpu: &Gpu, bands: &Bands, _: &Image| {
+            gpu.download_to_js(bands, control.progress()).await
+        };
+        if original.channels() == 4
+            && kept.latest.is_some()
+            && let Some(bytes) = kept.fetch(&mut engine.devices, original, control, to_js).await?
         {
-            return Ok(reply(&Layout::of(&picture.original), bytes));
+            return Ok(reply(&Layout::of(original), bytes));
         }
-        Ok(to_numbers(picture.result(engine, Progress::default()).await?))
+        Ok(to_numbers(result_or_original(picture, engine, control).await?))
     }
 
     /// What made the result, and where its tiles met.
     pub fn provenance(&mut self, id: u32) -> JsResult {
         let picture = &self.pictures.get(id)?.picture;
-        let report = picture
-            .report()
-            .ok_or_else(|| Error::Invalid("The picture has not been filtered yet.".into()))?;
+        let report = &picture.kept.latest()?.report;
         let seams = &report.seams[3 - picture.original.shape().len()..];
         Ok(to_js(&json!({ "backend": report.backend, "seams": seams })))
     }
 
     pub async fn save(&mut self, id: u32, options: String, watch: Function) -> JsResult {
-        let (Kept { picture, format: usual }, (format, quality)) =
-            (self.pictures.get(id)?, options::save(&options)?);
-        let (format, watcher, started) = (format.unwrap_or(*usual), watcher(watch), Instant::now());
-        let progress = Progress::new(&watcher);
-        let result = picture.result(&mut self.engine, progress.part(0, 2)).await?;
+        let Open { picture, format: usual } = self.pictures.get(id)?;
+        let SaveOptions { format, quality } = fields::parse("options", &options)?;
+        let (format, control, started) =
+            (format.unwrap_or(*usual), &control(watch), Instant::now());
+        let result = result_or_original(picture, &mut self.engine, control).await?;
         let readback = since(started);
-        progress.report(0.5).await?;
+        control.progress().report(0.5).await?;
 
         let started = Instant::now();
-        let encoded = file::encode(result, format, quality)?;
+        let encoded = file::encode(result, format, quality.map(|it| it.0))?;
         let about = json!({
             "format": format,
             "mediaType": encoded.media_type,
             "extension": encoded.extension,
-            "warnings": ([std::mem::take(&mut picture.notices), encoded.warnings].concat()),
+            "warnings": ([std::mem::take(&mut picture.kept.notices), encoded.warnings].concat()),
             "timings": { "readback": readback, "encode": since(started) },
         });
         Ok(reply(&about, &encoded.bytes[..]))
@@ -209,17 +216,24 @@ impl Core {
     pub async fn measure(
         &mut self,
         id: u32,
-        options: String,
+        options: Request,
         backend: String,
         watch: Function,
     ) -> JsResult {
-        let (picture, options) = (&mut self.pictures.get(id)?.picture, options::filter(&options)?);
-        let backend = fields::parse::<Option<_>>("option backend", &backend)?
-            .unwrap_or(self.engine.backend());
-        Ok(to_js(
-            &picture
-                .measure(&mut self.engine, &options, backend, Progress::new(&watcher(watch)))
-                .await?,
-        ))
+        let (picture, engine) = (&mut self.pictures.get(id)?.picture, &mut self.engine);
+        let backend =
+            fields::parse::<Option<Backend>>("backend", &backend)?.unwrap_or(engine.backend());
+        Ok(to_js(&picture.measure(engine, &options.to_options()?, backend, &control(watch)).await?))
+    }
+}
+
+async fn result_or_original<'a>(
+    picture: &'a mut Picture,
+    engine: &mut Engine,
+    control: &Control<'_>,
+) -> Result<&'a Content> {
+    match picture.kept.latest {
+        Some(_) => picture.result(engine, control).await,
+        None => Ok(&picture.original),
     }
 }

@@ -1,182 +1,298 @@
-//! The JavaScript API's options. Their twins are the types in `js/gpublur.d.ts`.
+//! The JavaScript API's options. `scripts/package` writes their TypeScript types from here.
 
-use serde::Deserialize;
+use js_sys::Uint8Array;
 use serde_json::Value;
+use wasm_bindgen::prelude::*;
 
-use super::fields::{self, Fields, number, refuse, whole};
-use crate::base::error::{Error, Result, require};
+use super::fields::{self, Field, Fields, Record, declare_union, member, record, union};
+use super::values::{self, Attachment, BackendOrAuto, Colour, KernelRows, Quality, numbered};
+use crate::base::error::{Error, Result};
+use crate::base::memory;
 use crate::file::Format;
 use crate::gpu::AdapterId;
-use crate::plan::Forced;
-use crate::spec::stencil::PerAxis;
-use crate::{Backend, Effect, Options, Region, Shape, Stencil};
+use crate::spec::edge::Edge;
+use crate::spec::options::{Light, Options, Overlap};
+use crate::spec::per_axis::PerAxis;
+use crate::spec::region::{Effect, Region};
+use crate::spec::shape::Shape;
+use crate::spec::stencil::{FilterName, Stencil};
+use crate::spec::view;
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Filter {
-    Manhattan,
-    Gaussian,
-    Box,
-    Disc,
-    Custom,
-}
+record!(EngineOptions {
+    /// `auto`, the default, takes a hardware GPU where there is one, and else the CPU.
+    backend: Option<BackendOrAuto>,
+    /// The adapters to open, one device each. With several, the rows are split between them.
+    adapters: Option<Vec<AdapterId>>,
+    /// The most CPU workers to start; 0 keeps all work on the calling thread.
+    workers: Option<usize>,
+});
 
-pub fn engine(json: &str) -> Result<(Option<Backend>, Vec<AdapterId>, Forced)> {
-    let mut fields = Fields::parse("engine's options", json)?;
-    let backend =
-        fields.read("backend", |key, value| match serde_json::from_value(value.clone()) {
-            Ok(backend) => Ok(Some(backend)),
-            Err(_) if value == "auto" => Ok(None),
-            Err(_) => Err(refuse(key, "auto, gpu, cpu or serial", value)),
-        })?;
-    let adapters = fields.get("adapters")?.unwrap_or_default();
-    fields.read("workers", whole)?;
-    let forced = if cfg!(feature = "testing") { fields.get("forced")? } else { None };
-    fields.finish()?;
-    Ok((backend.flatten(), adapters, forced.unwrap_or_default()))
-}
+record!(StencilOptions {
+    /// By default `custom` with a `kernel`, `gaussian` with a `sigma`, and else `manhattan`.
+    filter: Option<FilterName>,
+    /// Whole pixels: one number, or one per axis, slowest first. Not for `custom`.
+    radius: Option<PerAxis<usize>>,
+    /// For `gaussian` only, which needs it: one number, or one per axis.
+    sigma: Option<PerAxis<f64>>,
+    /// For `custom` only: rows of numbers with odd sides, or text as `parseKernel` reads it.
+    kernel: Option<KernelRows>,
+    edge: Option<Edge>,
+    steps: Option<usize>,
+});
 
-pub fn filter(json: &str) -> Result<Options> {
-    let mut fields = Fields::parse("options", json)?;
-    let grey = fields.get("grey")?.unwrap_or_default();
-    let light = fields.get("light")?.unwrap_or_default();
-    let regions = fields.read("regions", regions)?.unwrap_or_default();
-    Ok(Options { stencil: stencil(fields)?, grey, light, regions })
-}
+record!(ImageOptions {
+    grey: Option<bool>,
+    light: Option<Light>,
+    /// When there are any, the stencil above is not applied, and but for `grey` only they change.
+    regions: Option<Vec<RegionOptions>>,
+    /// Which effect shows where regions overlap; `later` by default. `strongest` never uncovers.
+    overlap: Option<Overlap>,
+    /// Erases the colour of every pixel of alpha 0, outside the regions too.
+    clearInvisible: Option<bool>,
+    ..stencil: StencilOptions,
+});
 
-pub fn save(json: &str) -> Result<(Option<Format>, Option<u8>)> {
-    let mut fields = Fields::parse("options", json)?;
-    let format = fields.get("format")?;
-    let quality = fields.read("quality", |key, value| match whole(key, value) {
-        Ok(quality @ 1..=100) => Ok(quality as u8),
-        _ => Err(refuse(key, "a whole number from 1 to 100", value)),
-    })?;
-    fields.finish()?;
-    Ok((format, quality))
-}
+record!(BoxShape {
+    /// Positions are pixels of the upright image; the top left pixel spans 0 to 1.
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+    /// Turns the shape about its centre, in degrees clockwise.
+    angle: Option<f64>,
+});
 
-fn per_axis<T>(
-    key: &str,
-    value: &Value,
-    size: fn(&str, &Value) -> Result<T>,
-) -> Result<PerAxis<T>> {
-    match value {
-        Value::Array(_) => Ok(fields::list(key, value, |value| size(key, value))?.into()),
-        _ => Ok(size(key, value)?.into()),
+record!(BrushShape {
+    points: Vec<[f64; 2]>,
+    width: f64,
+});
+
+record!(MaskShape {
+    /// The cover of each of the mask's pixels, from 0 to 255. It is stretched over the picture.
+    data: Attachment,
+    width: usize,
+    height: usize,
+});
+
+union!(RegionShape by "shape", default: false {
+    "rectangle" => Rectangle(BoxShape),
+    "ellipse" => Ellipse(BoxShape),
+    "brush" => Brush(BrushShape),
+    "mask" => Mask(MaskShape),
+});
+
+record!(BlurEffect {
+    /// With no filter, size or kernel, a Gaussian whose sigma is `regionSize`.
+    blur: Option<StencilOptions>,
+});
+
+record!(PixelateEffect {
+    /// In pixels; `regionSize` by default.
+    block: Option<usize>,
+});
+
+record!(FillEffect {
+    /// `#rrggbb`, black by default, and opaque.
+    color: Option<Colour>,
+});
+
+union!(RegionEffect by "effect", default: true {
+    "blur" => Blur(BlurEffect),
+    "pixelate" => Pixelate(PixelateEffect),
+    "fill" => Fill(FillEffect),
+});
+
+record!(RegionEdge {
+    /// The width in pixels of a soft edge, which lies outside the shape.
+    feather: Option<f64>,
+    /// Keeps the shape sharp. The first inverted region's effect covers all that none of them holds.
+    invert: Option<bool>,
+    /// Lets a blur's size, not its opacity, fall to 0 across the soft edge, as in tilt-shift.
+    graded: Option<bool>,
+});
+
+record!(SaveOptions {
+    /// The input's format by default, else PNG.
+    format: Option<Format>,
+    /// For JPEG: 1 to 100, and 90 by default.
+    quality: Option<Quality>,
+});
+
+record!(View {
+    /// The size of the bitmap to draw. What lies outside the picture is transparent.
+    width: usize,
+    height: usize,
+    /// The picture's coordinates at the bitmap's top left corner; 0 by default.
+    x: Option<f64>,
+    y: Option<f64>,
+    /// Bitmap pixels per picture pixel; 1 by default.
+    scale: Option<f64>,
+    /// Bitmap columns left of this show the original, and the rest the result; 0 by default.
+    split: Option<f64>,
+    /// For an array of 3 axes: the index along the first.
+    slice: Option<usize>,
+    /// For an array: the values drawn black and white; `info.range` by default. NaN is magenta.
+    range: Option<[f64; 2]>,
+});
+
+/// The TypeScript declarations of all options.
+#[wasm_bindgen]
+pub fn declarations() -> String {
+    fn interface<T: Record + Field>() -> String {
+        format!("export interface {} {{\n{}}}\n", T::typescript(), T::members())
     }
-}
-
-/// Reads a stencil from the keys that are left.
-fn stencil(mut fields: Fields) -> Result<Stencil> {
-    let filter = fields.get("filter")?;
-    let radius = fields.read("radius", |key, value| per_axis(key, value, whole))?;
-    let sigma = fields.read("sigma", |key, value| per_axis(key, value, number))?;
-    let kernel = fields.value("kernel");
-    let (edge, steps) = (fields.get("edge")?, fields.read("steps", whole)?);
-    fields.finish()?;
-
-    let filter =
-        filter.unwrap_or(if kernel.is_some() { Filter::Custom } else { Filter::Manhattan });
-    require!(
-        sigma.is_none() || filter == Filter::Gaussian,
-        "The option sigma needs the filter gaussian."
-    );
-    require!(
-        kernel.is_none() || filter == Filter::Custom,
-        "The option kernel needs the filter custom."
-    );
-    require!(
-        radius.is_none() || filter != Filter::Custom,
-        "The filter custom takes no radius: its size is the kernel's."
-    );
-    let or_default =
-        |radius: Option<PerAxis<usize>>| radius.unwrap_or(Stencil::DEFAULT_RADIUS.into());
-    let missing = |filter: &str, key: &str| {
-        Error::Invalid(format!("The filter {filter} needs the option {key}."))
-    };
-    let stencil = match filter {
-        Filter::Manhattan => Stencil::manhattan(or_default(radius)),
-        Filter::Box => Stencil::mean(or_default(radius)),
-        Filter::Disc => Stencil::disc(or_default(radius)),
-        Filter::Gaussian => match (sigma.ok_or_else(|| missing("gaussian", "sigma"))?, radius) {
-            (sigma, Some(radius)) => Stencil::gaussian_with_radius(sigma, radius),
-            (sigma, None) => Stencil::gaussian(sigma),
-        },
-        Filter::Custom => match kernel.ok_or_else(|| missing("custom", "kernel"))? {
-            Value::String(text) => Stencil::parse_custom(&text),
-            rows => Stencil::custom(kernel_rows(&rows)?),
-        },
-    }?;
-    match edge {
-        Some(edge) => stencil.with_edge(edge)?,
-        None => stencil,
-    }
-    .with_steps(steps.unwrap_or(1))
-}
-
-fn kernel_rows(rows: &Value) -> Result<Vec<Vec<f64>>> {
-    let rows = rows.as_array().ok_or_else(|| refuse("kernel", "rows of numbers", rows))?;
-    let row = |(index, row): (usize, &Value)| {
-        let name = format!("kernel's row {}", index + 1);
-        fields::list(&name, row, |weight| number(&format!("weight in the {name}"), weight))
-    };
-    rows.iter().enumerate().map(row).collect()
-}
-
-/// Where there are several, a complaint says which one it is about.
-fn regions(key: &str, value: &Value) -> Result<Vec<Region>> {
-    let all = value.as_array().ok_or_else(|| refuse(key, "a list", value))?;
-    let numbered = |(number, value): (usize, &Value)| match region(value) {
-        Err(error) if all.len() > 1 => Err(Error::Invalid(format!("Region {number}: {error}"))),
-        outcome => outcome,
-    };
-    (1..).zip(all).map(numbered).collect()
-}
-
-fn region(value: &Value) -> Result<Region> {
-    let mut fields = Fields::new("region", value.clone())?;
-    let kind = fields.need("shape", |_, value| Ok(value.clone()))?;
-    let mut rectangle = || -> Result<[f64; 4]> {
-        let [x, y, width, height] =
-            ["x", "y", "width", "height"].map(|key| fields.need(key, number));
-        Ok([x?, y?, width?, height?])
-    };
-    let shape = match kind.as_str() {
-        Some("rectangle") => Shape::Rectangle(rectangle()?),
-        Some("ellipse") => Shape::Ellipse(rectangle()?),
-        Some("brush") => Shape::Brush {
-            points: fields.get("points")?.unwrap_or_default(),
-            width: fields.need("width", number)?,
-        },
-        _ => return Err(refuse("region's shape", "rectangle, ellipse or brush", &kind)),
-    };
-    let kind = fields.value("effect").unwrap_or("blur".into());
-    let effect = match kind.as_str() {
-        Some("blur") => Effect::Blur(
-            fields
-                .read("blur", |_, value| stencil(Fields::new("region's blur", value.clone())?))?,
+    [
+        values::declare_names(),
+        interface::<EngineOptions>(),
+        interface::<StencilOptions>(),
+        interface::<ImageOptions>(),
+        format!("export type RegionShape = {};\n", RegionShape::typescript()),
+        format!("export type RegionEffect = {};\n", RegionEffect::typescript()),
+        format!(
+            "export type Region = RegionShape & RegionEffect & {{\n{}}};\n",
+            RegionOptions::members()
         ),
-        Some("pixelate") => Effect::Pixelate(fields.read("block", whole)?),
-        Some("fill") => Effect::Fill(fields.read("color", colour)?.unwrap_or_default()),
-        _ => return Err(refuse("region's effect", "blur, pixelate or fill", &kind)),
-    };
-    for (key, needed) in [("blur", "blur"), ("block", "pixelate"), ("color", "fill")] {
-        require!(!fields.has(key), "The region's {key} needs the effect {needed}.");
-    }
-    let region =
-        Region::new(shape, effect)?.with_feather(fields.read("feather", number)?.unwrap_or(0.0))?;
-    let region = if fields.get("invert")? == Some(true) { region.inverted() } else { region };
-    fields.finish()?;
-    Ok(region)
+        interface::<SaveOptions>(),
+        interface::<View>(),
+    ]
+    .join("\n")
 }
 
-fn colour(key: &str, value: &Value) -> Result<[u8; 3]> {
-    let digits = value.as_str().and_then(|text| text.strip_prefix('#'));
-    let digits = digits.filter(|digits| {
-        digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
-    });
-    let packed = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-    let [_, rgb @ ..] =
-        packed.ok_or_else(|| refuse(key, "written as #rrggbb", value))?.to_be_bytes();
-    Ok(rgb)
+pub struct RegionOptions(RegionShape, RegionEffect, RegionEdge);
+
+impl Record for RegionOptions {
+    fn take(fields: &mut Fields) -> Result<Self> {
+        Ok(Self(RegionShape::take(fields)?, RegionEffect::take(fields)?, RegionEdge::take(fields)?))
+    }
+
+    fn members() -> String {
+        RegionEdge::members()
+    }
+}
+
+impl Field for RegionOptions {
+    const NOUN: Option<&str> = Some("Region");
+
+    fn read(_: &str, value: Value) -> Result<Self> {
+        Fields::read("region", value)
+    }
+
+    fn typescript() -> String {
+        "Region".into()
+    }
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// Options as JSON, with the bytes of their masks beside it. Twin: `Request` in `js/options.js`.
+    #[wasm_bindgen(typescript_type = "object")]
+    pub type Request;
+
+    #[wasm_bindgen(method, getter)]
+    fn json(this: &Request) -> String;
+
+    #[wasm_bindgen(method, getter)]
+    fn attachments(this: &Request) -> js_sys::Array;
+}
+
+impl Request {
+    pub fn to_options(&self) -> Result<Options> {
+        let given: ImageOptions = fields::parse("options", &self.json())?;
+        let regions = given.regions.unwrap_or_default();
+        let count = regions.len();
+        let region =
+            |(index, region)| numbered(RegionOptions::NOUN, index, count, self.region(region));
+        Ok(Options {
+            stencil: given.stencil.into_stencil()?,
+            grey: given.grey.unwrap_or_default(),
+            light: given.light.unwrap_or_default(),
+            regions: regions.into_iter().enumerate().map(region).collect::<Result<_>>()?,
+            overlap: given.overlap.unwrap_or_default(),
+            clear_invisible: given.clearInvisible.unwrap_or_default(),
+        })
+    }
+
+    fn attachment(&self, Attachment(place): Attachment) -> Result<Vec<u8>> {
+        let bytes = self.attachments().get(place as u32).dyn_into::<Uint8Array>();
+        let bytes =
+            bytes.map_err(|_| Error::Invalid("A mask's data must be a Uint8Array.".into()))?;
+        memory::check_for::<u8>(bytes.length() as usize).map(|()| bytes.to_vec())
+    }
+
+    fn region(&self, RegionOptions(shape, effect, edge): RegionOptions) -> Result<Region> {
+        let sides = |shape: &BoxShape| [shape.x, shape.y, shape.width, shape.height];
+        let (shape, angle) = match shape {
+            RegionShape::Rectangle(shape) => (Shape::Rectangle(sides(&shape)), shape.angle),
+            RegionShape::Ellipse(shape) => (Shape::Ellipse(sides(&shape)), shape.angle),
+            RegionShape::Brush(BrushShape { points, width }) => {
+                (Shape::Brush { points, width }, None)
+            }
+            RegionShape::Mask(MaskShape { data, width, height }) => {
+                (Shape::Mask { data: self.attachment(data)?, width, height }, None)
+            }
+        };
+        let mut region = match effect {
+            RegionEffect::Blur(BlurEffect { blur: Some(blur) }) if blur.leaves_size_open() => {
+                let mut region = Region::new(shape, Effect::Blur(None))?;
+                let steps = blur.steps.unwrap_or(1);
+                Stencil::default().with_steps(steps)?;
+                region.default_blur = (blur.edge.unwrap_or(Edge::Renormalize), steps);
+                region
+            }
+            RegionEffect::Blur(BlurEffect { blur }) => Region::new(
+                shape,
+                Effect::Blur(blur.map(StencilOptions::into_stencil).transpose()?),
+            )?,
+            RegionEffect::Pixelate(PixelateEffect { block }) => {
+                Region::new(shape, Effect::Pixelate(block))?
+            }
+            RegionEffect::Fill(FillEffect { color }) => {
+                Region::new(shape, Effect::Fill(color.map_or([0; 3], |Colour(rgb)| rgb)))?
+            }
+        };
+        if let Some(angle) = angle {
+            region = region.with_angle(angle)?;
+        }
+        if edge.invert == Some(true) {
+            region = region.inverted();
+        }
+        if edge.graded == Some(true) {
+            region = region.graded()?;
+        }
+        region.with_feather(edge.feather.unwrap_or(0.0))
+    }
+}
+
+impl StencilOptions {
+    /// Whether these leave a region its default Gaussian.
+    fn leaves_size_open(&self) -> bool {
+        self.filter.is_none_or(|name| name == FilterName::Gaussian)
+            && self.radius.is_none()
+            && self.sigma.is_none()
+            && self.kernel.is_none()
+    }
+
+    fn into_stencil(self) -> Result<Stencil> {
+        let kernel = self.kernel.map(|KernelRows(rows)| rows);
+        let mut stencil = Stencil::named(self.filter, self.radius, self.sigma, kernel)?;
+        if let Some(edge) = self.edge {
+            stencil = stencil.with_edge(edge)?;
+        }
+        stencil.with_steps(self.steps.unwrap_or(1))
+    }
+}
+
+impl From<View> for view::View {
+    fn from(given: View) -> Self {
+        let usual = Self::new(given.width, given.height);
+        Self {
+            x: given.x.unwrap_or(usual.x),
+            y: given.y.unwrap_or(usual.y),
+            scale: given.scale.unwrap_or(usual.scale),
+            split: given.split.unwrap_or(usual.split),
+            slice: given.slice.unwrap_or(usual.slice),
+            range: given.range,
+            ..usual
+        }
+    }
 }

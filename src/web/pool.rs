@@ -5,9 +5,10 @@ use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
+use super::calls::JsResult;
 use super::transfer::{Numbers, to_numbers};
-use super::{JsResult, fields};
 use crate::base::error::{Error, Result};
+use crate::base::progress::{Progress, run_now};
 use crate::cpu::{Job, Pool};
 use crate::data::content::Content;
 
@@ -21,7 +22,7 @@ extern "C" {
 
     /// Promises the output, or `null` if the worker failed. It rejects if the call is cancelled.
     #[wasm_bindgen(method, js_name = run)]
-    fn post(this: &WorkerPool, job: String, input: JsValue) -> Promise;
+    fn post(this: &WorkerPool, job: Vec<u8>, input: JsValue) -> Promise;
 }
 
 impl Pool for WorkerPool {
@@ -34,10 +35,15 @@ impl Pool for WorkerPool {
         4.0
     }
 
-    fn run(&self, job: Job) -> LocalBoxFuture<'static, Result<Option<Content>>> {
-        let json = serde_json::to_string(&(&job.recipe, job.window))
-            .expect("a recipe has only string keys");
-        let answer = JsFuture::from(self.post(json, to_numbers(&job.input)));
+    /// The pool itself listens for a cancel, so a job reports no progress on its way.
+    fn run<'a>(
+        &self,
+        job: &Job,
+        input: Content,
+        _: Progress<'a>,
+    ) -> LocalBoxFuture<'a, Result<Option<Content>>> {
+        let job = postcard::to_allocvec(job).expect("a job is plain data");
+        let answer = JsFuture::from(self.post(job, to_numbers(&input)));
         Box::pin(async {
             let output = answer.await.map_err(|_| Error::Cancelled)?;
             (!output.is_null()).then(|| output.unchecked_into::<Numbers>().to_content()).transpose()
@@ -47,7 +53,7 @@ impl Pool for WorkerPool {
 
 /// Runs, on a worker, a job that the pool has posted.
 #[wasm_bindgen(js_name = runJob)]
-pub fn run_job(job: &str, input: &Numbers) -> JsResult {
-    let (recipe, window) = fields::parse("job", job)?;
-    Ok(to_numbers(&Job { recipe, window, input: input.to_content()? }.run()?))
+pub fn run_job(job: &[u8], input: &Numbers) -> JsResult {
+    let job: Job = postcard::from_bytes(job).expect("the same wasm wrote the job");
+    Ok(to_numbers(&run_now(job.run_on_crop(&input.to_content()?, Progress::default()))?))
 }

@@ -4,13 +4,12 @@ use js_sys::{Float32Array, Float64Array, JSON, Reflect, Uint8Array, Uint16Array}
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
-use super::{fields, heap};
-use crate::base::error::{Result, require};
+use super::heap;
+use crate::base::error::{Error, Result, require};
 use crate::base::memory;
 use crate::data::array::Array;
 use crate::data::content::{Content, SampleType};
 use crate::data::image::{Image, Samples};
-use crate::gpu::{Bands, Gpu};
 
 pub fn to_js(value: &impl Serialize) -> JsValue {
     let json = serde_json::to_string(value).expect("reports have only string keys");
@@ -44,14 +43,6 @@ pub fn to_numbers(content: &Content) -> JsValue {
     reply(&Layout::of(content), content.bytes())
 }
 
-/// An image's pixels, straight from the GPU: they never take wasm memory.
-pub async fn read_rgba(gpu: &Gpu, bands: &Bands, _: &Image) -> Result<Uint8Array> {
-    let bytes = Uint8Array::new_with_length(bands.bytes() as u32);
-    gpu.read_bands(bands, |offset, piece| bytes.set(piece.0.as_uint8array(), offset as u32))
-        .await?;
-    Ok(bytes)
-}
-
 #[wasm_bindgen]
 extern "C" {
     /// The fields of a [`Layout`], and `bytes`. Twin: `Numbers` in `js/numbers.js`.
@@ -69,7 +60,12 @@ impl Numbers {
             .iter()
             .collect::<js_sys::Array>();
         let json = JSON::stringify_with_replacer(self, &keys).map(String::from).unwrap_or_default();
-        let Layout { shape, channels, sample_type } = fields::parse("shape", &json)?;
+        let Layout { shape, channels, sample_type } =
+            serde_json::from_str(&json).map_err(|_| {
+                Error::Invalid(format!(
+                    "The shape and the channels must be whole numbers, not {json}."
+                ))
+            })?;
         let (bytes, size) = (self.bytes(), sample_type.bytes());
         let is_image = matches!(sample_type, SampleType::Uint8 | SampleType::Uint16);
         match shape[..] {

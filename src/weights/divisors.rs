@@ -4,8 +4,13 @@
 //! inside. The sum depends only on how far the cell is from each side, up to the radius, so all
 //! cells fall into a few classes per axis and one lookup serves each.
 
-use super::Weights;
+use super::table::Weights;
+use crate::base::error::Result;
 use crate::base::grid::{self, Dims};
+use crate::base::progress::Meter;
+
+/// The cost of one visit to a number of the table, in the planner's unit.
+const VISIT_COST: f64 = 8.0;
 
 pub struct Divisors {
     shape: Dims,
@@ -18,7 +23,7 @@ pub struct Divisors {
 }
 
 impl Divisors {
-    pub fn new(weights: &Weights, shape: Dims) -> Self {
+    pub async fn new(weights: &Weights, shape: Dims, meter: &Meter<'_>) -> Result<Self> {
         let (radius, symmetric) = (weights.radius, weights.symmetric);
         let mut table = Self {
             shape,
@@ -28,15 +33,16 @@ impl Divisors {
             reciprocals: weights.values.clone(),
         };
         for axis in (0..3).filter(|&axis| radius[axis] > 0) {
-            table.sum_along(axis);
+            table.sum_along(axis, meter).await?;
         }
-        for sum in &mut table.reciprocals {
-            *sum = if *sum == 0.0 { 0.0 } else { sum.recip() };
+        for row in table.reciprocals.chunks_mut(table.sides[2]) {
+            row.iter_mut().for_each(|sum| *sum = if *sum == 0.0 { 0.0 } else { sum.recip() });
+            meter.spend(VISIT_COST * row.len() as f64).await?;
         }
-        table
+        Ok(table)
     }
 
-    /// The class of a cell along an axis. Its twin is `divisor_class` in `shaders/grid.wgsl`.
+    /// The class of a cell along an axis. Its twin is `divisor_class` in `shaders/shared/grid.wgsl`.
     pub fn class(&self, axis: usize, cell: usize) -> usize {
         let (radius, last) = (self.radius[axis], self.shape[axis] - 1);
         if self.symmetric {
@@ -47,7 +53,7 @@ impl Divisors {
     }
 
     /// Replaces the offsets along an axis by classes, each the sum of the offsets that are inside.
-    fn sum_along(&mut self, axis: usize) {
+    async fn sum_along(&mut self, axis: usize, meter: &Meter<'_>) -> Result<()> {
         let (radius, length) = (self.radius[axis], self.shape[axis]);
         let span = length.min(2 * radius + 1);
         let classes = if self.symmetric { span.div_ceil(2) } else { span };
@@ -65,11 +71,13 @@ impl Divisors {
         for slab in self.reciprocals.chunks_mut(slab_length) {
             if inner == 1 {
                 sum_line(slab, centre, &ends, &mut sums);
+                meter.spend(VISIT_COST * slab.len() as f64).await?;
             } else {
-                sum_lines(slab, inner, centre, &ends, &mut sums);
+                sum_lines(slab, inner, centre, &ends, &mut sums, meter).await?;
             }
         }
         self.reciprocals = sums;
+        Ok(())
     }
 }
 
@@ -86,13 +94,14 @@ fn sum_line(line: &mut [f64], centre: usize, ends: &[[usize; 2]], sums: &mut Vec
 }
 
 /// [`sum_line`] for `count` interleaved lines at once, which is vectorised.
-fn sum_lines(
+async fn sum_lines(
     lines: &mut [f64],
     count: usize,
     centre: usize,
     ends: &[[usize; 2]],
     sums: &mut Vec<f64>,
-) {
+    meter: &Meter<'_>,
+) -> Result<()> {
     let mut rows: Vec<&mut [f64]> = lines.chunks_mut(count).collect();
     let middle = rows[centre].to_vec();
     rows[centre].fill(0.0);
@@ -102,10 +111,13 @@ fn sum_lines(
     for pair in outwards {
         let [inner, outer] = rows.get_disjoint_mut(pair).expect("two different rows");
         outer.iter_mut().zip(&**inner).for_each(|(weight, sum)| *weight += sum);
+        meter.spend(VISIT_COST * count as f64).await?;
     }
     for &[before, after] in ends {
         sums.extend(
             middle.iter().zip(&*rows[before]).zip(&*rows[after]).map(|((a, b), c)| a + b + c),
         );
+        meter.spend(VISIT_COST * count as f64).await?;
     }
+    Ok(())
 }

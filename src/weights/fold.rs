@@ -1,6 +1,6 @@
 //! The edge rules along one axis.
 
-use crate::spec::stencil::Edge;
+use crate::spec::edge::Edge;
 
 /// The distance after which the cells outside repeat, for the rules under which they do.
 fn period(edge: Edge, length: usize) -> Option<usize> {
@@ -39,7 +39,7 @@ pub fn classes(edge: Edge, radius: usize, length: usize, symmetric: bool) -> Vec
 }
 
 /// An edge rule within a folded radius of the array, where it is one straight line on each side.
-/// Its twin is `source` in `shaders/grid.wgsl`.
+/// Its twin is `source` in `shaders/shared/grid.wgsl`.
 #[derive(Debug, Clone, Copy)]
 pub struct EdgeMap {
     pub length: isize,

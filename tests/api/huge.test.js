@@ -25,3 +25,14 @@ test("an input is refused where the runtime allows wasm only 256 MiB", () => {
   const flags = ["--wasm-max-mem-pages=4096", "--input-type=module", "--eval", script];
   assert.equal(execFileSync(process.execPath, flags, { encoding: "utf8" }), "OutOfMemoryError\n");
 });
+
+test("a pixelation over a picture of one very long row", async () => {
+  const engine = await Engine.create({ backend: "cpu" });
+  const width = 60_000_000;
+  const data = new Uint8Array(width).fill(80, width - 4);
+  const picture = await engine.open({ data, width, height: 1, channels: 1 });
+  const all = { shape: "rectangle", x: 0, y: 0, width, height: 1 };
+  await picture.filter({ regions: [{ ...all, effect: "pixelate" }] });
+  assert.deepEqual([...(await picture.read()).data.subarray(-9)], [0, ...Array(8).fill(40)]);
+  await engine.close();
+});

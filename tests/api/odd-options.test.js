@@ -22,7 +22,7 @@ function generator(seed) {
   const spoil = (value) => {
     if (random() < 0.03) return pick(...ODD);
     if (Array.isArray(value)) return value.map(spoil);
-    if (typeof value !== "object") return value;
+    if (typeof value !== "object" || ArrayBuffer.isView(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, spoil(item)]));
   };
   const side = () => pick(1, 2, 3, 5, 11);
@@ -42,18 +42,25 @@ function generator(seed) {
 
   function region() {
     const points = some(pick(1, 3), () => some(2, place));
-    const box = { x: place(), y: place(), width: extent(), height: extent() };
+    const box = {
+      x: place(),
+      y: place(),
+      width: extent(),
+      height: extent(),
+      angle: pick(0, 90, 33),
+    };
     return {
+      feather: pick(0, extent(), 1e9),
       ...pick(
         { shape: pick("rectangle", "ellipse"), ...box },
         { shape: "brush", points, width: extent() },
+        { shape: "mask", data: new Uint8Array([0, 255, 9, 255]), width: 2, height: 2, feather: 0 },
       ),
       ...pick(
-        { blur: stencil(2) },
+        { blur: stencil(2), graded: random() < 0.2 },
         { effect: "pixelate", block: pick(undefined, 1, 3, 2 ** 31) },
         { effect: "fill", color: "#80ff01" },
       ),
-      feather: pick(0, extent(), 1e9),
       invert: random() < 0.2,
     };
   }
@@ -106,7 +113,11 @@ test("arrays", () => {
 
 test("images and regions", () => {
   const generate = ({ pick, some, spoil, side, stencil, region }) => {
-    const tone = { grey: pick(false, true), light: pick("stored", "linear") };
+    const tone = {
+      grey: pick(false, true),
+      light: pick("stored", "linear"),
+      overlap: pick("later", "strongest"),
+    };
     const options = { ...pick(stencil(2), { regions: some(pick(1, 2, 3), region) }), ...tone };
     return { source: noisyPixels(side(), side()), options: spoil(options) };
   };

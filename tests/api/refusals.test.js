@@ -52,6 +52,7 @@ const BAD_STENCILS = [
 ];
 
 const SQUARE = { shape: "rectangle", x: 0, y: 0, width: 2, height: 2 };
+const MASK = { shape: "mask", data: new Uint8Array(1), width: 1, height: 1 };
 const BAD_REGIONS = [
   [{ ...SQUARE, shape: "star" }, /shape.*star/],
   [{ ...SQUARE, x: undefined }, /x is missing/],
@@ -63,7 +64,17 @@ const BAD_REGIONS = [
   [{ ...SQUARE, blur: { size: 1 } }, /Unknown key "size"/],
   [{ ...SQUARE, color: "#ff0000" }, /color needs the effect fill/],
   [{ ...SQUARE, effect: "fill", block: 4 }, /block needs the effect pixelate/],
-  [{ ...SQUARE, angle: 45 }, /Unknown key "angle"/],
+  [{ ...SQUARE, turn: 45 }, /Unknown key "turn"/],
+  [{ ...SQUARE, angle: NaN }, /angle.*NaN/],
+  [{ ...SQUARE, effect: "fill", graded: true }, /Only a blur can be graded/],
+  [{ ...SQUARE, blur: { kernel: "1 1 1" }, graded: true }, /kernel cannot be graded/],
+  [{ ...SQUARE, blur: { steps: 0 } }, /steps.*0/],
+  [{ shape: "brush", points: [[0, 0]], width: 2, angle: 9 }, /angle needs the shape rectangle/],
+  [{ shape: "brush", points: [[0]], width: 2 }, /points.*two numbers/],
+  [{ shape: "brush", points: Array(15e6), width: 2 }, /points has 15000000.*limit is 100000/],
+  [{ ...MASK, data: [255] }, /data must be a Uint8Array, not Array/],
+  [{ ...MASK, width: 2 }, /2×1 mask needs 2 bytes.*has 1/],
+  [{ ...MASK, feather: 3 }, /mask takes no feather/],
   [{ shape: "brush", points: [], width: 2 }, /points/],
 ];
 
@@ -106,6 +117,8 @@ onEachBackend((engine) => {
       engine.filterImageData(noisyPixels(2, 2), { regions }),
       /Region 2: .*x is missing/,
     );
+    const many = { regions: Array(limits().regions + 1).fill(SQUARE) };
+    await refuse(engine.filterImageData(noisyPixels(2, 2), many), /10001 regions.*limit/);
   });
 
   test("bad files", async () => {

@@ -1,9 +1,10 @@
 //! Lost devices, faulty drivers and cancelled jobs.
 
 use std::cell::Cell;
+use std::ops::ControlFlow;
 
 use gpublur::testing::{self, Forced, Method};
-use gpublur::{AdapterId, Backend, Error, Options, Stencil};
+use gpublur::{AdapterId, Backend, Control, Error, Options, Stencil};
 
 use crate::support::*;
 
@@ -22,9 +23,12 @@ async fn a_device_destroyed_in_mid_job_is_replaced() {
             if done > 0.3 {
                 destroy();
             }
-            Ok(())
+            ControlFlow::Continue(())
         };
-        let recovered = testing::filter_watched(engine, &content, &options, watch).await.unwrap();
+        let recovered = engine
+            .filter_with(&content, &options, &Control::default().on_progress(watch))
+            .await
+            .unwrap();
         assert_eq!((recovered.report.backend, &recovered.content), (Backend::Gpu, &expected));
         assert!(recovered.report.warnings[0].contains("new device"), "{:?}", recovered.report);
     }
@@ -62,10 +66,10 @@ async fn a_cancelled_job_stops_and_the_engine_goes_on() {
         let (engine, furthest) = (&mut engine(backend, forced).await, Cell::new(0.0));
         let watch = |done| {
             furthest.set(done);
-            if done > 0.0 { Err(Error::Cancelled) } else { Ok(()) }
+            if done > 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         assert_eq!(
-            testing::filter_watched(engine, &content, &options, watch).await,
+            engine.filter_with(&content, &options, &Control::default().on_progress(watch)).await,
             Err(Error::Cancelled)
         );
         assert!(furthest.get() > 0.0 && furthest.get() < 0.9, "{backend:?} {furthest:?}");

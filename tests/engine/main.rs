@@ -2,12 +2,14 @@
 //! needs an adapter, and fails without one.
 
 mod answers;
+mod cancelling;
 mod conformance;
 mod faults;
 mod images;
 mod lending;
 mod pictures;
 mod properties;
+mod random_edits;
 mod refusals;
 mod regions;
 mod splitting;

@@ -1,23 +1,31 @@
 //! Regions.
 
-use gpublur::{Backend, Content, Edge, Effect, Options, Region, Shape, Stencil};
+use gpublur::{Backend, Content, Edge, Effect, Overlap, Region, Shape, Stencil};
 
 use crate::support::*;
 
-fn with(regions: impl Into<Vec<Region>>) -> Options {
-    let mut options = Options::default();
-    options.regions = regions.into();
-    options
+/// The output, on which all three backends must agree to a level.
+async fn on_all(original: &Content, options: gpublur::Options) -> Vec<f64> {
+    let expected =
+        output(&mut engine(Backend::Serial, plain()).await, original, options.clone()).await;
+    for backend in [Backend::Gpu, Backend::Cpu] {
+        let got = output(&mut engine(backend, plain()).await, original, options.clone()).await;
+        assert_close(&got, &expected, 1.0, &(backend, &options));
+    }
+    expected
 }
 
-fn rectangle(sides: [f64; 4], effect: Effect) -> Region {
-    Region::new(Shape::Rectangle(sides), effect).unwrap()
+async fn warnings(original: &Content, options: gpublur::Options) -> Vec<String> {
+    filter(&mut engine(Backend::Cpu, plain()).await, original, options).await.report.warnings
+}
+
+fn gaussian(sigma: f64) -> Effect {
+    Effect::Blur(Some(Stencil::gaussian(sigma).unwrap()))
 }
 
 /// A 7×5 white image with the regions applied, drawn as text: `#` black, `.` white, `+` between.
 async fn drawn(regions: impl Into<Vec<Region>>) -> String {
-    let white = image(7, 5, 1, vec![255_u8; 35]);
-    let levels = output(&mut engine(Backend::Cpu, plain()).await, &white, with(regions)).await;
+    let levels = on_all(&image(7, 5, 1, vec![255_u8; 35]), with(regions)).await;
     let mark = |&level: &f64| {
         if level == 0.0 {
             '#'
@@ -99,7 +107,7 @@ async fn a_blur_region_is_the_whole_blur_inside_and_the_original_outside() {
 async fn pixelation_takes_each_squares_mean_weighted_by_alpha() {
     let original = image(5, 1, 2, vec![10_u8, 255, 20, 255, 200, 0, 40, 100, 7, 9]);
     let options = with([rectangle([0.0, 0.0, 5.0, 1.0], Effect::Pixelate(Some(2)))]);
-    let squares = output(&mut engine(Backend::Cpu, plain()).await, &original, options).await;
+    let squares = on_all(&original, options).await;
     assert_eq!(squares, [15.0, 255.0, 15.0, 255.0, 40.0, 50.0, 40.0, 50.0, 7.0, 9.0]);
 }
 
@@ -117,11 +125,153 @@ async fn nothing_under_a_fill_shows_anywhere() {
         rectangle([10.0, 8.0, 10.0, 4.0], Effect::Fill([9, 8, 7])).with_feather(3.0).unwrap(),
         rectangle([14.0, 0.0, 16.0, 20.0], Effect::Pixelate(None)),
     ]);
-    let engine = &mut engine(Backend::Cpu, plain()).await;
-    let (clear, solid) = (
-        output(engine, &with_secret(0), options.clone()).await,
-        output(engine, &with_secret(255), options).await,
+    for backend in BACKENDS {
+        let engine = &mut engine(backend, plain()).await;
+        let (clear, solid) = (
+            output(engine, &with_secret(0), options.clone()).await,
+            output(engine, &with_secret(255), options.clone()).await,
+        );
+        assert_eq!(clear, solid);
+        assert_eq!(clear[4 * (9 * 30 + 15)..][..4], [9.0, 8.0, 7.0, 255.0]);
+    }
+}
+
+#[async_test]
+async fn an_angle_turns_a_shape_clockwise() {
+    let bar = |degrees| {
+        rectangle([1.0, 2.0, 5.0, 1.0], Effect::Fill([0; 3])).with_angle(degrees).unwrap()
+    };
+    assert_eq!(drawn([bar(45.0)]).await, "....... ..#.... ...#... ....#.. .......");
+    assert_eq!(drawn([bar(-270.0)]).await, ["...#..."; 5].join(" "));
+}
+
+#[async_test]
+async fn a_mask_is_stretched_bilinearly() {
+    let mask = Shape::Mask { data: vec![255, 0], width: 2, height: 1 };
+    let region = Region::new(mask, Effect::Fill([0; 3])).unwrap();
+    let white = image(4, 2, 1, vec![255_u8; 8]);
+    assert_eq!(on_all(&white, with([region.clone()])).await, [0.0, 64.0, 191.0, 255.0].repeat(2));
+    assert_eq!(
+        on_all(&white, with([region.inverted()])).await,
+        [255.0, 191.0, 64.0, 0.0].repeat(2)
     );
-    assert_eq!(clear, solid);
-    assert_eq!(clear[4 * (9 * 30 + 15)..][..4], [9.0, 8.0, 7.0, 255.0]);
+}
+
+#[async_test]
+async fn an_ellipses_feather_ends_at_its_width() {
+    let ellipse =
+        Region::new(Shape::Ellipse([50.0, 50.0, 200.0, 40.0]), Effect::Fill([0; 3])).unwrap();
+    let white = image(300, 140, 1, vec![u16::MAX; 300 * 140]);
+    let levels = on_all(&white, with([ellipse.with_feather(30.0).unwrap()])).await;
+    let outline: Vec<_> = (0..1500)
+        .map(|step| (f64::from(step) / 1500.0 * std::f64::consts::TAU).sin_cos())
+        .collect();
+    for (index, level) in levels.into_iter().enumerate().step_by(7) {
+        let (x, y) = ((index % 300) as f64 - 149.5, (index / 300) as f64 - 69.5);
+        let distances = outline.iter().map(|(sin, cos)| (x - 100.0 * cos).hypot(y - 20.0 * sin));
+        match distances.fold(f64::INFINITY, f64::min) {
+            30.01.. => assert_eq!(level, 65_535.0, "at {x}, {y}"),
+            ..29.8 => assert!(level < 65_535.0, "at {x}, {y}"),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn the_default_size_follows_the_bounding_box() {
+    let size = |shape| Region::new(shape, Effect::Blur(None)).unwrap().default_size(1000, 500);
+    assert_eq!(size(Shape::Rectangle([4.0, 7.0, 110.0, 3.0])), 8.0);
+    assert_eq!(size(Shape::Rectangle([8.0, 13.0, 230.0, 14.0])), 14.0);
+    assert_eq!(size(Shape::Ellipse([0.0, 0.0, 300.0, 400.0])), 100.0);
+    assert_eq!(size(Shape::Brush { points: vec![[0.0, 0.0], [190.0, 90.0]], width: 10.0 }), 50.0);
+    assert_eq!(size(Shape::Mask { data: vec![0, 9, 0, 0], width: 2, height: 2 }), 125.0);
+    assert_eq!(
+        rectangle([0.0, 0.0, 60.0, 90.0], Effect::Blur(None)).inverted().default_size(9, 9),
+        10.0
+    );
+}
+
+#[async_test]
+async fn blocks_start_at_the_box_and_a_short_last_one_joins_its_neighbour() {
+    let ramp = image(70, 1, 1, (0..70).map(|x| 2 * x).collect::<Vec<u8>>());
+    let widths = async |sides, feather| {
+        let region = rectangle(sides, Effect::Pixelate(Some(10))).with_feather(feather).unwrap();
+        let levels = on_all(&ramp, with([region])).await;
+        levels
+            .chunk_by(|a, b| a == b)
+            .map(<[f64]>::len)
+            .filter(|&width| width > 2)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(widths([3.0, 0.0, 61.0, 1.0], 0.0).await, [10, 10, 10, 10, 10, 11]);
+    assert_eq!(widths([3.0, 0.0, 25.0, 1.0], 0.0).await, [10, 10, 5]);
+    assert_eq!(widths([23.0, 0.0, 24.0, 1.0], 1.0).await, [10, 14]);
+    assert_eq!(widths([-8.0, 0.0, 30.0, 1.0], 0.0).await, [12, 10]);
+}
+
+#[async_test]
+async fn a_weak_region_over_a_strong_one_warns_or_yields() {
+    let original = noisy_image(60, 40, 3, false);
+    let weak = rectangle([8.0, 16.0, 40.0, 8.0], gaussian(1.0));
+    let background = rectangle([0.0, 0.0, 5.0, 5.0], gaussian(6.0)).inverted();
+    for strong in [rectangle([8.0, 13.0, 40.0, 14.0], Effect::Pixelate(Some(20))), background] {
+        let alone = on_all(&original, with([strong.clone()])).await;
+        let mut options = with([strong, weak.clone()]);
+        assert_ne!(on_all(&original, options.clone()).await, alone);
+        assert!(warnings(&original, options.clone()).await.concat().contains("(8, 16) is weaker"));
+        options.overlap = Overlap::Strongest;
+        assert_eq!(on_all(&original, options.clone()).await, alone);
+        assert_eq!(warnings(&original, options).await, [""; 0]);
+    }
+    // Their boxes overlap, and they do not.
+    let disc = |corner, sigma| {
+        Region::new(Shape::Ellipse([corner, corner, 20.0, 20.0]), gaussian(sigma)).unwrap()
+    };
+    assert_eq!(warnings(&original, with([disc(0.0, 5.0), disc(16.0, 1.0)])).await, [""; 0]);
+}
+
+#[async_test]
+async fn an_effect_that_hides_little_gets_a_warning() {
+    for (effect, words) in [
+        (Effect::Blur(Some(Stencil::mean(0).unwrap())), "radius is 0"),
+        (Effect::Blur(Some(Stencil::manhattan(50).unwrap())), "manhattan"),
+        (Effect::Blur(Some(Stencil::mean([0, 9]).unwrap())), "one axis"),
+        (Effect::Pixelate(Some(1)), "block is 1"),
+    ] {
+        let options = with([rectangle([1.0, 1.0, 5.0, 5.0], effect)]);
+        let warnings = warnings(&noisy_image(9, 9, 1, false), options).await;
+        assert!(warnings.len() == 1 && warnings[0].contains(words), "{warnings:?}");
+    }
+}
+
+#[async_test]
+async fn a_graded_blur_is_a_smaller_blur_where_the_cover_is_less() {
+    let original = noisy_image(4, 40, 1, false);
+    // Four columns, whose covers are 0, 1/4, 1/2 and 1, as nearly as bytes hold them.
+    let mask = Shape::Mask { data: vec![0, 64, 128, 255], width: 4, height: 1 };
+    let down = |radius| Stencil::mean([radius, 0]).unwrap();
+    let region = Region::new(mask, Effect::Blur(Some(down(8)))).unwrap().graded().unwrap();
+    let graded = on_all(&original, with([region])).await;
+    for (column, radius) in [0, 2, 4, 8].into_iter().enumerate() {
+        let of_column =
+            |all: &[f64]| all.iter().skip(column).step_by(4).copied().collect::<Vec<_>>();
+        let exact = on_all(&original, down(radius).into()).await;
+        assert_close(&of_column(&graded), &of_column(&exact), 1.0, &radius);
+    }
+}
+
+#[async_test]
+async fn a_picture_under_alpha_0_is_kept_with_a_warning_or_cleared() {
+    let mut options = with([rectangle([0.0, 0.0, 1.0, 1.0], Effect::Fill([5; 3]))]);
+    let erased = image(4, 1, 2, vec![1_u8, 0, 70, 0, 90, 0, 30, 1]);
+    assert_eq!(
+        on_all(&erased, options.clone()).await,
+        [5.0, 255.0, 70.0, 0.0, 90.0, 0.0, 30.0, 1.0]
+    );
+    assert!(warnings(&erased, options.clone()).await[0].contains("invisible"));
+    let flat = image(3, 1, 2, vec![255_u8, 0, 255, 0, 9, 9]);
+    assert_eq!(warnings(&flat, options.clone()).await, [""; 0]);
+    options.clear_invisible = true;
+    assert_eq!(on_all(&erased, options.clone()).await, [5.0, 255.0, 0.0, 0.0, 0.0, 0.0, 30.0, 1.0]);
+    assert_eq!(warnings(&erased, options).await, [""; 0]);
 }

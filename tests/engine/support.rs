@@ -1,6 +1,7 @@
 use gpublur::testing::{self, Forced, Method};
 use gpublur::{
-    Array, Backend, Content, Edge, Engine, Filtered, Image, Options, Samples, Stencil, Values,
+    Array, Backend, Content, Edge, Effect, Engine, Filtered, Image, Options, Region, Samples,
+    Shape, Stencil, Values,
 };
 #[cfg(not(target_arch = "wasm32"))]
 pub use pollster::test as async_test;
@@ -151,4 +152,14 @@ pub fn uneven_kernel(ry: usize, rx: usize) -> Stencil {
 
 pub fn at_edge(stencil: gpublur::Result<Stencil>, edge: Edge) -> Stencil {
     stencil.unwrap().with_edge(edge).unwrap()
+}
+
+pub fn with(regions: impl Into<Vec<Region>>) -> Options {
+    let mut options = Options::default();
+    options.regions = regions.into();
+    options
+}
+
+pub fn rectangle(sides: [f64; 4], effect: Effect) -> Region {
+    Region::new(Shape::Rectangle(sides), effect).unwrap()
 }

@@ -58,6 +58,7 @@ test("gives TypeScript exact types", () => {
   const tsc = join(REPOSITORY, "node_modules/.bin/tsc");
   const flags = ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022"];
   assert.equal(run(folder, tsc, ...flags, "types.ts", "released.ts"), "");
+  assert.equal(run(folder, tsc, ...flags, "--lib", "es2022", "without-dom.ts"), "");
 });
 
 test("blurs on a page and in a worker, with no bundler", IN_BROWSER, async () => {

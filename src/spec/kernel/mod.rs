@@ -62,6 +62,20 @@ impl Kernel {
         (sum.abs() > 1e-14 * self.weights().map(f64::abs).sum::<f64>()).then_some(sum)
     }
 
+    /// The standard deviation of the weights down the rows and along them. A kernel with a negative
+    /// weight may sharpen, so it counts as 0.
+    pub fn deviations(&self) -> [f64; 2] {
+        let Some(sum) = self.sum().filter(|_| !self.has_negative()) else { return [0.0; 2] };
+        let width = self.0[0].len();
+        [0, 1].map(|axis| {
+            let place = |index: usize| [index / width, index % width][axis] as f64;
+            let moment = |power| {
+                self.weights().enumerate().map(|(i, w)| w / sum * place(i).powi(power)).sum::<f64>()
+            };
+            (moment(2) - moment(1).powi(2)).max(0.0).sqrt()
+        })
+    }
+
     pub fn has_negative(&self) -> bool {
         self.weights().any(|weight| weight < 0.0)
     }

@@ -3,6 +3,7 @@
 /** @import { Core } from "./core.js" */
 /** @import * as api from "./gpublur.js" */
 /** @import { Numbers } from "./numbers.js" */
+/** @import { Request } from "./options.js" */
 import { limits } from "./core.js";
 import { decodeInBrowser } from "./foreign.js";
 import { toNumbers } from "./numbers.js";
@@ -36,7 +37,7 @@ export async function open(core, source) {
 /**
  * @param {Core} core
  * @param {number} id
- * @param {string} options
+ * @param {Request} options
  * @param {api.Control} control
  * @returns {Promise<api.Report>}
  */
@@ -56,4 +57,14 @@ export async function save(core, id, options, control) {
   const saved = await watched(control, (watch) => core.save(id, options, watch));
   const { readback, encode } = saved.timings;
   return { ...saved, timings: { ...NO_TIME, readback, encode, total: readback + encode } };
+}
+
+/**
+ * @param {Core} core
+ * @param {number} id
+ * @param {api.Control} [control]
+ * @returns {Promise<Numbers & { bytes: Uint8Array<ArrayBuffer> }>}
+ */
+export function result(core, id, control = {}) {
+  return watched(control, (watch) => core.result(id, watch));
 }

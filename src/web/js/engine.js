@@ -3,8 +3,8 @@
 import * as calls from "./calls.js";
 import { adapters, Core, checkOptions } from "./core.js";
 import { checkLoaded } from "./init.js";
-import { classOf, fromNumbers, toImageData, toNumbers } from "./numbers.js";
-import { splitControl, toJson } from "./options.js";
+import { fromNumbers, toImageData, toNumbers } from "./numbers.js";
+import { classOf, splitControl, toJson, toRequest } from "./options.js";
 import { Picture } from "./picture.js";
 import { Pool } from "./pool.js";
 import { Queue } from "./queue.js";
@@ -71,7 +71,7 @@ export class Engine {
     const [control, stencil] = splitControl(options);
     return this.#once(toNumbers({ data, shape }), stencil, control, async (core, id) => ({
       data: /** @type {T extends Float64Array ? Float64Array : Float32Array} */ (
-        fromNumbers(await core.result(id)).data
+        fromNumbers(await calls.result(core, id, { signal: control.signal })).data
       ),
     }));
   }
@@ -84,7 +84,12 @@ export class Engine {
       throw new Error("The data must be a Uint8ClampedArray. For 16-bit samples, use open.");
     }
     return this.#once(toNumbers({ data, width, height }), rest, control, async (core, id) => ({
-      image: toImageData((await core.result(id)).bytes.buffer, width, height, colorSpace),
+      image: toImageData(
+        (await calls.result(core, id, { signal: control.signal })).bytes.buffer,
+        width,
+        height,
+        colorSpace,
+      ),
     }));
   }
 
@@ -92,7 +97,7 @@ export class Engine {
   async filterFile(bytes, options) {
     const [control, { format, quality, ...rest }] = splitControl(options);
     const saving = toJson({ format, quality });
-    checkOptions("{}", saving);
+    checkOptions(toRequest({}), saving);
     return this.#once(toFile(bytes), rest, control, (core, id) =>
       calls.save(core, id, saving, { signal: control.signal }),
     );
@@ -142,14 +147,14 @@ export class Engine {
    * @returns {Promise<T & api.Report>}
    */
   #once(source, options, control, take) {
-    const json = toJson(options);
-    checkOptions(json, "{}");
+    const request = toRequest(options);
+    checkOptions(request, "{}");
     const held = this.#held(source);
     return this.#queue.run(control.signal, async (core) => {
       const started = performance.now();
       const { id, info } = await calls.open(core, held);
       try {
-        const report = await calls.filter(core, id, json, control);
+        const report = await calls.filter(core, id, request, control);
         const filtered = performance.now();
         const output = await take(core, id);
         const ended = performance.now();

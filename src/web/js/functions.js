@@ -2,8 +2,8 @@
 
 import * as core from "./core.js";
 import { checkLoaded } from "./init.js";
-import { classOf, fromNumbers, toImageData, toNumbers } from "./numbers.js";
-import { splitControl, toJson, watched } from "./options.js";
+import { fromNumbers, toImageData, toNumbers } from "./numbers.js";
+import { classOf, splitControl, toJson, toRequest, watched } from "./options.js";
 
 /** @type {typeof api.verify} */
 export async function verify(evidence, settings) {
@@ -15,9 +15,16 @@ export async function verify(evidence, settings) {
   const [control, { full, ...unknown }] = splitControl(settings);
   const [key] = Object.keys(unknown);
   if (key) throw new Error(`Unknown key ${toJson(key)} in the options.`);
-  const context = toJson({ backend, seams, full: Boolean(full) });
   const { verdict, width, height, bytes } = await watched(control, (watch) =>
-    core.verify(toNumbers(original), toNumbers(result), toJson(options ?? {}), context, watch),
+    core.verify(
+      toNumbers(original),
+      toNumbers(result),
+      toRequest(options ?? {}),
+      toJson(backend),
+      toJson(seams),
+      Boolean(full),
+      watch,
+    ),
   );
   return {
     ...verdict,
@@ -39,8 +46,14 @@ export function parseKernel(text) {
 export function weights(options) {
   checkLoaded();
   return /** @type {api.ArrayData<Float64Array>} */ (
-    fromNumbers(core.weights(toJson(options ?? {})))
+    fromNumbers(core.weights(toRequest(options ?? {})))
   );
+}
+
+/** @type {typeof api.regionSize} */
+export function regionSize(region, shape) {
+  checkLoaded();
+  return core.regionSize(toRequest({ regions: [region] }), toJson(shape));
 }
 
 /** @type {typeof api.limits} */

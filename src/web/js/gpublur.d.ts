@@ -1,24 +1,39 @@
+import type {
+  AdapterId,
+  Backend,
+  EngineOptions,
+  Format,
+  ImageOptions,
+  Region,
+  SaveOptions,
+  StencilOptions,
+  View,
+} from "./spec.js";
+
+// The options' types are written from their definitions in Rust when the package is built.
+export * from "./spec.js";
+
+/** An instance of a class that the host may have. A project needs no DOM library for these types. */
+export type Host<Name extends string, Otherwise, Scope = typeof globalThis> =
+  Scope extends Record<Name, { prototype: infer Instance }> ? Instance : Otherwise;
+
 /** Loads the wasm module. Call it once, before anything else; later calls do nothing. */
 export default function init(source?: WasmSource | { module_or_path: WasmSource }): Promise<void>;
 
 /** Where the wasm is, for hosts that move it. By default it is found beside this module. */
-export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
+export type WasmSource =
+  | string
+  | Host<"URL", never>
+  | Host<"Response", never>
+  | ArrayBuffer
+  | ArrayBufferView<ArrayBuffer>
+  | Host<
+      "Module",
+      object,
+      typeof globalThis extends { WebAssembly: infer Scope } ? Scope : unknown
+    >;
 
-export type Backend = "gpu" | "cpu" | "serial";
-export type Filter = "manhattan" | "gaussian" | "box" | "disc" | "custom";
-export type Edge = "renormalize" | "nearest" | "reflect" | "mirror" | "wrap" | "constant";
-export type Format = "png" | "jpeg" | "webp" | "tiff" | "pnm" | "npy";
-export type AdapterId = "high-performance" | "low-power" | "fallback";
 export type FloatArray = Float32Array | Float64Array;
-
-export interface EngineOptions {
-  /** `auto`, the default, takes a hardware GPU where there is one, and else the CPU. */
-  backend?: Backend | "auto";
-  /** The adapters to open, one device each. With several, the rows are split between them. */
-  adapters?: readonly AdapterId[];
-  /** The most CPU workers to start; 0 keeps all work on the calling thread. */
-  workers?: number;
-}
 
 export interface AdapterInfo {
   id: AdapterId;
@@ -35,57 +50,9 @@ export interface Devices {
   cpu: { threads: number };
 }
 
-export interface StencilOptions {
-  /** `manhattan` by default, or `custom` when `kernel` is given. */
-  filter?: Filter;
-  /** Whole pixels: one number, or one per axis, slowest first. Not for `custom`. */
-  radius?: number | readonly number[];
-  /** For `gaussian` only, which needs it: one number, or one per axis. */
-  sigma?: number | readonly number[];
-  /** For `custom` only: rows of numbers with odd sides, or text as `parseKernel` reads it. */
-  kernel?: readonly (readonly number[])[] | string;
-  edge?: Edge;
-  steps?: number;
-}
-
-export interface ImageOptions extends StencilOptions {
-  grey?: boolean;
-  light?: "stored" | "linear";
-  /** When there are any, the stencil above is not applied, and but for `grey` only they change. */
-  regions?: readonly Region[];
-}
-
-/** Positions are pixels of the upright image; the top left pixel spans 0 to 1. */
-export type RegionShape =
-  | { shape: "rectangle" | "ellipse"; x: number; y: number; width: number; height: number }
-  | { shape: "brush"; points: readonly (readonly [x: number, y: number])[]; width: number };
-
-export type RegionEffect =
-  /** `blur` defaults to a Gaussian whose sigma is a sixth of the shape's shorter side. */
-  | { effect?: "blur"; blur?: StencilOptions }
-  /** `block` is in pixels, and defaults to a sixth of the shape's shorter side. */
-  | { effect: "pixelate"; block?: number }
-  /** `color` is `#rrggbb`, black by default, and opaque. */
-  | { effect: "fill"; color?: string };
-
-export type Region = RegionShape &
-  RegionEffect & {
-    /** The width in pixels of a soft edge, which lies outside the shape. */
-    feather?: number;
-    /** Keeps the shape sharp. The first inverted region's effect covers all that none of them holds. */
-    invert?: boolean;
-  };
-
-export interface SaveOptions {
-  /** The input's format by default, else PNG. */
-  format?: Format;
-  /** For JPEG: 1 to 100, and 90 by default. */
-  quality?: number;
-}
-
 export interface Control {
   /** Cancels the call, which then rejects with the signal's reason. */
-  signal?: AbortSignal;
+  signal?: Host<"AbortSignal", { readonly aborted: boolean }>;
   /** Called with the share done, from 0 to 1. */
   onProgress?: (done: number) => void;
 }
@@ -139,6 +106,15 @@ export interface ImageSamples {
   channels: number;
 }
 
+/** An image as `open` takes it. */
+export interface ImageSource {
+  data: Uint8ClampedArray | Uint8Array | Uint16Array;
+  width: number;
+  height: number;
+  /** 1 (grey), 2 (grey, alpha), 3 (RGB) or 4 (RGBA), which is the default. */
+  channels?: number;
+}
+
 /** Bytes held now. `gpuWorking` leaves out the inputs and outputs that `gpu` counts. */
 export interface Memory {
   wasm: number;
@@ -165,15 +141,15 @@ export class Engine {
   ): Promise<Report & { data: T extends Float64Array ? Float64Array : Float32Array }>;
   /** Takes an image or `.npy` file and gives a file. */
   filterFile(
-    bytes: Uint8Array,
+    bytes: Uint8Array | ArrayBuffer,
     options?: ImageOptions & SaveOptions & Control,
   ): Promise<Report & SavedFile>;
   filterImageData(
-    image: Pixels,
+    image: Pixels | (Omit<Pixels, "data"> & { data: Uint8Array }),
     options?: ImageOptions & Control,
-  ): Promise<Report & { image: ImageData }>;
+  ): Promise<Report & { image: Host<"ImageData", Pixels> }>;
   /** Keeps a file, pixels or an array, to be filtered many times. An image stays on the GPU. */
-  open(source: Uint8Array | Pixels | ArrayData): Promise<Picture>;
+  open(source: Uint8Array | ArrayBuffer | ImageSource | ArrayData): Promise<Picture>;
   /**
    * Compiles the shaders that let a picture's `interactive` calls at any radius start at once.
    * Other calls go on meanwhile.
@@ -202,24 +178,6 @@ export interface PictureInfo {
   decode: number;
 }
 
-/** A window onto a picture. What lies outside the picture is transparent. */
-export interface View {
-  /** The size of the bitmap to draw. */
-  width: number;
-  height: number;
-  /** The picture's coordinates at the bitmap's top left corner; 0 by default. */
-  x?: number;
-  y?: number;
-  /** Bitmap pixels per picture pixel; 1 by default. */
-  scale?: number;
-  /** Bitmap columns left of this show the original, and the rest the result; 0 by default. */
-  split?: number;
-  /** For an array of 3 axes: the index along the first. */
-  slice?: number;
-  /** For an array: the values drawn black and white; `info.range` by default. NaN is magenta. */
-  range?: readonly [number, number];
-}
-
 /** Milliseconds for one run of the filter alone, over warmed repeats. */
 export interface Measurement {
   backend: Backend;
@@ -237,20 +195,24 @@ export class Picture {
   private constructor();
   readonly info: PictureInfo;
   /**
-   * Filters the original. With `interactive`, a GPU takes the best shaders that are already
+   * Filters the original, and redoes only the pixels in which the edit differs from the last. With `interactive`, a GPU takes the best shaders that are already
    * compiled and compiles better ones in the background. It may also return before the GPU
    * is done, with a kernel time of 0; whatever uses the result waits for it. A call that fails or
    * is cancelled leaves the last result.
    */
   filter(options?: ImageOptions & Control & { interactive?: boolean }): Promise<Report>;
   /** Draws in sRGB. An image that is on the GPU is drawn there. */
-  draw(view: View): Promise<ImageBitmap>;
+  draw(view: View): Promise<Host<"ImageBitmap", unknown>>;
   /** Copies out the result, or the original. */
-  read(which?: "result" | "original"): Promise<ArrayData | ImageSamples>;
+  read(which?: "result" | "original", options?: Control): Promise<ArrayData | ImageSamples>;
+  /**
+   * Encodes the result. It is refused if `filter` was called and has never succeeded, and warns if
+   * the file holds the original or an earlier result.
+   */
   save(
     options?: SaveOptions & Control,
   ): Promise<SavedFile & { timings: Timings; warnings: string[] }>;
-  /** Times a stencil over the whole picture, and leaves the result as it is. */
+  /** Times an edit from scratch, and leaves the result as it is. */
   measure(options?: ImageOptions & Control & { backend?: Backend }): Promise<Measurement>;
   /** All that `verify` needs, as plain data that can be posted to another worker. */
   evidence(): Promise<Evidence>;
@@ -297,6 +259,9 @@ export function parseKernel(text: string): number[][];
 /** A stencil's weights over two axes, before division, thinned to at most 129 a side. */
 export function weights(options?: StencilOptions): ArrayData<Float64Array>;
 
+/** The sigma or the block that a region gets by default, on a picture of this `info.shape`. */
+export function regionSize(region: Region, shape: readonly number[]): number;
+
 /** The largest inputs that are accepted. */
 export function limits(): {
   pixels: number;
@@ -305,4 +270,6 @@ export function limits(): {
   radius: number;
   steps: number;
   kernelSide: number;
+  regions: number;
+  brushPoints: number;
 };

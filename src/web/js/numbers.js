@@ -1,6 +1,6 @@
 /** Typed arrays on their way to and from wasm. @import * as api from "./gpublur.js" */
 
-import { toJson } from "./options.js";
+import { classOf, toJson } from "./options.js";
 
 const TYPES = {
   uint8: Uint8Array,
@@ -19,16 +19,8 @@ const TYPES = {
  */
 
 /**
- * The name of a value's class. Unlike `instanceof`, it holds across frames.
- * @param {unknown} value
- */
-export function classOf(value) {
-  return Object.prototype.toString.call(value).slice("[object ".length, -1);
-}
-
-/**
  * Describes an array or an image. The bytes are a view of the caller's, not a copy.
- * @param {api.ArrayData | api.ImageSamples | api.Pixels} source
+ * @param {api.ArrayData | api.ImageSource} source
  * @returns {Numbers}
  */
 export function toNumbers(source) {
@@ -52,7 +44,7 @@ export function toNumbers(source) {
   if (!shape.every((side) => Number.isSafeInteger(side) && side >= 0)) {
     throw new Error(`The shape must be whole numbers above 0, not ${toJson(shape)}.`);
   }
-  const channels = "channels" in source ? source.channels : isArray ? 1 : 4;
+  const channels = isArray ? 1 : (source.channels ?? 4);
   return {
     shape,
     channels,

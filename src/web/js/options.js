@@ -1,19 +1,65 @@
-/** Options on their way to wasm. @import { Control } from "./gpublur.js" */
+/** Options on their way to wasm. @import { Control, ImageOptions } from "./gpublur.js" */
+
+import { limits } from "./core.js";
 
 /** The event loop gets a turn this often during a long call, so that a cancel can arrive. */
-const BREATH_MS = 25;
+const BREATH_MS = 15;
+
+/**
+ * Filter options as they were when a call was made. Twin: `Request` in `options.rs`.
+ * @typedef {object} Request
+ * @property {string} json
+ * @property {Uint8Array[]} attachments The bytes of masks, which as JSON would take far too long.
+ */
+
+/**
+ * The name of a value's class. Unlike `instanceof`, it holds across frames.
+ * @param {unknown} value
+ */
+export function classOf(value) {
+  return Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
 
 /**
  * JSON has no NaN or infinity, so they go as text, for wasm to refuse by name.
- * @param {unknown} options
+ * @param {unknown} value
  */
-export function toJson(options) {
-  return JSON.stringify(options ?? null, (_, value) => {
-    if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
-    if (ArrayBuffer.isView(value)) return Array.from(/** @type {Float64Array} */ (value));
-    if (typeof value === "bigint") return `BigInt ${value}`;
-    return ["function", "symbol"].includes(typeof value) ? String(value) : value;
+function plain(value) {
+  if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
+  if (ArrayBuffer.isView(value)) return Array.from(/** @type {Float64Array} */ (value));
+  if (typeof value === "bigint") return `BigInt ${value}`;
+  return ["function", "symbol"].includes(typeof value) ? String(value) : value;
+}
+
+/** @param {unknown} options */
+export const toJson = (options) => JSON.stringify(options ?? null, (_, value) => plain(value));
+
+/** @param {object} options @returns {Request} */
+export function toRequest(options) {
+  /** @type {Uint8Array[]} */
+  const attachments = [];
+  const most = limits().brushPoints;
+  const json = JSON.stringify(options, (key, value) => {
+    if (value?.shape === "mask" && value.data != null) {
+      if (!/^Uint8(Clamped)?Array$/.test(classOf(value.data))) {
+        throw new Error(`A mask's data must be a Uint8Array, not ${classOf(value.data)}.`);
+      }
+      return { ...value, data: { attachment: attachments.push(new Uint8Array(value.data)) - 1 } };
+    }
+    // No list in any option may be longer than a brush. Writing out a huge one would take minutes.
+    if (typeof value === "object" && value?.length > most) {
+      throw new Error(`The list of ${key} has ${value.length} items; the limit is ${most}.`);
+    }
+    return plain(value);
   });
+  return { json, attachments };
+}
+
+/** The options that a request was made from. @param {Request} request @returns {ImageOptions} */
+export function fromRequest({ json, attachments }) {
+  return JSON.parse(json, (key, value) =>
+    key === "data" ? attachments[value.attachment].slice() : value,
+  );
 }
 
 /**

@@ -1,15 +1,19 @@
+/** @import { Core } from "./core.js" */
 /** @import * as api from "./gpublur.js" */
 /** @import { Queue } from "./queue.js" */
+/** @import { Request } from "./options.js" */
 import * as calls from "./calls.js";
 import { fromNumbers, toImageData } from "./numbers.js";
-import { splitControl, toJson, watched } from "./options.js";
+import { fromRequest, splitControl, toJson, toRequest, watched } from "./options.js";
 
 /** @implements {api.Picture} */
 export class Picture {
   #queue;
   #id;
-  /** The options that made the result, as JSON. */
-  #options = "{}";
+  /** The calls of `filter` so far. */
+  #filters = 0;
+  /** The one that made the result. @type {{ number: number, request: Request } | undefined} */
+  #applied;
 
   /**
    * @param {Queue} queue
@@ -24,11 +28,12 @@ export class Picture {
 
   /** @type {api.Picture["filter"]} */
   async filter(options) {
+    const number = ++this.#filters;
     const [control, { interactive, ...rest }] = splitControl(options);
-    const json = toJson(rest);
+    const request = toRequest(rest);
     return this.#queue.run(control.signal, async (core) => {
-      const report = await calls.filter(core, this.#id, json, control, Boolean(interactive));
-      this.#options = json;
+      const report = await calls.filter(core, this.#id, request, control, Boolean(interactive));
+      this.#applied = { number, request };
       return report;
     });
   }
@@ -45,26 +50,45 @@ export class Picture {
   }
 
   /** @type {api.Picture["read"]} */
-  async read(which = "result") {
+  async read(which = "result", options) {
     if (which !== "result" && which !== "original") {
       throw new Error(`A picture can read its result or its original, not ${toJson(which)}.`);
     }
-    return fromNumbers(await this.#queue.run(undefined, (core) => core[which](this.#id)));
+    const [control] = splitControl(options);
+    const read = (/** @type {Core} */ core) =>
+      which === "result" ? calls.result(core, this.#id, control) : core.original(this.#id);
+    return fromNumbers(await this.#queue.run(control.signal, read));
   }
 
   /** @type {api.Picture["save"]} */
   async save(options) {
     const [control, rest] = splitControl(options);
-    const json = toJson(rest);
-    return this.#queue.run(control.signal, (core) => calls.save(core, this.#id, json, control));
+    const [json, filters] = [toJson(rest), this.#filters];
+    return this.#queue.run(control.signal, async (core) => {
+      // Whoever overlooks a failed filter would otherwise publish what it was meant to hide.
+      if (filters > 0 && !this.#applied) {
+        throw new Error(
+          "Nothing was saved: no filter has succeeded, so the file would hold the original.",
+        );
+      }
+      const saved = await calls.save(core, this.#id, json, control);
+      if (!this.#applied) {
+        saved.warnings.push("No filter has been applied, so the file holds the original picture.");
+      } else if (this.#applied.number < filters) {
+        saved.warnings.push(
+          "The last filter did not succeed, so the file holds the result before it.",
+        );
+      }
+      return saved;
+    });
   }
 
   /** @type {api.Picture["measure"]} */
   async measure(options) {
     const [control, { backend, ...rest }] = splitControl(options);
-    const json = toJson(rest);
+    const request = toRequest(rest);
     return this.#queue.run(control.signal, (core) =>
-      watched(control, (watch) => core.measure(this.#id, json, toJson(backend), watch)),
+      watched(control, (watch) => core.measure(this.#id, request, toJson(backend), watch)),
     );
   }
 
@@ -72,8 +96,8 @@ export class Picture {
   evidence() {
     return this.#queue.run(undefined, async (core) => ({
       original: fromNumbers(core.original(this.#id)),
-      result: fromNumbers(await core.result(this.#id)),
-      options: JSON.parse(this.#options),
+      result: fromNumbers(await calls.result(core, this.#id)),
+      options: this.#applied && fromRequest(this.#applied.request),
       ...core.provenance(this.#id),
     }));
   }

@@ -21,7 +21,7 @@ export class Pool {
 
   /**
    * Twin: `WorkerPool` in `pool.rs`.
-   * @param {string} job
+   * @param {Uint8Array} job
    * @param {Numbers} input
    * @returns {Promise<Numbers | null>}
    */
@@ -52,7 +52,7 @@ export class Pool {
         event.preventDefault();
         finish(null);
       };
-      worker.postMessage({ module: module(), job, input }, [input.bytes.buffer]);
+      worker.postMessage({ module: module(), job, input }, [job.buffer, input.bytes.buffer]);
     });
   }
 

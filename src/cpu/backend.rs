@@ -1,0 +1,163 @@
+//! Cuts an edit into jobs, and shares them out among a pool's workers where that pays.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use futures_util::future::try_join_all;
+use web_time::Instant;
+
+use super::job::{self, Job};
+use super::pool::Pool;
+use crate::base::error::Result;
+use crate::base::grid::Block;
+use crate::base::timings::since;
+use crate::data::content::{Content, SampleType};
+use crate::plan::edit::{Convolution, Effect};
+use crate::plan::executor::{Assembly, Executor, Run, Task};
+use crate::plan::graph::{Budget, Graph};
+use crate::plan::{Edit, Forced};
+
+/// Cells in a tile, unless the halo calls for more. It bounds a worker's memory.
+const TILE_CELLS: usize = 1 << 22;
+/// The cost, in the planner's unit, below which a job is not worth a trip to a worker.
+const WORKER_COST: f64 = 8e6;
+/// The cost of the steps of an array that run on one set of tiles: a few tenths of a second.
+const BATCH_COST: f64 = 4e8;
+
+#[derive(Clone, Default)]
+pub struct Cpu {
+    pub pool: Option<Rc<dyn Pool>>,
+    pub forced: Forced,
+}
+
+impl Executor<Content> for Cpu {
+    async fn run(
+        &self,
+        task: Task<'_>,
+        source: &Content,
+        target: &mut Option<Content>,
+    ) -> Result<Run> {
+        let started = Instant::now();
+        // An image cannot be cut off between steps, since its levels would be rounded there.
+        let mut run = match (source, task.edit.convolutions().next()) {
+            (Content::Array(_), Some(convolution)) if convolution.stencil.steps > 1 => {
+                self.run_in_batches(task, convolution, source, target).await?
+            }
+            _ => self.run_tiles(task, source, target).await?,
+        };
+        run.timings.kernel = since(started);
+        Ok(run)
+    }
+}
+
+impl Cpu {
+    /// All cores natively. Wasm has no threads of its own, so there it is the calling one.
+    pub fn local() -> Self {
+        #[cfg(not(target_arch = "wasm32"))]
+        return Self { pool: Some(Rc::new(super::threads::Threads)), ..Self::default() };
+        #[cfg(target_arch = "wasm32")]
+        Self::default()
+    }
+
+    /// Runs an array's steps a few at a time, which keeps the tiles' halos thin.
+    async fn run_in_batches(
+        &self,
+        task: Task<'_>,
+        convolution: &Convolution,
+        source: &Content,
+        target: &mut Option<Content>,
+    ) -> Result<Run> {
+        let (shape, steps) = (source.dims(), convolution.stencil.steps);
+        let step_cost = job::plan(convolution, shape, Block::whole(shape), self.forced)?.cost();
+        let batch = (BATCH_COST / step_cost).max(1.0) as usize;
+        let widens = batch < steps
+            && convolution.precision.double_fft
+            && source.sample_type() == SampleType::Float32;
+        let convert = |content: &Content| {
+            let array = content.as_array().filter(|_| widens);
+            array.map(|array| array.in_other_precision().map(Content::from)).transpose()
+        };
+        let (mut latest, mut all) = (convert(source)?, Run::default());
+        for (number, first) in (0..steps).step_by(batch).enumerate() {
+            let mut part = convolution.clone();
+            part.stencil.steps = batch.min(steps - first);
+            let edit = &Edit::whole(task.edit.context, Effect::Convolve(part.into()));
+            let progress = task.progress.part(number, steps.div_ceil(batch));
+            let (input, mut output) = (latest.as_ref().unwrap_or(source), None);
+            let run = self.run_tiles(Task { edit, progress, ..task }, input, &mut output).await?;
+            let warnings = if run.warnings.is_empty() { all.warnings } else { run.warnings };
+            (latest, all) = (output, Run { warnings, ..run });
+        }
+        *target = latest.as_ref().map(convert).transpose()?.flatten().or(latest);
+        Ok(all)
+    }
+
+    async fn run_tiles(
+        &self,
+        task: Task<'_>,
+        source: &Content,
+        target: &mut Option<Content>,
+    ) -> Result<Run> {
+        let (jobs, pool, lanes) = self.share_out(task, source)?;
+        let mut run = Run::default();
+        for job in &jobs {
+            for ((_, area), plan) in job.tile.convolves().zip(&job.plans) {
+                run.note(plan, area);
+            }
+        }
+        let assembly = Assembly::new(task, jobs.len(), source, target)?;
+        let (started, finished, lost_worker) = (Cell::new(0), Cell::new(0.0), Cell::new(false));
+        let lane = || async {
+            loop {
+                let number = started.replace(started.get() + 1);
+                let Some(job) = jobs.get(number) else { return Result::Ok(()) };
+                // The jobs of one round run side by side, so they share a part of the progress.
+                let progress = task.progress.part(number / lanes, jobs.len().div_ceil(lanes));
+                let mut part = None;
+                if let Some(pool) = pool {
+                    part = pool.run(job, source.crop(job.tile.input)?, progress).await?;
+                    lost_worker.set(lost_worker.get() || part.is_none());
+                }
+                let part = match part {
+                    Some(part) => part,
+                    None => job.run(source, [0; 3], progress).await?,
+                };
+                assembly.put(job.tile.output, part);
+                finished.set(finished.get() + 1.0);
+                task.progress.report(finished.get() / jobs.len() as f64).await?;
+            }
+        };
+        try_join_all((0..lanes).map(|_| lane())).await?;
+        let warning = "A worker failed, so its share was done on the engine's own thread.";
+        run.warnings.extend(lost_worker.get().then(|| warning.into()));
+        Ok(run)
+    }
+
+    /// The jobs, the pool if it would save more than the trips cost, and how many to run at once.
+    fn share_out(
+        &self,
+        task: Task,
+        source: &Content,
+    ) -> Result<(Vec<Job>, Option<&dyn Pool>, usize)> {
+        let jobs_for = |lanes: usize| {
+            let floats = [self.forced.tile_cells.unwrap_or(TILE_CELLS), usize::MAX];
+            let budget = Budget { floats, stacks_planes: false, ordinary_halo: 0, lanes };
+            let Graph { context, tiles } = Graph::new(task.edit, &task.changes.areas, budget)?;
+            tiles
+                .into_iter()
+                .map(|tile| Job::new(context, tile, self.forced))
+                .collect::<Result<Vec<_>>>()
+        };
+        let alone = jobs_for(1)?;
+        let cost: f64 = alone.iter().map(Job::cost).sum();
+        let cells: f64 = alone.iter().map(|job| job.tile.input.cells() as f64).sum();
+        let bytes = cells * (source.channels() * source.sample_type().bytes()) as f64;
+        let pays = |pool: &&dyn Pool| {
+            let saving = cost * (1.0 - 1.0 / pool.lanes().max(2) as f64);
+            saving > WORKER_COST.max(pool.cost_per_byte() * bytes)
+        };
+        let Some(pool) = self.pool.as_deref().filter(pays) else { return Ok((alone, None, 1)) };
+        let lanes = pool.lanes().min((cost / WORKER_COST) as usize);
+        Ok((jobs_for(lanes)?, Some(pool), lanes))
+    }
+}

@@ -1,0 +1,123 @@
+//! A tile while its layers are mixed. The twin is `shaders/mix.wgsl`.
+
+use super::pixels::{Channel, Floats, Pixels};
+use super::real::Real;
+use crate::base::error::Result;
+use crate::base::grid::Block;
+use crate::base::progress::Meter;
+use crate::data::image::Image;
+use crate::mask::{Cover, Mask};
+
+/// About what it costs to mix one pixel, in the planner's unit.
+const PIXEL_COST: f64 = 20.0;
+
+/// What is laid over an area. The pixel at (x, y) from the area's corner is the one at
+/// `rows[y] + columns[x]` in the floats, so a blur, blocks and a single colour all look alike.
+pub struct Painted<T> {
+    pub floats: Floats<T>,
+    pub rows: Vec<usize>,
+    pub columns: Vec<usize>,
+}
+
+pub struct Canvas<T> {
+    block: Block,
+    floats: Floats<T>,
+    /// For each pixel, whether any layer has covered it at all.
+    is_touched: Vec<bool>,
+}
+
+impl<T: Real> Canvas<T> {
+    /// A box of the original.
+    pub async fn new(pixels: &Pixels<'_, T>, block: Block, meter: &Meter<'_>) -> Result<Self> {
+        let mut floats = Floats { colours: Vec::new(), alpha: None };
+        for colour in 0..pixels.image.colours() {
+            floats.colours.push(pixels.plane(block, Channel::Colour(colour), meter).await?);
+        }
+        if pixels.image.has_alpha() {
+            floats.alpha = Some(pixels.plane(block, Channel::Alpha, meter).await?);
+        }
+        Ok(Self { block, floats, is_touched: vec![false; block.cells()] })
+    }
+
+    pub async fn mix(
+        &mut self,
+        area: Block,
+        mask: &Mask,
+        paint: &Painted<T>,
+        meter: &Meter<'_>,
+    ) -> Result<()> {
+        let mut covers = Vec::new();
+        for patch in mask.patches(area) {
+            let (block, row_cost) = (patch.block, patch.cost / patch.block.size[1] as f64);
+            if matches!(patch.cover, Cover::None) {
+                meter.spend(patch.cost).await?;
+                continue;
+            }
+            let columns = &paint.columns[block.start[2] - area.start[2]..][..block.size[2]];
+            for y in block.range(1) {
+                covers.clear();
+                covers.extend(block.range(2).map(|x| {
+                    let cover = mask.cover_in(&patch, x, y);
+                    [T::of(cover), T::of(1.0 - cover)]
+                }));
+                let first = (y - self.block.start[1]) * self.block.size[2] + block.start[2]
+                    - self.block.start[2];
+                self.mix_row(first, &covers, &paint.floats, paint.rows[y - area.start[1]], columns);
+                meter.spend(row_cost + PIXEL_COST * covers.len() as f64).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `covers` holds the paint's share and the canvas's for each pixel from `first` on.
+    #[inline(never)]
+    fn mix_row(
+        &mut self,
+        first: usize,
+        covers: &[[T; 2]],
+        paint: &Floats<T>,
+        row: usize,
+        columns: &[usize],
+    ) {
+        let (zero, one) = (T::zeroed(), T::of(1.0));
+        let clamp = |value: T, most: T| {
+            if value < zero {
+                zero
+            } else if value > most {
+                most
+            } else {
+                value
+            }
+        };
+        for (at, (&[cover, rest], column)) in (first..).zip(covers.iter().zip(columns)) {
+            if cover == zero {
+                continue;
+            }
+            // A kernel with negative weights can leave what a pixel can hold.
+            let alpha = paint.alpha.as_ref().map_or(one, |alphas| alphas[row + column]);
+            let (alpha, share) =
+                if alpha > one { (alpha, cover / alpha) } else { (clamp(alpha, one), cover) };
+            for (plane, over) in self.floats.colours.iter_mut().zip(&paint.colours) {
+                plane[at] = plane[at] * rest + clamp(over[row + column], alpha) * share;
+            }
+            if let Some(alphas) = &mut self.floats.alpha {
+                alphas[at] = alphas[at] * rest + alpha * share;
+            }
+            self.is_touched[at] = true;
+        }
+    }
+
+    pub async fn pack(self, pixels: &Pixels<'_, T>, meter: &Meter<'_>) -> Result<Image> {
+        let mut output = pixels.pack(self.floats, self.block.size, meter).await?;
+        // Floats give back every level but the colour of an invisible pixel, which they lose.
+        if !pixels.context.is_opaque && !pixels.context.changes_every_pixel() {
+            let originals = pixels.runs(self.block).flat_map(|(first, count)| first..first + count);
+            for (at, original) in originals.enumerate().filter(|&(at, _)| !self.is_touched[at]) {
+                if let rgba @ [.., 0] = pixels.image.rgba(original) {
+                    output.set_rgba(at, rgba);
+                }
+            }
+        }
+        Ok(output)
+    }
+}

@@ -1,0 +1,197 @@
+//! Packed pixels to planes of floats, and back. The twins are `shaders/unpack.wgsl`,
+//! `shaders/fill.wgsl` and the end of `shaders/mix.wgsl`.
+
+use super::curve::Curve;
+use super::real::Real;
+use crate::base::error::Result;
+use crate::base::grid::{Block, Dims};
+use crate::base::progress::Meter;
+use crate::data::image::{Image, Samples};
+use crate::mask::Cover;
+use crate::plan::edit::Context;
+use crate::plan::graph::Unpack;
+use crate::plan::planes::{LUMA, Planes};
+use crate::spec::options::{Light, clear_alpha};
+
+/// Pixels that are converted at a time. They stay in the cache, and a cancel can come in between.
+pub const RUN: usize = 4096;
+/// About what it costs to convert one sample, in the planner's unit.
+const SAMPLE_COST: f64 = 6.0;
+
+/// What one plane holds. Colour is weighted by alpha.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Channel {
+    Colour(usize),
+    Luma,
+    Alpha,
+}
+
+/// A box of pixels as floats.
+pub struct Floats<T> {
+    /// One or three, weighted by alpha.
+    pub colours: Vec<Vec<T>>,
+    /// `None` if all are opaque.
+    pub alpha: Option<Vec<T>>,
+}
+
+/// An image, or a part of one, to read planes from.
+pub struct Pixels<'a, T> {
+    pub image: &'a Image,
+    /// Where the image's corner is in the whole picture.
+    origin: Dims,
+    pub context: Context,
+    /// For colour and for alpha: the curve, and the value of each level.
+    curves: [Curve; 2],
+    values: [Vec<T>; 2],
+}
+
+impl<'a, T: Real> Pixels<'a, T> {
+    pub fn new(image: &'a Image, origin: Dims, context: Context) -> Self {
+        let curves =
+            [context.tone.light == Light::Linear, false].map(|it| Curve::new(image.top(), it));
+        Self { image, origin, context, values: curves.each_ref().map(Curve::table), curves }
+    }
+
+    /// The channels of these planes: the colours, then perhaps alpha.
+    pub fn channels(&self, planes: Planes) -> Vec<Channel> {
+        let mut channels: Vec<_> = match planes.colours < self.image.colours() {
+            true => vec![Channel::Luma],
+            false => (0..planes.colours).map(Channel::Colour).collect(),
+        };
+        channels.extend(planes.filters_alpha.then_some(Channel::Alpha));
+        channels
+    }
+
+    /// The first pixel and the length of each run of a box in the image. The box may wrap round.
+    pub fn runs(&self, block: Block) -> impl Iterator<Item = (usize, usize)> + use<T> {
+        let (width, height) = (self.image.width, self.image.height);
+        let block = block.relative_to(self.origin, self.context.shape);
+        block.range(1).flat_map(move |y| {
+            let mut x = block.start[2];
+            std::iter::from_fn(move || {
+                let (first, count) =
+                    (x % width, (block.end(2) - x).min(width - x % width).min(RUN));
+                x += count;
+                (count > 0).then_some((y % height * width + first, count))
+            })
+        })
+    }
+
+    /// One plane of a box.
+    pub async fn plane(&self, block: Block, channel: Channel, meter: &Meter<'_>) -> Result<Vec<T>> {
+        let (mut plane, channels) = (Vec::with_capacity(block.cells()), self.image.channels);
+        for (first, count) in self.runs(block) {
+            let run = first * channels..(first + count) * channels;
+            match &self.image.samples {
+                Samples::U8(all) => self.convert(&all[run], channel, &mut plane),
+                Samples::U16(all) => self.convert(&all[run], channel, &mut plane),
+            }
+            meter.spend(SAMPLE_COST * count as f64).await?;
+        }
+        Ok(plane)
+    }
+
+    #[inline(never)]
+    fn convert<S: Copy + Into<usize>>(&self, samples: &[S], channel: Channel, plane: &mut Vec<T>) {
+        let ([colours, alphas], first) = (&self.values, plane.len());
+        let (pixels, last) = (samples.chunks_exact(self.image.channels), self.image.channels - 1);
+        match channel {
+            Channel::Alpha => return plane.extend(pixels.map(|pixel| alphas[pixel[last].into()])),
+            Channel::Colour(c) => {
+                plane.extend(pixels.clone().map(|pixel| colours[pixel[c].into()]))
+            }
+            Channel::Luma => plane.extend(
+                pixels.clone().map(|pixel| luma([0, 1, 2].map(|c| colours[pixel[c].into()]))),
+            ),
+        }
+        if !self.context.is_opaque {
+            for (value, pixel) in plane[first..].iter_mut().zip(pixels) {
+                *value = *value * alphas[pixel[last].into()];
+            }
+        }
+    }
+
+    /// One plane of a box, with its fills painted in.
+    pub async fn unpack(&self, op: &Unpack, channel: Channel, meter: &Meter<'_>) -> Result<Vec<T>> {
+        let mut plane = self.plane(op.block, channel, meter).await?;
+        for fill in &op.fills {
+            let value = T::of(match channel {
+                Channel::Colour(colour) => fill.colour[colour],
+                Channel::Luma => luma(fill.colour),
+                Channel::Alpha => 1.0,
+            });
+            for patch in fill.mask.patches(fill.area) {
+                meter.spend(patch.cost).await?;
+                let [_, top, left] =
+                    patch.block.relative_to(op.block.start, self.context.shape).start;
+                for (row, y) in (top..).zip(patch.block.range(1)) {
+                    let cells = &mut plane[row * op.block.size[2] + left..][..patch.block.size[2]];
+                    match patch.cover {
+                        Cover::None => break,
+                        Cover::Full => cells.fill(value),
+                        Cover::Near(_) => (cells.iter_mut().zip(patch.block.range(2)))
+                            .filter(|&(_, x)| fill.mask.cover_in(&patch, x, y) > 0.0)
+                            .for_each(|(cell, _)| *cell = value),
+                    }
+                    meter.spend(cells.len() as f64).await?;
+                }
+            }
+        }
+        Ok(plane)
+    }
+
+    /// Floats as an image of this size: the one place where levels are rounded.
+    pub async fn pack(
+        &self,
+        mut floats: Floats<T>,
+        size: Dims,
+        meter: &Meter<'_>,
+    ) -> Result<Image> {
+        let mut output = self.image.blank(size)?;
+        let (count, colours) = (size[1] * size[2], output.colours());
+        let (clear, opaque) = (T::of(clear_alpha(output.top())), [output.top(); RUN]);
+        for first in (0..count).step_by(RUN) {
+            let run = first..count.min(first + RUN);
+            let mut planes: Vec<&mut [T]> =
+                floats.colours.iter_mut().map(|plane| &mut plane[run.clone()]).collect();
+            if let (true, [red, green, blue]) = (self.context.tone.grey, &mut planes[..]) {
+                (0..run.len()).for_each(|i| red[i] = luma([red[i], green[i], blue[i]]));
+                planes.truncate(1);
+            }
+            let alphas = floats.alpha.as_ref().map(|alphas| &alphas[run.clone()]);
+            let is_grey = planes.len() == 1;
+            for (channel, values) in planes.into_iter().enumerate() {
+                for (value, &alpha) in values.iter_mut().zip(alphas.unwrap_or_default()) {
+                    *value = if alpha > clear { *value / alpha } else { T::zeroed() };
+                }
+                let levels = self.curves[0].levels_of(values);
+                (if is_grey { 0..colours } else { channel..channel + 1 })
+                    .for_each(|channel| store(&mut output, first, channel, &levels));
+            }
+            if let Some(alphas) = alphas {
+                store(&mut output, first, colours, &self.curves[1].levels_of(alphas));
+            } else if output.has_alpha() {
+                store(&mut output, first, colours, &opaque[..run.len()]);
+            }
+            meter.spend(4.0 * SAMPLE_COST * run.len() as f64).await?;
+        }
+        Ok(output)
+    }
+}
+
+#[inline]
+fn luma<T: Real>([red, green, blue]: [T; 3]) -> T {
+    red * T::of(LUMA[0]) + green * T::of(LUMA[1]) + blue * T::of(LUMA[2])
+}
+
+/// Sets one channel of the pixels from `first` on.
+#[inline(never)]
+fn store(image: &mut Image, first: usize, channel: usize, levels: &[u16]) {
+    let channels = image.channels;
+    match &mut image.samples {
+        Samples::U8(all) => (all[first * channels..].chunks_exact_mut(channels).zip(levels))
+            .for_each(|(pixel, &level)| pixel[channel] = level as u8),
+        Samples::U16(all) => (all[first * channels..].chunks_exact_mut(channels).zip(levels))
+            .for_each(|(pixel, &level)| pixel[channel] = level),
+    }
+}

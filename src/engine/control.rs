@@ -1,0 +1,51 @@
+//! How a caller steers a call.
+
+use std::cell::Cell;
+use std::ops::ControlFlow;
+
+use futures_util::{FutureExt, future};
+
+use crate::base::error::Error;
+use crate::base::progress::{Progress, Watcher};
+
+/// Watches a call, cancels it, or marks it as interactive. The default does none of these.
+///
+/// ```
+/// use std::ops::ControlFlow;
+///
+/// let up_to_half = gpublur::Control::default().on_progress(|done| match done {
+///     ..0.5 => ControlFlow::Continue(()),
+///     _ => ControlFlow::Break(()),
+/// });
+/// ```
+#[derive(Default)]
+pub struct Control<'a> {
+    pub(crate) watcher: Option<Box<Watcher<'a>>>,
+    pub(crate) interactive: bool,
+}
+
+impl<'a> Control<'a> {
+    /// Calls `watch` with the share done, from 0 to 1, about ten times a second or more. If it
+    /// answers `Break`, the call ends with [`Error::Cancelled`].
+    #[must_use]
+    pub fn on_progress(self, watch: impl Fn(f64) -> ControlFlow<()> + 'a) -> Self {
+        let furthest = Cell::new(0.0_f64);
+        let watcher = move |done: f64| {
+            furthest.set(furthest.get().max(done));
+            let goes_on = watch(furthest.get()).is_continue();
+            future::ready(if goes_on { Ok(()) } else { Err(Error::Cancelled) }).boxed_local()
+        };
+        Self { watcher: Some(Box::new(watcher)), ..self }
+    }
+
+    /// For a slider or a drag. A GPU takes the shaders that it has compiled, and a picture's filter
+    /// may return before the GPU is done, with a kernel time of 0.
+    #[must_use]
+    pub fn interactive(self) -> Self {
+        Self { interactive: true, ..self }
+    }
+
+    pub(crate) fn progress(&self) -> Progress<'_> {
+        self.watcher.as_deref().map_or_else(Progress::default, Progress::new)
+    }
+}

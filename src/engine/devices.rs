@@ -1,0 +1,134 @@
+//! The processors that an engine has, which of them takes an edit, and what follows a GPU's failure.
+
+use std::rc::Rc;
+
+use futures_util::future::try_join_all;
+
+use super::report::Backend;
+use crate::base::error::{Error, Result, require};
+use crate::base::grid;
+use crate::cpu::Cpu;
+use crate::gpu::{AdapterId, Gpu};
+use crate::plan::Edit;
+use crate::plan::edit::Convolution;
+
+/// Past this many taps, a GPU that may not use its FFT is slower than the CPU's FFT in f64.
+const MOST_TAPS_WITHOUT_FFT: f64 = 4096.0;
+
+pub struct Devices {
+    /// `None` lets the engine choose.
+    wanted: Option<Backend>,
+    adapters: Vec<AdapterId>,
+    pub gpus: Vec<Rc<Gpu>>,
+    pub cpu: Cpu,
+    /// Why an engine that may choose is not on a GPU.
+    pub warnings: Vec<String>,
+    #[cfg(feature = "testing")]
+    pub fault: Option<crate::plan::faults::Fault>,
+}
+
+impl Devices {
+    /// The GPUs take the same constraints on the planner as `cpu` has.
+    pub async fn open(wanted: Option<Backend>, adapters: &[AdapterId], cpu: Cpu) -> Result<Self> {
+        let mut devices = Self {
+            wanted,
+            adapters: adapters.to_vec(),
+            gpus: Vec::new(),
+            cpu,
+            warnings: Vec::new(),
+            #[cfg(feature = "testing")]
+            fault: None,
+        };
+        match wanted {
+            Some(Backend::Gpu) => devices.open_gpus().await?,
+            Some(_) => {
+                require!(adapters.is_empty(), "The option adapters needs the backend gpu or auto.")
+            }
+            None => {
+                if let Err(error) = devices.open_gpus().await {
+                    devices.warnings.push(format!("{error} The CPU is used instead."));
+                }
+            }
+        }
+        Ok(devices)
+    }
+
+    async fn open_gpus(&mut self) -> Result<()> {
+        let is_chosen = !self.adapters.is_empty();
+        let ids = if is_chosen { &self.adapters[..] } else { &[AdapterId::HighPerformance] };
+        let gpus = try_join_all(ids.iter().map(|&id| Gpu::open(id, self.cpu.forced))).await?;
+        let first = gpus[0].info();
+        if first.software && self.wanted.is_none() && !is_chosen {
+            return Err(Error::NoGpu(format!(
+                "the only adapter, {}, is a software one.",
+                first.name
+            )));
+        }
+        self.gpus = gpus.into_iter().map(Rc::new).collect();
+        Ok(())
+    }
+
+    /// The backend that the next call will try.
+    pub fn backend(&self) -> Backend {
+        self.wanted.unwrap_or(if self.gpus.is_empty() { Backend::Cpu } else { Backend::Gpu })
+    }
+
+    /// Bytes on all GPUs: for kept images and their results, and for everything else.
+    #[cfg(any(bindings, feature = "testing"))]
+    pub fn gpu_memory(&self) -> [u64; 2] {
+        self.gpus.iter().for_each(|gpu| gpu.flush());
+        [0, 1].map(|kind| self.gpus.iter().map(|gpu| gpu.memory()[kind]).sum())
+    }
+
+    /// Runs a job for an edit on the GPUs, and again if they fail. `None` leaves it to the CPU.
+    pub async fn try_gpus<T>(
+        &mut self,
+        edit: &Edit,
+        warnings: &mut Vec<String>,
+        mut job: impl AsyncFnMut(&[Rc<Gpu>]) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let mut has_retried = false;
+        while self.backend() == Backend::Gpu
+            && (self.wanted.is_some() || edit.convolutions().all(suits_gpu))
+        {
+            if self.gpus.is_empty() {
+                self.open_gpus().await?;
+            }
+            match job(&self.gpus).await {
+                Ok(done) => return Ok(Some(done)),
+                Err(Error::TooLarge(reason)) => {
+                    warnings.push(format!("{reason} The CPU did this job."));
+                    break;
+                }
+                Err(error) => warnings.push(self.recover(error, &mut has_retried).await?),
+            }
+        }
+        Ok(None)
+    }
+
+    /// Answers a GPU's failure: once in a call with new devices, and after that with the CPU, unless the
+    /// GPU was asked for. Returns a sentence that says what was done. Any other error is passed on.
+    pub async fn recover(&mut self, error: Error, has_retried: &mut bool) -> Result<String> {
+        if !matches!(error, Error::Gpu(_)) {
+            return Err(error);
+        }
+        self.gpus.clear();
+        if !std::mem::replace(has_retried, true) && self.open_gpus().await.is_ok() {
+            return Ok(format!("{error} The work was done again on a new device."));
+        }
+        if self.wanted == Some(Backend::Gpu) {
+            return Err(error);
+        }
+        self.warnings.push(format!("{error} The CPU is used from now on."));
+        Ok(self.warnings[self.warnings.len() - 1].clone())
+    }
+}
+
+/// An engine that may choose leaves to the CPU's f64 what a GPU would get wrong or do slowly.
+fn suits_gpu(Convolution { stencil, precision, .. }: &Convolution) -> bool {
+    let is_slow = precision.double_fft
+        && !precision.no_fft
+        && !stencil.is_separable()
+        && grid::taps(stencil.radius) > MOST_TAPS_WITHOUT_FFT;
+    !(precision.double || is_slow)
+}

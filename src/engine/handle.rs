@@ -1,0 +1,93 @@
+//! The engine as callers see it.
+
+use futures_util::FutureExt;
+use futures_util::future::join_all;
+use web_time::Instant;
+
+use super::control::Control;
+use super::devices::Devices;
+use super::kept::Kept;
+use super::report::{Backend, Filtered};
+use crate::base::error::{Result, require};
+use crate::base::timings::since;
+use crate::cpu::Cpu;
+use crate::data::content::Content;
+use crate::gpu::{AdapterId, AdapterInfo};
+use crate::spec::options::Options;
+
+/// Runs stencils. It keeps its devices, shaders and buffers, so make one and use it many times.
+/// Neither it nor its futures can move between threads.
+pub struct Engine {
+    pub(crate) devices: Devices,
+}
+
+impl Engine {
+    /// An engine on a hardware GPU if there is one, and else on the CPU.
+    pub async fn auto() -> Self {
+        Self::open(None, &[]).await.expect("an engine that may choose falls back to the CPU")
+    }
+
+    /// An engine on this backend. [`Backend::Gpu`] fails where there is no adapter.
+    pub async fn new(backend: Backend) -> Result<Self> {
+        Self::open(Some(backend), &[]).await
+    }
+
+    /// An engine with a device on each of these adapters, which split the rows between them.
+    pub async fn with_adapters(adapters: &[AdapterId]) -> Result<Self> {
+        require!(!adapters.is_empty(), "The list of adapters is empty.");
+        Self::open(Some(Backend::Gpu), adapters).await
+    }
+
+    async fn open(wanted: Option<Backend>, adapters: &[AdapterId]) -> Result<Self> {
+        Ok(Self { devices: Devices::open(wanted, adapters, Cpu::local()).await? })
+    }
+
+    /// The backend that the next call will try.
+    pub fn backend(&self) -> Backend {
+        self.devices.backend()
+    }
+
+    /// The adapters in use.
+    pub fn adapters(&self) -> Vec<AdapterInfo> {
+        self.devices.gpus.iter().map(|gpu| gpu.info().clone()).collect()
+    }
+
+    /// Why an engine that may choose is not on a GPU, if it is not.
+    pub fn warnings(&self) -> &[String] {
+        &self.devices.warnings
+    }
+
+    /// Filters an image or an array.
+    pub async fn filter(&mut self, content: &Content, options: &Options) -> Result<Filtered> {
+        self.filter_with(content, options, &Control::default()).await
+    }
+
+    /// Like [`Engine::filter`], with progress and cancelling.
+    pub async fn filter_with(
+        &mut self,
+        content: &Content,
+        options: &Options,
+        control: &Control<'_>,
+    ) -> Result<Filtered> {
+        let mut kept = Kept::default();
+        let mut report = kept.filter(&mut self.devices, content, options.clone(), control).await?;
+        if kept.on_host().is_none() {
+            let started = Instant::now();
+            kept.result(&mut self.devices, content, control).await?;
+            report.backend = kept.latest()?.report.backend;
+            report.timings.readback = since(started);
+            report.timings.total += report.timings.readback;
+            report.warnings.append(&mut kept.notices);
+        }
+        let (_, content) = kept.results.on_host.expect("the result was just read back");
+        Ok(Filtered { content, report })
+    }
+
+    /// Compiles the shaders that let an interactive call start at once, at any radius. In a browser
+    /// the engine is free for other calls meanwhile.
+    pub fn prepare(&self) -> impl Future<Output = ()> + use<> {
+        // A software adapter would compile them on the cores that the caller is waiting for.
+        let hardware = self.devices.gpus.iter().filter(|gpu| !gpu.info().software);
+        join_all(hardware.map(|gpu| gpu.prepare())).map(drop)
+    }
+}

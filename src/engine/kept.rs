@@ -1,0 +1,121 @@
+//! The latest result for one content, wherever it is.
+//!
+//! The options that made it are kept on the host, so a result that was lost with a device, or
+//! overwritten by a job that broke off, can be made again.
+
+use std::rc::Rc;
+
+use super::control::Control;
+use super::devices::Devices;
+use super::report::Report;
+use super::results::Results;
+use super::route;
+use crate::base::error::{Error, Result};
+use crate::data::content::Content;
+use crate::data::image::Image;
+use crate::gpu::{Bands, Gpu};
+use crate::plan::Edit;
+use crate::spec::options::Options;
+
+#[derive(Default)]
+pub struct Kept {
+    pub results: Results,
+    pub latest: Option<Latest>,
+    /// What recoveries have had to say since the last report.
+    pub notices: Vec<String>,
+}
+
+pub struct Latest {
+    pub options: Options,
+    pub edit: Rc<Edit>,
+    pub report: Report,
+}
+
+impl Kept {
+    pub async fn filter(
+        &mut self,
+        devices: &mut Devices,
+        content: &Content,
+        options: Options,
+        control: &Control<'_>,
+    ) -> Result<Report> {
+        let (edit, report) =
+            route::filter(devices, content, &options, &mut self.results, control).await?;
+        let warnings = [std::mem::take(&mut self.notices), report.warnings.clone()].concat();
+        self.latest = Some(Latest { options, edit, report: report.clone() });
+        Ok(Report { warnings, ..report })
+    }
+
+    pub fn latest(&self) -> Result<&Latest> {
+        self.latest
+            .as_ref()
+            .ok_or_else(|| Error::Invalid("The picture has not been filtered yet.".into()))
+    }
+
+    /// The latest result, if that is in host memory.
+    pub fn on_host(&self) -> Option<&Content> {
+        self.results.host_result(&self.latest.as_ref()?.edit)
+    }
+
+    /// Filters again if the latest result is nowhere.
+    pub async fn restore(
+        &mut self,
+        devices: &mut Devices,
+        content: &Content,
+        control: &Control<'_>,
+    ) -> Result<()> {
+        if let Some(latest) = &self.latest
+            && self.on_host().is_none()
+            && self.results.gpu_result(&latest.edit).is_none()
+        {
+            let (options, known) = (latest.options.clone(), latest.report.warnings.clone());
+            self.notices = self.filter(devices, content, options, control).await?.warnings;
+            self.notices.retain(|notice| !known.contains(notice));
+        }
+        Ok(())
+    }
+
+    /// Lets `read` at the latest result if that is on the GPU alone, and again if the device fails.
+    pub async fn fetch<T>(
+        &mut self,
+        devices: &mut Devices,
+        content: &Content,
+        control: &Control<'_>,
+        read: impl AsyncFn(&Gpu, &Bands, &Image) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let mut has_retried = false;
+        loop {
+            self.restore(devices, content, control).await?;
+            let on_gpu =
+                self.results.gpu_result(&self.latest()?.edit).filter(|_| self.on_host().is_none());
+            let Some(((gpu, bands), image)) = on_gpu.zip(content.as_image()) else {
+                return Ok(None);
+            };
+            let fetched = read(&gpu, bands, image).await;
+            drop(gpu);
+            match fetched {
+                Ok(fetched) => return Ok(Some(fetched)),
+                Err(error) => {
+                    self.notices.push(devices.recover(error, &mut has_retried).await?);
+                    self.results.resident = None;
+                }
+            }
+        }
+    }
+
+    /// The latest result, read back if need be.
+    pub async fn result(
+        &mut self,
+        devices: &mut Devices,
+        content: &Content,
+        control: &Control<'_>,
+    ) -> Result<&Content> {
+        let download = async |gpu: &Gpu, bands: &Bands, like: &Image| {
+            gpu.download(bands, like, control.progress()).await
+        };
+        if let Some(image) = self.fetch(devices, content, control, download).await? {
+            self.results.on_host = Some((self.latest()?.edit.clone(), image.into()));
+        }
+        Ok(self.on_host().expect("a result that is not on the GPU alone is on the host"))
+    }
+}

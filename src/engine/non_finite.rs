@@ -1,0 +1,150 @@
+//! Arrays that the fast paths cannot take as they are.
+//!
+//! A NaN or an infinity would spread through a whole FFT tile, and has no defined meaning in a
+//! shader. Such cells are filtered as zeros, and the outputs that they reach are marked afterwards.
+//! Values so large or small that f32 would overflow or lose them are scaled by a power of two.
+
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::base::{grid, memory};
+use crate::cpu::Cpu;
+use crate::data::array::{Array, Values};
+use crate::data::content::Content;
+use crate::plan::edit::{Convolution, Effect};
+use crate::plan::executor::{Executor, Task};
+use crate::plan::precision::Precision;
+use crate::plan::{Changes, Edit, Forced};
+use crate::spec::edge::Edge;
+use crate::spec::stencil::Stencil3;
+
+/// Cells that are visited between two checks for a cancel.
+const CELLS_PER_CHECK: usize = 1 << 20;
+/// An FFT's sums may be 2^24 times its inputs, and its spectrum as much smaller than 1.
+const COMFORTABLE: std::ops::RangeInclusive<f64> = 1e-15..=1e20;
+
+/// An array with values that are not finite, or of an extreme size.
+pub struct NonFinite<'a> {
+    content: &'a Content,
+    count: usize,
+    scale: f64,
+}
+
+impl<'a> NonFinite<'a> {
+    pub fn find(content: &'a Content) -> Option<Self> {
+        let array = content.as_array()?;
+        // With the sign cleared, floats sort as their bits do, and NaN comes last.
+        let largest = match &array.values {
+            Values::F32(all) => {
+                f32::from_bits(all.iter().fold(0, |most, x| x.abs().to_bits().max(most))).into()
+            }
+            Values::F64(all) => {
+                f64::from_bits(all.iter().fold(0, |most, x| x.abs().to_bits().max(most)))
+            }
+        };
+        let is_usual = |largest: f64| largest == 0.0 || COMFORTABLE.contains(&largest);
+        if is_usual(largest) {
+            return None;
+        }
+        let largest = array.largest();
+        let exponent = if is_usual(largest) { 0.0 } else { largest.log2().clamp(-1000.0, 1000.0) };
+        Some(Self { content, count: array.values.len(), scale: 2_f64.powi(-exponent as i32) })
+    }
+
+    /// The array with zeros for what is not finite, and the rest scaled to a comfortable size.
+    pub async fn tamed(&self, progress: Progress<'_>) -> Result<Content> {
+        let mut tamed = self.content.blank(self.content.dims())?;
+        let tame = &mut |index| match self.content.get(index) {
+            value if value.is_finite() => tamed.set(index, value * self.scale),
+            _ => {}
+        };
+        self.visit(progress, tame).await?;
+        Ok(tamed)
+    }
+
+    async fn visit(&self, progress: Progress<'_>, each: &mut dyn FnMut(usize)) -> Result<()> {
+        for first in (0..self.count).step_by(CELLS_PER_CHECK) {
+            (first..self.count.min(first + CELLS_PER_CHECK)).for_each(&mut *each);
+            progress.check().await?;
+        }
+        Ok(())
+    }
+
+    /// Turns the edit's output for [`NonFinite::tamed`] into that for the array itself.
+    pub async fn restore(
+        &self,
+        output: &mut Content,
+        edit: &Edit,
+        cpu: &Cpu,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        let stencil =
+            &edit.convolutions().next().expect("an array's edit is one convolution").stencil;
+        // One set of marks for each infinity. A NaN counts as both, and both together make a NaN.
+        let blank =
+            || Result::Ok([memory::zeroed::<bool>(self.count)?, memory::zeroed(self.count)?]);
+        let mut marks = blank()?;
+        let mark = &mut |index| {
+            let value = self.content.get(index);
+            marks[0][index] = value == f64::INFINITY || value.is_nan();
+            marks[1][index] = value == f64::NEG_INFINITY || value.is_nan();
+        };
+        self.visit(progress, mark).await?;
+
+        let edge = if stencil.edge == Edge::Renormalize { Edge::Constant } else { stencil.edge };
+        let [keeping, flipping] = stencil.footprints().map(|filter| {
+            let stencil = Stencil3 { filter: filter?, radius: stencil.radius, edge, steps: 1 };
+            let precision = Precision { double_fft: true, ..Precision::default() };
+            let convolution = Convolution { stencil, planes: None, precision };
+            Some(Edit::whole(edit.context, Effect::Convolve(convolution.into())))
+        });
+        let cpu = &Cpu { forced: Forced::default(), ..cpu.clone() };
+        for _ in 0..stencil.steps {
+            let mut next = blank()?;
+            for (sign, next) in next.iter_mut().enumerate() {
+                for (window, marks) in [(&keeping, &marks[sign]), (&flipping, &marks[1 - sign])] {
+                    if let Some(window) = window.as_ref().filter(|_| marks.contains(&true)) {
+                        let shares = self.shares(marks, window, cpu, progress).await?;
+                        let half_a_tap = 0.5 / grid::taps(stencil.radius);
+                        self.visit(progress, &mut |index| {
+                            next[index] |= shares.get(index) > half_a_tap
+                        })
+                        .await?;
+                    }
+                }
+            }
+            if std::mem::replace(&mut marks, next) == marks {
+                break;
+            }
+        }
+        let restore = &mut |index| {
+            let value = match (marks[0][index], marks[1][index]) {
+                (true, true) => f64::NAN,
+                (true, false) => f64::INFINITY,
+                (false, true) => f64::NEG_INFINITY,
+                (false, false) => output.get(index) / self.scale,
+            };
+            output.set(index, value);
+        };
+        self.visit(progress, restore).await
+    }
+
+    /// For each cell, the share of its window that holds a mark.
+    async fn shares(
+        &self,
+        marks: &[bool],
+        window: &Edit,
+        cpu: &Cpu,
+        progress: Progress<'_>,
+    ) -> Result<Content> {
+        let ones = memory::collect(self.count, marks.iter().map(|&mark| f32::from(mark)))?;
+        let (ones, mut shares) = (Array::new(&self.content.shape(), ones)?.into(), None);
+        let task = Task {
+            edit: window,
+            changes: &Changes::new(None, window),
+            interactive: false,
+            progress,
+        };
+        cpu.run(task, &ones, &mut shares).await?;
+        Ok(shares.expect("a run that succeeds leaves its result"))
+    }
+}

@@ -1,0 +1,78 @@
+//! Direct convolution unrolled for one small radius, by `shaders/direct.wgsl`,
+//! `shaders/direct_strips.wgsl` or `shaders/direct_narrow.wgsl`, as the plan's [`Walk`] says.
+
+use super::blocks::{Sweep, THREADS};
+use super::grid::xyz;
+use crate::base::grid;
+use crate::gpu::runtime::Launch;
+use crate::gpu::shader::{AHEAD, Shader};
+use crate::plan::{self, Form, Pass, Unrolling, Walk};
+use crate::weights::Weights;
+
+/// Strips are made tall until there are no more threads than this. A large GPU runs them all at
+/// once, and has room left for the frame's.
+const STRIP_THREADS: usize = 50_000;
+
+pub struct Direct {
+    unrolling: Unrolling,
+    /// As [`Weights`] stores them. If separable: one factor for each row, then the row they scale.
+    weights: Vec<f32>,
+}
+
+impl Direct {
+    pub fn new(weights: Weights, unrolling: Unrolling) -> Self {
+        let factors = if unrolling.form == Form::Separable {
+            factorize(&weights).into()
+        } else {
+            vec![weights]
+        };
+        let rounded = factors.into_iter().flat_map(|mut factor| {
+            factor.round_to_f32();
+            factor.values
+        });
+        let mut weights: Vec<f32> = rounded.map(|weight| weight as f32).collect();
+        weights.resize(weights.len().next_multiple_of(4), 0.0);
+        Self { unrolling, weights }
+    }
+
+    pub fn launch(&self, sweep: &Sweep) -> Launch {
+        let (pass, Unrolling { block, walk, .. }) = (sweep.pass, self.unrolling);
+        let shader = Shader::Direct(pass.radius, self.unrolling);
+        let mut launch = match walk {
+            Walk::Strips => sweep.in_strips(shader, strip_rows(pass)),
+            _ => sweep.in_blocks(shader, block),
+        };
+        if walk != Walk::Narrow {
+            let interior = plan::interior(pass.shape, pass.radius, block);
+            let quads = grid::volume([pass.shape[0], pass.shape[1], plan::pitch(pass.shape) / 4]);
+            let frame_groups = (quads - grid::volume(interior.size)).div_ceil(THREADS);
+            // The slower workgroups go first: a frame's take longer than blocks, and less than strips.
+            let first_frame_group = if walk == Walk::Strips { launch.groups } else { 0 };
+            let (first, end) =
+                (xyz(interior.start), xyz(std::array::from_fn(|axis| interior.end(axis))));
+            launch.params.extend(bytemuck::cast_slice(
+                &[&first[..], &[frame_groups as i32], &end, &[first_frame_group as i32]].concat(),
+            ));
+            launch.groups += frame_groups;
+        }
+        launch.params.extend(bytemuck::cast_slice(&self.weights));
+        launch
+    }
+}
+
+fn strip_rows(pass: &Pass) -> usize {
+    grid::volume(pass.shape).div_ceil(4 * STRIP_THREADS).clamp(16, 128).next_multiple_of(AHEAD)
+}
+
+/// Separable weights as the sum of each row, and one row that sums to 1.
+fn factorize(weights: &Weights) -> [Weights; 2] {
+    let [rz, ry, rx] = weights.radius;
+    let sums: Vec<f64> =
+        weights.values.chunks(rx + 1).map(|row| 2.0 * row.iter().sum::<f64>() - row[0]).collect();
+    let row = weights.values[..=rx].iter().map(|weight| weight / sums[0]).collect();
+    [([rz, ry, 0], sums), ([0, 0, rx], row)].map(|(radius, values)| Weights {
+        radius,
+        symmetric: true,
+        values,
+    })
+}

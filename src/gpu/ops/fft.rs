@@ -1,0 +1,226 @@
+//! Overlap-save convolution, by `shaders/shared/fft.wgsl` and the three passes beside it.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::blocks::Sweep;
+use super::grid::{Grid, xyz};
+use crate::base::error::Result;
+use crate::base::progress::Meter;
+use crate::gpu::runtime::{Buffer, Device, Launch, ORDINARY_BYTES, Recording, Scratch, Slot};
+use crate::gpu::shader::{RENORMALIZE_ROWS, Shader, Stage, teams_per_group, twiddle};
+use crate::plan::Pass;
+use crate::plan::fft::{self, Cut};
+use crate::weights::Weights;
+
+/// Twin: `Tiles` in `shaders/shared/fft.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Tiles {
+    origin: [i32; 3],
+    count: u32,
+    shift: [i32; 3],
+    first_pair: u32,
+    points: [u32; 2],
+    across: [u32; 2],
+    valid: [u32; 2],
+    margin: [u32; 2],
+    end: [u32; 2],
+    used: [u32; 2],
+    teams: u32,
+    adds: u32,
+    is_complex: u32,
+    makes_spectrum: u32,
+}
+
+/// A piece of the weights: its centre, and its values as `Fft::spectrum_launches` reads them.
+type Piece = ([isize; 3], Rc<Buffer>);
+
+pub struct Fft {
+    /// Of these only the sizes and the pieces count; each launch brings its own tiles.
+    cuts: [Cut; 2],
+    /// Whether the pieces are symmetric, so that they are stored by a quarter and have real spectra.
+    is_real: bool,
+    pieces: Vec<Piece>,
+    /// For the rows and the columns.
+    twiddles: [Rc<Buffer>; 2],
+    spectrum: Rc<Buffer>,
+    /// Whether a lone piece's spectrum has been made.
+    has_spectrum: Cell<bool>,
+}
+
+impl Fft {
+    pub async fn new(
+        device: &Device,
+        pass: &Pass,
+        weights: &Weights,
+        cuts: [Cut; 2],
+        meter: &Meter<'_>,
+    ) -> Result<Self> {
+        let [rows, columns] = cuts;
+        let area = rows.size * columns.size;
+        let is_real = weights.symmetric && rows.pieces * columns.pieces == 1;
+        // Correlation needs the weights flipped. The inverse transform's division is put in too.
+        let scale = 1.0 / area as f64;
+        let offsets = |cut: Cut| {
+            (-(cut.radius as isize)..1 + if is_real { 0 } else { cut.radius as isize }).rev()
+        };
+        let (buffers, mut pieces) = (&device.buffers, Vec::new());
+        for centre in fft::pieces(pass.radius, cuts) {
+            let mut values = Vec::with_capacity(offsets(rows).len() * offsets(columns).len());
+            for dy in offsets(rows) {
+                let weight = weights.line(centre[0], centre[1] + dy);
+                values.extend(offsets(columns).map(|dx| (weight(centre[2] + dx) * scale) as f32));
+                meter.spend(8.0 * offsets(columns).len() as f64).await?;
+            }
+            pieces.push((centre, buffers.table_of("weights", &values)));
+        }
+        Ok(Self {
+            cuts,
+            is_real,
+            pieces,
+            twiddles: [columns, rows].map(|cut| buffers.table("twiddles", twiddles(cut.size))),
+            spectrum: buffers.borrow(Scratch::Spectrum, area * if is_real { 4 } else { 8 }),
+            has_spectrum: Cell::new(false),
+        })
+    }
+
+    pub fn launches(
+        &self,
+        device: &Device,
+        sweep: &Sweep,
+        [rows, columns]: [Cut; 2],
+    ) -> Vec<Launch> {
+        let window = sweep.pass.window;
+        let count = window.size[0] * rows.tiles * columns.tiles;
+        let (pairs, pair_bytes) = (count.div_ceil(2), 8 * rows.size * columns.size);
+        let batch = pairs.div_ceil(pairs.div_ceil(ORDINARY_BYTES / pair_bytes));
+        let work = &device.buffers.scratch(Scratch::FftWork, batch * pair_bytes);
+        if let [(_, only)] = &self.pieces[..]
+            && !self.has_spectrum.replace(true)
+        {
+            // It is made once, so it is not a part of the recording that may be replayed or dropped.
+            device.queue.push(Recording::from_iter(self.spectrum_launches(only, work)));
+        }
+        let each = |side: fn(&Cut) -> usize| [side(&columns) as u32, side(&rows) as u32];
+
+        let mut launches = Vec::new();
+        for (number, (centre, weights)) in self.pieces.iter().enumerate() {
+            if self.pieces.len() > 1 {
+                launches.extend(self.spectrum_launches(weights, work));
+            }
+            let shift =
+                [centre[2] - columns.radius as isize, centre[1] - rows.radius as isize, centre[0]];
+            for first_pair in (0..pairs).step_by(batch) {
+                let tiles = Tiles {
+                    origin: xyz(window.start),
+                    count: count as u32,
+                    shift: shift.map(|offset| offset as i32),
+                    first_pair: first_pair as u32,
+                    across: each(|cut| cut.tiles),
+                    valid: each(|cut| cut.valid),
+                    margin: each(|cut| cut.radius),
+                    end: [window.end(2) as u32, window.end(1) as u32],
+                    used: each(Cut::used),
+                    adds: (number > 0).into(),
+                    ..self.one_tile()
+                };
+                let batch = batch.min(pairs - first_pair);
+                let stages = [
+                    (Stage::Rows, sweep.input),
+                    (Stage::Columns, &self.spectrum),
+                    (Stage::RowsBack, sweep.output),
+                ];
+                launches.extend(stages.map(|(stage, buffer)| {
+                    self.launch(stage, sweep.grid, tiles, batch, [buffer, work])
+                }));
+            }
+        }
+        if sweep.reciprocals.is_some() {
+            let launch = sweep.in_blocks(Shader::Renormalize, [1, RENORMALIZE_ROWS]);
+            launches
+                .push(Launch { cost: crate::base::grid::wide_volume(sweep.pass.shape), ..launch });
+        }
+        launches
+    }
+
+    fn one_tile(&self) -> Tiles {
+        let points = [self.cuts[1].size as u32, self.cuts[0].size as u32];
+        Tiles {
+            count: 1,
+            points,
+            across: [1, 1],
+            used: points,
+            is_complex: (!self.is_real).into(),
+            ..Tiles::zeroed()
+        }
+    }
+
+    /// Transforms a piece as if it were a tile, with an edge rule that lays its centre on point 0
+    /// and its other half on the tile's far end.
+    fn spectrum_launches(&self, weights: &Rc<Buffer>, work: &Rc<Buffer>) -> [Launch; 2] {
+        let [ry, rx] = self.cuts.map(|cut| cut.radius as i32);
+        let [height, width] = self.cuts.map(|cut| cut.size as i32);
+        let (mut grid, mut tiles) =
+            (Grid::zeroed(), Tiles { makes_spectrum: 1, ..self.one_tile() });
+        if self.is_real {
+            (grid.size, grid.slope, grid.above) = ([rx + 1, ry + 1, 1], -1, [width, height, 0]);
+        } else {
+            (grid.size, grid.slope, grid.above) =
+                ([2 * rx + 1, 2 * ry + 1, 1], 1, [-width, -height, 0]);
+            tiles.shift = [rx, ry, 0];
+        }
+        grid.pitch = grid.size[0];
+        [(Stage::Rows, weights), (Stage::Columns, &self.spectrum)]
+            .map(|(stage, buffer)| self.launch(stage, grid, tiles, 1, [buffer, work]))
+    }
+
+    /// One stage over `pairs` pairs of tiles, between the work buffer and `buffer`.
+    fn launch(
+        &self,
+        stage: Stage,
+        grid: Grid,
+        tiles: Tiles,
+        pairs: usize,
+        [buffer, work]: [&Rc<Buffer>; 2],
+    ) -> Launch {
+        let ([height, width], [along_rows, along_columns]) =
+            (self.cuts.map(|cut| cut.size), &self.twiddles);
+        let (size, lines, buffers) = match stage {
+            Stage::Rows => (
+                width,
+                tiles.used[1],
+                [(Slot::Input, buffer), (Slot::Table, along_rows), (Slot::Output, work)],
+            ),
+            Stage::Columns => (
+                height,
+                width as u32,
+                [(Slot::SecondOutput, buffer), (Slot::Table, along_columns), (Slot::Output, work)],
+            ),
+            Stage::RowsBack => (
+                width,
+                tiles.valid[1],
+                [(Slot::Output, buffer), (Slot::Table, along_rows), (Slot::SecondInput, work)],
+            ),
+        };
+        let teams = pairs * lines.div_ceil(2) as usize;
+        let tiles = Tiles { teams: teams as u32, ..tiles };
+        Launch {
+            shader: Shader::Fft(stage, size),
+            params: [bytemuck::bytes_of(&grid), bytemuck::bytes_of(&tiles)].concat(),
+            buffers: buffers.map(|(slot, buffer)| (slot, buffer.clone())).into(),
+            groups: teams.div_ceil(teams_per_group(size)),
+            cost: fft::stage_cost(2 * teams, size, stage == Stage::Columns),
+        }
+    }
+}
+
+/// The table that `shaders/shared/fft.wgsl` describes.
+fn twiddles(size: usize) -> impl Iterator<Item = f64> {
+    let stage = |size: usize, span: usize| {
+        (0..size).flat_map(move |i| twiddle(i / span * (i % span), size))
+    };
+    stage(size, size / fft::first_radix(size)).chain(stage(256, 16))
+}

@@ -1,0 +1,63 @@
+//! The means of a pixelation's blocks, by `shaders/pixelate.wgsl`.
+
+use std::rc::Rc;
+
+use super::pixels::{PIXEL_THREADS, PlaneBuffer, Source, xy};
+use super::unpack;
+use crate::base::error::Result;
+use crate::base::grid::Block;
+use crate::gpu::runtime::{Buffer, Launch, Recording, Scratch, Slot};
+use crate::gpu::shader::Shader;
+use crate::plan::blocks::block_numbers;
+use crate::plan::graph::Pixelate;
+
+/// A block gets one more thread for about this many pixels, up to a whole workgroup.
+const PIXELS_PER_THREAD: usize = 32;
+
+/// Records the op. Returns the means, one cell for each block, and a table that gives the block of
+/// each column of `area` and then of each row.
+pub async fn record(
+    source: Source<'_>,
+    op: &Pixelate,
+    area: Block,
+    recording: &mut Recording,
+) -> Result<(PlaneBuffer, Rc<Buffer>)> {
+    let (buffers, [rows, columns]) = (&source.device.buffers, &op.lines(area));
+    let table = |label, numbers: &mut dyn Iterator<Item = usize>| {
+        buffers.table_of(label, &numbers.map(|number| number as u32).collect::<Vec<_>>())
+    };
+    let lines = table("lines", &mut columns.iter().chain(rows).copied());
+    let (down, across) = (rows.len() - 1, columns.len() - 1);
+    let buffer = buffers.scratch(Scratch::Output, 4 * op.planes.count() * down * across);
+    let means = PlaneBuffer { buffer, planes: op.planes, pitch: across, rows: down };
+    for input in &op.inputs {
+        let (planes, block) =
+            (unpack::record(source, input, op.planes, recording).await?, input.block);
+        let [touched_rows, touched_columns] = [(rows, 1), (columns, 2)].map(|(lines, axis)| {
+            let number = |pixel: usize| lines.partition_point(|&line| line <= pixel) - 1;
+            number(block.start[axis])..number(block.end(axis) - 1) + 1
+        });
+        let touched = Block::of(touched_rows, touched_columns);
+        let team = (block.cells() / touched.cells() / PIXELS_PER_THREAD)
+            .next_power_of_two()
+            .min(PIXEL_THREADS);
+        let place = [xy(block.start), xy(block.size), xy(touched.start), xy(touched.size)];
+        let params =
+            [&planes.uniform()[..], &means.uniform(), place.as_flattened(), &[team as u32]]
+                .concat();
+        recording.add([Launch {
+            shader: Shader::Pixelate,
+            params: bytemuck::cast_slice(&params).to_vec(),
+            buffers: vec![
+                (Slot::SecondInput, planes.buffer),
+                (Slot::Table, lines.clone()),
+                (Slot::Output, means.buffer.clone()),
+            ],
+            groups: touched.cells().div_ceil(PIXEL_THREADS / team),
+            cost: 2.0 * (block.cells() * op.planes.count()) as f64,
+        }]);
+    }
+    let mut numbers =
+        block_numbers(columns, area.range(2)).chain(block_numbers(rows, area.range(1)));
+    Ok((means, table("blocks", &mut numbers)))
+}

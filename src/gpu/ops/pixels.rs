@@ -1,0 +1,58 @@
+//! What the ops on an image's pixels share.
+
+use std::rc::Rc;
+
+use crate::base::grid::{Block, Dims};
+use crate::base::progress::Progress;
+use crate::gpu::bands::Bands;
+use crate::gpu::runtime::{Buffer, Device};
+use crate::plan::edit::Context;
+use crate::plan::planes::Planes;
+
+/// Twin: `PIXEL_THREADS` in `shaders/shared/dispatch.wgsl`.
+pub const PIXEL_THREADS: usize = 256;
+
+/// A position or a size in an image, in the order that shaders use.
+pub fn xy([_, y, x]: Dims) -> [u32; 2] {
+    [x as u32, y as u32]
+}
+
+/// The original, or a part of it, on a device.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub device: &'a Device,
+    pub bands: &'a Bands,
+    /// Where the bands' corner is in the whole picture.
+    pub origin: Dims,
+    pub context: Context,
+    pub progress: Progress<'a>,
+}
+
+impl Source<'_> {
+    /// The parts of a box of the picture that lie in one band each: the band's number, the part's
+    /// box in the bands, and its corner within `block`.
+    pub fn parts(&self, block: Block) -> impl Iterator<Item = (usize, Block, Dims)> {
+        let local = block.relative_to(self.origin, self.context.shape);
+        (self.bands.parts(local)).map(move |(band, part)| {
+            (band, part, part.relative_to(local.start, self.bands.dims()).start)
+        })
+    }
+}
+
+/// Planes of floats, one after another in a buffer.
+#[derive(Clone)]
+pub struct PlaneBuffer {
+    pub buffer: Rc<Buffer>,
+    pub planes: Planes,
+    /// Floats from one row to the next, and the rows in a plane.
+    pub pitch: usize,
+    pub rows: usize,
+}
+
+impl PlaneBuffer {
+    /// Twin: `Planes` in `shaders/shared/planes.wgsl`.
+    pub fn uniform(&self) -> [u32; 4] {
+        let Planes { colours, filters_alpha } = self.planes;
+        [self.pitch, self.pitch * self.rows, colours, filters_alpha.into()].map(|n| n as u32)
+    }
+}

@@ -1,0 +1,92 @@
+//! Finding and describing adapters.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{Error, Result};
+
+/// The adapters that WebGPU lets a program ask for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum AdapterId {
+    /// The fastest GPU.
+    HighPerformance,
+    /// The GPU that uses least power.
+    LowPower,
+    /// An adapter that is emulated on the CPU.
+    Fallback,
+}
+
+/// What an adapter is and offers.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct AdapterInfo {
+    /// How to ask for it.
+    pub id: AdapterId,
+    /// Its name, or its vendor and architecture where a browser tells no more.
+    pub name: String,
+    /// Whether it is emulated on the CPU.
+    pub software: bool,
+    /// Its optional WebGPU features.
+    pub features: Vec<String>,
+    /// The limits that bear on this crate, by their WebGPU names.
+    pub limits: BTreeMap<&'static str, u64>,
+}
+
+pub async fn request(id: AdapterId) -> Result<(wgpu::Instance, wgpu::Adapter, AdapterInfo)> {
+    #[cfg(target_arch = "wasm32")]
+    super::browser::check_webgpu()?;
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: match id {
+            AdapterId::LowPower => wgpu::PowerPreference::LowPower,
+            _ => wgpu::PowerPreference::HighPerformance,
+        },
+        force_fallback_adapter: id == AdapterId::Fallback,
+        ..Default::default()
+    };
+    let adapter = instance.request_adapter(&options).await.map_err(|_| {
+        Error::NoGpu("WebGPU found no adapter. The driver may be missing, or blocked.".into())
+    })?;
+
+    let (info, limits) = (adapter.get_info(), adapter.limits());
+    #[cfg(target_arch = "wasm32")]
+    let info = super::browser::with_name(info, &options).await;
+    let features = (adapter.features() & wgpu::Features::all_webgpu_mask()).iter_names();
+    let info = AdapterInfo {
+        id,
+        software: info.device_type == wgpu::DeviceType::Cpu,
+        name: info.name,
+        features: features.map(|(name, _)| name.to_lowercase().replace('_', "-")).collect(),
+        limits: BTreeMap::from([
+            ("maxBufferSize", limits.max_buffer_size),
+            ("maxStorageBufferBindingSize", limits.max_storage_buffer_binding_size),
+            ("maxComputeWorkgroupStorageSize", limits.max_compute_workgroup_storage_size.into()),
+            (
+                "maxComputeInvocationsPerWorkgroup",
+                limits.max_compute_invocations_per_workgroup.into(),
+            ),
+            (
+                "maxComputeWorkgroupsPerDimension",
+                limits.max_compute_workgroups_per_dimension.into(),
+            ),
+            ("maxTextureDimension2D", limits.max_texture_dimension_2d.into()),
+        ]),
+    };
+    Ok((instance, adapter, info))
+}
+
+/// The distinct adapters on offer.
+pub async fn adapters() -> Vec<AdapterInfo> {
+    let mut found: Vec<AdapterInfo> = Vec::new();
+    for id in [AdapterId::HighPerformance, AdapterId::LowPower, AdapterId::Fallback] {
+        if let Ok((.., info)) = request(id).await
+            && !found.iter().any(|other| AdapterInfo { id, ..other.clone() } == info)
+        {
+            found.push(info);
+        }
+    }
+    found
+}

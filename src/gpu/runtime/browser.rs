@@ -1,0 +1,121 @@
+//! The few things that a browser's WebGPU offers and wgpu does not pass on.
+
+use futures_util::future::{Either, select};
+use js_sys::{JSON, Object, Promise, Reflect};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+
+use super::recording::Slot;
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
+
+#[wasm_bindgen]
+extern "C" {
+    type RawGpu;
+    #[wasm_bindgen(method, js_name = requestAdapter)]
+    fn request_adapter(this: &RawGpu, options: &JsValue) -> Promise;
+
+    #[wasm_bindgen(js_name = setTimeout)]
+    fn set_timeout(callback: &js_sys::Function, milliseconds: u32);
+
+    type RawDevice;
+    #[wasm_bindgen(method, js_name = createShaderModule)]
+    fn create_shader_module(this: &RawDevice, descriptor: &JsValue) -> JsValue;
+    #[wasm_bindgen(method, js_name = createBindGroupLayout)]
+    fn create_bind_group_layout(this: &RawDevice, descriptor: &JsValue) -> JsValue;
+    #[wasm_bindgen(method, js_name = createPipelineLayout)]
+    fn create_pipeline_layout(this: &RawDevice, descriptor: &JsValue) -> JsValue;
+    #[wasm_bindgen(method, js_name = createComputePipelineAsync)]
+    fn create_compute_pipeline_async(this: &RawDevice, descriptor: &JsValue) -> Promise;
+}
+
+/// The value at a path of property names; `undefined` if there is none.
+fn property(object: &JsValue, path: &[&str]) -> JsValue {
+    path.iter()
+        .fold(object.clone(), |object, &key| Reflect::get(&object, &key.into()).unwrap_or_default())
+}
+
+fn object(entries: &[(&str, JsValue)]) -> JsValue {
+    let object = Object::new();
+    for (key, value) in entries {
+        Reflect::set(&object, &(*key).into(), value).expect("a new object takes any key");
+    }
+    object.into()
+}
+
+fn navigator_gpu() -> JsValue {
+    property(&js_sys::global(), &["navigator", "gpu"])
+}
+
+pub fn check_webgpu() -> Result<()> {
+    let is_insecure = property(&js_sys::global(), &["isSecureContext"]) == JsValue::FALSE;
+    match navigator_gpu().is_truthy() {
+        true => Ok(()),
+        false if is_insecure => {
+            Err(Error::NoGpu("WebGPU needs a page served over HTTPS, or from localhost.".into()))
+        }
+        false => Err(Error::NoGpu("this browser or runtime does not offer WebGPU.".into())),
+    }
+}
+
+/// Fills in the name, which browsers usually leave blank, from the vendor and architecture.
+pub async fn with_name(
+    mut info: wgpu::AdapterInfo,
+    options: &wgpu::RequestAdapterOptions<'_, '_>,
+) -> wgpu::AdapterInfo {
+    if info.name.is_empty() {
+        let is_low_power = options.power_preference == wgpu::PowerPreference::LowPower;
+        let request = navigator_gpu().unchecked_into::<RawGpu>().request_adapter(&object(&[
+            ("powerPreference", if is_low_power { "low-power" } else { "high-performance" }.into()),
+            ("forceFallbackAdapter", options.force_fallback_adapter.into()),
+        ]));
+        let adapter = JsFuture::from(request).await.unwrap_or_default();
+        let words =
+            ["vendor", "architecture"].map(|key| property(&adapter, &["info", key]).as_string());
+        let name = words.map(Option::unwrap_or_default).join(" ");
+        info.name = if name.trim().is_empty() { "unnamed adapter" } else { name.trim() }.into();
+    }
+    if info.name.to_lowercase().contains("swiftshader") {
+        info.device_type = wgpu::DeviceType::Cpu;
+    }
+    info
+}
+
+/// Compiles a shader without holding up the device's queue, which wgpu cannot do. While the
+/// returned pipeline lives, the browser answers a request for an equal one from its cache.
+pub fn compile_aside(device: &wgpu::Device, source: &str) -> JsFuture {
+    let device: &RawDevice =
+        device.as_webgpu().expect("the only wasm backend is WebGPU").unchecked_ref();
+    let entry = |binding: u32, kind: &str| {
+        format!(r#"{{"binding":{binding},"visibility":4,"buffer":{{"type":"{kind}"}}}}"#)
+    };
+    let storage = |slot: Slot| {
+        entry(slot as u32, if slot.is_written() { "storage" } else { "read-only-storage" })
+    };
+    let entries = [&[entry(0, "uniform")][..], &Slot::ALL.map(storage)].concat();
+    let entries =
+        JSON::parse(&format!(r#"{{"entries":[{}]}}"#, entries.join(","))).expect("this is JSON");
+    let groups = js_sys::Array::of1(&device.create_bind_group_layout(&entries));
+    let module = device.create_shader_module(&object(&[("code", source.into())]));
+    JsFuture::from(device.create_compute_pipeline_async(&object(&[
+        ("layout", device.create_pipeline_layout(&object(&[("bindGroupLayouts", groups.into())]))),
+        ("compute", object(&[("module", module), ("entryPoint", "main".into())])),
+    ])))
+}
+
+/// Waits for `work`, and meanwhile keeps asking whether the job was cancelled.
+pub async fn until_cancelled<T>(
+    work: impl Future<Output = T>,
+    progress: Progress<'_>,
+) -> Result<T> {
+    let mut work = std::pin::pin!(work);
+    loop {
+        let pause = async {
+            JsFuture::from(Promise::new(&mut |resolve, _| set_timeout(&resolve, 4))).await
+        };
+        if let Either::Left((output, _)) = select(work.as_mut(), std::pin::pin!(pause)).await {
+            return Ok(output);
+        }
+        progress.check().await?;
+    }
+}

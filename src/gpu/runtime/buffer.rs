@@ -1,0 +1,148 @@
+//! Buffers that are freed when dropped and counted while they live.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use wgpu::BufferUsages as Usage;
+
+/// WebGPU's default limit for a storage binding. Work is cut to fit it unless that would be wasteful.
+pub const ORDINARY_BYTES: usize = 128 << 20;
+
+pub struct Buffer {
+    raw: wgpu::Buffer,
+    tally: Rc<Cell<u64>>,
+}
+
+impl Deref for Buffer {
+    type Target = wgpu::Buffer;
+
+    fn deref(&self) -> &wgpu::Buffer {
+        &self.raw
+    }
+}
+
+impl Drop for Buffer {
+    /// A browser would otherwise keep the memory until its next garbage collection.
+    fn drop(&mut self) {
+        self.tally.set(self.tally.get() - self.raw.size());
+        self.raw.destroy();
+    }
+}
+
+pub const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
+
+/// The buffers that are kept from one job to the next.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Scratch {
+    Input,
+    Output,
+    /// A tile in floats, between its first mix and its last.
+    Canvas,
+    /// The uniforms of one submission.
+    Params,
+    FftWork,
+    Spectrum,
+    Bitmap,
+    /// One of several that take turns.
+    Readback(usize),
+}
+
+/// Makes a device's buffers, and keeps those that serve job after job.
+pub struct Buffers {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    /// Bytes in live buffers: for images and their results, and for everything else.
+    tallies: [Rc<Cell<u64>>; 2],
+    scratch: RefCell<HashMap<Scratch, Rc<Buffer>>>,
+    /// Whether a scratch buffer was made since this was last taken. That is when memory runs out.
+    pub has_grown: Cell<bool>,
+}
+
+impl Buffers {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            tallies: Default::default(),
+            scratch: RefCell::default(),
+            has_grown: Cell::new(false),
+        }
+    }
+
+    /// Bytes held for images and their results, and for everything else.
+    pub fn memory(&self) -> [u64; 2] {
+        self.tallies.each_ref().map(|tally| tally.get())
+    }
+
+    fn counted(
+        &self,
+        tally: &Rc<Cell<u64>>,
+        label: &str,
+        bytes: usize,
+        usage: Usage,
+    ) -> Rc<Buffer> {
+        let size = bytes.next_multiple_of(16) as u64;
+        tally.set(tally.get() + size);
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        Rc::new(Buffer { raw: self.device.create_buffer(&descriptor), tally: tally.clone() })
+    }
+
+    /// A buffer for the pixels of an image or its result.
+    pub fn for_pixels(&self, bytes: usize) -> Rc<Buffer> {
+        self.counted(&self.tallies[0], "pixels", bytes, STORAGE)
+    }
+
+    pub fn working(&self, label: &str, bytes: usize, usage: Usage) -> Rc<Buffer> {
+        self.counted(&self.tallies[1], label, bytes, usage)
+    }
+
+    /// A storage buffer that holds these numbers in float32.
+    pub fn table(&self, label: &str, values: impl IntoIterator<Item = f64>) -> Rc<Buffer> {
+        self.table_of(label, &values.into_iter().map(|value| value as f32).collect::<Vec<_>>())
+    }
+
+    pub fn table_of<T: bytemuck::Pod>(&self, label: &str, values: &[T]) -> Rc<Buffer> {
+        let buffer = self.working(label, size_of_val(values), STORAGE);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(values));
+        buffer
+    }
+
+    /// A kept buffer of at least `bytes`. One over 128 MiB is freed when a smaller one is asked for.
+    pub fn scratch(&self, which: Scratch, bytes: usize) -> Rc<Buffer> {
+        // Sizes go up in coarse steps, so that a moving slider does not reallocate on every value.
+        let bytes = if bytes <= ORDINARY_BYTES { bytes.next_power_of_two() } else { bytes };
+        let fitting = bytes as u64..=bytes.next_multiple_of(16).max(ORDINARY_BYTES) as u64;
+        self.release_if(which, |buffer| !fitting.contains(&buffer.size()));
+        let usage = match which {
+            Scratch::Readback(_) => Usage::MAP_READ | Usage::COPY_DST,
+            Scratch::Params => Usage::UNIFORM | Usage::COPY_DST,
+            _ => STORAGE,
+        };
+        let create = || {
+            self.has_grown.set(true);
+            self.working(&format!("{which:?}"), bytes, usage)
+        };
+        self.scratch.borrow_mut().entry(which).or_insert_with(create).clone()
+    }
+
+    /// Like [`Buffers::scratch`], for contents that must last: a buffer still in use is left to its user.
+    pub fn borrow(&self, which: Scratch, bytes: usize) -> Rc<Buffer> {
+        self.release_if(which, |buffer| {
+            Rc::strong_count(buffer) > 1 || buffer.size() as usize > bytes.max(ORDINARY_BYTES / 2)
+        });
+        self.scratch(which, bytes)
+    }
+
+    pub fn release(&self, which: Scratch) {
+        self.scratch.borrow_mut().remove(&which);
+    }
+
+    fn release_if(&self, which: Scratch, is_unfit: impl FnOnce(&Rc<Buffer>) -> bool) {
+        if self.scratch.borrow().get(&which).is_some_and(is_unfit) {
+            self.release(which);
+        }
+    }
+}

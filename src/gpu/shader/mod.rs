@@ -1,0 +1,12 @@
+//! The shaders' names, and their text.
+
+mod dft;
+mod direct;
+mod fft;
+mod key;
+mod wgsl;
+
+pub use dft::twiddle;
+pub use direct::AHEAD;
+pub use fft::{Stage, teams_per_group};
+pub use key::{RENORMALIZE_ROWS, STANDBY, Shader};

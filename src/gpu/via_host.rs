@@ -1,0 +1,94 @@
+//! From host memory to host memory, a tile at a time: for arrays, and for several devices at once.
+
+use std::rc::Rc;
+
+use futures_util::future::join_all;
+use web_time::Instant;
+
+use super::arrays::ArrayJob;
+use super::backend::Gpu;
+use crate::base::error::Result;
+use crate::base::timings::since;
+use crate::data::content::Content;
+use crate::plan::executor::{Assembly, Executor, Run, Task};
+use crate::plan::graph::{Budget, Graph, TileOps};
+
+/// The tiles of each device.
+pub fn share_out(gpus: &[Rc<Gpu>], task: Task) -> Result<Vec<Vec<TileOps>>> {
+    let smallest = gpus.iter().map(|gpu| gpu.budget()).min_by_key(|budget| budget.floats);
+    let budget = Budget { lanes: gpus.len(), ..smallest.expect("there is a device") };
+    let mut shares = vec![Vec::new(); gpus.len()];
+    for (number, tile) in
+        Graph::new(task.edit, &task.changes.areas, budget)?.tiles.into_iter().enumerate()
+    {
+        shares[number % gpus.len()].push(tile);
+    }
+    Ok(shares)
+}
+
+impl Executor<Content> for [Rc<Gpu>] {
+    async fn run(
+        &self,
+        task: Task<'_>,
+        source: &Content,
+        target: &mut Option<Content>,
+    ) -> Result<Run> {
+        let shares = share_out(self, task)?;
+        let assembly = Assembly::new(task, shares.iter().map(Vec::len).sum(), source, target)?;
+        // Each device runs to its end, even if another fails, so that none is left in mid-job.
+        let runs = join_all(self.iter().zip(&shares).map(async |(gpu, tiles)| {
+            let mut run = Run::default();
+            for (number, tile) in tiles.iter().enumerate() {
+                let task = Task { progress: task.progress.part(number, tiles.len()), ..task };
+                assembly.put(tile.output, run_tile(gpu, task, source, tile, &mut run).await?);
+            }
+            Result::Ok(run)
+        }));
+        runs.await.into_iter().try_fold(Run::default(), |all, run| Ok(all.beside(run?)))
+    }
+}
+
+async fn run_tile(
+    gpu: &Gpu,
+    task: Task<'_>,
+    source: &Content,
+    tile: &TileOps,
+    run: &mut Run,
+) -> Result<Content> {
+    let (device, progress, started, before) =
+        (&gpu.device, task.progress, Instant::now(), run.timings);
+    // Whatever time was not spent on compiling or uploading went into the kernel.
+    let end_kernel = |run: &mut Run| {
+        let elsewhere = run.timings.compile - before.compile + run.timings.upload - before.upload;
+        run.timings.kernel += since(started) - elsewhere;
+        Instant::now()
+    };
+    let (output, computed) = match source {
+        Content::Array(array) => {
+            let work = async {
+                let mut job =
+                    ArrayJob::upload(device, &gpu.programs, task, array, tile, run).await?;
+                device.queue.enqueue(std::mem::take(&mut job.recording), progress).await?;
+                device.queue.wait(progress).await?;
+                let computed = end_kernel(run);
+                Ok((job.download(device, array, progress).await?.into(), computed))
+            };
+            device.guard(progress, work).await?
+        }
+        Content::Image(image) => {
+            let bands = gpu.upload(&image.crop(tile.input)?, progress).await?;
+            run.timings.upload += since(started);
+            let work = async {
+                let target = bands.blank(device)?;
+                let job = gpu.image_job(task, &bands, tile.input.start, &target);
+                job.enqueue(std::slice::from_ref(tile), run).await.map(|()| target)
+            };
+            let target = device.guard(progress, work).await?;
+            let computed = end_kernel(run);
+            let window = tile.output.relative_to(tile.input.start, task.edit.context.shape);
+            (gpu.download(&target, image, progress).await?.crop(window)?.into(), computed)
+        }
+    };
+    run.timings.readback += since(computed);
+    Ok(output)
+}

@@ -1,0 +1,107 @@
+//! What a backend must do: take an edit from one surface to another.
+
+use std::cell::RefCell;
+
+use super::changes::Changes;
+use super::edit::Edit;
+use super::pass::Plan;
+use crate::base::error::Result;
+use crate::base::grid::{Block, Lattice};
+use crate::base::progress::Progress;
+use crate::base::timings::Timings;
+use crate::data::content::Content;
+
+/// An edit to run, and how.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub edit: &'a Edit,
+    pub changes: &'a Changes,
+    /// A GPU then prefers the shaders that it has compiled. If the result stays with it, it may
+    /// return before the work is done.
+    pub interactive: bool,
+    pub progress: Progress<'a>,
+}
+
+/// What a backend did.
+#[derive(Default)]
+pub struct Run {
+    /// The passes of the first convolution, in words; empty if there was none.
+    pub algorithm: String,
+    pub timings: Timings,
+    /// Where tiles met.
+    pub seams: Lattice,
+    pub warnings: Vec<String>,
+}
+
+impl Run {
+    /// Takes note of a convolution that makes `area`.
+    pub fn note(&mut self, plan: &Plan, area: Block) {
+        if self.algorithm.is_empty() {
+            self.algorithm = plan.describe();
+        }
+        plan.add_seams(area, &mut self.seams);
+    }
+
+    /// This run and one that another device did at the same time.
+    pub fn beside(mut self, other: Self) -> Self {
+        if self.algorithm.is_empty() {
+            self.algorithm = other.algorithm;
+        }
+        let (own, others) = (&mut self.timings, other.timings);
+        own.compile = own.compile.max(others.compile);
+        own.upload = own.upload.max(others.upload);
+        own.kernel = own.kernel.max(others.kernel);
+        own.readback = own.readback.max(others.readback);
+        for (seams, more) in self.seams.iter_mut().zip(other.seams) {
+            seams.extend(more);
+            seams.sort_unstable();
+            seams.dedup();
+        }
+        self.warnings.extend(other.warnings);
+        self
+    }
+}
+
+/// A backend that can work on a `Surface`, which is where pixels are: host memory or a GPU's buffers.
+pub trait Executor<Surface> {
+    /// Lowers the task to a graph with tiles of the backend's own size, and runs that.
+    ///
+    /// `target` holds the last result. It may be empty if the changes are fresh. After an error,
+    /// its pixels in the changed areas are undefined.
+    async fn run(
+        &self,
+        task: Task<'_>,
+        source: &Surface,
+        target: &mut Option<Surface>,
+    ) -> Result<Run>;
+}
+
+/// A result in host memory while its tiles come in.
+pub struct Assembly<'a> {
+    target: RefCell<&'a mut Option<Content>>,
+    /// A lone tile that is the whole result is moved in, not copied.
+    is_one_whole: bool,
+}
+
+impl<'a> Assembly<'a> {
+    pub fn new(
+        task: Task,
+        tiles: usize,
+        source: &Content,
+        target: &'a mut Option<Content>,
+    ) -> Result<Self> {
+        let is_whole = task.changes.is_whole(task.edit);
+        let is_one_whole = is_whole && tiles == 1;
+        if task.changes.is_fresh && !is_one_whole {
+            *target = Some(if is_whole { source.blank(source.dims())? } else { source.copy()? });
+        }
+        Ok(Self { target: RefCell::new(target), is_one_whole })
+    }
+
+    pub fn put(&self, block: Block, part: Content) {
+        match &mut **self.target.borrow_mut() {
+            Some(all) if !self.is_one_whole => all.paste(block, &part, Block::whole(part.dims())),
+            whole => *whole = Some(part),
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! An edit as the ops that a backend runs, tile by tile.
+//!
+//! ```text
+//! original ─ unpack ─ fill ─┬─ convolve ─┐
+//!                           └─ pixelate ─┼─ mix, by a mask ─ … ─ pack ─ result
+//!                               a colour ┘
+//! ```
+//!
+//! A tile's pixels stay in floats from its first mix to its last, so they are rounded only once.
+//! An array's graph has one convolution in each tile, and nothing else.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::blocks::BlockGrid;
+use super::edit::{Context, Convolution, Edit, Effect, Layer};
+use super::planes::Planes;
+use super::tiles::Tiling;
+use crate::base::error::{Error, Result};
+use crate::base::grid::Block;
+use crate::mask::Mask;
+
+/// How large a backend's tiles may be, and how many it runs at once.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// The floats in a tile's input: ordinarily, and at the very most.
+    pub floats: [usize; 2],
+    /// Whether those count all planes together, as in one buffer, or each apart.
+    pub stacks_planes: bool,
+    /// Up to this halo, tiles keep to the ordinary size however much work the halos repeat.
+    pub ordinary_halo: usize,
+    pub lanes: usize,
+}
+
+pub struct Graph {
+    pub context: Context,
+    pub tiles: Vec<TileOps>,
+}
+
+/// All that makes one box of the result. Positions are in the whole picture.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TileOps {
+    pub output: Block,
+    /// A box around all that the ops read. Past the far side it wraps round.
+    pub input: Block,
+    /// At least one, in order.
+    pub mixes: Vec<Mix>,
+}
+
+/// Lays paint over a part of the tile.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Mix {
+    pub area: Block,
+    /// `None` covers all of the area.
+    pub mask: Option<Arc<Mask>>,
+    pub paint: Paint,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Paint {
+    Colour([f64; 3]),
+    Convolve(Convolve),
+    Pixelate(Pixelate),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Convolve {
+    /// The mix's area with its halo.
+    pub input: Unpack,
+    /// The mix's area, within the input.
+    pub window: Block,
+    pub convolution: Arc<Convolution>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Pixelate {
+    /// The blocks that the mix's area touches, in row-major pieces that each fit the budget.
+    pub inputs: Vec<Unpack>,
+    pub grids: [BlockGrid; 2],
+    pub planes: Planes,
+}
+
+impl Pixelate {
+    /// The bounds of the blocks that `area` touches: those between rows, then between columns.
+    pub fn lines(&self, area: Block) -> [Vec<usize>; 2] {
+        [0, 1].map(|axis| self.grids[axis].lines(area.range(axis + 1)))
+    }
+}
+
+/// A box of the original as planes of floats, with fills painted in. It may wrap round.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Unpack {
+    pub block: Block,
+    pub fills: Vec<Fill>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Fill {
+    pub area: Block,
+    /// It covers each pixel wholly or not at all.
+    pub mask: Arc<Mask>,
+    pub colour: [f64; 3],
+}
+
+impl TileOps {
+    /// Each convolution, with the area that it is for.
+    pub fn convolves(&self) -> impl Iterator<Item = (&Convolve, Block)> {
+        self.mixes.iter().filter_map(|mix| match &mix.paint {
+            Paint::Convolve(convolve) => Some((convolve, mix.area)),
+            _ => None,
+        })
+    }
+}
+
+impl Graph {
+    /// The ops that make these areas of an edit's result.
+    pub fn new(edit: &Edit, areas: &[Block], budget: Budget) -> Result<Self> {
+        let (shape, mut tiles) = (edit.context.shape, Vec::new());
+        let lanes = (budget.lanes / areas.len().max(1)).max(1);
+        for &area in areas {
+            let layers: Vec<&Layer> =
+                edit.layers.iter().filter(|it| it.bounds.intersection(area).is_some()).collect();
+            // A pixelation reads in pieces, so only the halos of convolutions must fit.
+            let tiling = (layers.iter().filter(|it| matches!(it.effect, Effect::Convolve(_))))
+                .fold(Tiling::with_halo(shape, [0; 3]), |all, layer| all.and(layer.tiling(shape)));
+            let planes = match layers[..] {
+                _ if !budget.stacks_planes => 1,
+                [Layer { effect: Effect::Convolve(only), .. }] => only.plane_count(),
+                _ => 4,
+            };
+            let [ordinary, largest] = budget.floats.map(|floats| floats / planes);
+            let [depth, height, width] = tiling.halo();
+            let cut = (depth == 0 && height.max(width) <= budget.ordinary_halo)
+                .then(|| tiling.fit(area, ordinary, lanes))
+                .flatten()
+                .or_else(|| tiling.fit_or_grow(area, ordinary, largest, lanes))
+                .ok_or_else(too_far)?;
+            for tile in cut {
+                tiles.push(lower(edit, &layers, tile.output, [ordinary, largest])?);
+            }
+        }
+        Ok(Self { context: edit.context, tiles })
+    }
+}
+
+fn too_far() -> Error {
+    Error::TooLarge("The stencil reaches too far for the largest buffer.".into())
+}
+
+fn lower(edit: &Edit, layers: &[&Layer], output: Block, cells: [usize; 2]) -> Result<TileOps> {
+    let shape = edit.context.shape;
+    let no_halo = Tiling::with_halo(shape, [0; 3]);
+    let (mut mixes, mut reads) = (Vec::new(), no_halo);
+    for layer in layers {
+        let Some(area) = layer.bounds.intersection(output) else { continue };
+        let paint = match &layer.effect {
+            Effect::Fill(colour, _) => Paint::Colour(*colour),
+            Effect::Convolve(convolution) => {
+                let tile = layer.tiling(shape).tile(area);
+                let (input, convolution) = (unpack(edit, tile.input), convolution.clone());
+                Paint::Convolve(Convolve { input, window: tile.window, convolution })
+            }
+            Effect::Pixelate(grids, planes) => {
+                let blocks = Block::of(grids[0].span(area.range(1)), grids[1].span(area.range(2)));
+                let pieces =
+                    no_halo.fit_or_grow(blocks, cells[0], cells[1], 1).ok_or_else(too_far)?;
+                let inputs = pieces.iter().map(|piece| unpack(edit, piece.input)).collect();
+                Paint::Pixelate(Pixelate { inputs, grids: grids.clone(), planes: *planes })
+            }
+        };
+        reads = reads.and(layer.tiling(shape));
+        mixes.push(Mix { area, mask: layer.mask.clone(), paint });
+    }
+    if mixes.is_empty() {
+        // A mix that covers nothing still takes the original to the result.
+        let mask = Some(Mask::empty().into());
+        mixes.push(Mix { area: output, mask, paint: Paint::Colour([0.0; 3]) });
+    }
+    Ok(TileOps { output, input: reads.tile(output).input, mixes })
+}
+
+fn unpack(edit: &Edit, block: Block) -> Unpack {
+    let mut fills = Vec::new();
+    for layer in &edit.layers {
+        if let Effect::Fill(colour, solid) = &layer.effect {
+            let parts = block.unwrapped(edit.context.shape);
+            let areas = parts.filter_map(|part| part.intersection(layer.bounds));
+            fills.extend(areas.map(|area| Fill { area, mask: solid.clone(), colour: *colour }));
+        }
+    }
+    Unpack { block, fills }
+}

@@ -1,0 +1,131 @@
+//! How one stencil is computed: as which passes, and each by which algorithm.
+
+use serde::{Deserialize, Serialize};
+
+use super::direct::Unrolling;
+use super::fft::Cut;
+use crate::base::error::Result;
+use crate::base::grid::{self, Block, Dims};
+use crate::base::progress::Meter;
+use crate::spec::edge::Edge;
+use crate::spec::stencil::Stencil3;
+use crate::weights::{Divisors, Weights};
+
+/// The algorithms, without their settings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Method {
+    /// Every tap is multiplied out. On a GPU, by a shader unrolled for one radius.
+    Direct,
+    /// Every tap is multiplied out by a shader that loops, and so serves any radius.
+    General,
+    /// The same, for weights that lie along a column.
+    Column,
+    /// Overlap-save convolution of tiles.
+    Fft,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Algorithm {
+    Direct(Unrolling),
+    General,
+    Column,
+    /// The cuts along the height and the width.
+    Fft([Cut; 2]),
+}
+
+impl Algorithm {
+    pub fn method(&self) -> Method {
+        match self {
+            Self::Direct(_) => Method::Direct,
+            Self::General => Method::General,
+            Self::Column => Method::Column,
+            Self::Fft(_) => Method::Fft,
+        }
+    }
+}
+
+/// One sweep over the array.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pass {
+    /// The stencil's axes whose weights this pass applies.
+    pub axes: [bool; 3],
+    /// The array as this pass sees it. A pass along the depth alone sees each slice as one row.
+    pub shape: Dims,
+    /// The folded radius along the axes of `shape`.
+    pub radius: Dims,
+    /// The outputs that are needed. A backend may compute more.
+    pub window: Block,
+    pub algorithm: Algorithm,
+    /// In the unit of `cost.rs`.
+    pub cost: f64,
+}
+
+impl Pass {
+    /// The pass's weights, and its divisors under `renormalize`, for the array's own `shape`.
+    pub async fn weights(
+        &self,
+        stencil: &Stencil3,
+        shape: Dims,
+        meter: &Meter<'_>,
+    ) -> Result<(Weights, Option<Divisors>)> {
+        let weights = Weights::new(stencil, shape, self.axes, meter).await?;
+        let weights = Weights { radius: self.radius, ..weights };
+        let divisors = match stencil.edge {
+            Edge::Renormalize => Some(Divisors::new(&weights, self.shape, meter).await?),
+            _ => None,
+        };
+        Ok((weights, divisors))
+    }
+}
+
+/// The passes of one step.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub passes: Vec<Pass>,
+}
+
+impl Plan {
+    pub fn cost(&self) -> f64 {
+        self.passes.iter().map(|pass| pass.cost).sum()
+    }
+
+    /// The bytes of each large block that working out the weights and divisors takes.
+    pub fn weight_blocks(&self, stencil: &Stencil3) -> [f64; 3] {
+        let count = |pass: &Pass| Weights::count_for(pass.radius, stencil.is_symmetric());
+        [8.0 * self.passes.iter().map(count).sum::<f64>(); 3]
+    }
+
+    /// Notes where the `output` of this plan begins, and where the FFT's own tiles do.
+    pub fn add_seams(&self, output: Block, seams: &mut grid::Lattice) {
+        let Block { start, size } = output;
+        let mut steps = size;
+        if let Some(&Pass {
+            algorithm: Algorithm::Fft([rows, columns]),
+            axes: [_, true, true],
+            ..
+        }) = self.passes.last()
+        {
+            steps = [size[0], rows.valid, columns.valid];
+        }
+        for (axis, seams) in seams.iter_mut().enumerate() {
+            seams.extend(
+                (start[axis]..start[axis] + size[axis])
+                    .step_by(steps[axis])
+                    .filter(|&seam| seam > 0),
+            );
+            seams.sort_unstable();
+            seams.dedup();
+        }
+    }
+
+    /// The passes in words, such as `column + general`.
+    pub fn describe(&self) -> String {
+        let name = |pass: &Pass| match pass.algorithm {
+            Algorithm::Direct(_) => "direct".into(),
+            Algorithm::General => "general".into(),
+            Algorithm::Column => "column".into(),
+            Algorithm::Fft([rows, columns]) => format!("fft {}×{}", columns.size, rows.size),
+        };
+        self.passes.iter().map(name).collect::<Vec<String>>().join(" + ")
+    }
+}

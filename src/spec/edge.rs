@@ -1,0 +1,29 @@
+//! The edge rules.
+
+use serde::{Deserialize, Serialize};
+
+/// What a window sees past the side of an array `a b c d`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Edge {
+    /// Nothing: the window is cut, and the divisor is the sum of the weights left.
+    Renormalize,
+    /// `a a a | a b c d | d d d`
+    Nearest,
+    /// `c b a | a b c d | d c b`
+    Reflect,
+    /// `d c b | a b c d | c b a`
+    Mirror,
+    /// `b c d | a b c d | a b c`
+    Wrap,
+    /// Zeros.
+    Constant,
+}
+
+impl Edge {
+    /// Whether the cells outside add nothing to a sum.
+    pub(crate) fn is_empty_outside(self) -> bool {
+        matches!(self, Self::Renormalize | Self::Constant)
+    }
+}

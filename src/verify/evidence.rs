@@ -1,0 +1,90 @@
+//! A result with all that is needed to check it, and the verdict.
+
+use serde::Serialize;
+
+use super::difference::Difference;
+use super::sample;
+use super::tally::Tally;
+use crate::base::error::{Result, require};
+use crate::base::grid::{self, Lattice};
+use crate::base::progress::Progress;
+use crate::data::content::{Content, SampleType};
+use crate::reference::{DOUBLE_TOLERANCE, Reference, Regions, TOLERANCE};
+use crate::spec::options::Options;
+
+/// How far a result is from the serial reference.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Whether every error is within the tolerance.
+    pub passed: bool,
+    /// The largest error, in levels for an image. Infinite if a NaN or an infinity is out of place.
+    pub max_error: f64,
+    /// The root of the mean squared error.
+    pub rms_error: f64,
+    /// The largest error allowed.
+    pub tolerance: f64,
+    /// Pixels or elements compared. Fewer than `total` means that a sample was checked.
+    pub checked: usize,
+    /// Pixels or elements in all.
+    pub total: usize,
+    /// Milliseconds that the reference takes for the whole job; an estimate after a sample.
+    pub serial: f64,
+}
+
+/// A result and how it came about.
+pub struct Evidence<'a> {
+    pub original: &'a Content,
+    pub result: &'a Content,
+    pub options: &'a Options,
+    /// Whether a GPU computed it, in f32 whatever its type.
+    pub is_from_gpu: bool,
+    /// Where tiles met.
+    pub seams: Lattice,
+}
+
+impl Evidence<'_> {
+    /// Unless `full`, a long job is checked on a sample.
+    pub async fn verify(
+        &self,
+        full: bool,
+        progress: Progress<'_>,
+    ) -> Result<(Verdict, Difference)> {
+        let Self { original, result, options, .. } = *self;
+        let describe =
+            |content: &Content| (content.shape(), content.channels(), content.sample_type());
+        require!(
+            describe(original) == describe(result),
+            "The result's shape or type is not the original's."
+        );
+        let mut tally = Tally::new(result, self.tolerance());
+        let add = &mut |index, expected| tally.add(index, expected);
+        let serial = if let Some(regions) = Regions::new(original, options)? {
+            sample::visit_regions(original, &regions, &self.seams, full, progress, add).await?.0
+        } else {
+            let stencil = options.stencil_for(original)?;
+            let mut reference =
+                Reference::new(original, &stencil, options.tone(), progress).await?;
+            let lattice = sample::lattice(original, &stencil, &self.seams, full);
+            reference.visit(&lattice, progress, add).await?;
+            reference.estimate_ms()
+        };
+        let verdict = Verdict {
+            passed: tally.largest <= tally.tolerance,
+            max_error: tally.largest,
+            rms_error: (tally.squares / tally.count as f64).sqrt(),
+            tolerance: tally.tolerance,
+            checked: tally.count / result.channels(),
+            total: grid::volume(result.dims()),
+            serial,
+        };
+        Ok((verdict, tally.difference))
+    }
+
+    fn tolerance(&self) -> f64 {
+        let Content::Array(array) = self.original else { return 1.0 };
+        let is_double = self.original.sample_type() == SampleType::Float64 && !self.is_from_gpu;
+        array.largest() * if is_double { DOUBLE_TOLERANCE } else { TOLERANCE }
+    }
+}

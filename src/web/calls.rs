@@ -1,0 +1,37 @@
+//! How a call's errors and progress reach JavaScript.
+
+use js_sys::{Function, Promise};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+
+use crate::base::error::Error;
+use crate::base::progress::Watcher;
+use crate::engine::Control;
+
+pub type JsResult<T = JsValue> = Result<T, JsValue>;
+
+impl From<Error> for JsValue {
+    fn from(error: Error) -> Self {
+        let js_error = js_sys::Error::new(&error.to_string());
+        match error {
+            Error::ForeignFormat(_) => js_error.set_name("ForeignFormatError"),
+            Error::OutOfMemory(_) => js_error.set_name("OutOfMemoryError"),
+            _ => {}
+        }
+        js_error.into()
+    }
+}
+
+/// Wraps a function that takes the share done and promises whether to go on.
+pub fn control(watch: Function) -> Control<'static> {
+    let watcher: Box<Watcher> = Box::new(move |done| {
+        let answer = watch.call1(&JsValue::NULL, &done.into()).unwrap_or_default();
+        Box::pin(async move {
+            let goes_on = JsFuture::from(Promise::resolve(&answer))
+                .await
+                .is_ok_and(|answer| answer.is_truthy());
+            if goes_on { Ok(()) } else { Err(Error::Cancelled) }
+        })
+    });
+    Control { watcher: Some(watcher), interactive: false }
+}

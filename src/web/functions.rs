@@ -1,0 +1,116 @@
+//! The calls that need no engine. Twin: `js/functions.js`.
+
+use js_sys::Function;
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+
+use super::calls::{JsResult, control};
+use super::fields;
+use super::options::{Request, SaveOptions};
+use super::transfer::{self, Numbers, reply, to_js};
+use crate::base::{grid, limits};
+use crate::data::array::Array;
+use crate::engine::Backend;
+use crate::spec::kernel;
+use crate::verify::Evidence;
+use crate::{gpu, reference};
+
+/// The most weights along a side of what [`weights`] returns.
+const MOST_WEIGHTS_SHOWN: usize = 129;
+
+#[wasm_bindgen(start)]
+fn start() {
+    console_error_panic_hook::set_once();
+}
+
+#[wasm_bindgen]
+pub fn module() -> JsValue {
+    wasm_bindgen::module()
+}
+
+#[wasm_bindgen]
+pub async fn adapters() -> JsValue {
+    to_js(&gpu::adapters().await)
+}
+
+#[wasm_bindgen]
+pub fn limits() -> JsValue {
+    to_js(&json!({
+        "pixels": limits::PIXELS,
+        "dataBytes": limits::DATA_BYTES,
+        "fileBytes": limits::FILE_BYTES,
+        "radius": limits::RADIUS,
+        "steps": limits::STEPS,
+        "kernelSide": limits::KERNEL_SIDE,
+        "regions": limits::REGIONS,
+        "brushPoints": limits::BRUSH_POINTS,
+    }))
+}
+
+#[wasm_bindgen(js_name = parseKernel)]
+pub fn parse_kernel(text: &str) -> JsResult {
+    Ok(to_js(&kernel::text::parse(text)?))
+}
+
+/// Refuses options that no picture could take, before any work is done for them.
+#[wasm_bindgen(js_name = checkOptions)]
+pub fn check_options(filter: &Request, save: &str) -> JsResult<()> {
+    filter.to_options()?;
+    fields::parse::<SaveOptions>("options", save)?;
+    Ok(())
+}
+
+/// The default size of the request's one region, on a picture of this shape.
+#[wasm_bindgen(js_name = regionSize)]
+pub fn region_size(request: &Request, shape: &str) -> JsResult<f64> {
+    let [height, width] = fields::parse::<[f64; 2]>("shape", shape)?;
+    Ok(request.to_options()?.regions[0].default_size(width as usize, height as usize))
+}
+
+#[wasm_bindgen]
+pub fn weights(options: &Request) -> JsResult {
+    let stencil = options.to_options()?.stencil;
+    let stencil = stencil.for_axes(2).or_else(|error| {
+        [3, 1].iter().find_map(|&axes| stencil.for_axes(axes).ok()).ok_or(error)
+    })?;
+    let [ys, xs] = [1, 2].map(|axis| {
+        let step = stencil.radius[axis].div_ceil(MOST_WEIGHTS_SHOWN / 2).max(1);
+        let half = (stencil.radius[axis] / step) as isize;
+        (-half..=half).map(|index| index * step as isize).collect::<Vec<_>>()
+    });
+    let values: Vec<f64> = ys
+        .iter()
+        .flat_map(|&dy| xs.iter().map(move |&dx| [0, dy, dx]))
+        .map(|offset| reference::weight(&stencil, offset))
+        .collect();
+    Ok(transfer::to_numbers(&Array::new(&[ys.len(), xs.len()], values)?.into()))
+}
+
+#[wasm_bindgen]
+pub async fn verify(
+    original: Numbers,
+    result: Numbers,
+    options: Request,
+    backend: String,
+    seams: String,
+    full: bool,
+    watch: Function,
+) -> JsResult {
+    let backend: Option<Backend> = fields::parse("evidence's backend", &backend)?;
+    let seams =
+        fields::parse::<Option<Vec<Vec<usize>>>>("evidence's seams", &seams)?.unwrap_or_default();
+    let (original, result) = (original.to_content()?, result.to_content()?);
+    let seams = grid::pad_axes(&seams.iter().take(3).map(Vec::as_slice).collect::<Vec<_>>(), &[])
+        .map(Vec::from);
+    let is_from_gpu = backend == Some(Backend::Gpu);
+    let evidence = Evidence {
+        original: &original,
+        result: &result,
+        options: &options.to_options()?,
+        is_from_gpu,
+        seams,
+    };
+    let (verdict, difference) = evidence.verify(full, control(watch).progress()).await?;
+    let about = json!({ "verdict": verdict, "width": difference.width, "height": difference.pixels.len() / difference.width });
+    Ok(reply(&about, difference.pixels.as_flattened()))
+}

@@ -1,0 +1,157 @@
+//! The types of single options: how each is read, and what TypeScript calls it.
+
+use serde_json::Value;
+
+use super::fields::{Field, names_of, read_name, refuse};
+use crate::base::error::{Error, Result};
+use crate::engine::Backend;
+use crate::file::Format;
+use crate::gpu::AdapterId;
+use crate::spec::edge::Edge;
+use crate::spec::kernel;
+use crate::spec::options::{Light, Overlap};
+use crate::spec::per_axis::PerAxis;
+use crate::spec::stencil::FilterName;
+
+/// Implements [`Field`] from a TypeScript type and a function that reads.
+macro_rules! field {
+    ($type:ty as $typescript:expr, $read:expr) => {
+        impl Field for $type {
+            fn read(key: &str, value: Value) -> Result<Self> {
+                let read: fn(&str, Value) -> Result<Self> = $read;
+                read(key, value)
+            }
+
+            fn typescript() -> String {
+                $typescript.into()
+            }
+        }
+    };
+}
+
+/// Plain enums, each with its name in TypeScript.
+macro_rules! named {
+    ($($type:ty as $name:literal),+) => {
+        $(field!($type as $name, |key, value| read_name(key, &value));)+
+
+        /// Their TypeScript declarations.
+        pub fn declare_names() -> String {
+            [$(format!("export type {} = {};\n", $name, names_of::<$type>())),+].concat()
+        }
+    };
+}
+
+named!(
+    AdapterId as "AdapterId", Backend as "Backend", Edge as "Edge", FilterName as "Filter",
+    Format as "Format", Light as "Light", Overlap as "Overlap"
+);
+
+field!(bool as "boolean", |key, value| value.as_bool().ok_or_else(|| refuse(key, "true or false", &value)));
+
+field!(f64 as "number", |key, value| value.as_f64().ok_or_else(|| refuse(key, "a finite number", &value)));
+
+field!(usize as "number", |key, value| match value.as_f64() {
+    Some(number) if number < 0.0 => Err(refuse(key, "a whole number that is not negative", &value)),
+    Some(number) if number > u32::MAX.into() => Err(refuse(key, "within its limit", &value)),
+    Some(number) if number.fract() == 0.0 => Ok(number as usize),
+    _ => Err(refuse(key, "a whole number", &value)),
+});
+
+field!([f64; 2] as "readonly [number, number]", |key, value| match value.as_array().map(Vec::as_slice) {
+    Some([first, second]) => Ok([f64::read(key, first.clone())?, f64::read(key, second.clone())?]),
+    _ => Err(refuse(key, "given as two numbers", &value)),
+});
+
+/// A backend, or `None` for `auto`.
+pub struct BackendOrAuto(pub Option<Backend>);
+field!(BackendOrAuto as "Backend | \"auto\"", |key, value| match Backend::read(key, value.clone()) {
+    Err(_) if value != "auto" => Err(refuse(key, "auto, gpu, cpu or serial", &value)),
+    backend => Ok(Self(backend.ok())),
+});
+
+pub struct Quality(pub u8);
+field!(Quality as "number", |key, value| match usize::read(key, value.clone()) {
+    Ok(quality @ 1..=100) => Ok(Self(quality as u8)),
+    _ => Err(refuse(key, "a whole number from 1 to 100", &value)),
+});
+
+pub struct Colour(pub [u8; 3]);
+field!(Colour as "string", |key, value| {
+    let digits = value.as_str().and_then(|text| text.strip_prefix('#'));
+    let digits = digits.filter(|it| it.len() == 6 && it.bytes().all(|digit| digit.is_ascii_hexdigit()));
+    let packed = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    let [_, rgb @ ..] = packed.ok_or_else(|| refuse(key, "written as #rrggbb", &value))?.to_be_bytes();
+    Ok(Self(rgb))
+});
+
+pub struct KernelRows(pub Vec<Vec<f64>>);
+field!(KernelRows as "readonly (readonly number[])[] | string", |key, value| match value {
+    Value::String(text) => kernel::text::parse(&text).map(Self),
+    Value::Array(rows) => {
+        let row = |(number, row)| Vec::read(&format!("weights in the kernel's row {number}"), row);
+        (1..).zip(rows).map(row).collect::<Result<_>>().map(Self)
+    }
+    other => Err(refuse(key, "rows of numbers", &other)),
+});
+
+/// Bytes that come beside the JSON, by their place there. Twin: `toRequest` in `js/options.js`.
+pub struct Attachment(pub usize);
+field!(Attachment as "Uint8Array | Uint8ClampedArray", |key, value| {
+    let place = value["attachment"].as_u64().map(|place| Self(place as usize));
+    place.ok_or_else(|| refuse(key, "a Uint8Array", &value))
+});
+
+impl<T: Field> Field for Option<T> {
+    fn read(key: &str, value: Value) -> Result<Self> {
+        if value.is_null() { Ok(None) } else { T::read(key, value).map(Some) }
+    }
+
+    fn typescript() -> String {
+        T::typescript()
+    }
+
+    fn absent() -> Option<Self> {
+        Some(None)
+    }
+}
+
+impl<T: Field> Field for Vec<T> {
+    fn read(key: &str, value: Value) -> Result<Self> {
+        let Value::Array(items) = value else { return Err(refuse(key, "a list", &value)) };
+        let count = items.len();
+        let item = |(index, item)| numbered(T::NOUN, index, count, T::read(key, item));
+        items.into_iter().enumerate().map(item).collect()
+    }
+
+    fn typescript() -> String {
+        format!("readonly ({})[]", T::typescript())
+    }
+}
+
+/// Where there are several, lets a complaint say which one it is about.
+pub fn numbered<T>(
+    noun: Option<&str>,
+    index: usize,
+    count: usize,
+    outcome: Result<T>,
+) -> Result<T> {
+    outcome.map_err(|error| match noun {
+        Some(noun) if count > 1 && !matches!(error, Error::OutOfMemory(_)) => {
+            Error::Invalid(format!("{noun} {}: {error}", index + 1))
+        }
+        _ => error,
+    })
+}
+
+impl<T: Field> Field for PerAxis<T> {
+    fn read(key: &str, value: Value) -> Result<Self> {
+        match value {
+            Value::Array(_) => Vec::<T>::read(key, value).map(Self::from),
+            _ => T::read(key, value).map(Self::from),
+        }
+    }
+
+    fn typescript() -> String {
+        format!("{} | {}", T::typescript(), Vec::<T>::typescript())
+    }
+}
