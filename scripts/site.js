@@ -45,6 +45,7 @@ const scripts = await Promise.all([
   bundle({ main: "www/app/main.js" }),
   bundle({
     "worker/engine": "www/app/worker/engine.js",
+    "worker/measure": "www/app/worker/measure.js",
     "worker/verify": "www/app/worker/verify.js",
     "worker/cpu-worker": "pkg/cpu-worker.js",
   }),

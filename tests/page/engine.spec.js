@@ -81,6 +81,52 @@ test("RGBA pixels come back whole, in 8 bits and 16 @gpu-only", async ({ page })
   expect(outcomes).toEqual(Array(2).fill(["gpu", true, true]));
 });
 
+test("with regions, a frame is one submission and reads nothing back @gpu-only", async ({
+  page,
+}) => {
+  const frames = await page.evaluate(async () => {
+    // The engine draws to a canvas only on an adapter that it takes for hardware.
+    const hardware = { isFallbackAdapter: false, description: "", vendor: "a", architecture: "b" };
+    for (const [key, value] of Object.entries(hardware)) {
+      Object.defineProperty(GPUAdapterInfo.prototype, key, { get: () => value });
+    }
+    let calls = {};
+    for (const [{ prototype }, name] of [
+      [GPUQueue, "submit"],
+      [GPUBuffer, "mapAsync"],
+    ]) {
+      const original = prototype[name];
+      prototype[name] = function (...rest) {
+        calls[name] = (calls[name] ?? 0) + 1;
+        return original.apply(this, rest);
+      };
+    }
+    const engine = await Engine.create();
+    const [width, height] = [64, 48];
+    const picture = await engine.open(
+      new ImageData(new Uint8ClampedArray(4 * width * height).fill(255), width),
+    );
+    const screen = new OffscreenCanvas(width, height).getContext("2d");
+    const frames = [];
+    for (const x of [0, 10, 20, 30, 40]) {
+      const box = { shape: "rectangle", x, y: 0, width: 10, height: 10 };
+      const regions = [
+        { ...box, shape: "ellipse", y: 5, feather: 4, blur: { sigma: 2 } },
+        { ...box, y: 20, effect: "pixelate" },
+        { ...box, effect: "fill", color: "#ff0000" },
+      ];
+      calls = {};
+      const { backend } = await picture.filter({ regions, interactive: true });
+      screen.drawImage(await picture.draw({ width, height }), 0, 0);
+      const greens = [x - 5, x + 5].map((column) => screen.getImageData(column, 1, 1, 1).data[1]);
+      frames.push({ backend, calls, greens });
+    }
+    // The first frames take more memory, and are waited for.
+    return frames.slice(3);
+  });
+  expect(frames).toEqual(Array(2).fill({ backend: "gpu", calls: { submit: 1 }, greens: [255, 0] }));
+});
+
 for (const count of [2, 3]) {
   test(`${count} devices share the rows with no seams @gpu-only`, async ({ page }) => {
     const { devices, outcomes } = await page.evaluate(async (count) => {

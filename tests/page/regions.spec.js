@@ -24,8 +24,8 @@ const BLACK = [0, 0, 0, 255];
 test("hides two things, and leaves every other pixel as it was @gpu", async ({ app, page }) => {
   await app.start(image);
   await app.draw("Rectangle", image, FACE);
-  // A sixth of the shorter side is a sigma of 4.
-  await expect(app.radius).toHaveValue("16");
+  // A small region gets the least default sigma, which is 8.
+  await expect(app.radius).toHaveValue("32");
   await expect(page.getByText("For text and numbers, use Solid")).toBeVisible();
   await app.draw("Ellipse", image, PLATE);
   await app.field("Solid").check();
@@ -33,7 +33,9 @@ test("hides two things, and leaves every other pixel as it was @gpu", async ({ a
 
   let saved = await app.saved();
   expectPixels(saved, image, { levels: 0, where: outside(FACE, PLATE) });
-  expectPixels(saved, filtered(image, gaussian(4), 16), { where: within(FACE) });
+  // The blur reaches the solid region, and reads its colour.
+  const filled = picture(96, 64, (x, y) => pixel(within(PLATE)(x, y) ? saved : image, x, y));
+  expectPixels(saved, filtered(filled, gaussian(8), 32), { where: within(FACE) });
   expect(pixel(saved, 72, 42)).toEqual([255, 128, 0, 255]);
   expect(pixel(saved, 54, 30)).toEqual(pixel(image, 54, 30));
 
@@ -52,13 +54,14 @@ test("a thin region across a strong one does not uncover it, and a slip draws no
   await app.start(image);
   await app.draw("Rectangle", image, FACE);
   await app.drag(image, [2, 20], [50, 23]);
+  await app.radius.fill("2");
   await expect(app.regions).toHaveCount(2);
   const { x, y } = await app.pointAt(image, 70, 50);
   await page.mouse.move(x, y);
   await page.mouse.down();
   await page.mouse.move(x + 4, y + 4);
   await page.mouse.up();
-  expectPixels(await app.saved(), filtered(image, gaussian(4), 16), { where: within(FACE) });
+  expectPixels(await app.saved(), filtered(image, gaussian(8), 32), { where: within(FACE) });
   await expect(app.regions).toHaveCount(2);
 });
 
@@ -138,6 +141,24 @@ test("a solid region owes nothing to what lay under it, even where that is clear
   await app.expectBackend();
   expectPixels(readPng(files[0]), readPng(files[1]), { levels: 0 });
   expect(pixel(readPng(files[0]), 12, 12)).toEqual(BLACK);
+});
+
+test("what an eraser left under alpha 0 is not saved @gpu", async ({ app }) => {
+  const erased = picture(96, 64, (x, y) => pixel(image, x, y).with(3, x < 70 ? 255 : 0));
+  await app.start(erased);
+  await app.draw("Rectangle", image, FACE);
+  const cleared = picture(96, 64, (x, y) => (x < 70 ? pixel(erased, x, y) : [0, 0, 0, 0]));
+  expectPixels(await app.saved(), cleared, { levels: 0, where: outside(FACE) });
+});
+
+test("a weak box on an inverted background does not bring it back", async ({ app }) => {
+  await app.start(image);
+  await app.draw("Rectangle", image, FACE);
+  await app.field("Invert: keep this part sharp").check();
+  await app.radius.fill("40");
+  await app.draw("Rectangle", image, PLATE);
+  await app.radius.fill("2");
+  expectPixels(await app.saved(), filtered(image, gaussian(10), 40), { where: within(PLATE) });
 });
 
 test("works wholly by keyboard", async ({ app, page }) => {

@@ -47,7 +47,7 @@ function patchRegion(index, patch, gesture) {
 export const selectedRegion = () => state.regions[state.selected];
 
 /** All inverted regions show the effect of the first. */
-function effectIndex() {
+export function effectIndex() {
   return selectedRegion()?.invert ? state.regions.findIndex((each) => each.invert) : state.selected;
 }
 

@@ -3,7 +3,6 @@
 /** @import { methods } from "./worker/engine.js" */
 /** @import { Job } from "./worker/session.js" */
 
-import { filterOptions } from "./options.js";
 import { state } from "./state.js";
 import { notify } from "./tasks.js";
 import { Bridge } from "./worker/bridge.js";
@@ -20,6 +19,6 @@ export function currentPicture() {
 
 /** Everything that decides the filtered picture, as it stands now. @returns {Job} */
 export function currentJob() {
-  const { source, info } = currentPicture();
-  return { device: state.device, source, options: filterOptions(state, info) };
+  const { device, settings, regions } = state;
+  return { device, source: currentPicture().source, settings, regions };
 }

@@ -3,13 +3,8 @@
 /** @import { Device } from "./state.js" */
 
 import { engine } from "./engine.js";
-import {
-  DEFAULT_OUTPUT,
-  DEFAULT_SETTINGS,
-  fromAxisSizes,
-  SIGMAS_PER_RADIUS,
-  sigmaOf,
-} from "./settings.js";
+import { FILTER_NAMES, SIGMAS_PER_RADIUS } from "./filters.js";
+import { DEFAULT_OUTPUT, DEFAULT_SETTINGS, fromAxisSizes, sigmaOf } from "./settings.js";
 import { changeSettings, state, update, watch } from "./state.js";
 import { notify } from "./tasks.js";
 
@@ -94,7 +89,7 @@ function read(query) {
   const radii = take("radius", upToThree(whole(0)));
   const sigmas = take("sigma", upToThree(decimal));
   const filter =
-    take("filter", oneOf("manhattan", "gaussian", "box", "disc", "custom")) ??
+    take("filter", oneOf(...FILTER_NAMES)) ??
     (kernel ? "custom" : sigmas ? "gaussian" : defaults.filter);
   const gaussianSizes = filter === "gaussian" && sigmas?.map((sigma) => sigma * SIGMAS_PER_RADIUS);
   const sizes = gaussianSizes || radii || [defaults.size];

@@ -1,11 +1,13 @@
-// Times the filter on each backend, once the visitor has paused. The engine serves calls in order,
-// so any change stops the measuring at once.
+// Times the filter on each backend, once the visitor has paused. Any change or task stops that at
+// once. Only the GPU's repeats, which are short, run in the engine's own worker.
 
 /** @import { Backend } from "gpublur" */
+/** @import { methods } from "./worker/measure.js" */
 
 import { currentJob, engine } from "./engine.js";
 import { RESULT_KEYS, state, update, VIEW_KEYS, watch } from "./state.js";
 import { isAbort, runTask } from "./tasks.js";
+import { Bridge } from "./worker/bridge.js";
 
 const REST_MS = 600;
 /** Above these many pixels, the repeats cost so much time and memory that they wait to be asked for. */
@@ -13,12 +15,12 @@ const UNASKED_PIXELS = { hardware: 26e6, software: 1e5 };
 
 export const pixelCount = () => state.picture?.info.shape.reduce((a, b) => a * b) ?? 0;
 
-/** The backends whose time is still to be measured. Regions are timed only as they run. */
+/** The backends whose time is still to be measured. */
 export function unmeasured() {
   const { run, kernels } = state.timings;
   /** @type {Backend[]} */
   const backends = run?.backend === "gpu" ? ["gpu", "cpu", "serial"] : ["cpu", "serial"];
-  return run && !state.regions.length ? backends.filter((backend) => !kernels[backend]) : [];
+  return run ? backends.filter((backend) => !kernels[backend]) : [];
 }
 
 export function measuresUnasked() {
@@ -29,10 +31,18 @@ export function measuresUnasked() {
 /** @param {AbortSignal} signal */
 async function measure(signal) {
   const job = currentJob();
-  for (const backend of unmeasured()) {
-    const measurement = await engine.call("measure", { ...job, backend }, { signal });
-    const { timings } = state;
-    update({ timings: { ...timings, kernels: { ...timings.kernels, [backend]: measurement } } });
+  /** @type {Bridge<typeof methods>} */
+  const aside = new Bridge(new URL("./worker/measure.js", import.meta.url));
+  try {
+    for (const backend of unmeasured()) {
+      const measurement = await (backend === "gpu"
+        ? engine.call("measureGpu", job, { signal })
+        : aside.call("measure", { ...job, backend }, { signal }));
+      const { timings } = state;
+      update({ timings: { ...timings, kernels: { ...timings.kernels, [backend]: measurement } } });
+    }
+  } finally {
+    aside.close();
   }
   if (state.timings.run?.backend === "gpu" && !state.timings.readback) {
     const readback = await engine.call("timeReadback", job, { signal });
@@ -51,7 +61,9 @@ export function measureNow() {
 export function startMeasuring() {
   let unasked = new AbortController();
   let timer = 0;
-  watch([...RESULT_KEYS, "loading"], () => asked.abort());
+  watch([...RESULT_KEYS, ...VIEW_KEYS, "loading"], () => asked.abort());
+  // Its own task is the one that may run.
+  watch(["tasks"], () => state.tasks.length > 1 && asked.abort());
   watch([...RESULT_KEYS, ...VIEW_KEYS, "loading", "drawing", "tasks"], () => {
     clearTimeout(timer);
     unasked.abort();

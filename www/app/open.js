@@ -6,8 +6,9 @@
 
 import { hasUnsavedRegions } from "./edits.js";
 import { engine } from "./engine.js";
+import { FILTERS } from "./filters.js";
 import { checkLink } from "./link.js";
-import { DEFAULT_SETTINGS, needsTwoAxes } from "./settings.js";
+import { DEFAULT_SETTINGS } from "./settings.js";
 import { changeSettings, state, update } from "./state.js";
 import { isAbort, load, messageOf, notify } from "./tasks.js";
 import { fittedView } from "./viewport.js";
@@ -75,7 +76,7 @@ async function openSource(name, content, control, isOfBatch = false) {
 /** @param {number[]} shape */
 function suitArray(shape) {
   const { filter } = state.settings;
-  if (shape.length !== 2 && needsTwoAxes(filter)) {
+  if (shape.length !== 2 && FILTERS[filter].needsTwoAxes) {
     changeSettings({ filter: DEFAULT_SETTINGS.filter });
     notify(`The ${filter} filter needs two axes, so this array gets ${DEFAULT_SETTINGS.filter}.`);
   }

@@ -1,8 +1,6 @@
-// Regions as the page holds them: their geometry, and the engine's regions that they stand for.
+// Regions as the page holds them: their effects and their geometry.
 
-/** @import { Filter, Region } from "gpublur" */
-
-import { SIGMAS_PER_RADIUS, sizedStencil } from "./settings.js";
+/** @import { Filter } from "gpublur" */
 
 /**
  * @typedef {"rectangle" | "ellipse" | "brush"} ShapeName
@@ -23,13 +21,6 @@ import { SIGMAS_PER_RADIUS, sizedStencil } from "./settings.js";
  */
 
 /** @typedef {Effect & { outline: Shape, feather: number, invert: boolean }} PageRegion */
-
-/** A sigma or a block of a sixth of a face leaves nobody to recognise. */
-const HIDING_SHARE = 1 / 6;
-/** Around a subject, the aim is only to soften. */
-const SOFTENING_SHARE = 1 / 40;
-/** Keeps the default for the largest regions inside the engine's limit. */
-const LARGEST_DEFAULT = 4096;
 
 /** @param {Shape} outline @returns {PageRegion} */
 export function newRegion(outline) {
@@ -85,43 +76,4 @@ export function withBounds(outline, box) {
       place(y - from.y, from.height, box.y, box.height),
     ]),
   };
-}
-
-/** A blur's radius or a pixelation's block, in pixels. @param {PageRegion} region */
-export function strengthOf(region) {
-  const { width, height } = boundsOf(region.outline);
-  const scale = Math.min(width, height) * (region.invert ? SOFTENING_SHARE : HIDING_SHARE);
-  const tidy = (/** @type {number} */ size) =>
-    Math.min(Math.max(Math.round(size), 2), LARGEST_DEFAULT);
-  if (region.effect === "pixelate") return region.block ?? tidy(scale);
-  return region.radius ?? tidy(scale * radiusPerSigma(region.filter));
-}
-
-/** The other filters are flatter than a Gaussian, and spread as far with half its radius. @param {Filter} filter */
-const radiusPerSigma = (filter) => SIGMAS_PER_RADIUS * (filter === "gaussian" ? 1 : 0.5);
-
-/** How much a region hides, as a sigma or a block. @param {PageRegion} region */
-function hiding(region) {
-  if (region.effect === "pixelate") return strengthOf(region);
-  return region.filter === "manhattan" ? 0 : strengthOf(region) / radiusPerSigma(region.filter);
-}
-
-/**
- * The engine lays later regions over earlier ones, so the strongest go last: a thin region drawn
- * across a hidden face must not bring it back. The inverted ones and the fills keep their order.
- * @param {PageRegion[]} regions
- */
-export function toEngineRegions(regions) {
-  const rank = (/** @type {PageRegion} */ region) =>
-    region.invert || region.effect === "fill" ? -1 : hiding(region);
-  return regions.toSorted((a, b) => rank(a) - rank(b)).map(toEngineRegion);
-}
-
-/** @param {PageRegion} region @returns {Region} */
-function toEngineRegion(region) {
-  const { outline, effect, filter, color, feather, invert } = region;
-  const place = { ...outline, feather, invert };
-  if (effect === "fill") return { ...place, effect, color };
-  if (effect === "pixelate") return { ...place, effect, block: strengthOf(region) };
-  return { ...place, effect, blur: sizedStencil(filter, [strengthOf(region)]) };
 }

@@ -22,16 +22,25 @@ let giveWay;
 let drawnSource;
 /** These leave with the next result, since a region that is dragged can get new ones on every frame. @type {string[]} */
 let regionWarnings = [];
-/** Slider inputs that no frame shows yet. @type {{ start: number, radius: number }[]} */
+/** Timed inputs that no frame shows yet. @type {{ name: string, start: number, detail: object }[]} */
 const inputs = [];
 
 /**
- * Records a `gpublur:frame` measure from a slider's event to the first frame that is as new.
+ * Handles an event. If that changes the result, it records a measure from the event to the first
+ * frame that is as new.
+ * @param {string} name
  * @param {Event} event
- * @param {number} radius
+ * @param {object} detail
+ * @param {() => void} handle
  */
-export function timeFrame(event, radius) {
-  inputs.push({ start: event.timeStamp, radius });
+export function timeToFrame(name, event, detail, handle) {
+  const before = RESULT_KEYS.map((key) => state[key]);
+  // The frame may start before `handle` returns.
+  const input = { name, start: event.timeStamp, detail };
+  inputs.push(input);
+  handle();
+  const isUnchanged = RESULT_KEYS.every((key, index) => state[key] === before[index]);
+  if (isUnchanged && inputs.at(-1) === input) inputs.pop();
 }
 
 /** @param {(bitmap: ImageBitmap, view: View) => void} present Puts a frame on screen. */
@@ -100,13 +109,13 @@ async function drawFrame(present) {
     if (job.source !== state.picture?.source) return frame.bitmap.close();
     present(frame.bitmap, view);
     requestAnimationFrame(() => {
-      for (const { start, radius } of shownInputs) {
-        performance.measure("gpublur:frame", { start, detail: { radius } });
-      }
+      for (const { name, ...measure } of shownInputs) performance.measure(name, measure);
     });
     if (JSON.stringify(frame.engine) !== JSON.stringify(state.engine))
       update({ engine: frame.engine });
-    for (const report of frame.reports) record(report, Boolean(job.options.regions));
+    if (String(frame.regionRadii) !== String(state.regionRadii))
+      update({ regionRadii: frame.regionRadii });
+    for (const report of frame.reports) record(report, job.regions.length > 0);
   } catch (error) {
     inputs.unshift(...shownInputs);
     if (resultChanged) return;

@@ -7,7 +7,7 @@ import { downloadZip } from "client-zip";
 import { currentJob, currentPicture, engine } from "./engine.js";
 import { formatBytes } from "./format.js";
 import { resultName } from "./names.js";
-import { saveOptions } from "./options.js";
+import { saveOptions } from "./settings.js";
 import { state, update } from "./state.js";
 import { isAbort, loaded, messageOf, notify, runTask } from "./tasks.js";
 

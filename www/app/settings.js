@@ -1,6 +1,8 @@
 // The filter settings, and the engine options that they stand for.
 
-/** @import { Edge, Filter, Format, StencilOptions } from "gpublur" */
+/** @import { Edge, Filter, Format, PictureInfo, SaveOptions, StencilOptions } from "gpublur" */
+
+import { SIGMAS_PER_RADIUS } from "./filters.js";
 
 /**
  * @typedef {object} Settings
@@ -15,9 +17,6 @@
  */
 
 /** @typedef {{ format: Exclude<Format, "npy"> | "auto", quality: number }} Output */
-
-/** A Gaussian's window ends this many sigmas from its centre. */
-export const SIGMAS_PER_RADIUS = 4;
 
 export const KERNEL_PRESETS = {
   smooth: "1 2 1\n2 4 2\n1 2 1",
@@ -40,9 +39,6 @@ export const DEFAULT_SETTINGS = {
 
 /** @type {Output} */
 export const DEFAULT_OUTPUT = { format: "auto", quality: 90 };
-
-/** @param {string} filter */
-export const needsTwoAxes = (filter) => filter === "disc" || filter === "custom";
 
 /**
  * The size along each axis. Shares made for another number of axes do not apply.
@@ -93,4 +89,9 @@ export function stencilOptions(settings, axes) {
     ...(edge === "auto" ? {} : { edge }),
     steps,
   };
+}
+
+/** @param {Output} output @param {PictureInfo} info @returns {SaveOptions} */
+export function saveOptions({ format, quality }, { kind }) {
+  return kind === "array" ? {} : { quality, ...(format !== "auto" && { format }) };
 }

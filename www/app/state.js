@@ -47,6 +47,8 @@ export const state = {
   drawing: false,
 
   regions: /** @type {PageRegion[]} */ ([]),
+  /** The radius or block of each region in the last frame, its default included. */
+  regionRadii: /** @type {number[]} */ ([]),
   savedRegions: /** @type {PageRegion[]} */ ([]),
   /** An index into `regions`. While there are any, one is always selected. */
   selected: -1,

@@ -3,14 +3,8 @@
 /** @import { Settings } from "../settings.js" */
 
 import { engine } from "../engine.js";
-import {
-  axisSizes,
-  fromAxisSizes,
-  KERNEL_PRESETS,
-  needsTwoAxes,
-  SIGMAS_PER_RADIUS,
-  sigmaOf,
-} from "../settings.js";
+import { FILTER_NAMES, FILTERS, SIGMAS_PER_RADIUS } from "../filters.js";
+import { axisSizes, fromAxisSizes, KERNEL_PRESETS, sigmaOf } from "../settings.js";
 import { changeSettings, state, watch } from "../state.js";
 import { load, loaded } from "../tasks.js";
 import { byId, chosenText, inputById, numberField, setText } from "./dom.js";
@@ -18,21 +12,14 @@ import { byId, chosenText, inputById, numberField, setText } from "./dom.js";
 /** A kernel that is being typed is ragged most of the time, so it is read after a pause. */
 const TYPING_PAUSE_MS = 400;
 
-const NOTES = {
-  manhattan:
-    "Each weight is 1 over the distance in rows plus columns. It keeps a faint sharp copy.",
-  gaussian: "The true sampled Gaussian. Its radius is four times sigma.",
-  box: "The plain mean of a square.",
-  disc: "The mean of a circle, like a lens out of focus. Try it with linear light.",
-  custom: "Rows of numbers, with odd sides. They are divided by their sum, unless that is 0.",
-};
-
 const filter = byId("filter", HTMLSelectElement);
 const edge = byId("edge", HTMLSelectElement);
 const kernel = byId("kernel", HTMLTextAreaElement);
 const grey = inputById("grey");
 const light = inputById("light");
 const perAxis = inputById("per-axis");
+
+filter.append(...FILTER_NAMES.map((name) => new Option(FILTERS[name].label, name)));
 
 const axisCount = () => state.picture?.info.shape.length ?? 2;
 const isGaussian = () => state.settings.filter === "gaussian";
@@ -131,8 +118,8 @@ watch(["picture", "settings", "regions"], () => {
   showSigma(sigmaOf(settings.size));
   showSteps(settings.steps);
   if (settings.kernel !== shownKernel) kernel.value = shownKernel = settings.kernel;
-  for (const option of filter.options) {
-    option.disabled = needsTwoAxes(option.value) && axisCount() !== 2;
+  for (const [index, name] of FILTER_NAMES.entries()) {
+    filter.options[index].disabled = Boolean(FILTERS[name].needsTwoAxes) && axisCount() !== 2;
   }
 
   byId("stencil").hidden = regions.length > 0;
@@ -142,7 +129,7 @@ watch(["picture", "settings", "regions"], () => {
   byId("per-axis-row").hidden = isCustom || axisCount() === 1;
   byId("axes").hidden = isCustom || !perAxis.checked;
   byId("grey-row").hidden = byId("light-row").hidden = picture?.info.kind === "array";
-  setText(byId("filter-note"), NOTES[settings.filter]);
+  setText(byId("filter-note"), FILTERS[settings.filter].note);
   const steps = settings.steps > 1 ? `, ${settings.steps} steps` : "";
   setText(
     byId("filter-summary"),

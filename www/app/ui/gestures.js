@@ -4,6 +4,7 @@
 
 import { abandon, addRegion, editSelected, select } from "../edits.js";
 import { boundsOf, boxAround, withBounds } from "../regions.js";
+import { timeToFrame } from "../render.js";
 import { state } from "../state.js";
 import { isPlot, panBy, toPicture, zoomBy } from "../viewport.js";
 import { regionAt } from "./overlay.js";
@@ -135,7 +136,7 @@ stage.addEventListener("pointermove", (event) => {
   const other = [...pointers.values()].find((point) => point !== from);
   pointers.set(event.pointerId, to);
   if (other) pinch(from, to, other);
-  else drag?.(to);
+  else timeToFrame("gpublur:drag", event, {}, () => drag?.(to));
 });
 
 stage.addEventListener("pointerup", (event) => {

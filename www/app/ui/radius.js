@@ -1,9 +1,8 @@
 // The Radius field and its slider. They set the whole picture's blur or, once there are regions,
 // the strength of the selected one.
 
-import { editEffect, selectedEffect } from "../edits.js";
-import { strengthOf } from "../regions.js";
-import { timeFrame } from "../render.js";
+import { editEffect, effectIndex, selectedEffect } from "../edits.js";
+import { timeToFrame } from "../render.js";
 import { changeSettings, state, watch } from "../state.js";
 import { byId, inputById, numberField, setText } from "./dom.js";
 
@@ -30,8 +29,8 @@ const showField = numberField(
 );
 
 slider.addEventListener("input", (event) => {
-  timeFrame(event, slider.valueAsNumber);
-  setSize(slider.valueAsNumber, true);
+  const radius = slider.valueAsNumber;
+  timeToFrame("gpublur:frame", event, { radius }, () => setSize(radius, true));
 });
 
 function note() {
@@ -46,9 +45,12 @@ function note() {
   return `Sets the ${region.effect === "blur" ? "blur" : "block size"} of ${which}.`;
 }
 
-watch(["picture", "settings", "regions", "selected"], () => {
+watch(["picture", "settings", "regions", "regionRadii", "selected"], () => {
   const region = selectedEffect();
-  const size = region ? strengthOf(region) : Math.round(state.settings.size);
+  const chosen = region?.effect === "pixelate" ? region.block : region?.radius;
+  const size = region
+    ? (chosen ?? state.regionRadii[effectIndex()] ?? 0)
+    : Math.round(state.settings.size);
   const info = state.picture?.info;
   const reach =
     info?.kind === "array" ? Math.max(Math.min(...info.shape), ARRAY_SLIDER_MIN) : Infinity;

@@ -11,6 +11,7 @@ import {
   selectedEffect,
   selectedRegion,
 } from "../edits.js";
+import { FILTER_NAMES, FILTERS } from "../filters.js";
 import { state, update, watch } from "../state.js";
 import { pictureSize } from "../viewport.js";
 import { byId, inputById, setText } from "./dom.js";
@@ -34,6 +35,9 @@ const feather = inputById("feather");
 const invert = inputById("invert");
 const brushWidth = inputById("brush-width");
 
+for (const name of FILTER_NAMES.filter((name) => FILTERS[name].radiusPerSigma)) {
+  filter.append(new Option(FILTERS[name].label, name));
+}
 for (const radio of effects) {
   radio.onchange = () => editEffect({ effect: /** @type {Effect["effect"]} */ (radio.value) });
 }

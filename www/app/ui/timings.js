@@ -104,8 +104,7 @@ function showChart() {
   for (const { stage, row, bar, time, rate } of rows) {
     const ms = timeOf(stage);
     const isEstimate = isKernel(stage) && kernels[stage]?.clock === "estimate";
-    const isUntimed = isKernel(stage) && ms === undefined && state.regions.length > 0;
-    row.hidden = isUntimed || (run?.backend !== "gpu" && GPU_STAGES.includes(stage));
+    row.hidden = run?.backend !== "gpu" && GPU_STAGES.includes(stage);
     bar.style.width = `${(100 * length(ms ?? 0)) / length(longest)}%`;
     setText(time, ms === undefined ? "–" : `${isEstimate ? "≈ " : ""}${formatTime(ms)}`);
     // A rate counts every pixel, and regions cover only some.

@@ -1,15 +1,24 @@
 // The engine's worker: the calls that the page can make.
 
-/** @import { Backend, SaveOptions, SavedFile, StencilOptions, View } from "gpublur" */
+/** @import { SaveOptions, SavedFile, StencilOptions, View } from "gpublur" */
 /** @import { Device, State } from "../state.js" */
 /** @import { Context } from "./serve.js" */
 /** @import { Job } from "./session.js" */
 
 import init, { Engine, limits, parseKernel, weights } from "gpublur";
-import { filterOptions, saveOptions } from "../options.js";
+import { saveOptions } from "../settings.js";
+import { filterOptions, radiusOf } from "./options.js";
 import { plot } from "./plot.js";
 import { serve } from "./serve.js";
-import { engineFor, pictureFor, readFile, resultFor, takeReports, withRoom } from "./session.js";
+import {
+  engineFor,
+  measure,
+  pictureFor,
+  readFile,
+  resultFor,
+  takeReports,
+  withRoom,
+} from "./session.js";
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
@@ -63,19 +72,19 @@ export const methods = {
       const isLine = picture.info.shape.length === 1;
       const bitmap = await (isLine ? plot(picture, job.view, job.ratio) : picture.draw(job.view));
       transfer.push(bitmap);
-      return { bitmap, reports: takeReports(), engine: await describe(job.device) };
+      const regionRadii = job.regions.map((region) => radiusOf(region, picture.info));
+      return { bitmap, regionRadii, reports: takeReports(), engine: await describe(job.device) };
     },
   ),
 
-  measure: inTurn(async (/** @type {Job & { backend: Backend }} */ job, { control }) => {
-    const picture = await pictureFor(job);
-    return picture.measure({ ...job.options, backend: job.backend, signal: control.signal });
-  }),
+  measureGpu: inTurn((/** @type {Job} */ job, { control }) =>
+    measure({ ...job, backend: "gpu" }, control.signal),
+  ),
 
   timeReadback: inTurn(async (/** @type {Job} */ job, { control }) => {
     const picture = await resultFor(job, control);
     const start = performance.now();
-    await picture.read();
+    await picture.read("result", { signal: control.signal });
     return performance.now() - start;
   }),
 

@@ -2,15 +2,17 @@
 // only what differs is made again. So a fresh worker needs no replay after a crash, and a file is
 // never saved from a result that other settings made.
 
-/** @import { Control, EngineOptions, ImageOptions, Picture, Report } from "gpublur" */
+/** @import { Backend, Control, EngineOptions, Picture, Report } from "gpublur" */
+/** @import { Controls } from "./options.js" */
 /** @import { Device, Source } from "../state.js" */
 
 import { Engine, limits } from "gpublur";
 import { formatBytes } from "../format.js";
 import { cable } from "./cable.js";
 import { harbour } from "./harbour.js";
+import { filterOptions } from "./options.js";
 
-/** @typedef {{ device: Device, source: Source, options: ImageOptions }} Job */
+/** @typedef {Controls & { device: Device, source: Source }} Job */
 
 /** @type {{ key: string, engine: Engine } | undefined} */
 let opened;
@@ -62,12 +64,19 @@ export async function pictureFor({ device, source: { id, content } }) {
  */
 export async function resultFor(job, control) {
   const picture = await pictureFor(job);
-  const key = JSON.stringify(job.options);
+  const options = filterOptions(job, picture.info);
+  const key = JSON.stringify(options);
   if (applied === key) return picture;
   applied = "";
-  reports.push(await picture.filter({ ...job.options, ...control }));
+  reports.push(await picture.filter({ ...options, ...control }));
   applied = key;
   return picture;
+}
+
+/** Times the job's filter on a backend. @param {Job & { backend: Backend }} job @param {AbortSignal} [signal] */
+export async function measure(job, signal) {
+  const picture = await pictureFor(job);
+  return picture.measure({ ...filterOptions(job, picture.info), backend: job.backend, signal });
 }
 
 /**
