@@ -12,8 +12,10 @@ export const SUITES = {
   volume: "Steps of a 3D simulation",
   cpu: "Without a GPU, beside OpenCV.js (a 13 MB download)",
   rgba: "A picture's Gaussian, beside canvas, stackblur-canvas and glur",
+  regions: "Frames with one face, twenty faces and a soft background",
+  cancel: "How soon each kind of filtering stops when it is cancelled",
   scale: "Time and memory up to 100 megapixels (needs about 4 GB)",
-  page: "How quickly the page follows its slider",
+  page: "How quickly the page follows its slider and a dragged region",
 };
 
 async function describeMachine() {

@@ -9,10 +9,12 @@ export const FULL = {
   steps: 100,
   cpuSide: 2048,
   cpuRadii: [5, 16, 64, 256],
-  /** The picture in `rgba`, and under the slider in `page`. */
+  /** The picture in `rgba`, `regions` and `cancel`, and under the slider in `page`. */
   photoMegapixels: 12,
   /** The picture that `page` loads, blurs and saves. */
   largeMegapixels: 24,
+  /** The backends in `regions` and `cancel`. */
+  editBackends: ["gpu", "cpu", "serial"],
   sliderRadius: 500,
   megapixels: [10, 25, 50, 100],
   scaleRadius: 256,
@@ -38,6 +40,7 @@ export const SMALL = {
   cpuRadii: [5, 16, 64],
   photoMegapixels: 0.12,
   largeMegapixels: 0.24,
+  editBackends: ["gpu", "cpu", "serial"],
   sliderRadius: 20,
   megapixels: [0.1, 0.4],
   scaleRadius: 32,

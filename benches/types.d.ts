@@ -2,6 +2,7 @@
 export type Figure =
   | "kernel"
   | "resident"
+  | "frame"
   | "endToEnd"
   | "error"
   | "rmsError"

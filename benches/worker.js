@@ -10,6 +10,8 @@ const SUITES = {
   volume: () => import("./suites/volume.js"),
   cpu: () => import("./suites/cpu.js"),
   rgba: () => import("./suites/rgba.js"),
+  regions: () => import("./suites/regions.js"),
+  cancel: () => import("./suites/cancel.js"),
   scale: () => import("./suites/scale.js"),
 };
 

@@ -9,6 +9,34 @@ import { wakeGpu } from "../measure/wake.js";
 /** @import { Stencil } from "../measure/stencils.js" */
 /** @import { Outcome } from "../types.js" */
 
+const ENGINES = /** @type {const} */ ([
+  ["gpublur gpu", { backend: "gpu" }],
+  ["gpublur cpu", { backend: "cpu" }],
+  ["gpublur cpu, one thread", { backend: "cpu", workers: 0 }],
+  ["serial reference", { backend: "serial" }],
+]);
+
+/** The name and the options of each way to run these backends. @param {string[]} backends */
+export const enginesAmong = (backends) => ENGINES.filter(([, it]) => backends.includes(it.backend));
+
+/** The package, ready for use. */
+export async function loadLibrary() {
+  const url = new URL("gpublur/gpublur.js", location.href).href;
+  /** @type {typeof import("gpublur")} */
+  const library = await import(/* @vite-ignore */ url);
+  await library.default();
+  return library;
+}
+
+/**
+ * The error of a picture's result by the serial reference, and what is allowed.
+ * @param {import("gpublur").Picture} picture
+ */
+export async function verified(picture) {
+  const { maxError, tolerance } = await (await loadLibrary()).verify(await picture.evidence());
+  return { error: maxError, tolerance };
+}
+
 /**
  * Lends an engine to `use`, and closes it afterwards.
  * @template T
@@ -16,11 +44,7 @@ import { wakeGpu } from "../measure/wake.js";
  * @param {(engine: Engine) => Promise<T>} use
  */
 export async function withEngine(options, use) {
-  const url = new URL("gpublur/gpublur.js", location.href).href;
-  /** @type {typeof import("gpublur")} */
-  const library = await import(/* @vite-ignore */ url);
-  await library.default();
-  const engine = await library.Engine.create(options);
+  const engine = await (await loadLibrary()).Engine.create(options);
   try {
     return await use(engine);
   } finally {

@@ -6,7 +6,7 @@ const POLL_MS = 5;
 
 export class Site {
   /**
-   * The `gpublur:frame` measures so far: one for each move of the slider that has been shown.
+   * The page's measures so far: one for each move of the slider or a region that has been shown.
    * @type {PerformanceMeasure[]}
    */
   frames = [];
@@ -35,9 +35,7 @@ export class Site {
     this.realm = realm;
     this.ended = ended;
     new realm.PerformanceObserver((list) => {
-      this.frames.push(
-        .../** @type {PerformanceMeasure[]} */ (list.getEntriesByName("gpublur:frame")),
-      );
+      this.frames.push(.../** @type {PerformanceMeasure[]} */ (list.getEntries()));
     }).observe({ type: "measure" });
     // A saved file is kept for checking, and does not go to the visitor's downloads.
     realm.URL.createObjectURL = (blob) => {
@@ -45,6 +43,9 @@ export class Site {
       return "";
     };
     realm.HTMLAnchorElement.prototype.click = () => {};
+    // The pointer is only pretended, so it cannot be captured.
+    realm.Element.prototype.setPointerCapture = () => {};
+    realm.confirm = () => true;
   }
 
   /** @param {string} selector */
@@ -101,9 +102,40 @@ export class Site {
     await this.untilFrames(count);
   }
 
+  /** @param {string} selector */
+  click(selector) {
+    this.#find(selector).click();
+  }
+
+  /**
+   * Acts with the mouse on whatever is at a point, given as shares of the stage.
+   * @param {"pointerdown" | "pointermove" | "pointerup"} type
+   * @param {number[]} point
+   */
+  point(type, [x, y]) {
+    const stage = this.#find("#stage");
+    const { left, top, width, height } = stage.getBoundingClientRect();
+    const [clientX, clientY] = [left + x * width, top + y * height];
+    const target = type === "pointerdown" && this.realm.document.elementFromPoint(clientX, clientY);
+    const event = new this.realm.PointerEvent(type, { clientX, clientY, bubbles: true });
+    (target || stage).dispatchEvent(event);
+  }
+
+  untilSettled() {
+    return this.#until(() => this.#find("#stage").ariaBusy === "false");
+  }
+
+  /** What the page's own Verify finds. */
+  async verify() {
+    this.click("#verify");
+    await this.#until(() => this.#find("#outcome").textContent);
+    const [, error, , tolerance] = this.#find("#verdict-figures").querySelectorAll("dd");
+    return { error: Number(error.textContent), tolerance: Number(tolerance.textContent) };
+  }
+
   async download() {
     this.#saved = undefined;
-    this.#find("#download").click();
+    this.click("#download");
     await this.#until(() => this.#saved);
     return /** @type {Blob} */ (/** @type {unknown} */ (this.#saved));
   }

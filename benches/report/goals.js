@@ -87,6 +87,21 @@ function* pictureGoals(rows) {
 }
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
+function* regionGoals(rows) {
+  const { best } = figuresOf(rows, "regions");
+  for (const x of ["one face", "one of 20 faces", "background"]) {
+    const ratio = best("gpublur gpu", x, "frame") / best("gpublur gpu", "whole picture", "frame");
+    yield [`GPU frame for ${x} over the whole picture's`, ratio, "≤", 2];
+  }
+  for (const who of ["gpublur cpu", "gpublur cpu, one thread"]) {
+    const ratio = best(who, "one of 20 faces", "resident") / best(who, "all 20 faces", "resident");
+    yield [`${who}, moving one of 20 faces over blurring all`, ratio, "≤", 0.2];
+  }
+  const delays = rows.flatMap((row) => (row.test === "cancel" ? (row.worst ?? []) : []));
+  if (delays.length) yield ["longest wait for a cancel in ms", Math.max(...delays), "≤", 200];
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
 function* scaleGoals(rows) {
   const { xs, own } = figuresOf(rows, "size");
   const sizes = xs.map(Number);
@@ -109,9 +124,9 @@ function* scaleGoals(rows) {
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
 function* pageGoals(rows) {
-  const slider = figuresOf(rows, "slider");
-  for (const x of slider.xs) {
-    yield [`slider moved ${x}, 95th percentile in ms`, slider.own(x, "p95"), "≤", 33];
+  for (const test of ["slider", "dragged region"]) {
+    const { xs, own } = figuresOf(rows, test);
+    for (const x of xs) yield [`${test}, ${x}, 95th percentile in ms`, own(x, "p95"), "≤", 20];
   }
   const { xs, own } = figuresOf(rows, "load, blur and save");
   yield [`${xs[0]} megapixels, longest task in ms`, own(xs[0], "longestTask"), "≤", 100];
@@ -124,7 +139,7 @@ function* pageGoals(rows) {
  */
 export function goalsOf(suites) {
   const rows = suites.flatMap((suite) => suite.rows);
-  const body = [planeGoals, volumeGoals, cpuGoals, pictureGoals, scaleGoals, pageGoals]
+  const body = [planeGoals, volumeGoals, cpuGoals, pictureGoals, regionGoals, scaleGoals, pageGoals]
     .flatMap((goals) => [...goals(rows)])
     .filter(([, value]) => !Number.isNaN(value))
     .map(([aim, value, sense, bound]) => [

@@ -6,6 +6,7 @@
 const FIGURES = {
   kernel: "kernel, ms",
   resident: "one call on a resident input, ms",
+  frame: "filter and draw, ms",
   endToEnd: "end to end, ms",
   load: "loading, ms",
   save: "saving, ms",
@@ -33,6 +34,9 @@ const AXES = {
   reloading: "loads",
   size: "megapixels",
   slider: "moved",
+  "dragged region": "edit",
+  regions: "edit",
+  cancel: "job",
   "load, blur and save": "megapixels",
 };
 

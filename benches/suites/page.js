@@ -33,26 +33,54 @@ async function photo(engine, megapixels) {
 }
 
 /**
- * Moves the slider by one on every animation frame, whether or not the page has kept up.
+ * Makes one move on every animation frame, whether or not the page has kept up.
+ * @template T
  * @param {Site} site
- * @param {number[]} radii
+ * @param {T[]} places
+ * @param {(place: T) => void} move
  */
-async function drag(site, radii) {
+async function follow(site, places, move) {
   const before = site.frames.length;
-  for (const radius of radii) {
+  for (const place of places) {
     await site.nextAnimationFrame();
-    site.slideTo(radius);
+    move(place);
   }
-  await site.untilFrames(before + radii.length);
-  const frames = site.frames.slice(before);
-  const delays = frames.map((frame) => frame.duration);
-  const slowest = frames.toSorted((a, b) => b.duration - a.duration).slice(0, 5);
+  await site.untilFrames(before + places.length);
+  const delays = site.frames.slice(before).map((frame) => frame.duration);
+  const slowest = [...delays.keys()].sort((a, b) => delays[b] - delays[a]).slice(0, 5);
   return {
     median: percentile(delays, 0.5),
     p95: percentile(delays, 0.95),
     worst: percentile(delays, 1),
-    note: `slowest at radius ${slowest.map((frame) => frame.detail.radius).join(", ")}`,
+    note: `slowest at move ${slowest.map((index) => index + 1).join(", ")}`,
   };
+}
+
+/**
+ * Draws twenty ellipses, and drags the last one round the picture, over the others.
+ * @param {Site} site
+ * @param {number} moves
+ */
+async function dragRegion(site, moves) {
+  site.click("[data-tool=ellipse]");
+  let corner = [0, 0];
+  for (let face = 0; face < 20; face++) {
+    corner = [0.15 + 0.145 * (face % 5), 0.18 + 0.17 * Math.floor(face / 5)];
+    site.point("pointerdown", corner);
+    site.point("pointermove", [corner[0] + 0.07, corner[1] + 0.1]);
+    site.point("pointerup", corner);
+    await site.untilSettled();
+  }
+  const [x, y] = [corner[0] + 0.035, corner[1] + 0.05];
+  const path = Array.from({ length: moves }, (_, move) => {
+    const turn = 0.2 + (2 * Math.PI * move) / moves;
+    return [x + 0.25 * (Math.cos(turn) - 1), y - 0.25 * Math.abs(Math.sin(turn))];
+  });
+  await new Promise((resolve) => setTimeout(resolve, 100));
+  site.point("pointerdown", [x, y]);
+  const delays = await follow(site, path, (place) => site.point("pointermove", place));
+  site.point("pointerup", [x, y]);
+  return delays;
 }
 
 /**
@@ -101,12 +129,23 @@ export default function page({ photoMegapixels, largeMegapixels, sliderRadius },
     for (const [x, radii] of Object.entries({
       "up (first visits)": up,
       down: up.toReversed().slice(1),
+      "up again": up.slice(1),
     })) {
       await record({ test: "slider", input, contender, x }, async () => ({
-        ...(await drag(site, radii)),
+        ...(await follow(site, radii, (radius) => site.slideTo(radius))),
         ...(await usual.check(await site.download(), radii[radii.length - 1])),
       }));
     }
+
+    const dragged = {
+      test: "dragged region",
+      input: `${photoMegapixels} megapixels of RGBA`,
+      contender,
+    };
+    await record({ ...dragged, x: "one of 20 faces" }, async () => ({
+      ...(await dragRegion(site, sliderRadius)),
+      ...(await site.verify()),
+    }));
 
     const what = { test: "load, blur and save", input: "RGBA PNG", contender, x: largeMegapixels };
     await record(what, async () => {
