@@ -45,10 +45,7 @@ impl Precision {
         // Half an 8-bit level is 200 times the tolerance; the slope of the sRGB curve uses some.
         let slack = if sample_type == SampleType::Uint8 && !filters_alpha { 10.0 } else { 1.0 };
         let steps = stencil.steps as f64;
-        let gain = stencil.kernel().map_or(1.0, |kernel| {
-            (kernel.weights().map(f64::abs).sum::<f64>() / kernel.sum().unwrap_or(1.0).abs())
-                .powf(steps)
-        });
+        let gain = stencil.gain().powf(steps);
         let magnification = magnification(stencil, content.dims(), progress).await?;
         let double = sample_type == SampleType::Float64
             || magnification > MOST_MAGNIFICATION

@@ -243,6 +243,16 @@ impl Stencil3 {
         self.kernel().is_some_and(|kernel| kernel.sum().is_none())
     }
 
+    /// The most that one step's output can be, for inputs of at most 1 in size.
+    pub fn gain(&self) -> f64 {
+        match &self.filter {
+            Filter::Custom(kernel) => {
+                kernel.weights().map(f64::abs).sum::<f64>() / kernel.sum().unwrap_or(1.0).abs()
+            }
+            Filter::Manhattan | Filter::Gaussian(_) | Filter::Box | Filter::Disc => 1.0,
+        }
+    }
+
     /// Equal weights over the taps that keep a value's sign, and over those that flip it.
     pub fn footprints(&self) -> [Option<Filter<[f64; 3]>>; 2] {
         match &self.filter {

@@ -197,8 +197,9 @@ impl Core {
         let SaveOptions { format, quality } = fields::parse("options", &options)?;
         let (format, control, started) =
             (format.unwrap_or(*usual), &control(watch), Instant::now());
+        let is_at_hand = picture.kept.latest.is_none() || picture.kept.on_host().is_some();
         let result = result_or_original(picture, &mut self.engine, control).await?;
-        let readback = since(started);
+        let readback = if is_at_hand { 0.0 } else { since(started) };
         control.progress().report(0.5).await?;
 
         let started = Instant::now();

@@ -81,6 +81,17 @@ test("RGBA pixels come back whole, in 8 bits and 16 @gpu-only", async ({ page })
   expect(outcomes).toEqual(Array(2).fill(["gpu", true, true]));
 });
 
+test("a save reports a read-back only if it made one @gpu-only", async ({ page }) => {
+  const [first, second] = await page.evaluate(async () => {
+    const engine = await Engine.create({ backend: "gpu" });
+    const picture = await engine.open(new ImageData(256, 256));
+    await picture.filter({ radius: 1 });
+    return [await picture.save(), await picture.save()].map(({ timings }) => timings.readback);
+  });
+  expect(first).toBeGreaterThan(0);
+  expect(second).toBe(0);
+});
+
 test("with regions, a frame is one submission and reads nothing back @gpu-only", async ({
   page,
 }) => {

@@ -195,10 +195,12 @@ export class Picture {
   private constructor();
   readonly info: PictureInfo;
   /**
-   * Filters the original, and redoes only the pixels in which the edit differs from the last. With `interactive`, a GPU takes the best shaders that are already
-   * compiled and compiles better ones in the background. It may also return before the GPU
-   * is done, with a kernel time of 0; whatever uses the result waits for it. A call that fails or
-   * is cancelled leaves the last result.
+   * Filters the original, and redoes only the pixels in which the edit differs from the last. A call
+   * that fails or is cancelled leaves the last result.
+   *
+   * With `interactive`, a GPU takes the best shaders that are already compiled and compiles better
+   * ones in the background. It may also return before the GPU is done, with a kernel time of 0;
+   * whatever uses the result waits for it.
    */
   filter(options?: ImageOptions & Control & { interactive?: boolean }): Promise<Report>;
   /** Draws in sRGB. An image that is on the GPU is drawn there. */
