@@ -15,6 +15,6 @@ pub const KERNEL_SIDE: usize = 1025;
 /// Weights that a stencil may hold once it is cut to the array; a mirrored pair counts once.
 pub const WEIGHTS: u64 = 70_000_000;
 /// Regions in one call.
-pub const REGIONS: usize = 10_000;
+pub const REGIONS: usize = 100_000;
 /// Points in one brush stroke.
 pub const BRUSH_POINTS: usize = 100_000;

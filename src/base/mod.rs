@@ -1,5 +1,6 @@
 //! What every other module builds on.
 
+pub mod box_index;
 pub mod error;
 pub mod grid;
 pub mod limits;

@@ -98,7 +98,7 @@ impl Cpu {
         source: &Content,
         target: &mut Option<Content>,
     ) -> Result<Run> {
-        let (jobs, pool, lanes) = self.share_out(task, source)?;
+        let (jobs, pool, lanes) = self.share_out(task, source).await?;
         let mut run = Run::default();
         for job in &jobs {
             for ((_, area), plan) in job.tile.convolves().zip(&job.plans) {
@@ -134,21 +134,23 @@ impl Cpu {
     }
 
     /// The jobs, the pool if it would save more than the trips cost, and how many to run at once.
-    fn share_out(
+    async fn share_out(
         &self,
-        task: Task,
+        task: Task<'_>,
         source: &Content,
     ) -> Result<(Vec<Job>, Option<&dyn Pool>, usize)> {
-        let jobs_for = |lanes: usize| {
+        let jobs_for = async |lanes: usize| {
             let floats = [self.forced.tile_cells.unwrap_or(TILE_CELLS), usize::MAX];
             let budget = Budget { floats, stacks_planes: false, ordinary_halo: 0, lanes };
-            let Graph { context, tiles } = Graph::new(task.edit, &task.changes.areas, budget)?;
-            tiles
-                .into_iter()
-                .map(|tile| Job::new(context, tile, self.forced))
-                .collect::<Result<Vec<_>>>()
+            let Graph { context, tiles } =
+                Graph::new(task.edit, &task.changes.areas, budget, task.progress).await?;
+            let (mut jobs, meter) = (Vec::new(), task.progress.silent_meter());
+            for tile in tiles {
+                jobs.push(Job::new(context, tile, self.forced, &meter).await?);
+            }
+            Result::Ok(jobs)
         };
-        let alone = jobs_for(1)?;
+        let alone = jobs_for(1).await?;
         let cost: f64 = alone.iter().map(Job::cost).sum();
         let cells: f64 = alone.iter().map(|job| job.tile.input.cells() as f64).sum();
         let bytes = cells * (source.channels() * source.sample_type().bytes()) as f64;
@@ -158,6 +160,6 @@ impl Cpu {
         };
         let Some(pool) = self.pool.as_deref().filter(pays) else { return Ok((alone, None, 1)) };
         let lanes = pool.lanes().min((cost / WORKER_COST) as usize);
-        Ok((jobs_for(lanes)?, Some(pool), lanes))
+        Ok((jobs_for(lanes).await?, Some(pool), lanes))
     }
 }

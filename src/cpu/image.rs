@@ -28,10 +28,10 @@ pub async fn run<T: Real>(
                 let floats = Floats { colours, alpha: None };
                 Painted { floats, rows: vec![0; height], columns: vec![0; width] }
             }
-            Paint::Pixelate(op) => pixelate(pixels, op, *area, &meter).await?,
+            Paint::Pixelate(op) => pixelate(pixels, tile, op, *area, &meter).await?,
             Paint::Convolve(op) => {
                 let plan = plans.next().expect("each convolution has a plan");
-                let floats = convolve(pixels, op, plan, *area, progress).await?;
+                let floats = convolve(pixels, tile, op, plan, *area, progress).await?;
                 if mask.is_none() {
                     // A whole-picture blur is the only layer, so it needs no canvas.
                     return pixels.pack(floats, area.size, &meter).await;
@@ -60,12 +60,14 @@ fn gathered<T>(mut planes: Vec<Vec<T>>, has_alpha: bool) -> Floats<T> {
 /// One plane at a time, so that only one is held with its halo.
 async fn convolve<T: Real>(
     pixels: &Pixels<'_, T>,
+    tile: &TileOps,
     Convolve { input, window, convolution }: &Convolve,
     plan: &Plan,
     area: Block,
     progress: Progress<'_>,
 ) -> Result<Floats<T>> {
     let planes = convolution.planes.expect("an image's convolution has planes");
+    let input = &tile.unpack(*input, pixels.context.shape);
     let mut passes =
         Passes::new(plan, &convolution.stencil, input.block.size, *window, progress).await?;
     let (meter, mut outputs) = (progress.silent_meter(), Vec::new());
@@ -83,6 +85,7 @@ async fn convolve<T: Real>(
 /// The twin is `shaders/pixelate.wgsl`.
 async fn pixelate<T: Real>(
     pixels: &Pixels<'_, T>,
+    tile: &TileOps,
     op: &Pixelate,
     area: Block,
     meter: &Meter<'_>,
@@ -91,8 +94,9 @@ async fn pixelate<T: Real>(
     let (across, mut means) = (columns.len() - 1, Vec::new());
     for channel in pixels.channels(op.planes) {
         let mut sums = vec![0.0_f64; (rows.len() - 1) * across];
-        for input in &op.inputs {
-            let (plane, block) = (pixels.unpack(input, channel, meter).await?, input.block);
+        for &block in &op.inputs {
+            let input = tile.unpack(block, pixels.context.shape);
+            let plane = pixels.unpack(&input, channel, meter).await?;
             let numbers: Vec<usize> = block_numbers(columns, block.range(2)).collect();
             for (line, row) in plane.chunks(block.size[2]).zip(block_numbers(rows, block.range(1)))
             {

@@ -11,7 +11,7 @@ use super::real::Real;
 use crate::base::error::{Error, Result};
 use crate::base::grid::{self, Block, Dims};
 use crate::base::memory;
-use crate::base::progress::Progress;
+use crate::base::progress::{Meter, Progress};
 use crate::data::array::{Array, Values};
 use crate::data::content::Content;
 use crate::plan::edit::{Context, Convolution};
@@ -20,6 +20,8 @@ use crate::plan::{self, Algorithm, Forced, Method, Pass, Plan, Problem, Processo
 
 /// About what it costs to unpack, mix and pack a pixel, in the planner's unit.
 const MIX_COST: f64 = 20.0;
+/// The same, to choose one convolution's plan.
+const PLANNING_COST: f64 = 2e5;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Job {
@@ -41,10 +43,17 @@ pub fn plan(convolution: &Convolution, shape: Dims, window: Block, forced: Force
 }
 
 impl Job {
-    pub fn new(context: Context, tile: TileOps, forced: Forced) -> Result<Self> {
-        let plans = (tile.convolves())
-            .map(|(op, _)| plan(&op.convolution, op.input.block.size, op.window, forced))
-            .collect::<Result<_>>()?;
+    pub async fn new(
+        context: Context,
+        tile: TileOps,
+        forced: Forced,
+        meter: &Meter<'_>,
+    ) -> Result<Self> {
+        let mut plans = Vec::new();
+        for (op, _) in tile.convolves() {
+            plans.push(plan(&op.convolution, op.input.size, op.window, forced)?);
+            meter.spend(PLANNING_COST).await?;
+        }
         Ok(Self { context, tile, plans })
     }
 
@@ -130,7 +139,7 @@ impl Job {
         progress: Progress<'_>,
     ) -> Result<Vec<T>> {
         let (op, _) = self.tile.convolves().next().expect("an array's tile is one convolution");
-        let (stencil, shape) = (&op.convolution.stencil, op.input.block.size);
+        let (stencil, shape) = (&op.convolution.stencil, op.input.size);
         let mut passes = Passes::new(&self.plans[0], stencil, shape, op.window, progress).await?;
         passes.run(values, progress).await
     }
@@ -143,11 +152,11 @@ impl Job {
         let of_mixes = self.tile.mixes.iter().map(|mix| match &mix.paint {
             Paint::Colour(_) => Vec::new(),
             // A plane to read, and the sums, which are no more than the pixels.
-            Paint::Pixelate(op) => vec![plane(op.inputs[0].block), 2.0 * plane(mix.area)],
+            Paint::Pixelate(op) => vec![plane(op.inputs[0]), 2.0 * plane(mix.area)],
             Paint::Convolve(op) => {
                 let plan = plans.next().expect("each convolution has a plan");
                 // A plane to read and one to write, and for an FFT a complex tile and the spectrum.
-                let mut blocks = vec![plane(op.input.block); 2];
+                let mut blocks = vec![plane(op.input); 2];
                 for pass in &plan.passes {
                     if let Algorithm::Fft([rows, columns]) = pass.algorithm {
                         blocks.extend([2.0 * float * (rows.size * columns.size) as f64; 2]);

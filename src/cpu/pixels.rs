@@ -17,6 +17,8 @@ use crate::spec::options::{Light, clear_alpha};
 pub const RUN: usize = 4096;
 /// About what it costs to convert one sample, in the planner's unit.
 const SAMPLE_COST: f64 = 6.0;
+/// The same, to start on a fill of any size.
+const FILL_COST: f64 = 1e3;
 
 /// What one plane holds. Colour is weighted by alpha.
 #[derive(Clone, Copy, PartialEq)]
@@ -120,6 +122,7 @@ impl<'a, T: Real> Pixels<'a, T> {
                 Channel::Luma => luma(fill.colour),
                 Channel::Alpha => 1.0,
             });
+            meter.spend(FILL_COST).await?;
             for patch in fill.mask.patches(fill.area) {
                 meter.spend(patch.cost).await?;
                 let [_, top, left] =

@@ -37,8 +37,7 @@ impl ArrayJob {
         run: &mut Run,
     ) -> Result<Self> {
         let (op, area) = tile.convolves().next().expect("an array's tile is one convolution");
-        let (size, precision, progress) =
-            (op.input.block.size, op.convolution.precision, task.progress);
+        let (size, precision, progress) = (op.input.size, op.convolution.precision, task.progress);
         // Float64 data is held to float32's tolerance here, which the FFT keeps.
         let is_double = matches!(array.values, Values::F64(_));
         let avoids_fft = precision.no_fft || precision.double_fft && !is_double;
@@ -52,9 +51,9 @@ impl ArrayJob {
         let [input, spare] = [Scratch::Input, Scratch::Output]
             .map(|it| device.buffers.scratch(it, 4 * grid::volume(padded)));
         let values = match &array.values {
-            Values::F32(all) => grid::part_of(all, shape, op.input.block)?,
+            Values::F32(all) => grid::part_of(all, shape, op.input)?,
             Values::F64(all) => {
-                let part = grid::part_of(all, shape, op.input.block)?;
+                let part = grid::part_of(all, shape, op.input)?;
                 memory::collect(part.len(), part.iter().map(|&value| value as f32))?.into()
             }
         };

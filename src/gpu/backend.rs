@@ -32,7 +32,7 @@ pub struct Gpu {
 impl Executor<Bands> for Gpu {
     async fn run(&self, task: Task<'_>, source: &Bands, target: &mut Option<Bands>) -> Result<Run> {
         let (device, progress, started) = (&self.device, task.progress, Instant::now());
-        let graph = Graph::new(task.edit, &task.changes.areas, self.budget())?;
+        let graph = Graph::new(task.edit, &task.changes.areas, self.budget(), progress).await?;
         device.queue.await_frame(progress).await?;
         let target = match target {
             Some(target) => target,

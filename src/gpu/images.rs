@@ -45,14 +45,15 @@ impl ImageJob<'_> {
     pub async fn record(&self, tile: &TileOps, number: usize, run: &mut Run) -> Result<Recording> {
         let (source @ Source { device, progress, .. }, mix) = (self.source, &tile.mixes[number]);
         let started = Instant::now();
-        device.pipelines.compile(&shaders_around(mix), progress).await?;
+        device.pipelines.compile(&shaders_around(tile, mix), progress).await?;
         run.timings.compile += since(started);
 
         let mut recording = Recording::default();
         let painted = match &mix.paint {
             Paint::Colour(colour) => Painted::Colour(*colour),
             Paint::Pixelate(op) => {
-                let (means, table) = pixelate::record(source, op, mix.area, &mut recording).await?;
+                let (means, table) =
+                    pixelate::record(source, tile, op, mix.area, &mut recording).await?;
                 Painted::Blocks(means, table)
             }
             Paint::Convolve(op) => {
@@ -61,7 +62,7 @@ impl ImageJob<'_> {
                 // The planes are stacked along the depth, which an image's stencil leaves alone.
                 let stacked = |[_, height, width]: Dims| [planes.count(), height, width];
                 let window = Block { size: stacked(op.window.size), ..op.window };
-                let problem = Problem { stencil, shape: stacked(op.input.block.size), window };
+                let problem = Problem { stencil, shape: stacked(op.input.size), window };
                 let policy = Policy {
                     avoids_fft: precision.double_fft,
                     interactive: self.interactive,
@@ -70,7 +71,8 @@ impl ImageJob<'_> {
                 let program = self.programs.get(device, problem, policy, progress, run).await?;
                 run.note(&program.plan, mix.area);
 
-                let input = unpack::record(source, &op.input, planes, &mut recording).await?;
+                let input = tile.unpack(op.input, source.context.shape);
+                let input = unpack::record(source, &input, planes, &mut recording).await?;
                 let spare = device
                     .buffers
                     .scratch(Scratch::Output, 4 * planes.count() * input.pitch * input.rows);
@@ -85,14 +87,12 @@ impl ImageJob<'_> {
 }
 
 /// The shaders of a mix, but for those of a convolution's own passes.
-fn shaders_around(mix: &Mix) -> Vec<Shader> {
-    let (mut shaders, inputs) = match &mix.paint {
-        Paint::Colour(_) => (vec![Shader::Mix], &[][..]),
-        Paint::Convolve(op) => (vec![Shader::Mix, Shader::Unpack], std::slice::from_ref(&op.input)),
-        Paint::Pixelate(op) => {
-            (vec![Shader::Mix, Shader::Unpack, Shader::Pixelate], &op.inputs[..])
-        }
+fn shaders_around(tile: &TileOps, mix: &Mix) -> Vec<Shader> {
+    let mut shaders = match &mix.paint {
+        Paint::Colour(_) => return vec![Shader::Mix],
+        Paint::Convolve(_) => vec![Shader::Mix, Shader::Unpack],
+        Paint::Pixelate(_) => vec![Shader::Mix, Shader::Unpack, Shader::Pixelate],
     };
-    shaders.extend(inputs.iter().any(|input| !input.fills.is_empty()).then_some(Shader::Fill));
+    shaders.extend((!tile.fills.is_empty()).then_some(Shader::Fill));
     shaders
 }

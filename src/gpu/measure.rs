@@ -24,7 +24,7 @@ pub async fn measure(
     content: &Content,
     resident: Option<&Bands>,
 ) -> Result<(Option<Samples>, Run)> {
-    let shares = share_out(gpus, task)?;
+    let shares = share_out(gpus, task).await?;
     let measured = join_all(gpus.iter().zip(&shares).map(async |(gpu, tiles)| {
         let mut timer = Timer { gpu, samples: None, run: Run::default() };
         for (number, tile) in tiles.iter().enumerate() {

@@ -14,13 +14,12 @@ use crate::plan::executor::{Assembly, Executor, Run, Task};
 use crate::plan::graph::{Budget, Graph, TileOps};
 
 /// The tiles of each device.
-pub fn share_out(gpus: &[Rc<Gpu>], task: Task) -> Result<Vec<Vec<TileOps>>> {
+pub async fn share_out(gpus: &[Rc<Gpu>], task: Task<'_>) -> Result<Vec<Vec<TileOps>>> {
     let smallest = gpus.iter().map(|gpu| gpu.budget()).min_by_key(|budget| budget.floats);
     let budget = Budget { lanes: gpus.len(), ..smallest.expect("there is a device") };
     let mut shares = vec![Vec::new(); gpus.len()];
-    for (number, tile) in
-        Graph::new(task.edit, &task.changes.areas, budget)?.tiles.into_iter().enumerate()
-    {
+    let graph = Graph::new(task.edit, &task.changes.areas, budget, task.progress).await?;
+    for (number, tile) in graph.tiles.into_iter().enumerate() {
         shares[number % gpus.len()].push(tile);
     }
     Ok(shares)
@@ -33,7 +32,7 @@ impl Executor<Content> for [Rc<Gpu>] {
         source: &Content,
         target: &mut Option<Content>,
     ) -> Result<Run> {
-        let shares = share_out(self, task)?;
+        let shares = share_out(self, task).await?;
         let assembly = Assembly::new(task, shares.iter().map(Vec::len).sum(), source, target)?;
         // Each device runs to its end, even if another fails, so that none is left in mid-job.
         let runs = join_all(self.iter().zip(&shares).map(async |(gpu, tiles)| {

@@ -65,9 +65,13 @@ impl Mask {
         Patches::new(&self.parts, self.is_inverted, block)
     }
 
-    /// Whether a pixel of a patch is at least half covered, and passes a test of its x and y.
-    pub fn covers_any(&self, patch: &Patch, passes: impl Fn(usize, usize) -> bool) -> bool {
-        let is_found = |x, y| self.cover_in(patch, x, y) >= 0.5 && passes(x, y);
+    /// Whether a pixel of a patch is covered at all, and passes a test of its x, its y and its cover
+    /// before the ramp.
+    pub fn covers_any(&self, patch: &Patch, passes: impl Fn(usize, usize, f64) -> bool) -> bool {
+        let is_found = |x, y| {
+            let cover = self.plain_cover(patch, x, y);
+            cover > 0.0 && passes(x, y, cover)
+        };
         !matches!(patch.cover, Cover::None)
             && patch.block.range(1).any(|y| patch.block.range(2).any(|x| is_found(x, y)))
     }
@@ -75,6 +79,15 @@ impl Mask {
     /// The cover of a pixel in one of this mask's patches, from 0 to 1.
     #[inline]
     pub fn cover_in(&self, patch: &Patch, x: usize, y: usize) -> f64 {
+        match (self.plain_cover(patch, x, y), self.ramp) {
+            (cover, _) if self.is_solid => (cover == 1.0).into(),
+            (cover, [0.0, 1.0]) => cover,
+            (cover, [low, high]) => ((cover - low) / (high - low)).clamp(0.0, 1.0),
+        }
+    }
+
+    #[inline]
+    fn plain_cover(&self, patch: &Patch, x: usize, y: usize) -> f64 {
         let near = match &patch.cover {
             Cover::None => return 0.0,
             Cover::Full => return 1.0,
@@ -87,11 +100,7 @@ impl Mask {
                 break;
             }
         }
-        match (if self.is_inverted { 1.0 - most } else { most }, self.ramp) {
-            (cover, _) if self.is_solid => (cover == 1.0).into(),
-            (cover, [0.0, 1.0]) => cover,
-            (cover, [low, high]) => ((cover - low) / (high - low)).clamp(0.0, 1.0),
-        }
+        if self.is_inverted { 1.0 - most } else { most }
     }
 
     /// Whether float32 gives the cover by these parts to within `tolerance`.

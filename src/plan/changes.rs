@@ -1,7 +1,11 @@
 //! Which pixels of the last result a new edit changes, so that only those are made again.
 
-use super::edit::{Edit, Effect, Layer};
+use super::edit::{Edit, Layer};
+use crate::base::box_index::BoxIndex;
 use crate::base::grid::Block;
+
+/// How far down a stack a layer is looked for. One that has moved farther is just made again.
+const LOOKAHEAD: usize = 16;
 
 #[derive(Debug, PartialEq)]
 pub struct Changes {
@@ -24,7 +28,7 @@ impl Changes {
         }
         let areas = match edit.context.changes_every_pixel() {
             true => vec![whole],
-            false => merged(edit.layers.iter().map(|layer| layer.bounds)),
+            false => merged(edit.layers.iter().map(|layer| layer.bounds).collect()),
         };
         Self { areas, is_fresh: true }
     }
@@ -35,17 +39,17 @@ impl Changes {
 }
 
 fn differing_areas(old: &[Layer], edit: &Edit) -> Vec<Block> {
-    let mut boxes = Vec::new();
-    for layer in unmatched(old, &edit.layers) {
-        boxes.push(layer.bounds);
-        // The blurs and pixelations around a fill read what it covers.
-        if matches!(layer.effect, Effect::Fill(..)) {
-            let shape = edit.context.shape;
-            for reader in edit.layers.iter().filter(|it| !matches!(it.effect, Effect::Fill(..))) {
-                let around = reader.tiling(shape).tile(layer.bounds).input.unwrapped(shape);
-                boxes.extend(around.filter_map(|block| block.intersection(reader.bounds)));
-            }
-        }
+    let (shape, unmatched) = (edit.context.shape, unmatched(old, &edit.layers));
+    let mut boxes: Vec<Block> = unmatched.iter().map(|layer| layer.bounds).collect();
+    // The blurs and pixelations around a fill read what it covers.
+    let fills = merged(unmatched.iter().filter(|it| it.is_fill()).map(|it| it.bounds).collect());
+    let index = BoxIndex::new(fills.iter().copied());
+    for reader in edit.layers.iter().filter(|it| !it.is_fill() && !fills.is_empty()) {
+        let around = |block: Block| reader.tiling(shape).tile(block).input.unwrapped(shape);
+        let read = index.meeting(around(reader.bounds)).into_iter();
+        let spoilt = read.flat_map(|number| around(fills[number]));
+        let spoilt = spoilt.filter_map(|block| block.intersection(reader.bounds));
+        boxes.extend(spoilt.reduce(|all, block| all.union(block)));
     }
     merged(boxes)
 }
@@ -55,8 +59,8 @@ fn unmatched<'a>(mut old: &'a [Layer], mut new: &'a [Layer]) -> Vec<&'a Layer> {
     let mut unmatched = Vec::new();
     while let (Some(before), Some(after)) = (old.first(), new.first()) {
         // Where the stacks differ, skip ahead in the one that meets the other's layer sooner.
-        let skip_old = old.iter().position(|layer| layer == after);
-        let skip_new = new.iter().position(|layer| layer == before);
+        let skip_old = old.iter().take(LOOKAHEAD).position(|layer| layer == after);
+        let skip_new = new.iter().take(LOOKAHEAD).position(|layer| layer == before);
         let (from_old, from_new) = match (skip_old, skip_new) {
             (Some(0), _) => {
                 (old, new) = (&old[1..], &new[1..]);
@@ -75,13 +79,20 @@ fn unmatched<'a>(mut old: &'a [Layer], mut new: &'a [Layer]) -> Vec<&'a Layer> {
 }
 
 /// Joins boxes that overlap, until none do.
-fn merged(boxes: impl IntoIterator<Item = Block>) -> Vec<Block> {
-    let mut apart: Vec<Block> = Vec::new();
-    for mut block in boxes {
-        while let Some(index) = apart.iter().position(|other| other.intersection(block).is_some()) {
-            block = block.union(apart.swap_remove(index));
+fn merged(mut boxes: Vec<Block>) -> Vec<Block> {
+    loop {
+        // In each round, a box takes in those that it meets and that no other has taken.
+        let index = BoxIndex::new(boxes.iter().copied());
+        let (mut left, mut joined): (Vec<_>, _) = (boxes.iter().map(Some).collect(), Vec::new());
+        for (number, &block) in boxes.iter().enumerate() {
+            if left[number].is_some() {
+                let met = index.meeting([block]).into_iter().filter_map(|it| left[it].take());
+                joined.push(met.fold(block, |all, &other| all.union(other)));
+            }
         }
-        apart.push(block);
+        if joined.len() == boxes.len() {
+            return joined;
+        }
+        boxes = joined;
     }
-    apart
 }

@@ -24,6 +24,9 @@ use crate::spec::region::{GRADES, Region, SizedEffect};
 use crate::spec::shape::{SLACK, Shape};
 use crate::spec::stencil::Stencil3;
 
+/// About what it costs to handle a layer apart from its pixels, in the planner's unit.
+pub const LAYER_COST: f64 = 2e4;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Edit {
     pub context: Context,
@@ -62,7 +65,7 @@ pub struct Layer {
     /// `None` covers everything.
     pub mask: Option<Arc<Mask>>,
     pub effect: Effect,
-    /// See [`SizedEffect::strength`].
+    /// See [`Region::strength`].
     pub strength: f64,
     /// The left and top of its region, by which a warning names it.
     pub corner: [f64; 2],
@@ -116,7 +119,7 @@ impl Edit {
         let picture = [image.width, image.height];
         let (inverted, others): (Vec<_>, Vec<_>) = options.regions.iter().partition(|it| it.invert);
         let background = (!inverted.is_empty()).then_some(inverted);
-        let mut layers = Vec::new();
+        let (mut layers, meter) = (Vec::new(), progress.silent_meter());
         for regions in background.into_iter().chain(others.into_iter().map(|one| vec![one])) {
             let (region, sized) = (regions[0], regions[0].sized_effect(picture)?);
             let sides = region.bounds(picture);
@@ -124,7 +127,8 @@ impl Edit {
             let mut mask = Mask::new(&regions, picture)?;
             mask.is_inverted = region.invert;
             for (sized, ramp) in grades(sized, region.graded) {
-                let (strength, mut mask) = (sized.strength(), mask.clone());
+                let (strength, mut mask) = (region.strength(&sized, picture), mask.clone());
+                meter.spend(LAYER_COST + 100.0 * mask.parts.len() as f64).await?;
                 mask.ramp = ramp;
                 let effect = match sized {
                     // Grey is taken afterwards, over the whole picture.
@@ -170,6 +174,10 @@ impl Edit {
 }
 
 impl Layer {
+    pub fn is_fill(&self) -> bool {
+        matches!(self.effect, Effect::Fill(..))
+    }
+
     /// How far around an output the layer's effect reads.
     pub fn tiling(&self, shape: Dims) -> Tiling {
         match &self.effect {

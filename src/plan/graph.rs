@@ -9,16 +9,18 @@
 //! A tile's pixels stay in floats from its first mix to its last, so they are rounded only once.
 //! An array's graph has one convolution in each tile, and nothing else.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
 use super::blocks::BlockGrid;
-use super::edit::{Context, Convolution, Edit, Effect, Layer};
+use super::edit::{Context, Convolution, Edit, Effect, LAYER_COST, Layer};
 use super::planes::Planes;
 use super::tiles::Tiling;
+use crate::base::box_index::BoxIndex;
 use crate::base::error::{Error, Result};
-use crate::base::grid::Block;
+use crate::base::grid::{Block, Dims};
+use crate::base::progress::Progress;
 use crate::mask::Mask;
 
 /// How large a backend's tiles may be, and how many it runs at once.
@@ -46,6 +48,10 @@ pub struct TileOps {
     pub input: Block,
     /// At least one, in order.
     pub mixes: Vec<Mix>,
+    /// The fills that the ops may read under, in order.
+    pub fills: Vec<Fill>,
+    #[serde(skip)]
+    fill_index: OnceLock<BoxIndex>,
 }
 
 /// Lays paint over a part of the tile.
@@ -67,7 +73,7 @@ pub enum Paint {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Convolve {
     /// The mix's area with its halo.
-    pub input: Unpack,
+    pub input: Block,
     /// The mix's area, within the input.
     pub window: Block,
     pub convolution: Arc<Convolution>,
@@ -76,7 +82,7 @@ pub struct Convolve {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Pixelate {
     /// The blocks that the mix's area touches, in row-major pieces that each fit the budget.
-    pub inputs: Vec<Unpack>,
+    pub inputs: Vec<Block>,
     pub grids: [BlockGrid; 2],
     pub planes: Planes,
 }
@@ -89,7 +95,6 @@ impl Pixelate {
 }
 
 /// A box of the original as planes of floats, with fills painted in. It may wrap round.
-#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Unpack {
     pub block: Block,
     pub fills: Vec<Fill>,
@@ -104,6 +109,19 @@ pub struct Fill {
 }
 
 impl TileOps {
+    /// The op that reads a box of a picture of this shape. It is made only when it is about to run,
+    /// since in a heap of regions each one may read under every fill.
+    pub fn unpack(&self, block: Block, shape: Dims) -> Unpack {
+        let index =
+            self.fill_index.get_or_init(|| BoxIndex::new(self.fills.iter().map(|it| it.area)));
+        let mut fills = Vec::new();
+        for fill in index.meeting(block.unwrapped(shape)).into_iter().map(|it| &self.fills[it]) {
+            let areas = block.unwrapped(shape).filter_map(|part| part.intersection(fill.area));
+            fills.extend(areas.map(|area| Fill { area, ..fill.clone() }));
+        }
+        Unpack { block, fills }
+    }
+
     /// Each convolution, with the area that it is for.
     pub fn convolves(&self) -> impl Iterator<Item = (&Convolve, Block)> {
         self.mixes.iter().filter_map(|mix| match &mix.paint {
@@ -115,12 +133,20 @@ impl TileOps {
 
 impl Graph {
     /// The ops that make these areas of an edit's result.
-    pub fn new(edit: &Edit, areas: &[Block], budget: Budget) -> Result<Self> {
-        let (shape, mut tiles) = (edit.context.shape, Vec::new());
+    pub async fn new(
+        edit: &Edit,
+        areas: &[Block],
+        budget: Budget,
+        progress: Progress<'_>,
+    ) -> Result<Self> {
+        let (shape, mut tiles, meter) = (edit.context.shape, Vec::new(), progress.silent_meter());
         let lanes = (budget.lanes / areas.len().max(1)).max(1);
+        let index = BoxIndex::new(edit.layers.iter().map(|layer| layer.bounds));
+        let layers_in = |block: Block| -> Vec<&Layer> {
+            index.meeting(block.unwrapped(shape)).into_iter().map(|it| &edit.layers[it]).collect()
+        };
         for &area in areas {
-            let layers: Vec<&Layer> =
-                edit.layers.iter().filter(|it| it.bounds.intersection(area).is_some()).collect();
+            let layers = layers_in(area);
             // A pixelation reads in pieces, so only the halos of convolutions must fit.
             let tiling = (layers.iter().filter(|it| matches!(it.effect, Effect::Convolve(_))))
                 .fold(Tiling::with_halo(shape, [0; 3]), |all, layer| all.and(layer.tiling(shape)));
@@ -137,7 +163,13 @@ impl Graph {
                 .or_else(|| tiling.fit_or_grow(area, ordinary, largest, lanes))
                 .ok_or_else(too_far)?;
             for tile in cut {
-                tiles.push(lower(edit, &layers, tile.output, [ordinary, largest])?);
+                let mut ops =
+                    lower(shape, &layers_in(tile.output), tile.output, [ordinary, largest])?;
+                if ops.mixes.iter().any(|mix| !matches!(mix.paint, Paint::Colour(_))) {
+                    ops.fills = layers_in(ops.input).into_iter().filter_map(fill_of).collect();
+                }
+                meter.spend(LAYER_COST * (ops.mixes.len() + ops.fills.len()) as f64).await?;
+                tiles.push(ops);
             }
         }
         Ok(Self { context: edit.context, tiles })
@@ -148,8 +180,8 @@ fn too_far() -> Error {
     Error::TooLarge("The stencil reaches too far for the largest buffer.".into())
 }
 
-fn lower(edit: &Edit, layers: &[&Layer], output: Block, cells: [usize; 2]) -> Result<TileOps> {
-    let shape = edit.context.shape;
+/// A tile's ops, as yet without fills to read under.
+fn lower(shape: Dims, layers: &[&Layer], output: Block, cells: [usize; 2]) -> Result<TileOps> {
     let no_halo = Tiling::with_halo(shape, [0; 3]);
     let (mut mixes, mut reads) = (Vec::new(), no_halo);
     for layer in layers {
@@ -158,14 +190,14 @@ fn lower(edit: &Edit, layers: &[&Layer], output: Block, cells: [usize; 2]) -> Re
             Effect::Fill(colour, _) => Paint::Colour(*colour),
             Effect::Convolve(convolution) => {
                 let tile = layer.tiling(shape).tile(area);
-                let (input, convolution) = (unpack(edit, tile.input), convolution.clone());
+                let (input, convolution) = (tile.input, convolution.clone());
                 Paint::Convolve(Convolve { input, window: tile.window, convolution })
             }
             Effect::Pixelate(grids, planes) => {
                 let blocks = Block::of(grids[0].span(area.range(1)), grids[1].span(area.range(2)));
                 let pieces =
                     no_halo.fit_or_grow(blocks, cells[0], cells[1], 1).ok_or_else(too_far)?;
-                let inputs = pieces.iter().map(|piece| unpack(edit, piece.input)).collect();
+                let inputs = pieces.iter().map(|piece| piece.input).collect();
                 Paint::Pixelate(Pixelate { inputs, grids: grids.clone(), planes: *planes })
             }
         };
@@ -177,17 +209,11 @@ fn lower(edit: &Edit, layers: &[&Layer], output: Block, cells: [usize; 2]) -> Re
         let mask = Some(Mask::empty().into());
         mixes.push(Mix { area: output, mask, paint: Paint::Colour([0.0; 3]) });
     }
-    Ok(TileOps { output, input: reads.tile(output).input, mixes })
+    let input = reads.tile(output).input;
+    Ok(TileOps { output, input, mixes, fills: Vec::new(), fill_index: OnceLock::new() })
 }
 
-fn unpack(edit: &Edit, block: Block) -> Unpack {
-    let mut fills = Vec::new();
-    for layer in &edit.layers {
-        if let Effect::Fill(colour, solid) = &layer.effect {
-            let parts = block.unwrapped(edit.context.shape);
-            let areas = parts.filter_map(|part| part.intersection(layer.bounds));
-            fills.extend(areas.map(|area| Fill { area, mask: solid.clone(), colour: *colour }));
-        }
-    }
-    Unpack { block, fills }
+fn fill_of(layer: &Layer) -> Option<Fill> {
+    let Effect::Fill(colour, solid) = &layer.effect else { return None };
+    Some(Fill { area: layer.bounds, mask: solid.clone(), colour: *colour })
 }

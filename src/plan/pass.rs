@@ -97,24 +97,21 @@ impl Plan {
 
     /// Notes where the `output` of this plan begins, and where the FFT's own tiles do.
     pub fn add_seams(&self, output: Block, seams: &mut grid::Lattice) {
-        let Block { start, size } = output;
-        let mut steps = size;
+        let mut steps = output.size;
         if let Some(&Pass {
             algorithm: Algorithm::Fft([rows, columns]),
             axes: [_, true, true],
             ..
         }) = self.passes.last()
         {
-            steps = [size[0], rows.valid, columns.valid];
+            steps = [steps[0], rows.valid, columns.valid];
         }
         for (axis, seams) in seams.iter_mut().enumerate() {
-            seams.extend(
-                (start[axis]..start[axis] + size[axis])
-                    .step_by(steps[axis])
-                    .filter(|&seam| seam > 0),
-            );
-            seams.sort_unstable();
-            seams.dedup();
+            for seam in output.range(axis).step_by(steps[axis]) {
+                if let (1.., Err(place)) = (seam, seams.binary_search(&seam)) {
+                    seams.insert(place, seam);
+                }
+            }
         }
     }
 

@@ -152,6 +152,22 @@ fn moving_one_region_of_many_redoes_its_old_place_and_its_new_one() {
 }
 
 #[test]
+fn regions_that_overlap_in_a_chain_are_one_area() {
+    let link = |number: usize| square((number * 7 % 20 * 30) as f64, 0.0, mean(1));
+    let chain = edit((0..20).map(link).chain([square(0.0, 40.0, mean(1))]).collect::<Vec<_>>());
+    assert_eq!(Changes::new(None, &chain).areas, [Block::of(0..40, 0..610), at(0, 40)]);
+}
+
+#[test]
+fn a_heap_of_regions_lists_each_fill_once() {
+    let pair = [square(0.0, 0.0, mean(1)), square(0.0, 0.0, Effect::Fill([0; 3]))];
+    let heap = edit(pair.into_iter().cycle().take(200).collect::<Vec<_>>());
+    let budget = Budget { floats: [1 << 20; 2], stacks_planes: true, ordinary_halo: 0, lanes: 1 };
+    let graph = run_now(Graph::new(&heap, &[at(0, 0)], budget, Progress::default())).unwrap();
+    assert_eq!(graph.tiles.iter().map(|tile| tile.fills.len()).collect::<Vec<_>>(), [100]);
+}
+
+#[test]
 fn a_new_fill_redoes_the_part_of_a_blur_that_reads_it() {
     let (blur, fill) = (square(0.0, 0.0, mean(15)), square(50.0, 0.0, Effect::Fill([0; 3])));
     let areas = Changes::new(Some(&edit([blur.clone()])), &edit([blur, fill])).areas;
@@ -163,16 +179,17 @@ fn a_tile_holds_only_the_layers_and_the_fills_that_reach_it() {
     let fill = |x| square(x, 100.0, Effect::Fill([0; 3]));
     let edit = edit([square(100.0, 100.0, mean(15)), fill(150.0), fill(400.0)]);
     let budget = Budget { floats: [1 << 20; 2], stacks_planes: true, ordinary_halo: 0, lanes: 1 };
-    let graph = Graph::new(&edit, &[at(100, 100)], budget).unwrap();
+    let graph = run_now(Graph::new(&edit, &[at(100, 100)], budget, Progress::default())).unwrap();
     let [tile] = &graph.tiles[..] else { panic!("the area fits one tile") };
     let [mix] = &tile.mixes[..] else { panic!("one layer reaches it") };
     let Paint::Convolve(op) = &mix.paint else { panic!("the layer is a blur") };
+    assert_eq!((tile.input, op.input), (Block::of(85..155, 85..155), Block::of(85..155, 85..155)));
     assert_eq!(
-        (tile.input, op.input.block),
-        (Block::of(85..155, 85..155), Block::of(85..155, 85..155))
-    );
-    assert_eq!(
-        op.input.fills.iter().map(|fill| fill.area).collect::<Vec<_>>(),
+        tile.unpack(op.input, edit.context.shape)
+            .fills
+            .iter()
+            .map(|fill| fill.area)
+            .collect::<Vec<_>>(),
         [Block::of(100..140, 150..155)]
     );
 }

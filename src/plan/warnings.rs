@@ -1,18 +1,21 @@
 //! Sentences for whatever hides less than its owner may think.
 
-use super::edit::{Edit, Layer, reach_of};
+use super::edit::{Edit, LAYER_COST, Layer, reach_of};
+use crate::base::box_index::BoxIndex;
 use crate::base::error::Result;
 use crate::base::grid::Block;
 use crate::base::progress::{Meter, Progress};
 use crate::data::image::Image;
 use crate::data::transparency::Transparency;
 use crate::mask::{Cover, Mask};
-use crate::spec::options::Options;
-use crate::spec::region::{Region, SizedEffect};
+use crate::spec::options::{Options, Overlap};
+use crate::spec::region::{GRADES, Region, SizedEffect};
 use crate::spec::stencil::Filter;
 
 /// An effect of less strength leaves even small text readable.
 const LEAST_STRENGTH: f64 = 0.5;
+/// A picture can be made out when it shows through by this share.
+const SHOWS_THROUGH: f64 = 0.05;
 
 /// The warnings for an edit with regions.
 pub async fn of(
@@ -27,19 +30,21 @@ pub async fn of(
     let mut warnings = Vec::new();
     for (number, region) in options.regions.iter().enumerate() {
         let sides = region.bounds(picture);
-        let has_effect = !region.invert || background == Some(number);
-        let faults = [
-            misplacement(region, sides, picture, &meter).await?,
-            if has_effect { weakness(&region.sized_effect(picture)?) } else { None },
-        ];
-        let name = name([sides[0], sides[1]]);
-        warnings.extend(faults.into_iter().flatten().map(|fault| format!("The {name} {fault}")));
+        let mut fault = misplacement(region, sides, picture, &meter).await?;
+        if fault.is_none() && (!region.invert || background == Some(number)) {
+            fault = weakness(region, picture)?;
+        }
+        warnings.extend(fault.map(|fault| format!("The {} {fault}", name([sides[0], sides[1]]))));
+        meter.spend(LAYER_COST).await?;
     }
-    // A graded blur is judged by its full size.
-    let is_full_size = |layer: &&Layer| layer.mask.as_ref().is_some_and(|mask| mask.ramp[1] == 1.0);
-    let layers: Vec<&Layer> = edit.layers.iter().filter(is_full_size).collect();
-    for (number, later) in layers.iter().enumerate() {
-        warnings.extend(uncovering(later, &layers[..number], &meter).await?);
+    let mut masks = edit.layers.iter().filter_map(|layer| layer.mask.as_ref());
+    if let Some(around) = masks.find(|mask| mask.is_inverted)
+        && !hides_any(around, Block::whole(edit.context.shape), &meter).await?
+    {
+        warnings.push("The inverted regions hold the whole picture, so they hide nothing.".into());
+    }
+    if options.overlap == Overlap::Later {
+        warnings.extend(uncoverings(&edit.layers, &meter).await?);
     }
     if !edit.context.changes_every_pixel() && transparency.has_invisible_picture(image) {
         warnings.push(
@@ -69,71 +74,97 @@ async fn misplacement(
     }
     let mut shape = Mask::new(&[region], picture)?;
     shape.drop_feathers();
-    if let Some(bounds) = reach_of(region, sides, picture) {
-        for patch in shape.patches(bounds) {
-            if shape.covers_any(&patch, |_, _| true) {
-                return Ok(None);
-            }
-            meter.spend(patch.cost).await?;
-        }
+    if let Some(peak @ 1..) = shape.peak().filter(|_| !region.invert && !region.graded)
+        && f64::from(peak) < 255.0 * (1.0 - SHOWS_THROUGH)
+    {
+        return Ok(Some(format!("is too faint to hide: it reaches {peak} of 255.")));
     }
-    Ok(Some(match shape.peak() {
-        Some(peak @ 1..) => format!("is too faint to hide: it reaches {peak} of 255."),
-        _ => format!("covers no pixel of this {width}×{height} picture."),
-    }))
+    Ok(match reach_of(region, sides, picture) {
+        Some(bounds) if hides_any(&shape, bounds, meter).await? => None,
+        _ => Some(format!("covers no pixel of this {width}×{height} picture.")),
+    })
 }
 
-fn weakness(effect: &SizedEffect) -> Option<String> {
+/// Whether a mask covers any pixel of a box.
+async fn hides_any(mask: &Mask, block: Block, meter: &Meter<'_>) -> Result<bool> {
+    for patch in mask.patches(block) {
+        if mask.covers_any(&patch, |_, _, _| true) {
+            return Ok(true);
+        }
+        meter.spend(patch.cost).await?;
+    }
+    Ok(false)
+}
+
+fn weakness(region: &Region, picture: [usize; 2]) -> Result<Option<String>> {
+    let effect = &region.sized_effect(picture)?;
     let reason = match effect {
-        _ if effect.strength() >= LEAST_STRENGTH => return None,
+        _ if region.strength(effect, picture) >= LEAST_STRENGTH => return Ok(None),
         SizedEffect::Blur(stencil) if stencil.radius == [0; 3] => "nothing: its radius is 0",
         SizedEffect::Blur(stencil) if stencil.filter == Filter::Manhattan => {
             "little: the manhattan filter keeps a sharp copy of the picture"
         }
         SizedEffect::Blur(_) => "little: its blur keeps fine detail along one axis or both",
-        _ => "nothing: its block is 1 pixel",
+        SizedEffect::Pixelate(1) => "nothing: its block is 1 pixel",
+        _ => "little: less than 2 pixels of its width or height are on the picture",
     };
-    Some(format!("hides {reason}."))
+    Ok(Some(format!("hides {reason}.")))
 }
 
-/// A sentence if `later` lies over a stronger layer.
-async fn uncovering(
-    later: &Layer,
-    earlier: &[&Layer],
-    meter: &Meter<'_>,
-) -> Result<Option<String>> {
-    meter.spend(4.0 * earlier.len() as f64).await?;
-    for stronger in earlier.iter().filter(|layer| layer.strength > later.strength) {
-        if let Some(shared) = later.bounds.intersection(stronger.bounds)
-            && let (Some(above), Some(below)) = (&later.mask, &stronger.mask)
-            && overlap(above, below, shared, meter).await?
-        {
-            let hidden = match below.is_inverted {
-                true => "the inverted background".into(),
-                false => format!("the {}", name(stronger.corner)),
-            };
-            return Ok(Some(format!(
-                "The {} is weaker than {hidden}, and uncovers a part of what that hid. The option \
-                 overlap: \"strongest\" prevents this.",
-                name(later.corner)
-            )));
+/// A sentence for each region that lies over a stronger one.
+async fn uncoverings(layers: &[Layer], meter: &Meter<'_>) -> Result<Vec<String>> {
+    let (index, mut warnings) = (BoxIndex::new(layers.iter().map(|it| it.bounds)), Vec::new());
+    let mut strongest: f64 = 0.0;
+    for (number, later) in layers.iter().enumerate() {
+        strongest = strongest.max(later.strength);
+        if later.strength == strongest {
+            continue;
+        }
+        let met = index.meeting([later.bounds]);
+        meter.spend(LAYER_COST + 100.0 * met.len() as f64).await?;
+        for earlier in met.into_iter().take_while(|&it| it < number).map(|it| &layers[it]) {
+            if earlier.strength > later.strength && uncovers(later, earlier, meter).await? {
+                let hidden = match earlier.mask.as_ref().is_some_and(|mask| mask.is_inverted) {
+                    true => "the inverted background".into(),
+                    false => format!("the {}", name(earlier.corner)),
+                };
+                warnings.push(format!(
+                    "The {} is weaker than {hidden}, and uncovers a part of what that hid. The \
+                     option overlap: \"strongest\" prevents this.",
+                    name(later.corner)
+                ));
+                break;
+            }
         }
     }
-    Ok(None)
+    // Each size of a graded blur may have found the same.
+    warnings.dedup();
+    Ok(warnings)
 }
 
-/// Whether two masks both cover most of some pixel in a box.
-async fn overlap(first: &Mask, second: &Mask, block: Block, meter: &Meter<'_>) -> Result<bool> {
-    for outer in first.patches(block) {
+/// Whether `later` shows on some pixel that `earlier` mostly covers.
+async fn uncovers(later: &Layer, earlier: &Layer, meter: &Meter<'_>) -> Result<bool> {
+    let (Some(above), Some(below), Some(shared)) =
+        (&later.mask, &earlier.mask, later.bounds.intersection(earlier.bounds))
+    else {
+        return Ok(false);
+    };
+    // One size of a graded blur shows from the start of its ramp to the end of the next size's.
+    let [low, high] = above.ramp;
+    let next = GRADES.into_iter().find(|&grade| grade > high).unwrap_or(f64::INFINITY);
+    let showing = low + SHOWS_THROUGH * (high - low)..next - SHOWS_THROUGH * high;
+    for outer in below.patches(shared) {
         meter.spend(outer.cost).await?;
         if matches!(outer.cover, Cover::None) {
             continue;
         }
-        for inner in second.patches(outer.block) {
-            if second.covers_any(&inner, |x, y| first.cover_in(&outer, x, y) >= 0.5) {
+        let is_found =
+            |x, y, cover| showing.contains(&cover) && below.cover_in(&outer, x, y) >= 0.5;
+        for inner in above.patches(outer.block) {
+            if above.covers_any(&inner, is_found) {
                 return Ok(true);
             }
-            meter.spend(inner.cost).await?;
+            meter.spend(inner.cost + inner.block.cells() as f64).await?;
         }
     }
     Ok(false)

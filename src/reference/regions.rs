@@ -27,6 +27,8 @@ struct Coat<'a> {
     is_inverted: bool,
     surroundings: Block,
     effect: SizedEffect,
+    /// A coat goes under those that outrank it, and over the rest.
+    rank: f64,
     /// The covers between which the coat goes from clear to opaque.
     fade: [f64; 2],
 }
@@ -83,15 +85,14 @@ impl<'a> Regions<'a> {
                 } else {
                     (vec![place(region)], place(region).surroundings())
                 };
-                // A coat goes under those that outrank it, and over the rest.
-                let rank = |effect: &SizedEffect| match (effect, options.overlap) {
-                    (SizedEffect::Fill(_), _) | (_, Overlap::Strongest) => effect.strength(),
+                let rank = match (&effect, options.overlap) {
+                    (SizedEffect::Fill(_), _) | (_, Overlap::Strongest) => {
+                        region.strength(&effect, picture)
+                    }
                     (_, Overlap::Later) => 0.0,
                 };
-                let place =
-                    coats.partition_point(|coat: &Coat| rank(&coat.effect) <= rank(&effect));
                 let is_inverted = region.invert;
-                coats.insert(place, Coat { shapes, is_inverted, surroundings, effect, fade });
+                coats.push(Coat { shapes, is_inverted, surroundings, effect, rank, fade });
             };
             match region.sized_effect(picture)? {
                 SizedEffect::Blur(stencil) if region.graded => {
@@ -102,6 +103,7 @@ impl<'a> Regions<'a> {
                 effect => add(effect, [0.0, 1.0]),
             }
         }
+        coats.sort_by(|a, b| a.rank.total_cmp(&b.rank));
         Ok(Some(Self { original, image, options, coats }))
     }
 

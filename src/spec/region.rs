@@ -33,17 +33,6 @@ pub(crate) enum SizedEffect {
     Fill([u8; 3]),
 }
 
-impl SizedEffect {
-    /// How much the effect hides, as the sigma of a Gaussian that hides about as much.
-    pub fn strength(&self) -> f64 {
-        match self {
-            Self::Blur(stencil) => stencil.spread(),
-            Self::Pixelate(block) => (block - 1) as f64 / 2.0,
-            Self::Fill(_) => f64::INFINITY,
-        }
-    }
-}
-
 /// A shape and its effect.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Region {
@@ -137,6 +126,23 @@ impl Region {
     /// The left, top, right and bottom of the shape's bounding box, without the feather.
     pub(crate) fn bounds(&self, picture: [usize; 2]) -> [f64; 4] {
         self.shape.bounds(self.angle, picture)
+    }
+
+    /// How much an effect hides here, as the sigma of a Gaussian that hides about as much.
+    pub(crate) fn strength(&self, effect: &SizedEffect, picture: [usize; 2]) -> f64 {
+        match effect {
+            SizedEffect::Blur(stencil) => stencil.spread(),
+            SizedEffect::Pixelate(block) => {
+                // No block is larger than the part of the box that is on the image.
+                let sides = self.bounds(picture);
+                let [across, down] = [0, 1].map(|axis| match picture[axis] as f64 {
+                    length if self.invert => length,
+                    length => sides[axis + 2].min(length) - sides[axis].max(0.0),
+                });
+                ((*block as f64).min(across).min(down).max(1.0) - 1.0) / 2.0
+            }
+            SizedEffect::Fill(_) => f64::INFINITY,
+        }
     }
 
     /// The effect on an image of this width and height.

@@ -118,7 +118,7 @@ onEachBackend((engine) => {
       /Region 2: .*x is missing/,
     );
     const many = { regions: Array(limits().regions + 1).fill(SQUARE) };
-    await refuse(engine.filterImageData(noisyPixels(2, 2), many), /10001 regions.*limit/);
+    await refuse(engine.filterImageData(noisyPixels(2, 2), many), /100001 regions.*limit/);
   });
 
   test("bad files", async () => {

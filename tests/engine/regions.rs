@@ -231,8 +231,56 @@ async fn a_weak_region_over_a_strong_one_warns_or_yields() {
 }
 
 #[async_test]
+async fn the_faint_end_of_a_feather_or_a_grade_uncovers_too() {
+    let original = noisy_image(120, 20, 1, false);
+    let hidden_at = |x| rectangle([x, 0.0, 8.0, 20.0], Effect::Pixelate(Some(8)));
+    let fading = |sigma| rectangle([0.0, 0.0, 10.0, 20.0], gaussian(sigma)).with_feather(100.0);
+    for (x, later, expected) in [
+        (80.0, fading(0.6), 1),
+        (80.0, fading(6.0).and_then(Region::graded), 1),
+        // There only sizes show that are stronger than the pixelation.
+        (12.0, fading(8.0).and_then(Region::graded), 0),
+    ] {
+        let warnings = warnings(&original, with([hidden_at(x), later.unwrap()])).await;
+        assert_eq!(warnings.iter().filter(|it| it.contains("uncovers")).count(), expected);
+    }
+}
+
+#[async_test]
+async fn strongest_sees_through_a_peaked_kernel_and_a_sliver_of_a_block() {
+    let (original, blur) = (noisy_image(30, 20, 1, false), gaussian(3.0));
+    let all = rectangle([0.0, 0.0, 30.0, 20.0], blur);
+    let alone = on_all(&original, with([all.clone()])).await;
+    for seeming in [
+        rectangle([5.0, 5.0, 9.0, 9.0], peaked()),
+        rectangle([-39.0, -39.0, 40.0, 50.0], Effect::Pixelate(Some(20))),
+    ] {
+        let mut options = with([all.clone(), seeming]);
+        options.overlap = Overlap::Strongest;
+        assert_eq!(on_all(&original, options).await, alone);
+    }
+}
+
+/// A wide kernel with three quarters of its weight at the centre.
+fn peaked() -> Effect {
+    let mut rows = vec![vec![1.0; 31]; 31];
+    rows[15][15] = 3000.0;
+    Effect::Blur(Some(Stencil::custom(rows).unwrap()))
+}
+
+#[async_test]
+async fn a_faint_mask_and_an_inversion_of_everything_get_warnings() {
+    let (original, black) = (noisy_image(9, 9, 1, false), Effect::Fill([0; 3]));
+    let faint = Region::new(Shape::Mask { data: vec![200], width: 1, height: 1 }, black.clone());
+    assert!(warnings(&original, with([faint.unwrap()])).await.concat().contains("200 of 255"));
+    let all = rectangle([0.0, 0.0, 9.0, 9.0], black).inverted();
+    assert!(warnings(&original, with([all])).await.concat().contains("hide nothing"));
+}
+
+#[async_test]
 async fn an_effect_that_hides_little_gets_a_warning() {
     for (effect, words) in [
+        (peaked(), "fine detail"),
         (Effect::Blur(Some(Stencil::mean(0).unwrap())), "radius is 0"),
         (Effect::Blur(Some(Stencil::manhattan(50).unwrap())), "manhattan"),
         (Effect::Blur(Some(Stencil::mean([0, 9]).unwrap())), "one axis"),

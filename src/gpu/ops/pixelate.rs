@@ -9,7 +9,7 @@ use crate::base::grid::Block;
 use crate::gpu::runtime::{Buffer, Launch, Recording, Scratch, Slot};
 use crate::gpu::shader::Shader;
 use crate::plan::blocks::block_numbers;
-use crate::plan::graph::Pixelate;
+use crate::plan::graph::{Pixelate, TileOps};
 
 /// A block gets one more thread for about this many pixels, up to a whole workgroup.
 const PIXELS_PER_THREAD: usize = 32;
@@ -18,6 +18,7 @@ const PIXELS_PER_THREAD: usize = 32;
 /// each column of `area` and then of each row.
 pub async fn record(
     source: Source<'_>,
+    tile: &TileOps,
     op: &Pixelate,
     area: Block,
     recording: &mut Recording,
@@ -30,9 +31,9 @@ pub async fn record(
     let (down, across) = (rows.len() - 1, columns.len() - 1);
     let buffer = buffers.scratch(Scratch::Output, 4 * op.planes.count() * down * across);
     let means = PlaneBuffer { buffer, planes: op.planes, pitch: across, rows: down };
-    for input in &op.inputs {
-        let (planes, block) =
-            (unpack::record(source, input, op.planes, recording).await?, input.block);
+    for &block in &op.inputs {
+        let input = tile.unpack(block, source.context.shape);
+        let planes = unpack::record(source, &input, op.planes, recording).await?;
         let [touched_rows, touched_columns] = [(rows, 1), (columns, 2)].map(|(lines, axis)| {
             let number = |pixel: usize| lines.partition_point(|&line| line <= pixel) - 1;
             number(block.start[axis])..number(block.end(axis) - 1) + 1

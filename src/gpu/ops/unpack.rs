@@ -5,6 +5,7 @@ use super::pixels::{PIXEL_THREADS, PlaneBuffer, Source, xy};
 use crate::base::error::Result;
 use crate::gpu::runtime::{Launch, Recording, Scratch, Slot};
 use crate::gpu::shader::Shader;
+use crate::plan::edit::LAYER_COST;
 use crate::plan::graph::Unpack;
 use crate::plan::{self, planes::Planes};
 use crate::spec::options::Light;
@@ -36,7 +37,9 @@ pub async fn record(
             cost: (part.cells() * planes.count()) as f64,
         }
     }));
+    let meter = source.progress.silent_meter();
     for fill in &op.fills {
+        meter.spend(LAYER_COST).await?;
         let in_planes = fill.area.relative_to(op.block.start, source.context.shape).start;
         recording.add([fill::launch(source, fill, &target, in_planes).await?]);
     }

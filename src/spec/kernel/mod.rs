@@ -63,16 +63,20 @@ impl Kernel {
     }
 
     /// The standard deviation of the weights down the rows and along them. A kernel with a negative
-    /// weight may sharpen, so it counts as 0.
+    /// weight may sharpen, so it counts as 0. A peak keeps a sharp copy however wide the rest is, so
+    /// neither is above the sigma of a Gaussian whose peak is as high.
     pub fn deviations(&self) -> [f64; 2] {
         let Some(sum) = self.sum().filter(|_| !self.has_negative()) else { return [0.0; 2] };
-        let width = self.0[0].len();
+        let (width, peak) = (self.0[0].len(), self.weights().fold(0.0, f64::max) / sum);
         [0, 1].map(|axis| {
             let place = |index: usize| [index / width, index % width][axis] as f64;
             let moment = |power| {
                 self.weights().enumerate().map(|(i, w)| w / sum * place(i).powi(power)).sum::<f64>()
             };
-            (moment(2) - moment(1).powi(2)).max(0.0).sqrt()
+            (moment(2) - moment(1).powi(2))
+                .max(0.0)
+                .min((std::f64::consts::TAU * peak).recip())
+                .sqrt()
         })
     }
 
