@@ -118,7 +118,10 @@ onEachBackend((engine) => {
       /Region 2: .*x is missing/,
     );
     const many = { regions: Array(limits().regions + 1).fill(SQUARE) };
-    await refuse(engine.filterImageData(noisyPixels(2, 2), many), /100001 regions.*limit/);
+    await refuse(
+      engine.filterImageData(noisyPixels(2, 2), many),
+      /regions has 100001.*limit is 100000/,
+    );
   });
 
   test("bad files", async () => {
