@@ -62,7 +62,7 @@ pub use spec::edge::Edge;
 pub use spec::options::{Light, Options, Overlap};
 pub use spec::per_axis::PerAxis;
 pub use spec::region::{Effect, Region};
-pub use spec::shape::Shape;
+pub use spec::shape::{Shape, Stroke};
 pub use spec::stencil::Stencil;
 pub use spec::view::View;
 pub use verify::Verdict;

@@ -16,5 +16,5 @@ pub const KERNEL_SIDE: usize = 1025;
 pub const WEIGHTS: u64 = 70_000_000;
 /// Regions in one call.
 pub const REGIONS: usize = 100_000;
-/// Points in one brush stroke.
+/// Points in all the brush strokes of one region.
 pub const BRUSH_POINTS: usize = 100_000;

@@ -28,12 +28,16 @@ impl Part {
         Ok(match &region.shape {
             Shape::Rectangle(sides) => vec![Self::Outline(boxed(false, *sides))],
             Shape::Ellipse(sides) => vec![Self::Outline(boxed(true, *sides))],
-            Shape::Brush { points, width } => {
-                let stroke = |from, to| Self::Outline(Outline::stroke(from, to, *width, feather));
-                let moves = points.windows(2).filter(|pair| pair[0] != pair[1]);
-                let mut parts: Vec<_> = moves.map(|pair| stroke(pair[0], pair[1])).collect();
-                if parts.is_empty() {
-                    parts.push(stroke(points[0], points[0]));
+            Shape::Brush { .. } | Shape::Strokes(_) => {
+                let mut parts = Vec::new();
+                for (points, width) in region.shape.strokes() {
+                    let piece = |from, to| Self::Outline(Outline::stroke(from, to, width, feather));
+                    let before = parts.len();
+                    let moves = points.windows(2).filter(|pair| pair[0] != pair[1]);
+                    parts.extend(moves.map(|pair| piece(pair[0], pair[1])));
+                    if parts.len() == before {
+                        parts.push(piece(points[0], points[0]));
+                    }
                 }
                 parts
             }

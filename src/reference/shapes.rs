@@ -72,8 +72,10 @@ impl<'a> Placed<'a> {
                 let (a, b) = (width / 2.0, height / 2.0);
                 include([x + a, y + b], [(a * cos).hypot(b * sin), (a * sin).hypot(b * cos)]);
             }
-            Shape::Brush { points, width } => {
-                points.iter().for_each(|&point| include(point, [width / 2.0; 2]));
+            Shape::Brush { .. } | Shape::Strokes(_) => {
+                for (points, width) in region.shape.strokes() {
+                    points.iter().for_each(|&point| include(point, [width / 2.0; 2]));
+                }
             }
             Shape::Mask { data, width, height } => {
                 let texel = [picture[0] as f64 / *width as f64, picture[1] as f64 / *height as f64];
@@ -143,19 +145,21 @@ impl<'a> Placed<'a> {
                     Hit::at(distance, *feather)
                 });
             }
-            Shape::Brush { points, width } => {
-                let (pen, reach) = (width / 2.0 + SLACK, width / 2.0 + feather + 2.0);
-                for (&from, &to) in points[..1].iter().chain(points).zip(points) {
-                    let span = |axis: usize| {
-                        from[axis].min(to[axis]) - reach..from[axis].max(to[axis]) + reach
-                    };
-                    if span(1).contains(&centre_y) {
-                        visit(span(0).start as usize..span(0).end as usize, &|x| {
-                            Hit::at(from_segment([x, centre_y], from, to) - pen, *feather)
-                        });
+            Shape::Brush { .. } | Shape::Strokes(_) => {
+                for (points, width) in shape.strokes() {
+                    let (pen, reach) = (width / 2.0 + SLACK, width / 2.0 + feather + 2.0);
+                    for (&from, &to) in points[..1].iter().chain(points).zip(points) {
+                        let span = |axis: usize| {
+                            from[axis].min(to[axis]) - reach..from[axis].max(to[axis]) + reach
+                        };
+                        if span(1).contains(&centre_y) {
+                            visit(span(0).start as usize..span(0).end as usize, &|x| {
+                                Hit::at(from_segment([x, centre_y], from, to) - pen, *feather)
+                            });
+                        }
                     }
                 }
-                work += points.len();
+                work += shape.strokes().map(|(points, _)| points.len()).sum::<usize>();
             }
             Shape::Mask { data, width, height } => visit(around.range(2), &|x| {
                 let mut hit = Hit { cover: 0.0, is_inside: true, is_reached: false };

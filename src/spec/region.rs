@@ -115,10 +115,11 @@ impl Region {
     pub fn default_size(&self, width: usize, height: usize) -> f64 {
         let [left, top, right, bottom] = self.bounds([width, height]);
         let (across, down) = (right - left, bottom - top);
-        let size = match &self.shape {
-            Shape::Brush { width, .. } if self.invert => width / 6.0,
-            _ if self.invert => across.min(down) / 6.0,
-            _ => across.min(down).min(across.max(down) / 4.0).max(LEAST_HIDING_SIZE),
+        let size = if self.invert {
+            let widest_stroke = self.shape.strokes().map(|(_, width)| width).reduce(f64::max);
+            widest_stroke.unwrap_or(across.min(down)) / 6.0
+        } else {
+            across.min(down).min(across.max(down) / 4.0).max(LEAST_HIDING_SIZE)
         };
         size.clamp(1.0, limits::RADIUS as f64 / 4.0)
     }

@@ -26,6 +26,8 @@ pub enum Shape {
         /// The stroke's width.
         width: f64,
     },
+    /// Several strokes as one shape, with one bounding box and so one default size.
+    Strokes(Vec<Stroke>),
     /// A grey picture of any size, which is stretched bilinearly over the whole image.
     Mask {
         /// The cover of each pixel, from 0 to 255, in rows from the top.
@@ -37,18 +39,59 @@ pub enum Shape {
     },
 }
 
+/// One stroke of [`Shape::Strokes`], with round ends.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Stroke {
+    /// The `[x, y]` points that it passes through.
+    pub points: Vec<[f64; 2]>,
+    /// Its width.
+    pub width: f64,
+}
+
+fn check_extent(positions: &[f64], sizes: &[f64]) -> Result<()> {
+    for &position in positions {
+        require!(position.abs() <= FARTHEST, "A region cannot lie at position {position}.");
+    }
+    for &size in sizes {
+        require!(
+            size > 0.0 && size <= FARTHEST,
+            "A region's width and height must be above 0 and finite, not {size}."
+        );
+    }
+    Ok(())
+}
+
 impl Shape {
+    /// The points and the width of each stroke, if this is a painted shape.
+    pub(crate) fn strokes(&self) -> impl Iterator<Item = (&[[f64; 2]], f64)> {
+        let (one, several) = match self {
+            Self::Brush { points, width } => (Some((&points[..], *width)), &[][..]),
+            Self::Strokes(strokes) => (None, &strokes[..]),
+            _ => (None, &[][..]),
+        };
+        one.into_iter().chain(several.iter().map(|stroke| (&stroke.points[..], stroke.width)))
+    }
+
     pub(super) fn check(&self) -> Result<()> {
-        let (positions, sizes) = match self {
-            Self::Rectangle(sides) | Self::Ellipse(sides) => sides.split_at(2),
-            Self::Brush { points, .. } if points.len() > limits::BRUSH_POINTS => {
-                return Err(Error::TooLarge(format!(
-                    "The brush has {} points; the limit is {}.",
-                    points.len(),
-                    limits::BRUSH_POINTS
-                )));
+        match self {
+            Self::Rectangle(sides) | Self::Ellipse(sides) => check_extent(&sides[..2], &sides[2..]),
+            Self::Brush { .. } | Self::Strokes(_) => {
+                let count: usize = self.strokes().map(|(points, _)| points.len()).sum();
+                if count > limits::BRUSH_POINTS {
+                    return Err(Error::TooLarge(format!(
+                        "The brush has {count} points; the limit is {}.",
+                        limits::BRUSH_POINTS
+                    )));
+                }
+                require!(self.strokes().next().is_some(), "A region's strokes cannot be empty.");
+                self.strokes().try_for_each(|(points, width)| {
+                    require!(
+                        !points.is_empty(),
+                        "A brush region needs at least one of its points."
+                    );
+                    check_extent(points.as_flattened(), &[width])
+                })
             }
-            Self::Brush { points, width } => (points.as_flattened(), std::slice::from_ref(width)),
             Self::Mask { data, width, height } => {
                 let needed = *width as u128 * *height as u128;
                 require!(needed > 0, "The mask is {width}×{height}, so it has no pixels.");
@@ -57,20 +100,9 @@ impl Shape {
                     "A {width}×{height} mask needs {needed} bytes, one a pixel, but its data has {}.",
                     data.len()
                 );
-                return Ok(());
+                Ok(())
             }
-        };
-        require!(!positions.is_empty(), "A brush region needs at least one of its points.");
-        for &position in positions {
-            require!(position.abs() <= FARTHEST, "A region cannot lie at position {position}.");
         }
-        for &size in sizes {
-            require!(
-                size > 0.0 && size <= FARTHEST,
-                "A region's width and height must be above 0 and finite, not {size}."
-            );
-        }
-        Ok(())
     }
 
     /// The left, top, right and bottom of the upright box around the shape, once that is turned by
@@ -91,9 +123,11 @@ impl Shape {
         match self {
             Self::Rectangle(sides) => around(*sides, |a, b| a + b),
             Self::Ellipse(sides) => around(*sides, f64::hypot),
-            Self::Brush { points, width } => {
-                let pen = width / 2.0;
-                enclose(&mut points.iter().map(|[x, y]| [x - pen, y - pen, x + pen, y + pen]))
+            Self::Brush { .. } | Self::Strokes(_) => {
+                enclose(&mut self.strokes().flat_map(|(points, width)| {
+                    let pen = width / 2.0;
+                    points.iter().map(move |[x, y]| [x - pen, y - pen, x + pen, y + pen])
+                }))
             }
             Self::Mask { data, width, height } => {
                 let [across, down] = picture.map(|side| side as f64);

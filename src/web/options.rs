@@ -14,7 +14,7 @@ use crate::spec::edge::Edge;
 use crate::spec::options::{Light, Options, Overlap};
 use crate::spec::per_axis::PerAxis;
 use crate::spec::region::{Effect, Region};
-use crate::spec::shape::Shape;
+use crate::spec::shape::{self, Shape};
 use crate::spec::stencil::{FilterName, Stencil};
 use crate::spec::view;
 
@@ -62,9 +62,14 @@ record!(BoxShape {
     angle: Option<f64>,
 });
 
-record!(BrushShape {
+record!(Stroke {
     points: Vec<[f64; 2]>,
     width: f64,
+});
+
+record!(StrokesShape {
+    /// They are one region, with one bounding box and so one default size.
+    strokes: Vec<Stroke>,
 });
 
 record!(MaskShape {
@@ -77,7 +82,8 @@ record!(MaskShape {
 union!(RegionShape by "shape", default: false {
     "rectangle" => Rectangle(BoxShape),
     "ellipse" => Ellipse(BoxShape),
-    "brush" => Brush(BrushShape),
+    "brush" => Brush(Stroke),
+    "strokes" => Strokes(StrokesShape),
     "mask" => Mask(MaskShape),
 });
 
@@ -146,6 +152,7 @@ pub fn declarations() -> String {
         interface::<EngineOptions>(),
         interface::<StencilOptions>(),
         interface::<ImageOptions>(),
+        interface::<Stroke>(),
         format!("export type RegionShape = {};\n", RegionShape::typescript()),
         format!("export type RegionEffect = {};\n", RegionEffect::typescript()),
         format!(
@@ -224,8 +231,10 @@ impl Request {
         let (shape, angle) = match shape {
             RegionShape::Rectangle(shape) => (Shape::Rectangle(sides(&shape)), shape.angle),
             RegionShape::Ellipse(shape) => (Shape::Ellipse(sides(&shape)), shape.angle),
-            RegionShape::Brush(BrushShape { points, width }) => {
-                (Shape::Brush { points, width }, None)
+            RegionShape::Brush(Stroke { points, width }) => (Shape::Brush { points, width }, None),
+            RegionShape::Strokes(StrokesShape { strokes }) => {
+                let convert = |Stroke { points, width }| shape::Stroke { points, width };
+                (Shape::Strokes(strokes.into_iter().map(convert).collect()), None)
             }
             RegionShape::Mask(MaskShape { data, width, height }) => {
                 (Shape::Mask { data: self.attachment(data)?, width, height }, None)

@@ -38,7 +38,12 @@ onEachBackend((engine) => {
 
   test("by default a line of text is unreadable under every shape and effect", async () => {
     const points = [15, 231].map((x) => [x, 20]);
-    for (const shape of [LINE, { shape: "brush", points, width: 14 }]) {
+    const strokes = [15, 20, 25].map((y) => ({ points: points.map(([x]) => [x, y]), width: 6 }));
+    for (const shape of [
+      LINE,
+      { shape: "brush", points, width: 14 },
+      { shape: "strokes", strokes },
+    ]) {
       assert.ok((await legibility({ regions: [shape] })) <= 4);
       assert.ok((await legibility({ regions: [{ ...shape, effect: "pixelate" }] })) <= 24);
     }

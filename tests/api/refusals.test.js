@@ -76,6 +76,12 @@ const BAD_REGIONS = [
   [{ ...MASK, width: 2 }, /2×1 mask needs 2 bytes.*has 1/],
   [{ ...MASK, feather: 3 }, /mask takes no feather/],
   [{ shape: "brush", points: [], width: 2 }, /points/],
+  [{ shape: "strokes", strokes: [] }, /strokes cannot be empty/],
+  [{ shape: "strokes", strokes: [{ points: [[0, 0]], width: 0 }] }, /width.*above 0/],
+  [
+    { shape: "strokes", strokes: Array(3).fill({ points: Array(4e4).fill([0, 0]), width: 2 }) },
+    /has 120000 points; the limit is 100000/,
+  ],
 ];
 
 const firstHalf = (bytes) => bytes.subarray(0, bytes.length >> 1);

@@ -3,7 +3,7 @@
 use gpublur::testing::{self, Forced, Method};
 use gpublur::{
     AdapterId, Backend, Content, Control, Effect, Engine, Light, Options, Overlap, Picture, Region,
-    Shape, Stencil,
+    Shape, Stencil, Stroke,
 };
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
@@ -37,15 +37,20 @@ impl Dice {
         SIZE.map(|side| self.number(-15.0, side as f64))
     }
 
+    fn path(&mut self) -> Vec<[f64; 2]> {
+        (0..=self.below(6)).map(|_| self.point()).collect()
+    }
+
     fn shape(&mut self) -> Shape {
         let ([x, y], width, height) =
             (self.point(), self.number(0.3, 60.0), self.number(0.3, 50.0));
         match self.below(7) {
             0 | 1 => Shape::Rectangle([x, y, width, height]),
             2 | 3 => Shape::Ellipse([x, y, width, height]),
-            4 | 5 => {
-                let points = (0..=self.below(6)).map(|_| self.point()).collect();
-                Shape::Brush { points, width: width / 3.0 }
+            4 => Shape::Brush { points: self.path(), width: width / 3.0 },
+            5 => {
+                let strokes = [width, height].map(|side| (self.path(), side / 3.0));
+                Shape::Strokes(strokes.map(|(points, width)| Stroke { points, width }).into())
             }
             _ => {
                 let (width, height) = (1 + self.below(9), 1 + self.below(120));

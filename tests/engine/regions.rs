@@ -1,6 +1,6 @@
 //! Regions.
 
-use gpublur::{Backend, Content, Edge, Effect, Overlap, Region, Shape, Stencil};
+use gpublur::{Backend, Content, Edge, Effect, Overlap, Region, Shape, Stencil, Stroke};
 
 use crate::support::*;
 
@@ -53,6 +53,12 @@ async fn shapes_cover_the_pixels_whose_centres_they_hold() {
     );
     let stroke = Shape::Brush { points: vec![[0.5, 0.5], [3.5, 3.5], [99.0, 3.5]], width: 1.0 };
     assert_eq!(drawn([black(stroke)]).await, "#...... .#..... ..#.... ...#### .......");
+    let line = Stroke { points: vec![[0.5, 0.5], [2.5, 0.5]], width: 1.0 };
+    let dot = Stroke { points: vec![[4.5, 3.5]], width: 2.0 };
+    assert_eq!(
+        drawn([black(Shape::Strokes(vec![line, dot]))]).await,
+        "###.... ....... ....#.. ...###. ....#.."
+    );
     let corner = black(Shape::Rectangle([-5.0, -5.0, 6.0, 6.0]));
     assert_eq!(
         drawn([square().inverted(), corner.inverted()]).await,
@@ -184,6 +190,10 @@ fn the_default_size_follows_the_bounding_box() {
     assert_eq!(size(Shape::Rectangle([8.0, 13.0, 230.0, 14.0])), 14.0);
     assert_eq!(size(Shape::Ellipse([0.0, 0.0, 300.0, 400.0])), 100.0);
     assert_eq!(size(Shape::Brush { points: vec![[0.0, 0.0], [190.0, 90.0]], width: 10.0 }), 50.0);
+    let dot = |at, width| Stroke { points: vec![at], width };
+    let dots = Shape::Strokes(vec![dot([0.0, 0.0], 10.0), dot([180.0, 80.0], 30.0)]);
+    assert_eq!(size(dots.clone()), 50.0);
+    assert_eq!(Region::new(dots, Effect::Blur(None)).unwrap().inverted().default_size(9, 9), 5.0);
     assert_eq!(size(Shape::Mask { data: vec![0, 9, 0, 0], width: 2, height: 2 }), 125.0);
     assert_eq!(
         rectangle([0.0, 0.0, 60.0, 90.0], Effect::Blur(None)).inverted().default_size(9, 9),
