@@ -54,13 +54,20 @@ async function stored(url) {
   return (await caches.match(url, { cacheName: CACHE, ignoreVary: true })) ?? fetch(url);
 }
 
-/** The network comes first, so that a new deploy shows on the next visit. @param {Request} request */
+/**
+ * The network comes first, so that a new deploy shows on the next visit. The stored page stands in
+ * unless the whole of the fresh one arrives in time.
+ * @param {Request} request
+ */
 async function page(request) {
-  const fresh = await fetch(request.url, {
-    cache: "no-cache",
-    redirect: "manual",
-    signal: AbortSignal.timeout(NETWORK_PATIENCE_MS),
-  }).catch(() => undefined);
+  async function fetchWhole() {
+    const response = await fetch(request.url, { cache: "no-cache", redirect: "manual" });
+    await response.clone().arrayBuffer();
+    return response;
+  }
+  /** @type {Promise<undefined>} */
+  const timeUp = new Promise((resolve) => setTimeout(resolve, NETWORK_PATIENCE_MS));
+  const fresh = await Promise.race([fetchWhole(), timeUp]).catch(() => undefined);
   return fresh && fresh.status < 400 ? fresh : stored(HOME);
 }
 

@@ -3,6 +3,8 @@
 /** @typedef {Window & typeof globalThis} Realm */
 
 const POLL_MS = 5;
+/** Shapes the slider's curve. Twin: `KNEE` in `www/app/ui/fields.js`. */
+const SLIDER_KNEE = 20;
 
 export class Site {
   /**
@@ -80,6 +82,7 @@ export class Site {
    * @param {File} file
    */
   async load(file) {
+    this.click("#modes [value=all]");
     const transfer = new this.realm.DataTransfer();
     transfer.items.add(file);
     const input = this.#find("input[type=file]");
@@ -91,7 +94,9 @@ export class Site {
   /** @param {number} radius */
   slideTo(radius) {
     const slider = this.#find("#strength");
-    slider.value = String(radius);
+    // A hand skips radii at the slider's high end. This stops at each.
+    slider.step = "any";
+    slider.value = String(SLIDER_KNEE * Math.asinh(radius / SLIDER_KNEE));
     slider.dispatchEvent(new this.realm.Event("input", { bubbles: true }));
   }
 

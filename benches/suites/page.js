@@ -67,8 +67,9 @@ async function dragRegion(site, moves) {
   for (let face = 0; face < 20; face++) {
     corner = [0.15 + 0.145 * (face % 5), 0.18 + 0.17 * Math.floor(face / 5)];
     site.point("pointerdown", corner);
-    site.point("pointermove", [corner[0] + 0.07, corner[1] + 0.1]);
-    site.point("pointerup", corner);
+    const end = [corner[0] + 0.07, corner[1] + 0.1];
+    site.point("pointermove", end);
+    site.point("pointerup", end);
     await site.untilSettled();
   }
   const [x, y] = [corner[0] + 0.035, corner[1] + 0.05];
@@ -76,10 +77,11 @@ async function dragRegion(site, moves) {
     const turn = 0.2 + (2 * Math.PI * move) / moves;
     return [x + 0.25 * (Math.cos(turn) - 1), y - 0.25 * Math.abs(Math.sin(turn))];
   });
+  site.click("[data-tool=move]");
   await new Promise((resolve) => setTimeout(resolve, 100));
   site.point("pointerdown", [x, y]);
   const delays = await follow(site, path, (place) => site.point("pointermove", place));
-  site.point("pointerup", [x, y]);
+  site.point("pointerup", path[moves - 1]);
   return delays;
 }
 

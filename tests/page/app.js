@@ -11,9 +11,18 @@ export { expect };
 export const SITE =
   process.env.GPUBLUR_SITE ?? fileURLToPath(new URL("../../dist", import.meta.url));
 
+export const PHONE = {
+  viewport: { width: 375, height: 667 },
+  deviceScaleFactor: 2,
+  hasTouch: true,
+  isMobile: true,
+};
+
 export class App {
-  constructor(page, url, backend) {
-    Object.assign(this, { page, url, backend });
+  constructor(page, url, backend, hasTouch) {
+    Object.assign(this, { page, url, backend, hasTouch });
+    this.downloads = [];
+    page.on("download", (download) => this.downloads.push(download));
     this.stage = page.getByRole("application", { name: "Picture" });
     this.radius = page.getByLabel("Radius");
     this.status = page.getByRole("status");
@@ -72,14 +81,67 @@ export class App {
     };
   }
 
-  /** Drags the mouse through points of the fitted picture. */
-  async drag(image, ...points) {
+  /** Puts down, moves or lifts fingers, at points of the screen. */
+  async touch(type, ...touchPoints) {
+    this.fingers ??= await this.page.context().newCDPSession(this.page);
+    // A finger that lifts in motion is a fling, and Chromium spends the next tap on stopping it.
+    if (type === "touchEnd") await this.page.waitForTimeout(200);
+    await this.fingers.send("Input.dispatchTouchEvent", { type, touchPoints });
+  }
+
+  /** Presses the mouse or a finger, and takes it through points of the screen. */
+  async trace(...points) {
     for (const [index, point] of points.entries()) {
-      const { x, y } = await this.pointAt(image, ...point);
-      await this.page.mouse.move(x, y, { steps: index ? 3 : 1 });
-      if (!index) await this.page.mouse.down();
+      if (this.hasTouch) await this.touch(index ? "touchMove" : "touchStart", point);
+      else {
+        await this.page.mouse.move(point.x, point.y, { steps: index ? 3 : 1 });
+        if (!index) await this.page.mouse.down();
+      }
     }
-    await this.page.mouse.up();
+  }
+
+  lift = () => (this.hasTouch ? this.touch("touchEnd") : this.page.mouse.up());
+
+  /** Begins a drag through points of the fitted picture. */
+  async hold(image, ...points) {
+    await this.trace(...(await Promise.all(points.map((point) => this.pointAt(image, ...point)))));
+  }
+
+  /** With one point, it is a click. */
+  async drag(image, ...points) {
+    await this.hold(image, ...points);
+    await this.lift();
+  }
+
+  async press(...keys) {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  /** Keeps the engine's calls of one method waiting, after `passing` of them. Returns what lets them go. */
+  async stall(method, passing = 0) {
+    const release = await this.page.evaluateHandle(
+      ([method, passing]) => {
+        const { postMessage } = Worker.prototype;
+        const waiting = [];
+        Worker.prototype.postMessage = function (...call) {
+          const send = () => postMessage.apply(this, call);
+          if (call[0].method === method && passing-- <= 0) waiting.push(send);
+          else send();
+        };
+        return () => {
+          Worker.prototype.postMessage = postMessage;
+          for (const send of waiting) send();
+        };
+      },
+      [method, passing],
+    );
+    return () => release.evaluate((run) => run());
+  }
+
+  /** The bytes of every download so far, once there are this many. */
+  async allDownloads(count) {
+    await expect.poll(() => this.downloads.length).toBe(count);
+    return Promise.all(this.downloads.map(async (download) => readFile(await download.path())));
   }
 
   async draw(tool, image, [left, top, right, bottom]) {
@@ -94,7 +156,8 @@ export class App {
     const x = stage.x + Math.round((stage.width - width) / 2);
     const y = stage.y + Math.round((stage.height - height) / 2);
     const hide = (hidden) => {
-      for (const id of ["split", "overlay"]) document.getElementById(id).style.visibility = hidden;
+      for (const id of ["split", "overlay", "task"])
+        document.getElementById(id).style.visibility = hidden;
     };
     await this.page.evaluate(hide, "hidden");
     const bytes = await this.page.screenshot({ clip: { x, y, width, height }, caret: "initial" });
@@ -113,10 +176,10 @@ export const test = base.extend({
     host.stop();
   },
 
-  app: async ({ page, host, backend }, use) => {
+  app: async ({ page, host, backend, hasTouch }, use) => {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
-    await use(new App(page, host.url, backend));
+    await use(new App(page, host.url, backend, hasTouch));
     expect(faults).toEqual([]);
   },
 });

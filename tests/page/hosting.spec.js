@@ -19,6 +19,18 @@ test("a first visit takes at most 1 MB, gzipped", async ({ app, host }) => {
   expect(bytes).toBeLessThanOrEqual(1_000_000);
 });
 
+test("a failed download of the engine says what to do, and the next file tries again", async ({
+  app,
+  host,
+}) => {
+  host.intercept = (file, _, response) => file.endsWith(".wasm") && response.destroy();
+  await app.visit();
+  await expect(app.alert).toHaveText(/engine could not be loaded.*Check your connection/);
+  host.intercept = undefined;
+  await app.upload(pngFile(image));
+  expectPixels(await app.saved(), filtered(image, manhattan, 5));
+});
+
 test.describe("with the service worker", () => {
   test.use({ serviceWorkers: "allow" });
 
@@ -41,6 +53,18 @@ test.describe("with the service worker", () => {
     expect(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito")).toEqual([]);
     host.stop();
     await app.visit("v=1&radius=5");
+    await work(app);
+  });
+
+  test("loads when the host stalls half-way through the page", async ({ app, page, host }) => {
+    await app.visit();
+    await stored(page);
+    host.intercept = (file, body, response) => {
+      if (file !== "index.html") return false;
+      response.writeHead(200, { "Content-Type": "text/html" }).write(body.subarray(0, 4000));
+      return true;
+    };
+    await app.visit("v=1");
     await work(app);
   });
 

@@ -2,6 +2,7 @@
 
 import { expect, test } from "./app.js";
 import {
+  box,
   expectPixels,
   file,
   filtered,
@@ -38,31 +39,74 @@ test("uploads, blurs, verifies and downloads @gpu", async ({ app, page }) => {
   expectPixels(await app.saved(), image, { levels: 0 });
 });
 
-test("the first screen shows the sample, and says why it runs on the CPU", async ({
+test("the first screen invites a picture, and a click says why it runs on the CPU", async ({
   app,
   page,
 }) => {
   await app.visit();
   await app.expectBackend();
-  await expect(page.locator("#adapter")).toContainText(/On the CPU.*(WebGPU|adapter)/);
+  const driverTalk = page.getByText(/On the CPU.*(WebGPU|adapter)/);
+  await expect(driverTalk).toBeHidden();
+  await app.unfold("How it ran");
+  await expect(driverTalk).toBeVisible();
   const shown = await app.shown({ width: 400, height: 300 });
   expect(new Set(new Uint32Array(Uint8Array.from(shown.data).buffer)).size).toBeGreaterThan(1000);
-  await expect(app.radius).toHaveValue("5");
   for (const name of [/radius/i, /verify/i, /download/i]) {
     const named = page.getByLabel(name).or(page.getByRole("button", { name }));
     await expect(named).toHaveCount(1);
   }
+
+  await expect(app.button("Download")).not.toHaveClass(/primary/);
+  const choosing = page.waitForEvent("filechooser");
+  await app.button("Choose a picture").click();
+  await (await choosing).setFiles(pngFile(image));
+  await expect(app.button("Choose a picture")).toBeHidden();
+  await expect(app.button("Download")).toHaveClass(/primary/);
+});
+
+test("the radius suits the picture's size until the visitor or a link chooses one", async ({
+  app,
+  page,
+}) => {
+  const wide = noise(1600, 4);
+  await app.start(wide, "filter=box");
+  await expect(app.radius).toHaveValue("20");
+  expectPixels(await app.saved(), filtered(wide, box, 20));
+  await expect(page).toHaveURL(/v=1&filter=box&radius=auto$/);
+  await page.reload();
+  await app.upload(pngFile(noise(800, 4)));
+  await expect(app.radius).toHaveValue("10");
+
+  await app.radius.fill("5");
+  await app.upload(pngFile(wide));
+  expectPixels(await app.saved(), filtered(wide, box, 5));
+  // Release 0.1.0 left a radius of 5 out of its links.
+  await app.start(wide, "v=1&filter=box");
+  expectPixels(await app.saved(), filtered(wide, box, 5));
+});
+
+test("the slider moves in ones at its low end, and ends at 500", async ({ app }) => {
+  await app.start(image);
+  await app.field("Strength").press("Home");
+  for (let radius = 1; radius <= 10; radius++) {
+    await app.press("ArrowRight");
+    await expect(app.radius).toHaveValue(String(radius));
+  }
+  expect(Number(await app.field("Strength").getAttribute("max"))).toBeLessThan(100);
+  await app.press("End");
+  await expect(app.radius).toHaveValue("500");
 });
 
 test("the newest slider value wins, and each is timed to its frame @gpu", async ({ app, page }) => {
   await app.start(image);
+  const places = [1, 79, 29, 60, 9, 2];
   const radii = [1, 500, 40, 200, 9, 2];
   await app.field("Strength").evaluate((slider, values) => {
     for (const value of values) {
       slider.value = value;
       slider.dispatchEvent(new Event("input"));
     }
-  }, radii);
+  }, places);
   await expect(app.radius).toHaveValue("2");
   const timed = () =>
     performance.getEntriesByName("gpublur:frame").map(({ detail }) => detail.radius);

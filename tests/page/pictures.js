@@ -12,13 +12,19 @@ export function picture(width, height, colourAt) {
   return { width, height, data };
 }
 
+/** Gives whole numbers below its argument, the same ones for the same seed. */
+export function dice(seed) {
+  let value = seed;
+  return (count) => {
+    value = (value * 48271) % 2147483647;
+    return value % count;
+  };
+}
+
 /** Noise on a ramp, so that a wrong weight or a shifted pixel shows. */
 export function noise(width = 96, height = 64, seed = 1) {
-  let value = seed;
-  const next = () => {
-    value = (value * 48271) % 2147483647;
-    return value % 150;
-  };
+  const roll = dice(seed);
+  const next = () => roll(150);
   return picture(width, height, (x, y) => [next() + (x % 100), next() + (y % 100), next() + 50]);
 }
 
@@ -102,6 +108,12 @@ export const outside =
   (...boxes) =>
   (x, y) =>
     !boxes.some((each) => within(each)(x, y));
+
+/** The picture with black boxes on it. */
+export const blackened = (image, ...boxes) =>
+  picture(image.width, image.height, (x, y) =>
+    outside(...boxes)(x, y) ? pixel(image, x, y) : [0, 0, 0],
+  );
 
 export function npyFile(values, shape, descr = "<f4") {
   const fields = `{'descr': '${descr}', 'fortran_order': False, 'shape': (${shape.join(", ")},), }`;

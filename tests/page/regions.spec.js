@@ -1,7 +1,8 @@
-// Hiding parts of a picture, by mouse and by keyboard.
+// The effects of regions, and the jobs that use them.
 
 import { expect, test } from "./app.js";
 import {
+  box,
   changedBox,
   expectPixels,
   file,
@@ -61,28 +62,9 @@ test("a thin region across a strong one does not uncover it, and a slip draws no
   await page.mouse.down();
   await page.mouse.move(x + 4, y + 4);
   await page.mouse.up();
+  await expect(app.status).toContainText("too short to draw");
   expectPixels(await app.saved(), filtered(image, gaussian(8), 32), { where: within(FACE) });
   await expect(app.regions).toHaveCount(2);
-});
-
-test("moves, resizes, deletes, undoes and redoes", async ({ app, page }) => {
-  const changed = async () => changedBox(image, await app.saved());
-  await app.start(image, "radius=0");
-  await app.draw("Rectangle", image, FACE);
-  await app.field("Solid").check();
-  await app.drag(image, [25, 22], [45, 27]);
-  expect(await changed()).toEqual([30, 15, 60, 39]);
-  await app.drag(image, [60, 39], [70, 50]);
-  expect(await changed()).toEqual([30, 15, 70, 50]);
-  await app.button("Delete region").click();
-  expect(await changed()).toBeNull();
-
-  await app.button("Undo").click();
-  await app.button("Undo").click();
-  await page.keyboard.press("Control+z");
-  expect(await changed()).toEqual(FACE);
-  await app.button("Redo").click();
-  expect(await changed()).toEqual([30, 15, 60, 39]);
 });
 
 test("paints, pixelates, feathers and inverts", async ({ app }) => {
@@ -96,8 +78,8 @@ test("paints, pixelates, feathers and inverts", async ({ app }) => {
   expectPixels(saved, image, { levels: 0, where: outside([5, 5, 65, 15], [55, 5, 65, 55]) });
   await app.button("Delete region").click();
 
-  await app.draw("Rectangle", image, [16, 16, 48, 48]);
   await app.field("Pixelate").check();
+  await app.draw("Rectangle", image, [16, 16, 48, 48]);
   await app.radius.fill("16");
   saved = await app.saved();
   const blocks = picture(96, 64, (x, y) => pixel(saved, x - (x % 16), y - (y % 16)));
@@ -134,6 +116,8 @@ test("a solid region owes nothing to what lay under it, even where that is clear
     await app.field("Solid").check();
     await app.field("Feather").fill("3");
     // A blur that overlaps the region must not carry its pixels out either.
+    await app.stage.press("Escape");
+    await app.field("Blur").check();
     await app.drag(image, [60, 50], [30, 20]);
     await expect(app.regions).toHaveCount(2);
     files.push((await app.download()).bytes);
@@ -161,42 +145,42 @@ test("a weak box on an inverted background does not bring it back", async ({ app
   expectPixels(await app.saved(), filtered(image, gaussian(10), 40), { where: within(PLATE) });
 });
 
-test("works wholly by keyboard", async ({ app, page }) => {
-  const press = async (...keys) => {
-    for (const key of keys) await page.keyboard.press(key);
-  };
-  const tabTo = async (target, key = "Tab") => {
-    for (let stop = 0; stop < 30; stop++) {
-      if (await target.evaluate((element) => element === document.activeElement)) break;
-      await press(key);
-    }
-    await expect(target).toBeFocused();
-  };
-  const choosing = page.waitForEvent("filechooser");
-  await app.visit();
-  await tabTo(page.locator("input[type=file]"));
-  await press("Space");
-  await (await choosing).setFiles(pngFile(image));
-  await app.settled();
+test("keeps a part sharp, and blurs the rest", async ({ app }) => {
+  await app.start(image);
+  await app.field("Keep a part sharp").check();
+  await app.draw("Rectangle", image, FACE);
+  await app.radius.fill("8");
+  await app.drag(image, PLATE.slice(0, 2), PLATE.slice(2));
+  const saved = await app.saved();
+  expectPixels(saved, filtered(image, gaussian(2), 8), { where: outside(FACE, PLATE) });
+  expectPixels(saved, image, { levels: 0, where: (x, y) => !outside(FACE, PLATE)(x, y) });
+});
 
-  await tabTo(app.button("Rectangle"));
-  await press("Enter", "Enter");
-  await expect(app.regions).toBeFocused();
-  await press("Alt+ArrowUp", "Alt+ArrowUp", "Alt+Shift+ArrowRight");
-  await tabTo(app.field("Blur").and(page.getByRole("radio")));
-  await press("ArrowRight", "ArrowRight");
-  await tabTo(app.button("Download"), "Shift+Tab");
-  const save = async () => readPng((await app.download(() => press("Enter"))).bytes);
-  expect(changedBox(image, await save())).toEqual([40, 22, 57, 38]);
+test("a tilt-shift's blur grows away from a sharp band @gpu", async ({ app }) => {
+  const tall = noise(64, 100);
+  await app.start(tall);
+  await app.field("Keep a part sharp").check();
+  await app.button("Tilt-shift: keep a band sharp").click();
+  await app.radius.fill("16");
+  await app.field("Feather").fill("31");
+  const saved = await app.saved();
+  expectPixels(saved, tall, { levels: 0, where: within([0, 42, 64, 58]) });
+  // Row 26 lies half-way through the feather.
+  expectPixels(saved, filtered(tall, gaussian(2), 8), { where: (_, y) => y === 26 });
+  expectPixels(saved, filtered(tall, gaussian(4), 16), { where: (_, y) => y < 11 });
+});
 
-  await press("b", "Enter", ...Array(12).fill("ArrowDown"), "Enter");
-  await tabTo(app.regions.first(), "Shift+Tab");
-  await press("Delete");
-  await tabTo(app.button("Download"), "Shift+Tab");
-  const [left, top, right, bottom] = changedBox(image, await save());
-  // The stroke is four pixels wide, from the centre. The rectangle began at 40, 22.
-  expect(Math.min(left - 45, top - 29, 51 - right)).toBeGreaterThanOrEqual(0);
-  expect(bottom).toBeGreaterThan(44);
+test("going back to blurring it all asks first, and can be undone", async ({ app, page }) => {
+  await app.start(image, "filter=box&radius=1");
+  await app.draw("Rectangle", image, FACE);
+  page.once("dialog", (dialog) => dialog.dismiss());
+  await app.field("Blur it all").click();
+  await expect(app.field("Hide parts")).toBeChecked();
+  page.once("dialog", (dialog) => dialog.accept());
+  await app.field("Blur it all").click();
+  expectPixels(await app.saved(), filtered(image, box, 1));
+  await app.button("Undo").click();
+  expect(changedBox(image, await app.saved())).toEqual(FACE);
 });
 
 test("warns before unsaved regions are lost", async ({ app, page }) => {

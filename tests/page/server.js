@@ -15,7 +15,8 @@ const TYPES = {
   ".webmanifest": "application/manifest+json",
 };
 
-/** Serves `root` on a free port. Change `host.root` to deploy another site. */
+/** Serves `root` on a free port. Change `host.root` to deploy another site, and set
+ * `host.intercept` to answer some requests differently. */
 export async function startHost(root) {
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, host.url);
@@ -23,6 +24,7 @@ export async function startHost(root) {
     const body =
       pathname.startsWith(FOLDER) && (await readFile(join(host.root, file)).catch(() => false));
     host.requests.push({ file, body });
+    if (host.intercept?.(file, body, response)) return;
     if (body) response.writeHead(200, { "Content-Type": TYPES[extname(file)] }).end(body);
     else response.writeHead(404).end();
   });

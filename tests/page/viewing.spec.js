@@ -1,7 +1,7 @@
 // Zoom, pan, comparing, themes and accessibility.
 
 import AxeBuilder from "@axe-core/playwright";
-import { expect, test } from "./app.js";
+import { expect, PHONE, test } from "./app.js";
 import {
   changedBox,
   expectPixels,
@@ -70,6 +70,17 @@ test("zooms and pans by wheel, drag and keys", async ({ app, page }) => {
   });
 });
 
+test("the divider is dragged, and the wheel zooms over it", async ({ app, page }) => {
+  await app.start(image);
+  const divider = page.getByRole("slider", { name: "Before and after" });
+  await app.drag(image, [48, 10], [23, 10]);
+  await expect(divider).toHaveAttribute("aria-valuenow", "25");
+  await app.button("100%").click();
+  await divider.hover();
+  await page.mouse.wheel(0, -300);
+  await expect(page.locator("#zoom-level")).toHaveText("200%");
+});
+
 test("shows a checkerboard under transparency, in both themes", async ({ app, page }) => {
   await app.start(picture(96, 64, () => [255, 0, 0, 0]));
   const squares = async () => {
@@ -124,30 +135,25 @@ test("axe finds nothing, with everything unfolded, in both themes", async ({ app
 });
 
 test.describe("on a phone", () => {
-  test.use({
-    viewport: { width: 375, height: 667 },
-    deviceScaleFactor: 2,
-    hasTouch: true,
-    isMobile: true,
-  });
+  test.use(PHONE);
 
   test("draws with one finger, zooms with two, and saves", async ({ app, page }) => {
     await app.start(image);
-    const input = await page.context().newCDPSession(page);
-    const touch = async (type, ...points) => {
-      const touchPoints = await Promise.all(points.map((point) => app.pointAt(image, ...point)));
-      // A finger that lifts in motion is a fling, and Chromium spends the next tap on stopping it.
-      if (type === "touchEnd") await page.waitForTimeout(200);
-      await input.send("Input.dispatchTouchEvent", { type, touchPoints });
-    };
+    const touch = async (type, ...points) =>
+      app.touch(type, ...(await Promise.all(points.map((point) => app.pointAt(image, ...point)))));
     for (const control of [
       app.stage,
       app.radius,
       app.button("Download"),
       app.button("Verify"),
       app.button("Original"),
+      page.getByText("Your pictures never leave this device."),
     ]) {
       await expect(control).toBeInViewport({ ratio: 1 });
+    }
+
+    for (const name of await page.locator("#toolbar span").all()) {
+      expect((await name.boundingBox()).width).toBeGreaterThan(20);
     }
 
     await app.button("Rectangle").tap();
@@ -178,5 +184,22 @@ test.describe("on a phone", () => {
     );
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
     await expectAccessible(page);
+  });
+
+  test("a pinch that begins on the divider zooms, and leaves it in place", async ({
+    app,
+    page,
+  }) => {
+    await app.start(image);
+    const level = async () => Number.parseInt(await page.locator("#zoom-level").textContent(), 10);
+    const fitted = await level();
+    const { x, y } = await app.pointAt(image, 48, 32);
+    await app.trace({ x, y }, { x: x - 20, y });
+    await app.touch("touchStart", { x: x - 20, y }, { x: x + 20, y });
+    await app.touch("touchMove", { x: x - 40, y }, { x: x + 40, y });
+    await app.lift();
+    expect((await level()) / fitted).toBeCloseTo(2, 1);
+    const divider = page.getByRole("slider", { name: "Before and after" });
+    await expect(divider).toHaveAttribute("aria-valuenow", "50");
   });
 });

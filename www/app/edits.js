@@ -1,108 +1,190 @@
-// Changes to the regions, with undo and redo.
+// What the visitor does to the regions: making, selecting and changing them.
 
-/** @import { Effect, PageRegion, Shape } from "./regions.js" */
+/** @import { Point, Shape } from "./geometry.js" */
+/** @import { Look, Mode, PageRegion, Tool } from "./regions.js" */
 
-import { newRegion } from "./regions.js";
+import { boundsOf, contains, movedBy, withBounds } from "./geometry.js";
+import { record } from "./history.js";
+import { canJoin, joined, shareBackground } from "./regions.js";
 import { state, update } from "./state.js";
+import { pictureSize } from "./viewport.js";
 
-const UNDO_DEPTH = 200;
+/** A tilt-shift's sharp band and its fade, as shares of the picture's height. */
+const BAND = { height: 0.16, feather: 0.3 };
 
-/**
- * The drag or control that made the last edit. Edits in a row from one gesture are undone as one.
- * @type {unknown}
- */
-let lastGesture;
+/** The gesture that made a region, with the effect that it began with. */
+class Making {
+  /** @param {Look["effect"]} effect */
+  constructor(effect) {
+    this.effect = effect;
+  }
+}
 
-/** @param {PageRegion[]} regions @param {number} selected */
-function show(regions, selected) {
-  const last = regions.length - 1;
+/** The gesture that made the selected region, if nothing has come since. */
+export const making = () => (state.gesture instanceof Making ? state.gesture : undefined);
+
+const penName = () => (state.mode === "keep" ? "keep" : "hide");
+const background = () => state.regions.find((region) => region.invert);
+
+export const selectedRegions = () => state.selected.map((index) => state.regions[index]);
+
+/** The region whose look the panel shows, or -1 for the pen. The first inverted one speaks for all. */
+export function shownIndex() {
+  const isInverted = selectedRegions()[0]?.invert ?? state.mode === "keep";
+  return isInverted
+    ? state.regions.findIndex((region) => region.invert)
+    : (state.selected[0] ?? -1);
+}
+
+/** @returns {Look} */
+export function shownLook() {
+  const pen = state.pens[penName()];
   return {
-    regions,
-    selected: selected < 0 ? last : Math.min(selected, last),
-    error: "",
-    message: "",
+    ...(state.regions[shownIndex()] ?? pen),
+    feather: (selectedRegions()[0] ?? pen).feather,
   };
-}
-
-/** @param {PageRegion[]} regions @param {number} selected @param {unknown} [gesture] */
-function edit(regions, selected, gesture) {
-  const continues = gesture !== undefined && gesture === lastGesture;
-  lastGesture = gesture;
-  update({
-    ...show(regions, selected),
-    undo: continues ? state.undo : [...state.undo, state.regions].slice(-UNDO_DEPTH),
-    redo: [],
-    interactive: gesture !== undefined,
-  });
-}
-
-/** @param {number} index @param {Partial<PageRegion>} patch @param {unknown} [gesture] */
-function patchRegion(index, patch, gesture) {
-  if (!state.regions[index]) return;
-  const regions = state.regions.map((each, at) => (at === index ? { ...each, ...patch } : each));
-  edit(regions, state.selected, gesture);
-}
-
-/** @returns {PageRegion | undefined} */
-export const selectedRegion = () => state.regions[state.selected];
-
-/** All inverted regions show the effect of the first. */
-export function effectIndex() {
-  return selectedRegion()?.invert ? state.regions.findIndex((each) => each.invert) : state.selected;
-}
-
-/** The region whose effect the selected one shows. @returns {PageRegion | undefined} */
-export const selectedEffect = () => state.regions[effectIndex()];
-
-/** @param {number} selected */
-export function select(selected) {
-  if (selected !== state.selected) lastGesture = undefined;
-  update({ selected });
-}
-
-/** @param {Shape} outline @param {unknown} [gesture] */
-export function addRegion(outline, gesture) {
-  edit([...state.regions, newRegion(outline)], state.regions.length, gesture);
-}
-
-/** @param {Partial<Omit<PageRegion, keyof Effect>>} patch @param {unknown} [gesture] */
-export function editSelected(patch, gesture) {
-  patchRegion(state.selected, patch, gesture);
-}
-
-/** @param {Partial<Effect>} patch @param {unknown} [gesture] */
-export function editEffect(patch, gesture) {
-  patchRegion(effectIndex(), patch, gesture);
-}
-
-export function deleteSelected() {
-  if (selectedRegion()) edit(state.regions.toSpliced(state.selected, 1), state.selected);
-}
-
-export function undo() {
-  const regions = state.undo.at(-1);
-  if (!regions) return;
-  lastGesture = undefined;
-  const redo = [...state.redo, state.regions];
-  update({ ...show(regions, state.selected), undo: state.undo.slice(0, -1), redo });
-}
-
-export function redo() {
-  const regions = state.redo.at(-1);
-  if (!regions) return;
-  lastGesture = undefined;
-  const selected = regions.length > state.regions.length ? -1 : state.selected;
-  const undo = [...state.undo, state.regions];
-  update({ ...show(regions, selected), undo, redo: state.redo.slice(0, -1) });
-}
-
-/** Takes back what an interrupted gesture did. @param {unknown} gesture */
-export function abandon(gesture) {
-  if (gesture !== lastGesture) return;
-  undo();
-  update({ redo: [] });
 }
 
 export function hasUnsavedRegions() {
   return state.regions.length > 0 && state.regions !== state.savedRegions;
+}
+
+/** @param {number[]} selected */
+export function select(selected) {
+  update({ selected, picked: true, gesture: undefined });
+}
+
+export const selectAll = () => select([...state.regions.keys()]);
+
+/** The regions at a point, smallest first. @param {Point} point @param {number} margin */
+export function regionsAt(point, margin) {
+  /** @param {number} index */
+  const area = (index) => {
+    const { width, height } = boundsOf(state.regions[index].outline);
+    return width * height;
+  };
+  return [...state.regions.keys()]
+    .filter((index) => contains(state.regions[index].outline, point, margin))
+    .sort((a, b) => area(a) - area(b) || b - a);
+}
+
+/** @param {Mode} mode */
+export function chooseMode(mode) {
+  const cleared = { mode, selected: [], gesture: undefined };
+  if (mode !== "all") {
+    const tool = state.tool !== "move" ? state.tool : mode === "hide" ? "rectangle" : "ellipse";
+    // The divider would hide regions drawn on its left.
+    update({ ...cleared, tool, comparing: false });
+  } else if (!state.regions.length) update({ ...cleared, tool: "move" });
+  else if (confirm("Blurring it all removes your regions. Remove them?")) {
+    record({ ...cleared, tool: "move", regions: [] });
+  }
+}
+
+/** @param {Tool} tool */
+export function chooseTool(tool) {
+  if (state.picture?.info.kind === "array") return;
+  update(tool === "move" ? { tool, picked: true } : { tool });
+  if (tool !== "move") chooseMode(penName());
+}
+
+/** Draws a region with the pen. @param {Shape} outline @param {boolean} picked */
+export function addRegion(outline, picked) {
+  const region = { ...state.pens[penName()], outline };
+  const regions = shareBackground([...state.regions, region], background());
+  const selected = [state.regions.length];
+  record({ regions, selected, picked, comparing: false }, new Making(region.effect));
+}
+
+/** Adds a sharp band across the picture, with a blur that grows away from it. */
+export function addTiltShift() {
+  const { width, height } = pictureSize();
+  const box = { x: 0, y: (height * (1 - BAND.height)) / 2, width, height: height * BAND.height };
+  const { pens } = state;
+  addRegion(withBounds({ shape: "rectangle", ...box }, box), true);
+  editLook({ effect: "blur", graded: true, feather: Math.round(height * BAND.feather) }, making());
+  update({ pens, tool: "move" });
+}
+
+/** @param {(region: PageRegion, place: number) => Partial<PageRegion>} change Gets its place in the selection. */
+function withSelected(change) {
+  return state.regions.map((region, index) => {
+    const place = state.selected.indexOf(index);
+    return place < 0 ? region : { ...region, ...change(region, place) };
+  });
+}
+
+/** @param {Shape[]} outlines One for each selected region. @param {unknown} gesture */
+export function reshape(outlines, gesture) {
+  record({ regions: withSelected((_, place) => ({ outline: outlines[place] })) }, gesture);
+}
+
+/** Makes one region of the stroke just painted and those that it touches. */
+export function joinStrokes() {
+  const [stroke] = selectedRegions();
+  if (!stroke) return;
+  const parts = state.regions.filter((other) => other === stroke || canJoin(stroke, other));
+  if (parts.length < 2) return;
+  const whole = joined(parts);
+  const regions = state.regions.flatMap((region) => {
+    return region === parts[0] ? [whole] : parts.includes(region) ? [] : [region];
+  });
+  record({ regions, selected: [regions.indexOf(whole)] }, making());
+}
+
+/**
+ * Changes the selection's look, and the pen's with it. With nothing selected, a background that is
+ * being kept follows the pen.
+ * @param {Partial<Look>} patch
+ * @param {unknown} [gesture]
+ */
+export function editLook(patch, gesture) {
+  const isOfPen = !state.selected.length;
+  const name = shownLook().invert ? "keep" : "hide";
+  // A size that suited one region may be too weak for the next, so it carries over as a least.
+  const carried = "size" in patch ? { ...patch, isLeast: !isOfPen } : patch;
+  const pens = { ...state.pens, [name]: { ...state.pens[name], ...carried } };
+  const exact = "size" in patch ? { ...patch, isLeast: false } : patch;
+  const isOfBackground = isOfPen ? name === "keep" : selectedRegions().some((it) => it.invert);
+  const old = isOfBackground ? background() : undefined;
+  if (isOfPen && !old) return update({ pens });
+  const regions = shareBackground(
+    withSelected(() => exact),
+    old && { ...old, ...exact },
+  );
+  record({ regions, pens }, gesture);
+}
+
+/** @param {Look["effect"]} effect */
+export function chooseEffect(effect) {
+  if (state.mode === "all") chooseTool("rectangle");
+  // After drawing in solid, another effect is meant for the next region. It must not uncover this one.
+  if (!state.picked && making()?.effect === "fill") select([]);
+  editLook({ effect, size: null }, making());
+}
+
+/** @param {boolean} invert */
+export function invertSelected(invert) {
+  const regions = withSelected(() => ({ invert, graded: false, size: null }));
+  const leader = background() ?? regions.find((region) => region.invert);
+  record({ regions: shareBackground(regions, leader) });
+}
+
+/** Puts copies right beneath the selection, or above it at the foot of the picture. */
+export function duplicateSelected() {
+  const originals = selectedRegions();
+  if (!originals.length) return;
+  const { y, height } = boundsOf(...originals.map((region) => region.outline));
+  const room = pictureSize().height;
+  const dy = y + 1.5 * height <= room ? height : -Math.min(height, room / 4);
+  const copies = originals.map((it) => ({ ...it, outline: movedBy(it.outline, [0, dy]) }));
+  const selected = copies.map((_, index) => state.regions.length + index);
+  const regions = [...state.regions, ...copies];
+  record({ regions, selected, picked: true }, new Making(copies[0].effect));
+}
+
+export function deleteSelected() {
+  if (!state.selected.length) return;
+  const regions = state.regions.filter((_, index) => !state.selected.includes(index));
+  record({ regions, selected: [] });
 }

@@ -3,22 +3,22 @@
 /** @import { methods } from "./worker/engine.js" */
 /** @import { Job } from "./worker/session.js" */
 
+import { say } from "./messages.js";
 import { state } from "./state.js";
-import { notify } from "./tasks.js";
 import { Bridge } from "./worker/bridge.js";
 
 /** @type {Bridge<typeof methods>} */
 export const engine = new Bridge(new URL("./worker/engine.js", import.meta.url), () =>
-  notify("The engine stopped and was restarted. Your picture and settings are unchanged."),
+  say("engine", ["The engine stopped and was restarted. Your picture and settings are unchanged."]),
 );
 
-export function currentPicture() {
-  if (!state.picture) throw new Error("Open a picture first.");
-  return state.picture;
+export function pictureOf({ picture } = state) {
+  if (!picture) throw new Error("Open a picture first.");
+  return picture;
 }
 
-/** Everything that decides the filtered picture, as it stands now. @returns {Job} */
-export function currentJob() {
-  const { device, settings, regions } = state;
-  return { device, source: currentPicture().source, settings, regions };
+/** Everything that decides the filtered picture. @returns {Job} */
+export function jobOf(from = state) {
+  const { device, settings, mode, regions } = from;
+  return { device, source: pictureOf(from).source, settings, mode, regions };
 }

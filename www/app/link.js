@@ -4,15 +4,22 @@
 
 import { engine } from "./engine.js";
 import { FILTER_NAMES, SIGMAS_PER_RADIUS } from "./filters.js";
-import { DEFAULT_OUTPUT, DEFAULT_SETTINGS, fromAxisSizes, sigmaOf } from "./settings.js";
+import { say } from "./messages.js";
+import {
+  DEFAULT_OUTPUT,
+  DEFAULT_SETTINGS,
+  fromAxisSizes,
+  sigmaOf,
+  USUAL_RADIUS,
+} from "./settings.js";
 import { changeSettings, state, update, watch } from "./state.js";
-import { notify } from "./tasks.js";
 
 const VERSION = "1";
 /** Safari refuses more than a hundred changes of address in ten seconds. */
 const WRITE_DELAY_MS = 150;
 /** Common servers refuse a request line of 8 KiB. */
 const LONGEST_KERNEL = 2000;
+const TOO_LONG = "This kernel is too long for a link, so the page's address does not hold it.";
 
 /** @template T @typedef {(text: string) => T | undefined} Parser */
 
@@ -37,9 +44,14 @@ const upToThree = (parse) => (text) => {
   return items.length <= 3 && items.every((item) => item !== undefined) ? items : undefined;
 };
 
+/** The settings that the link asked for. */
+let linked = DEFAULT_SETTINGS;
+/** What was wrong with the link. It is said once the engine has checked it too. @type {string[]} */
+const faults = [];
+
 /** @param {string} name @param {string} reason */
-function refuse(name, reason) {
-  notify(`The link's ${name} was ignored, and the default is used. ${reason}`);
+export function refuse(name, reason) {
+  faults.push(`The link's ${name} was ignored, and the default is used. ${reason}`);
 }
 
 /** Takes the settings from the address, and from then on writes them back to it. */
@@ -52,22 +64,30 @@ export function followLink() {
   });
 }
 
-/** Drops the values of a link that only the running engine can tell are bad. */
+/**
+ * Drops the values of the link that only the running engine can tell are bad, unless the visitor
+ * has replaced them by now. Then says all that was wrong with it.
+ */
 export async function checkLink() {
-  const { size, steps, kernel, filter } = state.settings;
-  if (Math.round(size) > state.limits.radius) {
+  const { size, steps, kernel, filter } = linked;
+  /** @type {(key: "size" | "steps" | "kernel" | "filter") => void} */
+  const drop = (key) => {
+    if (state.settings[key] === linked[key]) changeSettings({ [key]: DEFAULT_SETTINGS[key] });
+  };
+  if (Math.round(size ?? 0) > state.limits.radius) {
     refuse(filter === "gaussian" ? "sigma" : "radius", `No radius is over ${state.limits.radius}.`);
-    changeSettings({ size: DEFAULT_SETTINGS.size });
+    drop("size");
   }
   if (steps > state.limits.steps) {
     refuse("steps", `The most is ${state.limits.steps}.`);
-    changeSettings({ steps: DEFAULT_SETTINGS.steps });
+    drop("steps");
   }
   await engine.call("parseKernel", kernel).catch((error) => {
     refuse("kernel", error.message);
-    const fallback = filter === "custom" ? DEFAULT_SETTINGS.filter : filter;
-    changeSettings({ kernel: DEFAULT_SETTINGS.kernel, filter: fallback });
+    drop("kernel");
+    if (filter === "custom") drop("filter");
   });
+  say("link", faults, ["settings"]);
 }
 
 /** @param {URLSearchParams} query */
@@ -82,17 +102,25 @@ function read(query) {
   }
 
   if ((query.get("v") ?? VERSION) !== VERSION) {
-    notify("The link is from another version of this page, so its settings may differ.");
+    faults.push("The link is from another version of this page, so its settings may differ.");
   }
   const defaults = DEFAULT_SETTINGS;
   const kernel = query.get("kernel");
-  const radii = take("radius", upToThree(whole(0)));
+  const isAuto = query.get("radius") === "auto";
+  const radii = isAuto ? undefined : take("radius", upToThree(whole(0)));
   const sigmas = take("sigma", upToThree(decimal));
   const filter =
     take("filter", oneOf(...FILTER_NAMES)) ??
     (kernel ? "custom" : sigmas ? "gaussian" : defaults.filter);
   const gaussianSizes = filter === "gaussian" && sigmas?.map((sigma) => sigma * SIGMAS_PER_RADIUS);
-  const sizes = gaussianSizes || radii || [defaults.size];
+  const sizes = gaussianSizes || radii || [];
+  // A link that the page wrote has a version, and without a size it stands for the usual radius.
+  const size = sizes[0] ?? (query.has("v") && !isAuto ? USUAL_RADIUS : null);
+  if (filter === "custom" && kernel === null) {
+    faults.push(
+      "The link does not hold its kernel, which was too long for it. This is the default kernel: ask the sender for theirs, and paste it under Filter.",
+    );
+  }
   const edge = take(
     "edge",
     oneOf("renormalize", "nearest", "reflect", "mirror", "wrap", "constant"),
@@ -105,7 +133,7 @@ function read(query) {
   update({
     settings: {
       filter,
-      ...(sizes.length > 1 ? fromAxisSizes(sizes) : { size: sizes[0], shares: null }),
+      ...(sizes.length > 1 ? fromAxisSizes(sizes) : { size, shares: null }),
       kernel: kernel ?? defaults.kernel,
       edge: edge ?? defaults.edge,
       steps: take("steps", whole(1)) ?? defaults.steps,
@@ -118,6 +146,7 @@ function read(query) {
     },
     device: { backend, adapters: (backend === "gpu" && adapters) || [] },
   });
+  linked = state.settings;
 }
 
 function write() {
@@ -128,13 +157,15 @@ function write() {
     if (String(value) !== String(usual)) query.set(name, String(value));
   };
 
-  const sizes = (settings.shares ?? [1]).map((share) => share * settings.size);
-  put("filter", settings.filter, DEFAULT_SETTINGS.filter);
-  if (settings.filter === "gaussian") put("sigma", sizes.map(sigmaOf));
-  else if (settings.filter !== "custom")
-    put("radius", sizes.map(Math.round), DEFAULT_SETTINGS.size);
-  else if (settings.kernel.length <= LONGEST_KERNEL) put("kernel", settings.kernel);
-  else notify("This kernel is too long for a link, so the page's address does not hold it.");
+  const { filter, size, shares, kernel } = settings;
+  const sizes = (shares ?? [1]).map((share) => share * (size ?? 0));
+  put("filter", filter, DEFAULT_SETTINGS.filter);
+  if (filter === "custom") {
+    if (kernel.length <= LONGEST_KERNEL) put("kernel", kernel);
+    else say("address", [TOO_LONG], ["settings"]);
+  } else if (size === null) put("radius", "auto");
+  else if (filter === "gaussian") put("sigma", sizes.map(sigmaOf));
+  else put("radius", sizes.map(Math.round));
   put("edge", settings.edge, DEFAULT_SETTINGS.edge);
   put("steps", settings.steps, DEFAULT_SETTINGS.steps);
   put("grey", Number(settings.grey), 0);
@@ -144,6 +175,7 @@ function write() {
   put("backend", device.backend, "auto");
   put("adapters", device.adapters);
 
-  const search = [...query].length > 1 ? `?${query}`.replaceAll("%2C", ",") : "";
+  const isDefault = String(query) === `v=${VERSION}&radius=auto`;
+  const search = isDefault ? "" : `?${query}`.replaceAll("%2C", ",");
   history.replaceState(null, "", location.pathname + search);
 }

@@ -7,6 +7,7 @@ import "./ui/filter.js";
 import "./ui/gestures.js";
 import "./ui/intake.js";
 import "./ui/keys.js";
+import "./ui/modes.js";
 import "./ui/messages.js";
 import "./ui/overlay.js";
 import "./ui/radius.js";
@@ -23,14 +24,12 @@ import { followLink } from "./link.js";
 import { startMeasuring } from "./measure.js";
 import { start } from "./open.js";
 import { startRendering } from "./render.js";
-import { loaded } from "./tasks.js";
 import { present } from "./ui/stage.js";
 
 followLink();
 startRendering(present);
 startMeasuring();
-start();
 
 // Storing the page for offline use waits until it is usable, so as not to slow the first visit.
 // Private windows may refuse, and the page works without it.
-loaded().then(() => navigator.serviceWorker?.register("service-worker.js").catch(console.warn));
+start().then(() => navigator.serviceWorker?.register("service-worker.js").catch(console.warn));

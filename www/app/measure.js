@@ -4,7 +4,7 @@
 /** @import { Backend } from "gpublur" */
 /** @import { methods } from "./worker/measure.js" */
 
-import { currentJob, engine } from "./engine.js";
+import { engine, jobOf } from "./engine.js";
 import { RESULT_KEYS, state, update, VIEW_KEYS, watch } from "./state.js";
 import { isAbort, runTask } from "./tasks.js";
 import { Bridge } from "./worker/bridge.js";
@@ -30,7 +30,7 @@ export function measuresUnasked() {
 
 /** @param {AbortSignal} signal */
 async function measure(signal) {
-  const job = currentJob();
+  const job = jobOf();
   /** @type {Bridge<typeof methods>} */
   const aside = new Bridge(new URL("./worker/measure.js", import.meta.url));
   try {

@@ -1,20 +1,22 @@
 // Opens pictures and devices. What fails to open leaves the last one in place.
 
-/** @import { PictureInfo } from "gpublur" */
 /** @import { Settings } from "./settings.js" */
-/** @import { BatchFile, Device, Sample, Source } from "./state.js" */
+/** @import { BatchFile, Device, OpenPicture, Sample } from "./state.js" */
+/** @import { TaskControl } from "./tasks.js" */
 
 import { hasUnsavedRegions } from "./edits.js";
 import { engine } from "./engine.js";
 import { FILTERS } from "./filters.js";
-import { checkLink } from "./link.js";
+import { checkLink, refuse } from "./link.js";
+import { say } from "./messages.js";
 import { DEFAULT_SETTINGS } from "./settings.js";
 import { changeSettings, state, update } from "./state.js";
-import { isAbort, load, messageOf, notify } from "./tasks.js";
+import { abortError, isAbort, load, messageOf } from "./tasks.js";
 import { fittedView } from "./viewport.js";
 
 /** @type {Partial<Settings>} */
 const CABLE_SETTINGS = { filter: "box", size: 1, shares: [1, 1, 1], edge: "reflect", steps: 10 };
+const SAMPLE_NAMES = { harbour: "harbour.png", cable: "cable.npy" };
 const MOST_CHANNELS = 4;
 const BRUSH_SHARE = 1 / 16;
 
@@ -28,86 +30,111 @@ let settingsBeforeCable;
 
 /** Starts the engine, and shows the sample unless the visitor has already chosen a file. */
 export function start() {
-  load("Starting", async (control) => {
-    update({ limits: await engine.call("limits", undefined) });
-    await checkLink();
-    await useDevice(state.device).catch((error) => {
-      notify(`The link's backend was ignored, and the default is used. ${messageOf(error)}`);
-      return useDevice({ backend: "auto", adapters: [] });
-    });
-    if (!isFileChosen) await openSource("harbour.png", "harbour", control);
-  });
+  return opening("Starting", async (open) => isFileChosen || open("harbour"));
 }
 
-/** @param {Device} device */
-async function useDevice(device) {
-  const info = await engine.call("start", device);
+async function startEngine() {
+  update({ limits: await engine.call("limits", undefined) });
+  await useDevice(state.device).catch((error) => {
+    refuse("backend", messageOf(error));
+    return useDevice({ backend: "auto", adapters: [] });
+  });
+  await checkLink();
+}
+
+/** @param {Device} device @param {TaskControl} [control] */
+async function useDevice(device, control) {
+  const info = await engine.call("start", device, control);
   update({ device, engine: info, timings: { decode: state.timings.decode, kernels: {} } });
 }
 
 /** @param {Device} device */
 export function chooseDevice(device) {
-  update({ error: "", message: "" });
-  return load("Opening the device", () => useDevice(device));
+  return load("Opening the device", (control) => useDevice(device, control));
 }
 
 /**
- * Returns whether it is now shown: the visitor may choose to keep unsaved regions instead.
- * @param {string} name
- * @param {Source["content"]} content
- * @param {{ signal: AbortSignal }} control
+ * Runs a load that opens pictures. It starts the engine first, if no earlier one could.
+ * @param {string} label
+ * @param {(open: (content: File | Sample, isOfBatch?: boolean) => Promise<void>) => Promise<unknown>} action
  */
-async function openSource(name, content, control, isOfBatch = false) {
-  const source = { id: nextSourceId++, name, content };
-  const info = await engine.call("open", { device: state.device, source }, control);
-  const keepsRegions = isOfBatch && info.kind === "image";
-  const question = "The regions you drew are not saved. Discard them?";
-  if (!keepsRegions && hasUnsavedRegions() && !confirm(question)) return false;
-  if (!keepsRegions) update({ regions: [], selected: -1, undo: [], redo: [], tool: "move" });
-  if (settingsBeforeCable && info.kind === "image") {
-    update({ settings: settingsBeforeCable });
-    settingsBeforeCable = undefined;
-  }
-  show(source, info);
-  if (info.kind === "array") suitArray(info.shape);
-  return true;
+function opening(label, action) {
+  const settingsAtClick = state.settings;
+  return load(label, async (control) => {
+    if (!state.engine) await startEngine();
+    await action(async (content, isOfBatch = false) => {
+      const file = content instanceof File ? content : undefined;
+      const name = content instanceof File ? content.name : SAMPLE_NAMES[content];
+      const source = { id: nextSourceId++, name, content };
+      const opened = await engine.call("open", { device: state.device, source }, control);
+      if (!isOfBatch || opened.info.kind === "array") clearRegions();
+      show({ ...opened, file }, settingsAtClick);
+    });
+  });
 }
 
-/** @param {number[]} shape */
+/** Ends the load instead, if the visitor would rather keep them. */
+function clearRegions() {
+  const question = "The regions you drew are not saved. Discard them?";
+  if (hasUnsavedRegions() && !confirm(question)) throw abortError();
+  // Lengths in pixels of one picture do not suit the next.
+  const unsized = { size: null, feather: 0, graded: false };
+  const { hide, keep } = state.pens;
+  const pens = { hide: { ...hide, ...unsized }, keep: { ...keep, ...unsized } };
+  update({ regions: [], selected: [], undo: [], redo: [], gesture: undefined, pens });
+}
+
+/**
+ * Applies settings that come with a picture, but none that the visitor has chosen since asking for it.
+ * @param {Partial<Settings>} patch
+ * @param {Settings} atClick
+ */
+function suggestSettings(patch, atClick) {
+  const keys = /** @type {(keyof Settings)[]} */ (Object.keys(patch));
+  const untouched = keys.filter((key) => state.settings[key] === atClick[key]);
+  changeSettings(Object.fromEntries(untouched.map((key) => [key, patch[key]])));
+}
+
+/** Returns what the visitor should know. @param {number[]} shape */
 function suitArray(shape) {
   const { filter } = state.settings;
+  const notices = [];
+  update({ mode: "all", tool: "move" });
   if (shape.length !== 2 && FILTERS[filter].needsTwoAxes) {
     changeSettings({ filter: DEFAULT_SETTINGS.filter });
-    notify(`The ${filter} filter needs two axes, so this array gets ${DEFAULT_SETTINGS.filter}.`);
+    notices.push(
+      `The ${filter} filter needs two axes, so this array gets ${DEFAULT_SETTINGS.filter}.`,
+    );
   }
   if (shape.length === 3 && shape[2] <= MOST_CHANNELS && shape[1] > MOST_CHANNELS) {
-    notify(
+    notices.push(
       "If the last axis holds colour channels, give it a size of 0 under Filter, so that they do not mix.",
     );
   }
+  return notices;
 }
 
-/** @param {Source} source @param {PictureInfo} info */
-function show(source, info) {
-  const picture = { source, info };
+/** @param {OpenPicture} picture @param {Settings} settingsAtClick */
+function show(picture, settingsAtClick) {
+  const { source, info, file } = picture;
+  if (source.content === "cable") {
+    settingsBeforeCable ??= settingsAtClick;
+    suggestSettings(CABLE_SETTINGS, settingsAtClick);
+  } else if (settingsBeforeCable && info.kind === "image") {
+    suggestSettings(settingsBeforeCable, settingsAtClick);
+    settingsBeforeCable = undefined;
+  }
+  const notices = info.kind === "array" ? suitArray(info.shape) : [];
+  if (info.removed.length) notices.push(`Removed from what you save: ${info.removed.join(", ")}.`);
   update({
     picture,
     view: fittedView(state.stage, picture),
     brushWidth: Math.ceil(Math.min(...info.shape) * BRUSH_SHARE),
     slice: 0,
     range: info.range,
-    timings: { decode: source.content instanceof Blob ? info.decode : undefined, kernels: {} },
-    message: info.removed.length ? `Removed from what you save: ${info.removed.join(", ")}.` : "",
-    // The first picture follows the notices about the link, which must stay.
-    notices: state.picture ? [] : state.notices,
+    timings: { decode: file && info.decode, kernels: {} },
   });
-  notify(...info.warnings);
-}
-
-/** @param {Parameters<typeof load>[1]} action */
-function opening(action) {
-  update({ error: "", message: "" });
-  load("Opening", action);
+  say("file", [...notices, ...info.warnings], ["picture"]);
 }
 
 /** @param {File} file @param {unknown} error */
@@ -117,43 +144,37 @@ const refusal = (file, error) => new Error(`“${file.name}” was not opened. $
 export function openFiles(files) {
   if (!files.length) return;
   isFileChosen = true;
-  opening(async (control) => {
+  opening("Opening", async (open) => {
     /** @type {BatchFile[]} */
-    const batch = files.map((file) => ({ file, status: "waiting", note: "" }));
-    for (const [index, file] of files.entries()) {
+    const batch = files.map((file) => ({ file }));
+    for (const entry of batch) {
       try {
-        const isShown = await openSource(file.name, file, control);
-        return isShown ? update({ batch: files.length > 1 ? batch : [] }) : undefined;
+        await open(entry.file);
+        return update({ batch: files.length > 1 ? batch : [] });
       } catch (error) {
         if (isAbort(error)) throw error;
-        batch[index] = { file, status: "failed", note: messageOf(error) };
+        entry.fault = messageOf(error);
       }
     }
-    if (!state.picture) await openSource("harbour.png", "harbour", control);
-    throw refusal(files[0], batch[0].note + (files.length > 1 ? " Nor were the others." : ""));
+    if (!state.picture) await open("harbour");
+    throw refusal(files[0], batch[0].fault + (files.length > 1 ? " Nor were the others." : ""));
   });
 }
 
 /** Shows another file of the batch, with the regions that it will get. @param {File} file */
 export function previewFile(file) {
-  if (file === state.picture?.source.content) return;
-  opening(async (control) => {
-    await openSource(file.name, file, control, true).catch((error) => {
+  if (file === state.picture?.file && !state.loading) return;
+  opening("Opening", (open) =>
+    open(file, true).catch((error) => {
       throw isAbort(error) ? error : refusal(file, error);
-    });
-  });
+    }),
+  );
 }
 
 /** @param {Sample} sample */
 export function openSample(sample) {
-  opening(async (control) => {
-    const { settings } = state;
-    const name = sample === "cable" ? "cable.npy" : "harbour.png";
-    if (!(await openSource(name, sample, control))) return;
+  opening("Opening", async (open) => {
+    await open(sample);
     update({ batch: [] });
-    if (sample !== "cable") return;
-    settingsBeforeCable ??= settings;
-    update({ notices: [] });
-    changeSettings(CABLE_SETTINGS);
   });
 }

@@ -1,79 +1,83 @@
-// Regions as the page holds them: their effects and their geometry.
+// Regions as the page holds them, and the rules for their looks.
 
 /** @import { Filter } from "gpublur" */
+/** @import { Shape, Stroke } from "./geometry.js" */
+
+import { strokesTouch } from "./geometry.js";
 
 /**
- * @typedef {"rectangle" | "ellipse" | "brush"} ShapeName
- * @typedef {"move" | ShapeName} Tool
- * @typedef {[x: number, y: number]} Point
- * @typedef {{ x: number, y: number, width: number, height: number }} Box
- * @typedef {({ shape: "rectangle" | "ellipse" } & Box)
- *   | { shape: "brush", points: Point[], width: number }} Shape
+ * @typedef {"all" | "hide" | "keep"} Mode Blur it all, hide parts, or keep a part sharp.
+ * @typedef {"move" | "rectangle" | "ellipse" | "brush"} Tool
  */
 
 /**
- * @typedef {object} Effect
+ * @typedef {object} Look
  * @property {"blur" | "pixelate" | "fill"} effect
  * @property {Filter} filter
- * @property {number | null} radius With null, it follows the region's size.
- * @property {number | null} block With null, it follows the region's size.
  * @property {string} color
+ * @property {boolean} graded
+ * @property {number | null} size The radius or the block. With null, it suits the region.
+ * @property {boolean} isLeast Whether a region that needs more than `size` gets more.
+ * @property {number} feather
+ * @property {boolean} invert
  */
 
-/** @typedef {Effect & { outline: Shape, feather: number, invert: boolean }} PageRegion */
+/** @typedef {Look & { outline: Shape }} PageRegion */
 
-/** @param {Shape} outline @returns {PageRegion} */
-export function newRegion(outline) {
-  return {
-    outline,
-    effect: "blur",
-    filter: "gaussian",
-    radius: null,
-    block: null,
-    color: "#000000",
-    feather: 0,
-    invert: false,
-  };
-}
+/** @type {Look} */
+const PLAIN = {
+  effect: "blur",
+  filter: "gaussian",
+  color: "#000000",
+  graded: false,
+  size: null,
+  isLeast: false,
+  feather: 0,
+  invert: false,
+};
 
-/** @param {Shape} outline @returns {Box} */
-export function boundsOf(outline) {
-  if (outline.shape !== "brush") return outline;
-  const { x, y, width, height } = boxAround(outline.points);
-  const pen = outline.width;
-  return { x: x - pen / 2, y: y - pen / 2, width: width + pen, height: height + pen };
-}
+export const FIRST_PENS = { hide: PLAIN, keep: { ...PLAIN, invert: true } };
 
-/** @param {Point[]} points @returns {Box} */
-export function boxAround(points) {
-  const xs = points.map(([x]) => x);
-  const ys = points.map(([, y]) => y);
-  const [x, y] = [Math.min(...xs), Math.min(...ys)];
-  return { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
+/** The radius or the block in force. @param {Look} look @param {number} suggested */
+export function sizeOf({ size, isLeast }, suggested) {
+  return size === null || isLeast ? Math.max(size ?? 0, suggested) : size;
 }
 
 /**
- * The shape, moved and stretched to new bounds. A box lands on whole pixels, so that none is only
- * partly hidden, and a brush stroke keeps its width.
- * @param {Shape} outline
- * @param {Box} box
- * @returns {Shape}
+ * The inverted regions have one background between them. This gives them all the effect of `leader`.
+ * @param {PageRegion[]} regions
+ * @param {Look | undefined} leader
  */
-export function withBounds(outline, box) {
-  if (outline.shape !== "brush") {
-    const [x, y] = [box.x, box.y].map(Math.round);
-    const [width, height] = [box.width, box.height].map((side) => Math.max(1, Math.round(side)));
-    return { shape: outline.shape, x, y, width, height };
-  }
-  const from = boxAround(outline.points);
-  /** @type {(offset: number, old: number, start: number, side: number) => number} */
-  const place = (offset, old, start, side) =>
-    start + outline.width / 2 + (old ? offset / old : 0.5) * Math.max(0, side - outline.width);
+export function shareBackground(regions, leader) {
+  if (!leader) return regions;
+  const { effect, filter, color, graded, size, isLeast } = leader;
+  const shared = { effect, filter, color, graded, size, isLeast };
+  return regions.map((region) => (region.invert ? { ...region, ...shared } : region));
+}
+
+/** @param {PageRegion} region @returns {Stroke[]} */
+export const strokesOf = ({ outline }) => (outline.shape === "strokes" ? outline.strokes : []);
+
+/** @param {Look} look */
+const kindOf = ({ effect, filter, color, invert }) =>
+  String([effect, invert, { blur: filter, pixelate: "", fill: color }[effect]]);
+
+/** Whether both are painted, in the same effect, and touch. @param {PageRegion} a @param {PageRegion} b */
+export function canJoin(a, b) {
+  return (
+    kindOf(a) === kindOf(b) &&
+    strokesOf(a).some((one) => strokesOf(b).some((other) => strokesTouch(one, other)))
+  );
+}
+
+/** One painted region from several, as strong as the strongest. @param {PageRegion[]} parts @returns {PageRegion} */
+export function joined(parts) {
+  const sizes = parts.flatMap(({ size }) => size ?? []);
   return {
-    ...outline,
-    points: outline.points.map(([x, y]) => [
-      place(x - from.x, from.width, box.x, box.width),
-      place(y - from.y, from.height, box.y, box.height),
-    ]),
+    ...parts[0],
+    outline: { shape: "strokes", strokes: parts.flatMap(strokesOf) },
+    size: sizes.length ? Math.max(...sizes) : null,
+    isLeast: parts.some(({ size, isLeast }) => size === null || isLeast),
+    feather: Math.max(...parts.map(({ feather }) => feather)),
   };
 }

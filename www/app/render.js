@@ -2,11 +2,13 @@
 // from the state as it is by then, so the newest value wins.
 
 /** @import { Report, View } from "gpublur" */
+/** @import { State } from "./state.js" */
 /** @import { Job } from "./worker/session.js" */
 
-import { currentJob, engine } from "./engine.js";
-import { RESULT_KEYS, state, update, VIEW_KEYS, watch } from "./state.js";
-import { isAbort, notify, showError, showTask } from "./tasks.js";
+import { engine, jobOf } from "./engine.js";
+import { say } from "./messages.js";
+import { holds, RESULT_KEYS, snapshot, state, update, VIEW_KEYS, watch } from "./state.js";
+import { isAbort, messageOf, showTask } from "./tasks.js";
 import { currentView } from "./viewport.js";
 
 /** A frame slower than this gets a progress bar, and gives way to newer settings. */
@@ -20,8 +22,8 @@ let givenUp = false;
 let giveWay;
 /** @type {Job["source"] | undefined} */
 let drawnSource;
-/** These leave with the next result, since a region that is dragged can get new ones on every frame. @type {string[]} */
-let regionWarnings = [];
+/** What the timings and the filter's warnings describe. @type {Partial<State> | undefined} */
+let reported;
 /** Timed inputs that no frame shows yet. @type {{ name: string, start: number, detail: object }[]} */
 const inputs = [];
 
@@ -34,13 +36,12 @@ const inputs = [];
  * @param {() => void} handle
  */
 export function timeToFrame(name, event, detail, handle) {
-  const before = RESULT_KEYS.map((key) => state[key]);
+  const before = snapshot(RESULT_KEYS);
   // The frame may start before `handle` returns.
   const input = { name, start: event.timeStamp, detail };
   inputs.push(input);
   handle();
-  const isUnchanged = RESULT_KEYS.every((key, index) => state[key] === before[index]);
-  if (isUnchanged && inputs.at(-1) === input) inputs.pop();
+  if (holds(before) && inputs.at(-1) === input) inputs.pop();
 }
 
 /** @param {(bitmap: ImageBitmap, view: View) => void} present Puts a frame on screen. */
@@ -71,15 +72,16 @@ export function startRendering(present) {
     catchUp();
   });
   // Saving or verifying computes the result that a cancelled frame did not.
-  watch(["savedRegions", "verdict", "message"], () => {
-    viewChanged ||= givenUp;
+  watch(["tasks"], () => {
+    viewChanged ||= givenUp && !state.tasks.length;
     catchUp();
   });
 }
 
 /** @param {(bitmap: ImageBitmap, view: View) => void} present */
 async function drawFrame(present) {
-  const job = currentJob();
+  const job = jobOf();
+  const subject = snapshot(RESULT_KEYS);
   const view = currentView();
   // Off the GPU a blur may take seconds, so a new picture is first shown as it is.
   const isNew = job.source !== drawnSource && state.engine?.backend !== "gpu";
@@ -96,6 +98,7 @@ async function drawFrame(present) {
     if (!filter) return;
     giveWay = () => controller.abort();
     task = showTask("Blurring", giveWay);
+    forgetReport();
     if (state.loading) resultChanged = true;
     if (resultChanged) giveWay();
   }, PATIENCE_MS);
@@ -113,14 +116,15 @@ async function drawFrame(present) {
     });
     if (JSON.stringify(frame.engine) !== JSON.stringify(state.engine))
       update({ engine: frame.engine });
-    if (String(frame.regionRadii) !== String(state.regionRadii))
-      update({ regionRadii: frame.regionRadii });
-    for (const report of frame.reports) record(report, job.regions.length > 0);
+    if (String(frame.suggestedSizes) !== String(state.suggestedSizes))
+      update({ suggestedSizes: frame.suggestedSizes });
+    if (frame.report && !(reported && holds(reported))) record(frame.report, subject);
   } catch (error) {
     inputs.unshift(...shownInputs);
     if (resultChanged) return;
-    showError(error);
-    if (isAbort(error)) update({ message: "Cancelled. The picture does not show these settings." });
+    forgetReport();
+    if (isAbort(error)) say("outcome", ["Cancelled. The picture does not show these settings."]);
+    else say("frame", [messageOf(error)], RESULT_KEYS);
     givenUp = true;
     viewChanged = filter;
   } finally {
@@ -130,23 +134,25 @@ async function drawFrame(present) {
   }
 }
 
-/** @param {Report} report @param {boolean} hasRegions */
-function record({ backend, algorithm, timings, warnings }, hasRegions) {
-  const kept = state.timings;
-  update({
-    timings: {
-      decode: kept.decode,
-      encode: kept.encode,
-      // A picture goes up once and a shader compiles once, so these outlast the run that paid them.
-      compile: timings.compile || kept.compile,
-      upload: timings.upload || kept.upload,
-      readback: timings.readback || kept.readback,
-      run: { backend, algorithm, kernel: timings.kernel },
-      kernels: {},
-    },
-  });
-  const stale = regionWarnings.filter((warning) => !warnings.includes(warning));
-  if (stale.length) update({ notices: state.notices.filter((notice) => !stale.includes(notice)) });
-  regionWarnings = hasRegions ? warnings : [];
-  notify(...warnings);
+/**
+ * A report stays until the next frame replaces it, or it would flicker during a drag. It leaves
+ * sooner if that frame is slow or fails.
+ */
+function forgetReport() {
+  reported = undefined;
+  update({ timings: { decode: state.timings.decode, kernels: {} } });
+  say("filter", []);
+}
+
+/** @param {Report} report @param {Partial<State>} subject */
+function record({ backend, algorithm, timings, warnings }, subject) {
+  const { decode, encode } = state.timings;
+  const [compile, upload, readback] = [timings.compile, timings.upload, timings.readback].map(
+    (ms) => ms || undefined,
+  );
+  const run = { backend, algorithm, kernel: timings.kernel };
+  reported = subject;
+  update({ timings: { decode, encode, compile, upload, readback, run, kernels: {} } });
+  say("filter", warnings, ["picture", "device"]);
+  say("frame", []);
 }

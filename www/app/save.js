@@ -1,27 +1,49 @@
-// Saves the result: as a file, as a ZIP of the whole batch, or to the clipboard.
+// Saves the result: as a file, as a ZIP of the whole batch, or to the clipboard. What is saved is
+// the state when it was asked for, however long it waits.
 
-/** @import { BatchFile } from "./state.js" */
+/** @import { SaveOptions } from "gpublur" */
+/** @import { Mark, State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
 import { downloadZip } from "client-zip";
-import { currentJob, currentPicture, engine } from "./engine.js";
+import { engine, jobOf, pictureOf } from "./engine.js";
 import { formatBytes } from "./format.js";
+import { say } from "./messages.js";
 import { resultName } from "./names.js";
 import { saveOptions } from "./settings.js";
-import { state, update } from "./state.js";
-import { isAbort, loaded, messageOf, notify, runTask } from "./tasks.js";
+import { FILE_KEYS, holds, snapshot, state, update, watch, ZIP_KEYS } from "./state.js";
+import { isAbort, messageOf, requested, runTask } from "./tasks.js";
 
 /** Some browsers read the link only after the visitor has picked a folder. */
 const LINK_LIFETIME_MS = 60_000;
 
-let isSaving = false;
+/** @type {Mark} */
+export const WAITING = { status: "waiting", note: "" };
 
-export async function download() {
-  if (isSaving) return;
-  isSaving = true;
-  await loaded();
-  await runTask("Saving", state.batch.length ? saveBatch : savePicture);
-  isSaving = false;
+/** The downloads that have yet to end, oldest first. @type {{ subject: Partial<State>, saved: Promise<void> }[]} */
+const queue = [];
+
+watch(ZIP_KEYS, () => update({ marks: [] }));
+watch(FILE_KEYS, () => {
+  if (state.timings.encode) update({ timings: { ...state.timings, encode: undefined } });
+});
+
+export const isSaving = () => queue.length > 0;
+
+/** The part of a state that decides its download. @param {State} asked */
+const subjectOf = (asked) =>
+  asked.batch.length ? snapshot(ZIP_KEYS, asked) : snapshot(FILE_KEYS, asked);
+
+export function download() {
+  return runTask("Saving", async (control) => {
+    const asked = await requested("saved", control);
+    if (queue.some(({ subject }) => holds(subject)))
+      return say("outcome", ["Already saving this."]);
+    const save = () => (asked.batch.length ? saveBatch : savePicture)(asked, control);
+    const saved = Promise.resolve(queue.at(-1)?.saved).then(save, save);
+    queue.push({ subject: subjectOf(asked), saved });
+    await saved.finally(() => queue.shift());
+  });
 }
 
 /** @param {Blob} blob @param {string} name */
@@ -31,97 +53,112 @@ function offer(blob, name) {
   setTimeout(() => URL.revokeObjectURL(href), LINK_LIFETIME_MS);
 }
 
-/** @param {import("gpublur").SaveOptions} save @param {TaskControl} control */
-async function encode(save, control) {
-  const { regions } = state;
-  const job = currentJob();
-  const file = await engine.call("save", { ...job, save }, control);
-  const { encode, readback } = file.timings;
-  update({
-    savedRegions: regions,
-    timings: { ...state.timings, encode, readback: readback || state.timings.readback },
-  });
-  notify(...file.warnings);
-  return { blob: file.blob, name: resultName(job.source.name, file.extension) };
+/** Says what was saved, and how it falls short. @param {State} asked @param {Partial<State>} subject @param {string[]} texts */
+function announce({ mode, regions }, subject, [saved, ...notes]) {
+  if (!holds(subject)) notes.unshift("Your later changes are not in it.");
+  if (mode !== "all" && !regions.length)
+    notes.unshift("Nothing in it is hidden: no region was drawn.");
+  say("outcome", [saved, ...notes]);
 }
 
-/** @param {TaskControl} control */
-async function savePicture(control) {
-  const { info } = currentPicture();
-  const removed = info.removed.join(", ");
-  const { blob, name } = await encode(saveOptions(state.output, info), control);
+/** @param {State} asked @param {SaveOptions} save @param {TaskControl} control */
+async function encode(asked, save, control) {
+  const file = await engine.call("save", { ...jobOf(asked), save }, control);
+  const { encode, readback } = file.timings;
+  if (holds(snapshot(FILE_KEYS, asked))) {
+    update({ timings: { ...state.timings, encode, readback: readback || state.timings.readback } });
+  }
+  return file;
+}
+
+/** @param {State} asked @param {TaskControl} control */
+async function savePicture(asked, control) {
+  const { source, info } = pictureOf(asked);
+  const { blob, extension, warnings } = await encode(
+    asked,
+    saveOptions(asked.output, info),
+    control,
+  );
+  const name = resultName(source.name, extension);
   offer(blob, name);
-  const saved = `Saved ${name} (${formatBytes(blob.size)}).`;
-  update({ message: removed ? `${saved} Removed: ${removed}.` : saved });
+  update({ savedRegions: asked.regions });
+  announce(asked, subjectOf(asked), [`Saved ${name} (${formatBytes(blob.size)}).`, ...warnings]);
 }
 
 export function copy() {
   return runTask("Copying", async (control) => {
     if (!navigator.clipboard?.write) throw new Error("This browser cannot copy pictures.");
+    const request = requested("copied", control);
+    const file = request.then((asked) => encode(asked, { format: "png" }, control));
     // Safari allows a write only during the click, so the clipboard is handed a promise.
-    const png = loaded().then(async () => (await encode({ format: "png" }, control)).blob);
-    const written = navigator.clipboard.write([new ClipboardItem({ "image/png": png })]).then(
-      () => true,
-      () => false,
-    );
-    await png;
-    if (!(await written)) throw new Error("The browser did not allow the picture to be copied.");
-    update({ message: "Copied to the clipboard." });
+    const png = file.then(({ blob }) => blob);
+    const item = new ClipboardItem({ "image/png": png });
+    const [written] = await Promise.allSettled([navigator.clipboard.write([item]), png]);
+    const [asked, { warnings }] = await Promise.all([request, file]);
+    if (written.status === "rejected") {
+      throw new Error("The browser did not allow the picture to be copied.");
+    }
+    update({ savedRegions: asked.regions });
+    announce(asked, snapshot(FILE_KEYS, asked), ["Copied to the clipboard.", ...warnings]);
   });
-}
-
-/** @param {File} file @param {BatchFile["status"]} status */
-function mark(file, status, note = "") {
-  update({
-    batch: state.batch.map((each) => (each.file === file ? { file, status, note } : each)),
-  });
-}
-
-function markAllWaiting() {
-  update({ batch: state.batch.map(({ file }) => ({ file, status: "waiting", note: "" })) });
 }
 
 /**
  * Reads each file only when the ZIP is ready for it, so waiting files cost no memory.
+ * @param {State} asked
  * @param {TaskControl} control
  */
-async function saveBatch({ signal, onProgress }) {
-  const { device, settings, regions, output } = state;
-  const files = state.batch.map(({ file }) => file);
+async function saveBatch(asked, { signal, onProgress }) {
+  const { source, ...job } = jobOf(asked);
+  const subject = subjectOf(asked);
+  const files = asked.batch.map(({ file }) => file);
   const names = new Set();
-  let warned = 0;
-  markAllWaiting();
+  let marks = files.map(() => WAITING);
+  /** @param {Mark[]} next */
+  const setMarks = (next) => {
+    marks = next;
+    if (holds(subject)) update({ marks });
+  };
+  /** The list shows marks only for the present settings. Without it, its notes go in the status. */
+  const unlisted = () =>
+    marks.flatMap(({ note }, at) => (note && !holds(subject) ? `${files[at].name}: ${note}` : []));
 
   async function* results() {
     for (const [index, file] of files.entries()) {
       const report = (/** @type {number} */ done) => onProgress((index + done) / files.length);
       report(0);
-      mark(file, "working");
+      setMarks(marks.with(index, { status: "working", note: "" }));
       try {
+        // The open file is already in memory.
+        const content = file === asked.picture?.file ? /** @type {Blob} */ (source.content) : file;
         const result = await engine.call(
           "convert",
-          { device, settings, regions, output, file },
+          { ...job, output: asked.output, file: content },
           { signal, onProgress: report },
         );
-        mark(file, "done", result.warnings.join(" "));
-        if (result.warnings.length) warned++;
+        setMarks(marks.with(index, { status: "done", note: result.warnings.join(" ") }));
         yield { name: resultName(file.name, result.extension, names), input: result.blob };
       } catch (error) {
-        if (isAbort(error)) return markAllWaiting();
-        mark(file, "failed", messageOf(error));
+        if (isAbort(error)) return;
+        setMarks(marks.with(index, { status: "failed", note: messageOf(error) }));
       }
     }
   }
 
   const zip = await downloadZip(results()).blob();
-  signal.throwIfAborted();
-  if (!names.size) throw new Error("None of the files could be blurred. The list says why.");
-  offer(zip, "blurred.zip");
+  if (signal.aborted) {
+    setMarks(marks.map((mark) => (mark.status === "failed" ? mark : WAITING)));
+    return say("outcome", ["Cancelled.", ...unlisted()]);
+  }
   const failed = files.length - names.size;
-  const saved = `Saved ${names.size} of ${files.length} files in blurred.zip (${formatBytes(zip.size)}).`;
-  update({
-    savedRegions: regions,
-    message: warned ? `${saved} The list has a warning for ${warned} of them.` : saved,
-    error: failed ? `${failed} of the files could not be blurred. The list says why.` : "",
-  });
+  if (failed) say("task", [`${failed} of the ${files.length} files could not be blurred.`]);
+  if (!names.size) return say("outcome", ["Nothing was saved.", ...unlisted()]);
+  offer(zip, "blurred.zip");
+  update({ savedRegions: asked.regions });
+  const warned = marks.filter(({ status, note }) => status === "done" && note).length;
+  announce(asked, subject, [
+    `Saved ${names.size} of ${files.length} files in blurred.zip (${formatBytes(zip.size)}).`,
+    ...(warned ? [`There is a warning for ${warned} of them.`] : []),
+    ...unlisted(),
+  ]);
 }

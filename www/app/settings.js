@@ -7,7 +7,8 @@ import { SIGMAS_PER_RADIUS } from "./filters.js";
 /**
  * @typedef {object} Settings
  * @property {Filter} filter
- * @property {number} size The radius before rounding, and four times a Gaussian's sigma.
+ * @property {number | null} size The radius before rounding, and four times a Gaussian's sigma.
+ *   With null, it follows the picture's size.
  * @property {number[] | null} shares Each axis's share of `size`, where they are set apart.
  * @property {string} kernel
  * @property {Edge | "auto"} edge
@@ -15,6 +16,8 @@ import { SIGMAS_PER_RADIUS } from "./filters.js";
  * @property {boolean} grey
  * @property {"stored" | "linear"} light
  */
+
+/** @typedef {Settings & { size: number }} SizedSettings */
 
 /** @typedef {{ format: Exclude<Format, "npy"> | "auto", quality: number }} Output */
 
@@ -28,7 +31,7 @@ export const KERNEL_PRESETS = {
 /** @type {Settings} */
 export const DEFAULT_SETTINGS = {
   filter: "manhattan",
-  size: 5,
+  size: null,
   shares: null,
   kernel: KERNEL_PRESETS.smooth,
   edge: "auto",
@@ -40,9 +43,27 @@ export const DEFAULT_SETTINGS = {
 /** @type {Output} */
 export const DEFAULT_OUTPUT = { format: "auto", quality: 90 };
 
+/** The radius of an array or a small picture, until one is chosen. */
+export const USUAL_RADIUS = 5;
+/** Where the slider ends. */
+export const SLIDER_RADIUS = 500;
+/** A radius of this share of a picture's longer side still shows when the picture is fitted. */
+const VISIBLE_SHARE = 1 / 80;
+
+/** @param {PictureInfo} [info] */
+export function startingRadius(info) {
+  const longer = info?.kind === "image" ? Math.max(...info.shape) : 0;
+  return Math.max(USUAL_RADIUS, Math.min(Math.round(longer * VISIBLE_SHARE), SLIDER_RADIUS));
+}
+
+/** @param {Settings} settings @param {PictureInfo} [info] @returns {SizedSettings} */
+export function sized(settings, info) {
+  return { ...settings, size: settings.size ?? startingRadius(info) };
+}
+
 /**
  * The size along each axis. Shares made for another number of axes do not apply.
- * @param {Settings} settings
+ * @param {SizedSettings} settings
  * @param {number} axes
  */
 export function axisSizes({ size, shares }, axes) {
@@ -78,7 +99,7 @@ export function sizedStencil(filter, sizes) {
 }
 
 /**
- * @param {Settings} settings
+ * @param {SizedSettings} settings
  * @param {number} axes
  * @returns {StencilOptions}
  */

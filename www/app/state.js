@@ -2,18 +2,22 @@
 // with `watch`.
 
 /** @import { AdapterId, AdapterInfo, Backend, Measurement, PictureInfo, Verdict } from "gpublur" */
-/** @import { PageRegion, Tool } from "./regions.js" */
+/** @import { Message } from "./messages.js" */
+/** @import { Mode, PageRegion, Tool } from "./regions.js" */
 
+import { FIRST_PENS } from "./regions.js";
 import { DEFAULT_OUTPUT, DEFAULT_SETTINGS } from "./settings.js";
 
 /**
  * @typedef {{ backend: Backend | "auto", adapters: AdapterId[] }} Device
  * @typedef {"harbour" | "cable"} Sample
  * @typedef {{ id: number, name: string, content: Blob | Sample }} Source
+ * @typedef {{ source: Source, info: PictureInfo, file?: File }} OpenPicture
  * @typedef {{ backend: Backend, adapters: AdapterInfo[], warnings: string[] }} EngineInfo
  * @typedef {{ label: string, done?: number, cancel: () => void }} Task
- * @typedef {"waiting" | "working" | "done" | "failed"} FileStatus
- * @typedef {{ file: File, status: FileStatus, note: string }} BatchFile
+ * @typedef {{ status: "waiting" | "working" | "done" | "failed", note: string }} Mark
+ * @typedef {{ file: File, fault?: string }} BatchFile `fault` says why it does not open.
+ * @typedef {{ regions: PageRegion[], mode: Mode }} UndoStep
  */
 
 /**
@@ -39,21 +43,30 @@ export const state = {
   engine: /** @type {EngineInfo | null} */ (null),
   limits: { radius: Infinity, steps: Infinity },
 
-  picture: /** @type {{ source: Source, info: PictureInfo } | null} */ (null),
+  picture: /** @type {OpenPicture | null} */ (null),
   batch: /** @type {BatchFile[]} */ ([]),
-  /** Whether a picture, a device or a kernel is being taken in. */
+  /** How each file of the batch fared in the ZIP for these settings. */
+  marks: /** @type {Mark[]} */ ([]),
+  /** Whether a picture or a device is being opened. */
   loading: false,
   /** Whether the screen is behind the state. */
   drawing: false,
 
+  mode: /** @type {Mode} */ ("all"),
   regions: /** @type {PageRegion[]} */ ([]),
-  /** The radius or block of each region in the last frame, its default included. */
-  regionRadii: /** @type {number[]} */ ([]),
+  /** The radius or block that the engine suggests for each region of the last frame. */
+  suggestedSizes: /** @type {number[]} */ ([]),
   savedRegions: /** @type {PageRegion[]} */ ([]),
-  /** An index into `regions`. While there are any, one is always selected. */
-  selected: -1,
-  undo: /** @type {PageRegion[][]} */ ([]),
-  redo: /** @type {PageRegion[][]} */ ([]),
+  /** The indices of the regions that the panel sets. With none, it sets the pen. */
+  selected: /** @type {number[]} */ ([]),
+  /** Whether the selection was asked for, and not merely drawn last. Only then has it handles. */
+  picked: false,
+  /** What the next region will look like. */
+  pens: FIRST_PENS,
+  undo: /** @type {UndoStep[]} */ ([]),
+  redo: /** @type {UndoStep[]} */ ([]),
+  /** The drag or control that made the last edit. Its edits in a row are undone as one. */
+  gesture: /** @type {unknown} */ (undefined),
   tool: /** @type {Tool} */ ("move"),
   brushWidth: 40,
 
@@ -71,10 +84,7 @@ export const state = {
   timings: /** @type {PageTimings} */ ({ kernels: {} }),
   verdict: /** @type {Verdict | null} */ (null),
   tasks: /** @type {Task[]} */ ([]),
-  error: "",
-  /** How the last action ended. */
-  message: "",
-  notices: /** @type {string[]} */ ([]),
+  messages: /** @type {Message[]} */ ([]),
 };
 
 /** @typedef {typeof state} State */
@@ -105,8 +115,41 @@ export function watch(keys, listener) {
   listener();
 }
 
-/** The fields that decide the filtered picture. */
-export const RESULT_KEYS = /** @type {const} */ (["picture", "device", "settings", "regions"]);
+/**
+ * Some fields as they are now. `update` brings them back, and `holds` tells whether they changed.
+ * @template {keyof State} K
+ * @param {readonly K[]} keys
+ * @returns {Pick<State, K>}
+ */
+export function snapshot(keys, from = state) {
+  return /** @type {Pick<State, K>} */ (Object.fromEntries(keys.map((key) => [key, from[key]])));
+}
+
+/** @param {Partial<State>} taken */
+export function holds(taken) {
+  return /** @type {(keyof State)[]} */ (Object.keys(taken)).every(
+    (key) => taken[key] === state[key],
+  );
+}
+
+/** The fields that decide what is done to a picture. */
+const RECIPE_KEYS = /** @type {const} */ (["device", "settings", "mode", "regions"]);
+
+/** The fields that decide the filtered picture, the saved file, and the ZIP of a batch. */
+export const RESULT_KEYS = /** @type {const} */ ([...RECIPE_KEYS, "picture"]);
+export const FILE_KEYS = /** @type {const} */ ([...RESULT_KEYS, "output"]);
+export const ZIP_KEYS = /** @type {const} */ ([...RECIPE_KEYS, "batch", "output"]);
+
+/** The fields that an edit of the regions changes. */
+export const EDIT_KEYS = /** @type {const} */ ([
+  "regions",
+  "selected",
+  "picked",
+  "pens",
+  "undo",
+  "redo",
+  "gesture",
+]);
 
 /** The fields that decide how it is drawn. */
 export const VIEW_KEYS = /** @type {const} */ ([
@@ -115,17 +158,11 @@ export const VIEW_KEYS = /** @type {const} */ ([
   "comparing",
   "split",
   "holding",
-  "tool",
   "slice",
   "range",
 ]);
 
-/** Whether the first region is about to be drawn. The original is shown meanwhile, to aim at. */
-export const isAiming = () => state.tool !== "move" && !state.regions.length;
-
 /** @param {Partial<State["settings"]>} patch */
 export function changeSettings(patch, interactive = false) {
-  const settings = { ...state.settings, ...patch };
-  const tool = isAiming() ? "move" : state.tool;
-  update({ settings, tool, interactive, error: "", message: "" });
+  update({ settings: { ...state.settings, ...patch }, interactive });
 }

@@ -1,7 +1,8 @@
-// Long actions, and what the page says about them.
+// Long actions: their progress, their order and their cancelling.
 
-/** @import { Task } from "./state.js" */
+/** @import { State, Task } from "./state.js" */
 
+import { say } from "./messages.js";
 import { state, update } from "./state.js";
 
 /** @typedef {{ signal: AbortSignal, onProgress: (done: number) => void }} TaskControl */
@@ -18,13 +19,7 @@ export function messageOf(error) {
 
 /** Shows an error. A cancelled call is not one. @param {unknown} error */
 export function showError(error) {
-  if (!isAbort(error)) update({ error: messageOf(error) });
-}
-
-/** Adds notices, each at most once. @param {...string} sentences */
-export function notify(...sentences) {
-  const fresh = [...new Set(sentences)].filter((sentence) => !state.notices.includes(sentence));
-  if (fresh.length) update({ notices: [...state.notices, ...fresh] });
+  if (!isAbort(error)) say("task", [messageOf(error)]);
 }
 
 /**
@@ -48,44 +43,69 @@ export function showTask(label, cancel) {
 }
 
 /**
- * Runs an action with progress and cancel, and shows its error if it has one.
+ * Runs an action with progress and cancel, and shows its error if it has one. Returns whether it
+ * ran to its end.
  * @param {string} label
- * @param {(control: TaskControl) => Promise<void>} action
+ * @param {(control: TaskControl) => Promise<unknown>} action
  */
 export async function runTask(label, action, controller = new AbortController()) {
+  say("task", []);
+  say("outcome", []);
   const { onProgress, end } = showTask(label, () => controller.abort());
   try {
     await action({ signal: controller.signal, onProgress });
+    return true;
   } catch (error) {
     showError(error);
+    return false;
   } finally {
     end();
   }
 }
 
-let lastLoad = Promise.resolve();
+/** Ends a task without an error, as Cancel does. */
+export const abortError = () => new DOMException("Cancelled.", "AbortError");
+
+/** The loads that have yet to end, oldest first. @type {Promise<boolean>[]} */
+const loads = [];
 
 /**
  * Runs a task that changes what is to be filtered. Such tasks run one after another, and drawing,
  * saving and verifying wait for them.
  * @param {string} label
- * @param {(control: TaskControl) => Promise<void>} action
+ * @param {(control: TaskControl) => Promise<unknown>} action
  */
 export function load(label, action) {
-  const previous = lastLoad;
+  const previous = loads.at(-1);
   update({ loading: true });
-  const turn = runTask(label, (control) => previous.then(() => action(control))).then(() => {
-    if (lastLoad === turn) update({ loading: false });
+  const turn = runTask(label, async (control) => {
+    await previous;
+    await action(control);
+  }).finally(() => {
+    loads.shift();
+    update({ loading: loads.length > 0 });
   });
-  lastLoad = turn;
+  loads.push(turn);
   return turn;
 }
 
-export async function loaded() {
-  while (state.loading) await lastLoad;
+/**
+ * The state that an action asked for now is about: the present one or, while something opens, the
+ * one right after. If that does not open, the action would get the wrong picture, and is refused.
+ * @param {string} deed What the action does, as in "saved".
+ * @param {TaskControl} control
+ * @returns {Promise<State>}
+ */
+export async function requested(deed, { signal }) {
+  if (loads.length && (await Promise.all(loads)).includes(false)) {
+    signal.throwIfAborted();
+    say("outcome", [`Nothing was ${deed}, since what you chose before did not open.`]);
+    throw abortError();
+  }
+  return { ...state };
 }
 
 export function cancelTasks() {
-  update({ message: "Cancelled." });
+  say("outcome", ["Cancelled."]);
   for (const task of state.tasks) task.cancel();
 }

@@ -3,28 +3,35 @@
 /** @import { Verdict } from "gpublur" */
 /** @import { methods } from "./worker/verify.js" */
 
-import { currentJob, engine } from "./engine.js";
-import { RESULT_KEYS, state, update, watch } from "./state.js";
-import { loaded, runTask } from "./tasks.js";
+import { engine, jobOf } from "./engine.js";
+import { say } from "./messages.js";
+import { holds, RESULT_KEYS, snapshot, state, update, watch } from "./state.js";
+import { requested, runTask } from "./tasks.js";
 import { Bridge } from "./worker/bridge.js";
 
-let running = new AbortController();
+/** @type {{ controller: AbortController, subject?: Partial<typeof state> } | undefined} */
+let running;
 
 watch(RESULT_KEYS, () => {
-  running.abort();
   update({ verdict: null });
+  if (!running?.subject || holds(running.subject)) return;
+  running.controller.abort();
+  say("outcome", ["The check was stopped, since the picture changed."]);
 });
 
 /** @param {boolean} full Whether to check every pixel, however long that takes. */
 export async function verify(full) {
-  await loaded();
-  running.abort();
-  running = new AbortController();
-  update({ verdict: null, message: "" });
+  running?.controller.abort();
+  /** @type {typeof running} */
+  const run = { controller: new AbortController() };
+  running = run;
+  update({ verdict: null });
   await runTask(
     "Checking against the reference",
     async (control) => {
-      const evidence = await engine.call("evidence", currentJob(), control);
+      const asked = await requested("checked", control);
+      run.subject = snapshot(RESULT_KEYS, asked);
+      const evidence = await engine.call("evidence", jobOf(asked), control);
       const transfer = [evidence.original.data.buffer, evidence.result.data.buffer];
       /** @type {Bridge<typeof methods>} */
       const checker = new Bridge(new URL("./worker/verify.js", import.meta.url));
@@ -35,8 +42,9 @@ export async function verify(full) {
         checker.close();
       }
     },
-    running,
+    run.controller,
   );
+  if (running === run) running = undefined;
 }
 
 /** A whole serial run is a better figure than any estimate. @param {Verdict} verdict */

@@ -1,10 +1,10 @@
 // Zoom and pan: where the picture lies on the stage. Lengths are device pixels unless stated.
 
 /** @import { View } from "gpublur" */
-/** @import { Box, Point } from "./regions.js" */
+/** @import { Box, Point } from "./geometry.js" */
 /** @import { State } from "./state.js" */
 
-import { isAiming, state, update } from "./state.js";
+import { state, update } from "./state.js";
 
 const LARGEST_SCALE = 64;
 /** CSS pixels left free around a fitted picture, as a share of the stage's shorter side. */
@@ -99,7 +99,7 @@ export function toScreen({ x, y, width, height }) {
 export function currentView() {
   const { stage, view, picture, holding, comparing, split, slice, range } = state;
   const [x, y] = toPicture([0, 0]);
-  const share = holding || isAiming() ? 1 : comparing && !isPlot() ? split : 0;
+  const share = holding ? 1 : comparing && !isPlot() ? split : 0;
   return {
     width: stage.width,
     height: stage.height,

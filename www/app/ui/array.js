@@ -1,17 +1,22 @@
 // The controls that only an array has: its slice, the direction of the filter, and the value scale.
 
 import { formatCount } from "../format.js";
-import { axisSizes } from "../settings.js";
+import { axisSizes, sized } from "../settings.js";
 import { changeSettings, state, update, watch } from "../state.js";
 import { isPlot } from "../viewport.js";
-import { byId, inputById, numberField, setText } from "./dom.js";
+import { byId, inputById, setText } from "./dom.js";
+import { numberField } from "./fields.js";
 
 const slice = inputById("slice");
 const directions = byId("directions").querySelectorAll("input");
 
 slice.oninput = () => update({ slice: slice.valueAsNumber });
 for (const radio of directions) {
-  radio.onchange = () => changeSettings({ shares: radio.value.split(",").map(Number) });
+  radio.onchange = () =>
+    changeSettings({
+      size: sized(state.settings).size,
+      shares: radio.value.split(",").map(Number),
+    });
 }
 
 const rule = () => ({ name: "An end of the scale", least: -Infinity });
@@ -27,10 +32,12 @@ watch(["picture"], () => {
   byId("array").hidden = info?.kind !== "array";
   byId("slice-row").hidden = byId("directions").hidden = info?.shape.length !== 3;
   byId("ramp").classList.toggle("plain", isPlot());
-  if (!info) return;
-  slice.max = String(info.shape[0] - 1);
-  showLow(Number(info.range[0].toPrecision(4)));
-  showHigh(Number(info.range[1].toPrecision(4)));
+  if (info) slice.max = String(info.shape[0] - 1);
+});
+
+watch(["range"], () => {
+  showLow(Number(state.range[0].toPrecision(4)));
+  showHigh(Number(state.range[1].toPrecision(4)));
 });
 
 watch(["picture", "slice"], () => {

@@ -2,12 +2,11 @@
 
 /** @import { Settings } from "../settings.js" */
 
-import { engine } from "../engine.js";
 import { FILTER_NAMES, FILTERS, SIGMAS_PER_RADIUS } from "../filters.js";
-import { axisSizes, fromAxisSizes, KERNEL_PRESETS, sigmaOf } from "../settings.js";
+import { axisSizes, fromAxisSizes, KERNEL_PRESETS, sigmaOf, sized } from "../settings.js";
 import { changeSettings, state, watch } from "../state.js";
-import { load, loaded } from "../tasks.js";
-import { byId, chosenText, inputById, numberField, setText } from "./dom.js";
+import { byId, chosenText, inputById, setText } from "./dom.js";
+import { numberField } from "./fields.js";
 
 /** A kernel that is being typed is ragged most of the time, so it is read after a pause. */
 const TYPING_PAUSE_MS = 400;
@@ -22,6 +21,7 @@ const perAxis = inputById("per-axis");
 filter.append(...FILTER_NAMES.map((name) => new Option(FILTERS[name].label, name)));
 
 const axisCount = () => state.picture?.info.shape.length ?? 2;
+const sizedSettings = () => sized(state.settings, state.picture?.info);
 const isGaussian = () => state.settings.filter === "gaussian";
 const sigmaRule = () => ({ name: "Sigma", most: state.limits.radius / SIGMAS_PER_RADIUS });
 
@@ -42,7 +42,10 @@ edge.onchange = () => {
 grey.onchange = () => changeSettings({ grey: grey.checked });
 light.onchange = () => changeSettings({ light: light.checked ? "linear" : "stored" });
 perAxis.onchange = () =>
-  changeSettings({ shares: perAxis.checked ? Array(axisCount()).fill(1) : null });
+  changeSettings({
+    size: sizedSettings().size,
+    shares: perAxis.checked ? Array(axisCount()).fill(1) : null,
+  });
 
 const showSigma = numberField(inputById("sigma"), sigmaRule, (sigma) =>
   changeSettings({ size: sigma * SIGMAS_PER_RADIUS }),
@@ -56,7 +59,7 @@ const showSteps = numberField(
 // The fields stand for the last three axes, and hold sigmas for a Gaussian and else radii.
 for (const [place, field] of byId("axes").querySelectorAll("input").entries()) {
   const axis = () => place - 3 + axisCount();
-  const sizes = () => axisSizes(state.settings, axisCount());
+  const sizes = () => axisSizes(sizedSettings(), axisCount());
   const show = numberField(
     field,
     () =>
@@ -76,18 +79,12 @@ let typing = 0;
 /** The kernel that the field last agreed with. Text typed since is left alone. */
 let shownKernel = "";
 
+/** A bad kernel becomes the setting too, so that saving refuses it and does not use an older one. */
 function readKernel() {
   clearTimeout(typing);
-  const text = kernel.value;
-  load("Reading the kernel", async (control) => {
-    await engine.call("parseKernel", text, control).catch((error) => {
-      kernel.ariaInvalid = "true";
-      throw error;
-    });
-    kernel.ariaInvalid = null;
-    shownKernel = text;
-    changeSettings({ kernel: text });
-  });
+  if (kernel.value === shownKernel) return;
+  shownKernel = kernel.value;
+  changeSettings({ kernel: shownKernel });
 }
 
 kernel.onchange = readKernel;
@@ -97,32 +94,34 @@ kernel.oninput = () => {
 };
 
 for (const button of byId("presets").querySelectorAll("button")) {
-  button.onclick = async () => {
-    await loaded();
+  button.onclick = () => {
     kernel.value =
       KERNEL_PRESETS[/** @type {keyof typeof KERNEL_PRESETS} */ (button.dataset.preset)];
-    kernel.ariaInvalid = null;
     edgeBeforePreset ??= state.settings.edge;
     changeSettings({ filter: "custom", kernel: kernel.value, edge: "nearest" });
   };
 }
 
-watch(["picture", "settings", "regions"], () => {
-  const { settings, picture, regions } = state;
+watch(["messages"], () => {
+  kernel.ariaInvalid = state.messages.some(({ voice }) => voice === "frame") ? "true" : null;
+});
+
+watch(["picture", "settings", "mode"], () => {
+  const { settings, picture, mode } = state;
   const isCustom = settings.filter === "custom";
   filter.value = settings.filter;
   edge.value = settings.edge;
   grey.checked = settings.grey;
   light.checked = settings.light === "linear";
   perAxis.checked = settings.shares?.length === axisCount();
-  showSigma(sigmaOf(settings.size));
+  showSigma(sigmaOf(sizedSettings().size));
   showSteps(settings.steps);
   if (settings.kernel !== shownKernel) kernel.value = shownKernel = settings.kernel;
   for (const [index, name] of FILTER_NAMES.entries()) {
     filter.options[index].disabled = Boolean(FILTERS[name].needsTwoAxes) && axisCount() !== 2;
   }
 
-  byId("stencil").hidden = regions.length > 0;
+  byId("stencil").hidden = mode !== "all";
   byId("sigma-row").hidden = !isGaussian();
   byId("presets").hidden = axisCount() !== 2;
   kernel.hidden = !isCustom;
@@ -133,6 +132,6 @@ watch(["picture", "settings", "regions"], () => {
   const steps = settings.steps > 1 ? `, ${settings.steps} steps` : "";
   setText(
     byId("filter-summary"),
-    regions.length ? "Set by each region" : chosenText(filter) + steps,
+    mode === "all" ? chosenText(filter) + steps : "Set by each region",
   );
 });

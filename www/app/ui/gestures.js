@@ -1,110 +1,44 @@
-// What a mouse, a pen and fingers do on the picture.
+// Follows a mouse, a pen and fingers on the picture.
 
-/** @import { Point, Shape } from "../regions.js" */
+/** @import { Point } from "../geometry.js" */
+/** @import { State } from "../state.js" */
+/** @import { Drag } from "./drags.js" */
 
-import { abandon, addRegion, editSelected, select } from "../edits.js";
-import { boundsOf, boxAround, withBounds } from "../regions.js";
+import { distance } from "../geometry.js";
 import { timeToFrame } from "../render.js";
-import { state } from "../state.js";
-import { isPlot, panBy, toPicture, zoomBy } from "../viewport.js";
-import { regionAt } from "./overlay.js";
+import { EDIT_KEYS, holds, snapshot, state, update } from "../state.js";
+import { isPlot, panBy, zoomBy } from "../viewport.js";
+import { startDrag } from "./drags.js";
 import { stage, stagePoint } from "./stage.js";
 
-/** Follows one pointer. It also stands for the gesture in the undo history. @typedef {(point: Point) => void} Drag */
-
-/** CSS pixels that a press may wander and still be a tap: on a region, and where it would draw one. */
-const SLOP = { editing: 4, drawing: 8 };
 /** Wheel travel, in CSS pixels, that doubles the zoom. */
 const WHEEL_PER_DOUBLING = 300;
 const LINE_HEIGHT = 30;
 
 /** @type {Map<number, Point>} */
 const pointers = new Map();
-/** @type {Drag | undefined} */
-let drag;
+/** The drag, with the state before it and as it last left it. @type {{ drag: Drag, before: Partial<State>, after: Partial<State> } | undefined} */
+let held;
 
-/** @type {(a: Point, b: Point) => number} */
-const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+const subject = () => snapshot(["picture", "regions", "selected"]);
 
-/** @param {Point} start @returns {Drag} */
-function pan(start) {
-  const { left, top } = state.view;
-  return ([x, y]) =>
-    panBy(left + x - start[0] - state.view.left, top + y - start[1] - state.view.top);
+/** A drag is over once something else, such as a key or a new picture, changes what it holds. */
+const heldDrag = () => (held && holds(held.after) ? held : undefined);
+
+/** @param {(drag: Drag) => void} step */
+function advance(step) {
+  held = heldDrag();
+  if (!held) return;
+  step(held.drag);
+  held.after = subject();
 }
 
-/**
- * Edits a region as the pointer moves, once that is more than a tap.
- * @param {Point} start
- * @param {(at: Point) => Shape} shapeAt The region's shape for a point of the picture.
- * @param {boolean} isNew
- */
-function shaping(start, shapeAt, isNew) {
-  let hasBegun = false;
-  /** @type {Drag} */
-  const follow = (point) => {
-    const slop = isNew ? SLOP.drawing : SLOP.editing;
-    if (!hasBegun && distance(point, start) < slop * state.stage.ratio) return;
-    const outline = shapeAt(toPicture(point));
-    if (isNew && !hasBegun) addRegion(outline, follow);
-    else editSelected({ outline }, follow);
-    hasBegun = true;
-  };
-  return follow;
-}
-
-/** @param {Point} start @param {"rectangle" | "ellipse"} shape */
-function drawBox(start, shape) {
-  const anchor = toPicture(start);
-  const empty = { shape, x: 0, y: 0, width: 0, height: 0 };
-  return shaping(start, (at) => withBounds(empty, boxAround([anchor, at])), true);
-}
-
-/** @param {Point} start */
-function paint(start) {
-  const width = state.brushWidth;
-  let points = [toPicture(start)];
-  let last = start;
-  /** @type {Drag} */
-  const follow = (point) => {
-    // Points closer than this add work for the engine, and nothing to the stroke's shape.
-    if (distance(point, last) < Math.max(2, (width * state.view.scale) / 8)) return;
-    last = point;
-    points = [...points, toPicture(point)];
-    editSelected({ outline: { shape: "brush", points, width } }, follow);
-  };
-  addRegion({ shape: "brush", points, width }, follow);
-  return follow;
-}
-
-/** Moves a shape, or with a corner resizes it. @param {Point} start @param {Shape} outline @param {string} [corner] */
-function grab(start, outline, corner) {
-  const { x, y, width, height } = boundsOf(outline);
-  const [fromX, fromY] = toPicture(start);
-  /** @param {Point} at */
-  function boundsAt(at) {
-    const [dx, dy] = [at[0] - fromX, at[1] - fromY];
-    if (!corner) return { x: x + dx, y: y + dy, width, height };
-    const [isNorth, isWest] = [corner[0] === "n", corner[1] === "w"];
-    return boxAround([
-      [x + (isWest ? dx : 0), y + (isNorth ? dy : 0)],
-      [x + width + (isWest ? 0 : dx), y + height + (isNorth ? 0 : dy)],
-    ]);
-  }
-  return shaping(start, (at) => withBounds(outline, boundsAt(at)), false);
-}
-
-/** @param {PointerEvent} event @param {Point} point */
-function startDrag(event, point) {
-  const index = regionAt(event);
-  if (event.button === 1) return pan(point);
-  if (index >= 0) {
-    select(index);
-    const { corner } = /** @type {HTMLElement} */ (event.target).dataset;
-    return grab(point, state.regions[index].outline, corner);
-  }
-  if (state.tool === "move") return pan(point);
-  return state.tool === "brush" ? paint(point) : drawBox(point, state.tool);
+/** Takes back the drag under way, and returns whether there was one. */
+export function cancelDrag() {
+  const before = heldDrag()?.before;
+  held = undefined;
+  if (before) update(before);
+  return Boolean(before);
 }
 
 /** One of two fingers has moved. @param {Point} from @param {Point} to @param {Point} other */
@@ -115,18 +49,16 @@ function pinch(from, to, other) {
   panBy((to[0] - from[0]) / 2, (to[1] - from[1]) / 2);
 }
 
-function dropDrag() {
-  if (drag) abandon(drag);
-  drag = undefined;
-}
-
 stage.addEventListener("pointerdown", (event) => {
   if (!state.picture || isPlot() || event.button > 1) return;
+  // A release that a dialog swallowed must not make this press a second finger.
+  if (event.isPrimary) pointers.clear();
   const point = stagePoint(event);
   pointers.set(event.pointerId, point);
   stage.setPointerCapture(event.pointerId);
-  if (pointers.size === 1) drag = startDrag(event, point);
-  else dropDrag();
+  if (pointers.size > 1) return cancelDrag();
+  const before = snapshot([...EDIT_KEYS, "split"]);
+  held = { before, drag: startDrag(event, point), after: subject() };
 });
 
 stage.addEventListener("pointermove", (event) => {
@@ -136,17 +68,21 @@ stage.addEventListener("pointermove", (event) => {
   const other = [...pointers.values()].find((point) => point !== from);
   pointers.set(event.pointerId, to);
   if (other) pinch(from, to, other);
-  else timeToFrame("gpublur:drag", event, {}, () => drag?.(to));
+  else timeToFrame("gpublur:drag", event, {}, () => advance((drag) => drag.move(to)));
 });
 
 stage.addEventListener("pointerup", (event) => {
+  const [from, at] = [pointers.get(event.pointerId), stagePoint(event)];
   pointers.delete(event.pointerId);
-  drag = undefined;
+  // A quick flick may end well past its last move.
+  if (from && distance(from, at) > 0) advance((drag) => drag.move(at));
+  advance((drag) => drag.end?.(at));
+  held = undefined;
 });
 
 stage.addEventListener("pointercancel", (event) => {
   pointers.delete(event.pointerId);
-  dropDrag();
+  cancelDrag();
 });
 
 stage.addEventListener(

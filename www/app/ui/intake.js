@@ -1,12 +1,21 @@
-// The ways in: the file input, dropping, pasting and the samples.
+// The ways in: the invitation, the file input, dropping, pasting and the samples.
 
 /** @import { Sample } from "../state.js" */
 
 import { openFiles, openSample } from "../open.js";
-import { byId, inputById } from "./dom.js";
+import { state, watch } from "../state.js";
+import { byId, inputById, takesText } from "./dom.js";
 
 const chooser = inputById("file");
 const dropSign = byId("drop");
+
+byId("invite-open").onclick = () => chooser.click();
+watch(["picture", "mode"], () => {
+  const isWaiting = !state.picture || state.picture.source.content === "harbour";
+  byId("invite").hidden = !isWaiting || state.mode !== "all";
+  byId("open").classList.toggle("primary", isWaiting);
+  byId("download").classList.toggle("primary", !isWaiting);
+});
 
 chooser.onchange = () => {
   const files = [...(chooser.files ?? [])];
@@ -28,7 +37,8 @@ function receive(event, transfer) {
 
 addEventListener("paste", (event) => {
   // A spreadsheet puts both text and a picture of the cells on the clipboard.
-  if (!(event.target instanceof HTMLTextAreaElement)) receive(event, event.clipboardData);
+  const isText = takesText(event.target) && event.clipboardData?.types.includes("text/plain");
+  if (!isText) receive(event, event.clipboardData);
 });
 
 addEventListener("dragover", (event) => {

@@ -1,30 +1,49 @@
 // What the keyboard does to the picture and its regions.
 
-/** @import { Point, ShapeName } from "../regions.js" */
+/** @import { Point } from "../geometry.js" */
 
-import { addRegion, deleteSelected, editSelected, redo, selectedRegion, undo } from "../edits.js";
-import { boundsOf, withBounds } from "../regions.js";
-import { state, update, watch } from "../state.js";
+import {
+  addRegion,
+  chooseEffect,
+  deleteSelected,
+  duplicateSelected,
+  joinStrokes,
+  making,
+  reshape,
+  select,
+  selectAll,
+  selectedRegions,
+} from "../edits.js";
+import { boundsOf, movedBy, withBounds } from "../geometry.js";
+import { redo, undo } from "../history.js";
+import { strokesOf } from "../regions.js";
+import { state, update } from "../state.js";
 import { fit, panBy, pictureSize, stageCentre, toPicture, zoomBy, zoomTo } from "../viewport.js";
-import { focusSelected, regionAt } from "./overlay.js";
+import { takesText } from "./dom.js";
+import { cancelDrag } from "./gestures.js";
 import { stage } from "./stage.js";
-import { chooseTool, toggleCompare, ZOOM_STEP } from "./toolbar.js";
+import { takeTool, toggleCompare, ZOOM_STEP } from "./toolbar.js";
 
-/** CSS pixels for one press of an arrow key. */
-const REGION_STEP = 10;
-const PAN_STEP = 60;
+/** CSS pixels for one press of an arrow key. Panning, and Ctrl, take the long step. */
+const STEP = { short: 10, long: 60 };
 /** A new region's side, as a share of the shorter side of what is in view. */
 const NEW_REGION_SHARE = 1 / 4;
 
 /** @type {Record<string, Point | undefined>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-/** @type {Record<string, (() => void) | undefined>} */
-const SHORTCUTS = {
-  v: () => chooseTool("move"),
-  r: () => chooseTool("rectangle"),
-  e: () => chooseTool("ellipse"),
-  b: () => chooseTool("brush"),
+/** @typedef {Record<string, ((event: KeyboardEvent) => void) | undefined>} Shortcuts */
+
+/** @type {Shortcuts} */
+const PLAIN = {
+  v: () => takeTool("move"),
+  r: () => takeTool("rectangle"),
+  e: () => takeTool("ellipse"),
+  b: () => takeTool("brush"),
+  l: () => chooseEffect("blur"),
+  p: () => chooseEffect("pixelate"),
+  s: () => chooseEffect("fill"),
+  n: ({ shiftKey }) => selectNext(shiftKey ? -1 : 1),
   c: toggleCompare,
   o: () => update({ holding: true }),
   "+": () => zoomBy(ZOOM_STEP),
@@ -32,75 +51,95 @@ const SHORTCUTS = {
   "-": () => zoomBy(1 / ZOOM_STEP),
   0: fit,
   1: () => zoomTo(1),
-  escape: () => chooseTool("move"),
+  escape: () => cancelDrag() || select([]),
   delete: deleteSelected,
   backspace: deleteSelected,
 };
 
-/** The stroke being drawn by arrow keys, as a gesture of the undo history. @type {object | undefined} */
-let stroke;
-watch(["tool", "selected"], () => {
-  stroke = undefined;
-});
+/** @type {Shortcuts} */
+const WITH_CONTROL = {
+  z: ({ shiftKey }) => cancelDrag() || (shiftKey ? redo() : undo()),
+  y: redo,
+};
 
-/** @param {ShapeName} shape */
-function addAtCentre(shape) {
+/** These leave the browser its own meaning until there is a region. @type {Shortcuts} */
+const WITH_CONTROL_ON_REGIONS = { a: selectAll, d: duplicateSelected };
+
+/** The gesture of the stroke that arrow keys are painting. @type {unknown} */
+let stroke;
+const isBrushDown = () => stroke !== undefined && stroke === making();
+
+/** @param {1 | -1} direction */
+function selectNext(direction) {
+  const count = state.regions.length;
+  if (!count) return;
+  const from = state.selected[0] ?? (direction > 0 ? -1 : 0);
+  select([(from + direction + count) % count]);
+  stage.focus();
+}
+
+/** Adds a region at the centre of the view. After a box, it adds another like it, right below. */
+function add() {
+  const shape = state.tool;
   const [x, y] = toPicture(stageCentre());
-  if (shape === "brush") {
-    const gesture = {};
-    addRegion({ shape, points: [[x, y]], width: state.brushWidth }, gesture);
-    stroke = gesture;
-  } else {
+  if (shape === "move") return;
+  if (isBrushDown()) {
+    stroke = undefined;
+    joinStrokes();
+  } else if (shape === "brush") {
+    addRegion({ shape: "strokes", strokes: [{ points: [[x, y]], width: state.brushWidth }] }, true);
+    stroke = making();
+  } else if (state.picked && state.selected.length) duplicateSelected();
+  else {
     const { width, height } = pictureSize();
     const inView = Math.min(state.stage.width, state.stage.height) / state.view.scale;
     const side = Math.min(width, height, inView) * NEW_REGION_SHARE;
     const box = { x: x - side / 2, y: y - side / 2, width: side, height: side };
-    addRegion(withBounds({ shape, ...box }, box));
+    addRegion(withBounds({ shape, ...box }, box), true);
   }
-  focusSelected();
 }
 
 /** @param {KeyboardEvent} event @param {Point} direction */
-function arrow(event, [right, down]) {
+function arrow({ altKey, ctrlKey, metaKey, shiftKey }, [right, down]) {
   const { ratio } = state.stage;
-  const outline = selectedRegion()?.outline;
-  if (!outline || regionAt(event) < 0)
-    return panBy(-right * PAN_STEP * ratio, -down * PAN_STEP * ratio);
+  // A region that was only drawn last stays put, or panning on would uncover it.
+  const regions = state.picked ? selectedRegions() : [];
+  if (!regions.length) return panBy(-right * STEP.long * ratio, -down * STEP.long * ratio);
 
-  const step = event.altKey ? 1 : Math.ceil((REGION_STEP * ratio) / state.view.scale);
+  const length = ctrlKey || metaKey ? STEP.long : STEP.short;
+  const step = altKey ? 1 : Math.ceil((length * ratio) / state.view.scale);
   const [dx, dy] = [right * step, down * step];
-  if (stroke && outline.shape === "brush") {
-    const [x, y] = outline.points[outline.points.length - 1];
-    return editSelected(
-      { outline: { ...outline, points: [...outline.points, [x + dx, y + dy]] } },
-      stroke,
-    );
+  if (isBrushDown()) {
+    const [{ points, width }] = strokesOf(regions[0]);
+    const [x, y] = points[points.length - 1];
+    /** @type {Point[]} */
+    const longer = [...points, [x + dx, y + dy]];
+    return reshape([{ shape: "strokes", strokes: [{ points: longer, width }] }], stroke);
   }
-  const { x, y, width, height } = boundsOf(outline);
-  const box = event.shiftKey
-    ? { x, y, width: width + dx, height: height + dy }
-    : { x: x + dx, y: y + dy, width, height };
-  editSelected({ outline: withBounds(outline, box) }, event.shiftKey ? "resize" : "move");
+  const outlines = regions.map(({ outline }) => {
+    if (!shiftKey) return movedBy(outline, [dx, dy]);
+    const box = boundsOf(outline);
+    return withBounds(outline, { ...box, width: box.width + dx, height: box.height + dy });
+  });
+  reshape(outlines, making() ?? "arrows");
 }
 
 stage.addEventListener("keydown", (event) => {
   const direction = ARROWS[event.key];
+  if (event.target !== stage || !state.picture) return;
   if (direction) arrow(event, direction);
-  else if (event.key !== "Enter") return;
-  else if (stroke) stroke = undefined;
-  else if (state.tool !== "move") addAtCentre(state.tool);
+  else if (event.key === "Enter") add();
+  else return;
   event.preventDefault();
 });
 
 addEventListener("keydown", (event) => {
-  const { target } = event;
-  if (target instanceof Element && target.matches("textarea, select, [type=number]")) return;
-  const key = event.key.toLowerCase();
-  const history = key === "y" || (key === "z" && event.shiftKey) ? redo : key === "z" && undo;
-  const action = event.ctrlKey || event.metaKey ? history : !event.altKey && SHORTCUTS[key];
+  if (takesText(event.target) || event.target instanceof HTMLSelectElement || event.altKey) return;
+  const withControl = { ...WITH_CONTROL, ...(state.regions.length && WITH_CONTROL_ON_REGIONS) };
+  const action = (event.ctrlKey || event.metaKey ? withControl : PLAIN)[event.key.toLowerCase()];
   if (!action) return;
   event.preventDefault();
-  action();
+  action(event);
 });
 
 addEventListener("keyup", (event) => {

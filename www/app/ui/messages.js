@@ -1,19 +1,34 @@
 // The alert, the status line with its notices, and the progress bar.
 
+/** @import { Message } from "../messages.js" */
+
+import { ALERTS, dismiss } from "../messages.js";
 import { state, update, watch } from "../state.js";
 import { cancelTasks } from "../tasks.js";
 import { byId, make, setText } from "./dom.js";
 
 const progress = byId("task-progress", HTMLProgressElement);
 
-byId("error-close").onclick = () => update({ error: "" });
-byId("status-close").onclick = () => update({ message: "", notices: [], verdict: null });
+/** @param {Message} message */
+const isAlert = ({ voice }) => ALERTS.some((alert) => alert === voice);
+
+byId("error-close").onclick = () => dismiss(isAlert);
+byId("status-close").onclick = () => {
+  dismiss((message) => !isAlert(message));
+  update({ verdict: null });
+};
 byId("task-cancel").onclick = cancelTasks;
 
-watch(["error"], () => setText(byId("error"), state.error));
-watch(["message"], () => setText(byId("message"), state.message));
-watch(["notices"], () => {
-  byId("notices").replaceChildren(...state.notices.map((notice) => make("p", {}, notice)));
+watch(["messages"], () => {
+  const { messages } = state;
+  setText(byId("error"), messages.findLast(isAlert)?.text ?? "");
+  const outcome = messages.filter(({ voice }) => voice === "outcome");
+  const notices = messages.filter((message) => !isAlert(message) && !outcome.includes(message));
+  for (const [id, group] of Object.entries({ message: outcome, notices })) {
+    const texts = group.map(({ text }) => text);
+    if (byId(id).textContent === texts.join("")) continue;
+    byId(id).replaceChildren(...texts.map((text) => make("p", {}, text)));
+  }
 });
 
 watch(["tasks"], () => {

@@ -1,9 +1,9 @@
-// The outlines and handles of the regions, over the picture.
+// The outlines and handles of the regions, over the picture. They take no focus, so tabbing to the
+// panel leaves the selection as it is.
 
 /** @import { PageRegion } from "../regions.js" */
 
-import { select } from "../edits.js";
-import { boundsOf } from "../regions.js";
+import { boundsOf } from "../geometry.js";
 import { state, watch } from "../state.js";
 import { toScreen } from "../viewport.js";
 import { byId, make, placeAt } from "./dom.js";
@@ -15,45 +15,33 @@ const EFFECT_NAMES = { blur: "blurred", pixelate: "pixelated", fill: "solid" };
 const overlay = byId("overlay");
 /** @type {HTMLElement[]} */
 const frames = [];
-
-/** The index of the region that an event happened on, or -1. @param {Event} event */
-export function regionAt({ target }) {
-  return frames.findIndex((frame) => target instanceof Node && frame.contains(target));
+const handles = make("div", { id: "handles" });
+for (const corner of CORNERS) {
+  handles.appendChild(make("span", { className: "handle" })).dataset.corner = corner;
 }
-
-export function focusSelected() {
-  (frames[state.selected] ?? stage).focus({ preventScroll: true });
-}
-
-/** @param {number} index */
-function makeFrame(index) {
-  const handles = CORNERS.map((corner) => {
-    const handle = make("span", { className: "handle" });
-    handle.dataset.corner = corner;
-    return handle;
-  });
-  const frame = make("div", { className: "region", role: "button", tabIndex: 0 }, ...handles);
-  frame.addEventListener("focus", () => select(index));
-  return frame;
-}
+overlay.append(handles);
 
 /** @param {HTMLElement} frame @param {PageRegion} region @param {number} index */
 function showRegion(frame, { outline, effect, invert }, index) {
   placeAt(frame, toScreen(boundsOf(outline)));
   frame.dataset.shape = outline.shape;
-  // Drawing must be able to start inside a large subject, and between the bends of a stroke.
-  frame.classList.toggle("hollow", invert || outline.shape === "brush");
   frame.ariaLabel = `Region ${index + 1}: ${outline.shape}, ${invert ? "sharp" : EFFECT_NAMES[effect]}`;
-  frame.ariaPressed = String(index === state.selected);
+  frame.ariaPressed = String(state.selected.includes(index));
 }
 
-watch(["regions", "selected", "view", "stage", "holding"], () => {
-  const hadFocus = overlay.contains(document.activeElement);
-  for (const frame of frames.splice(state.regions.length)) frame.remove();
-  for (const [index, region] of state.regions.entries()) {
-    frames[index] ??= overlay.appendChild(makeFrame(index));
+watch(["regions", "selected", "picked", "view", "stage", "holding"], () => {
+  const { regions, selected, picked } = state;
+  for (const frame of frames.splice(regions.length)) frame.remove();
+  for (const [index, region] of regions.entries()) {
+    frames[index] ??= overlay.appendChild(
+      make("div", { id: `region-${index}`, className: "region", role: "button" }),
+    );
     showRegion(frames[index], region, index);
   }
+  handles.hidden = !picked || selected.length !== 1;
+  if (!handles.hidden) placeAt(handles, toScreen(boundsOf(regions[selected[0]].outline)));
+  overlay.classList.toggle("picked", picked);
   overlay.classList.toggle("faded", state.holding);
-  if (hadFocus) focusSelected();
+  if (selected.length) stage.setAttribute("aria-activedescendant", frames[selected[0]].id);
+  else stage.removeAttribute("aria-activedescendant");
 });

@@ -1,65 +1,62 @@
-// The Radius field and its slider. They set the whole picture's blur or, once there are regions,
-// the strength of the selected one.
+// The Radius field and its slider. They set the whole picture's blur, or the strength of regions.
 
-import { editEffect, effectIndex, selectedEffect } from "../edits.js";
+import { editLook, making, shownIndex, shownLook } from "../edits.js";
+import { sizeOf } from "../regions.js";
 import { timeToFrame } from "../render.js";
+import { SLIDER_RADIUS, sized } from "../settings.js";
 import { changeSettings, state, watch } from "../state.js";
-import { byId, inputById, numberField, setText } from "./dom.js";
+import { byId, inputById, setText } from "./dom.js";
+import { sliderField } from "./fields.js";
 
-const SLIDER_MAX = 500;
 /** An array's slider ends at its shortest side, but no sooner than this. */
 const ARRAY_SLIDER_MIN = 20;
 
 const field = inputById("radius");
 const slider = inputById("strength");
+const auto = byId("size-auto");
 
-const least = () => (selectedEffect()?.effect === "pixelate" ? 1 : 0);
+const isWhole = () => state.mode === "all";
 
-/** @param {number} size @param {boolean} interactive */
-function setSize(size, interactive) {
-  const region = selectedEffect();
-  if (!region) changeSettings({ size }, interactive);
-  else editEffect(region.effect === "pixelate" ? { block: size } : { radius: size }, field);
-}
-
-const showField = numberField(
-  field,
-  () => ({ name: "The radius", whole: true, least: least(), most: state.limits.radius }),
-  (size) => setSize(size, false),
-);
-
-slider.addEventListener("input", (event) => {
-  const radius = slider.valueAsNumber;
-  timeToFrame("gpublur:frame", event, { radius }, () => setSize(radius, true));
-});
-
-function note() {
-  const region = selectedEffect();
-  if (!region) {
-    if (state.settings.filter === "custom") return "The custom kernel sets its own size.";
-    if (state.picture?.info.kind === "array") return "";
-    return "Blurs the whole picture. To hide only a part, draw over it with a tool.";
-  }
-  const which = `region ${state.selected + 1} of ${state.regions.length}`;
-  if (region.effect === "fill") return `Not used, since ${which} is solid.`;
-  return `Sets the ${region.effect === "blur" ? "blur" : "block size"} of ${which}.`;
-}
-
-watch(["picture", "settings", "regions", "regionRadii", "selected"], () => {
-  const region = selectedEffect();
-  const chosen = region?.effect === "pixelate" ? region.block : region?.radius;
-  const size = region
-    ? (chosen ?? state.regionRadii[effectIndex()] ?? 0)
-    : Math.round(state.settings.size);
+function rule() {
   const info = state.picture?.info;
   const reach =
     info?.kind === "array" ? Math.max(Math.min(...info.shape), ARRAY_SLIDER_MIN) : Infinity;
-  field.disabled = slider.disabled = region
-    ? region.effect === "fill"
-    : state.settings.filter === "custom";
-  field.min = slider.min = String(least());
-  slider.max = String(Math.min(reach, SLIDER_MAX));
-  slider.value = String(size);
-  showField(size);
-  setText(byId("radius-note"), note());
+  return {
+    name: "The radius",
+    whole: true,
+    least: !isWhole() && shownLook().effect === "pixelate" ? 1 : 0,
+    most: state.limits.radius,
+    sliderEnd: Math.min(reach, SLIDER_RADIUS),
+  };
+}
+
+/** @param {number} size @param {boolean} interactive */
+function setSize(size, interactive) {
+  if (isWhole()) changeSettings({ size }, interactive);
+  else editLook({ size }, making() ?? field);
+}
+
+const show = sliderField(field, slider, rule, (radius, slid) => {
+  if (slid) timeToFrame("gpublur:frame", slid, { radius }, () => setSize(radius, true));
+  else setSize(radius, false);
+});
+auto.onclick = () => {
+  editLook({ size: null }, making());
+  slider.focus();
+};
+
+/** The size in force. A pen that leaves it to each region has none. */
+function shownSize() {
+  if (isWhole()) return Math.round(sized(state.settings, state.picture?.info).size);
+  const [look, suggested] = [shownLook(), state.suggestedSizes[shownIndex()]];
+  return suggested === undefined ? (look.size ?? undefined) : sizeOf(look, suggested);
+}
+
+watch(["picture", "settings", "mode", "regions", "pens", "suggestedSizes", "selected"], () => {
+  const isCustom = isWhole() && state.settings.filter === "custom";
+  byId("size").hidden = !isWhole() && shownLook().effect === "fill";
+  auto.hidden = isWhole() || shownLook().size === null;
+  field.disabled = slider.disabled = isCustom;
+  show(shownSize());
+  setText(byId("radius-note"), isCustom ? "The custom kernel sets its own size." : "");
 });

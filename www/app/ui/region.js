@@ -1,25 +1,29 @@
-// The controls of the selected region.
+// The controls of the selected regions, and of the next one to be drawn.
 
 /** @import { Filter } from "gpublur" */
-/** @import { Effect } from "../regions.js" */
+/** @import { Look } from "../regions.js" */
 
 import {
+  chooseEffect,
   deleteSelected,
-  editEffect,
-  editSelected,
-  hasUnsavedRegions,
-  selectedEffect,
-  selectedRegion,
+  duplicateSelected,
+  editLook,
+  invertSelected,
+  making,
+  reshape,
+  selectAll,
+  selectedRegions,
+  shownLook,
 } from "../edits.js";
 import { FILTER_NAMES, FILTERS } from "../filters.js";
+import { strokesOf } from "../regions.js";
 import { state, update, watch } from "../state.js";
 import { pictureSize } from "../viewport.js";
 import { byId, inputById, setText } from "./dom.js";
-import { focusSelected } from "./overlay.js";
+import { sliderField } from "./fields.js";
 
-/** The ends of the sliders, as shares of the picture's shorter side. */
-const WIDEST_FEATHER = 1 / 8;
-const WIDEST_BRUSH = 1 / 3;
+/** The sliders of the feather and the brush end at this share of the picture's shorter side. */
+const SLIDER_SHARE = 1 / 3;
 
 const NOTES = {
   blur: "A blur can sometimes be undone. For text and numbers, use Solid.",
@@ -31,65 +35,91 @@ const NOTES = {
 const effects = byId("effect").querySelectorAll("input");
 const filter = byId("region-filter", HTMLSelectElement);
 const color = inputById("color");
-const feather = inputById("feather");
 const invert = inputById("invert");
-const brushWidth = inputById("brush-width");
+const graded = inputById("graded");
 
 for (const name of FILTER_NAMES.filter((name) => FILTERS[name].radiusPerSigma)) {
   filter.append(new Option(FILTERS[name].label, name));
 }
 for (const radio of effects) {
-  radio.onchange = () => editEffect({ effect: /** @type {Effect["effect"]} */ (radio.value) });
+  radio.onchange = () => chooseEffect(/** @type {Look["effect"]} */ (radio.value));
 }
-filter.onchange = () => editEffect({ filter: /** @type {Filter} */ (filter.value) });
-color.oninput = () => editEffect({ color: color.value }, color);
-feather.oninput = () => editSelected({ feather: feather.valueAsNumber }, feather);
-invert.onchange = () => editSelected({ invert: invert.checked });
-brushWidth.oninput = () => {
-  const width = brushWidth.valueAsNumber;
-  const outline = selectedRegion()?.outline;
-  update({ brushWidth: width });
-  if (state.tool !== "brush" && outline?.shape === "brush") {
-    editSelected({ outline: { ...outline, width } }, brushWidth);
-  }
-};
-byId("region-delete").onclick = () => {
-  deleteSelected();
-  focusSelected();
+filter.onchange = () => editLook({ filter: /** @type {Filter} */ (filter.value) }, making());
+color.oninput = () => editLook({ color: color.value }, making() ?? color);
+graded.onchange = () => editLook({ graded: graded.checked }, making());
+invert.onchange = () => invertSelected(invert.checked);
+byId("region-all").onclick = selectAll;
+byId("region-duplicate").onclick = duplicateSelected;
+byId("region-delete").onclick = deleteSelected;
+
+/** @param {string} name @param {number} least */
+const lengthRule = (name, least) => () => {
+  const { width, height } = pictureSize();
+  const sliderEnd = Math.ceil(Math.min(width, height) * SLIDER_SHARE);
+  return { name, whole: true, least, most: Math.max(width, height), sliderEnd };
 };
 
-watch(["picture"], () => {
-  const { width, height } = pictureSize();
-  feather.max = String(Math.ceil(Math.min(width, height) * WIDEST_FEATHER));
-  brushWidth.max = String(Math.ceil(Math.min(width, height) * WIDEST_BRUSH));
-});
+const showFeather = sliderField(
+  inputById("feather"),
+  inputById("feather-slider"),
+  lengthRule("The feather", 0),
+  (feather) => editLook({ feather }, making() ?? "feather"),
+);
+
+/** The strokes whose width the control sets. While painting, it sets only the next stroke's. */
+const pickedStrokes = () => (state.tool === "brush" ? [] : selectedRegions().flatMap(strokesOf));
+
+const showWidth = sliderField(
+  inputById("brush-width"),
+  inputById("brush-slider"),
+  lengthRule("The brush width", 1),
+  (width) => {
+    if (!pickedStrokes().length) return update({ brushWidth: width });
+    const outlines = selectedRegions().map(({ outline }) =>
+      outline.shape === "strokes"
+        ? { ...outline, strokes: outline.strokes.map((stroke) => ({ ...stroke, width })) }
+        : outline,
+    );
+    reshape(outlines, "width");
+  },
+);
 
 watch(["picture", "tool", "regions", "selected", "brushWidth"], () => {
-  const outline = selectedRegion()?.outline;
-  const isPainting = state.tool === "brush";
-  byId("brush-row").hidden = !isPainting && outline?.shape !== "brush";
-  brushWidth.value = String(isPainting ? state.brushWidth : outline?.width);
+  const [stroke] = pickedStrokes();
+  byId("brush-row").hidden = state.tool !== "brush" && !stroke;
+  showWidth(stroke?.width ?? state.brushWidth);
 });
 
-watch(["regions", "selected"], () => {
-  const [region, shown] = [selectedRegion(), selectedEffect()];
-  byId("region").hidden = !region;
-  if (!region || !shown) return;
-  for (const radio of effects) radio.checked = radio.value === shown.effect;
-  filter.value = shown.filter;
-  color.value = shown.color;
-  feather.value = String(region.feather);
-  invert.checked = region.invert;
-  byId("region-filter-row").hidden = shown.effect !== "blur";
-  byId("color-row").hidden = shown.effect !== "fill";
-  const isManhattan = shown.effect === "blur" && shown.filter === "manhattan";
-  const note = NOTES[isManhattan ? "manhattan" : shown.effect];
-  setText(
-    byId("effect-note"),
-    region.invert ? "The effect covers all but the inverted regions." : note,
-  );
-});
+/** Says what the controls act on. @param {Look} look */
+function subject(look) {
+  const { selected, regions } = state;
+  if (selected.length > 1) return `${selected.length} regions`;
+  if (look.invert) return "Around the sharp parts";
+  return selected.length ? `Region ${selected[0] + 1} of ${regions.length}` : "The next region";
+}
 
-addEventListener("beforeunload", (event) => {
-  if (hasUnsavedRegions()) event.preventDefault();
+watch(["picture", "mode", "regions", "selected", "pens"], () => {
+  const look = shownLook();
+  const isBlur = look.effect === "blur";
+  const isSelected = state.selected.length > 0;
+  for (const part of document.querySelectorAll("[data-for-regions]")) {
+    part.toggleAttribute("hidden", state.mode === "all");
+  }
+  // With none checked for a mix, any of them can be chosen for all.
+  const isMixed = selectedRegions().some(({ effect }) => effect !== look.effect);
+  for (const radio of effects) radio.checked = !isMixed && radio.value === look.effect;
+  filter.value = look.filter;
+  color.value = look.color;
+  invert.checked = look.invert;
+  graded.checked = look.graded;
+  showFeather(look.feather);
+  byId("region-filter-row").hidden = !isBlur;
+  byId("color-row").hidden = look.effect !== "fill";
+  byId("invert-row").hidden = !isSelected;
+  byId("graded-row").hidden = !isBlur || !look.invert;
+  byId("region-all").ariaDisabled = String(!state.regions.length);
+  byId("region-duplicate").ariaDisabled = byId("region-delete").ariaDisabled = String(!isSelected);
+  setText(byId("region-subject"), subject(look));
+  const note = NOTES[isBlur && look.filter === "manhattan" ? "manhattan" : look.effect];
+  setText(byId("effect-note"), look.invert ? "" : note);
 });

@@ -3,9 +3,11 @@
 /** @import { PictureInfo } from "gpublur" */
 /** @import { Output } from "../settings.js" */
 
-import { copy, download } from "../save.js";
+import { hasUnsavedRegions } from "../edits.js";
+import { copy, download, isSaving } from "../save.js";
 import { state, update, watch } from "../state.js";
-import { byId, inputById, numberField, setText, termsOf } from "./dom.js";
+import { byId, inputById, setText, termsOf } from "./dom.js";
+import { numberField } from "./fields.js";
 
 const FORMAT_NAMES = {
   png: "PNG",
@@ -23,7 +25,7 @@ byId("download").onclick = download;
 byId("copy").onclick = copy;
 format.onchange = () => {
   const chosen = /** @type {Output["format"]} */ (format.value);
-  update({ output: { ...state.output, format: chosen }, error: "" });
+  update({ output: { ...state.output, format: chosen } });
 };
 const showQuality = numberField(
   inputById("quality"),
@@ -60,4 +62,8 @@ watch(["picture", "output", "batch"], () => {
       ? ""
       : "Saved pictures never hold camera details, a location or a thumbnail. They keep their colour profile.",
   );
+});
+
+addEventListener("beforeunload", (event) => {
+  if (hasUnsavedRegions() || isSaving()) event.preventDefault();
 });

@@ -1,28 +1,23 @@
-// The divider between the original and the result.
+// The divider between the original and the result. Dragging it is one of the stage's gestures.
 
 import { state, update, watch } from "../state.js";
 import { isPlot, pictureSize, toScreen } from "../viewport.js";
 import { byId } from "./dom.js";
-import { stagePoint } from "./stage.js";
 
 /** @type {Record<string, number | undefined>} */
 const KEY_STEPS = { ArrowLeft: -0.02, ArrowRight: 0.02, Home: -1, End: 1 };
 
 const divider = byId("split");
-const handle = byId("split-handle");
+export const handle = byId("split-handle");
 
 /** @param {number} share */
-const moveTo = (share) => update({ split: Math.min(Math.max(share, 0), 1) });
+export const moveSplit = (share) => update({ split: Math.min(Math.max(share, 0), 1) });
 
-handle.onpointerdown = (event) => handle.setPointerCapture(event.pointerId);
-handle.onpointermove = (event) => {
-  if (handle.hasPointerCapture(event.pointerId)) moveTo(stagePoint(event)[0] / state.stage.width);
-};
 handle.onkeydown = (event) => {
   const step = KEY_STEPS[event.key];
   if (!step) return;
   event.preventDefault();
-  moveTo(state.split + step);
+  moveSplit(state.split + step);
 };
 
 watch(["picture", "comparing", "holding", "split", "view"], () => {

@@ -1,7 +1,7 @@
 // The canvas that shows the engine's frames, and the checkerboard under it.
 
 /** @import { View } from "gpublur" */
-/** @import { Point } from "../regions.js" */
+/** @import { Point } from "../geometry.js" */
 
 import { state, watch } from "../state.js";
 import { isPlot, pictureSize, resizeStage, toScreen } from "../viewport.js";

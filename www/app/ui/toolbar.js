@@ -2,8 +2,9 @@
 
 /** @import { Tool } from "../regions.js" */
 
-import { redo, undo } from "../edits.js";
-import { isAiming, state, update, watch } from "../state.js";
+import { chooseTool } from "../edits.js";
+import { redo, undo } from "../history.js";
+import { state, update, watch } from "../state.js";
 import { fit, isPlot, zoomBy, zoomTo } from "../viewport.js";
 import { byId, setText } from "./dom.js";
 import { stage } from "./stage.js";
@@ -12,24 +13,18 @@ export const ZOOM_STEP = Math.SQRT2;
 
 const toolButtons = byId("tools").querySelectorAll("button[data-tool]");
 const hold = byId("hold");
-const hint = byId("hint");
 
-/** @param {Tool} tool */
-export function chooseTool(tool) {
-  if (state.picture?.info.kind !== "image") return;
-  if (tool === "move") return update({ tool });
-  // The divider would hide regions drawn on its left.
-  update({ tool, comparing: false });
+/** Chooses a tool, and sends the next keys to the picture. @param {Tool} tool */
+export function takeTool(tool) {
+  chooseTool(tool);
   stage.focus();
 }
 
-export function toggleCompare() {
-  update({ comparing: !state.comparing, tool: isAiming() ? "move" : state.tool });
-}
+export const toggleCompare = () => update({ comparing: !state.comparing });
 
 for (const button of toolButtons) {
   const tool = /** @type {Tool} */ (button.getAttribute("data-tool"));
-  button.addEventListener("click", () => chooseTool(tool));
+  button.addEventListener("click", () => takeTool(tool));
   watch(["tool"], () => {
     button.ariaPressed = String(state.tool === tool);
   });
@@ -68,9 +63,6 @@ watch(["comparing", "holding"], () => {
 
 watch(["view"], () => setText(byId("zoom-level"), `${Math.round(state.view.scale * 100)}%`));
 
-watch(["tool", "regions", "error"], () => {
+watch(["tool"], () => {
   stage.dataset.tool = state.tool;
-  hint.hidden = !isAiming() || state.error !== "";
-  const byKey = matchMedia("(pointer: coarse)").matches ? "" : ", or press Enter";
-  setText(hint, `Drag over what you want to hide${byKey}`);
 });

@@ -3,7 +3,7 @@
 /** @import { ArrayData } from "gpublur" */
 
 import { engine } from "../engine.js";
-import { stencilOptions } from "../settings.js";
+import { sized, stencilOptions } from "../settings.js";
 import { state, watch } from "../state.js";
 import { byId } from "./dom.js";
 
@@ -53,7 +53,7 @@ function refresh() {
     const { settings, picture } = state;
     const applies = settings.shares?.length === picture?.info.shape.length;
     const shares = applies ? (settings.shares?.slice(-2) ?? null) : null;
-    const options = stencilOptions({ ...settings, shares }, 2);
+    const options = stencilOptions({ ...sized(settings, picture?.info), shares }, 2);
     // Settings that the engine refuses are reported by the frame that uses them.
     const weights = await engine.call("weights", options).catch(() => undefined);
     canvas.hidden = !weights;

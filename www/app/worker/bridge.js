@@ -4,6 +4,8 @@
 /** @import { Control } from "gpublur" */
 /** @import { Methods, Reply, Request } from "./serve.js" */
 
+import { TRY_AGAIN } from "./serve.js";
+
 /**
  * @typedef {object} Pending
  * @property {Request} request
@@ -76,7 +78,11 @@ export class Bridge {
     const died = (cause) => worker === this.#worker && this.#recover(cause);
     worker.onerror = (event) => {
       event.preventDefault();
-      died(event.message || "its script could not be loaded");
+      // Only a script that ran has a message.
+      if (event.message) return died(event.message);
+      this.close();
+      const message = `A part of the page could not be loaded. ${TRY_AGAIN}`;
+      for (const [id, call] of this.#pending) call.receive({ type: "error", id, message });
     };
     worker.onmessage = (/** @type {MessageEvent<Reply>} */ { data }) => {
       // A worker that is killed sends no event, but the lock it held becomes free.

@@ -2,12 +2,13 @@
 
 /** @import { SaveOptions, SavedFile, StencilOptions, View } from "gpublur" */
 /** @import { Device, State } from "../state.js" */
+/** @import { Controls } from "./options.js" */
 /** @import { Context } from "./serve.js" */
 /** @import { Job } from "./session.js" */
 
 import init, { Engine, limits, parseKernel, weights } from "gpublur";
 import { saveOptions } from "../settings.js";
-import { filterOptions, radiusOf } from "./options.js";
+import { filterOptions, suggestedSize } from "./options.js";
 import { plot } from "./plot.js";
 import { serve } from "./serve.js";
 import {
@@ -15,8 +16,8 @@ import {
   measure,
   pictureFor,
   readFile,
+  reportFor,
   resultFor,
-  takeReports,
   withRoom,
 } from "./session.js";
 
@@ -58,22 +59,28 @@ export const methods = {
   devices: () => Engine.devices(),
   start: inTurn(describe),
 
-  open: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ job) => {
-    return (await pictureFor(job)).info;
+  /** Answers with a source that holds a copy of the file, which may later move on disk. */
+  open: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ { device, source }) => {
+    const { content } = source;
+    if (content instanceof Blob)
+      source = { ...source, content: new Blob([await readFile(content)]) };
+    return { source, info: (await pictureFor({ device, source })).info };
   }),
 
-  /** Draws the job's result, or with `filter` false whatever result there is. */
+  /** Draws the job's result. With `filter` false none is computed, and the original stands in. */
   frame: inTurn(
     /** @param {Job & { view: View, ratio: number, filter: boolean, interactive: boolean }} job */
     async (job, { control, transfer }) => {
       const picture = job.filter
         ? await resultFor(job, { ...control, interactive: job.interactive })
         : await pictureFor(job);
+      const report = reportFor(job);
+      const view = report ? job.view : { ...job.view, split: job.view.width };
       const isLine = picture.info.shape.length === 1;
-      const bitmap = await (isLine ? plot(picture, job.view, job.ratio) : picture.draw(job.view));
+      const bitmap = await (isLine ? plot(picture, view, job.ratio) : picture.draw(view));
       transfer.push(bitmap);
-      const regionRadii = job.regions.map((region) => radiusOf(region, picture.info));
-      return { bitmap, regionRadii, reports: takeReports(), engine: await describe(job.device) };
+      const suggestedSizes = job.regions.map((region) => suggestedSize(region, picture.info));
+      return { bitmap, suggestedSizes, report, engine: await describe(job.device) };
     },
   ),
 
@@ -101,7 +108,7 @@ export const methods = {
 
   /** Filters another file as the controls say. */
   convert: inTurn(
-    /** @param {Pick<State, "device" | "settings" | "regions" | "output"> & { file: Blob }} job */
+    /** @param {Controls & Pick<State, "device" | "output"> & { file: Blob }} job */
     async (job, { control }) => {
       const picture = await (await engineFor(job.device)).open(await readFile(job.file));
       try {

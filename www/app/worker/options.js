@@ -3,47 +3,50 @@
 
 /** @import { ImageOptions, PictureInfo, Region } from "gpublur" */
 /** @import { PageRegion } from "../regions.js" */
-/** @import { Settings } from "../settings.js" */
+/** @import { State } from "../state.js" */
 
 import { limits, regionSize } from "gpublur";
 import { FILTERS } from "../filters.js";
-import { sizedStencil, stencilOptions } from "../settings.js";
+import { sizeOf } from "../regions.js";
+import { sized, sizedStencil, startingRadius, stencilOptions } from "../settings.js";
 
-/** @typedef {{ settings: Settings, regions: PageRegion[] }} Controls */
+/** @typedef {Pick<State, "settings" | "mode" | "regions">} Controls */
 
 /** Around a subject, the page starts with this share of the engine's size: a soft background. */
 const BACKGROUND_SHARE = 0.15;
 
 /**
- * What the Radius field shows for a region: a blur's radius, or a pixelation's block.
+ * The radius or the block that suits a region.
  * @param {PageRegion} region
  * @param {PictureInfo} info
  */
-export function radiusOf({ outline, effect, filter, radius, block, invert }, { shape }) {
-  const chosen = effect === "pixelate" ? block : radius;
-  if (chosen !== null) return chosen;
-  const size = regionSize({ ...outline, invert }, shape) * (invert ? BACKGROUND_SHARE : 1);
+export function suggestedSize({ outline, effect, filter, invert }, info) {
+  const usual = regionSize({ ...outline, invert }, info.shape);
+  // However small the subject, the background's blur must show.
+  const size = invert ? Math.max(usual * BACKGROUND_SHARE, startingRadius(info) / 2) : usual;
   const scaled = size * (effect === "pixelate" ? 1 : (FILTERS[filter].radiusPerSigma ?? 1));
-  return Math.min(Math.max(Math.round(scaled), 2), limits().radius);
+  return Math.min(Math.round(scaled), limits().radius);
 }
 
 /** @param {PageRegion} region @param {PictureInfo} info @returns {Region} */
 function toEngineRegion(region, info) {
-  const { outline, effect, filter, color, feather, invert } = region;
+  const { outline, effect, filter, color, feather, invert, graded } = region;
   const place = { ...outline, feather, invert };
   if (effect === "fill") return { ...place, effect, color };
-  if (effect === "pixelate") return { ...place, effect, block: radiusOf(region, info) };
-  return { ...place, effect, blur: sizedStencil(filter, [radiusOf(region, info)]) };
+  const size = sizeOf(region, suggestedSize(region, info));
+  if (effect === "pixelate") return { ...place, effect, block: size };
+  return { ...place, effect, graded, blur: sizedStencil(filter, [size]) };
 }
 
 /** @param {Controls} controls @param {PictureInfo} info @returns {ImageOptions} */
-export function filterOptions({ settings, regions }, info) {
+export function filterOptions({ settings, mode, regions }, info) {
   if (info.kind === "array") {
-    if (regions.length) throw new Error("Regions apply to pictures, and this is an array.");
-    return stencilOptions(settings, info.shape.length);
+    if (mode !== "all") throw new Error("Regions apply to pictures, and this is an array.");
+    return stencilOptions(sized(settings, info), info.shape.length);
   }
   const tone = { grey: settings.grey, light: settings.light };
-  if (!regions.length) return { ...stencilOptions(settings, 2), ...tone };
+  if (mode === "all") return { ...stencilOptions(sized(settings, info), 2), ...tone };
+  if (!regions.length) return { radius: 0, ...tone };
   return {
     regions: regions.map((region) => toEngineRegion(region, info)),
     overlap: "strongest",

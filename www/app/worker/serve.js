@@ -17,6 +17,7 @@
  */
 
 const PROGRESS_INTERVAL_MS = 50;
+export const TRY_AGAIN = "Check your connection, then try again or reload the page.";
 
 /** @param {Reply} reply @param {Transferable[]} [transfer] */
 const send = (reply, transfer) => postMessage(reply, { transfer });
@@ -41,7 +42,9 @@ export function serve(methods, ready) {
       transfer: [],
     };
     try {
-      await ready();
+      await ready().catch((cause) => {
+        throw new Error(`The engine could not be loaded (${cause.message}). ${TRY_AGAIN}`);
+      });
       const value = await methods[data.method](/** @type {never} */ (data.argument), context);
       send({ type: "value", id, value }, context.transfer);
     } catch (error) {

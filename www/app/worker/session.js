@@ -20,10 +20,14 @@ let opened;
 let loaded;
 /** The options that made the picture's result, as JSON. */
 let applied = "";
-/** The picture's reports that the page has yet to see. @type {Report[]} */
-let reports = [];
+/** The report of the picture's last result. @type {Report | undefined} */
+let report;
 
-export const takeReports = () => reports.splice(0);
+/** The report of the job's result, if that is the result that the picture has. @param {Job} job */
+export function reportFor(job) {
+  const isApplied = loaded && applied === JSON.stringify(filterOptions(job, loaded.picture.info));
+  return isApplied ? report : undefined;
+}
 
 /** A device that fails to open leaves the last one in use. @param {Device} device */
 export async function engineFor(device) {
@@ -53,7 +57,7 @@ export async function pictureFor({ device, source: { id, content } }) {
   await loaded?.picture.close();
   loaded = { id, picture };
   applied = "";
-  reports = [];
+  report = undefined;
   return picture;
 }
 
@@ -68,7 +72,12 @@ export async function resultFor(job, control) {
   const key = JSON.stringify(options);
   if (applied === key) return picture;
   applied = "";
-  reports.push(await picture.filter({ ...options, ...control }));
+  const fresh = await picture.filter({ ...options, ...control });
+  // A picture goes up once and a shader compiles once, so these outlast the run that paid them.
+  for (const stage of /** @type {const} */ (["compile", "upload"])) {
+    fresh.timings[stage] ||= report?.timings[stage] ?? 0;
+  }
+  report = fresh;
   applied = key;
   return picture;
 }

@@ -1,0 +1,35 @@
+// What the page says. Each message has a subject, some fields of the state, and leaves as soon as
+// one of them changes.
+
+/** @import { State } from "./state.js" */
+
+import { FILE_KEYS, holds, snapshot, state, update, watch, ZIP_KEYS } from "./state.js";
+
+/** The errors: of a typed value, of the frame on screen, and of the last task. */
+export const ALERTS = /** @type {const} */ (["field", "frame", "task"]);
+
+/**
+ * Who speaks. `outcome` is how the last action ended.
+ * @typedef {typeof ALERTS[number] | "outcome" | "link" | "address" | "engine" | "file" | "filter"} Voice
+ * @typedef {{ voice: Voice, text: string, subject: Partial<State> }} Message
+ */
+
+/** @param {(message: Message) => boolean} isGone */
+export function dismiss(isGone) {
+  if (state.messages.some(isGone)) update({ messages: state.messages.filter((it) => !isGone(it)) });
+}
+
+/**
+ * Replaces all that a voice has said.
+ * @param {Voice} voice
+ * @param {string[]} texts
+ * @param {readonly (keyof State)[]} about
+ */
+export function say(voice, texts, about = FILE_KEYS) {
+  if (!texts.length) return dismiss((message) => message.voice === voice);
+  const subject = snapshot(about);
+  const others = state.messages.filter((message) => message.voice !== voice);
+  update({ messages: [...others, ...texts.map((text) => ({ voice, text, subject }))] });
+}
+
+watch([...FILE_KEYS, ...ZIP_KEYS, "range"], () => dismiss(({ subject }) => !holds(subject)));

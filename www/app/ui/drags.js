@@ -1,0 +1,168 @@
+// What a press on the picture becomes: a drawing, a move, a resize, a pan or a click.
+// Points are on the stage, in device pixels.
+
+/** @import { Point } from "../geometry.js" */
+
+import {
+  addRegion,
+  joinStrokes,
+  making,
+  regionsAt,
+  reshape,
+  select,
+  selectedRegions,
+} from "../edits.js";
+import { boundsOf, boxAround, distance, movedBy, withBounds } from "../geometry.js";
+import { say } from "../messages.js";
+import { state } from "../state.js";
+import { panBy, toPicture } from "../viewport.js";
+import { moveSplit, handle as splitHandle } from "./split.js";
+
+/**
+ * @typedef {{ move: (to: Point) => void, end?: (at: Point) => void }} Drag
+ * @typedef {{ start: Point, slop: number, adds: boolean }} Press `adds` is for Shift.
+ */
+
+/** CSS pixels that a press may wander and still be a click. */
+const SLOP = { mouse: 6, touch: 8 };
+
+/** The region in front where the last click was. Another click there goes behind it. */
+let frontAtClick = -1;
+
+/** The regions under a press, and then those that it nearly hit. @param {Press} press */
+function regionsUnder({ start, slop }) {
+  const at = toPicture(start);
+  return [...new Set([0, slop / state.view.scale].flatMap((margin) => regionsAt(at, margin)))];
+}
+
+/** The place among `hits` of the region that clicks have gone through to, or -1. @param {number[]} hits */
+function placeOfPicked(hits) {
+  const isAgain = state.picked && state.selected.length === 1 && hits[0] === frontAtClick;
+  return isAgain ? hits.indexOf(state.selected[0]) : -1;
+}
+
+/** @param {Press} press */
+function pick(press) {
+  const hits = regionsUnder(press);
+  const hit = hits[(placeOfPicked(hits) + 1) % hits.length];
+  frontAtClick = hits[0];
+  if (!press.adds) return select(hits.length ? [hit] : []);
+  const others = state.selected.filter((index) => index !== hits[0]);
+  const isNew = hits.length && others.length === state.selected.length;
+  select(isNew ? [...others, hits[0]] : others);
+}
+
+/**
+ * A press that is a click until it has gone some way.
+ * @param {Press} press
+ * @param {(to: Point) => Drag["move"]} begin Gives what follows the pointer from then on.
+ * @param {(at: Point) => void} click
+ * @returns {Drag}
+ */
+function clickOrDrag(press, begin, click = () => pick(press)) {
+  /** @type {Drag["move"] | undefined} */
+  let follow;
+  return {
+    move(to) {
+      if (distance(to, press.start) >= press.slop) follow ??= begin(to);
+      follow?.(to);
+    },
+    end: (at) => follow || click(at),
+  };
+}
+
+/** @param {Press} press @returns {Drag["move"]} */
+function pan({ start }) {
+  const { left, top } = state.view;
+  return ([x, y]) =>
+    panBy(left + x - start[0] - state.view.left, top + y - start[1] - state.view.top);
+}
+
+/** @param {Press} press @param {"rectangle" | "ellipse"} shape */
+function drawBox(press, shape) {
+  const anchor = toPicture(press.start);
+  /** @param {Point} to */
+  function outlineTo(to) {
+    const box = boxAround([anchor, toPicture(to)]);
+    return withBounds({ shape, ...box }, box);
+  }
+  /** @param {Point} first @returns {Drag["move"]} */
+  function begin(first) {
+    addRegion(outlineTo(first), false);
+    return (to) => reshape([outlineTo(to)], making());
+  }
+  return clickOrDrag(press, begin, (at) => {
+    if (distance(at, press.start) < press.slop / 2) pick(press);
+    else say("outcome", ["That drag was too short to draw. Zoom in to cover something small."]);
+  });
+}
+
+/** @param {Press} press @returns {Drag} */
+function paint({ start }) {
+  const width = state.brushWidth;
+  let points = [toPicture(start)];
+  const outline = () => ({ shape: /** @type {const} */ ("strokes"), strokes: [{ points, width }] });
+  /** @param {Point} to @param {number} spacing */
+  function extend(to, spacing) {
+    const at = toPicture(to);
+    if (distance(at, points[points.length - 1]) <= spacing) return;
+    points = [...points, at];
+    reshape([outline()], making());
+  }
+  addRegion(outline(), false);
+  return {
+    // Closer points would add work for the engine, and nothing to the stroke's shape.
+    move: (to) => extend(to, Math.max(2 / state.view.scale, width / 8)),
+    end(at) {
+      extend(at, 0);
+      joinStrokes();
+    },
+  };
+}
+
+/** Moves the selection, or with a corner resizes it. @param {Press} press @param {string} [corner] @returns {Drag["move"]} */
+function grab(press, corner) {
+  const outlines = selectedRegions().map((region) => region.outline);
+  const { x, y, width, height } = boundsOf(...outlines);
+  const from = toPicture(press.start);
+  return (to) => {
+    const [dx, dy] = toPicture(to).map((at, axis) => at - from[axis]);
+    if (!corner)
+      return reshape(
+        outlines.map((outline) => movedBy(outline, [dx, dy])),
+        press,
+      );
+    const [isNorth, isWest] = [corner[0] === "n", corner[1] === "w"];
+    const box = boxAround([
+      [x + (isWest ? dx : 0), y + (isNorth ? dy : 0)],
+      [x + width + (isWest ? 0 : dx), y + height + (isNorth ? 0 : dy)],
+    ]);
+    reshape([withBounds(outlines[0], box)], press);
+  };
+}
+
+/** With the Move tool: takes hold of what is under the press, or else of the picture. @param {Press} press */
+function takeHold(press) {
+  const hits = regionsUnder(press);
+  if (!hits.length) return pan(press);
+  if (placeOfPicked(hits) < 0 && !state.selected.includes(hits[0])) select([hits[0]]);
+  return grab(press);
+}
+
+/** @param {PointerEvent} event @param {Point} start @returns {Drag} */
+export function startDrag({ target, button, pointerType, shiftKey }, start) {
+  const slop = SLOP[pointerType === "touch" ? "touch" : "mouse"] * state.stage.ratio;
+  const press = { start, slop, adds: shiftKey };
+  const element = /** @type {HTMLElement} */ (target);
+  const { corner } = element.dataset;
+  if (button === 1) return { move: pan(press) };
+  if (splitHandle.contains(element)) return { move: ([x]) => moveSplit(x / state.stage.width) };
+  if (corner)
+    return clickOrDrag(
+      { ...press, slop: slop / 2 },
+      () => grab(press, corner),
+      () => {},
+    );
+  if (state.tool === "move") return clickOrDrag(press, () => takeHold(press));
+  return state.tool === "brush" ? paint(press) : drawBox(press, state.tool);
+}
