@@ -151,6 +151,21 @@ test("opens a dropped picture and a pasted one", async ({ app, page }) => {
   }
 });
 
+test("saves a file that another frame handed over", async ({ app, page }) => {
+  await app.visit("radius=0");
+  const sent = noise(8, 8, 3);
+  await page.evaluate(
+    (bytes) => {
+      const other = document.body.appendChild(document.createElement("iframe")).contentWindow;
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new other.File([Uint8Array.from(bytes)], "sent.png"));
+      dispatchEvent(new DragEvent("drop", { dataTransfer }));
+    },
+    [...pngFile(sent).buffer],
+  );
+  expectPixels(await app.saved(), sent, { levels: 0 });
+});
+
 test("bad input is named, and the last good picture and radius stay", async ({ app }) => {
   await app.start(image, "radius=2");
   for (const [bad, cause] of [

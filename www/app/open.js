@@ -63,8 +63,10 @@ function opening(label, action) {
   return load(label, async (control) => {
     if (!state.engine) await startEngine();
     await action(async (content, isOfBatch = false) => {
-      const file = content instanceof File ? content : undefined;
-      const name = content instanceof File ? content.name : SAMPLE_NAMES[content];
+      // A file from another frame is no instance of this one's `File`.
+      const isSample = typeof content === "string";
+      const file = isSample ? undefined : content;
+      const name = isSample ? SAMPLE_NAMES[content] : content.name;
       const source = { id: nextSourceId++, name, content };
       const opened = await engine.call("open", { device: state.device, source }, control);
       if (!isOfBatch || opened.info.kind === "array") clearRegions();
