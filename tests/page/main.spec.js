@@ -131,39 +131,28 @@ test("takes a radius far beyond the slider and the picture, and greyscale", asyn
   expectPixels(await app.saved(), grey);
 });
 
-test("opens a dropped picture and a pasted one", async ({ app, page }) => {
+test("opens a dropped picture, a pasted one and one from another frame", async ({ app, page }) => {
   await app.visit("radius=0");
-  for (const [seed, way] of ["drop", "paste"].entries()) {
+  const ways = [["drop"], ["paste"], ["drop", "from a frame"]];
+  for (const [seed, [way, isFromFrame]] of ways.entries()) {
     const sent = noise(8, 8, seed + 1);
     await page.evaluate(
-      ([way, bytes]) => {
+      ([way, isFromFrame, bytes]) => {
+        const sender = isFromFrame
+          ? document.body.appendChild(document.createElement("iframe")).contentWindow
+          : window;
         const data = new DataTransfer();
-        data.items.add(new File([Uint8Array.from(bytes)], "sent.png"));
+        data.items.add(new sender.File([Uint8Array.from(bytes)], "sent.png"));
         dispatchEvent(
           way === "drop"
             ? new DragEvent(way, { dataTransfer: data })
             : new ClipboardEvent(way, { clipboardData: data }),
         );
       },
-      [way, [...pngFile(sent).buffer]],
+      [way, isFromFrame, [...pngFile(sent).buffer]],
     );
     expectPixels(await app.saved(), sent, { levels: 0 });
   }
-});
-
-test("saves a file that another frame handed over", async ({ app, page }) => {
-  await app.visit("radius=0");
-  const sent = noise(8, 8, 3);
-  await page.evaluate(
-    (bytes) => {
-      const other = document.body.appendChild(document.createElement("iframe")).contentWindow;
-      const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(new other.File([Uint8Array.from(bytes)], "sent.png"));
-      dispatchEvent(new DragEvent("drop", { dataTransfer }));
-    },
-    [...pngFile(sent).buffer],
-  );
-  expectPixels(await app.saved(), sent, { levels: 0 });
 });
 
 test("bad input is named, and the last good picture and radius stay", async ({ app }) => {

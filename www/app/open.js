@@ -63,7 +63,7 @@ function opening(label, action) {
   return load(label, async (control) => {
     if (!state.engine) await startEngine();
     await action(async (content, isOfBatch = false) => {
-      // A file from another frame is no instance of this one's `File`.
+      // `instanceof File` would be false for a file that another frame made.
       const isSample = typeof content === "string";
       const file = isSample ? undefined : content;
       const name = isSample ? SAMPLE_NAMES[content] : content.name;
