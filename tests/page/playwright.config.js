@@ -29,6 +29,8 @@ export default defineConfig({
     {
       name: "webgpu",
       grep: /@gpu/,
+      // The software adapter takes every core, so two of these at once only slow each other.
+      workers: 1,
       use: { backend: "gpu", launchOptions: chromium(SOFTWARE_GPU) },
     },
     { name: "firefox", grep: /@firefox/ },
