@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use futures_util::future::try_join_all;
+use futures_util::lock::Mutex;
 use web_time::Instant;
 
 use super::job::{self, Job};
@@ -107,6 +108,9 @@ impl Cpu {
         }
         let assembly = Assembly::new(task, jobs.len(), source, target)?;
         let (started, finished, lost_worker) = (Cell::new(0), Cell::new(0.0), Cell::new(false));
+        // With its halo, a tile can be the whole picture. The lanes take turns to copy theirs, so
+        // that a cancel waits for one copy and not for all.
+        let copying = Mutex::new(());
         let lane = || async {
             loop {
                 let number = started.replace(started.get() + 1);
@@ -115,7 +119,13 @@ impl Cpu {
                 let progress = task.progress.part(number / lanes, jobs.len().div_ceil(lanes));
                 let mut part = None;
                 if let Some(pool) = pool {
-                    part = pool.run(job, source.crop(job.tile.input)?, progress).await?;
+                    let turn = copying.lock().await;
+                    task.progress.check().await?;
+                    let input = source.crop(job.tile.input)?;
+                    task.progress.check().await?;
+                    let output = pool.run(job, input, progress);
+                    drop(turn);
+                    part = output.await?;
                     lost_worker.set(lost_worker.get() || part.is_none());
                 }
                 let part = match part {
@@ -161,5 +171,61 @@ impl Cpu {
         let Some(pool) = self.pool.as_deref().filter(pays) else { return Ok((alone, None, 1)) };
         let lanes = pool.lanes().min((cost / WORKER_COST) as usize);
         Ok((jobs_for(lanes).await?, Some(pool), lanes))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+    use futures_util::future::{self, LocalBoxFuture};
+
+    use super::*;
+    use crate::base::error::Error;
+    use crate::base::progress::{Progress, run_now};
+    use crate::data::image::Image;
+    use crate::data::transparency::Transparency;
+    use crate::plan::Changes;
+    use crate::spec::options::Options;
+
+    /// Counts the jobs that it is given, and never finishes one.
+    struct Stalled(Cell<usize>);
+
+    impl Pool for Stalled {
+        fn lanes(&self) -> usize {
+            4
+        }
+
+        fn cost_per_byte(&self) -> f64 {
+            0.0
+        }
+
+        fn run<'a>(
+            &self,
+            _: &Job,
+            _: Content,
+            _: Progress<'a>,
+        ) -> LocalBoxFuture<'a, Result<Option<Content>>> {
+            self.0.set(self.0.get() + 1);
+            future::pending().boxed_local()
+        }
+    }
+
+    #[test]
+    fn a_cancel_does_not_wait_until_every_worker_has_its_tile() {
+        let image = Image::new(2000, 2000, 3, vec![0_u8; 12_000_000]).unwrap().into();
+        let (transparency, options) = (Transparency::default(), Options::default());
+        let edit =
+            &run_now(Edit::new(&image, &transparency, &options, Progress::default())).unwrap();
+        let pool = Rc::new(Stalled(Cell::new(0)));
+        let cpu = Cpu { pool: Some(pool.clone()), ..Cpu::default() };
+        let given = pool.clone();
+        let watcher = move |_| {
+            let answer = if given.0.get() == 0 { Ok(()) } else { Err(Error::Cancelled) };
+            future::ready(answer).boxed_local()
+        };
+        let (changes, progress) = (&Changes::new(None, edit), Progress::new(&watcher));
+        let task = Task { edit, changes, interactive: false, progress };
+        let outcome = cpu.run(task, &image, &mut None).now_or_never();
+        assert_eq!((outcome.and_then(Result::err), pool.0.get()), (Some(Error::Cancelled), 1));
     }
 }
