@@ -103,6 +103,25 @@ test("a refused number takes back its first digits, and leaves its field", async
   expectPixels(await app.saved(), strong, { levels: 0 });
 });
 
+for (const [start, keys] of [
+  ["selected", []],
+  ["emptied", ["Backspace"]],
+]) {
+  test(`a radius that arrives in a field ${start} for typing is typed over`, async ({ app }) => {
+    await app.start(image);
+    await app.button("Rectangle").click();
+    await app.settled();
+    const release = await app.stall("frame");
+    await app.drag(image, FACE.slice(0, 2), FACE.slice(2));
+    await app.radius.selectText();
+    await app.press(...keys);
+    await release();
+    await expect(app.radius).toHaveAttribute("placeholder", "32");
+    await app.press("1", "2");
+    await expect(app.radius).toHaveValue("12");
+  });
+}
+
 test("a bad kernel is not saved as an older one", async ({ app }) => {
   await app.start(image, "kernel=1+1+1");
   await app.unfold("Filter");

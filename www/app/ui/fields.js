@@ -4,7 +4,7 @@
 
 import { formatCount } from "../format.js";
 import { say } from "../messages.js";
-import { EDIT_KEYS, holds, snapshot, state, update } from "../state.js";
+import { EDIT_KEYS, holds, snapshot, update } from "../state.js";
 
 /** @typedef {{ name: string, whole?: boolean, least?: number, most?: number }} NumberRule */
 
@@ -79,10 +79,12 @@ export function numberField(field, rule, accept) {
 
   return (value) => {
     const text = String(value ?? "");
-    // A picture that opens meanwhile must not fill a field that was emptied to type in.
-    const isInUse = isApplying || (state.loading && inForce && !field.value);
     field.placeholder = text || "Auto";
-    if (text !== inForce && !isInUse) Object.assign(field, { value: text, ariaInvalid: null });
+    if (text !== inForce && !isApplying) {
+      Object.assign(field, { value: text, ariaInvalid: null });
+      // The visitor may be about to type, and a 2 must not land behind a 32 that has just come.
+      if (document.activeElement === field) field.select();
+    }
     inForce = text;
   };
 }
