@@ -105,20 +105,26 @@ impl Block {
     }
 }
 
-/// Copies a box out of a grid of `unit` items a cell. Past the far side it wraps round.
-pub fn crop<T: Copy>(items: &[T], shape: Dims, unit: usize, block: Block) -> Result<Vec<T>> {
-    memory::check_for::<T>(volume(block.size) * unit)?;
+/// The unbroken runs that make up a box of a grid with `unit` items a cell, in order. Past the far
+/// side the box wraps round.
+pub fn runs<T>(items: &[T], shape: Dims, unit: usize, block: Block) -> impl Iterator<Item = &[T]> {
     let [depth, height, width] = shape;
-    let mut cropped = Vec::with_capacity(volume(block.size) * unit);
-    for (z, y) in block.rows() {
+    block.rows().flat_map(move |(z, y)| {
         let row = &items[(z % depth * height + y % height) * width * unit..][..width * unit];
         let mut x = block.start[2];
-        while x < block.end(2) {
-            let run = (block.end(2) - x).min(width - x % width);
-            cropped.extend_from_slice(&row[x % width * unit..][..run * unit]);
-            x += run;
-        }
-    }
+        std::iter::from_fn(move || {
+            let (first, count) = (x % width, (block.end(2) - x).min(width - x % width));
+            x += count;
+            (count > 0).then(|| &row[first * unit..][..count * unit])
+        })
+    })
+}
+
+/// A copy of the box that [`runs`] goes through.
+pub fn crop<T: Copy>(items: &[T], shape: Dims, unit: usize, block: Block) -> Result<Vec<T>> {
+    memory::check_for::<T>(volume(block.size) * unit)?;
+    let mut cropped = Vec::with_capacity(volume(block.size) * unit);
+    runs(items, shape, unit, block).for_each(|run| cropped.extend_from_slice(run));
     Ok(cropped)
 }
 

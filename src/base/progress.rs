@@ -7,8 +7,9 @@ use futures_util::future::LocalBoxFuture;
 
 use crate::base::error::Result;
 
-/// The work between two reports of a [`Meter`]: about 10 ms.
-const WORK_PER_REPORT: f64 = 2e7;
+/// The work between two reports of a [`Meter`]: about 2 ms, but on some machines twenty times that
+/// if it writes to fresh memory.
+const WORK_PER_REPORT: f64 = 4e6;
 
 /// Takes the share done, from 0 to 1. It may let other work run, and an error ends the job.
 pub type Watcher<'a> = dyn Fn(f64) -> LocalBoxFuture<'static, Result<()>> + 'a;

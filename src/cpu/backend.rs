@@ -109,7 +109,7 @@ impl Cpu {
         let assembly = Assembly::new(task, jobs.len(), source, target)?;
         let (started, finished, lost_worker) = (Cell::new(0), Cell::new(0.0), Cell::new(false));
         // With its halo, a tile can be the whole picture. The lanes take turns to copy theirs, so
-        // that a cancel waits for one copy and not for all.
+        // that the first worker starts early, and a cancel does not wait for all the copies.
         let copying = Mutex::new(());
         let lane = || async {
             loop {
@@ -121,11 +121,9 @@ impl Cpu {
                 if let Some(pool) = pool {
                     let turn = copying.lock().await;
                     task.progress.check().await?;
-                    let input = source.crop(job.tile.input)?;
-                    task.progress.check().await?;
-                    let output = pool.run(job, input, progress);
+                    let running = pool.start(job, source, progress).await?;
                     drop(turn);
-                    part = output.await?;
+                    part = running.await?;
                     lost_worker.set(lost_worker.get() || part.is_none());
                 }
                 let part = match part {
@@ -163,7 +161,7 @@ impl Cpu {
         let alone = jobs_for(1).await?;
         let cost: f64 = alone.iter().map(Job::cost).sum();
         let cells: f64 = alone.iter().map(|job| job.tile.input.cells() as f64).sum();
-        let bytes = cells * (source.channels() * source.sample_type().bytes()) as f64;
+        let bytes = cells * source.cell_bytes() as f64;
         let pays = |pool: &&dyn Pool| {
             let saving = cost * (1.0 - 1.0 / pool.lanes().max(2) as f64);
             saving > WORKER_COST.max(pool.cost_per_byte() * bytes)
@@ -182,6 +180,7 @@ mod tests {
     use super::*;
     use crate::base::error::Error;
     use crate::base::progress::{Progress, run_now};
+    use crate::cpu::pool::Running;
     use crate::data::image::Image;
     use crate::data::transparency::Transparency;
     use crate::plan::Changes;
@@ -199,14 +198,14 @@ mod tests {
             0.0
         }
 
-        fn run<'a>(
-            &self,
-            _: &Job,
-            _: Content,
+        fn start<'a>(
+            &'a self,
+            _: &'a Job,
+            _: &'a Content,
             _: Progress<'a>,
-        ) -> LocalBoxFuture<'a, Result<Option<Content>>> {
+        ) -> LocalBoxFuture<'a, Result<Running<'a>>> {
             self.0.set(self.0.get() + 1);
-            future::pending().boxed_local()
+            future::ok(future::pending().boxed_local()).boxed_local()
         }
     }
 

@@ -171,9 +171,7 @@ impl Job {
             // The paint, the canvas if anything is masked, and the packed output.
             let layers = if self.tile.mixes[0].mask.is_some() { 2 } else { 1 };
             blocks.extend(vec![plane(self.tile.output); layers * input.channels()]);
-            blocks.push(
-                (self.tile.output.cells() * input.channels() * input.sample_type().bytes()) as f64,
-            );
+            blocks.push((self.tile.output.cells() * input.cell_bytes()) as f64);
         }
         blocks
     }

@@ -19,4 +19,4 @@ pub mod view;
 
 pub use backend::Cpu;
 #[cfg(bindings)]
-pub use {job::Job, pool::Pool};
+pub use {job::Job, pool::Pool, pool::Running};

@@ -7,6 +7,9 @@ use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::data::content::Content;
 
+/// Gives a job's output, or `None` if its worker failed and it must run elsewhere.
+pub type Running<'a> = LocalBoxFuture<'a, Result<Option<Content>>>;
+
 pub trait Pool {
     /// How many jobs can run at once.
     fn lanes(&self) -> usize;
@@ -15,12 +18,11 @@ pub trait Pool {
     /// workers cannot share it.
     fn cost_per_byte(&self) -> f64;
 
-    /// The job's output, or `None` if the worker failed and the job must run elsewhere. `input` is
-    /// a copy of the box that the job reads.
-    fn run<'a>(
-        &self,
-        job: &Job,
-        input: Content,
+    /// Gives a worker the job, with a copy of the box of `source` that it reads.
+    fn start<'a>(
+        &'a self,
+        job: &'a Job,
+        source: &'a Content,
         progress: Progress<'a>,
-    ) -> LocalBoxFuture<'a, Result<Option<Content>>>;
+    ) -> LocalBoxFuture<'a, Result<Running<'a>>>;
 }

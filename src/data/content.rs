@@ -103,6 +103,11 @@ impl Content {
         }
     }
 
+    /// The bytes of a pixel, or of one number of an array.
+    pub(crate) fn cell_bytes(&self) -> usize {
+        self.channels() * self.sample_type().bytes()
+    }
+
     /// One stored number, counting through the channels.
     pub(crate) fn get(&self, index: usize) -> f64 {
         match self {
@@ -154,7 +159,7 @@ impl Content {
 
     /// Overwrites a box with the `window` of `part`, which has this content's type.
     pub(crate) fn paste(&mut self, block: Block, part: &Self, window: Block) {
-        let (shape, cell_bytes) = (self.dims(), self.channels() * self.sample_type().bytes());
+        let (shape, cell_bytes) = (self.dims(), self.cell_bytes());
         grid::paste(
             self.bytes_mut(),
             (shape, block),

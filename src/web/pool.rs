@@ -1,15 +1,16 @@
 //! CPU jobs on web workers. Twins: `js/pool.js` and `js/cpu-worker.js`.
 
+use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 use super::calls::JsResult;
-use super::transfer::{Numbers, to_numbers};
+use super::transfer::{Numbers, crop_to_numbers, to_numbers};
 use crate::base::error::{Error, Result};
 use crate::base::progress::{Progress, run_now};
-use crate::cpu::{Job, Pool};
+use crate::cpu::{Job, Pool, Running};
 use crate::data::content::Content;
 
 #[wasm_bindgen]
@@ -30,25 +31,29 @@ impl Pool for WorkerPool {
         self.lane_count()
     }
 
-    /// A tile is cut out and pasted back, and leaves and enters a wasm memory each way.
+    /// A tile leaves and enters a wasm memory each way, and is then pasted into the result.
     fn cost_per_byte(&self) -> f64 {
         4.0
     }
 
     /// The pool itself listens for a cancel, so a job reports no progress on its way.
-    fn run<'a>(
-        &self,
-        job: &Job,
-        input: Content,
-        _: Progress<'a>,
-    ) -> LocalBoxFuture<'a, Result<Option<Content>>> {
-        let job = postcard::to_allocvec(job).expect("a job is plain data");
-        let answer = JsFuture::from(self.post(job, to_numbers(&input)));
-        Box::pin(async {
-            let output = answer.await.map_err(|_| Error::Cancelled)?;
-            (!output.is_null()).then(|| output.unchecked_into::<Numbers>().to_content()).transpose()
+    fn start<'a>(
+        &'a self,
+        job: &'a Job,
+        source: &'a Content,
+        progress: Progress<'a>,
+    ) -> LocalBoxFuture<'a, Result<Running<'a>>> {
+        Box::pin(async move {
+            let input = crop_to_numbers(source, job.tile.input, progress).await?;
+            let job = postcard::to_allocvec(job).expect("a job is plain data");
+            Ok(output_of(JsFuture::from(self.post(job, input))).boxed_local())
         })
     }
+}
+
+async fn output_of(answer: JsFuture) -> Result<Option<Content>> {
+    let output = answer.await.map_err(|_| Error::Cancelled)?;
+    (!output.is_null()).then(|| output.unchecked_into::<Numbers>().to_content()).transpose()
 }
 
 /// Runs, on a worker, a job that the pool has posted.

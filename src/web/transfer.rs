@@ -6,7 +6,9 @@ use wasm_bindgen::prelude::*;
 
 use super::heap;
 use crate::base::error::{Error, Result, require};
+use crate::base::grid::{self, Block};
 use crate::base::memory;
+use crate::base::progress::Progress;
 use crate::data::array::Array;
 use crate::data::content::{Content, SampleType};
 use crate::data::image::{Image, Samples};
@@ -41,6 +43,33 @@ impl Layout {
 
 pub fn to_numbers(content: &Content) -> JsValue {
     reply(&Layout::of(content), content.bytes())
+}
+
+/// A box of a content as [`Numbers`]. Fresh memory can be slow to get, so the box is copied a piece
+/// at a time, with a chance to cancel after each.
+pub async fn crop_to_numbers(
+    content: &Content,
+    block: Block,
+    progress: Progress<'_>,
+) -> Result<JsValue> {
+    const PIECE_BYTES: usize = 256 << 10;
+    let (mut layout, cell_bytes) = (Layout::of(content), content.cell_bytes());
+    layout.shape = block.size[3 - layout.shape.len()..].iter().map(|&side| side as u64).collect();
+    let total = block.cells() * cell_bytes;
+    let (bytes, mut piece, mut done) = (Uint8Array::new_with_length(total as u32), Vec::new(), 0);
+    let runs = grid::runs(content.bytes(), content.dims(), cell_bytes, block);
+    // Short runs are gathered, since each call to JavaScript has a cost.
+    for part in runs.flat_map(|run| run.chunks(PIECE_BYTES)) {
+        piece.extend_from_slice(part);
+        let end = done + piece.len();
+        if piece.len() >= PIECE_BYTES || end == total {
+            bytes.subarray(done as u32, end as u32).copy_from(&piece);
+            piece.clear();
+            done = end;
+            progress.check().await?;
+        }
+    }
+    Ok(reply(&layout, bytes))
 }
 
 #[wasm_bindgen]

@@ -59,6 +59,28 @@ test("calls overlap, and cancelled ones spare the rest @gpu", async ({ page, bac
   expect(workers > 0).toBe(backend === "cpu");
 });
 
+test("workers get the right tiles of a line, a narrow array and a volume", async ({ page }) => {
+  const outcomes = await page.evaluate(async () => {
+    let posted = 0;
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (...call) {
+      posted++;
+      postMessage.apply(this, call);
+    };
+    const engine = await Engine.create({ backend: "cpu", workers: 2 });
+    const outcomes = [];
+    for (const shape of [[300_001], [70_001, 3], [301, 30, 31]]) {
+      posted = 0;
+      const data = noise(shape.reduce((a, b) => a * b));
+      const outcome = await check(engine, data, shape, { radius: 1, steps: 20, edge: "wrap" });
+      outcomes.push({ ...outcome, posted });
+    }
+    return outcomes;
+  });
+  const right = { backend: "cpu", isRight: true, warnings: [], posted: 2 };
+  expect(outcomes).toEqual([right, right, right]);
+});
+
 test("RGBA pixels come back whole, in 8 bits and 16 @gpu-only", async ({ page }) => {
   const outcomes = await page.evaluate(async () => {
     const engine = await Engine.create({ backend: "gpu" });
