@@ -14,6 +14,12 @@ struct Params {
 
 @group(0) @binding(0) var<uniform> params: Params;
 
+// With its columns moved down by one and `last` after them. A loop that indexed them would take them
+// out of the registers.
+fn shifted(columns: mat4x4f, last: vec4f) -> mat4x4f {
+    return mat4x4(columns[1], columns[2], columns[3], last);
+}
+
 // The sums over one line of weights, for four rows of the input. Each column is a row.
 fn sum_line(line: i32, rows: vec4i, x: i32, reach: i32) -> mat4x4f {
     let quads = reach / 2 + 1;
@@ -29,8 +35,8 @@ fn sum_line(line: i32, rows: vec4i, x: i32, reach: i32) -> mat4x4f {
                 }
             } else {
                 let columns = columns_at(at);
-                for (var row = 0; row < 4; row++) { // unroll
-                    values[row] = taps(rows[row], columns);
+                for (var row = params.groups.zero; row < 4u; row++) {
+                    values = shifted(values, taps(rows[row], columns));
                 }
             }
             sums += transpose(band(line + quad)) * values;
@@ -65,7 +71,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         }
         total += slice;
     }
-    for (var row = 0; row < 4; row++) { // unroll
-        finish(corner + vec3(0, row, 0), total[row]);
+    for (var row = i32(params.groups.zero); row < 4; row++) {
+        finish(corner + vec3(0, row, 0), total[0]);
+        total = shifted(total, vec4());
     }
 }

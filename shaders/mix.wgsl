@@ -50,8 +50,8 @@ const BLOCKS = 2u;
 // A pixel of the canvas that no layer has covered. It keeps every bit of the original.
 const UNTOUCHED = vec4(-1.0);
 
-// `word` is the pixel's place in the original.
-fn paint_at(in_area: vec2u, word: u32) -> vec4f {
+// `own_alpha` is the pixel's in the original.
+fn paint_at(in_area: vec2u, own_alpha: f32) -> vec4f {
     if params.mix.paint == COLOUR {
         return vec4(params.mix.colour, 1.0);
     }
@@ -64,18 +64,11 @@ fn paint_at(in_area: vec2u, word: u32) -> vec4f {
     if params.planes.has_alpha != 0u {
         alpha = max(input[places.a], 0.0);
     } else if params.mix.is_opaque == 0u {
-        alpha = original_at(params.band, word).a;
+        alpha = own_alpha;
     }
     // A kernel with negative weights can leave what a pixel can hold.
     let colour = clamp(vec3(input[places.r], input[places.g], input[places.b]), vec3(), vec3(alpha));
     return vec4(colour, alpha) / max(alpha, 1.0);
-}
-
-fn value_of(pixel: vec4f, word: u32) -> vec4f {
-    if pixel.a >= 0.0 {
-        return pixel;
-    }
-    return weighted(original_at(params.band, word), params.mix.is_linear != 0u);
 }
 
 fn pack(value: vec4f, word: u32) {
@@ -98,11 +91,11 @@ fn pack(value: vec4f, word: u32) {
     }
 }
 
-fn keep_original(word: u32) {
-    let is_cleared = params.mix.clears_invisible != 0u && original_at(params.band, word).a == 0.0;
-    for (var at = word; at <= word + params.band.is_16_bit; at++) {
-        result[at] = select(original[at], 0u, is_cleared);
-    }
+fn keep_original(word: u32, alpha: f32) {
+    let is_cleared = params.mix.clears_invisible != 0u && alpha == 0.0;
+    let last = word + params.band.is_16_bit;
+    result[word] = select(original[word], 0u, is_cleared);
+    result[last] = select(original[last], 0u, is_cleared);
 }
 
 @compute @workgroup_size(PIXEL_THREADS)
@@ -122,17 +115,24 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     if params.mix.is_first == 0u && cover.y > 0.0 {
         pixel = canvas[cell];
     }
-    if cover.y == 0.0 {
-        pixel = paint_at(in_area, word);
-    } else if cover.x > 0.0 {
-        pixel = paint_at(in_area, word) * cover.x + value_of(pixel, word) * cover.y;
+    // Each function is called in one place only, since the compile grows with every call.
+    var stored = vec4(1.0);
+    if cover.y > 0.0 || params.mix.is_opaque == 0u {
+        stored = original_at(params.band, word);
+    }
+    let is_untouched = pixel.a < 0.0 && cover.x == 0.0;
+    if pixel.a < 0.0 && cover.y > 0.0 {
+        pixel = weighted(stored, params.mix.is_linear != 0u);
+    }
+    if cover.x > 0.0 {
+        pixel = paint_at(in_area, stored.a) * cover.x + pixel * cover.y;
     }
 
     if params.mix.is_last == 0u {
-        canvas[cell] = pixel;
-    } else if pixel.a < 0.0 && params.mix.is_grey == 0u {
-        keep_original(word);
+        canvas[cell] = select(pixel, UNTOUCHED, is_untouched);
+    } else if is_untouched && params.mix.is_grey == 0u {
+        keep_original(word, stored.a);
     } else {
-        pack(value_of(pixel, word), word);
+        pack(pixel, word);
     }
 }

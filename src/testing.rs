@@ -5,7 +5,7 @@ use std::rc::{Rc, Weak};
 use crate::base::error::Result;
 use crate::cpu::Cpu;
 use crate::engine::{Backend, Devices, Engine};
-use crate::gpu::AdapterId;
+use crate::gpu::{AdapterId, Rankings};
 pub use crate::plan::faults::Fault;
 pub use crate::plan::{Forced, Method};
 
@@ -15,7 +15,8 @@ pub async fn engine(
     adapters: &[AdapterId],
     forced: Forced,
 ) -> Result<Engine> {
-    Ok(Engine { devices: Devices::open(backend, adapters, Cpu { forced, ..Cpu::local() }).await? })
+    let cpu = Cpu { forced, ..Cpu::local() };
+    Ok(Engine { devices: Devices::open(backend, adapters, cpu, Rankings::default()).await? })
 }
 
 /// Changes the constraints of an engine, which keeps its compiled shaders.

@@ -5,7 +5,8 @@
 struct Groups {
     first: u32,
     end: u32,
-    // Always 0, which the compiler cannot know.
+    // Always 0, which the compiler cannot know. In a loop's bound it keeps the loop from being
+    // unrolled, and so shortens the compile.
     zero: u32,
     _padding: u32,
 }

@@ -1,8 +1,7 @@
-// What the three passes of overlap-save convolution share. Twin: `src/gpu/ops/fft.rs`.
+// What the three unrolled passes of an FFT share. Twin: `src/gpu/ops/fft.rs`.
 //
-// Two real tiles ride in one complex tile, as its real and imaginary parts. A team of SIZE / 16
-// threads transforms two neighbouring lines of it at once, so a point is a `vec4f`: the real parts
-// of the two lines, then their imaginary parts.
+// A team of SIZE / 16 threads transforms two neighbouring lines of a pair of tiles at once, so a
+// point is a `vec4f`: the real parts of the two lines, then their imaginary parts.
 //
 // A transform of SIZE points is one stage of radix RADIX, then one or two of radix 16. Each stage
 // runs in registers, and the threads trade points through workgroup memory in between. The
@@ -13,36 +12,7 @@
 #import dispatch
 #import grid
 #import dft
-
-// Vectors are in the order x, y, z. Twin: `Tiles` in `src/gpu/ops/fft.rs`.
-struct Tiles {
-    // The first output of tile 0.
-    origin: vec3i,
-    // Tiles in all.
-    count: u32,
-    // From a tile's first output to its first input.
-    shift: vec3i,
-    // The pair that is first in the work buffer.
-    first_pair: u32,
-    // Points in a tile.
-    points: vec2u,
-    // Tiles across and down a slice.
-    across: vec2u,
-    // A tile's outputs, and the points before the first of them.
-    valid: vec2i,
-    margin: vec2i,
-    // One past the last output.
-    end: vec2i,
-    // The points of a tile that are not zeros.
-    used: vec2u,
-    // Teams in this dispatch.
-    teams: u32,
-    // Whether outputs are added to those of earlier pieces.
-    adds: u32,
-    // Whether the spectrum has an imaginary part, and whether this dispatch makes it.
-    is_complex: u32,
-    makes_spectrum: u32,
-}
+#import tiles
 
 struct Params {
     groups: Groups,
@@ -210,13 +180,4 @@ fn backward() {
 fn work_index(pair: u32, row: u32, column_pair: u32) -> u32 {
     let points = params.tiles.points;
     return (pair * points.y + (row & ~1u)) * (points.x / 2u) + 2u * column_pair + (row & 1u);
-}
-
-// The first output of one of a pair's two tiles. Its z is -1 if there is no such tile.
-fn tile_corner(pair: u32, side: u32) -> vec3i {
-    let tiles = params.tiles;
-    let tile = 2u * (tiles.first_pair + pair) + side;
-    let row = tile / tiles.across.x;
-    let place = vec3i(vec3(tile % tiles.across.x, row % tiles.across.y, row / tiles.across.y));
-    return select(vec3(-1), tiles.origin + place * vec3(tiles.valid, 1), tile < tiles.count);
 }

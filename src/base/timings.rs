@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::base::progress::Progress;
 
 /// Samples in a measurement, unless they would take longer than [`PATIENCE_MS`].
-const SAMPLES: usize = 9;
+pub(crate) const SAMPLES: usize = 9;
 const PATIENCE_MS: f64 = 1500.0;
 
 /// Milliseconds since then.
@@ -55,22 +55,27 @@ pub(crate) struct Samples {
 }
 
 impl Samples {
-    /// Takes samples from `time`, which gives the milliseconds of `repeats` runs.
+    /// Takes up to `count` samples from `time`, which gives the milliseconds of `repeats` runs.
     pub async fn collect(
         clock: Clock,
+        count: usize,
         repeats: usize,
         progress: Progress<'_>,
         mut time: impl AsyncFnMut() -> Result<f64>,
     ) -> Result<Self> {
         let (started, mut milliseconds) = (Instant::now(), Vec::new());
-        while milliseconds.is_empty()
-            || milliseconds.len() < SAMPLES && since(started) < PATIENCE_MS
+        while milliseconds.is_empty() || milliseconds.len() < count && since(started) < PATIENCE_MS
         {
             milliseconds.push(time().await? / repeats as f64);
-            progress.report(milliseconds.len() as f64 / SAMPLES as f64).await?;
+            progress.report(milliseconds.len() as f64 / count as f64).await?;
         }
+        Ok(Self::new(clock, repeats, milliseconds))
+    }
+
+    /// Each sample is the mean of `repeats` runs.
+    pub fn new(clock: Clock, repeats: usize, mut milliseconds: Vec<f64>) -> Self {
         milliseconds.sort_by(f64::total_cmp);
-        Ok(Self { clock, repeats: repeats * milliseconds.len(), milliseconds })
+        Self { clock, repeats: repeats * milliseconds.len(), milliseconds }
     }
 
     /// The least time, the median and the greatest.

@@ -35,7 +35,8 @@ pub struct Job {
 pub fn plan(convolution: &Convolution, shape: Dims, window: Block, forced: Forced) -> Result<Plan> {
     let Convolution { stencil, precision, .. } = convolution;
     let allowed = |pass: &Pass| {
-        forced.allows(pass) && !(precision.no_fft && pass.algorithm.method() == Method::Fft)
+        (forced.allows(pass) && !(precision.no_fft && pass.algorithm.method() == Method::Fft))
+            .then_some(1.0)
     };
     plan::choose(Problem { stencil, shape, window }, Processor::Cpu, &allowed).ok_or_else(|| {
         Error::TooLarge("No CPU algorithm can run this stencil at this size.".into())

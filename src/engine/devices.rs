@@ -8,7 +8,7 @@ use super::report::Backend;
 use crate::base::error::{Error, Result, require};
 use crate::base::grid;
 use crate::cpu::Cpu;
-use crate::gpu::{AdapterId, Gpu};
+use crate::gpu::{AdapterId, Gpu, Rankings, Room};
 use crate::plan::Edit;
 use crate::plan::edit::Convolution;
 
@@ -20,6 +20,9 @@ pub struct Devices {
     wanted: Option<Backend>,
     adapters: Vec<AdapterId>,
     pub gpus: Vec<Rc<Gpu>>,
+    /// What is known of the GPUs' speed and memory. It holds for the devices that replace them too.
+    pub rankings: Rc<Rankings>,
+    room: Room,
     pub cpu: Cpu,
     /// Why an engine that may choose is not on a GPU.
     pub warnings: Vec<String>,
@@ -29,11 +32,18 @@ pub struct Devices {
 
 impl Devices {
     /// The GPUs take the same constraints on the planner as `cpu` has.
-    pub async fn open(wanted: Option<Backend>, adapters: &[AdapterId], cpu: Cpu) -> Result<Self> {
+    pub async fn open(
+        wanted: Option<Backend>,
+        adapters: &[AdapterId],
+        cpu: Cpu,
+        rankings: Rankings,
+    ) -> Result<Self> {
         let mut devices = Self {
             wanted,
             adapters: adapters.to_vec(),
             gpus: Vec::new(),
+            rankings: rankings.into(),
+            room: Room::UNKNOWN,
             cpu,
             warnings: Vec::new(),
             #[cfg(feature = "testing")]
@@ -56,7 +66,8 @@ impl Devices {
     async fn open_gpus(&mut self) -> Result<()> {
         let is_chosen = !self.adapters.is_empty();
         let ids = if is_chosen { &self.adapters[..] } else { &[AdapterId::HighPerformance] };
-        let gpus = try_join_all(ids.iter().map(|&id| Gpu::open(id, self.cpu.forced))).await?;
+        let open = |&id| Gpu::open(id, self.cpu.forced, self.room, self.rankings.clone());
+        let gpus = try_join_all(ids.iter().map(open)).await?;
         let first = gpus[0].info();
         if first.software && self.wanted.is_none() && !is_chosen {
             return Err(Error::NoGpu(format!(
@@ -80,6 +91,11 @@ impl Devices {
         [0, 1].map(|kind| self.gpus.iter().map(|gpu| gpu.memory()[kind]).sum())
     }
 
+    /// Sentences about the shaders that have failed since this was last called.
+    pub fn take_warnings(&self) -> Vec<String> {
+        self.gpus.iter().flat_map(|gpu| gpu.take_warnings()).collect()
+    }
+
     /// Runs a job for an edit on the GPUs, and again if they fail. `None` leaves it to the CPU.
     pub async fn try_gpus<T>(
         &mut self,
@@ -94,9 +110,13 @@ impl Devices {
             if self.gpus.is_empty() {
                 self.open_gpus().await?;
             }
-            match job(&self.gpus).await {
+            let outcome = job(&self.gpus).await;
+            if outcome.as_ref().err() != Some(&Error::Cancelled) {
+                warnings.extend(self.take_warnings());
+            }
+            match outcome {
                 Ok(done) => return Ok(Some(done)),
-                Err(Error::TooLarge(reason)) => {
+                Err(Error::TooLarge(reason) | Error::NoGpu(reason)) => {
                     warnings.push(format!("{reason} The CPU did this job."));
                     break;
                 }
@@ -106,13 +126,21 @@ impl Devices {
         Ok(None)
     }
 
-    /// Answers a GPU's failure: once in a call with new devices, and after that with the CPU, unless the
-    /// GPU was asked for. Returns a sentence that says what was done. Any other error is passed on.
+    /// Answers a GPU's failure with new devices: with smaller tiles for as long as it may be short of
+    /// memory, and else once in a call. After that the CPU takes over, unless the GPU was asked for.
+    /// Returns a sentence that says what was done. Any other error is passed on.
     pub async fn recover(&mut self, error: Error, has_retried: &mut bool) -> Result<String> {
         if !matches!(error, Error::Gpu(_)) {
             return Err(error);
         }
+        let smaller = self.gpus.iter().find_map(|gpu| gpu.smaller_room());
         self.gpus.clear();
+        if let Some(room) = smaller {
+            self.room = room;
+            if self.open_gpus().await.is_ok() {
+                return Ok("The GPU is short of memory, so it works in smaller tiles.".into());
+            }
+        }
         if !std::mem::replace(has_retried, true) && self.open_gpus().await.is_ok() {
             return Ok(format!("{error} The work was done again on a new device."));
         }

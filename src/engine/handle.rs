@@ -12,7 +12,7 @@ use crate::base::error::{Result, require};
 use crate::base::timings::since;
 use crate::cpu::Cpu;
 use crate::data::content::Content;
-use crate::gpu::{AdapterId, AdapterInfo};
+use crate::gpu::{AdapterId, AdapterInfo, Rankings};
 use crate::spec::options::Options;
 
 /// Runs stencils. It keeps its devices, shaders and buffers, so make one and use it many times.
@@ -39,7 +39,9 @@ impl Engine {
     }
 
     async fn open(wanted: Option<Backend>, adapters: &[AdapterId]) -> Result<Self> {
-        Ok(Self { devices: Devices::open(wanted, adapters, Cpu::local()).await? })
+        Ok(Self {
+            devices: Devices::open(wanted, adapters, Cpu::local(), Rankings::default()).await?,
+        })
     }
 
     /// The backend that the next call will try.
@@ -83,11 +85,9 @@ impl Engine {
         Ok(Filtered { content, report })
     }
 
-    /// Compiles the shaders that let an interactive call start at once, at any radius. In a browser
-    /// the engine is free for other calls meanwhile.
+    /// Compiles the small shaders that let a call start at once, at any radius. In a browser the
+    /// engine is free for other calls meanwhile.
     pub fn prepare(&self) -> impl Future<Output = ()> + use<> {
-        // A software adapter would compile them on the cores that the caller is waiting for.
-        let hardware = self.devices.gpus.iter().filter(|gpu| !gpu.info().software);
-        join_all(hardware.map(|gpu| gpu.prepare())).map(drop)
+        join_all(self.devices.gpus.iter().map(|gpu| gpu.prepare())).map(drop)
     }
 }

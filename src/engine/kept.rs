@@ -41,7 +41,9 @@ impl Kept {
     ) -> Result<Report> {
         let (edit, report) =
             route::filter(devices, content, &options, &mut self.results, control).await?;
-        let warnings = [std::mem::take(&mut self.notices), report.warnings.clone()].concat();
+        let mut warnings = [std::mem::take(&mut self.notices), report.warnings.clone()].concat();
+        // A recovery may take several tries.
+        warnings.dedup();
         self.latest = Some(Latest { options, edit, report: report.clone() });
         Ok(Report { warnings, ..report })
     }

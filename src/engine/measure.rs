@@ -11,7 +11,7 @@ use super::route;
 use crate::base::error::{Error, Result};
 use crate::base::grid::{self, Block, Dims, Lattice};
 use crate::base::progress::Progress;
-use crate::base::timings::{Clock, Samples, since};
+use crate::base::timings::{Clock, SAMPLES, Samples, since};
 use crate::data::content::Content;
 use crate::plan::executor::{Executor, Task};
 use crate::plan::{Changes, Edit};
@@ -88,11 +88,11 @@ async fn time_fast(
     backend: Backend,
 ) -> Result<(Backend, String, Samples)> {
     let on_gpus = async |gpus: &[_]| {
-        let resident = match (gpus, content) {
-            ([gpu], Content::Image(image)) => Some(
+        let resident = match results.home(gpus, content) {
+            Some((gpu, image)) => Some(
                 &Resident::ensure(&mut results.resident, gpu, image, task.progress).await?.original,
             ),
-            _ => None,
+            None => None,
         };
         gpu::measure(gpus, task, content, resident).await
     };
@@ -124,7 +124,10 @@ async fn time_by_wall<'a>(
             Ok(Samples { clock: Clock::Wall, milliseconds: vec![first], repeats: 1 })
         }
         _ => {
-            Samples::collect(Clock::Wall, 1, progress, async || time(progress.silent()).await).await
+            Samples::collect(Clock::Wall, SAMPLES, 1, progress, async || {
+                time(progress.silent()).await
+            })
+            .await
         }
     }
 }
@@ -181,6 +184,5 @@ async fn estimate_serial(
     }
     // The first round only warms the code up.
     milliseconds.remove(0);
-    milliseconds.sort_by(f64::total_cmp);
-    Ok(Samples { clock: Clock::Estimate, repeats: milliseconds.len(), milliseconds })
+    Ok(Samples::new(Clock::Estimate, 1, milliseconds))
 }

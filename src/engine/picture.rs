@@ -97,8 +97,8 @@ impl Picture {
         self.draw_as(engine, view, |bytes| bytes, Gpu::draw_to_bytes).await
     }
 
-    /// Draws by `on_gpu` where the picture is an image and the engine has just one GPU. Anything
-    /// else is drawn on the CPU, and given to `from_bytes`.
+    /// Draws by `on_gpu` where the picture is an image that stays on a GPU. Anything else
+    /// is drawn on the CPU, and given to `from_bytes`.
     pub(crate) async fn draw_as<T>(
         &mut self,
         engine: &mut Engine,
@@ -112,8 +112,8 @@ impl Picture {
         let (devices, control, mut has_retried) = (&mut engine.devices, &Control::default(), false);
         loop {
             self.kept.restore(devices, &self.original, control).await?;
-            let ([gpu], Content::Image(image)) = (&devices.gpus[..], &self.original) else { break };
             let Kept { results, latest, .. } = &mut self.kept;
+            let Some((gpu, image)) = results.home(&devices.gpus, &self.original) else { break };
             let drawn = async {
                 let resident =
                     Resident::ensure(&mut results.resident, gpu, image, Progress::default())
@@ -135,7 +135,7 @@ impl Picture {
             };
             match drawn.await {
                 Ok(drawing) => return Ok(drawing),
-                Err(Error::TooLarge(_)) => break,
+                Err(Error::TooLarge(_) | Error::NoGpu(_)) => break,
                 Err(error) => {
                     self.kept.notices.push(devices.recover(error, &mut has_retried).await?)
                 }

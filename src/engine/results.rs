@@ -67,6 +67,18 @@ impl Drop for Resident {
 }
 
 impl Results {
+    /// The lone device that the content stays on, or could, if it is an image.
+    pub fn home<'a>(
+        &mut self,
+        gpus: &'a [Rc<Gpu>],
+        content: &'a Content,
+    ) -> Option<(&'a Rc<Gpu>, &'a Image)> {
+        let ([gpu], Content::Image(image)) = (gpus, content) else { return None };
+        self.resident.take_if(|resident| resident.gpu.strong_count() == 0);
+        let is_there = self.resident.as_ref().is_some_and(|it| it.gpu.as_ptr() == Rc::as_ptr(gpu));
+        (is_there || gpu.has_room_for(image)).then_some((gpu, image))
+    }
+
     pub fn host_result(&self, edit: &Rc<Edit>) -> Option<&Content> {
         self.on_host
             .as_ref()

@@ -77,11 +77,9 @@ async fn run_fast(
     edit.check_size()?;
     let (interactive, progress, mut warnings) =
         (control.interactive, control.progress(), Vec::new());
-    let on_gpus = async |gpus: &[_]| match (gpus, content) {
-        ([gpu], Content::Image(image)) => {
-            results.run_resident(gpu, image, edit, interactive, progress).await
-        }
-        _ => results.run_on_host(gpus, content, edit, interactive, progress).await,
+    let on_gpus = async |gpus: &[_]| match results.home(gpus, content) {
+        Some((gpu, image)) => results.run_resident(gpu, image, edit, interactive, progress).await,
+        None => results.run_on_host(gpus, content, edit, interactive, progress).await,
     };
     let (backend, mut run) = match devices.try_gpus(edit, &mut warnings, on_gpus).await? {
         Some(run) => {

@@ -182,7 +182,8 @@ pub(super) fn write(
         warnings.push("JPEG has no transparency, so the image was laid on white.".into());
     }
     let grey = samples::is_grey(image);
-    let mut file = Sink(Vec::with_capacity(image.width * image.height * image.colours()));
+    // Wasm memory never shrinks, so this is room for a photograph, not for the worst case.
+    let mut file = Sink(Vec::with_capacity(image.width * image.height / 2));
     let mut encoder = jpeg_encoder::Encoder::new(&mut file, quality);
     encoder.set_chroma_subsampling_method(jpeg_encoder::ChromaSubsamplingMethod::Average);
     if let Some(profile) = profile::for_output(image, grey, warnings)

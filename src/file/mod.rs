@@ -114,7 +114,7 @@ pub fn encode(content: &Content, format: Format, quality: Option<u8>) -> Result<
             npy::write_array(array)
         }
         (Content::Array(_), _) => {
-            let name = format!("{format:?}").to_lowercase();
+            let name = format!("{format:?}").to_ascii_lowercase();
             return Err(Error::Invalid(format!(
                 "An array can be saved as npy, but not as {name}."
             )));

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use web_time::Instant;
 
-use super::programs::{Policy, Programs};
+use super::programs::Programs;
 use super::runtime::transfer::{self, PIECE_BYTES};
 use super::runtime::{Buffer, Command, Device, Recording, Scratch};
+use super::tuning::Policy;
 use crate::base::error::Result;
 use crate::base::grid::{self, Block, Dims};
 use crate::base::memory;
@@ -28,12 +29,14 @@ pub struct ArrayJob {
 }
 
 impl ArrayJob {
+    /// With `insists`, it waits for the best shaders.
     pub async fn upload(
         device: &Device,
         programs: &Programs,
         task: Task<'_>,
         array: &Array,
         tile: &TileOps,
+        insists: bool,
         run: &mut Run,
     ) -> Result<Self> {
         let (op, area) = tile.convolves().next().expect("an array's tile is one convolution");
@@ -41,9 +44,9 @@ impl ArrayJob {
         // Float64 data is held to float32's tolerance here, which the FFT keeps.
         let is_double = matches!(array.values, Values::F64(_));
         let avoids_fft = precision.no_fft || precision.double_fft && !is_double;
-        let policy = Policy { avoids_fft, interactive: task.interactive, is_region: false };
+        let policy = Policy { avoids_fft, interactive: task.interactive, insists };
         let problem = Problem { stencil: &op.convolution.stencil, shape: size, window: op.window };
-        let program = programs.get(device, problem, policy, progress, run).await?;
+        let program = programs.get(device, problem, policy, false, progress, run).await?;
         run.note(&program.plan, area);
 
         let (started, shape) = (Instant::now(), task.edit.context.shape);

@@ -1,5 +1,7 @@
 //! One GPU, and what it does with images that stay on it.
 
+use std::rc::Rc;
+
 use futures_util::future::join_all;
 use web_time::Instant;
 
@@ -7,9 +9,11 @@ use super::bands::Bands;
 use super::images::ImageJob;
 use super::ops::Source;
 use super::ops::view::{self, Scene};
+use super::pixel_check;
 use super::programs::Programs;
-use super::runtime::{AdapterId, AdapterInfo, Device, ORDINARY_BYTES, transfer};
-use super::shader::{STANDBY, Shader};
+use super::runtime::{AdapterId, AdapterInfo, COMPILES_ASIDE, Device, ORDINARY_BYTES, Room};
+use super::shader::{EXTRAS, STANDBY, Shader};
+use super::tuning::{Rankings, Tuner};
 use crate::base::error::Result;
 use crate::base::grid::Dims;
 use crate::base::progress::Progress;
@@ -19,7 +23,7 @@ use crate::plan::Forced;
 use crate::plan::executor::{Executor, Run, Task};
 use crate::plan::graph::{Budget, Graph};
 
-/// Up to this radius a single step over an image keeps to buffers of the ordinary size.
+/// Up to this radius a single step over an image keeps to tiles of [`ORDINARY_BYTES`].
 const ORDINARY_HALO: usize = 256;
 
 pub struct Gpu {
@@ -32,13 +36,18 @@ pub struct Gpu {
 impl Executor<Bands> for Gpu {
     async fn run(&self, task: Task<'_>, source: &Bands, target: &mut Option<Bands>) -> Result<Run> {
         let (device, progress, started) = (&self.device, task.progress, Instant::now());
-        let graph = Graph::new(task.edit, &task.changes.areas, self.budget(), progress).await?;
+        let mut run = Run::default();
+        self.require_shaders(task, &mut run).await?;
         device.queue.await_frame(progress).await?;
         let target = match target {
             Some(target) => target,
-            None => target.insert(device.guard(progress, async { source.blank(device) }).await?),
+            None => {
+                let blank = device.guard(progress, async { source.blank(device) }).await?;
+                self.programs.trim(device);
+                target.insert(blank)
+            }
         };
-        let mut run = Run::default();
+        let graph = Graph::new(task.edit, &task.changes.areas, self.budget(), progress).await?;
         let work = async {
             // An earlier job that was never drawn holds buffers that this one could use.
             device.queue.flush();
@@ -60,19 +69,44 @@ impl Executor<Bands> for Gpu {
 }
 
 impl Gpu {
-    pub async fn open(id: AdapterId, forced: Forced) -> Result<Self> {
+    pub async fn open(
+        id: AdapterId,
+        forced: Forced,
+        room: Room,
+        rankings: Rc<Rankings>,
+    ) -> Result<Self> {
+        let device = Device::open(id, forced.default_limits, room).await?;
         let gpu = Self {
             #[cfg(bindings)]
             canvas: std::cell::OnceCell::new(),
-            programs: Programs::default(),
-            device: Device::open(id, forced.default_limits).await?,
+            programs: Programs::new(Tuner::new(&device, rankings)),
+            device,
         };
         gpu.force(forced);
+        if COMPILES_ASIDE {
+            drop(gpu.start(&STANDBY));
+        }
         Ok(gpu)
     }
 
     pub fn force(&self, forced: Forced) {
-        self.programs.forced.set(forced);
+        self.programs.tuner.forced.set(forced);
+    }
+
+    /// Sentences about the shaders that have failed since this was last called.
+    pub fn take_warnings(&self) -> Vec<String> {
+        self.programs.tuner.trust.warnings.take()
+    }
+
+    /// The room in which to try again, if the device may have failed for lack of memory.
+    pub fn smaller_room(&self) -> Option<Room> {
+        self.device.smaller_room()
+    }
+
+    /// Whether an image and its result can stay on the device.
+    pub fn has_room_for(&self, image: &Image) -> bool {
+        let bytes = image.width * image.height * Bands::pixel_bytes(image.top());
+        self.device.buffers.has_room_for(2 * bytes as u64)
     }
 
     pub fn info(&self) -> &AdapterInfo {
@@ -96,18 +130,48 @@ impl Gpu {
         self.device.destroy();
     }
 
-    /// Starts to compile the shaders that interactive jobs fall back on.
+    /// Starts to compile all that a first call may need.
     pub fn prepare(&self) -> impl Future + use<> {
-        join_all(STANDBY.map(|shader| self.device.pipelines.start(shader)))
+        self.start(&[&STANDBY[..], &EXTRAS].concat())
+    }
+
+    /// A software adapter would compile on the cores that the caller is waiting for, so it waits
+    /// until a shader is needed.
+    fn start(&self, shaders: &[Shader]) -> impl Future + use<> {
+        let shaders = shaders.iter().filter(|_| !self.info().software);
+        join_all(shaders.map(|&shader| self.device.pipelines.start(shader)))
+    }
+
+    /// Spends an idle moment on the device, and tells whether it could use another.
+    #[cfg(bindings)]
+    pub async fn tune(&self, progress: Progress<'_>) -> Result<bool> {
+        let (device, tuner) = (&self.device, &self.programs.tuner);
+        self.programs.trim(device);
+        if self.info().software {
+            return Ok(false);
+        }
+        if futures_util::FutureExt::now_or_never(self.prepare()).is_none() {
+            return Ok(true);
+        }
+        tuner.speed(device, progress).await?;
+        tuner.step(device, progress).await.inspect(|_| self.programs.trim(device))
+    }
+
+    /// Readies the shaders that an image's edit needs around its convolutions.
+    pub(super) async fn require_shaders(&self, task: Task<'_>, run: &mut Run) -> Result<()> {
+        let (started, shaders) = (Instant::now(), pixel_check::shaders_for(task.edit));
+        pixel_check::require(&self.device, &self.programs, &shaders, task.progress).await?;
+        run.timings.compile += since(started);
+        Ok(())
     }
 
     pub(super) fn budget(&self) -> Budget {
-        let largest = self.device.largest_binding() / 4;
-        let ordinary = self.programs.forced.get().tile_cells.unwrap_or(ORDINARY_BYTES / 4);
+        let [ordinary, largest] = self.device.buffers.tile_bytes().map(|bytes| bytes / 4);
+        let forced = self.programs.tuner.forced.get().tile_cells;
         Budget {
-            floats: [ordinary.min(largest), largest],
+            floats: [forced.unwrap_or(ordinary).min(largest), largest],
             stacks_planes: true,
-            ordinary_halo: ORDINARY_HALO,
+            ordinary_halo: ORDINARY_HALO / (ORDINARY_BYTES / 4 / ordinary).isqrt(),
             lanes: 1,
         }
     }
@@ -123,11 +187,12 @@ impl Gpu {
         let Task { edit, interactive, progress, .. } = task;
         let source =
             Source { device: &self.device, bands, origin, context: edit.context, progress };
-        ImageJob { programs: &self.programs, source, target, interactive }
+        ImageJob { programs: &self.programs, source, target, interactive, insists: false }
     }
 
     pub async fn upload(&self, image: &Image, progress: Progress<'_>) -> Result<Bands> {
-        let (device, band_bytes) = (&self.device, 4 * self.budget().floats[0]);
+        let (device, forced) = (&self.device, self.programs.tuner.forced.get().tile_cells);
+        let band_bytes = forced.map_or(ORDINARY_BYTES, |cells| 4 * cells);
         let work = async {
             let bands = Bands::new(device, [image.height, image.width], image.top(), band_bytes)?;
             bands.write(device, image, progress).await.map(|()| bands)
@@ -142,6 +207,7 @@ impl Gpu {
         like: &Image,
         progress: Progress<'_>,
     ) -> Result<Image> {
+        self.programs.trim(&self.device);
         self.device.guard(progress, bands.read(&self.device, like, progress)).await
     }
 
@@ -163,13 +229,8 @@ impl Gpu {
     /// The view as 8-bit RGBA, not premultiplied.
     pub async fn draw_to_bytes(&self, scene: &Scene<'_>) -> Result<Vec<u8>> {
         let (device, progress) = (&self.device, Progress::default());
-        let work = async {
-            device.pipelines.compile(&[Shader::View], progress).await?;
-            let bitmap = view::draw(device, scene, scene.view.width, false);
-            let mut bytes = vec![0; 4 * scene.view.width * scene.view.height];
-            transfer::read_into(device, &bitmap, &mut bytes, progress).await.map(|()| bytes)
-        };
-        device.guard(progress, work).await
+        pixel_check::require(device, &self.programs, &[Shader::View], progress).await?;
+        device.guard(progress, view::draw_to_bytes(device, scene, progress)).await
     }
 
     /// The view as a bitmap that never leaves the GPU. It goes in one submission with any work that
@@ -178,8 +239,7 @@ impl Gpu {
     pub async fn draw_to_bitmap(&self, scene: &Scene<'_>) -> Result<web_sys::ImageBitmap> {
         let (device, progress) = (&self.device, Progress::default());
         device.queue.await_frame(progress).await?;
-        device.pipelines.compile(&[Shader::View], progress).await?;
-        device.check_fault()?;
+        pixel_check::require(device, &self.programs, &[Shader::View], progress).await?;
         let canvas = self.canvas.get_or_init(|| super::runtime::Canvas::new(device));
         let (width, height) = (scene.view.width, scene.view.height);
         let pitch = width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize / 4);

@@ -51,7 +51,7 @@ impl Bands {
         Self::new(device, [self.height, self.width], self.top, band_bytes)
     }
 
-    fn pixel_bytes(top: u16) -> usize {
+    pub(super) fn pixel_bytes(top: u16) -> usize {
         if top == 255 { 4 } else { 8 }
     }
 

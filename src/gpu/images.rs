@@ -1,27 +1,27 @@
 //! Records the ops of an image's tile.
 
-use web_time::Instant;
-
 use super::bands::Bands;
 use super::ops::mix::{self, Painted};
 use super::ops::{PlaneBuffer, Source, pixelate, unpack};
-use super::programs::{Policy, Programs};
+use super::programs::Programs;
 use super::runtime::{Recording, Scratch};
-use super::shader::Shader;
+use super::tuning::Policy;
 use crate::base::error::Result;
 use crate::base::grid::{Block, Dims};
-use crate::base::timings::since;
 use crate::plan::Problem;
 use crate::plan::executor::Run;
-use crate::plan::graph::{Mix, Paint, TileOps};
+use crate::plan::graph::{Paint, TileOps};
 
-/// An image on its way from one set of bands to another like it.
+/// An image on its way from one set of bands to another like it. The shaders around its
+/// convolutions must have been compiled.
 #[derive(Clone, Copy)]
 pub struct ImageJob<'a> {
     pub programs: &'a Programs,
     pub source: Source<'a>,
     pub target: &'a Bands,
     pub interactive: bool,
+    /// Whether a blur of the whole picture waits for its best shaders. Regions come in too many sizes.
+    pub insists: bool,
 }
 
 impl ImageJob<'_> {
@@ -44,10 +44,6 @@ impl ImageJob<'_> {
     /// One of a tile's mixes, with the ops that make its paint.
     pub async fn record(&self, tile: &TileOps, number: usize, run: &mut Run) -> Result<Recording> {
         let (source @ Source { device, progress, .. }, mix) = (self.source, &tile.mixes[number]);
-        let started = Instant::now();
-        device.pipelines.compile(&shaders_around(tile, mix), progress).await?;
-        run.timings.compile += since(started);
-
         let mut recording = Recording::default();
         let painted = match &mix.paint {
             Paint::Colour(colour) => Painted::Colour(*colour),
@@ -63,12 +59,14 @@ impl ImageJob<'_> {
                 let stacked = |[_, height, width]: Dims| [planes.count(), height, width];
                 let window = Block { size: stacked(op.window.size), ..op.window };
                 let problem = Problem { stencil, shape: stacked(op.input.size), window };
+                let is_region = mix.mask.is_some();
                 let policy = Policy {
                     avoids_fft: precision.double_fft,
                     interactive: self.interactive,
-                    is_region: mix.mask.is_some(),
+                    insists: self.insists && !is_region,
                 };
-                let program = self.programs.get(device, problem, policy, progress, run).await?;
+                let program =
+                    self.programs.get(device, problem, policy, is_region, progress, run).await?;
                 run.note(&program.plan, mix.area);
 
                 let input = tile.unpack(op.input, source.context.shape);
@@ -84,15 +82,4 @@ impl ImageJob<'_> {
         mix::record(source, (tile, number), painted, self.target, &mut recording).await?;
         Ok(recording)
     }
-}
-
-/// The shaders of a mix, but for those of a convolution's own passes.
-fn shaders_around(tile: &TileOps, mix: &Mix) -> Vec<Shader> {
-    let mut shaders = match &mix.paint {
-        Paint::Colour(_) => return vec![Shader::Mix],
-        Paint::Convolve(_) => vec![Shader::Mix, Shader::Unpack],
-        Paint::Pixelate(_) => vec![Shader::Mix, Shader::Unpack, Shader::Pixelate],
-    };
-    shaders.extend((!tile.fills.is_empty()).then_some(Shader::Fill));
-    shaders
 }

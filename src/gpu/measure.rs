@@ -7,7 +7,9 @@ use futures_util::future::join_all;
 use super::arrays::ArrayJob;
 use super::backend::Gpu;
 use super::bands::Bands;
-use super::runtime::{Recording, Scratch, stopwatch};
+use super::images::ImageJob;
+use super::runtime::stopwatch::{self, Effort};
+use super::runtime::{Recording, Scratch};
 use super::via_host::share_out;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
@@ -48,7 +50,8 @@ struct Timer<'a> {
 
 impl Timer<'_> {
     async fn add(&mut self, recording: &Recording, progress: Progress<'_>) -> Result<()> {
-        let samples = stopwatch::measure(&self.gpu.device, recording, progress).await?;
+        let samples =
+            stopwatch::measure(&self.gpu.device, recording, Effort::FULL, progress).await?;
         self.samples = Samples::merged(self.samples.take(), Some(samples), |a, b| a + b);
         Ok(())
     }
@@ -65,9 +68,16 @@ impl Timer<'_> {
         let (bands, origin) = match (content, resident) {
             (Content::Array(array), _) => {
                 let work = async {
-                    let job =
-                        ArrayJob::upload(device, &gpu.programs, task, array, tile, &mut self.run)
-                            .await?;
+                    let job = ArrayJob::upload(
+                        device,
+                        &gpu.programs,
+                        task,
+                        array,
+                        tile,
+                        true,
+                        &mut self.run,
+                    )
+                    .await?;
                     // Each replay filters the last one's output, which may end in infinities. No
                     // later job may find those in its padding.
                     [Scratch::Input, Scratch::Output]
@@ -83,13 +93,12 @@ impl Timer<'_> {
                 (&uploaded, tile.input.start)
             }
         };
+        gpu.require_shaders(task, &mut self.run).await?;
         let work = async {
             let target = bands.blank(device)?;
+            let job = ImageJob { insists: true, ..gpu.image_job(task, bands, origin, &target) };
             for number in 0..tile.mixes.len() {
-                let recording = gpu
-                    .image_job(task, bands, origin, &target)
-                    .record(tile, number, &mut self.run)
-                    .await?;
+                let recording = job.record(tile, number, &mut self.run).await?;
                 self.add(&recording, progress.part(number, tile.mixes.len())).await?;
             }
             Ok(())

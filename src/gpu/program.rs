@@ -42,12 +42,7 @@ impl TableKey {
         // An axis longer than the window changes neither the weights nor the divisors.
         let shape = std::array::from_fn(|axis| shape[axis].min(2 * stencil.radius[axis] + 2));
         let pass = |pass: &Pass| {
-            let algorithm = match pass.algorithm {
-                Algorithm::Fft(cuts) => {
-                    Algorithm::Fft(cuts.map(|cut| Cut { tiles: 0, valid: 0, ..cut }))
-                }
-                other => other,
-            };
+            let algorithm = pass.algorithm.recut(|_, cut| Cut { tiles: 0, valid: 0, ..cut });
             (pass.axes, pass.radius, algorithm)
         };
         Self { stencil: stencil.clone(), shape, passes: plan.passes.iter().map(pass).collect() }
@@ -75,7 +70,7 @@ impl Tables {
                 Algorithm::Direct(unrolling) => Kernel::Direct(Direct::new(weights, unrolling)),
                 Algorithm::General => Kernel::General(General::new(buffers, weights)),
                 Algorithm::Column => Kernel::Column(Column::new(buffers, weights)),
-                Algorithm::Fft(cuts) => {
+                Algorithm::Fft(cuts) | Algorithm::LoopedFft(cuts) => {
                     Kernel::Fft(Fft::new(device, pass, &weights, cuts, &meter).await?)
                 }
             };
@@ -89,11 +84,11 @@ impl Tables {
 
     /// Whether they take so little memory that several can be kept.
     pub fn are_small(&self) -> bool {
-        self.key.passes.iter().all(|(_, radius, algorithm)| match algorithm {
-            Algorithm::Fft([rows, columns]) => {
+        self.key.passes.iter().all(|(_, radius, algorithm)| match algorithm.cuts() {
+            Some([rows, columns]) => {
                 rows.size * columns.size <= 2048 * 2048 && rows.pieces * columns.pieces == 1
             }
-            _ => crate::base::grid::taps(*radius) <= 1e6,
+            None => crate::base::grid::taps(*radius) <= 1e6,
         })
     }
 }
@@ -135,12 +130,12 @@ impl Program {
             divisors.as_ref().map(|(table, sides)| (table, *sides)).unzip();
         let grid = Grid::new(pass, &self.tables.key.stencil, classes);
         let sweep = Sweep { pass, grid, reciprocals, input, output };
-        Recording::from_iter(match (kernel, pass.algorithm) {
+        Recording::from_iter(match (kernel, pass.algorithm.cuts()) {
             (Kernel::Direct(direct), _) => vec![direct.launch(&sweep)],
             (Kernel::General(general), _) => vec![general.launch(&sweep)],
             (Kernel::Column(column), _) => vec![column.launch(&sweep)],
-            (Kernel::Fft(fft), Algorithm::Fft(cuts)) => fft.launches(device, &sweep, cuts),
-            (Kernel::Fft(_), _) => unreachable!("tables are kept only for the same algorithm"),
+            (Kernel::Fft(fft), Some(cuts)) => fft.launches(device, &sweep, cuts),
+            (Kernel::Fft(_), None) => unreachable!("tables are kept only for the same algorithm"),
         })
     }
 }

@@ -66,7 +66,7 @@ async fn run_tile(
         Content::Array(array) => {
             let work = async {
                 let mut job =
-                    ArrayJob::upload(device, &gpu.programs, task, array, tile, run).await?;
+                    ArrayJob::upload(device, &gpu.programs, task, array, tile, false, run).await?;
                 device.queue.enqueue(std::mem::take(&mut job.recording), progress).await?;
                 device.queue.wait(progress).await?;
                 let computed = end_kernel(run);
@@ -77,6 +77,7 @@ async fn run_tile(
         Content::Image(image) => {
             let bands = gpu.upload(&image.crop(tile.input)?, progress).await?;
             run.timings.upload += since(started);
+            gpu.require_shaders(task, run).await?;
             let work = async {
                 let target = bands.blank(device)?;
                 let job = gpu.image_job(task, &bands, tile.input.start, &target);

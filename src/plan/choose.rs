@@ -1,7 +1,7 @@
 //! Lists every way that a processor offers, prices each, and takes the cheapest. It knows nothing
 //! of a filter but its radius, and whether it is symmetric and separable.
 
-use super::direct::{Form, unrolling};
+use super::direct::{Form, unrollings};
 use super::extent::{pitch, radius_on};
 use super::pass::{Algorithm, Pass, Plan};
 use super::processor::Processor;
@@ -17,11 +17,12 @@ pub struct Problem<'a> {
     pub window: Block,
 }
 
-/// The cheapest plan whose passes are all `allowed`, if there is one.
+/// The cheapest plan, if there is one. `slowdown` gives the factor by which a pass's cost on this
+/// device differs from the model's, or `None` to rule the pass out.
 pub fn choose(
     problem: Problem,
     processor: Processor,
-    allowed: &dyn Fn(&Pass) -> bool,
+    slowdown: &dyn Fn(&Pass) -> Option<f64>,
 ) -> Option<Plan> {
     let plan = |groups: Vec<[bool; 3]>| {
         let pass = |(number, &axes): (usize, &[bool; 3])| {
@@ -29,7 +30,7 @@ pub fn choose(
             let window = if is_last { problem.window } else { Block::whole(problem.shape) };
             candidates(Problem { window, ..problem }, axes, processor)
                 .into_iter()
-                .filter(allowed)
+                .filter_map(|pass| Some(Pass { cost: pass.cost * slowdown(&pass)?, ..pass }))
                 .min_by(|a, b| a.cost.total_cmp(&b.cost))
         };
         Some(Plan { passes: groups.iter().enumerate().map(pass).collect::<Option<_>>()? })
@@ -65,18 +66,15 @@ fn candidates(problem: Problem, axes: [bool; 3], processor: Processor) -> Vec<Pa
         (shape, radius) = ([1, shape[0], shape[1] * width], [0, radius[0], 0]);
         window = Block::whole(shape);
     }
-    let form = match (stencil.is_separable(), stencil.is_symmetric()) {
-        (true, _) => Form::Separable,
-        (_, true) => Form::Symmetric,
-        _ => Form::Any,
-    };
-    let direct = Algorithm::Direct(unrolling(shape, radius, form));
+    let form = Form::of(stencil);
     let [heights, widths] = [1, 2].map(|axis| {
         fft::cuts(processor, stencil.edge, shape[axis], window.size[axis], radius[axis])
     });
     let ffts = heights.iter().flat_map(|&rows| widths.iter().map(move |&columns| [rows, columns]));
-    [direct, Algorithm::General, Algorithm::Column]
-        .into_iter()
+    let looped = ffts.clone().filter(|cuts| cuts.iter().all(fft::can_loop));
+    (unrollings(shape, radius, form).map(Algorithm::Direct))
+        .chain([Algorithm::General, Algorithm::Column])
+        .chain(looped.map(Algorithm::LoopedFft))
         .chain(ffts.map(Algorithm::Fft))
         .filter_map(|algorithm| {
             let pass = Pass { axes, shape, radius, window, algorithm, cost: 0.0 };

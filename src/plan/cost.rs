@@ -1,7 +1,7 @@
 //! What a pass costs. The unit is the time that the processor takes to copy one float.
 //!
-//! The factors are fitted to `scripts/bench`. Small GPUs have about the same ratio of arithmetic
-//! to memory bandwidth as large ones, so one set of factors ranks the algorithms on both.
+//! The factors are fitted to `scripts/bench`. They are a first guess for any other GPU, and
+//! `gpu/ranking.rs` holds what a device's own timings make of them.
 
 use super::direct::{Form, Unrolling, Walk};
 use super::fft::{self, Cut};
@@ -26,7 +26,11 @@ pub fn of(pass: &Pass, form: Form, processor: Processor) -> Option<f64> {
         return None;
     }
     match processor {
-        Processor::Gpu => on_gpu(pass, form),
+        Processor::Gpu => {
+            let stages =
+                pass.algorithm.cuts().map_or(0.0, |cuts| 3.0 * pairs_and_pieces(pass, cuts).1);
+            Some(gpu_work(pass, form)? + (stages + 1.0) * DISPATCH)
+        }
         Processor::Cpu => on_cpu(pass),
     }
 }
@@ -37,13 +41,14 @@ fn pairs_and_pieces(pass: &Pass, [rows, columns]: [Cut; 2]) -> (f64, f64) {
     ((tiles / 2.0).ceil(), grid::wide_volume([2 * pass.radius[0] + 1, rows.pieces, columns.pieces]))
 }
 
-fn on_gpu(pass: &Pass, form: Form) -> Option<f64> {
+/// The cost on a GPU, without the fixed cost of its dispatches.
+pub fn gpu_work(pass: &Pass, form: Form) -> Option<f64> {
     let [depth, height, width] = pass.shape;
     let [rz, ry, rx] = pass.radius;
     let cells =
         |rows: usize| grid::wide_volume([depth, height.next_multiple_of(rows), width.max(4)]);
     let rows = taps([rz, ry, 0]);
-    let work = match pass.algorithm {
+    Some(match pass.algorithm {
         Algorithm::Direct(Unrolling { block, walk, .. }) => {
             let per_output = match form {
                 Form::Any => taps(pass.radius),
@@ -66,21 +71,22 @@ fn on_gpu(pass: &Pass, form: Form) -> Option<f64> {
         Algorithm::Column => {
             (rz == 0 && rx == 0).then(|| cells(8) * (1.1 + (rows + 8.0) / 40.0))?
         }
-        Algorithm::Fft(cuts @ [rows, columns]) => {
+        Algorithm::Fft(cuts @ [rows, columns]) | Algorithm::LoopedFft(cuts @ [rows, columns]) => {
             let (pairs, pieces) = pairs_and_pieces(pass, cuts);
             let area = rows.size * columns.size;
             // A complex spectrum is twice the size of a real one.
             if form == Form::Any && area > fft::LARGEST_AREA / 2 {
                 return None;
             }
-            let pair = fft::stage_cost(rows.used() + rows.valid, columns.size, false)
-                + fft::stage_cost(columns.size, rows.size, true);
+            let is_looped = matches!(pass.algorithm, Algorithm::LoopedFft(_));
+            let stage_cost = if is_looped { fft::looped_stage_cost } else { fft::stage_cost };
+            let pair = stage_cost(rows.used() + rows.valid, columns.size, false)
+                + stage_cost(columns.size, rows.size, true);
             // A lone spectrum is kept between runs; pieces make theirs each time.
             let spectrum = if pieces > 1.0 { 0.6 } else { 0.05 };
-            pieces * ((pairs + spectrum) * pair + 3.0 * DISPATCH)
+            pieces * (pairs + spectrum) * pair
         }
-    };
-    Some(work + DISPATCH)
+    })
 }
 
 fn on_cpu(pass: &Pass) -> Option<f64> {
@@ -90,7 +96,7 @@ fn on_cpu(pass: &Pass) -> Option<f64> {
             let cells = grid::wide_volume([depth, height, width.next_multiple_of(32)]);
             Some(cells * (2.5 + taps(pass.radius) / 12.0))
         }
-        Algorithm::General | Algorithm::Column => None,
+        Algorithm::General | Algorithm::Column | Algorithm::LoopedFft(_) => None,
         Algorithm::Fft(cuts @ [rows, columns]) => {
             let (pairs, pieces) = pairs_and_pieces(pass, cuts);
             let area = (rows.size * columns.size) as f64;

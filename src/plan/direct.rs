@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::grid::{self, Block, Dims};
+use crate::spec::stencil::Stencil3;
 
 /// The structure of the weights that a direct shader makes use of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -10,6 +11,16 @@ pub enum Form {
     Any,
     Symmetric,
     Separable,
+}
+
+impl Form {
+    pub fn of(stencil: &Stencil3) -> Self {
+        match (stencil.is_separable(), stencil.is_symmetric()) {
+            (true, _) => Self::Separable,
+            (_, true) => Self::Symmetric,
+            _ => Self::Any,
+        }
+    }
 }
 
 /// How a direct shader shares the outputs among its threads.
@@ -44,23 +55,25 @@ pub fn interior(shape: Dims, radius: Dims, [slices, rows]: [usize; 2]) -> Block 
     interior
 }
 
-/// A taller block reads each row for more outputs, and takes more registers. Below radius 5 memory
-/// sets the pace, and the many threads of blocks keep it busier than strips do.
-pub fn unrolling(shape: Dims, radius: Dims, form: Form) -> Unrolling {
+/// The ways to lay a shader over an array. A taller block reads each row for more outputs, and takes
+/// more registers. Below radius 5 memory sets the pace, and the many threads of blocks keep it
+/// busier than strips do.
+pub fn unrollings(shape: Dims, radius: Dims, form: Form) -> impl Iterator<Item = Unrolling> {
     let block = match radius {
         _ if shape[1] < 4 => [1, 1],
         [1, 1, 1] => [4, 2],
         [(1..), _, _] => [2, 2],
         _ => [1, 4],
     };
-    let (walk, wide_block) = match radius {
-        [0, (5..), _] if form != Form::Any => (Walk::Strips, [1, 1]),
-        [0, 3..=4, 0..=5] if form != Form::Any => (Walk::Blocks, [1, 8]),
-        _ => (Walk::Blocks, block),
-    };
-    let inner_cells = 4.0 * grid::wide_volume(interior(shape, radius, wide_block).size);
-    match inner_cells < 0.85 * grid::wide_volume(shape) {
-        true => Unrolling { form, block, walk: Walk::Narrow },
-        false => Unrolling { form, block: wide_block, walk },
-    }
+    let is_symmetric = form != Form::Any;
+    let tall = if is_symmetric && matches!(radius, [0, 3..=4, 0..=5]) { [1, 8] } else { block };
+    let strips = is_symmetric && matches!(radius, [0, (5..), _]);
+    let walks = strips.then_some((Walk::Strips, [1, 1])).into_iter().chain([(Walk::Blocks, tall)]);
+    walks.map(move |(walk, wide_block)| {
+        let inner_cells = 4.0 * grid::wide_volume(interior(shape, radius, wide_block).size);
+        match inner_cells < 0.85 * grid::wide_volume(shape) {
+            true => Unrolling { form, block, walk: Walk::Narrow },
+            false => Unrolling { form, block: wide_block, walk },
+        }
+    })
 }

@@ -145,11 +145,12 @@ impl Edit {
                 layers.push(Layer { bounds, mask, effect, strength, corner });
             }
         }
-        // The sorts are stable, and a fill is the strongest of all.
-        match options.overlap {
-            Overlap::Later => layers.sort_by_key(|layer| layer.strength.is_infinite()),
-            Overlap::Strongest => layers.sort_by(|a, b| a.strength.total_cmp(&b.strength)),
-        }
+        // The sort is stable, and a fill is the strongest of all.
+        let rank = |layer: &Layer| match options.overlap {
+            Overlap::Later => f64::from(layer.strength.is_infinite()),
+            Overlap::Strongest => layer.strength,
+        };
+        layers.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
         Ok(Self { context, layers })
     }
 

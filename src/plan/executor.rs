@@ -16,8 +16,7 @@ use crate::data::content::Content;
 pub struct Task<'a> {
     pub edit: &'a Edit,
     pub changes: &'a Changes,
-    /// A GPU then prefers the shaders that it has compiled. If the result stays with it, it may
-    /// return before the work is done.
+    /// If the result stays with a GPU, that may then return before the work is done.
     pub interactive: bool,
     pub progress: Progress<'a>,
 }

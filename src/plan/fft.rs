@@ -12,7 +12,9 @@ use crate::spec::edge::Edge;
 const LARGEST_SIZE: usize = 4096;
 /// The most points in a tile.
 pub const LARGEST_AREA: usize = LARGEST_SIZE * LARGEST_SIZE;
-/// A GPU transform is one of these radices, then one or two of radix 16.
+/// The points that a workgroup of the looped FFT holds. Twin: `POINTS` in `shaders/looped_fft.wgsl`.
+pub const LOOPED_POINTS: usize = 2048;
+/// An unrolled GPU transform is one of these radices, then one or two of radix 16.
 const FIRST_RADICES: [usize; 10] = [2, 3, 4, 5, 6, 8, 9, 10, 12, 16];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,6 +66,16 @@ pub fn stage_cost(lines: usize, size: usize, is_columns: bool) -> f64 {
         _ => short + (long - short) * size as f64 / 2560.0,
     };
     lines as f64 * size as f64 * per_point
+}
+
+/// The same for the looped FFT.
+pub fn looped_stage_cost(lines: usize, size: usize, is_columns: bool) -> f64 {
+    lines as f64 * size as f64 * if is_columns { 13.0 } else { 6.5 }
+}
+
+/// Whether the looped FFT has a transform of this size.
+pub fn can_loop(cut: &Cut) -> bool {
+    cut.size.is_power_of_two() && cut.size <= LOOPED_POINTS
 }
 
 fn sizes(processor: Processor) -> Vec<usize> {

@@ -1,6 +1,6 @@
 //! How tests and benchmarks reach each algorithm.
 
-use super::pass::{Algorithm, Method, Pass};
+use super::pass::{Method, Pass};
 
 /// Limits on the planner's choice.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -21,8 +21,8 @@ impl Forced {
     pub(crate) fn allows(&self, pass: &Pass) -> bool {
         let method = pass.algorithm.method();
         let along_rows = method == Method::General && pass.radius[..2] == [0, 0];
-        let sized = match (pass.algorithm, self.fft_size) {
-            (Algorithm::Fft(cuts), Some(size)) => cuts.map(|cut| cut.size) == size,
+        let sized = match (pass.algorithm.cuts(), self.fft_size) {
+            (Some(cuts), Some(size)) => cuts.map(|cut| cut.size) == size,
             _ => true,
         };
         sized

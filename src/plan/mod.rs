@@ -28,6 +28,7 @@ pub mod warnings;
 
 pub use changes::Changes;
 pub use choose::{Problem, choose};
+pub use cost::gpu_work;
 pub use direct::{Form, Unrolling, Walk, interior};
 pub use edit::Edit;
 pub use extent::pitch;

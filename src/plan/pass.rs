@@ -20,8 +20,10 @@ pub enum Method {
     General,
     /// The same, for weights that lie along a column.
     Column,
-    /// Overlap-save convolution of tiles.
+    /// Overlap-save convolution of tiles. On a GPU, by shaders unrolled for one size of tile.
     Fft,
+    /// The same, by one shader that loops, and so serves any size.
+    LoopedFft,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +33,7 @@ pub enum Algorithm {
     Column,
     /// The cuts along the height and the width.
     Fft([Cut; 2]),
+    LoopedFft([Cut; 2]),
 }
 
 impl Algorithm {
@@ -40,6 +43,25 @@ impl Algorithm {
             Self::General => Method::General,
             Self::Column => Method::Column,
             Self::Fft(_) => Method::Fft,
+            Self::LoopedFft(_) => Method::LoopedFft,
+        }
+    }
+
+    /// The cuts of either FFT.
+    pub fn cuts(&self) -> Option<[Cut; 2]> {
+        match *self {
+            Self::Fft(cuts) | Self::LoopedFft(cuts) => Some(cuts),
+            _ => None,
+        }
+    }
+
+    /// With any cuts changed by a function of their axis.
+    pub fn recut(self, change: impl Fn(usize, Cut) -> Cut) -> Self {
+        let changed = |[rows, columns]: [Cut; 2]| [change(1, rows), change(2, columns)];
+        match self {
+            Self::Fft(cuts) => Self::Fft(changed(cuts)),
+            Self::LoopedFft(cuts) => Self::LoopedFft(changed(cuts)),
+            other => other,
         }
     }
 }
@@ -98,11 +120,8 @@ impl Plan {
     /// Notes where the `output` of this plan begins, and where the FFT's own tiles do.
     pub fn add_seams(&self, output: Block, seams: &mut grid::Lattice) {
         let mut steps = output.size;
-        if let Some(&Pass {
-            algorithm: Algorithm::Fft([rows, columns]),
-            axes: [_, true, true],
-            ..
-        }) = self.passes.last()
+        if let Some(Pass { algorithm, axes: [_, true, true], .. }) = self.passes.last()
+            && let Some([rows, columns]) = algorithm.cuts()
         {
             steps = [steps[0], rows.valid, columns.valid];
         }
@@ -122,6 +141,9 @@ impl Plan {
             Algorithm::General => "general".into(),
             Algorithm::Column => "column".into(),
             Algorithm::Fft([rows, columns]) => format!("fft {}×{}", columns.size, rows.size),
+            Algorithm::LoopedFft([rows, columns]) => {
+                format!("looped fft {}×{}", columns.size, rows.size)
+            }
         };
         self.passes.iter().map(name).collect::<Vec<String>>().join(" + ")
     }

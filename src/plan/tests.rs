@@ -22,7 +22,7 @@ const PICTURE: Dims = [1, 600, 800];
 fn methods(stencil: crate::Result<Stencil>, processor: Processor) -> Vec<Method> {
     let (stencil, shape) = (&stencil.unwrap().for_axes(2).unwrap(), [1, 4096, 4096]);
     let plan =
-        choose(Problem { stencil, shape, window: Block::whole(shape) }, processor, &|_| true);
+        choose(Problem { stencil, shape, window: Block::whole(shape) }, processor, &|_| Some(1.0));
     plan.unwrap().passes.iter().map(|pass| pass.algorithm.method()).collect()
 }
 

@@ -22,7 +22,7 @@ use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::engine::{Backend, Control, Devices, Engine, Picture};
 use crate::file::{self, Format};
-use crate::gpu::{Bands, Gpu, Scene};
+use crate::gpu::{Bands, Gpu, Rankings, Scene};
 
 struct Open {
     picture: Picture,
@@ -77,20 +77,33 @@ pub struct Core {
 #[wasm_bindgen]
 impl Core {
     pub async fn create(options: String, pool: Option<WorkerPool>) -> JsResult<Core> {
-        let EngineOptions { backend, adapters, workers } =
+        let EngineOptions { backend, adapters, workers, ranking } =
             fields::parse("engine's options", &options)?;
         let pool = pool.filter(|_| workers != Some(0)).map(|pool| Rc::new(pool) as Rc<dyn Pool>);
         let cpu = Cpu { pool, ..Cpu::local() };
         let (backend, adapters) = (backend.and_then(|it| it.0), adapters.unwrap_or_default());
-        let devices = Devices::open(backend, &adapters, cpu).await?;
+        let rankings = Rankings::from_text(&ranking.unwrap_or_default());
+        let devices = Devices::open(backend, &adapters, cpu, rankings).await?;
         Ok(Self { engine: Engine { devices }, pictures: Pictures::default() })
     }
 
     pub fn status(&self) -> JsValue {
         let engine = &self.engine;
-        to_js(
-            &json!({ "backend": engine.backend(), "adapters": engine.adapters(), "warnings": engine.warnings() }),
-        )
+        to_js(&json!({
+            "backend": engine.backend(),
+            "adapters": engine.adapters(),
+            "warnings": engine.warnings(),
+            "ranking": engine.devices.rankings.to_text(),
+        }))
+    }
+
+    /// Spends an idle moment on the GPUs, and tells whether they could use another.
+    pub async fn tune(&mut self, watch: Function) -> JsResult<bool> {
+        let (control, mut has_more) = (control(watch), false);
+        for gpu in &self.engine.devices.gpus {
+            has_more |= gpu.tune(control.progress()).await?;
+        }
+        Ok(has_more)
     }
 
     pub fn memory(&self) -> JsValue {
@@ -115,7 +128,8 @@ impl Core {
 
     #[wasm_bindgen(js_name = openNumbers)]
     pub fn open_numbers(&mut self, numbers: &Numbers) -> JsResult {
-        let content = numbers.to_content()?;
+        let content =
+            numbers.to_content(if self.engine.backend() == Backend::Gpu { 1 } else { 2 })?;
         let format = if content.as_image().is_some() { Format::Png } else { Format::Npy };
         Ok(self.pictures.add(content, format, &[], &[], 0.0))
     }

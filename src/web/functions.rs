@@ -99,7 +99,7 @@ pub async fn verify(
     let backend: Option<Backend> = fields::parse("evidence's backend", &backend)?;
     let seams =
         fields::parse::<Option<Vec<Vec<usize>>>>("evidence's seams", &seams)?.unwrap_or_default();
-    let (original, result) = (original.to_content()?, result.to_content()?);
+    let (original, result) = (original.to_content(2)?, result.to_content(2)?);
     let seams = grid::pad_axes(&seams.iter().take(3).map(Vec::as_slice).collect::<Vec<_>>(), &[])
         .map(Vec::from);
     let is_from_gpu = backend == Some(Backend::Gpu);

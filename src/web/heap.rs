@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::data::content::Content;
 
 /// Below these sizes, of a content and of a hole, moving it is not worth the time.
-const LARGE_BYTES: usize = 128 << 20;
+const LARGE_BYTES: usize = 256 << 20;
 const LARGE_HOLE_BYTES: usize = 64 << 20;
 const PIECE_BYTES: usize = 8 << 20;
 /// Room for the small blocks that come between the big ones.

@@ -25,6 +25,8 @@ record!(EngineOptions {
     adapters: Option<Vec<AdapterId>>,
     /// The most CPU workers to start; 0 keeps all work on the calling thread.
     workers: Option<usize>,
+    /// An earlier engine's `ranking`, which spares this one the timing.
+    ranking: Option<String>,
 });
 
 record!(StencilOptions {

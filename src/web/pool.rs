@@ -53,12 +53,12 @@ impl Pool for WorkerPool {
 
 async fn output_of(answer: JsFuture) -> Result<Option<Content>> {
     let output = answer.await.map_err(|_| Error::Cancelled)?;
-    (!output.is_null()).then(|| output.unchecked_into::<Numbers>().to_content()).transpose()
+    (!output.is_null()).then(|| output.unchecked_into::<Numbers>().to_content(2)).transpose()
 }
 
 /// Runs, on a worker, a job that the pool has posted.
 #[wasm_bindgen(js_name = runJob)]
 pub fn run_job(job: &[u8], input: &Numbers) -> JsResult {
     let job: Job = postcard::from_bytes(job).expect("the same wasm wrote the job");
-    Ok(to_numbers(&run_now(job.run_on_crop(&input.to_content()?, Progress::default()))?))
+    Ok(to_numbers(&run_now(job.run_on_crop(&input.to_content(2)?, Progress::default()))?))
 }

@@ -48,6 +48,8 @@ named!(
 
 field!(bool as "boolean", |key, value| value.as_bool().ok_or_else(|| refuse(key, "true or false", &value)));
 
+field!(String as "string", |key, value| value.as_str().map(String::from).ok_or_else(|| refuse(key, "text", &value)));
+
 field!(f64 as "number", |key, value| value.as_f64().ok_or_else(|| refuse(key, "a finite number", &value)));
 
 field!(usize as "number", |key, value| match value.as_f64() {

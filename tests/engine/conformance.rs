@@ -97,6 +97,27 @@ async fn gpu_fft() {
     suite(engine, "fft").await;
 }
 
+#[async_test]
+async fn gpu_looped_fft() {
+    let engine = &mut engine(Backend::Gpu, only(Method::LoopedFft)).await;
+    suite(engine, "looped fft").await;
+    // Every size along each axis, with one tile just filled and a second just begun.
+    for side in (5..=11).map(|bits| 1 << bits) {
+        for (size, extra) in [([32, side], 0), ([32, side], 1), ([side, 32], 0), ([side, 32], 1)] {
+            let forced = Forced { fft_size: Some(size), ..only(Method::LoopedFft) };
+            gpublur::testing::force(engine, forced);
+            let shape = size.map(|side| side - 4 + extra);
+            conforms(engine, &pattern(&shape), at_edge(Stencil::manhattan(2), Edge::Wrap)).await;
+            conforms(engine, &pattern(&shape), uneven_kernel(2, 2)).await;
+        }
+    }
+    gpublur::testing::force(engine, only(Method::LoopedFft));
+    for edge in [Edge::Renormalize, Edge::Reflect] {
+        let in_pieces = at_edge(Stencil::manhattan([1, 2100]), edge);
+        conforms(engine, &pattern(&[2, 3000]), in_pieces).await;
+    }
+}
+
 /// The transforms of these first radices along both axes, with one tile just filled and a second
 /// just begun. Chromium's software adapter would take ten minutes to compile them all.
 #[cfg(not(target_arch = "wasm32"))]
@@ -196,8 +217,10 @@ async fn a_cube_at_the_largest_radius_keeps_its_mean_under_wrap() {
 async fn rounding_does_not_build_up_over_many_steps() {
     let nearly_flat = array(&[8, 12], noise(96).iter().map(|x| 1.0 + 0.1 * x).collect::<Vec<_>>());
     let fft = Forced { fft_size: Some([48, 80]), ..only(Method::Fft) };
-    for backend in [Backend::Gpu, Backend::Cpu] {
-        for (forced, steps) in [(only(Method::Direct), 128), (fft, 32)] {
+    let on_both = [(only(Method::Direct), 128), (fft, 32)];
+    let on_gpu = [(only(Method::General), 128), (only(Method::LoopedFft), 32)];
+    for (backend, more) in [(Backend::Gpu, &on_gpu[..]), (Backend::Cpu, &[])] {
+        for &(forced, steps) in on_both.iter().chain(more) {
             let engine = &mut lent_engine(backend, forced).await;
             for edge in [Edge::Renormalize, Edge::Reflect] {
                 for stencil in [

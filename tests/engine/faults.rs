@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use gpublur::testing::{self, Forced, Method};
-use gpublur::{AdapterId, Backend, Control, Error, Options, Stencil};
+use gpublur::{AdapterId, Backend, Control, Error, Options, Picture, Stencil};
 
 use crate::support::*;
 
@@ -38,10 +38,23 @@ async fn a_device_destroyed_in_mid_job_is_replaced() {
 async fn an_algorithm_that_the_driver_gets_wrong_is_avoided() {
     let (content, stencil) = (pattern(&[64, 64]), Stencil::manhattan(1).unwrap());
     let engine =
-        &mut engine(Backend::Gpu, Forced { broken: Some(Method::Direct), ..plain() }).await;
+        &mut engine(Backend::Gpu, Forced { broken: Some(Method::General), ..plain() }).await;
     let first = filter(engine, &content, stencil.clone()).await;
-    assert!(first.report.warnings[0].contains("Direct"));
-    assert_eq!(conforms(engine, &content, stencil).await, "general");
+    assert!(first.report.warnings[0].contains("miscomputes the shader “general”"));
+    assert_ne!(conforms(engine, &content, stencil).await, "general");
+}
+
+#[async_test]
+async fn a_first_job_runs_on_a_looping_shader() {
+    let (engine, stencil) =
+        (&mut engine(Backend::Gpu, plain()).await, Stencil::manhattan(1).unwrap());
+    assert_eq!(conforms(engine, &pattern(&[64, 64]), stencil.clone()).await, "general");
+    let wide = Stencil::manhattan(60).unwrap();
+    assert!(conforms(engine, &pattern(&[200, 200]), wide).await.starts_with("looped fft"));
+    // A measurement is of the best plan, which later jobs then have at hand.
+    let (mut picture, control) = (Picture::new(pattern(&[64, 64])), Control::default());
+    let measured = picture.measure(engine, &stencil.clone().into(), Backend::Gpu, &control).await;
+    assert_eq!(conforms(engine, &pattern(&[64, 64]), stencil).await, measured.unwrap().algorithm);
 }
 
 #[async_test]
@@ -51,7 +64,8 @@ async fn with_no_sound_algorithm_the_cpu_does_the_job() {
     let (content, options) = (pattern(&[9, 9]), Stencil::manhattan(1).unwrap().into());
     let filtered = engine.filter(&content, &options).await.unwrap();
     assert_eq!(filtered.report.backend, Backend::Cpu);
-    assert!(filtered.report.warnings[0].contains("The CPU did this job"));
+    let [cause, remedy] = &filtered.report.warnings[..] else { panic!("{:?}", filtered.report) };
+    assert!(cause.contains("miscomputes") && remedy.contains("The CPU did this job"));
     assert!(filtered.verify(&content, &options).await.unwrap().passed);
 }
 

@@ -51,6 +51,7 @@ async fn gpu_loops() {
 
 #[async_test]
 async fn gpu_fft() {
+    random_jobs(Backend::Gpu, only(Method::LoopedFft), 1, false).await;
     random_jobs(Backend::Gpu, Forced { fft_size: Some([32, 48]), ..only(Method::Fft) }, 1, false)
         .await;
 }

@@ -3,6 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { test as base, expect } from "@playwright/test";
+import { asHardware, inEngineWorker } from "./drivers.js";
 import { pngFile, readPng } from "./pictures.js";
 import { startHost } from "./server.js";
 
@@ -169,9 +170,11 @@ export class App {
 export const test = base.extend({
   backend: ["cpu", { option: true }],
 
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
-  host: async ({}, use) => {
+  playsHardware: [false, { option: true }],
+
+  host: async ({ playsHardware }, use) => {
     const host = await startHost(SITE);
+    if (playsHardware) host.intercept = inEngineWorker(asHardware);
     await use(host);
     host.stop();
   },

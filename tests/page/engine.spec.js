@@ -1,39 +1,7 @@
 // The JavaScript API where Node cannot test it: on a GPU, on several, and over a pool of workers.
 
-import { fileURLToPath } from "node:url";
-import { test as base, expect } from "./app.js";
-import { startHost } from "./server.js";
-
-const PACKAGE = fileURLToPath(new URL("../../pkg", import.meta.url));
-
-/** Runs in the page, and leaves there the package and the means to compare with the reference. */
-async function load() {
-  const { default: init, Engine } = await import("./gpublur.js");
-  await init();
-  const serial = await Engine.create({ backend: "serial" });
-  Object.assign(globalThis, {
-    Engine,
-    noise: (length) => Float32Array.from({ length }, (_, i) => Math.abs(Math.sin(i * i))),
-    /** The backend that ran, and whether it kept the tolerance. */
-    async check(engine, ...job) {
-      const { data, backend, warnings } = await engine.filterArray(...job);
-      const expected = (await serial.filterArray(...job)).data;
-      const isRight = expected.every((value, i) => Math.abs(value - data[i]) <= 1e-5);
-      return { backend, isRight, warnings };
-    },
-  });
-}
-
-const test = base.extend({
-  page: async ({ page }, use) => {
-    const host = await startHost(PACKAGE);
-    await page.route(host.url, (route) => route.fulfill({ contentType: "text/html", body: "" }));
-    await page.goto(host.url);
-    await page.evaluate(load);
-    await use(page);
-    host.stop();
-  },
-});
+import { asHardware } from "./drivers.js";
+import { expect, test } from "./library.js";
 
 test("calls overlap, and cancelled ones spare the rest @gpu", async ({ page, backend }) => {
   let workers = 0;
@@ -117,12 +85,8 @@ test("a save reports a read-back only if it made one @gpu-only", async ({ page }
 test("with regions, a frame is one submission and reads nothing back @gpu-only", async ({
   page,
 }) => {
+  await page.evaluate(asHardware);
   const frames = await page.evaluate(async () => {
-    // The engine draws to a canvas only on an adapter that it takes for hardware.
-    const hardware = { isFallbackAdapter: false, description: "", vendor: "a", architecture: "b" };
-    for (const [key, value] of Object.entries(hardware)) {
-      Object.defineProperty(GPUAdapterInfo.prototype, key, { get: () => value });
-    }
     let calls = {};
     for (const [{ prototype }, name] of [
       [GPUQueue, "submit"],

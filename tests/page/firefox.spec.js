@@ -1,11 +1,13 @@
-// The main job in a stock Firefox, which Playwright cannot drive.
+// The page and the package in a stock Firefox, which Playwright cannot drive.
 
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { By } from "selenium-webdriver";
 import firefox from "selenium-webdriver/firefox.js";
-import { expect, test } from "./app.js";
+import { test as base, expect } from "./app.js";
+import { asHardware, inEngineWorker, watched } from "./drivers.js";
+import { load, PACKAGE } from "./library.js";
 import { expectPixels, filtered, manhattan, noise, pngFile, readPng } from "./pictures.js";
 
 /** Finds a program here, since Selenium would otherwise download one. */
@@ -21,33 +23,96 @@ function findProgram(...names) {
   return found;
 }
 
-test("uploads, blurs, verifies and downloads @firefox", async ({ host }, { outputDir }) => {
-  const image = noise();
-  await mkdir(outputDir, { recursive: true });
-  await writeFile(join(outputDir, "noise.png"), pngFile(image).buffer);
-  const options = new firefox.Options()
-    .setBinary(findProgram("firefox-esr", "firefox"))
-    .addArguments("-headless")
-    .setPreference("browser.download.folderList", 2)
-    .setPreference("browser.download.dir", outputDir);
-  const service = new firefox.ServiceBuilder(findProgram("geckodriver")).build();
-  const driver = firefox.Driver.createSession(options, service);
-  const find = (selector) => driver.findElement(By.css(selector));
+const { prefs } = JSON.parse(await readFile(new URL("../../webdriver.json", import.meta.url)))[
+  "moz:firefoxOptions"
+];
 
-  try {
-    await driver.get(host.url);
-    await find("input[type=file]").sendKeys(join(outputDir, "noise.png"));
-    await find("#radius").clear();
-    await find("#radius").sendKeys("3");
-    await find("#verify").click();
-    await expect.poll(() => find("[role=status]").getText()).toContain("Verified on all 6,144");
-    await find("#download").click();
-    await expect(async () => {
-      const saved = readPng(await readFile(join(outputDir, "noise-blurred.png")));
-      expectPixels(saved, filtered(image, manhattan, 3));
-    }).toPass({ timeout: 60_000 });
-    expect(await find("[role=alert]").getText()).toBe("");
-  } finally {
+const test = base.extend({
+  hasWebGpu: [true, { option: true }],
+
+  driver: async ({ hasWebGpu }, use, { outputDir }) => {
+    const options = new firefox.Options()
+      .setBinary(findProgram("firefox-esr", "firefox"))
+      .addArguments("-headless")
+      .setPreference("browser.download.folderList", 2)
+      .setPreference("browser.download.dir", outputDir);
+    for (const name of Object.keys(prefs)) options.setPreference(name, hasWebGpu);
+    const service = new firefox.ServiceBuilder(findProgram("geckodriver"))
+      .setEnvironment({ ...process.env, MOZ_DISABLE_GPU_SANDBOX: "1" })
+      .build();
+    const driver = firefox.Driver.createSession(options, service);
+    await driver.manage().setTimeouts({ script: 120_000 });
+    await use(driver);
     await driver.quit();
+  },
+});
+
+for (const backend of ["CPU", "GPU"]) {
+  test.describe(`on the ${backend}`, () => {
+    test.use({ hasWebGpu: backend === "GPU" });
+
+    test("uploads, blurs, verifies and downloads @firefox", async ({ host, driver }, info) => {
+      const [image, { outputDir }] = [noise(), info];
+      await mkdir(outputDir, { recursive: true });
+      await writeFile(join(outputDir, "noise.png"), pngFile(image).buffer);
+      if (backend === "GPU") host.intercept = inEngineWorker(asHardware);
+      const find = (selector) => driver.findElement(By.css(selector));
+
+      await driver.get(host.url);
+      await find("input[type=file]").sendKeys(join(outputDir, "noise.png"));
+      await find("#radius").clear();
+      await find("#radius").sendKeys("3");
+      await find("#verify").click();
+      await expect.poll(() => find("[role=status]").getText()).toContain("Verified on all 6,144");
+      await find("#download").click();
+      await expect(async () => {
+        const saved = readPng(await readFile(join(outputDir, "noise-blurred.png")));
+        expectPixels(saved, filtered(image, manhattan, 3));
+      }).toPass({ timeout: 60_000 });
+      expect(await find("#timings-summary").getText()).toContain(backend);
+      expect(await find("[role=status]").getText()).not.toMatch(/GPU/);
+      expect(await find("[role=alert]").getText()).toBe("");
+    });
+  });
+}
+
+/** Runs in the page. For each frame and each small array: whether it is right, and its time. */
+async function twentyOfEach() {
+  const engine = await Engine.create();
+  const picture = await engine.open(photo(64, 48));
+  const screen = new OffscreenCanvas(64, 48).getContext("2d");
+  const [frames, arrays] = [[], []];
+  for (let x = 0; x < 20; x++) {
+    const start = performance.now();
+    const line = { shape: "rectangle", x, y: 0, width: 1, height: 9, effect: "fill" };
+    const regions = [line, { shape: "ellipse", x, y: 20, width: 20, height: 20 }];
+    const { backend, warnings } = await picture.filter({ regions, interactive: true });
+    screen.drawImage(await picture.draw({ width: 64, height: 48 }), 0, 0);
+    const isRight = `${screen.getImageData(x, 4, 1, 1).data}` === "0,0,0,255";
+    frames.push({ backend, isRight, warnings, ms: performance.now() - start });
+  }
+  for (let turn = 0; turn < 20; turn++) {
+    const start = performance.now();
+    const outcome = await check(engine, noise(64 * 64), [64, 64], { radius: 1 });
+    arrays.push({ ...outcome, ms: performance.now() - start });
+  }
+  return { frames, arrays, devices: seen.devices };
+}
+
+test("twenty frames open one device, and wait on no timer @firefox", async ({ host, driver }) => {
+  host.root = PACKAGE;
+  host.intercept = (file, _, response) =>
+    file === "index.html" && response.writeHead(200, { "Content-Type": "text/html" }).end();
+  await driver.get(host.url);
+  // WebDriver would give each script a global object of its own.
+  const evaluate = (run) => driver.executeScript("return window.eval(arguments[0])", `(${run})()`);
+  for (const play of [load, asHardware, watched]) await evaluate(play);
+  const { devices, ...calls } = await evaluate(twentyOfEach);
+  expect(devices).toBe(1);
+  for (const outcomes of Object.values(calls)) {
+    expect(outcomes).toMatchObject(Array(20).fill({ backend: "gpu", isRight: true, warnings: [] }));
+    // Left alone, Firefox reports finished work every 100 ms. Calls that waited for that would all
+    // take so long, however quick the machine.
+    expect(outcomes.filter(({ ms }) => ms < 80).length).toBeGreaterThanOrEqual(10);
   }
 });

@@ -16,7 +16,7 @@ import {
 
 const image = noise();
 
-test("uploads, blurs, verifies and downloads @gpu", async ({ app, page }) => {
+test("uploads, blurs, verifies and downloads @gpu @hardware", async ({ app, page }) => {
   await app.visit();
   // No step waits for the one before it, as a quick visitor would not.
   await page.locator("input[type=file]").setInputFiles(pngFile(image));
@@ -97,7 +97,10 @@ test("the slider moves in ones at its low end, and ends at 500", async ({ app })
   await expect(app.radius).toHaveValue("500");
 });
 
-test("the newest slider value wins, and each is timed to its frame @gpu", async ({ app, page }) => {
+test("the newest slider value wins, and each is timed to its frame @gpu @hardware", async ({
+  app,
+  page,
+}) => {
   await app.start(image);
   const places = [1, 79, 29, 60, 9, 2];
   const radii = [1, 500, 40, 200, 9, 2];
@@ -272,5 +275,32 @@ test("lists the devices, and runs on the one chosen @gpu-only", async ({ app, pa
     await expect(ran).toHaveText(label);
     await expect(page).toHaveURL(link);
     expectPixels(await app.saved(), filtered(image, manhattan, 5));
+  }
+});
+
+test("the GPU's ranking is kept for the next visit @hardware-only", async ({ app, page }) => {
+  const kept = () => page.evaluate(() => JSON.parse(localStorage["gpublur.ranking"]));
+  await app.start(noise());
+  let radius = 0;
+  await expect(async () => {
+    await page.waitForTimeout(2000);
+    await app.radius.fill(String(++radius));
+    await app.settled();
+    expect((await kept()).ranking).toContain('"speed"');
+  }).toPass();
+
+  // No timing would give this speed.
+  const item = await kept();
+  expect(item.v).toBe(1);
+  item.ranking = item.ranking.replace(/"speed":[^,}]+/, '"speed":12345678912.0');
+  for (const [browser, isKept] of [
+    [item.browser, true],
+    ["an older browser", false],
+  ]) {
+    await page.goto(`${app.url}manifest.webmanifest`);
+    const text = JSON.stringify({ ...item, browser });
+    await page.evaluate((text) => localStorage.setItem("gpublur.ranking", text), text);
+    await app.start(noise());
+    expect((await kept()).ranking.includes("12345678912")).toBe(isKept);
   }
 });

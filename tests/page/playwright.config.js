@@ -23,7 +23,7 @@ export default defineConfig({
   projects: [
     {
       name: "no-webgpu",
-      grepInvert: /@gpu-only|@firefox/,
+      grepInvert: /@gpu-only|@hardware-only|@firefox/,
       use: { backend: "cpu", launchOptions: chromium(["--disable-gpu"]) },
     },
     {
@@ -33,6 +33,14 @@ export default defineConfig({
       workers: 1,
       use: { backend: "gpu", launchOptions: chromium(SOFTWARE_GPU) },
     },
-    { name: "firefox", grep: /@firefox/ },
+    {
+      name: "hardware",
+      grep: /@hardware/,
+      // So that the two do not share the adapter. To run it alone, pass --no-deps.
+      dependencies: ["webgpu"],
+      workers: 1,
+      use: { backend: "gpu", playsHardware: true, launchOptions: chromium(SOFTWARE_GPU) },
+    },
+    { name: "firefox", grep: /@firefox/, workers: 1 },
   ],
 });

@@ -22,7 +22,10 @@ const FACE = [10, 10, 40, 34];
 const PLATE = [54, 30, 90, 54];
 const BLACK = [0, 0, 0, 255];
 
-test("hides two things, and leaves every other pixel as it was @gpu", async ({ app, page }) => {
+test("hides two things, and leaves every other pixel as it was @gpu @hardware", async ({
+  app,
+  page,
+}) => {
   await app.start(image);
   await app.draw("Rectangle", image, FACE);
   // A small region gets the least default sigma, which is 8.

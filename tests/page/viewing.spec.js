@@ -15,7 +15,7 @@ import {
 
 const image = noise();
 
-test("at 100% the screen shows what is saved, and the original beside or under it @gpu", async ({
+test("at 100% the screen shows what is saved, and the original beside or under it @gpu @hardware", async ({
   app,
   page,
 }) => {

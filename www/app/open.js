@@ -9,6 +9,7 @@ import { engine } from "./engine.js";
 import { FILTERS } from "./filters.js";
 import { checkLink, refuse } from "./link.js";
 import { say } from "./messages.js";
+import { keptRanking } from "./ranking.js";
 import { DEFAULT_SETTINGS } from "./settings.js";
 import { changeSettings, state, update } from "./state.js";
 import { abortError, isAbort, load, messageOf } from "./tasks.js";
@@ -44,7 +45,7 @@ async function startEngine() {
 
 /** @param {Device} device @param {TaskControl} [control] */
 async function useDevice(device, control) {
-  const info = await engine.call("start", device, control);
+  const info = await engine.call("start", { device, ranking: keptRanking() }, control);
   update({ device, engine: info, timings: { decode: state.timings.decode, kernels: {} } });
 }
 
@@ -69,6 +70,7 @@ function opening(label, action) {
       const name = isSample ? SAMPLE_NAMES[content] : content.name;
       const source = { id: nextSourceId++, name, content };
       const opened = await engine.call("open", { device: state.device, source }, control);
+      performance.mark("gpublur:opened");
       if (!isOfBatch || opened.info.kind === "array") clearRegions();
       show({ ...opened, file }, settingsAtClick);
     });

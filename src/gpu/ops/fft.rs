@@ -1,4 +1,4 @@
-//! Overlap-save convolution, by `shaders/shared/fft.wgsl` and the three passes beside it.
+//! Overlap-save convolution, by the three `shaders/fft_*.wgsl`, or by `shaders/looped_fft.wgsl`.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -9,13 +9,13 @@ use super::blocks::Sweep;
 use super::grid::{Grid, xyz};
 use crate::base::error::Result;
 use crate::base::progress::Meter;
-use crate::gpu::runtime::{Buffer, Device, Launch, ORDINARY_BYTES, Recording, Scratch, Slot};
+use crate::gpu::runtime::{Buffer, Device, Launch, Recording, Scratch, Slot};
 use crate::gpu::shader::{RENORMALIZE_ROWS, Shader, Stage, teams_per_group, twiddle};
-use crate::plan::Pass;
-use crate::plan::fft::{self, Cut};
+use crate::plan::fft::{self, Cut, LOOPED_POINTS};
+use crate::plan::{Algorithm, Pass};
 use crate::weights::Weights;
 
-/// Twin: `Tiles` in `shaders/shared/fft.wgsl`.
+/// Twin: `Tiles` in `shaders/shared/tiles.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Tiles {
@@ -38,14 +38,19 @@ struct Tiles {
 /// A piece of the weights: its centre, and its values as `Fft::spectrum_launches` reads them.
 type Piece = ([isize; 3], Rc<Buffer>);
 
+enum Twiddles {
+    /// For the rows and the columns.
+    Unrolled([Rc<Buffer>; 2]),
+    Looped(Rc<Buffer>),
+}
+
 pub struct Fft {
     /// Of these only the sizes and the pieces count; each launch brings its own tiles.
     cuts: [Cut; 2],
     /// Whether the pieces are symmetric, so that they are stored by a quarter and have real spectra.
     is_real: bool,
     pieces: Vec<Piece>,
-    /// For the rows and the columns.
-    twiddles: [Rc<Buffer>; 2],
+    twiddles: Twiddles,
     spectrum: Rc<Buffer>,
     /// Whether a lone piece's spectrum has been made.
     has_spectrum: Cell<bool>,
@@ -77,11 +82,19 @@ impl Fft {
             }
             pieces.push((centre, buffers.table_of("weights", &values)));
         }
+        let twiddles = if matches!(pass.algorithm, Algorithm::LoopedFft(_)) {
+            let roots = (0..LOOPED_POINTS).flat_map(|turns| twiddle(turns, LOOPED_POINTS));
+            Twiddles::Looped(buffers.table("twiddles", roots))
+        } else {
+            Twiddles::Unrolled(
+                [columns, rows].map(|it| buffers.table("twiddles", twiddles(it.size))),
+            )
+        };
         Ok(Self {
             cuts,
             is_real,
             pieces,
-            twiddles: [columns, rows].map(|cut| buffers.table("twiddles", twiddles(cut.size))),
+            twiddles,
             spectrum: buffers.borrow(Scratch::Spectrum, area * if is_real { 4 } else { 8 }),
             has_spectrum: Cell::new(false),
         })
@@ -96,7 +109,8 @@ impl Fft {
         let window = sweep.pass.window;
         let count = window.size[0] * rows.tiles * columns.tiles;
         let (pairs, pair_bytes) = (count.div_ceil(2), 8 * rows.size * columns.size);
-        let batch = pairs.div_ceil(pairs.div_ceil(ORDINARY_BYTES / pair_bytes));
+        let most_pairs = (device.buffers.tile_bytes()[0] / pair_bytes).max(1);
+        let batch = pairs.div_ceil(pairs.div_ceil(most_pairs));
         let work = &device.buffers.scratch(Scratch::FftWork, batch * pair_bytes);
         if let [(_, only)] = &self.pieces[..]
             && !self.has_spectrum.replace(true)
@@ -134,11 +148,11 @@ impl Fft {
                     (Stage::RowsBack, sweep.output),
                 ];
                 launches.extend(stages.map(|(stage, buffer)| {
-                    self.launch(stage, sweep.grid, tiles, batch, [buffer, work])
+                    self.launch(stage, sweep.grid, tiles, batch, [buffer, work], sweep.reciprocals)
                 }));
             }
         }
-        if sweep.reciprocals.is_some() {
+        if sweep.reciprocals.is_some() && matches!(self.twiddles, Twiddles::Unrolled(_)) {
             let launch = sweep.in_blocks(Shader::Renormalize, [1, RENORMALIZE_ROWS]);
             launches
                 .push(Launch { cost: crate::base::grid::wide_volume(sweep.pass.shape), ..launch });
@@ -174,7 +188,7 @@ impl Fft {
         }
         grid.pitch = grid.size[0];
         [(Stage::Rows, weights), (Stage::Columns, &self.spectrum)]
-            .map(|(stage, buffer)| self.launch(stage, grid, tiles, 1, [buffer, work]))
+            .map(|(stage, buffer)| self.launch(stage, grid, tiles, 1, [buffer, work], None))
     }
 
     /// One stage over `pairs` pairs of tiles, between the work buffer and `buffer`.
@@ -185,34 +199,44 @@ impl Fft {
         tiles: Tiles,
         pairs: usize,
         [buffer, work]: [&Rc<Buffer>; 2],
+        reciprocals: Option<&Rc<Buffer>>,
     ) -> Launch {
-        let ([height, width], [along_rows, along_columns]) =
-            (self.cuts.map(|cut| cut.size), &self.twiddles);
-        let (size, lines, buffers) = match stage {
-            Stage::Rows => (
-                width,
-                tiles.used[1],
-                [(Slot::Input, buffer), (Slot::Table, along_rows), (Slot::Output, work)],
-            ),
-            Stage::Columns => (
-                height,
-                width as u32,
-                [(Slot::SecondOutput, buffer), (Slot::Table, along_columns), (Slot::Output, work)],
-            ),
-            Stage::RowsBack => (
-                width,
-                tiles.valid[1],
-                [(Slot::Output, buffer), (Slot::Table, along_rows), (Slot::SecondInput, work)],
-            ),
+        let ([height, width], is_columns) = (self.cuts.map(|it| it.size), stage == Stage::Columns);
+        let (size, lines) = match stage {
+            Stage::Rows => (width, tiles.used[1] as usize),
+            Stage::Columns => (height, width),
+            Stage::RowsBack => (width, tiles.valid[1] as usize),
         };
-        let teams = pairs * lines.div_ceil(2) as usize;
-        let tiles = Tiles { teams: teams as u32, ..tiles };
-        Launch {
-            shader: Shader::Fft(stage, size),
-            params: [bytemuck::bytes_of(&grid), bytemuck::bytes_of(&tiles)].concat(),
-            buffers: buffers.map(|(slot, buffer)| (slot, buffer.clone())).into(),
-            groups: teams.div_ceil(teams_per_group(size)),
-            cost: fft::stage_cost(2 * teams, size, stage == Stage::Columns),
+        let launch = |shader, teams: usize, slots: &[(Slot, &Rc<Buffer>)], groups, cost| {
+            let (tiles, stage) = (Tiles { teams: teams as u32, ..tiles }, stage as u32);
+            let params =
+                [bytemuck::bytes_of(&grid), bytemuck::bytes_of(&tiles), &stage.to_le_bytes()];
+            let buffers = slots.iter().map(|&(slot, buffer)| (slot, buffer.clone())).collect();
+            Launch { shader, params: params.concat(), buffers, groups, cost }
+        };
+        match &self.twiddles {
+            Twiddles::Unrolled(tables) => {
+                let [for_buffer, for_work] = match stage {
+                    Stage::Rows => [Slot::Input, Slot::Output],
+                    Stage::Columns => [Slot::SecondOutput, Slot::Output],
+                    Stage::RowsBack => [Slot::Output, Slot::SecondInput],
+                };
+                let twiddles = &tables[usize::from(is_columns)];
+                let slots = [(for_buffer, buffer), (for_work, work), (Slot::Table, twiddles)];
+                let teams = pairs * lines.div_ceil(2);
+                let cost = fft::stage_cost(2 * teams, size, is_columns);
+                let groups = teams.div_ceil(teams_per_group(size));
+                launch(Shader::Fft(stage, size), teams, &slots, groups, cost)
+            }
+            Twiddles::Looped(twiddles) => {
+                let slot = if stage == Stage::Rows { Slot::Input } else { Slot::SecondOutput };
+                let mut slots =
+                    vec![(slot, buffer), (Slot::Output, work), (Slot::SecondTable, twiddles)];
+                slots.extend(reciprocals.map(|table| (Slot::Table, table)));
+                let teams = pairs * lines;
+                let cost = fft::looped_stage_cost(teams, size, is_columns);
+                launch(Shader::LoopedFft, teams, &slots, teams.div_ceil(LOOPED_POINTS / size), cost)
+            }
         }
     }
 }

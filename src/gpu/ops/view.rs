@@ -5,9 +5,11 @@ use std::rc::Rc;
 use bytemuck::{Pod, Zeroable};
 
 use super::pixels::PIXEL_THREADS;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
 use crate::file::ToSrgb;
 use crate::gpu::bands::Bands;
-use crate::gpu::runtime::{Buffer, Command, Device, Launch, Recording, Scratch, Slot};
+use crate::gpu::runtime::{Buffer, Command, Device, Launch, Recording, Scratch, Slot, transfer};
 use crate::gpu::shader::Shader;
 use crate::spec::view::View;
 
@@ -78,4 +80,15 @@ pub fn draw(device: &Device, scene: &Scene<'_>, pitch: usize, premultiplies: boo
     recording.add(launches);
     device.queue.push(recording);
     bitmap
+}
+
+/// The view as 8-bit RGBA, not premultiplied.
+pub async fn draw_to_bytes(
+    device: &Device,
+    scene: &Scene<'_>,
+    progress: Progress<'_>,
+) -> Result<Vec<u8>> {
+    let bitmap = draw(device, scene, scene.view.width, false);
+    let mut bytes = vec![0; 4 * scene.view.width * scene.view.height];
+    transfer::read_into(device, &bitmap, &mut bytes, progress).await.map(|()| bytes)
 }

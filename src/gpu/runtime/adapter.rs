@@ -59,7 +59,7 @@ pub async fn request(id: AdapterId) -> Result<(wgpu::Instance, wgpu::Adapter, Ad
         id,
         software: info.device_type == wgpu::DeviceType::Cpu,
         name: info.name,
-        features: features.map(|(name, _)| name.to_lowercase().replace('_', "-")).collect(),
+        features: features.map(|(name, _)| name.to_ascii_lowercase().replace('_', "-")).collect(),
         limits: BTreeMap::from([
             ("maxBufferSize", limits.max_buffer_size),
             ("maxStorageBufferBindingSize", limits.max_storage_buffer_binding_size),

@@ -1,12 +1,12 @@
 //! The few things that a browser's WebGPU offers and wgpu does not pass on.
 
 use futures_util::future::{Either, select};
-use js_sys::{JSON, Object, Promise, Reflect};
+use js_sys::{Array, Function, JSON, Object, Promise, Proxy, Reflect};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 use super::recording::Slot;
-use crate::base::error::{Error, Result};
+use crate::base::error::Error;
 use crate::base::progress::Progress;
 
 #[wasm_bindgen]
@@ -16,7 +16,7 @@ extern "C" {
     fn request_adapter(this: &RawGpu, options: &JsValue) -> Promise;
 
     #[wasm_bindgen(js_name = setTimeout)]
-    fn set_timeout(callback: &js_sys::Function, milliseconds: u32);
+    fn set_timeout(callback: &Function, milliseconds: u32);
 
     type RawDevice;
     #[wasm_bindgen(method, js_name = createShaderModule)]
@@ -47,7 +47,7 @@ fn navigator_gpu() -> JsValue {
     property(&js_sys::global(), &["navigator", "gpu"])
 }
 
-pub fn check_webgpu() -> Result<()> {
+pub fn check_webgpu() -> Result<(), Error> {
     let is_insecure = property(&js_sys::global(), &["isSecureContext"]) == JsValue::FALSE;
     match navigator_gpu().is_truthy() {
         true => Ok(()),
@@ -75,15 +75,36 @@ pub async fn with_name(
         let name = words.map(Option::unwrap_or_default).join(" ");
         info.name = if name.trim().is_empty() { "unnamed adapter" } else { name.trim() }.into();
     }
-    if info.name.to_lowercase().contains("swiftshader") {
+    if info.name.to_ascii_lowercase().contains("swiftshader") {
         info.device_type = wgpu::DeviceType::Cpu;
     }
     info
 }
 
+/// Calls `request`, and meanwhile has `requestDevice` name only the limits on buffers. wgpu names
+/// every limit that it knows, and a browser rejects a request with one that it does not.
+pub fn with_buffer_limits_only<T>(request: impl FnOnce() -> T) -> T {
+    let prototype = property(&js_sys::global(), &["GPUAdapter", "prototype"]);
+    let original = property(&prototype, &["requestDevice"]);
+    let apply = Closure::<dyn Fn(Function, JsValue, Array) -> Result<JsValue, JsValue>>::new(
+        |original: Function, adapter: JsValue, arguments: Array| {
+            let descriptor = arguments.get(0);
+            let limits = ["maxBufferSize", "maxStorageBufferBindingSize"]
+                .map(|name| (name, property(&descriptor, &["requiredLimits", name])));
+            Reflect::set(&descriptor, &"requiredLimits".into(), &object(&limits))?;
+            original.call1(&adapter, &descriptor)
+        },
+    );
+    let install = |method: &JsValue| _ = Reflect::set(&prototype, &"requestDevice".into(), method);
+    install(&Proxy::new(&original, object(&[("apply", apply.as_ref().clone())]).unchecked_ref()));
+    let requested = request();
+    install(&original);
+    requested
+}
+
 /// Compiles a shader without holding up the device's queue, which wgpu cannot do. While the
 /// returned pipeline lives, the browser answers a request for an equal one from its cache.
-pub fn compile_aside(device: &wgpu::Device, source: &str) -> JsFuture {
+pub fn compile_aside(device: &wgpu::Device, label: &str, source: &str) -> JsFuture {
     let device: &RawDevice =
         device.as_webgpu().expect("the only wasm backend is WebGPU").unchecked_ref();
     let entry = |binding: u32, kind: &str| {
@@ -95,27 +116,39 @@ pub fn compile_aside(device: &wgpu::Device, source: &str) -> JsFuture {
     let entries = [&[entry(0, "uniform")][..], &Slot::ALL.map(storage)].concat();
     let entries =
         JSON::parse(&format!(r#"{{"entries":[{}]}}"#, entries.join(","))).expect("this is JSON");
-    let groups = js_sys::Array::of1(&device.create_bind_group_layout(&entries));
-    let module = device.create_shader_module(&object(&[("code", source.into())]));
+    let groups = Array::of1(&device.create_bind_group_layout(&entries));
+    let module = object(&[("label", label.into()), ("code", source.into())]);
+    let module = device.create_shader_module(&module);
     JsFuture::from(device.create_compute_pipeline_async(&object(&[
         ("layout", device.create_pipeline_layout(&object(&[("bindGroupLayouts", groups.into())]))),
         ("compute", object(&[("module", module), ("entryPoint", "main".into())])),
     ])))
 }
 
-/// Waits for `work`, and meanwhile keeps asking whether the job was cancelled.
+/// Waits for `work` on a queue's device, and meanwhile keeps asking whether the job was cancelled.
 pub async fn until_cancelled<T>(
+    queue: &wgpu::Queue,
     work: impl Future<Output = T>,
     progress: Progress<'_>,
-) -> Result<T> {
+) -> Result<T, Error> {
     let mut work = std::pin::pin!(work);
     loop {
-        let pause = async {
-            JsFuture::from(Promise::new(&mut |resolve, _| set_timeout(&resolve, 4))).await
-        };
+        // A future is lazy, so work that is done already starts no timer.
+        let pause = pause(queue);
         if let Either::Left((output, _)) = select(work.as_mut(), std::pin::pin!(pause)).await {
             return Ok(output);
         }
         progress.check().await?;
     }
+}
+
+async fn pause(queue: &wgpu::Queue) {
+    // Firefox looks for finished work ten times a second, and whenever more is submitted.
+    let agent = property(&js_sys::global(), &["navigator", "userAgent"]).as_string();
+    let needs_nudge = agent.is_some_and(|agent| agent.contains("Firefox/"));
+    if needs_nudge {
+        queue.submit([]);
+    }
+    let milliseconds = if needs_nudge { 1 } else { 4 };
+    _ = JsFuture::from(Promise::new(&mut |resolve, _| set_timeout(&resolve, milliseconds))).await;
 }

@@ -7,8 +7,7 @@ use std::rc::Rc;
 
 use wgpu::BufferUsages as Usage;
 
-/// WebGPU's default limit for a storage binding. Work is cut to fit it unless that would be wasteful.
-pub const ORDINARY_BYTES: usize = 128 << 20;
+use super::room::{ORDINARY_BYTES, Room};
 
 pub struct Buffer {
     raw: wgpu::Buffer,
@@ -55,17 +54,22 @@ pub struct Buffers {
     queue: wgpu::Queue,
     /// Bytes in live buffers: for images and their results, and for everything else.
     tallies: [Rc<Cell<u64>>; 2],
+    /// The most that their sum has been.
+    peak: Cell<u64>,
+    room: Room,
     scratch: RefCell<HashMap<Scratch, Rc<Buffer>>>,
     /// Whether a scratch buffer was made since this was last taken. That is when memory runs out.
     pub has_grown: Cell<bool>,
 }
 
 impl Buffers {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, room: Room) -> Self {
         Self {
             device: device.clone(),
             queue: queue.clone(),
             tallies: Default::default(),
+            peak: Cell::new(0),
+            room,
             scratch: RefCell::default(),
             has_grown: Cell::new(false),
         }
@@ -74,6 +78,21 @@ impl Buffers {
     /// Bytes held for images and their results, and for everything else.
     pub fn memory(&self) -> [u64; 2] {
         self.tallies.each_ref().map(|tally| tally.get())
+    }
+
+    /// The bytes of a tile's buffer: ordinarily, and at the very most.
+    pub fn tile_bytes(&self) -> [usize; 2] {
+        let binding = self.device.limits().max_storage_buffer_binding_size as usize;
+        self.room.tile_bytes(self.memory()[0]).map(|bytes| bytes.min(binding))
+    }
+
+    /// Whether this many more bytes of pixels may stay on the device.
+    pub fn has_room_for(&self, pixels: u64) -> bool {
+        self.room.holds(self.memory()[0] + pixels)
+    }
+
+    pub(super) fn smaller_room(&self) -> Option<Room> {
+        self.room.after_failure(self.peak.get())
     }
 
     fn counted(
@@ -85,6 +104,7 @@ impl Buffers {
     ) -> Rc<Buffer> {
         let size = bytes.next_multiple_of(16) as u64;
         tally.set(tally.get() + size);
+        self.peak.set(self.peak.get().max(self.memory().iter().sum()));
         let descriptor =
             wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
         Rc::new(Buffer { raw: self.device.create_buffer(&descriptor), tally: tally.clone() })
@@ -134,6 +154,15 @@ impl Buffers {
             Rc::strong_count(buffer) > 1 || buffer.size() as usize > bytes.max(ORDINARY_BYTES / 2)
         });
         self.scratch(which, bytes)
+    }
+
+    /// Frees the kept buffers that are larger than usual, or all if large pictures leave little room.
+    /// Tells whether it freed all.
+    pub fn trim(&self) -> bool {
+        let is_tight = self.tile_bytes()[0] < ORDINARY_BYTES / 2;
+        let is_kept = |buffer: &Buffer| !is_tight && buffer.size() <= ORDINARY_BYTES as u64;
+        self.scratch.borrow_mut().retain(|_, buffer| is_kept(buffer));
+        is_tight
     }
 
     pub fn release(&self, which: Scratch) {

@@ -30,23 +30,29 @@ impl Canvas {
         pitch: u32,
     ) -> Result<web_sys::ImageBitmap> {
         let [width, height] = size;
-        if self.surface.get_configuration().is_none_or(|old| [old.width, old.height] != size) {
-            let configuration = wgpu::SurfaceConfiguration {
-                usage: wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::RENDER_ATTACHMENT,
-                format: wgpu::TextureFormat::Rgba8Unorm,
-                color_space: wgpu::SurfaceColorSpace::Srgb,
-                width,
-                height,
-                present_mode: wgpu::PresentMode::Fifo,
-                desired_maximum_frame_latency: 1,
-                alpha_mode: wgpu::CompositeAlphaMode::PreMultiplied,
-                view_formats: Vec::new(),
-            };
-            self.surface.configure(&device.raw, &configuration);
-        }
-        let wgpu::CurrentSurfaceTexture::Success(frame) = self.surface.get_current_texture() else {
-            return Err(Error::Gpu("the canvas gave no texture.".into()));
+        let configuration = wgpu::SurfaceConfiguration {
+            usage: wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::RENDER_ATTACHMENT,
+            format: wgpu::TextureFormat::Rgba8Unorm,
+            color_space: wgpu::SurfaceColorSpace::Srgb,
+            width,
+            height,
+            present_mode: wgpu::PresentMode::Fifo,
+            desired_maximum_frame_latency: 1,
+            alpha_mode: wgpu::CompositeAlphaMode::PreMultiplied,
+            view_formats: Vec::new(),
         };
+        let texture = || match self.surface.get_current_texture() {
+            wgpu::CurrentSurfaceTexture::Success(frame) => Some(frame),
+            _ => None,
+        };
+        // Firefox forgets the configuration whenever a picture is taken from the canvas.
+        let frame = (self.surface.get_configuration().filter(|old| *old == configuration))
+            .and_then(|_| texture())
+            .or_else(|| {
+                self.surface.configure(&device.raw, &configuration);
+                texture()
+            })
+            .ok_or_else(|| Error::Gpu("the canvas gave no texture.".into()))?;
         let layout =
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * pitch), ..Default::default() };
         let source = wgpu::TexelCopyBufferInfo { buffer: pixels, layout };

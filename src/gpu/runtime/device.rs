@@ -11,8 +11,11 @@ use super::encoder::Encoder;
 use super::mapping::until_cancelled;
 use super::pipelines::Pipelines;
 use super::queue::Queue;
+use super::room::Room;
+use super::scopes::Scopes;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
+use crate::gpu::shader::Shader;
 
 /// The largest binding that is asked for. Indices into one must fit an `i32` with room to spare.
 const LARGEST_BINDING: u64 = 1 << 30;
@@ -25,13 +28,19 @@ pub struct Device {
     pub buffers: Rc<Buffers>,
     pub pipelines: Rc<Pipelines>,
     pub queue: Queue,
-    /// Why the device can no longer be trusted.
-    fault: Arc<OnceLock<String>>,
+    fault: Arc<OnceLock<Fault>>,
+}
+
+/// Why a device can no longer be trusted.
+enum Fault {
+    Loss(String),
+    /// Of a command. Browsers do not all call a lack of memory by its name.
+    Refusal(String),
 }
 
 impl Device {
     /// With `default_limits`, it keeps to what every WebGPU adapter offers.
-    pub async fn open(id: AdapterId, default_limits: bool) -> Result<Self> {
+    pub async fn open(id: AdapterId, default_limits: bool, room: Room) -> Result<Self> {
         let (_instance, adapter, info) = adapter::request(id).await?;
         let (mut limits, mut features) = (wgpu::Limits::default(), wgpu::Features::empty());
         if !default_limits {
@@ -47,21 +56,25 @@ impl Device {
             required_limits: limits.or_worse_values_from(&adapter.limits()),
             ..Default::default()
         };
-        let (device, queue) = adapter
-            .request_device(&descriptor)
-            .await
-            .map_err(|error| Error::NoGpu(format!("{} would not open: {error}", info.name)))?;
+        #[cfg(target_arch = "wasm32")]
+        let request =
+            super::browser::with_buffer_limits_only(|| adapter.request_device(&descriptor));
+        #[cfg(not(target_arch = "wasm32"))]
+        let request = adapter.request_device(&descriptor);
+        let (device, queue) = request.await.map_err(|error| {
+            Error::NoGpu(format!("{} would not open: {}", info.name, reason(&error.to_string())))
+        })?;
 
         let fault = Arc::new(OnceLock::new());
         let (on_loss, on_error) = (fault.clone(), fault.clone());
         device.set_device_lost_callback(move |_, message| {
-            on_loss.get_or_init(|| format!("the device was lost. {message}").trim_end().to_owned());
+            on_loss.get_or_init(|| Fault::Loss(format!("the device was lost. {message}")));
         });
         device.on_uncaptured_error(Arc::new(move |error| {
-            on_error.get_or_init(|| describe(&error));
+            on_error.get_or_init(|| Fault::Refusal(describe(&error)));
         }));
 
-        let buffers = Rc::new(Buffers::new(&device, &queue));
+        let buffers = Rc::new(Buffers::new(&device, &queue, room));
         let pipelines = Rc::new(Pipelines::new(&device));
         let encoder = Encoder::new(&device, &queue, buffers.clone(), pipelines.clone());
         Ok(Self {
@@ -86,6 +99,14 @@ impl Device {
         self.raw.limits().max_storage_buffer_binding_size as usize
     }
 
+    /// Compiles shaders side by side, and tells for each whether the driver took it. If the wait is
+    /// cancelled, they go on compiling.
+    pub async fn compile(&self, shaders: &[Shader], progress: Progress<'_>) -> Result<Vec<bool>> {
+        let compiled = join_all(shaders.iter().map(|&shader| self.pipelines.start(shader)));
+        let pipelines = until_cancelled(&self.queue.raw, compiled, progress).await?;
+        self.check_fault().map(|()| pipelines.iter().map(Option::is_some).collect())
+    }
+
     /// Runs `work` to its end on the GPU, and fails if any command in it was refused. A refused
     /// command leaves the old contents in its output, so no result counts until this has returned.
     pub async fn guard<T>(
@@ -94,32 +115,36 @@ impl Device {
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
         self.check_fault()?;
-        // Listed innermost first, which is the order in which they must be popped or dropped.
-        let mut scopes = [
-            wgpu::ErrorFilter::Validation,
-            wgpu::ErrorFilter::OutOfMemory,
-            wgpu::ErrorFilter::Internal,
-        ]
-        .map(|filter| self.raw.push_error_scope(filter));
-        scopes.reverse();
+        let scopes = Scopes::push(&self.raw);
         let result = work.await;
         self.queue.flush();
-        if matches!(result, Err(Error::Cancelled)) {
-            return result;
+        if !matches!(result, Err(Error::Cancelled)) {
+            self.collect_errors(scopes, progress).await?;
         }
+        result
+    }
+
+    async fn collect_errors(&self, scopes: Scopes, progress: Progress<'_>) -> Result<()> {
         // Both answers come in one trip.
-        let errors = join_all(scopes.map(wgpu::ErrorScopeGuard::pop));
-        let (errors, finished) =
-            join(until_cancelled(errors, progress), self.queue.finish(progress)).await;
-        let errors = errors?;
-        if let Some(error) = errors.iter().flatten().next() {
-            self.fault.get_or_init(|| describe(error));
+        let error = until_cancelled(&self.queue.raw, scopes.pop(), progress);
+        let (error, finished) = join(error, self.queue.finish(progress)).await;
+        if let Some(error) = error? {
+            self.fault.get_or_init(|| Fault::Refusal(describe(&error)));
         }
-        self.check_fault().and(finished).and(result)
+        self.check_fault().and(finished)
     }
 
     pub fn check_fault(&self) -> Result<()> {
-        self.fault.get().map_or(Ok(()), |fault| Err(Error::Gpu(fault.clone())))
+        match self.fault.get() {
+            Some(Fault::Loss(why) | Fault::Refusal(why)) => Err(Error::Gpu(why.trim_end().into())),
+            None => Ok(()),
+        }
+    }
+
+    /// The room in which to try again, if the device may have failed for lack of memory.
+    pub fn smaller_room(&self) -> Option<Room> {
+        let is_refusal = matches!(self.fault.get(), Some(Fault::Refusal(_)));
+        self.buffers.smaller_room().filter(|_| is_refusal)
     }
 }
 
@@ -134,4 +159,10 @@ fn describe(error: &wgpu::Error) -> String {
         wgpu::Error::OutOfMemory { .. } => "it ran out of memory.".into(),
         other => other.to_string(),
     }
+}
+
+/// The message alone. In a browser, wgpu gives a thrown error as `JsValue(message and stack)`.
+fn reason(error: &str) -> &str {
+    let line = error.lines().next().unwrap_or_default();
+    line.split_once("JsValue(").map_or(line, |(_, message)| message.trim_end_matches(')'))
 }

@@ -20,10 +20,6 @@ fn key(Dispatch { launch, groups }: &Dispatch) -> Key {
     (Rc::as_ptr(launch), groups.start, groups.end)
 }
 
-fn as_dispatch(command: &Command) -> Option<&Dispatch> {
-    if let Command::Dispatch(dispatch) = command { Some(dispatch) } else { None }
-}
-
 pub struct Encoder {
     device: wgpu::Device,
     queue: wgpu::Queue,
@@ -55,7 +51,7 @@ impl Encoder {
         let mut encoder =
             self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
         let bound = self.bind_all(commands);
-        for run in commands.chunk_by(|a, b| as_dispatch(a).and(as_dispatch(b)).is_some()) {
+        for run in commands.chunk_by(|a, b| a.as_dispatch().and(b.as_dispatch()).is_some()) {
             match &run[0] {
                 Command::Clear(buffer) => encoder.clear_buffer(buffer, 0, None),
                 Command::Copy(from, to) => {
@@ -65,7 +61,7 @@ impl Encoder {
                     let descriptor =
                         wgpu::ComputePassDescriptor { label, timestamp_writes: timestamps.take() };
                     let mut pass = encoder.begin_compute_pass(&descriptor);
-                    for dispatch in run.iter().filter_map(as_dispatch) {
+                    for dispatch in run.iter().filter_map(Command::as_dispatch) {
                         let ((pipeline, bindings), groups) =
                             (&bound[&key(dispatch)], dispatch.groups.len() as u32);
                         pass.set_pipeline(pipeline);
@@ -88,7 +84,7 @@ impl Encoder {
         commands: &[Command],
     ) -> HashMap<Key, (wgpu::ComputePipeline, wgpu::BindGroup)> {
         let (mut bytes, mut places) = (Vec::new(), HashMap::new());
-        for dispatch in commands.iter().filter_map(as_dispatch) {
+        for dispatch in commands.iter().filter_map(Command::as_dispatch) {
             places.entry(key(dispatch)).or_insert_with(|| {
                 let (offset, uniform) = (bytes.len(), dispatch.uniform());
                 bytes.extend(&uniform);

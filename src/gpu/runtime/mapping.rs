@@ -78,6 +78,7 @@ async fn has_polled(device: &wgpu::Device) -> bool {
 /// A native wait blocks, so a cancel is noticed when it ends.
 #[cfg(not(target_arch = "wasm32"))]
 pub async fn until_cancelled<T>(
+    _: &wgpu::Queue,
     work: impl Future<Output = T>,
     progress: crate::base::progress::Progress<'_>,
 ) -> Result<T> {

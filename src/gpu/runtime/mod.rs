@@ -12,14 +12,17 @@ mod mapping;
 mod pipelines;
 mod queue;
 mod recording;
+mod room;
+mod scopes;
 pub mod stopwatch;
 pub mod transfer;
 
 pub use adapter::{AdapterId, AdapterInfo, adapters};
-pub use buffer::{Buffer, Buffers, ORDINARY_BYTES, STORAGE, Scratch};
+pub use buffer::{Buffer, Buffers, STORAGE, Scratch};
 #[cfg(bindings)]
 pub use canvas::Canvas;
 pub use device::Device;
 pub use mapping::Piece;
-pub use queue::{SECONDS_PER_WAIT, SUBMISSION_COST};
+pub use pipelines::COMPILES_ASIDE;
 pub use recording::{Command, Launch, Recording, Slot};
+pub use room::{ORDINARY_BYTES, Room};

@@ -2,31 +2,25 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::rc::Rc;
 
 use futures_util::FutureExt;
-use futures_util::future::{LocalBoxFuture, Shared, join_all};
+use futures_util::future::{LocalBoxFuture, Shared};
 
-use super::mapping::until_cancelled;
 use super::recording::Slot;
-use crate::base::error::Result;
-use crate::base::progress::Progress;
+use super::scopes::Scopes;
 use crate::gpu::shader::Shader;
 
-type Compilation = Shared<LocalBoxFuture<'static, Rc<Compiled>>>;
+/// Whether a compile leaves the caller free meanwhile.
+pub const COMPILES_ASIDE: bool = cfg!(target_arch = "wasm32");
 
-/// Whatever must live for the driver to keep a shader that was compiled aside.
-#[cfg(target_arch = "wasm32")]
-type Compiled = Option<wasm_bindgen::JsValue>;
-#[cfg(not(target_arch = "wasm32"))]
-type Compiled = ();
+/// Gives `None` if the driver refuses the shader.
+type Compilation = Shared<LocalBoxFuture<'static, Option<wgpu::ComputePipeline>>>;
 
 pub struct Pipelines {
     device: wgpu::Device,
     pub bindings: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
     started: RefCell<HashMap<Shader, Compilation>>,
-    made: RefCell<HashMap<Shader, wgpu::ComputePipeline>>,
 }
 
 impl Pipelines {
@@ -52,77 +46,64 @@ impl Pipelines {
             bind_group_layouts: &[Some(&bindings)],
             immediate_size: 0,
         });
-        Self {
-            device: device.clone(),
-            bindings,
-            layout,
-            started: RefCell::default(),
-            made: RefCell::default(),
-        }
+        Self { device: device.clone(), bindings, layout, started: RefCell::default() }
     }
 
-    /// Whether [`Pipelines::get`] would answer without a compile.
-    pub fn is_ready(&self, shader: Shader) -> bool {
+    pub fn has_started(&self, shader: Shader) -> bool {
+        self.started.borrow().contains_key(&shader)
+    }
+
+    /// Whether the compile is over, be it by a refusal.
+    pub fn has_ended(&self, shader: Shader) -> bool {
         self.started.borrow().get(&shader).is_some_and(|compilation| compilation.peek().is_some())
     }
 
-    pub fn is_compiling(&self) -> bool {
-        self.started.borrow().values().any(|compilation| compilation.peek().is_none())
-    }
-
-    /// Starts to compile a shader, unless that was done before.
+    /// Starts to compile a shader, unless that was done before. It goes on if nobody waits for it.
     pub fn start(&self, shader: Shader) -> Compilation {
-        self.started
-            .borrow_mut()
-            .entry(shader)
-            .or_insert_with(|| self.compile_aside(shader))
-            .clone()
-    }
-
-    #[cfg(target_arch = "wasm32")]
-    fn compile_aside(&self, shader: Shader) -> Compilation {
-        // A failure here comes up again, as an error, when the pipeline is made.
-        let pipeline = super::browser::compile_aside(&self.device, &shader.source());
-        let compilation = pipeline.map(|pipeline| Rc::new(pipeline.ok())).boxed_local().shared();
-        wasm_bindgen_futures::spawn_local(compilation.clone().map(drop));
-        compilation
-    }
-
-    #[cfg(not(target_arch = "wasm32"))]
-    fn compile_aside(&self, shader: Shader) -> Compilation {
-        self.get(shader);
-        let compilation = std::future::ready(Rc::new(())).boxed_local().shared();
-        compilation.clone().now_or_never();
-        compilation
-    }
-
-    /// Compiles shaders side by side. If the wait is cancelled, they go on compiling.
-    pub async fn compile(&self, shaders: &[Shader], progress: Progress<'_>) -> Result<()> {
-        let compiled = join_all(shaders.iter().map(|&shader| self.start(shader)));
-        until_cancelled(compiled, progress).await?;
-        shaders.iter().for_each(|&shader| drop(self.get(shader)));
-        Ok(())
-    }
-
-    pub fn get(&self, shader: Shader) -> wgpu::ComputePipeline {
-        let make = || {
-            let label = format!("{shader:?}");
-            let source = wgpu::ShaderSource::Wgsl(shader.source().into());
-            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(&label),
-                layout: Some(&self.layout),
-                module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                    label: Some(&label),
-                    source,
-                }),
-                entry_point: Some("main"),
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    zero_initialize_workgroup_memory: false,
-                    ..Default::default()
-                },
-                cache: None,
-            })
+        let start = || {
+            let compilation = compile(self.device.clone(), self.layout.clone(), shader);
+            let compilation = compilation.boxed_local().shared();
+            compilation.clone().now_or_never();
+            #[cfg(target_arch = "wasm32")]
+            wasm_bindgen_futures::spawn_local(compilation.clone().map(drop));
+            compilation
         };
-        self.made.borrow_mut().entry(shader).or_insert_with(make).clone()
+        self.started.borrow_mut().entry(shader).or_insert_with(start).clone()
     }
+
+    pub(super) fn get(&self, shader: Shader) -> wgpu::ComputePipeline {
+        self.start(shader).now_or_never().flatten().expect("only compiled shaders are launched")
+    }
+}
+
+/// Its errors are caught apart from those of any job, so that a refusal costs only this shader.
+async fn compile(
+    device: wgpu::Device,
+    layout: wgpu::PipelineLayout,
+    shader: Shader,
+) -> Option<wgpu::ComputePipeline> {
+    let (label, source) = (format!("{shader:?}"), shader.source());
+    #[cfg(target_arch = "wasm32")]
+    let _cached = {
+        let scopes = Scopes::push(&device);
+        let compiled = super::browser::compile_aside(&device, &label, &source);
+        drop(scopes);
+        compiled.await.ok()?
+    };
+    let scopes = Scopes::push(&device);
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: Some(&label),
+        layout: Some(&layout),
+        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(&label),
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        }),
+        entry_point: Some("main"),
+        compilation_options: wgpu::PipelineCompilationOptions {
+            zero_initialize_workgroup_memory: false,
+            ..Default::default()
+        },
+        cache: None,
+    });
+    scopes.pop().await.is_none().then_some(pipeline)
 }

@@ -18,11 +18,11 @@ use crate::base::progress::Progress;
 
 /// The most cost in one submission: as much as copying 300 million floats. A phone's GPU, at
 /// 10 GB/s, takes a quarter of a second over it, and Windows resets a GPU after two.
-pub const SUBMISSION_COST: f64 = 3e8;
+const SUBMISSION_COST: f64 = 3e8;
 /// A software adapter is far slower than any phone, so its portions follow its speed, down to this.
 const LEAST_SUBMISSION_COST: f64 = 6e6;
 /// The time aimed for between two waits, each of which is a chance to report and to cancel.
-pub const SECONDS_PER_WAIT: f64 = 0.1;
+const SECONDS_PER_WAIT: f64 = 0.1;
 /// The most bytes of tables that waiting commands may keep alive.
 const MOST_HELD_BYTES: u64 = 128 << 20;
 
@@ -39,6 +39,7 @@ pub struct Queue {
     /// The cost submitted since the last wait, and when the first of it was.
     in_flight: Cell<f64>,
     busy_since: Cell<Instant>,
+    /// The cost that the device gets through in [`SECONDS_PER_WAIT`]; 0 until it has been timed.
     cost_per_wait: Cell<f64>,
     fence: Rc<Buffer>,
     /// Gives the time at which the last frame was finished.
@@ -71,9 +72,9 @@ impl Queue {
         }
     }
 
-    /// The cost that the device gets through in [`SECONDS_PER_WAIT`]; 0 until it has been timed.
-    pub fn cost_per_wait(&self) -> f64 {
-        self.cost_per_wait.get()
+    /// A cost that the device has been seen to get through in a second, trips included; 0 at first.
+    pub fn least_speed(&self) -> f64 {
+        self.cost_per_wait.get() / SECONDS_PER_WAIT
     }
 
     /// Queues a small recording.
@@ -97,7 +98,7 @@ impl Queue {
         for mut command in recording.0 {
             loop {
                 let most = match self.is_software {
-                    true => self.cost_per_wait().clamp(LEAST_SUBMISSION_COST, SUBMISSION_COST),
+                    true => self.cost_per_wait.get().clamp(LEAST_SUBMISSION_COST, SUBMISSION_COST),
                     false => SUBMISSION_COST,
                 };
                 let front = command.split_off_front(most);
@@ -108,7 +109,7 @@ impl Queue {
                     && (self.waiting_cost.get() + next.cost() > most || holds_much)
                 {
                     self.flush();
-                    if self.in_flight.get() >= self.cost_per_wait() || holds_much {
+                    if self.in_flight.get() >= self.cost_per_wait.get() || holds_much {
                         self.wait(progress).await?;
                     }
                     progress.report(done / total).await?;
@@ -147,8 +148,8 @@ impl Queue {
         self.await_frame(progress).await?;
         // A mapping waits only for work on its own buffer, so the queue is given some.
         self.flush_with(|encoder| encoder.clear_buffer(&self.fence, 0, None));
-        let finished =
-            until_cancelled(Mapping::new(&self.fence, 4).read(&self.device, drop), progress).await;
+        let fence = Mapping::new(&self.fence, 4).read(&self.device, drop);
+        let finished = until_cancelled(&self.raw, fence, progress).await;
         // After a cancel the end of this work is never seen, so it says nothing of the device's speed.
         let cost = self.in_flight.take();
         finished??;
@@ -174,7 +175,7 @@ impl Queue {
     pub async fn await_frame(&self, progress: Progress<'_>) -> Result<()> {
         if let Some(frame) = self.frame.take() {
             let cost = self.in_flight.take();
-            if let Ok(finished) = until_cancelled(frame, progress).await? {
+            if let Ok(finished) = until_cancelled(&self.raw, frame, progress).await? {
                 self.learn_speed(cost, finished);
             }
         }
@@ -186,7 +187,7 @@ impl Queue {
         let seconds =
             finished.saturating_duration_since(self.busy_since.get()).as_secs_f64().max(1e-3);
         let per_wait = cost * SECONDS_PER_WAIT / seconds;
-        if per_wait > self.cost_per_wait() || per_wait > 0.0 && seconds > SECONDS_PER_WAIT {
+        if per_wait > self.cost_per_wait.get() || per_wait > 0.0 && seconds > SECONDS_PER_WAIT {
             self.cost_per_wait.set(per_wait);
         }
     }

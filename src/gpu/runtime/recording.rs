@@ -67,6 +67,10 @@ pub enum Command {
 }
 
 impl Command {
+    pub fn as_dispatch(&self) -> Option<&Dispatch> {
+        if let Self::Dispatch(dispatch) = self { Some(dispatch) } else { None }
+    }
+
     /// In the planner's unit.
     pub fn cost(&self) -> f64 {
         match self {
@@ -102,6 +106,10 @@ pub struct Recording(pub Vec<Command>);
 impl Recording {
     pub fn add(&mut self, commands: impl IntoIterator<Item = impl Into<Command>>) {
         self.0.extend(commands.into_iter().map(Into::into));
+    }
+
+    pub fn shaders(&self) -> Vec<Shader> {
+        self.0.iter().filter_map(Command::as_dispatch).map(|it| it.launch.shader).collect()
     }
 
     pub fn cost(&self) -> f64 {

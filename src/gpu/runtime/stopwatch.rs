@@ -7,12 +7,24 @@ use super::recording::{Command, Recording};
 use super::transfer;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::base::timings::{Clock, Samples, since};
+use crate::base::timings::{Clock, SAMPLES, Samples, since};
 
-/// Milliseconds that one sample should last with timestamps, which Chrome rounds to 0.1 ms, and
-/// without them, when a sample includes a trip to the GPU and back.
-const TIMESTAMP_SAMPLE_MS: f64 = 8.0;
-const WALL_SAMPLE_MS: f64 = 150.0;
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// Milliseconds that one sample should last with timestamps, which Chrome rounds to 0.1 ms, and
+    /// without them, when a sample includes a trip to the GPU and back.
+    timestamp_ms: f64,
+    wall_ms: f64,
+    samples: usize,
+}
+
+impl Effort {
+    /// For a figure that is shown.
+    pub const FULL: Self = Self { timestamp_ms: 8.0, wall_ms: 150.0, samples: SAMPLES };
+    /// Enough to tell slow from quick.
+    pub const GLANCE: Self = Self { timestamp_ms: 1.5, wall_ms: 25.0, samples: 1 };
+}
+
 /// The most dispatches in one sample, which bounds the time to record them.
 const MOST_DISPATCHES: usize = 2000;
 
@@ -20,6 +32,7 @@ const MOST_DISPATCHES: usize = 2000;
 pub async fn measure(
     device: &Device,
     recording: &Recording,
+    effort: Effort,
     progress: Progress<'_>,
 ) -> Result<Samples> {
     let queue = &device.queue;
@@ -30,14 +43,13 @@ pub async fn measure(
         queue.wait(progress).await.map(|()| since(started))
     };
     let first = once().await?;
-    if first > WALL_SAMPLE_MS {
+    if first > effort.wall_ms {
         // Too long to repeat within one submission, and long enough for the wall clock.
-        return Samples::collect(Clock::Wall, 1, progress, once).await;
+        return Samples::collect(Clock::Wall, effort.samples, 1, progress, once).await;
     }
     if device.raw.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
         let stamped = async |commands: &[Command]| timestamped(device, commands, progress).await;
-        let samples =
-            repeated(recording, Clock::Timestamp, TIMESTAMP_SAMPLE_MS, progress, stamped).await?;
+        let samples = repeated(recording, Clock::Timestamp, effort, progress, stamped).await?;
         // Some drivers give zero or negative intervals.
         if samples.milliseconds[0] > 0.0 {
             return Ok(samples);
@@ -48,7 +60,7 @@ pub async fn measure(
         queue.raw.submit([queue.encoder.encode(commands, None).finish()]);
         queue.wait(progress).await.map(|()| since(started))
     };
-    repeated(recording, Clock::Wall, WALL_SAMPLE_MS, progress, waited).await
+    repeated(recording, Clock::Wall, effort, progress, waited).await
 }
 
 /// Milliseconds that commands take in one compute pass, by the GPU's clock.
@@ -78,23 +90,24 @@ async fn timestamped(device: &Device, commands: &[Command], progress: Progress<'
     read.map(|()| ticks[1].saturating_sub(ticks[0]) as f64 * nanoseconds_per_tick / 1e6)
 }
 
-/// Doubles the repeats until `time` gives `sample_ms`, then takes samples.
+/// Doubles the repeats until a sample is long enough, then takes samples.
 async fn repeated(
     recording: &Recording,
     clock: Clock,
-    sample_ms: f64,
+    effort: Effort,
     progress: Progress<'_>,
     time: impl AsyncFn(&[Command]) -> Result<f64>,
 ) -> Result<Samples> {
+    let sample_ms = if clock == Clock::Wall { effort.wall_ms } else { effort.timestamp_ms };
     let (mut commands, mut repeats) = (recording.0.clone(), 1);
     while 2 * commands.len() <= MOST_DISPATCHES {
         let started = Instant::now();
-        if time(&commands).await? >= sample_ms || since(started) >= WALL_SAMPLE_MS {
+        if time(&commands).await? >= sample_ms || since(started) >= effort.wall_ms {
             break;
         }
         commands.extend_from_within(..);
         repeats *= 2;
         progress.check().await?;
     }
-    Samples::collect(clock, repeats, progress, async || time(&commands).await).await
+    Samples::collect(clock, effort.samples, repeats, progress, async || time(&commands).await).await
 }

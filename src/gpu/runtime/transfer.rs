@@ -14,7 +14,7 @@ use crate::base::progress::Progress;
 
 /// The bytes in a piece: a whole number of any pixel or float.
 pub const PIECE_BYTES: usize = 2 << 20;
-/// Pieces that are on their way back at once. Firefox answers only ten times a second.
+/// Pieces that are on their way back at once.
 const PIECES_IN_FLIGHT: usize = 8;
 
 /// Writes to a buffer, after all that is queued.
@@ -52,7 +52,8 @@ pub async fn read(
     });
     let mut in_flight: VecDeque<_> = requests.by_ref().take(PIECES_IN_FLIGHT).collect();
     while let Some((offset, mapping)) = in_flight.pop_front() {
-        until_cancelled(mapping.read(&device.raw, |piece| take(offset, piece)), progress).await??;
+        let taken = mapping.read(&device.raw, |piece| take(offset, piece));
+        until_cancelled(&device.queue.raw, taken, progress).await??;
         progress.check().await?;
         in_flight.extend(requests.next());
     }

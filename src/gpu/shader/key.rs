@@ -3,7 +3,7 @@
 use super::wgsl::{self, shader_file};
 use super::{direct, fft};
 use crate::base::grid::Dims;
-use crate::plan::{Algorithm, Pass, Unrolling};
+use crate::plan::{Algorithm, Pass, Plan, Unrolling};
 
 /// Rows that a thread of `shaders/renormalize.wgsl` sees to.
 pub const RENORMALIZE_ROWS: usize = 8;
@@ -17,6 +17,7 @@ pub enum Shader {
     /// A stage, for transforms of this many points.
     Fft(fft::Stage, usize),
     Renormalize,
+    LoopedFft,
     Unpack,
     Fill,
     Pixelate,
@@ -24,35 +25,46 @@ pub enum Shader {
     View,
 }
 
-/// Between them, these serve any edit of an image at a fair price. The quickest compile first.
-pub const STANDBY: [Shader; 11] = [
-    Shader::Unpack,
-    Shader::Mix,
-    Shader::View,
-    Shader::General,
-    Shader::Column,
-    Shader::Fill,
-    Shader::Pixelate,
-    Shader::Renormalize,
-    Shader::Fft(fft::Stage::Rows, 2048),
-    Shader::Fft(fft::Stage::Columns, 2048),
-    Shader::Fft(fft::Stage::RowsBack, 2048),
-];
+/// These compile in a moment, and between them blur any picture or array at any radius.
+pub const STANDBY: [Shader; 4] = [Shader::Mix, Shader::Unpack, Shader::General, Shader::LoopedFft];
+/// With these they also serve any regions, and draw.
+pub const EXTRAS: [Shader; 3] = [Shader::View, Shader::Fill, Shader::Pixelate];
 
 impl Shader {
     /// The shaders that a pass may launch.
-    pub fn of(pass: &Pass) -> Vec<Self> {
-        match pass.algorithm {
-            Algorithm::Direct(unrolling) => vec![Self::Direct(pass.radius, unrolling)],
-            Algorithm::General => vec![Self::General],
-            Algorithm::Column => vec![Self::Column],
-            Algorithm::Fft([rows, columns]) => vec![
+    pub fn of(pass: &Pass) -> impl Iterator<Item = Self> + use<> {
+        let only = |shader| [Some(shader), None, None, None];
+        let shaders = match pass.algorithm {
+            Algorithm::Direct(unrolling) => only(Self::Direct(pass.radius, unrolling)),
+            Algorithm::General => only(Self::General),
+            Algorithm::Column => only(Self::Column),
+            Algorithm::LoopedFft(_) => only(Self::LoopedFft),
+            Algorithm::Fft([rows, columns]) => [
                 Self::Fft(fft::Stage::Rows, columns.size),
                 Self::Fft(fft::Stage::Columns, rows.size),
                 Self::Fft(fft::Stage::RowsBack, columns.size),
                 Self::Renormalize,
-            ],
-        }
+            ]
+            .map(Some),
+        };
+        shaders.into_iter().flatten()
+    }
+
+    pub fn of_plan(plan: &Plan) -> Vec<Self> {
+        plan.passes.iter().flat_map(Self::of).collect()
+    }
+
+    /// For people. The stages of an FFT share one, whatever their size.
+    pub fn name(self) -> String {
+        let name = match self {
+            Self::Direct(radius, Unrolling { form, walk, .. }) => {
+                format!("direct {walk:?} {form:?} {radius:?}")
+            }
+            Self::Fft(..) => "fft".into(),
+            Self::LoopedFft => "looped fft".into(),
+            other => format!("{other:?}"),
+        };
+        name.to_ascii_lowercase()
     }
 
     pub fn source(self) -> String {
@@ -65,6 +77,7 @@ impl Shader {
             Self::Renormalize => {
                 wgsl::assemble(&[("ROWS", RENORMALIZE_ROWS)], shader_file!("renormalize"))
             }
+            Self::LoopedFft => plain(shader_file!("looped_fft")),
             Self::Unpack => plain(shader_file!("unpack")),
             Self::Fill => plain(shader_file!("fill")),
             Self::Pixelate => plain(shader_file!("pixelate")),

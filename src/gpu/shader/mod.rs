@@ -9,4 +9,4 @@ mod wgsl;
 pub use dft::twiddle;
 pub use direct::AHEAD;
 pub use fft::{Stage, teams_per_group};
-pub use key::{RENORMALIZE_ROWS, STANDBY, Shader};
+pub use key::{EXTRAS, RENORMALIZE_ROWS, STANDBY, Shader};

@@ -7,10 +7,10 @@
 
 use std::fmt::Write;
 
-/// The text of a file in `shaders/`.
+/// The text of a file in `shaders/`, as `build.rs` has copied it.
 macro_rules! shader_file {
     ($($path:literal),+) => {
-        include_str!(concat!("../../../shaders/", $($path),+, ".wgsl"))
+        include_str!(concat!(env!("OUT_DIR"), "/shaders/", $($path),+, ".wgsl"))
     };
 }
 pub(super) use shader_file;
@@ -21,7 +21,7 @@ macro_rules! by_name {
 
 const SHARED: &[(&str, &str)] = by_name!(
     "band", "blocks", "dft", "dispatch", "fft", "frame", "grid", "input", "mask", "pixels",
-    "planes", "store"
+    "planes", "store", "tiles"
 );
 
 const MARK: &str = "{ // unroll";
@@ -59,9 +59,7 @@ fn unroll(mut lines: &[&str], constants: &[(&str, usize)], shader: &mut String) 
         lines = rest;
         let code = line.trim_start();
         if !code.ends_with(MARK) {
-            if !code.starts_with("//") {
-                let _ = writeln!(shader, "{code}");
-            }
+            let _ = writeln!(shader, "{code}");
             continue;
         }
         let words: Vec<&str> = code.split([' ', ';']).filter(|word| !word.is_empty()).collect();

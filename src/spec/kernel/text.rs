@@ -115,7 +115,7 @@ fn check_call(before_bracket: &str) -> Result<(), Error> {
     let code = before_bracket.trim_end_matches(['(', ' ', '\n']);
     let is_call = before_bracket.contains('(') || code.len() == before_bracket.len();
     let name = code.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
-    let lowercase = name.to_lowercase();
+    let lowercase = name.to_ascii_lowercase();
     let takes_numbers = ["array", "mat", "tensor", "float", "double", "const", "vec", "from"]
         .iter()
         .any(|word| lowercase.contains(word));

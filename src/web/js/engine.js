@@ -61,6 +61,10 @@ export class Engine {
     return this.#queue.status.warnings;
   }
 
+  get ranking() {
+    return this.#queue.status.ranking;
+  }
+
   /**
    * @template {api.FloatArray} T
    * @param {T} data

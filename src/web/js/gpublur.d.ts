@@ -133,6 +133,11 @@ export class Engine {
   readonly adapters: AdapterInfo[];
   /** Why `auto` did not take a GPU, if it did not. */
   readonly warnings: string[];
+  /**
+   * What timing has shown of the GPU so far, as text. Keep it for the option `ranking`, or quote it
+   * in a bug report, but do not rely on what is in it.
+   */
+  readonly ranking: string;
 
   filterArray<T extends FloatArray>(
     data: T,
@@ -151,8 +156,8 @@ export class Engine {
   /** Keeps a file, pixels or an array, to be filtered many times. An image stays on the GPU. */
   open(source: Uint8Array | ArrayBuffer | ImageSource | ArrayData): Promise<Picture>;
   /**
-   * Compiles the shaders that let a picture's `interactive` calls at any radius start at once.
-   * Other calls go on meanwhile.
+   * Compiles the small shaders that let a call at any radius start at once, which the first call
+   * would otherwise wait for. Other calls go on meanwhile.
    */
   prepare(): Promise<void>;
   memory(): Promise<Memory>;
@@ -198,9 +203,8 @@ export class Picture {
    * Filters the original, and redoes only the pixels in which the edit differs from the last. A call
    * that fails or is cancelled leaves the last result.
    *
-   * With `interactive`, a GPU takes the best shaders that are already compiled and compiles better
-   * ones in the background. It may also return before the GPU is done, with a kernel time of 0;
-   * whatever uses the result waits for it.
+   * With `interactive`, it may return before the GPU is done, with a kernel time of 0; whatever
+   * uses the result waits for it.
    */
   filter(options?: ImageOptions & Control & { interactive?: boolean }): Promise<Report>;
   /** Draws in sRGB. An image that is on the GPU is drawn there. */

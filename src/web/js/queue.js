@@ -1,6 +1,10 @@
 /** @import { Core } from "./core.js" */
 /** @import * as api from "./gpublur.js" */
 /** @import { Pool } from "./pool.js" */
+import { watched } from "./options.js";
+
+/** After this long without a call, a GPU may spend a moment on its shaders. */
+const IDLE_MS = 150;
 
 /** The queue waits for a call's outcome, but must not keep it alive: it may be a gigabyte. */
 function forget() {}
@@ -13,7 +17,12 @@ export class Queue {
   /** @type {Promise<unknown>} */
   #last = Promise.resolve();
   #waiting = 0;
-  /** As of the latest call's end. @type {Pick<api.Engine, "backend" | "adapters" | "warnings">} */
+  /** Ends the idle moment that is planned or under way. */
+  #wake = () => {};
+  /**
+   * As of the latest call's end.
+   * @type {Pick<api.Engine, "backend" | "adapters" | "warnings" | "ranking">}
+   */
   status;
 
   /**
@@ -24,6 +33,7 @@ export class Queue {
     this.#core = core;
     this.#pool = pool;
     this.status = core.status();
+    this.#tuneWhenIdle();
   }
 
   /** Whether a call made now would have to wait. If not, it starts before `run` returns. */
@@ -39,6 +49,37 @@ export class Queue {
    */
   run(signal, call) {
     if (signal?.aborted) return Promise.reject(signal.reason);
+    this.#wake();
+    const result = this.#inTurn(signal, call);
+    this.#last.then(() => this.#tuneWhenIdle());
+    return result;
+  }
+
+  #tuneWhenIdle() {
+    if (this.isBusy || !this.#core || this.status.backend !== "gpu") return;
+    this.#wake();
+    const controller = new AbortController();
+    const { signal } = controller;
+    const timer = setTimeout(async () => {
+      const tuned = this.#inTurn(signal, (core) =>
+        watched({ signal }, (watch) => core.tune(watch)),
+      );
+      // A device that fails here is replaced by the next call, which can report that.
+      if (await tuned.catch(() => false)) this.#tuneWhenIdle();
+    }, IDLE_MS);
+    this.#wake = () => {
+      clearTimeout(timer);
+      controller.abort();
+    };
+  }
+
+  /**
+   * @template T
+   * @param {AbortSignal | undefined} signal
+   * @param {(core: Core) => T | Promise<T>} call
+   * @returns {Promise<T>}
+   */
+  #inTurn(signal, call) {
     let hasStarted = false;
     const start = async () => {
       hasStarted = true;

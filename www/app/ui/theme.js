@@ -1,8 +1,8 @@
 // Light or dark: the system's choice, unless the visitor has asked for the other.
 
+import { recall, store } from "../storage.js";
 import { byId } from "./dom.js";
 
-/** A stored format: docs/page.md defines it. */
 const STORAGE_KEY = "gpublur.preferences";
 const VERSION = 1;
 
@@ -10,19 +10,9 @@ const button = byId("theme");
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 const systemTheme = () => (systemIsDark.matches ? "dark" : "light");
 
-/** Storage throws where it is blocked or damaged, and the choice then lasts for this visit. @param {() => void} use */
-function withStorage(use) {
-  try {
-    use();
-  } catch {}
-}
-
+const { theme } = recall(STORAGE_KEY);
 /** @type {string | null} */
-let chosen = null;
-withStorage(() => {
-  const { theme } = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "{}");
-  if (theme === "light" || theme === "dark") chosen = theme;
-});
+let chosen = theme === "light" || theme === "dark" ? theme : null;
 
 const isDark = () => (chosen ?? systemTheme()) === "dark";
 
@@ -34,9 +24,7 @@ function show() {
 button.onclick = () => {
   const other = isDark() ? "light" : "dark";
   chosen = other === systemTheme() ? null : other;
-  withStorage(() =>
-    localStorage.setItem(STORAGE_KEY, JSON.stringify({ v: VERSION, theme: chosen })),
-  );
+  store(STORAGE_KEY, { v: VERSION, theme: chosen });
   show();
 };
 systemIsDark.onchange = show;

@@ -41,11 +41,8 @@ function inTurn(method) {
   };
 }
 
-/** @param {Device} device */
-async function describe(device) {
-  const { backend, adapters, warnings } = await engineFor(device);
-  return { backend, adapters, warnings };
-}
+/** @param {Engine} engine */
+const describe = ({ backend, adapters, warnings }) => ({ backend, adapters, warnings });
 
 /** @template {SavedFile} T @param {T} file */
 function withBlob({ bytes, ...rest }) {
@@ -57,7 +54,9 @@ export const methods = {
   parseKernel,
   weights: (/** @type {StencilOptions} */ options) => weights(options),
   devices: () => Engine.devices(),
-  start: inTurn(describe),
+  start: inTurn(async (/** @type {{ device: Device, ranking: string }} */ { device, ranking }) =>
+    describe(await engineFor(device, ranking)),
+  ),
 
   /** Answers with a source that holds a copy of the file, which may later move on disk. */
   open: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ { device, source }) => {
@@ -80,7 +79,8 @@ export const methods = {
       const bitmap = await (isLine ? plot(picture, view, job.ratio) : picture.draw(view));
       transfer.push(bitmap);
       const suggestedSizes = job.regions.map((region) => suggestedSize(region, picture.info));
-      return { bitmap, suggestedSizes, report, engine: await describe(job.device) };
+      const engine = await engineFor(job.device);
+      return { bitmap, suggestedSizes, report, engine: describe(engine), ranking: engine.ranking };
     },
   ),
 

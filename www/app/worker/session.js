@@ -29,14 +29,18 @@ export function reportFor(job) {
   return isApplied ? report : undefined;
 }
 
-/** A device that fails to open leaves the last one in use. @param {Device} device */
-export async function engineFor(device) {
+/**
+ * A device that fails to open leaves the last one in use.
+ * @param {Device} device
+ * @param {string} [ranking]
+ */
+export async function engineFor(device, ranking) {
   const key = JSON.stringify(device);
   if (opened?.key === key) return opened.engine;
   const { backend, adapters } = device;
   /** @type {EngineOptions} */
   const options = adapters.length ? { backend, adapters } : { backend };
-  const engine = await Engine.create(options);
+  const engine = await Engine.create({ ...options, ranking });
   // The shaders compile while the visitor chooses a picture. One that fails says so when it is used.
   engine.prepare().catch(() => {});
   await opened?.engine.close();

@@ -1,0 +1,24 @@
+//! Catching the errors of a run of WebGPU calls.
+
+use futures_util::FutureExt;
+use futures_util::future::join_all;
+use wgpu::ErrorFilter;
+
+/// A scope for each kind of error. They nest, and must end in order. Dropping them ignores errors.
+pub struct Scopes([wgpu::ErrorScopeGuard; 3]);
+
+impl Scopes {
+    pub fn push(device: &wgpu::Device) -> Self {
+        let mut scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
+            .map(|filter| device.push_error_scope(filter));
+        // The innermost comes first. It is memory's, whose lack brings other errors in its wake.
+        scopes.reverse();
+        Self(scopes)
+    }
+
+    /// Ends them at once, and promises their first error.
+    pub fn pop(self) -> impl Future<Output = Option<wgpu::Error>> {
+        join_all(self.0.map(wgpu::ErrorScopeGuard::pop))
+            .map(|errors| errors.into_iter().flatten().next())
+    }
+}

@@ -1,0 +1,68 @@
+//! Times a pass's shaders beside a yardstick: the looping shader, which is too plain to go slow.
+
+use super::specimen::Specimen;
+use crate::base::error::Result;
+use crate::base::grid::{self, Block};
+use crate::base::progress::Progress;
+use crate::gpu::runtime::stopwatch::{self, Effort};
+use crate::gpu::runtime::{Command, Device, Recording, Scratch};
+use crate::plan::{Algorithm, Form, Pass};
+use crate::spec::edge::Edge;
+
+/// The least and the most cells in a timed array. The most keep the largest GPUs busy.
+const CELLS: (f64, f64) = (262_144.0, 8_388_608.0);
+/// Between those, an array has as many cells as the device copies in this many seconds.
+const COPY_SECONDS: f64 = 3e-4;
+
+/// The cost that the device gets through in a second.
+pub async fn speed(device: &Device, progress: Progress<'_>) -> Result<f64> {
+    let rough = speed_of(device, &yardstick(), 0.0, progress).await?;
+    speed_of(device, &yardstick(), rough, progress).await
+}
+
+/// How many times as long as the cost model says a pass takes, on a device of about this speed.
+pub async fn slowdown(
+    device: &Device,
+    pass: &Pass,
+    speed: f64,
+    progress: Progress<'_>,
+) -> Result<f64> {
+    // They take turns, since a GPU changes its clock, and other work can only slow a run.
+    let mut best = [0.0_f64; 2];
+    for turn in 0..4 {
+        let runner = [&yardstick(), pass][turn % 2].clone();
+        best[turn % 2] = best[turn % 2].max(speed_of(device, &runner, speed, progress).await?);
+    }
+    Ok(best[0] / best[1])
+}
+
+fn yardstick() -> Pass {
+    let (shape, algorithm) = ([1; 3], Algorithm::General);
+    Pass {
+        axes: [true; 3],
+        shape,
+        radius: shape,
+        window: Block::whole(shape),
+        algorithm,
+        cost: 0.0,
+    }
+}
+
+async fn speed_of(device: &Device, pass: &Pass, speed: f64, progress: Progress<'_>) -> Result<f64> {
+    let cells = (speed * COPY_SECONDS).clamp(CELLS.0, CELLS.1) as usize;
+    let cells = cells.min(device.buffers.tile_bytes()[0] / 4);
+    let shape = match (pass.algorithm, pass.algorithm.cuts()) {
+        (_, Some([rows, columns])) => {
+            [(cells / rows.size / columns.size).max(1), rows.size - 2, columns.size - 4]
+        }
+        (Algorithm::Direct(_), _) if pass.radius[0] > 0 => [32, cells / 32 / 256, 256],
+        _ => [1, cells.isqrt(), cells.isqrt() / 4 * 4],
+    };
+    let specimen = Specimen::new(pass, shape, Edge::Nearest, Form::Symmetric);
+    let [input, output] = [Scratch::Input, Scratch::Output]
+        .map(|it| device.buffers.scratch(it, 4 * grid::volume(shape)));
+    device.queue.push(Recording(vec![Command::Clear(input.clone())]));
+    let recording = specimen.record(device, [&input, &output], progress).await?;
+    let samples = stopwatch::measure(device, &recording, Effort::GLANCE, progress).await?;
+    Ok(1e3 * specimen.pass.cost / samples.milliseconds[0])
+}

@@ -1,0 +1,65 @@
+//! Made-up jobs for the shaders of a pass, to check them or to time them.
+
+use std::rc::Rc;
+
+use crate::base::error::Result;
+use crate::base::grid::{Block, Dims};
+use crate::base::progress::Progress;
+use crate::gpu::program::{Program, TableKey, Tables};
+use crate::gpu::runtime::{Buffer, Device, Recording};
+use crate::plan::fft::Cut;
+use crate::plan::{self, Algorithm, Form, Pass, Plan};
+use crate::reference::noise;
+use crate::spec::edge::Edge;
+use crate::spec::kernel::Kernel;
+use crate::spec::stencil::{Filter, Stencil3};
+
+pub struct Specimen {
+    pub stencil: Stencil3,
+    pub pass: Pass,
+}
+
+impl Specimen {
+    /// A job for the same shaders as `pass`, on an array whose rows need no padding. Its weights
+    /// have `form`, unless the shader is written for another.
+    pub fn new(pass: &Pass, shape: Dims, edge: Edge, form: Form) -> Self {
+        let (radius @ [_, ry, rx], form) = match pass.algorithm {
+            Algorithm::Direct(unrolling) => (pass.radius, unrolling.form),
+            Algorithm::General => ([0, 2, 5], form),
+            Algorithm::Column => ([0, 12, 0], form),
+            Algorithm::Fft(_) | Algorithm::LoopedFft(_) => ([0, 1, 1], form),
+        };
+        let filter = match form {
+            Form::Separable => Filter::Gaussian([3.0; 3]),
+            Form::Symmetric => Filter::Manhattan,
+            Form::Any => {
+                let weights: Vec<f64> =
+                    noise().take((2 * ry + 1) * (2 * rx + 1)).map(|w| w + 0.5).collect();
+                Filter::Custom(Kernel(weights.chunks(2 * rx + 1).map(Vec::from).collect()))
+            }
+        };
+        let algorithm = pass.algorithm.recut(|axis, Cut { size, .. }| {
+            let tiles = shape[axis].div_ceil(size - 2);
+            Cut { size, pieces: 1, radius: 1, tiles, valid: shape[axis].div_ceil(tiles) }
+        });
+        let window = Block::whole(shape);
+        let mut pass = Pass { axes: [true; 3], shape, radius, window, algorithm, cost: 0.0 };
+        pass.cost = plan::gpu_work(&pass, form).expect("a specimen is no harder than its pass");
+        Self { stencil: Stencil3 { filter, radius, edge, steps: 1 }, pass }
+    }
+
+    /// Records it, from the first buffer to the second.
+    pub async fn record(
+        &self,
+        device: &Device,
+        buffers: [&Rc<Buffer>; 2],
+        progress: Progress<'_>,
+    ) -> Result<Recording> {
+        let plan = Plan { passes: vec![self.pass.clone()] };
+        let key = TableKey::new(&self.stencil, self.pass.shape, &plan);
+        let tables = Rc::new(Tables::new(device, key, &plan, progress).await?);
+        let mut recording = Recording::default();
+        Program { plan, tables }.record(device, &mut recording, buffers);
+        Ok(recording)
+    }
+}

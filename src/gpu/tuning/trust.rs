@@ -1,0 +1,74 @@
+//! Which of a device's shaders have passed their check, and which its driver has spoilt.
+
+use std::cell::RefCell;
+use std::mem::discriminant;
+
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::gpu::runtime::Device;
+use crate::gpu::shader::Shader;
+
+/// After this many failures among the unrolled shaders of one kind, no more of it are tried.
+const MOST_FAILURES: usize = 6;
+
+#[derive(Default)]
+pub struct Trust {
+    passed: RefCell<Vec<Shader>>,
+    failed: RefCell<Vec<Shader>>,
+    /// About failures that no report has named yet.
+    pub warnings: RefCell<Vec<String>>,
+}
+
+impl Trust {
+    pub fn has_passed(&self, shader: Shader) -> bool {
+        self.passed.borrow().contains(&shader)
+    }
+
+    pub fn has_failed(&self, shader: Shader) -> bool {
+        let failed = self.failed.borrow();
+        let of_its_kind = failed.iter().filter(|it| discriminant(*it) == discriminant(&shader));
+        failed.contains(&shader) || of_its_kind.count() >= MOST_FAILURES && !self.has_passed(shader)
+    }
+
+    /// Compiles shaders, and tells whether all of them may still be used.
+    pub async fn compile(
+        &self,
+        device: &Device,
+        shaders: &[Shader],
+        progress: Progress<'_>,
+    ) -> Result<bool> {
+        for (&shader, is_taken) in shaders.iter().zip(device.compile(shaders, progress).await?) {
+            if !is_taken {
+                self.fail(shader, "refuses");
+            }
+        }
+        Ok(!shaders.iter().any(|&shader| self.has_failed(shader)))
+    }
+
+    pub fn pass(&self, shader: Shader) {
+        if !self.has_passed(shader) {
+            self.passed.borrow_mut().push(shader);
+        }
+    }
+
+    /// Gives up on shaders that went wrong together, but spares those that were right before.
+    pub fn blame(&self, suspects: &[Shader]) {
+        let has_new = !suspects.iter().all(|&shader| self.has_passed(shader));
+        for &shader in suspects.iter().filter(|&&it| !(has_new && self.has_passed(it))) {
+            self.fail(shader, "miscomputes");
+        }
+    }
+
+    fn fail(&self, shader: Shader, verb: &str) {
+        if self.has_failed(shader) {
+            return;
+        }
+        self.failed.borrow_mut().push(shader);
+        let name = shader.name();
+        let warning = format!("This GPU's driver {verb} the shader “{name}”, so it is not used.");
+        let mut warnings = self.warnings.borrow_mut();
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! Picks each job's plan among the shaders at hand, and brings in better ones between jobs.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::ranking::Rankings;
+use super::trust::Trust;
+use super::{check, race};
+use crate::base::error::{Error, Result};
+use crate::base::grid;
+use crate::base::progress::Progress;
+use crate::gpu::runtime::{COMPILES_ASIDE, Device};
+use crate::gpu::shader::{STANDBY, Shader};
+use crate::plan::{self, Algorithm, Forced, Pass, Plan, Problem, Processor};
+
+/// A plan is worth a compile if it is this many times quicker than the one at hand.
+const LEAST_GAIN: f64 = 1.3;
+/// A caller that never pauses is held up for tuning once it has lost this many seconds without.
+const PATIENCE_SECONDS: f64 = 0.25;
+/// An interactive job that takes less than this keeps up with the screen, and so loses nothing.
+const FRAME_SECONDS: f64 = 0.025;
+/// For hardware, then for a software adapter: the cost done in a second until that has been timed,
+/// and the seconds that one unrolled shader takes to compile.
+const GUESSED_SPEED: [f64; 2] = [2e10, 2e7];
+const COMPILE_SECONDS: [f64; 2] = [0.7, 3.0];
+/// The CPU takes a job of over this cost, if faults or a lack of memory make it this much dearer.
+const HOPELESS: (f64, f64) = (1e10, 30.0);
+
+/// How a convolution's plan is to be chosen.
+#[derive(Clone, Copy)]
+pub struct Policy {
+    pub avoids_fft: bool,
+    pub interactive: bool,
+    /// Waits for the best plan however long that takes to compile, but not on a software adapter.
+    pub insists: bool,
+}
+
+pub struct Tuner {
+    pub forced: Cell<Forced>,
+    pub trust: Trust,
+    rankings: Rc<Rankings>,
+    /// The name that the adapter is ranked under.
+    adapter: String,
+    /// The plan that a recent job would have liked, whose shaders are yet to be brought in.
+    wish: RefCell<Option<Plan>>,
+    /// The seconds that jobs have lost since the last step of tuning, for want of their best plans.
+    lost: Cell<f64>,
+}
+
+impl Tuner {
+    pub fn new(device: &Device, rankings: Rc<Rankings>) -> Self {
+        Self {
+            forced: Cell::default(),
+            trust: Trust::default(),
+            rankings,
+            adapter: format!("{} ({:?})", device.info.name, device.info.id),
+            wish: RefCell::default(),
+            lost: Cell::default(),
+        }
+    }
+
+    /// A plan whose shaders are compiled and checked.
+    pub async fn plan(
+        &self,
+        device: &Device,
+        problem: Problem<'_>,
+        policy: Policy,
+        progress: Progress<'_>,
+    ) -> Result<Plan> {
+        let (progress, steps) = (progress.silent(), problem.stencil.steps as f64);
+        let [speed, compile] =
+            [GUESSED_SPEED, COMPILE_SECONDS].map(|it| it[usize::from(device.info.software)]);
+        let insists = policy.insists && !device.info.software;
+        let is_at_hand = |shader| STANDBY.contains(&shader) || self.trust.has_passed(shader);
+        loop {
+            let best = self.best(device, problem, policy)?;
+            let missing = Shader::of_plan(&best).into_iter().filter(|&it| !is_at_hand(it)).count();
+            let at_hand = match missing {
+                0 => Some(best.clone()),
+                _ => self.cheapest(device, problem, policy, &is_at_hand),
+            };
+            let speed =
+                self.rankings.speed(&self.adapter).unwrap_or(speed.max(device.queue.least_speed()));
+            let seconds = at_hand.as_ref().map_or(f64::INFINITY, |it| steps * it.cost() / speed);
+            let (loss, wait) = (seconds - steps * best.cost() / speed, compile * missing as f64);
+            let is_ranked = best.passes.iter().all(|pass| self.is_ranked(device, pass));
+            let plan = match at_hand {
+                Some(plan) if loss <= wait && !(insists && (missing > 0 || !is_ranked)) => plan,
+                // What that shows may make another plan the best.
+                _ => {
+                    self.bring_in(device, &best, progress).await?;
+                    continue;
+                }
+            };
+            if !self.check(device, &plan, progress).await? {
+                continue;
+            }
+            if plan.cost() > LEAST_GAIN * best.cost() || missing == 0 && !is_ranked {
+                self.wish_for(device, best);
+                if !(policy.interactive && seconds < FRAME_SECONDS) {
+                    self.lost.set(self.lost.get() + loss);
+                }
+                let holds_up = !COMPILES_ASIDE || device.info.software;
+                if self.lost.get() > PATIENCE_SECONDS + if holds_up { wait } else { 0.0 } {
+                    self.step(device, progress).await?;
+                }
+            }
+            return Ok(plan);
+        }
+    }
+
+    /// Does a little towards the last wish, and tells whether there is more to do. Where shaders
+    /// compile aside, it does not wait for them.
+    pub async fn step(&self, device: &Device, progress: Progress<'_>) -> Result<bool> {
+        self.lost.set(0.0);
+        let Some(plan) = self.wish.borrow().clone() else { return Ok(false) };
+        let shaders = Shader::of_plan(&plan);
+        shaders.iter().for_each(|&shader| drop(device.pipelines.start(shader)));
+        if !shaders.iter().all(|&shader| device.pipelines.has_ended(shader)) {
+            return Ok(true);
+        }
+        self.bring_in(device, &plan, progress).await?;
+        self.wish.take();
+        Ok(false)
+    }
+
+    /// The device's speed, which is timed unless it is known. `None` if it cannot be timed.
+    pub async fn speed(&self, device: &Device, progress: Progress<'_>) -> Result<Option<f64>> {
+        if !self.trust.compile(device, &[Shader::General], progress).await? {
+            return Ok(None);
+        }
+        if self.rankings.speed(&self.adapter).is_none() {
+            let speed = device.guard(progress, race::speed(device, progress)).await?;
+            self.rankings.set_speed(&self.adapter, speed);
+        }
+        Ok(self.rankings.speed(&self.adapter))
+    }
+
+    /// A wish whose compile has begun is seen through first.
+    fn wish_for(&self, device: &Device, plan: Plan) {
+        let is_under_way = |shader| {
+            let is_judged = self.trust.has_passed(shader) || self.trust.has_failed(shader);
+            device.pipelines.has_started(shader) && !is_judged
+        };
+        let mut wish = self.wish.borrow_mut();
+        if !wish.iter().flat_map(Shader::of_plan).any(is_under_way) {
+            *wish = Some(plan);
+        }
+    }
+
+    /// Compiles, times and checks the shaders of a plan.
+    async fn bring_in(&self, device: &Device, plan: &Plan, progress: Progress<'_>) -> Result<()> {
+        if !self.trust.compile(device, &Shader::of_plan(plan), progress).await? {
+            return Ok(());
+        }
+        for pass in &plan.passes {
+            if !self.is_ranked(device, pass)
+                && let Some(speed) = self.speed(device, progress).await?
+            {
+                let race = race::slowdown(device, pass, speed, progress);
+                let slowdown = device.guard(progress, race).await?;
+                self.rankings.set_slowdown(&self.adapter, &name_of(pass), slowdown);
+            }
+        }
+        self.check(device, plan, progress).await.map(drop)
+    }
+
+    /// Compiles and checks the shaders that have not passed yet, and tells whether all have now.
+    async fn check(&self, device: &Device, plan: &Plan, progress: Progress<'_>) -> Result<bool> {
+        if !self.trust.compile(device, &Shader::of_plan(plan), progress).await? {
+            return Ok(false);
+        }
+        for pass in &plan.passes {
+            if Shader::of(pass).all(|shader| self.trust.has_passed(shader)) {
+                continue;
+            }
+            let trials = check::suspects(device, pass, self.forced.get(), progress);
+            let suspects = device.guard(progress, trials).await?;
+            if !suspects.is_empty() {
+                self.trust.blame(&suspects);
+                return Ok(false);
+            }
+            Shader::of(pass).for_each(|shader| self.trust.pass(shader));
+        }
+        Ok(true)
+    }
+
+    /// A software adapter shares its cores with the caller, so its timings would mean little.
+    fn is_ranked(&self, device: &Device, pass: &Pass) -> bool {
+        device.info.software
+            || pass.algorithm == Algorithm::General
+            || self.trust.has_failed(Shader::General)
+            || self.rankings.slowdown(&self.adapter, &name_of(pass)).is_some()
+    }
+
+    fn best(&self, device: &Device, problem: Problem, policy: Policy) -> Result<Plan> {
+        let is_hopeless = |plan: &Plan| {
+            let ideal = || {
+                let allowed = |pass: &Pass| self.is_allowed(pass, policy).then_some(1.0);
+                plan::choose(problem, Processor::Gpu, &allowed)
+            };
+            plan.cost() > HOPELESS.0
+                && ideal().is_some_and(|it| plan.cost() > HOPELESS.1 * it.cost())
+        };
+        (self.cheapest(device, problem, policy, &|_| true).filter(|plan| !is_hopeless(plan)))
+            .ok_or_else(|| {
+                Error::TooLarge("No GPU algorithm can run this stencil at this size.".into())
+            })
+    }
+
+    fn is_allowed(&self, pass: &Pass, policy: Policy) -> bool {
+        self.forced.get().allows(pass) && !(policy.avoids_fft && pass.algorithm.cuts().is_some())
+    }
+
+    /// The cheapest plan that fits the device, and has only sound shaders that are `wanted`.
+    fn cheapest(
+        &self,
+        device: &Device,
+        problem: Problem,
+        policy: Policy,
+        wanted: &dyn Fn(Shader) -> bool,
+    ) -> Option<Plan> {
+        let [ordinary, largest] = device.buffers.tile_bytes().map(|bytes| bytes as f64);
+        // Most candidates are FFTs, which all have the same.
+        let of_fft = self.rankings.slowdown(&self.adapter, "fft");
+        plan::choose(problem, Processor::Gpu, &|pass| {
+            let divisors = 4.0 * grid::wide_volume(pass.radius.map(|radius| radius + 1));
+            let pair = pass.algorithm.cuts().map_or(0, |[rows, columns]| rows.size * columns.size);
+            // A pair of tiles may be larger than usual only where the weights are.
+            let most_for_pair = ordinary.max(32.0 * grid::taps(pass.radius)).min(largest);
+            let is_usable = divisors <= largest
+                && 8.0 * pair as f64 <= most_for_pair
+                && self.is_allowed(pass, policy)
+                && Shader::of(pass).all(|shader| wanted(shader) && !self.trust.has_failed(shader));
+            let slowdown = || match pass.algorithm {
+                Algorithm::Fft(_) => of_fft,
+                _ => self.rankings.slowdown(&self.adapter, &name_of(pass)),
+            };
+            is_usable.then(|| slowdown().unwrap_or(1.0))
+        })
+    }
+}
+
+/// What a pass is ranked as.
+fn name_of(pass: &Pass) -> String {
+    Shader::of(pass).next().expect("a pass has a shader").name()
+}
