@@ -2,7 +2,7 @@
 
 import { messageOf } from "./measure/record.js";
 import { plotOf } from "./report/plot.js";
-import { tablesOf } from "./report/tables.js";
+import { markdownOf, tablesOf } from "./report/tables.js";
 import { runBench, SUITES } from "./run.js";
 
 /** @import { Results, Table } from "./types.js" */
@@ -30,7 +30,11 @@ function tableElement({ title, head, body }) {
 function show(results) {
   byId("status").textContent = `Running ${results.suites.at(-1)?.suite} on ${results.machine}…`;
   byId("plot").innerHTML = plotOf(results.suites) ?? "";
-  byId("tables").replaceChildren(...tablesOf(results.suites).map(tableElement));
+  const tables = tablesOf(results.suites);
+  byId("tables").replaceChildren(...tables.map(tableElement));
+  const heading = `gpublur benchmark on ${results.machine}\n\n${navigator.userAgent}\n`;
+  byId("report").textContent = [heading, ...tables.map(markdownOf)].join("\n");
+  byId("sharing").hidden = false;
 }
 
 window.runBench = async (options = {}) => {
@@ -48,7 +52,7 @@ window.runBench = async (options = {}) => {
 
 byId("suites").append(
   ...Object.entries(SUITES).map(([value, text]) => {
-    const box = { type: "checkbox", name: "suite", value, checked: value === "radius" };
+    const box = { type: "checkbox", name: "suite", value, checked: value === "ranking" };
     return element("label", {}, element("input", box), element("code", {}, value), text);
   }),
 );
@@ -60,4 +64,9 @@ byId("form").addEventListener("submit", (event) => {
   window.runBench(options).catch((error) => {
     byId("status").textContent = messageOf(error);
   });
+});
+
+byId("copy").addEventListener("click", async () => {
+  await navigator.clipboard.writeText(byId("report").textContent);
+  byId("status").textContent = "The report is on the clipboard.";
 });

@@ -7,6 +7,8 @@ import page from "./suites/page.js";
 /** @import { BenchOptions, Results, Row, Sizes, SuiteResult } from "./types.js" */
 
 export const SUITES = {
+  ranking: "The adapter, and the shaders chosen for it",
+  first: "The first call, before any shader is compiled",
   radius: "Time against radius, beside a copy, a plain shader and TensorFlow.js",
   separable: "Gaussian and box",
   volume: "Steps of a 3D simulation",
@@ -14,6 +16,7 @@ export const SUITES = {
   rgba: "A picture's Gaussian, beside canvas, stackblur-canvas and glur",
   regions: "Frames with one face, twenty faces and a soft background",
   cancel: "How soon each kind of filtering stops when it is cancelled",
+  memory: "The memory that a phone's largest photograph takes",
   scale: "Time and memory up to 100 megapixels (needs about 4 GB)",
   page: "How quickly the page follows its slider and a dragged region",
 };

@@ -1,5 +1,8 @@
 /** The sizes that the published figures use. */
 export const FULL = {
+  rankedSide: 2048,
+  rankedRadii: [1, 5, 8, 64],
+  firstRadii: [1, 5, 12, 50, 200, 500],
   /** The side of the plane in `radius` and `separable`: a multiple of 8. */
   side: 4096,
   radii: [1, 2, 5, 8, 12, 16, 32, 64, 128, 256, 1024],
@@ -9,13 +12,15 @@ export const FULL = {
   steps: 100,
   cpuSide: 2048,
   cpuRadii: [5, 16, 64, 256],
-  /** The picture in `rgba`, `regions` and `cancel`, and under the slider in `page`. */
+  /** The picture in `first`, `rgba`, `regions` and `cancel`, and under the slider in `page`. */
   photoMegapixels: 12,
   /** The picture that `page` loads, blurs and saves. */
   largeMegapixels: 24,
   /** The backends in `regions` and `cancel`. */
   editBackends: ["gpu", "cpu", "serial"],
   sliderRadius: 500,
+  phoneMegapixels: 48,
+  phoneRadii: [5, 50, 200, 500],
   megapixels: [10, 25, 50, 100],
   scaleRadius: 256,
   /** Without a GPU, `cpu` still measures loading, saving and wasm memory. */
@@ -30,6 +35,9 @@ export const FULL = {
 
 /** @type {typeof FULL} */
 export const SMALL = {
+  rankedSide: 512,
+  rankedRadii: [1, 5],
+  firstRadii: [5, 50],
   side: 256,
   radii: [1, 5, 16, 64],
   sigmas: [1, 4],
@@ -42,6 +50,8 @@ export const SMALL = {
   largeMegapixels: 0.24,
   editBackends: ["gpu", "cpu", "serial"],
   sliderRadius: 20,
+  phoneMegapixels: 0.48,
+  phoneRadii: [5, 50],
   megapixels: [0.1, 0.4],
   scaleRadius: 32,
   scaleBackend: "gpu",

@@ -5,6 +5,8 @@ import { messageOf, recorder } from "./measure/record.js";
 
 /** @type {Record<string, () => Promise<{ default: import("./types.js").Suite }>>} */
 const SUITES = {
+  ranking: () => import("./suites/ranking.js"),
+  first: () => import("./suites/first.js"),
   radius: () => import("./suites/radius.js"),
   separable: () => import("./suites/separable.js"),
   volume: () => import("./suites/volume.js"),
@@ -12,6 +14,7 @@ const SUITES = {
   rgba: () => import("./suites/rgba.js"),
   regions: () => import("./suites/regions.js"),
   cancel: () => import("./suites/cancel.js"),
+  memory: () => import("./suites/memory.js"),
   scale: () => import("./suites/scale.js"),
 };
 

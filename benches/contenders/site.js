@@ -78,7 +78,7 @@ export class Site {
   }
 
   /**
-   * Chooses a file, and waits until it is on screen.
+   * Chooses a file, and waits until it is on screen. Returns the milliseconds since its decoding.
    * @param {File} file
    */
   async load(file) {
@@ -88,7 +88,12 @@ export class Site {
     const input = this.#find("input[type=file]");
     input.files = transfer.files;
     input.dispatchEvent(new this.realm.Event("change", { bubbles: true }));
-    await this.showRadius(0);
+    await this.untilSettled();
+    await this.nextAnimationFrame();
+    const { performance } = this.realm;
+    return (
+      performance.now() - Number(performance.getEntriesByName("gpublur:opened").at(-1)?.startTime)
+    );
   }
 
   /** @param {number} radius */

@@ -123,6 +123,18 @@ function* scaleGoals(rows) {
 }
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
+function* firstGoals(rows) {
+  const { xs, own } = figuresOf(rows, "first call");
+  for (const x of xs) {
+    yield [`radius ${x}, first call over a warm one`, own(x, "first") / own(x, "endToEnd"), "≤", 4];
+  }
+  const picture = figuresOf(rows, "first picture");
+  yield ["first picture, ms after its decoding", picture.own(picture.xs[0], "first"), "≤", 300];
+  const slider = figuresOf(rows, "first slide");
+  yield ["first slide, 95th percentile in ms", slider.own(slider.xs[0], "p95"), "≤", 50];
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
 function* pageGoals(rows) {
   for (const test of ["slider", "dragged region"]) {
     const { xs, own } = figuresOf(rows, test);
@@ -139,7 +151,8 @@ function* pageGoals(rows) {
  */
 export function goalsOf(suites) {
   const rows = suites.flatMap((suite) => suite.rows);
-  const body = [planeGoals, volumeGoals, cpuGoals, pictureGoals, regionGoals, scaleGoals, pageGoals]
+  const kinds = [planeGoals, volumeGoals, cpuGoals, pictureGoals, regionGoals, scaleGoals];
+  const body = [...kinds, firstGoals, pageGoals]
     .flatMap((goals) => [...goals(rows)])
     .filter(([, value]) => !Number.isNaN(value))
     .map(([aim, value, sense, bound]) => [

@@ -8,8 +8,8 @@ import { manhattan } from "../measure/stencils.js";
 /** @import { Engine } from "gpublur" */
 /** @import { Recorder, Sizes } from "../types.js" */
 
-/** The time that a hand takes to reach the slider once the picture shows. */
-const REACH_MS = 1000;
+/** The radii that a hasty hand passes in one frame. */
+const HASTY_STRIDE = 5;
 const SAVED_RADIUS = 16;
 
 /**
@@ -124,19 +124,23 @@ export default function page({ photoMegapixels, largeMegapixels, sliderRadius },
     const site = await Site.open(ended);
     const contender = "gpublur";
 
-    await site.load(usual.file);
-    await new Promise((resolve) => setTimeout(resolve, REACH_MS));
+    const first = { test: "first picture", input: "RGBA PNG", contender, x: photoMegapixels };
+    await record(first, async () => ({ first: await site.load(usual.file) }));
     const up = Array.from({ length: sliderRadius }, (_, i) => i + 1);
     const input = `radii 1 to ${sliderRadius} on ${photoMegapixels} megapixels of RGBA`;
+    /** @param {number[]} radii */
+    const slide = async (radii) => ({
+      ...(await follow(site, radii, (radius) => site.slideTo(radius))),
+      ...(await usual.check(await site.download(), radii[radii.length - 1])),
+    });
+    const hasty = up.filter((radius) => radius % HASTY_STRIDE === 0).slice(1);
+    await record({ test: "first slide", input, contender, x: "up" }, () => slide(hasty));
     for (const [x, radii] of Object.entries({
-      "up (first visits)": up,
+      up,
       down: up.toReversed().slice(1),
       "up again": up.slice(1),
     })) {
-      await record({ test: "slider", input, contender, x }, async () => ({
-        ...(await follow(site, radii, (radius) => site.slideTo(radius))),
-        ...(await usual.check(await site.download(), radii[radii.length - 1])),
-      }));
+      await record({ test: "slider", input, contender, x }, () => slide(radii));
     }
 
     const dragged = {
