@@ -71,6 +71,13 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         }
         total += slice;
     }
+    // Far from the sides there is nothing to divide by.
+    if all(corner >= radius) && all(corner + radius + vec3(4, 4, 1) <= params.grid.size) {
+        for (var row = 0; row < 4; row++) { // unroll
+            output4[(row_start(corner.z, corner.y + row) + corner.x) >> 2u] = total[row];
+        }
+        return;
+    }
     for (var row = i32(params.groups.zero); row < 4; row++) {
         finish(corner + vec3(0, row, 0), total[0]);
         total = shifted(total, vec4());

@@ -127,7 +127,10 @@ export function tablesOf(suites) {
 /** @param {Table} table */
 export function markdownOf({ title, head, body }) {
   const lines = [head, ...body].map((line) => line.map((cell) => cell.replace(/[|\s]+/g, " ")));
-  const widths = head.map((_, i) => Math.max(3, ...lines.map((line) => line[i].length)));
+  // One long note must not pad out all the others.
+  const widths = head.map((_, i) =>
+    Math.min(70, Math.max(3, ...lines.map((line) => line[i].length))),
+  );
   const [first, ...rest] = lines.map((line) => line.map((cell, i) => cell.padEnd(widths[i])));
   const rule = widths.map((width) => "-".repeat(width));
   const text = [first, rule, ...rest].map((line) => `| ${line.join(" | ")} |`).join("\n");

@@ -42,7 +42,7 @@ impl Executor<Bands> for Gpu {
         let target = match target {
             Some(target) => target,
             None => {
-                let blank = device.guard(progress, async { source.blank(device) }).await?;
+                let blank = device.guard(progress, async { Ok(source.blank(device)) }).await?;
                 self.programs.trim(device);
                 target.insert(blank)
             }
@@ -154,7 +154,9 @@ impl Gpu {
             return Ok(true);
         }
         tuner.speed(device, progress).await?;
-        tuner.step(device, progress).await.inspect(|_| self.programs.trim(device))
+        // A caller that draws may have a slider, which can reach any radius with no pause.
+        let draws = self.canvas.get().is_some();
+        Ok(tuner.step(device, progress).await? || draws && tuner.wish_for_any_radius(device))
     }
 
     /// Readies the shaders that an image's edit needs around its convolutions.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::runtime::transfer::{self, PIECE_BYTES};
-use super::runtime::{Buffer, Command, Device, Piece, Recording};
+use super::runtime::{Buffer, Command, Device, Piece, Recording, STORAGE};
 use crate::base::error::{Error, Result};
 use crate::base::grid::{Block, Dims};
 use crate::base::memory;
@@ -46,9 +46,18 @@ impl Bands {
     }
 
     /// Room for another image like this one, in the same bands.
-    pub(super) fn blank(&self, device: &Device) -> Result<Self> {
-        let band_bytes = self.bands[0].rows * self.width * Self::pixel_bytes(self.top);
-        Self::new(device, [self.height, self.width], self.top, band_bytes)
+    pub(super) fn blank(&self, device: &Device) -> Self {
+        self.like(&|bytes| device.buffers.for_pixels(bytes))
+    }
+
+    /// The same, counted as working memory, so that it leaves tiles as large as they were.
+    pub(super) fn spare(&self, device: &Device) -> Self {
+        self.like(&|bytes| device.buffers.working("spare pixels", bytes, STORAGE))
+    }
+
+    fn like(&self, allocate: &dyn Fn(usize) -> Rc<Buffer>) -> Self {
+        let band = |band: &Band| Band { buffer: allocate(band.buffer.size() as usize), ..*band };
+        Self { bands: self.bands.iter().map(band).collect(), ..*self }
     }
 
     pub(super) fn pixel_bytes(top: u16) -> usize {

@@ -95,7 +95,7 @@ impl Timer<'_> {
         };
         gpu.require_shaders(task, &mut self.run).await?;
         let work = async {
-            let target = bands.blank(device)?;
+            let target = bands.spare(device);
             let job = ImageJob { insists: true, ..gpu.image_job(task, bands, origin, &target) };
             for number in 0..tile.mixes.len() {
                 let recording = job.record(tile, number, &mut self.run).await?;

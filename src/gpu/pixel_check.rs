@@ -76,7 +76,7 @@ async fn is_right(
         bands.write(device, &image, progress).await?;
         let (content, options) = (&Content::from(image), Options { light, ..trial(shader)? });
         let expected = reference::filter(content, &options, progress).await?;
-        let (result, like) = (bands.blank(device)?, expected.as_image().expect("it is an image"));
+        let (result, like) = (bands.blank(device), expected.as_image().expect("it is an image"));
         let is_close = |got: f64, expected: f64| (got - expected).abs() <= 1.01 / 255.0;
         let share = |content: &Content, index| content.get(index) / f64::from(top);
 

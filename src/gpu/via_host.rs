@@ -79,7 +79,7 @@ async fn run_tile(
             run.timings.upload += since(started);
             gpu.require_shaders(task, run).await?;
             let work = async {
-                let target = bands.blank(device)?;
+                let target = bands.blank(device);
                 let job = gpu.image_job(task, &bands, tile.input.start, &target);
                 job.enqueue(std::slice::from_ref(tile), run).await.map(|()| target)
             };

@@ -9,9 +9,10 @@ const MIB = 2 ** 20;
 /** Runs in the page. */
 function defineHelpers() {
   const plane = [noise(300 * 400), [300, 400]];
-  /** Filters, with pauses, until the plan is one that `isWanted`. Every answer must be right. */
+  /** Filters, with ever longer pauses, until the plan is one that `isWanted`. Every answer must be right. */
   globalThis.callUntil = async (engine, options, isWanted) => {
-    for (const warnings = []; ; await new Promise((resolve) => setTimeout(resolve, 500))) {
+    const warnings = [];
+    for (let pause = 500; ; pause += 500) {
       seen.launched = [];
       const outcome = await check(engine, ...plane, options);
       warnings.push(...outcome.warnings);
@@ -19,6 +20,7 @@ function defineHelpers() {
       if (!outcome.isRight || outcome.backend !== "gpu" || isWanted({ launched, warnings })) {
         return { ...outcome, warnings, launched };
       }
+      await new Promise((resolve) => setTimeout(resolve, pause));
     }
   };
 }
@@ -174,7 +176,7 @@ test("where strips are slow they are ranked last, and that is kept @hardware-onl
 }) => {
   const idle = `let finished = sums[OPEN - 1];
     var spin = finished.x;
-    for (var turn = 0u; turn < 3000u + params.groups.zero; turn++) { spin = fract(spin * 1.7); }
+    for (var turn = 0u; turn < 1000u + params.groups.zero; turn++) { spin = fract(spin * 1.7); }
     sums[0].x += spin * f32(params.groups.zero);
     _ = finished;`;
   const last = "return finished;";

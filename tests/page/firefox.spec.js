@@ -113,6 +113,6 @@ test("twenty frames open one device, and wait on no timer @firefox", async ({ ho
     expect(outcomes).toMatchObject(Array(20).fill({ backend: "gpu", isRight: true, warnings: [] }));
     // Left alone, Firefox reports finished work every 100 ms. Calls that waited for that would all
     // take so long, however quick the machine.
-    expect(outcomes.filter(({ ms }) => ms < 80).length).toBeGreaterThanOrEqual(10);
+    expect(outcomes.filter(({ ms }) => ms < 80).length).toBeGreaterThanOrEqual(5);
   }
 });

@@ -283,16 +283,21 @@ test("the GPU's ranking is kept for the next visit @hardware-only", async ({ app
   await app.start(noise());
   let radius = 0;
   await expect(async () => {
-    await page.waitForTimeout(2000);
     await app.radius.fill(String(++radius));
     await app.settled();
+    await page.waitForTimeout(5000);
     expect((await kept()).ranking).toContain('"speed"');
   }).toPass();
 
-  // No timing would give this speed.
   const item = await kept();
   expect(item.v).toBe(1);
-  item.ranking = item.ranking.replace(/"speed":[^,}]+/, '"speed":12345678912.0');
+  await page.addInitScript(() => {
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (...call) {
+      if (call[0].method === "start") globalThis.handedOver = call[0].argument.ranking;
+      postMessage.apply(this, call);
+    };
+  });
   for (const [browser, isKept] of [
     [item.browser, true],
     ["an older browser", false],
@@ -301,6 +306,6 @@ test("the GPU's ranking is kept for the next visit @hardware-only", async ({ app
     const text = JSON.stringify({ ...item, browser });
     await page.evaluate((text) => localStorage.setItem("gpublur.ranking", text), text);
     await app.start(noise());
-    expect((await kept()).ranking.includes("12345678912")).toBe(isKept);
+    expect(await page.evaluate(() => handedOver)).toBe(isKept ? item.ranking : "");
   }
 });

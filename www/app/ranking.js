@@ -1,9 +1,13 @@
 // Keeps the engine's ranking of this GPU's shaders from one visit to the next.
 
+import { engine } from "./engine.js";
+import { state, watch } from "./state.js";
 import { recall, store } from "./storage.js";
 
 const STORAGE_KEY = "gpublur.ranking";
 const VERSION = 1;
+/** The engine tunes itself in the first seconds of a pause. */
+const PAUSE_MS = 4000;
 /** Another version of the browser may compile the shaders differently. */
 const browser = navigator.userAgent;
 
@@ -12,8 +16,16 @@ let kept = stored.v === VERSION && stored.browser === browser ? String(stored.ra
 
 export const keptRanking = () => kept;
 
-/** @param {string} ranking */
-export function keepRanking(ranking) {
+async function keep() {
+  const ranking = await engine.call("ranking", state.device);
   if (ranking !== kept) store(STORAGE_KEY, { v: VERSION, browser, ranking });
   kept = ranking;
 }
+
+let timer = 0;
+watch(["drawing"], () => {
+  clearTimeout(timer);
+  if (state.engine?.backend !== "gpu") return;
+  // Without it the next visit only times the shaders again.
+  timer = window.setTimeout(() => keep().catch(console.warn), PAUSE_MS);
+});

@@ -7,7 +7,6 @@
 
 import { engine, jobOf } from "./engine.js";
 import { say } from "./messages.js";
-import { keepRanking } from "./ranking.js";
 import { holds, RESULT_KEYS, snapshot, state, update, VIEW_KEYS, watch } from "./state.js";
 import { isAbort, messageOf, showTask } from "./tasks.js";
 import { currentView } from "./viewport.js";
@@ -115,7 +114,6 @@ async function drawFrame(present) {
     requestAnimationFrame(() => {
       for (const { name, ...measure } of shownInputs) performance.measure(name, measure);
     });
-    if (frame.engine.backend === "gpu") keepRanking(frame.ranking);
     if (JSON.stringify(frame.engine) !== JSON.stringify(state.engine))
       update({ engine: frame.engine });
     if (String(frame.suggestedSizes) !== String(state.suggestedSizes))

@@ -1,8 +1,8 @@
 //! Times a pass's shaders beside a yardstick: the looping shader, which is too plain to go slow.
 
-use super::specimen::Specimen;
+use super::specimen::{Specimen, pass_of};
 use crate::base::error::Result;
-use crate::base::grid::{self, Block};
+use crate::base::grid;
 use crate::base::progress::Progress;
 use crate::gpu::runtime::stopwatch::{self, Effort};
 use crate::gpu::runtime::{Command, Device, Recording, Scratch};
@@ -17,6 +17,9 @@ const COPY_SECONDS: f64 = 3e-4;
 /// The cost that the device gets through in a second.
 pub async fn speed(device: &Device, progress: Progress<'_>) -> Result<f64> {
     let rough = speed_of(device, &yardstick(), 0.0, progress).await?;
+    if rough * COPY_SECONDS <= CELLS.0 {
+        return Ok(rough);
+    }
     speed_of(device, &yardstick(), rough, progress).await
 }
 
@@ -36,16 +39,15 @@ pub async fn slowdown(
     Ok(best[0] / best[1])
 }
 
-fn yardstick() -> Pass {
-    let (shape, algorithm) = ([1; 3], Algorithm::General);
-    Pass {
-        axes: [true; 3],
-        shape,
-        radius: shape,
-        window: Block::whole(shape),
-        algorithm,
-        cost: 0.0,
+/// Frees the buffers that made-up jobs have taken, which may be far larger than real ones need.
+pub fn clear_up(device: &Device) {
+    for buffer in [Scratch::Input, Scratch::Output, Scratch::FftWork, Scratch::Spectrum] {
+        device.buffers.release(buffer);
     }
+}
+
+fn yardstick() -> Pass {
+    pass_of(Algorithm::General)
 }
 
 async fn speed_of(device: &Device, pass: &Pass, speed: f64, progress: Progress<'_>) -> Result<f64> {

@@ -14,6 +14,19 @@ use crate::spec::edge::Edge;
 use crate::spec::kernel::Kernel;
 use crate::spec::stencil::{Filter, Stencil3};
 
+/// A pass that stands only for its algorithm's shaders.
+pub fn pass_of(algorithm: Algorithm) -> Pass {
+    let shape = [1; 3];
+    Pass {
+        axes: [true; 3],
+        shape,
+        radius: shape,
+        window: Block::whole(shape),
+        algorithm,
+        cost: 0.0,
+    }
+}
+
 pub struct Specimen {
     pub stencil: Stencil3,
     pub pass: Pass,

@@ -43,7 +43,8 @@ pub struct Tuner {
     adapter: String,
     /// The plan that a recent job would have liked, whose shaders are yet to be brought in.
     wish: RefCell<Option<Plan>>,
-    /// The seconds that jobs have lost since the last step of tuning, for want of their best plans.
+    /// The seconds that jobs have lost for want of their best plans. An idle step that is cut short
+    /// leaves it, or a caller whose pauses are all too short would never be tuned.
     lost: Cell<f64>,
 }
 
@@ -102,6 +103,7 @@ impl Tuner {
                 }
                 let holds_up = !COMPILES_ASIDE || device.info.software;
                 if self.lost.get() > PATIENCE_SECONDS + if holds_up { wait } else { 0.0 } {
+                    self.lost.set(0.0);
                     self.step(device, progress).await?;
                 }
             }
@@ -112,7 +114,6 @@ impl Tuner {
     /// Does a little towards the last wish, and tells whether there is more to do. Where shaders
     /// compile aside, it does not wait for them.
     pub async fn step(&self, device: &Device, progress: Progress<'_>) -> Result<bool> {
-        self.lost.set(0.0);
         let Some(plan) = self.wish.borrow().clone() else { return Ok(false) };
         let shaders = Shader::of_plan(&plan);
         shaders.iter().for_each(|&shader| drop(device.pipelines.start(shader)));
@@ -121,7 +122,22 @@ impl Tuner {
         }
         self.bring_in(device, &plan, progress).await?;
         self.wish.take();
+        self.lost.set(0.0);
         Ok(false)
+    }
+
+    /// Wishes for the one size of FFT that serves any large radius at a fair price, unless it has
+    /// been tried. Tells whether it did.
+    #[cfg(bindings)]
+    pub fn wish_for_any_radius(&self, device: &Device) -> bool {
+        let cut = plan::fft::Cut { size: 2048, pieces: 1, radius: 0, tiles: 1, valid: 1 };
+        let pass = super::specimen::pass_of(Algorithm::Fft([cut; 2]));
+        let is_new = !Shader::of(&pass).all(|shader| device.pipelines.has_started(shader))
+            && 8 * cut.size * cut.size <= device.buffers.tile_bytes()[0];
+        if is_new {
+            self.wish_for(device, Plan { passes: vec![pass] });
+        }
+        is_new
     }
 
     /// The device's speed, which is timed unless it is known. `None` if it cannot be timed.
@@ -132,6 +148,7 @@ impl Tuner {
         if self.rankings.speed(&self.adapter).is_none() {
             let speed = device.guard(progress, race::speed(device, progress)).await?;
             self.rankings.set_speed(&self.adapter, speed);
+            race::clear_up(device);
         }
         Ok(self.rankings.speed(&self.adapter))
     }
@@ -162,7 +179,7 @@ impl Tuner {
                 self.rankings.set_slowdown(&self.adapter, &name_of(pass), slowdown);
             }
         }
-        self.check(device, plan, progress).await.map(drop)
+        self.check(device, plan, progress).await.map(|_| race::clear_up(device))
     }
 
     /// Compiles and checks the shaders that have not passed yet, and tells whether all have now.

@@ -79,14 +79,15 @@ export const methods = {
       const bitmap = await (isLine ? plot(picture, view, job.ratio) : picture.draw(view));
       transfer.push(bitmap);
       const suggestedSizes = job.regions.map((region) => suggestedSize(region, picture.info));
-      const engine = await engineFor(job.device);
-      return { bitmap, suggestedSizes, report, engine: describe(engine), ranking: engine.ranking };
+      return { bitmap, suggestedSizes, report, engine: describe(await engineFor(job.device)) };
     },
   ),
 
   measureGpu: inTurn((/** @type {Job} */ job, { control }) =>
     measure({ ...job, backend: "gpu" }, control.signal),
   ),
+
+  ranking: inTurn(async (/** @type {Device} */ device) => (await engineFor(device)).ranking),
 
   timeReadback: inTurn(async (/** @type {Job} */ job, { control }) => {
     const picture = await resultFor(job, control);
