@@ -9,8 +9,10 @@ use crate::base::error::{Error, Result};
 use crate::data::content::Content;
 
 /// Below these sizes, of a content and of a hole, moving it is not worth the time.
-const LARGE_BYTES: usize = 256 << 20;
+const LARGE_BYTES: usize = 128 << 20;
 const LARGE_HOLE_BYTES: usize = 64 << 20;
+/// Only from this size is room made ahead. A phone's photograph may never need it.
+const HUGE_BYTES: usize = 256 << 20;
 const PIECE_BYTES: usize = 8 << 20;
 /// Room for the small blocks that come between the big ones.
 const SLACK_BYTES: usize = 128 << 20;
@@ -40,7 +42,9 @@ pub fn settle(mut content: Content, hole: usize) -> Result<Content> {
         content = like.blank(size)?;
         outside.copy_to(content.bytes_mut());
     }
-    // If there is less room, the blocks that do not fit may never be asked for.
-    let _ = make_room(2 * length as u64 + SLACK_BYTES as u64);
+    if length >= HUGE_BYTES {
+        // If there is less room, the blocks that do not fit may never be asked for.
+        let _ = make_room(2 * length as u64 + SLACK_BYTES as u64);
+    }
     Ok(content)
 }
