@@ -17,7 +17,7 @@ let kept = stored.v === VERSION && stored.browser === browser ? String(stored.ra
 export const keptRanking = () => kept;
 
 async function keep() {
-  const ranking = await engine.call("ranking", state.device);
+  const ranking = (await engine.call("ranking", undefined)) ?? kept;
   if (ranking !== kept) store(STORAGE_KEY, { v: VERSION, browser, ranking });
   kept = ranking;
 }

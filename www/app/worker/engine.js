@@ -12,6 +12,7 @@ import { filterOptions, suggestedSize } from "./options.js";
 import { plot } from "./plot.js";
 import { serve } from "./serve.js";
 import {
+  currentRanking,
   engineFor,
   measure,
   pictureFor,
@@ -87,7 +88,7 @@ export const methods = {
     measure({ ...job, backend: "gpu" }, control.signal),
   ),
 
-  ranking: inTurn(async (/** @type {Device} */ device) => (await engineFor(device)).ranking),
+  ranking: currentRanking,
 
   timeReadback: inTurn(async (/** @type {Job} */ job, { control }) => {
     const picture = await resultFor(job, control);

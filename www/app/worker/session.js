@@ -29,6 +29,8 @@ export function reportFor(job) {
   return isApplied ? report : undefined;
 }
 
+export const currentRanking = () => opened?.engine.ranking;
+
 /**
  * A device that fails to open leaves the last one in use.
  * @param {Device} device
