@@ -1,7 +1,7 @@
 //! What a pass costs. The unit is the time that the processor takes to copy one float.
 //!
 //! The factors are fitted to `scripts/bench`. They are a first guess for any other GPU, and
-//! `gpu/ranking.rs` holds what a device's own timings make of them.
+//! `gpu/tuning/ranking.rs` holds what a device's own timings make of them.
 
 use super::direct::{Form, Unrolling, Walk};
 use super::fft::{self, Cut};

@@ -41,7 +41,7 @@ async fn an_algorithm_that_the_driver_gets_wrong_is_avoided() {
         &mut engine(Backend::Gpu, Forced { broken: Some(Method::General), ..plain() }).await;
     let first = filter(engine, &content, stencil.clone()).await;
     assert!(first.report.warnings[0].contains("miscomputes the shader “general”"));
-    assert_ne!(conforms(engine, &content, stencil).await, "general");
+    assert!(conforms(engine, &content, stencil).await.starts_with("looped fft"));
 }
 
 #[async_test]
@@ -51,7 +51,7 @@ async fn a_first_job_runs_on_a_looping_shader() {
     assert_eq!(conforms(engine, &pattern(&[64, 64]), stencil.clone()).await, "general");
     let wide = Stencil::manhattan(60).unwrap();
     assert!(conforms(engine, &pattern(&[200, 200]), wide).await.starts_with("looped fft"));
-    // A measurement is of the best plan, which later jobs then have at hand.
+    // Later jobs run the plan that was measured.
     let (mut picture, control) = (Picture::new(pattern(&[64, 64])), Control::default());
     let measured = picture.measure(engine, &stencil.clone().into(), Backend::Gpu, &control).await;
     assert_eq!(conforms(engine, &pattern(&[64, 64]), stencil).await, measured.unwrap().algorithm);
