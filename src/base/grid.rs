@@ -137,6 +137,14 @@ pub fn part_of<T: Copy>(items: &[T], shape: Dims, block: Block) -> Result<Cow<'_
     })
 }
 
+/// Where each row of a box is among the items of a grid with `unit` items a cell.
+pub fn row_ranges(shape: Dims, block: Block, unit: usize) -> impl Iterator<Item = Range<usize>> {
+    block.rows().map(move |(z, y)| {
+        let start = ((z * shape[1] + y) * shape[2] + block.start[2]) * unit;
+        start..start + block.size[2] * unit
+    })
+}
+
 /// Copies a box of `source` to a box of the same size in `target`. Each box comes with the shape
 /// of its grid, and a cell is `unit` items.
 pub fn paste<T: Copy>(
@@ -146,13 +154,7 @@ pub fn paste<T: Copy>(
     from: (Dims, Block),
     unit: usize,
 ) {
-    let rows = |([_, height, width], block): (Dims, Block)| {
-        block.rows().map(move |(z, y)| {
-            let start = ((z * height + y) * width + block.start[2]) * unit;
-            start..start + block.size[2] * unit
-        })
-    };
-    for (to, from) in rows(to).zip(rows(from)) {
+    for (to, from) in row_ranges(to.0, to.1, unit).zip(row_ranges(from.0, from.1, unit)) {
         target[to].copy_from_slice(&source[from]);
     }
 }

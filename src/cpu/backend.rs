@@ -1,19 +1,16 @@
 //! Cuts an edit into jobs, and shares them out among a pool's workers where that pays.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
-use futures_util::future::try_join_all;
-use futures_util::lock::Mutex;
 use web_time::Instant;
 
 use super::job::{self, Job};
-use super::pool::Pool;
+use super::pool::{Batch, Pool};
 use crate::base::error::Result;
 use crate::base::grid::Block;
 use crate::base::timings::since;
 use crate::data::content::{Content, SampleType};
-use crate::plan::edit::{Convolution, Effect};
+use crate::plan::edit::{Convolution, Effect, Layer};
 use crate::plan::executor::{Assembly, Executor, Run, Task};
 use crate::plan::graph::{Budget, Graph};
 use crate::plan::{Edit, Forced};
@@ -106,39 +103,29 @@ impl Cpu {
                 run.note(plan, area);
             }
         }
-        let assembly = Assembly::new(task, jobs.len(), source, target)?;
-        let (started, finished, lost_worker) = (Cell::new(0), Cell::new(0.0), Cell::new(false));
-        // With its halo, a tile can be the whole picture. The lanes take turns to copy theirs, so
-        // that the first worker starts early, and a cancel does not wait for all the copies.
-        let copying = Mutex::new(());
-        let lane = || async {
-            loop {
-                let number = started.replace(started.get() + 1);
-                let Some(job) = jobs.get(number) else { return Result::Ok(()) };
-                // The jobs of one round run side by side, so they share a part of the progress.
-                let progress = task.progress.part(number / lanes, jobs.len().div_ceil(lanes));
-                let mut part = None;
-                if let Some(pool) = pool {
-                    let turn = copying.lock().await;
-                    task.progress.check().await?;
-                    let running = pool.start(job, source, progress).await?;
-                    drop(turn);
-                    part = running.await?;
-                    lost_worker.set(lost_worker.get() || part.is_none());
-                }
-                let part = match part {
-                    Some(part) => part,
-                    None => job.run(source, [0; 3], progress).await?,
-                };
-                assembly.put(job.tile.output, part);
-                finished.set(finished.get() + 1.0);
-                task.progress.report(finished.get() / jobs.len() as f64).await?;
-            }
-        };
-        try_join_all((0..lanes).map(|_| lane())).await?;
-        let warning = "A worker failed, so its share was done on the engine's own thread.";
-        run.warnings.extend(lost_worker.get().then(|| warning.into()));
+        let (mut left, progress) = (Vec::from_iter(0..jobs.len()), task.progress);
+        let mut assembly = Assembly::new(task, pool.is_none() && jobs.len() == 1, source, target)?;
+        if let Some(pool) = pool {
+            let batch = Batch { jobs: &jobs, lanes, source, progress };
+            left = pool.run(batch, assembly.whole()).await?;
+            let warning = "A worker failed, so its share was done on the engine's own thread.";
+            run.warnings.extend((!left.is_empty()).then(|| warning.into()));
+        }
+        for (number, job) in (jobs.len() - left.len()..).zip(left.iter().map(|&it| &jobs[it])) {
+            let progress = progress.part(number, jobs.len());
+            assembly.put(job.tile.output, job.run(source, [0; 3], progress).await?);
+            progress.report(1.0).await?;
+        }
         Ok(run)
+    }
+
+    /// Whether the edit goes from pixels to pixels with no planes, and so needs no tiles to save memory.
+    fn streams(&self, Edit { context, layers }: &Edit) -> bool {
+        let [Layer { effect: Effect::Convolve(only), mask: None, .. }] = &layers[..] else {
+            return false;
+        };
+        let plan = || job::plan(only, context.shape, Block::whole(context.shape), self.forced);
+        only.precision.is_plain && !context.tone.grey && plan().is_ok_and(|it| it.takes_pixels())
     }
 
     /// The jobs, the pool if it would save more than the trips cost, and how many to run at once.
@@ -148,7 +135,8 @@ impl Cpu {
         source: &Content,
     ) -> Result<(Vec<Job>, Option<&dyn Pool>, usize)> {
         let jobs_for = async |lanes: usize| {
-            let floats = [self.forced.tile_cells.unwrap_or(TILE_CELLS), usize::MAX];
+            let usual = if lanes == 1 && self.streams(task.edit) { usize::MAX } else { TILE_CELLS };
+            let floats = [self.forced.tile_cells.unwrap_or(usual), usize::MAX];
             let budget = Budget { floats, stacks_planes: false, ordinary_halo: 0, lanes };
             let Graph { context, tiles } =
                 Graph::new(task.edit, &task.changes.areas, budget, task.progress).await?;
@@ -174,13 +162,15 @@ impl Cpu {
 
 #[cfg(test)]
 mod tests {
+    use std::cell::Cell;
+
     use futures_util::FutureExt;
     use futures_util::future::{self, LocalBoxFuture};
 
     use super::*;
     use crate::base::error::Error;
     use crate::base::progress::{Progress, run_now};
-    use crate::cpu::pool::Running;
+    use crate::cpu::remote::take_turns;
     use crate::data::image::Image;
     use crate::data::transparency::Transparency;
     use crate::plan::Changes;
@@ -198,14 +188,16 @@ mod tests {
             0.0
         }
 
-        fn start<'a>(
+        fn run<'a>(
             &'a self,
-            _: &'a Job,
-            _: &'a Content,
-            _: Progress<'a>,
-        ) -> LocalBoxFuture<'a, Result<Running<'a>>> {
-            self.0.set(self.0.get() + 1);
-            future::ok(future::pending().boxed_local()).boxed_local()
+            batch: Batch<'a>,
+            _: &'a mut Content,
+        ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
+            let start = async |_: &Job| {
+                self.0.set(self.0.get() + 1);
+                Ok(future::pending())
+            };
+            take_turns(batch, start).boxed_local()
         }
     }
 

@@ -1,6 +1,7 @@
 //! Runs the ops of one tile of an image.
 
 use super::canvas::{Canvas, Painted};
+use super::levels;
 use super::passes::Passes;
 use super::pixels::{Channel, Floats, Pixels};
 use super::real::Real;
@@ -31,7 +32,17 @@ pub async fn run<T: Real>(
             Paint::Pixelate(op) => pixelate(pixels, tile, op, *area, &meter).await?,
             Paint::Convolve(op) => {
                 let plan = plans.next().expect("each convolution has a plan");
-                let floats = convolve(pixels, tile, op, plan, *area, progress).await?;
+                let floats = match plan.takes_pixels() {
+                    true => {
+                        let input = &tile.unpack(op.input, pixels.context.shape);
+                        let job = (input, &plan.passes[0], &op.convolution.stencil);
+                        if mask.is_none() && !pixels.context.tone.grey {
+                            return levels::to_levels(pixels, job, progress).await;
+                        }
+                        levels::to_floats(pixels, job, progress).await?
+                    }
+                    false => convolve(pixels, tile, op, plan, *area, progress).await?,
+                };
                 if mask.is_none() {
                     // A whole-picture blur is the only layer, so it needs no canvas.
                     return pixels.pack(floats, area.size, &meter).await;

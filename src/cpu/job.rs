@@ -16,7 +16,7 @@ use crate::data::array::{Array, Values};
 use crate::data::content::Content;
 use crate::plan::edit::{Context, Convolution};
 use crate::plan::graph::{Paint, TileOps};
-use crate::plan::{self, Algorithm, Forced, Method, Pass, Plan, Problem, Processor};
+use crate::plan::{self, Access, Algorithm, Forced, Method, Pass, Plan, Problem, Processor};
 
 /// About what it costs to unpack, mix and pack a pixel, in the planner's unit.
 const MIX_COST: f64 = 20.0;
@@ -38,7 +38,9 @@ pub fn plan(convolution: &Convolution, shape: Dims, window: Block, forced: Force
         (forced.allows(pass) && !(precision.no_fft && pass.algorithm.method() == Method::Fft))
             .then_some(1.0)
     };
-    plan::choose(Problem { stencil, shape, window }, Processor::Cpu, &allowed).ok_or_else(|| {
+    let access = if precision.is_plain { Access::Pixels } else { Access::Planes };
+    let problem = Problem { stencil, shape, window, access };
+    plan::choose(problem, Processor::Cpu, &allowed).ok_or_else(|| {
         Error::TooLarge("No CPU algorithm can run this stencil at this size.".into())
     })
 }
@@ -69,11 +71,6 @@ impl Job {
         });
         let masked = self.tile.mixes.iter().filter(|mix| mix.mask.is_some());
         convolving.chain(masked.map(|mix| MIX_COST * mix.area.cells() as f64)).sum()
-    }
-
-    /// The tile's output, from a copy of its input box.
-    pub async fn run_on_crop(&self, input: &Content, progress: Progress<'_>) -> Result<Content> {
-        self.run(input, self.tile.input.start, progress).await
     }
 
     /// The tile's output. `input` holds at least its input box, and starts at `origin`.

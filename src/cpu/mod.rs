@@ -4,14 +4,19 @@ mod backend;
 mod canvas;
 mod curve;
 mod direct;
+mod factored;
 mod fft;
 mod image;
 mod job;
+mod levels;
 mod padded;
 mod passes;
 mod pixels;
 mod pool;
 mod real;
+#[cfg(any(bindings, test))]
+mod remote;
+mod stacks;
 #[cfg(not(target_arch = "wasm32"))]
 mod threads;
 mod transform;
@@ -19,4 +24,4 @@ pub mod view;
 
 pub use backend::Cpu;
 #[cfg(bindings)]
-pub use {job::Job, pool::Pool, pool::Running};
+pub use {job::Job, pool::Batch, pool::Pool, remote::take_turns};

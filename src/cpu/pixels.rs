@@ -1,6 +1,8 @@
 //! Packed pixels to planes of floats, and back. The twins are `shaders/unpack.wgsl`,
 //! `shaders/fill.wgsl` and the end of `shaders/mix.wgsl`.
 
+use std::ops::Range;
+
 use super::curve::Curve;
 use super::real::Real;
 use crate::base::error::Result;
@@ -9,7 +11,7 @@ use crate::base::progress::Meter;
 use crate::data::image::{Image, Samples};
 use crate::mask::Cover;
 use crate::plan::edit::Context;
-use crate::plan::graph::Unpack;
+use crate::plan::graph::{Fill, Unpack};
 use crate::plan::planes::{LUMA, Planes};
 use crate::spec::options::{Light, clear_alpha};
 
@@ -64,10 +66,15 @@ impl<'a, T: Real> Pixels<'a, T> {
         channels
     }
 
+    /// A box of the whole picture as one of the image.
+    pub fn local(&self, block: Block) -> Block {
+        block.relative_to(self.origin, self.context.shape)
+    }
+
     /// The first pixel and the length of each run of a box in the image. The box may wrap round.
     pub fn runs(&self, block: Block) -> impl Iterator<Item = (usize, usize)> + use<T> {
         let (width, height) = (self.image.width, self.image.height);
-        let block = block.relative_to(self.origin, self.context.shape);
+        let block = self.local(block);
         block.range(1).flat_map(move |y| {
             let mut x = block.start[2];
             std::iter::from_fn(move || {
@@ -122,23 +129,8 @@ impl<'a, T: Real> Pixels<'a, T> {
                 Channel::Luma => luma(fill.colour),
                 Channel::Alpha => 1.0,
             });
-            meter.spend(FILL_COST).await?;
-            for patch in fill.mask.patches(fill.area) {
-                meter.spend(patch.cost).await?;
-                let [_, top, left] =
-                    patch.block.relative_to(op.block.start, self.context.shape).start;
-                for (row, y) in (top..).zip(patch.block.range(1)) {
-                    let cells = &mut plane[row * op.block.size[2] + left..][..patch.block.size[2]];
-                    match patch.cover {
-                        Cover::None => break,
-                        Cover::Full => cells.fill(value),
-                        Cover::Near(_) => (cells.iter_mut().zip(patch.block.range(2)))
-                            .filter(|&(_, x)| fill.mask.cover_in(&patch, x, y) > 0.0)
-                            .for_each(|(cell, _)| *cell = value),
-                    }
-                    meter.spend(cells.len() as f64).await?;
-                }
-            }
+            let fill_cells = &mut |cells: Range<usize>| plane[cells].fill(value);
+            paint(op, fill, self.context.shape, meter, fill_cells).await?;
         }
         Ok(plane)
     }
@@ -180,6 +172,33 @@ impl<'a, T: Real> Pixels<'a, T> {
         }
         Ok(output)
     }
+}
+
+/// Gives `take` each run of a box's cells that a fill covers. `shape` is the whole picture's.
+pub async fn paint(
+    op: &Unpack,
+    fill: &Fill,
+    shape: Dims,
+    meter: &Meter<'_>,
+    take: &mut dyn FnMut(Range<usize>),
+) -> Result<()> {
+    meter.spend(FILL_COST).await?;
+    for patch in fill.mask.patches(fill.area) {
+        meter.spend(patch.cost).await?;
+        let [_, top, left] = patch.block.relative_to(op.block.start, shape).start;
+        for (row, y) in (top..).zip(patch.block.range(1)) {
+            let (first, width) = (row * op.block.size[2] + left, patch.block.size[2]);
+            match patch.cover {
+                Cover::None => break,
+                Cover::Full => take(first..first + width),
+                Cover::Near(_) => ((first..).zip(patch.block.range(2)))
+                    .filter(|&(_, x)| fill.mask.cover_in(&patch, x, y) > 0.0)
+                    .for_each(|(cell, _)| take(cell..cell + 1)),
+            }
+            meter.spend(width as f64).await?;
+        }
+    }
+    Ok(())
 }
 
 #[inline]

@@ -7,8 +7,15 @@ use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::data::content::Content;
 
-/// Gives a job's output, or `None` if its worker failed and it must run elsewhere.
-pub type Running<'a> = LocalBoxFuture<'a, Result<Option<Content>>>;
+/// Jobs that are to run side by side.
+#[derive(Clone, Copy)]
+pub struct Batch<'a> {
+    pub jobs: &'a [Job],
+    /// How many run at once.
+    pub lanes: usize,
+    pub source: &'a Content,
+    pub progress: Progress<'a>,
+}
 
 pub trait Pool {
     /// How many jobs can run at once.
@@ -18,11 +25,11 @@ pub trait Pool {
     /// workers cannot share it.
     fn cost_per_byte(&self) -> f64;
 
-    /// Gives a worker the job, with a copy of the box of `source` that it reads.
-    fn start<'a>(
+    /// Puts each job's output in its place in `target`. Gives the numbers of the jobs whose worker
+    /// failed, which must run elsewhere.
+    fn run<'a>(
         &'a self,
-        job: &'a Job,
-        source: &'a Content,
-        progress: Progress<'a>,
-    ) -> LocalBoxFuture<'a, Result<Running<'a>>>;
+        batch: Batch<'a>,
+        target: &'a mut Content,
+    ) -> LocalBoxFuture<'a, Result<Vec<usize>>>;
 }

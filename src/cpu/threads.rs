@@ -1,60 +1,87 @@
-//! The native pool: a thread for each job.
+//! The native pool. Its threads read the source and write the target in place, so the caller's own
+//! thread waits for them, and meanwhile reports their progress.
 
 use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, mpsc};
 
-use futures_channel::mpsc;
+use futures_util::FutureExt;
 use futures_util::future::{self, LocalBoxFuture};
-use futures_util::{FutureExt, StreamExt};
 
 use super::job::Job;
-use super::pool::{Pool, Running};
+use super::pool::{Batch, Pool};
 use crate::base::error::{Error, Result};
+use crate::base::grid;
 use crate::base::progress::{Progress, run_now};
 use crate::data::content::Content;
 
+/// The bytes of the target that one lock guards.
+const PIECE_BYTES: usize = 64 << 10;
+
 pub struct Threads;
 
-enum Message {
-    Progress(f64),
-    Output(Result<Content>),
-}
+/// A job's number, and the share of it that is done.
+type Report = Result<(usize, f64)>;
 
 impl Pool for Threads {
     fn lanes(&self) -> usize {
         std::thread::available_parallelism().map_or(1, NonZero::get)
     }
 
-    /// A tile is cut out and pasted back.
     fn cost_per_byte(&self) -> f64 {
-        1.0
+        0.0
     }
 
-    fn start<'a>(
+    fn run<'a>(
         &'a self,
-        job: &'a Job,
-        source: &'a Content,
-        progress: Progress<'a>,
-    ) -> LocalBoxFuture<'a, Result<Running<'a>>> {
-        Box::pin(async move { Ok(spawn(job, source.crop(job.tile.input)?, progress)) })
+        batch: Batch<'a>,
+        target: &'a mut Content,
+    ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
+        future::ready(run(batch, target)).boxed_local()
     }
 }
 
-fn spawn<'a>(job: &Job, input: Content, progress: Progress<'a>) -> Running<'a> {
-    let (job, (sender, mut receiver)) = (job.clone(), mpsc::unbounded());
-    // A thread that cannot start drops the sender, which reads as a failed worker.
-    let _ = std::thread::Builder::new().spawn(move || {
-        // A cancelled call drops the receiver, and the thread's next report then stops it.
-        let send = |message| sender.unbounded_send(message).map_err(|_| Error::Cancelled);
-        let watcher = |done| future::ready(send(Message::Progress(done))).boxed_local();
-        send(Message::Output(run_now(job.run_on_crop(&input, Progress::new(&watcher)))))
-    });
-    Box::pin(async move {
-        while let Some(message) = receiver.next().await {
-            match message {
-                Message::Progress(done) => progress.report(done).await?,
-                Message::Output(output) => return output.map(Some),
-            }
+fn run(Batch { jobs, lanes, source, progress }: Batch, target: &mut Content) -> Result<Vec<usize>> {
+    let pieces: &Vec<_> = &target.bytes_mut().chunks_mut(PIECE_BYTES).map(Mutex::new).collect();
+    let (next, mut shares) = (&AtomicUsize::new(0), vec![0.0; jobs.len()]);
+    std::thread::scope(|scope| {
+        // An error drops the receiver, and each thread's next report then stops it.
+        let (sender, reports) = mpsc::channel::<Report>();
+        for sender in std::iter::repeat_n(sender, lanes) {
+            // A thread that cannot start leaves its jobs to the others.
+            _ = std::thread::Builder::new().spawn_scoped(scope, move || {
+                let send = |report| sender.send(report).map_err(|_| Error::Cancelled);
+                loop {
+                    let number = next.fetch_add(1, Ordering::Relaxed);
+                    let Some(job) = jobs.get(number) else { return Result::Ok(()) };
+                    let watcher =
+                        |done: f64| future::ready(send(Ok((number, done.min(0.99))))).boxed_local();
+                    let part = run_now(job.run(source, [0; 3], Progress::new(&watcher)));
+                    send(part.map(|part| paste(pieces, job, &part)).map(|()| (number, 1.0)))?;
+                }
+            });
         }
-        Ok(None)
-    })
+        let mut total = 0.0;
+        reports.into_iter().try_for_each(|report| {
+            let (number, done) = report?;
+            total += (done - shares[number]).max(0.0);
+            shares[number] = done.max(shares[number]);
+            run_now(progress.report(total / jobs.len() as f64))
+        })
+    })?;
+    Ok((0..jobs.len()).filter(|&number| shares[number] < 1.0).collect())
+}
+
+fn paste(pieces: &[Mutex<&mut [u8]>], job: &Job, part: &Content) {
+    let (block, cell_bytes) = (job.tile.output, part.cell_bytes());
+    let rows = part.bytes().chunks(block.size[2] * cell_bytes);
+    for (mut place, mut row) in grid::row_ranges(job.context.shape, block, cell_bytes).zip(rows) {
+        while !row.is_empty() {
+            let mut piece = pieces[place.start / PIECE_BYTES].lock().expect("a copy cannot panic");
+            let room = &mut piece[place.start % PIECE_BYTES..];
+            let (now, rest) = row.split_at(room.len().min(row.len()));
+            room[..now.len()].copy_from_slice(now);
+            (place.start, row) = (place.start + now.len(), rest);
+        }
+    }
 }

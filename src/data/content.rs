@@ -103,6 +103,12 @@ impl Content {
         }
     }
 
+    /// Whether the two have the same shape, channels and type.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let describe = |it: &Self| (it.shape(), it.channels(), it.sample_type());
+        describe(self) == describe(other)
+    }
+
     /// The bytes of a pixel, or of one number of an array.
     pub(crate) fn cell_bytes(&self) -> usize {
         self.channels() * self.sample_type().bytes()

@@ -7,7 +7,7 @@ use web_time::Instant;
 use super::control::Control;
 use super::devices::Devices;
 use super::kept::Kept;
-use super::report::{Backend, Filtered};
+use super::report::{Backend, Filtered, Report};
 use crate::base::error::{Result, require};
 use crate::base::timings::since;
 use crate::cpu::Cpu;
@@ -71,7 +71,39 @@ impl Engine {
         options: &Options,
         control: &Control<'_>,
     ) -> Result<Filtered> {
+        self.filter_in(None, content, options, control).await
+    }
+
+    /// Like [`Engine::filter_with`], but puts the result in `output`, which must have the content's
+    /// shape and type. That saves getting fresh memory, which for a large array takes longer than
+    /// the filter. If the filter fails, `output` holds zeros.
+    pub async fn filter_into(
+        &mut self,
+        content: &Content,
+        options: &Options,
+        output: &mut Content,
+        control: &Control<'_>,
+    ) -> Result<Report> {
+        require!(output.is_like(content), "The output's shape or type is not the input's.");
+        // Natively, zeros cost nothing until they are written to.
+        let mut room = std::mem::replace(output, content.blank(content.dims())?);
+        if let (Content::Image(room), Content::Image(image)) = (&mut room, content) {
+            room.profile.clone_from(&image.profile);
+        }
+        let filtered = self.filter_in(Some(room), content, options, control).await?;
+        *output = filtered.content;
+        Ok(filtered.report)
+    }
+
+    async fn filter_in(
+        &mut self,
+        room: Option<Content>,
+        content: &Content,
+        options: &Options,
+        control: &Control<'_>,
+    ) -> Result<Filtered> {
         let mut kept = Kept::default();
+        kept.results.room = room;
         let mut report = kept.filter(&mut self.devices, content, options.clone(), control).await?;
         if kept.on_host().is_none() {
             let started = Instant::now();

@@ -20,6 +20,8 @@ pub struct Results {
     pub transparency: Transparency,
     pub on_host: Option<(Rc<Edit>, Content)>,
     pub resident: Option<Resident>,
+    /// A content like the original, whose memory the next result may take.
+    pub room: Option<Content>,
 }
 
 /// An image and its result on a device.
@@ -125,7 +127,8 @@ impl Results {
         if let Some((_, last)) = self.on_host.as_ref().filter(|_| !changes.is_fresh) {
             backups = changes.areas.iter().map(|&area| last.crop(area)).collect::<Result<_>>()?;
         }
-        let (last, mut target) = self.on_host.take_if(|_| !changes.is_fresh).unzip();
+        let (last, target) = self.on_host.take_if(|_| !changes.is_fresh).unzip();
+        let mut target = target.or(self.room.take());
         let outcome =
             executor.run(Task { edit, changes, interactive, progress }, content, &mut target).await;
         if outcome.is_ok() {

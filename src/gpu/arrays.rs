@@ -1,13 +1,12 @@
 //! An array's tile: it goes up once, stays for all steps, and comes back.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use web_time::Instant;
 
 use super::programs::Programs;
 use super::runtime::transfer::{self, PIECE_BYTES};
-use super::runtime::{Buffer, Command, Device, Recording, Scratch};
+use super::runtime::{Buffer, Command, Device, Piece, Recording, Scratch};
 use super::tuning::Policy;
 use crate::base::error::Result;
 use crate::base::grid::{self, Block, Dims};
@@ -15,9 +14,10 @@ use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::base::timings::since;
 use crate::data::array::{Array, Values};
+use crate::data::content::Content;
 use crate::plan::executor::{Run, Task};
 use crate::plan::graph::TileOps;
-use crate::plan::{self, Problem};
+use crate::plan::{self, Access, Problem};
 
 /// A tile whose input is on the device.
 pub struct ArrayJob {
@@ -45,7 +45,8 @@ impl ArrayJob {
         let is_double = matches!(array.values, Values::F64(_));
         let avoids_fft = precision.no_fft || precision.double_fft && !is_double;
         let policy = Policy { avoids_fft, interactive: task.interactive, insists };
-        let problem = Problem { stencil: &op.convolution.stencil, shape: size, window: op.window };
+        let stencil = &op.convolution.stencil;
+        let problem = Problem { stencil, shape: size, window: op.window, access: Access::Planes };
         let program = programs.get(device, problem, policy, false, progress, run).await?;
         run.note(&program.plan, area);
 
@@ -73,19 +74,37 @@ impl ArrayJob {
         Ok(Self { recording, output, padded, window: op.window })
     }
 
-    /// The output, in the type of `like`, once the recording has been queued.
+    /// The output, in the type of `like`, once the recording has been queued. It takes over any `room`.
     pub async fn download(
         &self,
         device: &Device,
         like: &Array,
+        room: Option<Content>,
         progress: Progress<'_>,
     ) -> Result<Array> {
-        let mut all = memory::zeroed::<f32>(grid::volume(self.padded))?;
-        transfer::read_into(device, &self.output, bytemuck::cast_slice_mut(&mut all), progress)
-            .await?;
-        if let Cow::Owned(part) = grid::part_of(&all, self.padded, self.window)? {
-            all = part;
-        }
+        let count = self.window.cells();
+        let mut all = match room {
+            Some(Content::Array(Array { values: Values::F32(room), .. })) => room,
+            _ => memory::collect(count, std::iter::empty())?,
+        };
+        all.clear();
+        // Each piece is cut down to the window as it comes, while it is in the cache.
+        let mut rows = grid::row_ranges(self.padded, self.window, 1).peekable();
+        let mut floats = Vec::<f32>::new();
+        let take = &mut |offset: usize, piece: Piece| {
+            let (first, end) = (offset / 4, (offset + piece.0.len()) / 4);
+            floats.resize(end - first, 0.0);
+            piece.copy_to(bytemuck::cast_slice_mut(&mut floats));
+            while let Some(row) = rows.peek().filter(|row| row.start < end) {
+                all.extend_from_slice(
+                    &floats[row.start.max(first) - first..row.end.min(end) - first],
+                );
+                if rows.next_if(|row| row.end <= end).is_none() {
+                    break;
+                }
+            }
+        };
+        transfer::read(device, &self.output, 4 * grid::volume(self.padded), progress, take).await?;
         let output = like.like(self.window.size, all);
         if matches!(like.values, Values::F64(_)) { output.in_other_precision() } else { Ok(output) }
     }

@@ -213,14 +213,16 @@ impl Gpu {
         self.device.guard(progress, bands.read(&self.device, like, progress)).await
     }
 
-    /// The RGBA pixels as a JavaScript array. They never take wasm memory.
+    /// The RGBA pixels in `out`, or in a new JavaScript array. They never take wasm memory.
     #[cfg(bindings)]
     pub async fn download_to_js(
         &self,
         bands: &Bands,
+        out: Option<js_sys::Uint8Array>,
         progress: Progress<'_>,
     ) -> Result<js_sys::Uint8Array> {
-        let bytes = js_sys::Uint8Array::new_with_length(bands.bytes() as u32);
+        let bytes =
+            out.unwrap_or_else(|| js_sys::Uint8Array::new_with_length(bands.bytes() as u32));
         let take = &mut |offset, piece: super::runtime::Piece| {
             bytes.set(piece.0.as_uint8array(), offset as u32)
         };

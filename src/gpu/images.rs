@@ -2,15 +2,15 @@
 
 use super::bands::Bands;
 use super::ops::mix::{self, Painted};
-use super::ops::{PlaneBuffer, Source, pixelate, unpack};
+use super::ops::{PlaneBuffer, Raster, Source, pixelate, unpack};
 use super::programs::Programs;
 use super::runtime::{Recording, Scratch};
 use super::tuning::Policy;
 use crate::base::error::Result;
 use crate::base::grid::{Block, Dims};
-use crate::plan::Problem;
 use crate::plan::executor::Run;
-use crate::plan::graph::{Paint, TileOps};
+use crate::plan::graph::{Convolve, Mix, Paint, TileOps};
+use crate::plan::{Access, Problem};
 
 /// An image on its way from one set of bands to another like it. The shaders around its
 /// convolutions must have been compiled.
@@ -43,7 +43,7 @@ impl ImageJob<'_> {
 
     /// One of a tile's mixes, with the ops that make its paint.
     pub async fn record(&self, tile: &TileOps, number: usize, run: &mut Run) -> Result<Recording> {
-        let (source @ Source { device, progress, .. }, mix) = (self.source, &tile.mixes[number]);
+        let (source, mix) = (self.source, &tile.mixes[number]);
         let mut recording = Recording::default();
         let painted = match &mix.paint {
             Paint::Colour(colour) => Painted::Colour(*colour),
@@ -52,34 +52,70 @@ impl ImageJob<'_> {
                     pixelate::record(source, tile, op, mix.area, &mut recording).await?;
                 Painted::Blocks(means, table)
             }
-            Paint::Convolve(op) => {
-                let (stencil, precision) = (&op.convolution.stencil, op.convolution.precision);
-                let planes = op.convolution.planes.expect("an image's convolution has planes");
-                // The planes are stacked along the depth, which an image's stencil leaves alone.
-                let stacked = |[_, height, width]: Dims| [planes.count(), height, width];
-                let window = Block { size: stacked(op.window.size), ..op.window };
-                let problem = Problem { stencil, shape: stacked(op.input.size), window };
-                let is_region = mix.mask.is_some();
-                let policy = Policy {
-                    avoids_fft: precision.double_fft,
-                    interactive: self.interactive,
-                    insists: self.insists && !is_region,
-                };
-                let program =
-                    self.programs.get(device, problem, policy, is_region, progress, run).await?;
-                run.note(&program.plan, mix.area);
-
-                let input = tile.unpack(op.input, source.context.shape);
-                let input = unpack::record(source, &input, planes, &mut recording).await?;
-                let spare = device
-                    .buffers
-                    .scratch(Scratch::Output, 4 * planes.count() * input.pitch * input.rows);
-                let buffer =
-                    program.record(device, &mut recording, [&input.buffer, &spare]).clone();
-                Painted::Planes(PlaneBuffer { buffer, ..input }, op.window.start)
-            }
+            Paint::Convolve(op) => match self.convolve(tile, mix, op, &mut recording, run).await? {
+                Some(painted) => painted,
+                None => return Ok(recording),
+            },
         };
         mix::record(source, (tile, number), painted, self.target, &mut recording).await?;
         Ok(recording)
+    }
+
+    /// Records a mix's convolution. Gives its paint, or `None` if it has packed the result itself.
+    async fn convolve(
+        &self,
+        tile: &TileOps,
+        mix: &Mix,
+        op: &Convolve,
+        recording: &mut Recording,
+        run: &mut Run,
+    ) -> Result<Option<Painted>> {
+        let source @ Source { device, context, progress, .. } = self.source;
+        let (stencil, precision) = (&op.convolution.stencil, op.convolution.precision);
+        let planes = op.convolution.planes.expect("an image's convolution has planes");
+        let (unpack, is_region) = (tile.unpack(op.input, context.shape), mix.mask.is_some());
+        // Fills, luma and masks are left to the shaders that work on planes.
+        let is_as_stored = precision.is_plain && !context.tone.grey;
+        let from = Raster::in_bands(source, source.bands, op.input)
+            .filter(|_| is_as_stored && unpack.fills.is_empty());
+        let to =
+            Raster::in_bands(source, self.target, mix.area).filter(|_| is_as_stored && !is_region);
+        let access = match (&from, &to) {
+            (Some(_), Some(_)) => Access::Packed,
+            _ if precision.is_plain => Access::Pixels,
+            _ => Access::Planes,
+        };
+
+        // The planes are stacked along the depth, which an image's stencil leaves alone.
+        let stacked = |[_, height, width]: Dims| [planes.count(), height, width];
+        let window = Block { size: stacked(op.window.size), ..op.window };
+        let problem = Problem { stencil, shape: stacked(op.input.size), window, access };
+        let policy = Policy {
+            avoids_fft: precision.double_fft,
+            interactive: self.interactive,
+            insists: self.insists && !is_region,
+        };
+        let program = self.programs.get(device, problem, policy, is_region, progress, run).await?;
+        run.note(&program.plan, mix.area);
+
+        if !program.plan.takes_pixels() {
+            let input = unpack::record(source, &unpack, planes, recording).await?;
+            let spare = PlaneBuffer::new(device, Scratch::Output, planes, op.input.size);
+            let buffer = program.record(device, recording, [&input.buffer, &spare.buffer]).clone();
+            return Ok(Some(Painted::Planes(PlaneBuffer { buffer, ..input }, op.window.start)));
+        }
+        let from = match from {
+            Some(from) => from,
+            None => Raster::in_planes(&unpack::record(source, &unpack, planes, recording).await?),
+        };
+        let (to, painted) = match to {
+            Some(to) => (to, None),
+            None => {
+                let output = PlaneBuffer::new(device, Scratch::Input, planes, op.window.size);
+                (Raster::in_planes(&output), Some(Painted::Planes(output, [0; 3])))
+            }
+        };
+        program.record_pixels(device, recording, [from, to]);
+        Ok(painted)
     }
 }

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::ops::{Column, Direct, Fft, General, Grid, Sweep};
+use super::ops::{Column, Direct, Factored, Fft, General, Grid, Packed, Raster, Sweep};
 use super::runtime::{Buffer, Device, Recording};
 use crate::base::error::Result;
-use crate::base::grid::Dims;
+use crate::base::grid::{Block, Dims};
 use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::plan::fft::Cut;
-use crate::plan::{Algorithm, Pass, Plan};
+use crate::plan::{Algorithm, Method, Pass, Plan};
 use crate::spec::stencil::Stencil3;
 
 enum Kernel {
@@ -18,6 +18,8 @@ enum Kernel {
     General(General),
     Column(Column),
     Fft(Fft),
+    Factored(Factored),
+    Packed(Packed),
 }
 
 /// What one pass needs on the GPU.
@@ -35,6 +37,8 @@ pub struct TableKey {
     shape: Dims,
     /// Each pass's axes, radius and algorithm.
     passes: Vec<([bool; 3], Dims, Algorithm)>,
+    /// The array and its window, where the tables have a part for each output.
+    place: Option<(Dims, Block)>,
 }
 
 impl TableKey {
@@ -45,7 +49,10 @@ impl TableKey {
             let algorithm = pass.algorithm.recut(|_, cut| Cut { tiles: 0, valid: 0, ..cut });
             (pass.axes, pass.radius, algorithm)
         };
-        Self { stencil: stencil.clone(), shape, passes: plan.passes.iter().map(pass).collect() }
+        let factored = plan.passes.iter().find(|it| it.algorithm.method() == Method::Factored);
+        let place = factored.map(|pass| (pass.shape, pass.window));
+        let passes = plan.passes.iter().map(pass).collect();
+        Self { stencil: stencil.clone(), shape, passes, place }
     }
 }
 
@@ -65,13 +72,22 @@ impl Tables {
         memory::check(&plan.weight_blocks(&key.stencil))?;
         let (buffers, meter, mut passes) = (&device.buffers, progress.silent_meter(), Vec::new());
         for pass in &plan.passes {
-            let (weights, divisors) = pass.weights(&key.stencil, key.shape, &meter).await?;
+            let mut divisors = None;
+            let mut weights = async || {
+                let weights;
+                (weights, divisors) = pass.weights(&key.stencil, key.shape, &meter).await?;
+                Result::Ok(weights)
+            };
             let kernel = match pass.algorithm {
-                Algorithm::Direct(unrolling) => Kernel::Direct(Direct::new(weights, unrolling)),
-                Algorithm::General => Kernel::General(General::new(buffers, weights)),
-                Algorithm::Column => Kernel::Column(Column::new(buffers, weights)),
+                Algorithm::Factored(_) => {
+                    Kernel::Factored(Factored::new(buffers, pass.factors(&key.stencil)))
+                }
+                Algorithm::Packed(form) => Kernel::Packed(Packed::new(weights().await?, form)),
+                Algorithm::Direct(it) => Kernel::Direct(Direct::new(weights().await?, it)),
+                Algorithm::General => Kernel::General(General::new(buffers, weights().await?)),
+                Algorithm::Column => Kernel::Column(Column::new(buffers, weights().await?)),
                 Algorithm::Fft(cuts) | Algorithm::LoopedFft(cuts) => {
-                    Kernel::Fft(Fft::new(device, pass, &weights, cuts, &meter).await?)
+                    Kernel::Fft(Fft::new(device, pass, &weights().await?, cuts, &meter).await?)
                 }
             };
             progress.check().await?;
@@ -88,7 +104,7 @@ impl Tables {
             Some([rows, columns]) => {
                 rows.size * columns.size <= 2048 * 2048 && rows.pieces * columns.pieces == 1
             }
-            None => crate::base::grid::taps(*radius) <= 1e6,
+            None => self.key.place.is_some() || crate::base::grid::taps(*radius) <= 1e6,
         })
     }
 }
@@ -117,6 +133,23 @@ impl Program {
         turns[sweeps % 2]
     }
 
+    /// Records a plan that [takes pixels](Plan::takes_pixels), from the first raster to the second.
+    pub fn record_pixels(&self, device: &Device, recording: &mut Recording, ends: [Raster; 2]) {
+        let (pass, (grid, reciprocals)) = (&self.plan.passes[0], self.grid(0));
+        match &self.tables.passes[0].kernel {
+            Kernel::Factored(it) => recording.add(it.launches(&device.buffers, pass, ends)),
+            Kernel::Packed(it) => recording.add([it.launch(pass, grid, reciprocals, ends)]),
+            _ => unreachable!("the other kernels take planes"),
+        }
+    }
+
+    /// A pass's grid, and the reciprocals of its divisors.
+    fn grid(&self, number: usize) -> (Grid, Option<&Rc<Buffer>>) {
+        let divisors = self.tables.passes[number].divisors.as_ref();
+        let (reciprocals, classes) = divisors.map(|(table, sides)| (table, *sides)).unzip();
+        (Grid::new(&self.plan.passes[number], &self.tables.key.stencil, classes), reciprocals)
+    }
+
     fn record_sweep(
         &self,
         device: &Device,
@@ -124,18 +157,15 @@ impl Program {
         input: &Rc<Buffer>,
         output: &Rc<Buffer>,
     ) -> Recording {
-        let (pass, PassTables { kernel, divisors }) =
-            (&self.plan.passes[number], &self.tables.passes[number]);
-        let (reciprocals, classes) =
-            divisors.as_ref().map(|(table, sides)| (table, *sides)).unzip();
-        let grid = Grid::new(pass, &self.tables.key.stencil, classes);
+        let (pass, kernel) = (&self.plan.passes[number], &self.tables.passes[number].kernel);
+        let (grid, reciprocals) = self.grid(number);
         let sweep = Sweep { pass, grid, reciprocals, input, output };
         Recording::from_iter(match (kernel, pass.algorithm.cuts()) {
             (Kernel::Direct(direct), _) => vec![direct.launch(&sweep)],
             (Kernel::General(general), _) => vec![general.launch(&sweep)],
             (Kernel::Column(column), _) => vec![column.launch(&sweep)],
             (Kernel::Fft(fft), Some(cuts)) => fft.launches(device, &sweep, cuts),
-            (Kernel::Fft(_), None) => unreachable!("tables are kept only for the same algorithm"),
+            _ => unreachable!("the kernel is the pass's own, and takes planes"),
         })
     }
 }

@@ -46,7 +46,8 @@ impl Programs {
         run: &mut Run,
     ) -> Result<Program> {
         let started = Instant::now();
-        let plan = self.tuner.plan(device, problem, policy, progress).await?;
+        // Unboxed, futures nest so deeply here that a caller's crate would pass the compiler's limit.
+        let plan = Box::pin(self.tuner.plan(device, problem, policy, progress)).await?;
         run.timings.compile += since(started);
 
         let key = TableKey::new(problem.stencil, problem.shape, &plan);

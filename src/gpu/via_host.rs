@@ -33,13 +33,14 @@ impl Executor<Content> for [Rc<Gpu>] {
         target: &mut Option<Content>,
     ) -> Result<Run> {
         let shares = share_out(self, task).await?;
-        let assembly = Assembly::new(task, shares.iter().map(Vec::len).sum(), source, target)?;
+        let assembly = Assembly::new(task, shares.iter().flatten().count() == 1, source, target)?;
         // Each device runs to its end, even if another fails, so that none is left in mid-job.
         let runs = join_all(self.iter().zip(&shares).map(async |(gpu, tiles)| {
             let mut run = Run::default();
             for (number, tile) in tiles.iter().enumerate() {
                 let task = Task { progress: task.progress.part(number, tiles.len()), ..task };
-                assembly.put(tile.output, run_tile(gpu, task, source, tile, &mut run).await?);
+                let part = run_tile(gpu, task, source, tile, assembly.room(), &mut run).await?;
+                assembly.put(tile.output, part);
             }
             Result::Ok(run)
         }));
@@ -52,6 +53,7 @@ async fn run_tile(
     task: Task<'_>,
     source: &Content,
     tile: &TileOps,
+    room: Option<Content>,
     run: &mut Run,
 ) -> Result<Content> {
     let (device, progress, started, before) =
@@ -70,7 +72,7 @@ async fn run_tile(
                 device.queue.enqueue(std::mem::take(&mut job.recording), progress).await?;
                 device.queue.wait(progress).await?;
                 let computed = end_kernel(run);
-                Ok((job.download(device, array, progress).await?.into(), computed))
+                Ok((job.download(device, array, room, progress).await?.into(), computed))
             };
             device.guard(progress, work).await?
         }

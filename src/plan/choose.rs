@@ -7,7 +7,20 @@ use super::pass::{Algorithm, Pass, Plan};
 use super::processor::Processor;
 use super::{cost, fft};
 use crate::base::grid::{Block, Dims};
+use crate::spec::edge::Edge;
 use crate::spec::stencil::Stencil3;
+use crate::weights::factors;
+
+/// How the passes may get at the data. Each way includes those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Access {
+    /// As planes of floats.
+    Planes,
+    /// As whole pixels, if the job is [plain](super::precision::Precision::is_plain).
+    Pixels,
+    /// Straight from one packed image to another.
+    Packed,
+}
 
 /// A stencil on an array of which `window` is needed.
 #[derive(Clone, Copy)]
@@ -15,6 +28,7 @@ pub struct Problem<'a> {
     pub stencil: &'a Stencil3,
     pub shape: Dims,
     pub window: Block,
+    pub access: Access,
 }
 
 /// The cheapest plan, if there is one. `slowdown` gives the factor by which a pass's cost on this
@@ -28,9 +42,16 @@ pub fn choose(
         let pass = |(number, &axes): (usize, &[bool; 3])| {
             let is_last = number + 1 == groups.len() && problem.stencil.steps == 1;
             let window = if is_last { problem.window } else { Block::whole(problem.shape) };
+            let priced = |pass: Pass| {
+                let unpacks = number == 0
+                    && problem.access != Access::Planes
+                    && !pass.algorithm.takes_pixels();
+                let more = if unpacks { cost::of_planes(problem.shape, processor) } else { 0.0 };
+                Some(Pass { cost: pass.cost * slowdown(&pass)? + more, ..pass })
+            };
             candidates(Problem { window, ..problem }, axes, processor)
                 .into_iter()
-                .filter_map(|pass| Some(Pass { cost: pass.cost * slowdown(&pass)?, ..pass }))
+                .filter_map(priced)
                 .min_by(|a, b| a.cost.total_cmp(&b.cost))
         };
         Some(Plan { passes: groups.iter().enumerate().map(pass).collect::<Option<_>>()? })
@@ -58,7 +79,7 @@ fn groupings(problem: Problem) -> Vec<Vec<[bool; 3]>> {
 
 /// Every pass that applies `axes` of the stencil on this processor.
 fn candidates(problem: Problem, axes: [bool; 3], processor: Processor) -> Vec<Pass> {
-    let Problem { stencil, mut shape, mut window } = problem;
+    let Problem { stencil, mut shape, mut window, .. } = problem;
     let folded = radius_on(stencil, shape);
     let mut radius: Dims = std::array::from_fn(|axis| if axes[axis] { folded[axis] } else { 0 });
     if radius[0] > 0 && radius[1..] == [0, 0] {
@@ -76,9 +97,20 @@ fn candidates(problem: Problem, axes: [bool; 3], processor: Processor) -> Vec<Pa
         .chain([Algorithm::General, Algorithm::Column])
         .chain(looped.map(Algorithm::LoopedFft))
         .chain(ffts.map(Algorithm::Fft))
+        .chain(for_pixels(problem).filter(|_| axes == [true; 3]))
         .filter_map(|algorithm| {
             let pass = Pass { axes, shape, radius, window, algorithm, cost: 0.0 };
             Some(Pass { cost: cost::of(&pass, form, processor)?, ..pass })
         })
         .collect()
+}
+
+/// The algorithms that take an image's pixels whole, and apply both axes in one pass.
+fn for_pixels(Problem { stencil, access, .. }: Problem) -> impl Iterator<Item = Algorithm> {
+    let is_banded = stencil.is_separable() && stencil.edge != Edge::Wrap;
+    let factored = (access >= Access::Pixels && is_banded)
+        .then(|| Algorithm::Factored([1, 2].map(|axis| factors::spacing(stencil, axis))));
+    let packed = (access == Access::Packed && stencil.is_symmetric())
+        .then(|| Algorithm::Packed(Form::of(stencil)));
+    factored.into_iter().chain(packed)
 }

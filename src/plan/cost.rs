@@ -7,7 +7,7 @@ use super::direct::{Form, Unrolling, Walk};
 use super::fft::{self, Cut};
 use super::pass::{Algorithm, Pass};
 use super::processor::Processor;
-use crate::base::grid::{self, taps};
+use crate::base::grid::{self, Dims, taps};
 use crate::base::limits;
 use crate::weights::Weights;
 
@@ -18,21 +18,48 @@ const MOST_UNROLLED: f64 = 700.0;
 const LARGEST_UNROLLED_RADIUS: usize = 8;
 /// The most taps that one GPU thread may loop over: no smaller share of the work can be submitted.
 const MOST_LOOPED_TAPS: f64 = 1e6;
+/// The host's work for each weight of a factored pass.
+const FACTOR_WEIGHT: f64 = 12.0;
+/// The most of those weights. Only a very thin picture has more.
+const MOST_FACTOR_WEIGHTS: f64 = 4e6;
 
 /// The cost, or `None` if the processor cannot run the pass.
 pub fn of(pass: &Pass, form: Form, processor: Processor) -> Option<f64> {
     let stored = Weights::count_for(pass.radius, form != Form::Any);
-    if stored > limits::WEIGHTS as f64 {
+    let fits = match pass.algorithm {
+        Algorithm::Factored(spacings) => factor_weights(pass, spacings) <= MOST_FACTOR_WEIGHTS,
+        _ => stored <= limits::WEIGHTS as f64,
+    };
+    if !fits {
         return None;
     }
     match processor {
         Processor::Gpu => {
-            let stages =
-                pass.algorithm.cuts().map_or(0.0, |cuts| 3.0 * pairs_and_pieces(pass, cuts).1);
+            let stages = match (pass.algorithm, pass.algorithm.cuts()) {
+                (Algorithm::Factored(_), _) => 3.0,
+                (_, cuts) => cuts.map_or(0.0, |cuts| 3.0 * pairs_and_pieces(pass, cuts).1),
+            };
             Some(gpu_work(pass, form)? + (stages + 1.0) * DISPATCH)
         }
         Processor::Cpu => on_cpu(pass),
     }
+}
+
+/// What it costs to unpack an image to planes of this shape, and to pack them again.
+pub fn of_planes(shape: Dims, processor: Processor) -> f64 {
+    grid::wide_volume(shape) * if processor == Processor::Gpu { 1.5 } else { 10.0 }
+}
+
+fn factor_weights(pass: &Pass, spacings: [Option<f64>; 2]) -> f64 {
+    pass.factor_taps(spacings).iter().flatten().sum()
+}
+
+/// The multiply-adds of a factored pass in one channel.
+fn factor_products(pass: &Pass, spacings: [Option<f64>; 2]) -> f64 {
+    let ([down, up], across) = (pass.factor_taps(spacings)[0], pass.factor_taps(spacings)[1]);
+    let [width, window_width, rows] =
+        [pass.shape[2], pass.window.size[2], pass.samples(spacings)[0]].map(|it| it as f64);
+    down * width + (across[0] + across[1]) * rows + up * window_width
 }
 
 /// The pairs of tiles in an FFT pass, and the pieces of the weights that each meets.
@@ -48,13 +75,23 @@ pub fn gpu_work(pass: &Pass, form: Form) -> Option<f64> {
     let cells =
         |rows: usize| grid::wide_volume([depth, height.next_multiple_of(rows), width.max(4)]);
     let rows = taps([rz, ry, 0]);
+    let per_output = match form {
+        Form::Any => taps(pass.radius),
+        Form::Symmetric => rows * (rx + 1) as f64,
+        Form::Separable => rows + 3.0 * (2 * rx + 1) as f64,
+    };
+    let pixels = grid::wide_volume([1, pass.window.size[1], pass.window.size[2]]);
     Some(match pass.algorithm {
+        Algorithm::Packed(_) => {
+            (ry.max(rx) <= LARGEST_UNROLLED_RADIUS).then(|| pixels * (1.0 + per_output / 22.0))?
+        }
+        // At the full rate, the floats between the matrices would take more room than planes.
+        Algorithm::Factored([None, _] | [_, None]) => return None,
+        Algorithm::Factored(spacings) => {
+            let between = pass.samples(spacings)[0] as f64 * (width + pass.window.size[2]) as f64;
+            4.0 * between + factor_products(pass, spacings) / 8.0
+        }
         Algorithm::Direct(Unrolling { block, walk, .. }) => {
-            let per_output = match form {
-                Form::Any => taps(pass.radius),
-                Form::Symmetric => rows * (rx + 1) as f64,
-                Form::Separable => rows + 3.0 * (2 * rx + 1) as f64,
-            };
             let fits = per_output * (block[0] * block[1]) as f64 <= MOST_UNROLLED
                 && rz.max(ry).max(rx) <= LARGEST_UNROLLED_RADIUS;
             let per_cell = match walk {
@@ -96,7 +133,14 @@ fn on_cpu(pass: &Pass) -> Option<f64> {
             let cells = grid::wide_volume([depth, height, width.next_multiple_of(32)]);
             Some(cells * (2.5 + taps(pass.radius) / 12.0))
         }
-        Algorithm::General | Algorithm::Column | Algorithm::LoopedFft(_) => None,
+        Algorithm::Factored(spacings) => Some(
+            grid::wide_volume(pass.window.size)
+                + factor_products(pass, spacings) / 5.0
+                + FACTOR_WEIGHT * factor_weights(pass, spacings) / 3.0,
+        ),
+        Algorithm::General | Algorithm::Column | Algorithm::LoopedFft(_) | Algorithm::Packed(_) => {
+            None
+        }
         Algorithm::Fft(cuts @ [rows, columns]) => {
             let (pairs, pieces) = pairs_and_pieces(pass, cuts);
             let area = (rows.size * columns.size) as f64;

@@ -108,7 +108,8 @@ impl Edit {
         let context = Context { shape, tone: options.tone(), is_opaque, clears_invisible };
         let convolve = async |stencil: Stencil3, is_grey: bool| {
             let planes = image.map(|image| Planes::new(image, &stencil, is_grey, is_opaque));
-            let precision = Precision::of(content, &stencil, planes, progress).await?;
+            let is_plain = is_opaque && options.light == Light::Stored;
+            let precision = Precision::of(content, &stencil, planes, is_plain, progress).await?;
             Result::Ok(Effect::Convolve(Arc::new(Convolution { stencil, planes, precision })))
         };
         let Some(image) = options.image_with_regions(content)? else {

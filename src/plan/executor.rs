@@ -65,8 +65,8 @@ impl Run {
 pub trait Executor<Surface> {
     /// Lowers the task to a graph with tiles of the backend's own size, and runs that.
     ///
-    /// `target` holds the last result. It may be empty if the changes are fresh. After an error,
-    /// its pixels in the changed areas are undefined.
+    /// `target` holds the last result. If the changes are fresh it is empty, or only room for the
+    /// result. After an error, its pixels in the changed areas are undefined.
     async fn run(
         &self,
         task: Task<'_>,
@@ -85,16 +85,26 @@ pub struct Assembly<'a> {
 impl<'a> Assembly<'a> {
     pub fn new(
         task: Task,
-        tiles: usize,
+        is_one_tile: bool,
         source: &Content,
         target: &'a mut Option<Content>,
     ) -> Result<Self> {
         let is_whole = task.changes.is_whole(task.edit);
-        let is_one_whole = is_whole && tiles == 1;
-        if task.changes.is_fresh && !is_one_whole {
+        let is_one_whole = is_whole && is_one_tile;
+        if task.changes.is_fresh && !is_one_whole && !(is_whole && target.is_some()) {
             *target = Some(if is_whole { source.blank(source.dims())? } else { source.copy()? });
         }
         Ok(Self { target: RefCell::new(target), is_one_whole })
+    }
+
+    /// The result so far, unless it was to come as one tile.
+    pub fn whole(&mut self) -> &mut Content {
+        self.target.get_mut().as_mut().expect("tiles are put into a result that is there")
+    }
+
+    /// The memory that a lone tile would replace, for it to be made in.
+    pub fn room(&self) -> Option<Content> {
+        self.target.borrow_mut().take_if(|_| self.is_one_whole)
     }
 
     pub fn put(&self, block: Block, part: Content) {

@@ -27,7 +27,7 @@ pub mod tiles;
 pub mod warnings;
 
 pub use changes::Changes;
-pub use choose::{Problem, choose};
+pub use choose::{Access, Problem, choose};
 pub use cost::gpu_work;
 pub use direct::{Form, Unrolling, Walk, interior};
 pub use edit::Edit;

@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::direct::Unrolling;
+use super::direct::{Form, Unrolling};
 use super::fft::Cut;
 use crate::base::error::Result;
 use crate::base::grid::{self, Block, Dims};
 use crate::base::progress::Meter;
 use crate::spec::edge::Edge;
 use crate::spec::stencil::Stencil3;
+use crate::weights::factors::{self, Factors, GROUP};
 use crate::weights::{Divisors, Weights};
 
 /// The algorithms, without their settings.
@@ -24,9 +25,13 @@ pub enum Method {
     Fft,
     /// The same, by one shader that loops, and so serves any size.
     LoopedFft,
+    /// Each axis of a separable stencil is a banded matrix, or two with a low rate between them.
+    Factored,
+    /// Every tap is multiplied out from packed pixels, by a shader unrolled for one radius.
+    Packed,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Algorithm {
     Direct(Unrolling),
     General,
@@ -34,6 +39,9 @@ pub enum Algorithm {
     /// The cuts along the height and the width.
     Fft([Cut; 2]),
     LoopedFft([Cut; 2]),
+    /// Along the height and the width, the spacing of the low rate if there is one.
+    Factored([Option<f64>; 2]),
+    Packed(Form),
 }
 
 impl Algorithm {
@@ -44,7 +52,14 @@ impl Algorithm {
             Self::Column => Method::Column,
             Self::Fft(_) => Method::Fft,
             Self::LoopedFft(_) => Method::LoopedFft,
+            Self::Factored(_) => Method::Factored,
+            Self::Packed(_) => Method::Packed,
         }
+    }
+
+    /// Whether it works on whole pixels, and not on planes.
+    pub fn takes_pixels(&self) -> bool {
+        matches!(self, Self::Factored(_) | Self::Packed(_))
     }
 
     /// The cuts of either FFT.
@@ -98,6 +113,29 @@ impl Pass {
         };
         Ok((weights, divisors))
     }
+
+    /// The matrices of a factored pass along the height and the width.
+    pub fn factors(&self, stencil: &Stencil3) -> [Factors; 2] {
+        [1, 2].map(|axis| Factors::new(stencil, axis, self.shape[axis], self.window.range(axis)))
+    }
+
+    /// The rows and the columns that a factored pass goes down to.
+    pub fn samples(&self, spacings: [Option<f64>; 2]) -> [usize; 2] {
+        std::array::from_fn(|axis| {
+            let outputs = self.window.size[axis + 1];
+            let samples = spacings[axis].map_or(outputs, |it| factors::samples(outputs, it));
+            samples.next_multiple_of(GROUP)
+        })
+    }
+
+    /// For each of those axes, the weights in the matrix that goes down and in the one that goes up.
+    pub fn factor_taps(&self, spacings: [Option<f64>; 2]) -> [[f64; 2]; 2] {
+        std::array::from_fn(|axis| {
+            let exact = [(2 * self.radius[axis + 1] + GROUP) as f64, 0.0];
+            let [down, up] = spacings[axis].map_or(exact, factors::taps);
+            [down * self.samples(spacings)[axis] as f64, up * self.window.size[axis + 1] as f64]
+        })
+    }
 }
 
 /// The passes of one step.
@@ -111,9 +149,17 @@ impl Plan {
         self.passes.iter().map(|pass| pass.cost).sum()
     }
 
+    /// Whether it works on whole pixels, and so has one pass.
+    pub fn takes_pixels(&self) -> bool {
+        self.passes[0].algorithm.takes_pixels()
+    }
+
     /// The bytes of each large block that working out the weights and divisors takes.
     pub fn weight_blocks(&self, stencil: &Stencil3) -> [f64; 3] {
-        let count = |pass: &Pass| Weights::count_for(pass.radius, stencil.is_symmetric());
+        let count = |pass: &Pass| match pass.algorithm {
+            Algorithm::Factored(spacings) => pass.factor_taps(spacings).iter().flatten().sum(),
+            _ => Weights::count_for(pass.radius, stencil.is_symmetric()),
+        };
         [8.0 * self.passes.iter().map(count).sum::<f64>(); 3]
     }
 
@@ -140,6 +186,9 @@ impl Plan {
             Algorithm::Direct(_) => "direct".into(),
             Algorithm::General => "general".into(),
             Algorithm::Column => "column".into(),
+            Algorithm::Factored([None, None]) => "separable".into(),
+            Algorithm::Factored(_) => "low rate".into(),
+            Algorithm::Packed(_) => "packed".into(),
             Algorithm::Fft([rows, columns]) => format!("fft {}×{}", columns.size, rows.size),
             Algorithm::LoopedFft([rows, columns]) => {
                 format!("looped fft {}×{}", columns.size, rows.size)

@@ -31,6 +31,9 @@ pub struct Precision {
     pub double_fft: bool,
     /// Not even an f64 FFT is.
     pub no_fft: bool,
+    /// The job is one step over opaque 8-bit levels as they are stored. Nothing then magnifies an
+    /// error, so a tenth of a level can be spared.
+    pub is_plain: bool,
 }
 
 impl Precision {
@@ -38,6 +41,7 @@ impl Precision {
         content: &Content,
         stencil: &Stencil3,
         planes: Option<Planes>,
+        is_opaque_and_stored: bool,
         progress: Progress<'_>,
     ) -> Result<Self> {
         let filters_alpha = planes.is_some_and(|planes| planes.filters_alpha);
@@ -57,6 +61,11 @@ impl Precision {
             double,
             double_fft: double || no_fft || faint_alpha || gain * steps > HEADROOM * slack,
             no_fft,
+            is_plain: sample_type == SampleType::Uint8
+                && is_opaque_and_stored
+                && !filters_alpha
+                && stencil.steps == 1
+                && !double,
         })
     }
 }

@@ -6,7 +6,7 @@ use proptest::test_runner::TestRunner;
 use super::blocks::{BlockGrid, block_numbers};
 use super::graph::{Budget, Graph, Paint};
 use super::tiles::Tiling;
-use super::{Changes, Edit, Method, Problem, Processor, choose, fft};
+use super::{Access, Changes, Edit, Method, Problem, Processor, choose, fft};
 use crate::base::grid::{self, Block, Dims};
 use crate::base::progress::{Progress, run_now};
 use crate::data::image::Image;
@@ -21,8 +21,8 @@ const PICTURE: Dims = [1, 600, 800];
 
 fn methods(stencil: crate::Result<Stencil>, processor: Processor) -> Vec<Method> {
     let (stencil, shape) = (&stencil.unwrap().for_axes(2).unwrap(), [1, 4096, 4096]);
-    let plan =
-        choose(Problem { stencil, shape, window: Block::whole(shape) }, processor, &|_| Some(1.0));
+    let problem = Problem { stencil, shape, window: Block::whole(shape), access: Access::Planes };
+    let plan = choose(problem, processor, &|_| Some(1.0));
     plan.unwrap().passes.iter().map(|pass| pass.algorithm.method()).collect()
 }
 

@@ -52,12 +52,7 @@ impl Evidence<'_> {
         progress: Progress<'_>,
     ) -> Result<(Verdict, Difference)> {
         let Self { original, result, options, .. } = *self;
-        let describe =
-            |content: &Content| (content.shape(), content.channels(), content.sample_type());
-        require!(
-            describe(original) == describe(result),
-            "The result's shape or type is not the original's."
-        );
+        require!(result.is_like(original), "The result's shape or type is not the original's.");
         let mut tally = Tally::new(result, self.tolerance());
         let add = &mut |index, expected| tally.add(index, expected);
         let serial = if let Some(regions) = Regions::new(original, options)? {

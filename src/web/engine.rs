@@ -178,16 +178,16 @@ impl Core {
     }
 
     pub fn original(&mut self, id: u32) -> JsResult {
-        Ok(to_numbers(&self.pictures.get(id)?.picture.original))
+        Ok(to_numbers(&self.pictures.get(id)?.picture.original, None))
     }
 
-    /// Before any filtering it is the original.
-    pub async fn result(&mut self, id: u32, watch: Function) -> JsResult {
+    /// Before any filtering it is the original. Its bytes go to `out`, if that is given.
+    pub async fn result(&mut self, id: u32, out: Option<Uint8Array>, watch: Function) -> JsResult {
         let (picture, engine, control) =
             (&mut self.pictures.get(id)?.picture, &mut self.engine, &control(watch));
         let Picture { original, kept, .. } = picture;
         let to_js = async |gpu: &Gpu, bands: &Bands, _: &Image| {
-            gpu.download_to_js(bands, control.progress()).await
+            gpu.download_to_js(bands, out.clone(), control.progress()).await
         };
         if original.channels() == 4
             && kept.latest.is_some()
@@ -195,7 +195,7 @@ impl Core {
         {
             return Ok(reply(&Layout::of(original), bytes));
         }
-        Ok(to_numbers(result_or_original(picture, engine, control).await?))
+        Ok(to_numbers(result_or_original(picture, engine, control).await?, out))
     }
 
     /// What made the result, and where its tiles met.

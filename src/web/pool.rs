@@ -1,5 +1,7 @@
 //! CPU jobs on web workers. Twins: `js/pool.js` and `js/cpu-worker.js`.
 
+use std::cell::RefCell;
+
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use js_sys::Promise;
@@ -10,7 +12,7 @@ use super::calls::JsResult;
 use super::transfer::{Numbers, crop_to_numbers, to_numbers};
 use crate::base::error::{Error, Result};
 use crate::base::progress::{Progress, run_now};
-use crate::cpu::{Job, Pool, Running};
+use crate::cpu::{Batch, Job, Pool, take_turns};
 use crate::data::content::Content;
 
 #[wasm_bindgen]
@@ -31,34 +33,40 @@ impl Pool for WorkerPool {
         self.lane_count()
     }
 
-    /// A tile leaves and enters a wasm memory each way, and is then pasted into the result.
+    /// A tile is copied to fresh memory, and its output from there into the result.
     fn cost_per_byte(&self) -> f64 {
-        4.0
+        2.5
     }
 
     /// The pool itself listens for a cancel, so a job reports no progress on its way.
-    fn start<'a>(
+    fn run<'a>(
         &'a self,
-        job: &'a Job,
-        source: &'a Content,
-        progress: Progress<'a>,
-    ) -> LocalBoxFuture<'a, Result<Running<'a>>> {
+        batch: Batch<'a>,
+        target: &'a mut Content,
+    ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
         Box::pin(async move {
-            let input = crop_to_numbers(source, job.tile.input, progress).await?;
-            let job = postcard::to_allocvec(job).expect("a job is plain data");
-            Ok(output_of(JsFuture::from(self.post(job, input))).boxed_local())
+            let target = &RefCell::new(target);
+            let start = async |job: &Job| {
+                let input = crop_to_numbers(batch.source, job.tile.input, batch.progress).await?;
+                let posted = postcard::to_allocvec(job).expect("a job is plain data");
+                let (answer, block) = (JsFuture::from(self.post(posted, input)), job.tile.output);
+                Ok(answer.map(move |answer| {
+                    let output = answer.map_err(|_| Error::Cancelled)?;
+                    let output = (!output.is_null()).then(|| output.unchecked_into::<Numbers>());
+                    Ok(output.map(|it| it.paste_into(&mut target.borrow_mut(), block)).is_some())
+                }))
+            };
+            take_turns(batch, start).await
         })
     }
-}
-
-async fn output_of(answer: JsFuture) -> Result<Option<Content>> {
-    let output = answer.await.map_err(|_| Error::Cancelled)?;
-    (!output.is_null()).then(|| output.unchecked_into::<Numbers>().to_content(2)).transpose()
 }
 
 /// Runs, on a worker, a job that the pool has posted.
 #[wasm_bindgen(js_name = runJob)]
 pub fn run_job(job: &[u8], input: &Numbers) -> JsResult {
     let job: Job = postcard::from_bytes(job).expect("the same wasm wrote the job");
-    Ok(to_numbers(&run_now(job.run_on_crop(&input.to_content(2)?, Progress::default()))?))
+    let output =
+        run_now(job.run(&input.to_content(2)?, job.tile.input.start, Progress::default()))?;
+    // The output goes back in the memory that the input came in, which is at least as large.
+    Ok(to_numbers(&output, Some(input.bytes())))
 }

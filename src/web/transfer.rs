@@ -41,8 +41,12 @@ impl Layout {
     }
 }
 
-pub fn to_numbers(content: &Content) -> JsValue {
-    reply(&Layout::of(content), content.bytes())
+/// The bytes go to the start of `room`, if there is one.
+pub fn to_numbers(content: &Content, room: Option<Uint8Array>) -> JsValue {
+    let length = content.bytes().len() as u32;
+    let bytes = room.unwrap_or_else(|| Uint8Array::new_with_length(length)).subarray(0, length);
+    bytes.copy_from(content.bytes());
+    reply(&Layout::of(content), bytes)
 }
 
 /// A box of a content as [`Numbers`]. Fresh memory can be slow to get, so the box is copied a piece
@@ -53,6 +57,7 @@ pub async fn crop_to_numbers(
     progress: Progress<'_>,
 ) -> Result<JsValue> {
     const PIECE_BYTES: usize = 256 << 10;
+    const LONG_RUN_BYTES: usize = 2 << 10;
     let (mut layout, cell_bytes) = (Layout::of(content), content.cell_bytes());
     layout.shape = block.size[3 - layout.shape.len()..].iter().map(|&side| side as u64).collect();
     let total = block.cells() * cell_bytes;
@@ -60,13 +65,18 @@ pub async fn crop_to_numbers(
     let runs = grid::runs(content.bytes(), content.dims(), cell_bytes, block);
     // Short runs are gathered, since each call to JavaScript has a cost.
     for part in runs.flat_map(|run| run.chunks(PIECE_BYTES)) {
-        piece.extend_from_slice(part);
-        let end = done + piece.len();
-        if piece.len() >= PIECE_BYTES || end == total {
-            bytes.subarray(done as u32, end as u32).copy_from(&piece);
+        let is_gathered = !piece.is_empty() || part.len() < LONG_RUN_BYTES;
+        if is_gathered {
+            piece.extend_from_slice(part);
+        }
+        let ready = if is_gathered { &piece } else { part };
+        let end = done + ready.len();
+        if !is_gathered || ready.len() >= PIECE_BYTES || end == total {
+            bytes.subarray(done as u32, end as u32).copy_from(ready);
             piece.clear();
-            done = end;
-            progress.check().await?;
+            if std::mem::replace(&mut done, end) / PIECE_BYTES < end / PIECE_BYTES {
+                progress.check().await?;
+            }
         }
     }
     Ok(reply(&layout, bytes))
@@ -79,10 +89,26 @@ extern "C" {
     pub type Numbers;
 
     #[wasm_bindgen(method, getter)]
-    fn bytes(this: &Numbers) -> Uint8Array;
+    pub fn bytes(this: &Numbers) -> Uint8Array;
 }
 
 impl Numbers {
+    /// Copies these numbers to a box of their size in a content of their type.
+    pub fn paste_into(&self, content: &mut Content, block: Block) {
+        let (bytes, mut done) = (self.bytes(), 0);
+        let rows = grid::row_ranges(content.dims(), block, content.cell_bytes());
+        let mut rows = rows.peekable();
+        while let Some(mut run) = rows.next() {
+            // Rows that follow each other are joined, since each call to JavaScript has a cost.
+            while let Some(next) = rows.next_if(|next| next.start == run.end) {
+                run.end = next.end;
+            }
+            let end = done + run.len() as u32;
+            bytes.subarray(done, end).copy_to(&mut content.bytes_mut()[run]);
+            done = end;
+        }
+    }
+
     /// It makes room for so many `copies`: the content, and its result if that will be in wasm too.
     pub fn to_content(&self, copies: u64) -> Result<Content> {
         let keys = ["shape", "channels", "sampleType"]

@@ -38,6 +38,12 @@ pub fn classes(edge: Edge, radius: usize, length: usize, symmetric: bool) -> Vec
     classes
 }
 
+/// The cell seen at a position however far outside, or `None` for a zero.
+pub fn cell_at(edge: Edge, length: usize, position: isize) -> Option<usize> {
+    let near = period(edge, length).map_or(position, |it| position.rem_euclid(it as isize));
+    EdgeMap::new(edge, length).source(near)
+}
+
 /// An edge rule within a folded radius of the array, where it is one straight line on each side.
 /// Its twin is `source` in `shaders/shared/grid.wgsl`.
 #[derive(Debug, Clone, Copy)]

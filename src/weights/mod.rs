@@ -5,6 +5,7 @@
 //! length, so no backend needs more than one reflection or wrap, and the cost stops growing.
 
 mod divisors;
+pub mod factors;
 mod filters;
 mod fold;
 mod table;

@@ -7,6 +7,7 @@ mod conformance;
 mod faults;
 mod images;
 mod lending;
+mod opaque;
 mod pictures;
 mod properties;
 mod random_edits;

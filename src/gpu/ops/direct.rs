@@ -15,24 +15,12 @@ const STRIP_THREADS: usize = 50_000;
 
 pub struct Direct {
     unrolling: Unrolling,
-    /// As [`Weights`] stores them. If separable: one factor for each row, then the row they scale.
     weights: Vec<f32>,
 }
 
 impl Direct {
     pub fn new(weights: Weights, unrolling: Unrolling) -> Self {
-        let factors = if unrolling.form == Form::Separable {
-            factorize(&weights).into()
-        } else {
-            vec![weights]
-        };
-        let rounded = factors.into_iter().flat_map(|mut factor| {
-            factor.round_to_f32();
-            factor.values
-        });
-        let mut weights: Vec<f32> = rounded.map(|weight| weight as f32).collect();
-        weights.resize(weights.len().next_multiple_of(4), 0.0);
-        Self { unrolling, weights }
+        Self { unrolling, weights: uniform_weights(weights, unrolling.form) }
     }
 
     pub fn launch(&self, sweep: &Sweep) -> Launch {
@@ -62,6 +50,19 @@ impl Direct {
 
 fn strip_rows(pass: &Pass) -> usize {
     grid::volume(pass.shape).div_ceil(4 * STRIP_THREADS).clamp(16, 128).next_multiple_of(AHEAD)
+}
+
+/// The weights of an unrolled shader, in whole quads. They are as [`Weights`] stores them, or if
+/// separable, one factor for each row and then the row that they scale.
+pub fn uniform_weights(weights: Weights, form: Form) -> Vec<f32> {
+    let factors = if form == Form::Separable { factorize(&weights).into() } else { vec![weights] };
+    let rounded = factors.into_iter().flat_map(|mut factor| {
+        factor.round_to_f32();
+        factor.values
+    });
+    let mut weights: Vec<f32> = rounded.map(|weight| weight as f32).collect();
+    weights.resize(weights.len().next_multiple_of(4), 0.0);
+    weights
 }
 
 /// Separable weights as the sum of each row, and one row that sums to 1.

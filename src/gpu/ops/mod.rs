@@ -3,21 +3,27 @@
 mod blocks;
 mod column;
 mod direct;
+mod factored;
 mod fft;
 mod fill;
 mod general;
 mod grid;
 mod mask;
 pub mod mix;
+mod packed;
 pub mod pixelate;
 mod pixels;
+mod raster;
 pub mod unpack;
 pub mod view;
 
 pub use blocks::Sweep;
 pub use column::Column;
 pub use direct::Direct;
+pub use factored::Factored;
 pub use fft::Fft;
 pub use general::General;
 pub use grid::Grid;
+pub use packed::Packed;
 pub use pixels::{PlaneBuffer, Source};
+pub use raster::{Format, Raster};

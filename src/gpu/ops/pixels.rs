@@ -5,7 +5,8 @@ use std::rc::Rc;
 use crate::base::grid::{Block, Dims};
 use crate::base::progress::Progress;
 use crate::gpu::bands::Bands;
-use crate::gpu::runtime::{Buffer, Device};
+use crate::gpu::runtime::{Buffer, Device, Scratch};
+use crate::plan;
 use crate::plan::edit::Context;
 use crate::plan::planes::Planes;
 
@@ -50,6 +51,13 @@ pub struct PlaneBuffer {
 }
 
 impl PlaneBuffer {
+    /// Planes of this size in a scratch buffer.
+    pub fn new(device: &Device, scratch: Scratch, planes: Planes, size: Dims) -> Self {
+        let (pitch, rows) = (plan::pitch(size), size[1]);
+        let buffer = device.buffers.scratch(scratch, 4 * planes.count() * pitch * rows);
+        Self { buffer, planes, pitch, rows }
+    }
+
     /// Twin: `Planes` in `shaders/shared/planes.wgsl`.
     pub fn uniform(&self) -> [u32; 4] {
         let Planes { colours, filters_alpha } = self.planes;

@@ -7,7 +7,7 @@ use crate::gpu::runtime::{Launch, Recording, Scratch, Slot};
 use crate::gpu::shader::Shader;
 use crate::plan::edit::LAYER_COST;
 use crate::plan::graph::Unpack;
-use crate::plan::{self, planes::Planes};
+use crate::plan::planes::Planes;
 use crate::spec::options::Light;
 
 /// Records the op with its fills. The planes go to the input scratch buffer.
@@ -17,9 +17,7 @@ pub async fn record(
     planes: Planes,
     recording: &mut Recording,
 ) -> Result<PlaneBuffer> {
-    let (pitch, rows) = (plan::pitch(op.block.size), op.block.size[1]);
-    let buffer = source.device.buffers.scratch(Scratch::Input, 4 * planes.count() * pitch * rows);
-    let target = PlaneBuffer { buffer, planes, pitch, rows };
+    let target = PlaneBuffer::new(source.device, Scratch::Input, planes, op.block.size);
     let is_linear = source.context.tone.light == Light::Linear;
     recording.add(source.parts(op.block).map(|(band, part, in_planes)| {
         let band = &source.bands.bands[band];

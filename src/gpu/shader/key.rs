@@ -1,9 +1,9 @@
 //! Every shader there is, by the settings that it is compiled for.
 
 use super::wgsl::{self, shader_file};
-use super::{direct, fft};
+use super::{direct, fft, packed};
 use crate::base::grid::Dims;
-use crate::plan::{Algorithm, Pass, Plan, Unrolling};
+use crate::plan::{Algorithm, Form, Pass, Plan, Unrolling};
 
 /// Rows that a thread of `shaders/renormalize.wgsl` sees to.
 pub const RENORMALIZE_ROWS: usize = 8;
@@ -18,6 +18,9 @@ pub enum Shader {
     Fft(fft::Stage, usize),
     Renormalize,
     LoopedFft,
+    Factored,
+    /// For this radius.
+    Packed(Dims, Form),
     Unpack,
     Fill,
     Pixelate,
@@ -26,7 +29,8 @@ pub enum Shader {
 }
 
 /// These compile in a moment, and between them blur any picture or array at any radius.
-pub const STANDBY: [Shader; 4] = [Shader::Mix, Shader::Unpack, Shader::General, Shader::LoopedFft];
+pub const STANDBY: [Shader; 5] =
+    [Shader::Mix, Shader::Unpack, Shader::General, Shader::LoopedFft, Shader::Factored];
 /// With these they also serve any regions, and draw.
 pub const EXTRAS: [Shader; 3] = [Shader::View, Shader::Fill, Shader::Pixelate];
 
@@ -39,6 +43,8 @@ impl Shader {
             Algorithm::General => only(Self::General),
             Algorithm::Column => only(Self::Column),
             Algorithm::LoopedFft(_) => only(Self::LoopedFft),
+            Algorithm::Factored(_) => only(Self::Factored),
+            Algorithm::Packed(form) => only(Self::Packed(pass.radius, form)),
             Algorithm::Fft([rows, columns]) => [
                 Self::Fft(fft::Stage::Rows, columns.size),
                 Self::Fft(fft::Stage::Columns, rows.size),
@@ -60,6 +66,7 @@ impl Shader {
             Self::Direct(radius, Unrolling { form, walk, .. }) => {
                 format!("direct {walk:?} {form:?} {radius:?}")
             }
+            Self::Packed(radius, form) => format!("packed {form:?} {radius:?}"),
             Self::Fft(..) => "fft".into(),
             Self::LoopedFft => "looped fft".into(),
             other => format!("{other:?}"),
@@ -78,6 +85,8 @@ impl Shader {
                 wgsl::assemble(&[("ROWS", RENORMALIZE_ROWS)], shader_file!("renormalize"))
             }
             Self::LoopedFft => plain(shader_file!("looped_fft")),
+            Self::Factored => plain(shader_file!("factored")),
+            Self::Packed(radius, form) => packed::source(radius, form),
             Self::Unpack => plain(shader_file!("unpack")),
             Self::Fill => plain(shader_file!("fill")),
             Self::Pixelate => plain(shader_file!("pixelate")),

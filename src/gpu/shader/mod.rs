@@ -4,9 +4,11 @@ mod dft;
 mod direct;
 mod fft;
 mod key;
+mod packed;
 mod wgsl;
 
 pub use dft::twiddle;
 pub use direct::AHEAD;
 pub use fft::{Stage, teams_per_group};
 pub use key::{EXTRAS, RENORMALIZE_ROWS, STANDBY, Shader};
+pub use packed::batch;

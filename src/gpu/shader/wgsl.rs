@@ -21,7 +21,7 @@ macro_rules! by_name {
 
 const SHARED: &[(&str, &str)] = by_name!(
     "band", "blocks", "dft", "dispatch", "fft", "frame", "grid", "input", "mask", "pixels",
-    "planes", "store", "tiles"
+    "planes", "raster", "store", "tiles"
 );
 
 const MARK: &str = "{ // unroll";

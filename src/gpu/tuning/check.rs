@@ -6,6 +6,7 @@ use crate::base::grid;
 use crate::base::progress::Progress;
 use crate::data::array::Array;
 use crate::data::content::Content;
+use crate::data::image::Image;
 use crate::gpu::runtime::{Device, STORAGE, transfer};
 use crate::gpu::shader::Shader;
 use crate::plan::fft::{Cut, LARGEST_AREA};
@@ -23,23 +24,34 @@ pub async fn suspects(
 ) -> Result<Vec<Shader>> {
     for trial in trials(pass) {
         let (shape, count) = (trial.pass.shape, grid::volume(trial.pass.shape));
-        let values: Vec<f32> = noise().take(count).map(|value| value as f32).collect();
-        let input = device.buffers.table_of("check input", &values);
+        let content: Content = if trial.is_packed {
+            let level = |(index, value)| if index % 4 == 3 { 255 } else { (256.0 * value) as u8 };
+            let levels: Vec<u8> = noise().take(4 * count).enumerate().map(level).collect();
+            Image::new(shape[2], shape[1], 4, levels)?.into()
+        } else {
+            Array::new(&shape, noise().take(count).map(|it| it as f32).collect::<Vec<_>>())?.into()
+        };
+        let input = device.buffers.table_of("check input", content.bytes());
         let output = device.buffers.working("check output", 4 * count, STORAGE);
         let recording = trial.record(device, [&input, &output], progress).await?;
         let launched = recording.shaders();
         device.queue.enqueue(recording, progress).await?;
-        let mut got = vec![0.0_f32; count];
-        transfer::read_into(device, &output, bytemuck::cast_slice_mut(&mut got), progress).await?;
+        let mut got = content.blank(shape)?;
+        transfer::read_into(device, &output, got.bytes_mut(), progress).await?;
         if forced.broken == Some(pass.algorithm.method()) {
-            got[count / 2] += 1.0;
+            got.set(count / 2, got.get(count / 2) + 2.0);
         }
 
-        let content = Content::from(Array::new(&shape, values)?);
         let mut reference =
             Reference::new(&content, &trial.stencil, Tone::default(), progress).await?;
         let expected = reference.filter(progress).await?;
-        if !(0..count).all(|cell| (f64::from(got[cell]) - expected.get(cell)).abs() <= TOLERANCE) {
+        let tolerance = match pass.algorithm {
+            _ if trial.is_packed => 1.0,
+            Algorithm::Factored(_) => 0.1 / 255.0,
+            _ => TOLERANCE,
+        };
+        let is_close = |index| (got.get(index) - expected.get(index)).abs() <= tolerance;
+        if !(0..count * content.channels()).all(is_close) {
             return Ok(launched);
         }
     }
@@ -62,6 +74,8 @@ fn trials(pass: &Pass) -> [Specimen; 2] {
             });
             ([[depth, height, 28]; 2], form)
         }
+        // Two strips, of which some are clear of every side.
+        (Algorithm::Packed(form), _) => ([[1, 130, 20]; 2], form),
         // A full row of a pair of tiles, then a full column of one.
         (_, Some([rows, columns])) => {
             let has_complex = rows.size * columns.size <= LARGEST_AREA / 2;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::base::error::Result;
 use crate::base::grid::{Block, Dims};
 use crate::base::progress::Progress;
+use crate::gpu::ops::{Format, Raster};
 use crate::gpu::program::{Program, TableKey, Tables};
 use crate::gpu::runtime::{Buffer, Device, Recording};
 use crate::plan::fft::Cut;
@@ -30,6 +31,8 @@ pub fn pass_of(algorithm: Algorithm) -> Pass {
 pub struct Specimen {
     pub stencil: Stencil3,
     pub pass: Pass,
+    /// Whether its buffers hold packed pixels, and not one plane.
+    pub is_packed: bool,
 }
 
 impl Specimen {
@@ -38,6 +41,8 @@ impl Specimen {
     pub fn new(pass: &Pass, shape: Dims, edge: Edge, form: Form) -> Self {
         let (radius @ [_, ry, rx], form) = match pass.algorithm {
             Algorithm::Direct(unrolling) => (pass.radius, unrolling.form),
+            Algorithm::Packed(form) => (pass.radius, form),
+            Algorithm::Factored(_) => ([0, 12, 12], Form::Separable),
             Algorithm::General => ([0, 2, 5], form),
             Algorithm::Column => ([0, 12, 0], form),
             Algorithm::Fft(_) | Algorithm::LoopedFft(_) => ([0, 1, 1], form),
@@ -58,7 +63,12 @@ impl Specimen {
         let window = Block::whole(shape);
         let mut pass = Pass { axes: [true; 3], shape, radius, window, algorithm, cost: 0.0 };
         pass.cost = plan::gpu_work(&pass, form).expect("a specimen is no harder than its pass");
-        Self { stencil: Stencil3 { filter, radius, edge, steps: 1 }, pass }
+        // A factored pass takes either, and each edge rule tries one.
+        let is_packed = match algorithm {
+            Algorithm::Factored(_) => edge != Edge::Renormalize,
+            _ => algorithm.takes_pixels(),
+        };
+        Self { stencil: Stencil3 { filter, radius, edge, steps: 1 }, pass, is_packed }
     }
 
     /// Records it, from the first buffer to the second.
@@ -72,7 +82,14 @@ impl Specimen {
         let key = TableKey::new(&self.stencil, self.pass.shape, &plan);
         let tables = Rc::new(Tables::new(device, key, &plan, progress).await?);
         let mut recording = Recording::default();
-        Program { plan, tables }.record(device, &mut recording, buffers);
+        let program = Program { plan, tables };
+        if program.plan.takes_pixels() {
+            let format = if self.is_packed { Format::Packed } else { Format::Planes };
+            let ends = buffers.map(|buffer| Raster::new(buffer, format, self.pass.shape[2]));
+            program.record_pixels(device, &mut recording, ends);
+        } else {
+            program.record(device, &mut recording, buffers);
+        }
         Ok(recording)
     }
 }

@@ -9,6 +9,7 @@ use super::{check, race};
 use crate::base::error::{Error, Result};
 use crate::base::grid;
 use crate::base::progress::Progress;
+use crate::gpu::ops::Factored;
 use crate::gpu::runtime::{COMPILES_ASIDE, Device};
 use crate::gpu::shader::{STANDBY, Shader};
 use crate::plan::{self, Algorithm, Forced, Pass, Plan, Problem, Processor};
@@ -205,7 +206,7 @@ impl Tuner {
     /// A software adapter shares its cores with the caller, so its timings would mean little.
     fn is_ranked(&self, device: &Device, pass: &Pass) -> bool {
         device.info.software
-            || pass.algorithm == Algorithm::General
+            || matches!(pass.algorithm, Algorithm::General | Algorithm::Factored(_))
             || self.trust.has_failed(Shader::General)
             || self.rankings.slowdown(&self.adapter, &name_of(pass)).is_some()
     }
@@ -241,11 +242,14 @@ impl Tuner {
         // Most candidates are FFTs, which all have the same.
         let of_fft = self.rankings.slowdown(&self.adapter, "fft");
         plan::choose(problem, Processor::Gpu, &|pass| {
-            let divisors = 4.0 * grid::wide_volume(pass.radius.map(|radius| radius + 1));
+            let largest_table = match pass.algorithm {
+                Algorithm::Factored(it) => Factored::working_bytes(pass, pass.samples(it)),
+                _ => 4.0 * grid::wide_volume(pass.radius.map(|radius| radius + 1)),
+            };
             let pair = pass.algorithm.cuts().map_or(0, |[rows, columns]| rows.size * columns.size);
             // A pair of tiles may be larger than usual only where the weights are.
             let most_for_pair = ordinary.max(32.0 * grid::taps(pass.radius)).min(largest);
-            let is_usable = divisors <= largest
+            let is_usable = largest_table <= largest
                 && 8.0 * pair as f64 <= most_for_pair
                 && self.is_allowed(pass, policy)
                 && Shader::of(pass).all(|shader| wanted(shader) && !self.trust.has_failed(shader));

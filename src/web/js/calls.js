@@ -63,8 +63,9 @@ export async function save(core, id, options, control) {
  * @param {Core} core
  * @param {number} id
  * @param {api.Control} [control]
+ * @param {Uint8Array} [out] The bytes to fill, instead of new ones.
  * @returns {Promise<Numbers & { bytes: Uint8Array<ArrayBuffer> }>}
  */
-export function result(core, id, control = {}) {
-  return watched(control, (watch) => core.result(id, watch));
+export function result(core, id, control = {}, out = undefined) {
+  return watched(control, (watch) => core.result(id, out, watch));
 }

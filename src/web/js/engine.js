@@ -3,7 +3,7 @@
 import * as calls from "./calls.js";
 import { adapters, Core, checkOptions } from "./core.js";
 import { checkLoaded } from "./init.js";
-import { fromNumbers, toImageData, toNumbers } from "./numbers.js";
+import { bytesToFill, fromNumbers, toImageData, toNumbers } from "./numbers.js";
 import { classOf, splitControl, toJson, toRequest } from "./options.js";
 import { Picture } from "./picture.js";
 import { Pool } from "./pool.js";
@@ -69,15 +69,20 @@ export class Engine {
    * @template {api.FloatArray} T
    * @param {T} data
    * @param {readonly number[]} shape
-   * @param {api.StencilOptions & api.Control} [options]
+   * @param {api.StencilOptions & api.Control & { out?: T }} [options]
    */
   async filterArray(data, shape, options) {
-    const [control, stencil] = splitControl(options);
-    return this.#once(toNumbers({ data, shape }), stencil, control, async (core, id) => ({
-      data: /** @type {T extends Float64Array ? Float64Array : Float32Array} */ (
-        fromNumbers(await calls.result(core, id, { signal: control.signal })).data
-      ),
-    }));
+    const [control, { out, ...stencil }] = splitControl(options);
+    const [source, room] = [toNumbers({ data, shape }), bytesToFill(out, data)];
+    return this.#once(source, stencil, control, async (core, id) => {
+      if (room && room.length === 0) throw new Error("The option out was transferred away.");
+      const result = await calls.result(core, id, { signal: control.signal }, room);
+      return {
+        data: /** @type {T extends Float64Array ? Float64Array : Float32Array} */ (
+          out ?? fromNumbers(result).data
+        ),
+      };
+    });
   }
 
   /** @type {api.Engine["filterImageData"]} */

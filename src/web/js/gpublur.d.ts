@@ -142,7 +142,11 @@ export class Engine {
   filterArray<T extends FloatArray>(
     data: T,
     shape: readonly number[],
-    options?: StencilOptions & Control,
+    options?: StencilOptions &
+      Control & {
+        /** An array like `data`, or `data` itself, to fill and return. It saves fresh memory. */
+        out?: NoInfer<T>;
+      },
   ): Promise<Report & { data: T extends Float64Array ? Float64Array : Float32Array }>;
   /** Takes an image or `.npy` file and gives a file. */
   filterFile(

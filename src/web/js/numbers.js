@@ -54,6 +54,19 @@ export function toNumbers(source) {
 }
 
 /**
+ * The bytes of the caller's array for a result, if that is like the input.
+ * @param {ArrayBufferView | undefined} out
+ * @param {ArrayBufferView} data
+ */
+export function bytesToFill(out, data) {
+  if (out == null) return undefined;
+  if (classOf(out) !== classOf(data) || out.byteLength !== data.byteLength) {
+    throw new Error(`The option out must be a ${classOf(data)} as long as the data.`);
+  }
+  return new Uint8Array(out.buffer, out.byteOffset, out.byteLength);
+}
+
+/**
  * @param {Numbers & { bytes: Uint8Array<ArrayBuffer> }} numbers
  * @returns {api.ArrayData | api.ImageSamples}
  */

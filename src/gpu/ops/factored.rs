@@ -1,0 +1,90 @@
+//! A wide Gaussian on opaque pixels at a low rate, by four launches of `shaders/factored.wgsl`: down
+//! the columns, down the rows, up the rows and up the columns.
+
+use std::rc::Rc;
+
+use super::pixels::PIXEL_THREADS;
+use super::raster::{Format, Raster};
+use crate::gpu::runtime::{Buffer, Buffers, Launch, Scratch, Slot};
+use crate::gpu::shader::Shader;
+use crate::plan::Pass;
+use crate::weights::factors::{Factors, GROUP, Matrix};
+
+/// A matrix as the shader reads it.
+struct Table {
+    outputs: usize,
+    groups: Rc<Buffer>,
+    weights: Rc<Buffer>,
+}
+
+impl Table {
+    fn new(buffers: &Buffers, matrix: Matrix) -> Self {
+        let (mut groups, mut weights) = (Vec::new(), Vec::new());
+        for group in matrix.groups {
+            let (offset, taps) = (weights.len(), group.weights.len().next_multiple_of(4));
+            groups.push([group.first, offset, taps, 0].map(|number| number as u32));
+            weights.extend(group.weights);
+            weights.resize(offset + taps, [0.0; GROUP]);
+        }
+        Self {
+            outputs: matrix.outputs,
+            groups: buffers.table_of::<u32>("groups", groups.as_flattened()),
+            weights: buffers.table_of::<f32>("weights", weights.as_flattened()),
+        }
+    }
+}
+
+pub struct Factored([Table; 4]);
+
+impl Factored {
+    pub fn new(buffers: &Buffers, [vertical, horizontal]: [Factors; 2]) -> Self {
+        let up = |up: Option<Matrix>| up.expect("a GPU takes only the low rate");
+        let matrices = [vertical.down, horizontal.down, up(horizontal.up), up(vertical.up)];
+        Self(matrices.map(|matrix| Table::new(buffers, matrix)))
+    }
+
+    /// The most bytes between two launches of a pass that goes down to so many rows and columns.
+    pub fn working_bytes(pass: &Pass, [rows, columns]: [usize; 2]) -> f64 {
+        16.0 * rows as f64 * pass.shape[2].max(columns) as f64
+    }
+
+    /// Planes at either end may be in the input scratch buffer.
+    pub fn launches(&self, buffers: &Buffers, pass: &Pass, [from, to]: [Raster; 2]) -> [Launch; 4] {
+        let [rows, columns, width, _] = self.0.each_ref().map(|table| table.outputs);
+        let between = |scratch, lines: usize, pitch: usize| {
+            Raster::new(&buffers.scratch(scratch, 16 * lines * pitch), Format::Vectors, pitch)
+        };
+        // Whole groups keep each thread's four outputs in one line of the cache.
+        let low = rows.next_multiple_of(GROUP);
+        let rasters = [
+            from,
+            between(Scratch::Output, pass.shape[2], low),
+            between(Scratch::Input, columns, low),
+            between(Scratch::Output, rows, width),
+            to,
+        ];
+        let inputs = [pass.shape[1], pass.shape[2], columns, rows];
+        let lanes = [pass.shape[2], rows, rows, width];
+        std::array::from_fn(|number| {
+            let (table, input, output) = (&self.0[number], &rasters[number], &rasters[number + 1]);
+            let sizes = [lanes[number], inputs[number], table.outputs, (number + 1) % 2];
+            let params = [input.uniform(), output.uniform(), sizes.map(|size| size as u32)];
+            let written =
+                if output.format == Format::Vectors { Slot::SecondOutput } else { Slot::Output };
+            let slots = [
+                (Slot::Input, &input.buffer),
+                (Slot::SecondInput, &input.buffer),
+                (Slot::Table, &table.groups),
+                (Slot::SecondTable, &table.weights),
+                (written, &output.buffer),
+            ];
+            Launch {
+                shader: Shader::Factored,
+                params: bytemuck::cast_slice(&params).into(),
+                buffers: slots.map(|(slot, buffer)| (slot, buffer.clone())).into(),
+                groups: (lanes[number] * table.outputs.div_ceil(GROUP)).div_ceil(PIXEL_THREADS),
+                cost: pass.cost / 4.0,
+            }
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! Direct convolution from packed pixels to packed pixels, by `shaders/packed.wgsl`.
+
+use std::rc::Rc;
+
+use super::direct::uniform_weights;
+use super::grid::Grid;
+use super::pixels::{PIXEL_THREADS, xy};
+use super::raster::Raster;
+use crate::base::grid::Dims;
+use crate::gpu::runtime::{Buffer, Launch, Slot};
+use crate::gpu::shader::{Shader, batch};
+use crate::plan::{Form, Pass};
+use crate::weights::Weights;
+
+pub struct Packed {
+    form: Form,
+    weights: Vec<f32>,
+}
+
+/// Each strip repeats the rows around it, so a larger radius wants taller ones. With those rows it
+/// is a whole number of batches.
+fn strip_rows(radius @ [_, ry, _]: Dims) -> usize {
+    (crate::knob("rows", 16 + 12 * ry) + 2 * ry).next_multiple_of(batch(radius)) - 2 * ry
+}
+
+impl Packed {
+    pub fn new(weights: Weights, form: Form) -> Self {
+        Self { form, weights: uniform_weights(weights, form) }
+    }
+
+    pub fn launch(
+        &self,
+        pass: &Pass,
+        grid: Grid,
+        reciprocals: Option<&Rc<Buffer>>,
+        [from, to]: [Raster; 2],
+    ) -> Launch {
+        let (window, rows) = (pass.window, strip_rows(pass.radius));
+        let place = [xy(window.start), xy(window.size), [rows as u32, 0], [0; 2]];
+        let rasters = [from.uniform(), to.uniform()];
+        let params = [
+            bytemuck::bytes_of(&grid),
+            bytemuck::cast_slice(&rasters),
+            bytemuck::cast_slice(&place),
+            bytemuck::cast_slice(&self.weights),
+        ];
+        let mut buffers = vec![(Slot::Input, from.buffer), (Slot::Output, to.buffer)];
+        buffers.extend(reciprocals.map(|table| (Slot::Table, table.clone())));
+        Launch {
+            shader: Shader::Packed(pass.radius, self.form),
+            params: params.concat(),
+            buffers,
+            groups: (window.size[2] * window.size[1].div_ceil(rows)).div_ceil(PIXEL_THREADS),
+            cost: pass.cost,
+        }
+    }
+}

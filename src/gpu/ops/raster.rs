@@ -1,0 +1,52 @@
+//! Opaque pixels in a buffer, for the passes that take them whole.
+
+use std::rc::Rc;
+
+use super::pixels::{PlaneBuffer, Source};
+use crate::base::grid::Block;
+use crate::gpu::bands::Bands;
+use crate::gpu::runtime::Buffer;
+
+/// Twins: the constants in `shaders/shared/raster.wgsl`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Packed,
+    Planes,
+    Vectors,
+}
+
+#[derive(Clone)]
+pub struct Raster {
+    pub buffer: Rc<Buffer>,
+    pub format: Format,
+    /// The first pixel's index, and the distance from one row to the next.
+    first: usize,
+    pitch: usize,
+    /// From one plane to the next; 0 if there is only one.
+    plane: usize,
+}
+
+impl Raster {
+    /// From the start of a buffer. If it holds planes, it holds one.
+    pub fn new(buffer: &Rc<Buffer>, format: Format, pitch: usize) -> Self {
+        Self { buffer: buffer.clone(), format, first: 0, pitch, plane: 0 }
+    }
+
+    /// A box of the picture in `bands`, which lie as the source's do, if one band holds all of it.
+    pub fn in_bands(source: Source, bands: &Bands, block: Block) -> Option<Self> {
+        let (band, part, _) = source.parts(block).next().filter(|it| it.1.size == block.size)?;
+        let band = &bands.bands[band];
+        let first = (part.start[1] - band.first_row) * bands.width + part.start[2];
+        Some(Self { first, ..Self::new(&band.buffer, Format::Packed, bands.width) })
+    }
+
+    pub fn in_planes(PlaneBuffer { buffer, planes, pitch, rows }: &PlaneBuffer) -> Self {
+        let plane = if planes.colours == 1 { 0 } else { pitch * rows };
+        Self { plane, ..Self::new(buffer, Format::Planes, *pitch) }
+    }
+
+    /// Twin: `Raster` in `shaders/shared/raster.wgsl`.
+    pub fn uniform(&self) -> [u32; 4] {
+        [self.format as usize, self.first, self.pitch, self.plane].map(|number| number as u32)
+    }
+}
