@@ -1,6 +1,7 @@
 //! Tests of decoding and encoding. The fixtures are made by Pillow and NumPy, or built here by hand.
 
 mod altered;
+mod jpeg;
 mod metadata;
 mod npy;
 mod pictures;
@@ -59,6 +60,12 @@ fn pattern(name: &str) -> Image {
         _ => Samples::U8(levels.iter().map(|&level| level as u8).collect()),
     };
     Image::new(19, 11, pixel(0, 0).len(), samples).unwrap()
+}
+
+/// Levels that no compressor can shrink.
+fn noise(count: usize) -> impl Iterator<Item = u16> {
+    let step = |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
+    std::iter::successors(Some(1), step).map(|state| (state >> 48) as u16).take(count)
 }
 
 fn shallow(width: usize, channels: usize, samples: &[u8]) -> Image {

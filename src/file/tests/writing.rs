@@ -1,11 +1,5 @@
 use super::*;
 
-/// Levels that no compressor can shrink.
-fn noise(count: usize) -> impl Iterator<Item = u16> {
-    let step = |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
-    std::iter::successors(Some(1), step).map(|state| (state >> 48) as u16).take(count)
-}
-
 #[test]
 fn lossless_formats_keep_every_depth_and_channel_count() {
     for (width, height) in [(1, 1), (1, 9), (9, 1), (37, 23)] {

@@ -1,23 +1,19 @@
-//! JPEG.
+//! Reading: the checks and metadata around `zune-jpeg`.
 
 use std::borrow::Cow;
 
-use jpeg_encoder::{ImageBuffer, JpegColorType, rgb_to_ycbcr};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::fault::{Fault, check_sides, field, not_written, span};
-use super::notes::{self, Notes};
-use super::{profile, samples};
-use crate::base::error::Error;
-use crate::base::memory::{self, Sink};
+use crate::base::memory;
 use crate::data::image::Image;
+use crate::file::fault::{Fault, field, span};
+use crate::file::notes::{self, Notes};
+use crate::file::samples;
 
-/// The format allows 65,535, but libjpeg, and so most viewers, stop here.
-const LONGEST_SIDE: usize = 65_500;
 /// A run of 1 bits, which is no Huffman code, and the end marker. A whole scan stops short of the
 /// run. One that was cut reads it and fails, where the decoder would else make up zeros.
 const SEAL: &[u8] = b"\xff\0\xff\0\xff\0\xff\0\xff\0\xff\0\xff\0\xff\0\xff\xd9";
@@ -31,7 +27,7 @@ impl From<DecodeErrors> for Fault {
     }
 }
 
-pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
+pub fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
     let Stream { bytes, ended, is_one_scan } = walk_segments(bytes, notes)?;
     let mut decoder = open(&bytes)?;
     let stored = decoder.input_colorspace();
@@ -49,7 +45,7 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
 }
 
 /// Decodes a TIFF strip or tile no larger than `width` × `height`, and leaves its colours as stored.
-pub(super) fn read_components(bytes: &[u8], width: usize, height: usize) -> Result<Image, Fault> {
+pub fn read_components(bytes: &[u8], width: usize, height: usize) -> Result<Image, Fault> {
     let stream = walk_segments(bytes, &mut Notes::default())?;
     let mut decoder = open(&stream.bytes)?;
     match (decoder.dimensions(), decoder.input_colorspace()) {
@@ -168,69 +164,5 @@ fn note_segment(marker: u8, data: &[u8], notes: &mut Notes) {
         0xed => notes.remove(notes::IPTC),
         0xfe => notes.remove(notes::COMMENTS),
         _ => {}
-    }
-}
-
-pub(super) fn write(
-    image: &Image,
-    quality: u8,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<u8>, Error> {
-    check_sides(image, "JPEG", LONGEST_SIDE)?;
-    samples::warn_of_depth(image, "JPEG", warnings);
-    if !image.is_opaque() {
-        warnings.push("JPEG has no transparency, so the image was laid on white.".into());
-    }
-    let grey = samples::is_grey(image);
-    // Wasm memory never shrinks, so this is room for a photograph, not for the worst case.
-    let mut file = Sink(Vec::with_capacity(image.width * image.height / 2));
-    let mut encoder = jpeg_encoder::Encoder::new(&mut file, quality);
-    encoder.set_chroma_subsampling_method(jpeg_encoder::ChromaSubsamplingMethod::Average);
-    if let Some(profile) = profile::for_output(image, grey, warnings)
-        && encoder.add_icc_profile(profile).is_err()
-    {
-        warnings.push("The colour profile is too large for JPEG, so it was dropped.".into());
-    }
-    encoder.encode_image(OnWhite(image)).map_err(|error| not_written("JPEG", error))?;
-    Ok(file.0)
-}
-
-/// Gives the encoder one row at a time, in 8 bits and laid on white.
-struct OnWhite<'a>(&'a Image);
-
-impl ImageBuffer for OnWhite<'_> {
-    fn get_jpeg_color_type(&self) -> JpegColorType {
-        if samples::is_grey(self.0) { JpegColorType::Luma } else { JpegColorType::Ycbcr }
-    }
-
-    fn width(&self) -> u16 {
-        self.0.width as u16
-    }
-
-    fn height(&self) -> u16 {
-        self.0.height as u16
-    }
-
-    fn fill_buffers(&self, y: u16, [luma, blue, red, _]: &mut [Vec<u8>; 4]) {
-        let row = samples::rows_in_8_bits(self.0, y.into()..usize::from(y) + 1);
-        let on_white = |level: u8, alpha: u8| {
-            255 - samples::rescale((255 - level).into(), 255, alpha.into()) as u8
-        };
-        let mut push = |[r, g, b]: [u8; 3]| {
-            let (y, cb, cr) = rgb_to_ycbcr(r, g, b);
-            luma.push(y);
-            blue.push(cb);
-            red.push(cr);
-        };
-        match self.0.channels {
-            1 => luma.extend_from_slice(&row),
-            2 => luma.extend(row.as_chunks().0.iter().map(|&[grey, alpha]| on_white(grey, alpha))),
-            3 => row.as_chunks().0.iter().copied().for_each(push),
-            _ => {
-                for &[r, g, b, alpha] in row.as_chunks().0 {
-                    push([r, g, b].map(|level| on_white(level, alpha)));
-                }
-            }
-        }
     }
 }
