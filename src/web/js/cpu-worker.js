@@ -1,13 +1,18 @@
 /** One of the pool's workers. It answers each job with its output, or with null if it failed. */
 
 import { initSync, runJob } from "./core.js";
+import { builtin } from "./runtime.js";
 
-self.onmessage = (/** @type {MessageEvent} */ { data: { module, job, input } }) => {
+const port = /** @type {MessagePort} */ (
+  /** @type {unknown} */ (builtin("node:worker_threads")?.parentPort ?? self)
+);
+
+port.onmessage = ({ data: { module, job, input } }) => {
   try {
     initSync({ module });
     const output = runJob(job, input);
-    self.postMessage(output, { transfer: [output.bytes.buffer] });
+    port.postMessage(output, [output.bytes.buffer]);
   } catch {
-    self.postMessage(null);
+    port.postMessage(null);
   }
 };

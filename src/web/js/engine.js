@@ -6,16 +6,8 @@ import { checkLoaded } from "./init.js";
 import { bytesToFill, fromNumbers, toImageData, toNumbers } from "./numbers.js";
 import { classOf, splitControl, toJson, toRequest } from "./options.js";
 import { Picture } from "./picture.js";
-import { Pool } from "./pool.js";
+import { Pool, threads } from "./pool.js";
 import { Queue } from "./queue.js";
-
-/** More workers than this spend longer waiting for their tiles than they save. */
-const MOST_WORKERS = 8;
-
-function threads() {
-  const cores = globalThis.navigator?.hardwareConcurrency ?? 1;
-  return typeof Worker === "function" ? Math.min(cores, MOST_WORKERS) : 0;
-}
 
 /** @param {unknown} bytes */
 function toFile(bytes) {
@@ -46,7 +38,11 @@ export class Engine {
   /** @returns {Promise<api.Devices>} */
   static async devices() {
     checkLoaded();
-    return { gpus: await adapters(), cpu: { threads: Math.max(threads(), 1) } };
+    // Release 0.1.0 counts only web workers here, so Node gives 1 although it has threads.
+    return {
+      gpus: await adapters(),
+      cpu: { threads: typeof Worker === "function" ? threads() : 1 },
+    };
   }
 
   get backend() {

@@ -47,6 +47,7 @@ export interface AdapterInfo {
 export interface Devices {
   /** The distinct adapters that the browser offers. */
   gpus: AdapterInfo[];
+  /** The most web workers that an engine uses. Node gives 1, though it uses worker threads. */
   cpu: { threads: number };
 }
 

@@ -1,5 +1,6 @@
 /** @import { WasmSource } from "./gpublur.js" */
 import load from "./core.js";
+import { builtin } from "./runtime.js";
 
 /** @type {Promise<void> | undefined} */
 let loading;
@@ -25,10 +26,7 @@ export function init(source) {
 /** The wasm beside this module. Node cannot fetch a file, so there it is read. */
 function ownWasm() {
   const url = new URL("./core_bg.wasm", import.meta.url);
-  /** @typedef {{ readFileSync(url: URL): Uint8Array<ArrayBuffer> }} Files */
-  /** @type {{ getBuiltinModule?: (name: string) => Files } | undefined} */
-  const node = Reflect.get(globalThis, "process");
-  return (url.protocol === "file:" && node?.getBuiltinModule?.("node:fs").readFileSync(url)) || url;
+  return (url.protocol === "file:" && builtin("node:fs")?.readFileSync(url)) || url;
 }
 
 export function checkLoaded() {

@@ -1,6 +1,7 @@
 /** Options on their way to wasm. @import { Control, ImageOptions } from "./gpublur.js" */
 
 import { limits } from "./core.js";
+import { nextTask } from "./runtime.js";
 
 /** The event loop gets a turn this often during a long call, so that a cancel can arrive. */
 const BREATH_MS = 15;
@@ -121,13 +122,4 @@ export async function watched({ signal, onProgress }, call) {
     signal?.throwIfAborted();
     throw thrown[0] ?? error;
   }
-}
-
-/** Unlike a timer, a message is not slowed down in a background tab. */
-function nextTask() {
-  const { port1, port2 } = new MessageChannel();
-  return new Promise((resolve) => {
-    port1.onmessage = () => resolve(port1.close());
-    port2.postMessage(null);
-  });
 }

@@ -2,16 +2,51 @@
 
 /** @import { Numbers } from "./numbers.js" */
 import { module } from "./core.js";
+import { backgroundTimer, builtin } from "./runtime.js";
 
 /** An idle worker is stopped after this long, since wasm never gives memory back. */
 const IDLE_MS = 15_000;
 /** A cancelled job may take this long to finish, which is cheaper than starting a new worker. */
 const GRACE_MS = 200;
+/** More workers than this spend longer waiting for their tiles than they save. */
+const MOST_WORKERS = 16;
+
+/** Bun and Deno have web workers too, but Deno's always keep the process alive. */
+const NodeWorker = builtin("node:worker_threads")?.Worker;
+
+/** The number of workers that a pool may have here. */
+export function threads() {
+  const cores =
+    builtin("node:os")?.availableParallelism() ?? globalThis.navigator?.hardwareConcurrency;
+  return NodeWorker || globalThis.Worker ? Math.min(cores ?? 1, MOST_WORKERS) : 0;
+}
+
+/**
+ * A web worker, or a Node thread that calls the same handlers. Only a thread has `ref` and `unref`,
+ * which say whether it keeps the process alive.
+ * @typedef {Worker & { ref?(): void, unref?(): void }} PoolWorker
+ */
+
+/** @returns {PoolWorker} */
+function startWorker() {
+  // Bundlers look for this very expression.
+  if (!NodeWorker)
+    return new Worker(new URL("./cpu-worker.js", import.meta.url), { type: "module" });
+  // The name is in a variable so that they do not copy the file a second time.
+  const file = "./cpu-worker.js";
+  // A thread would inherit the process's flags, and with some, such as --input-type, cannot start.
+  const thread = new NodeWorker(new URL(file, import.meta.url), { execArgv: [] });
+  const worker = /** @type {any} */ (thread);
+  const fail = () => worker.onmessageerror();
+  thread.on("message", (data) => worker.onmessage({ data }));
+  thread.on("messageerror", fail).on("error", fail);
+  return worker;
+}
 
 export class Pool {
   /** The signal of the engine's current call. @type {AbortSignal | undefined} */
   signal;
-  /** Idle workers, and the timers that will stop them. @type {Map<Worker, ReturnType<typeof setTimeout>>} */
+  /** Idle workers, each with the function that cancels its stop. @type {Map<PoolWorker, () => void>} */
   #idle = new Map();
 
   /** @param {number} lanes The most jobs that run at once. */
@@ -65,25 +100,25 @@ export class Pool {
   #take() {
     const [idle] = this.#idle.keys();
     try {
-      return idle
-        ? this.#wake(idle)
-        : new Worker(new URL("./cpu-worker.js", import.meta.url), { type: "module" });
+      return idle ? this.#wake(idle) : startWorker();
     } catch {
       return undefined;
     }
   }
 
-  /** @param {Worker} worker */
+  /** @param {PoolWorker} worker */
   #rest(worker) {
+    worker.unref?.();
     this.#idle.set(
       worker,
-      setTimeout(() => this.#wake(worker).terminate(), IDLE_MS),
+      backgroundTimer(() => this.#wake(worker).terminate(), IDLE_MS),
     );
   }
 
-  /** @param {Worker} worker */
+  /** @param {PoolWorker} worker */
   #wake(worker) {
-    clearTimeout(this.#idle.get(worker));
+    worker.ref?.();
+    this.#idle.get(worker)?.();
     this.#idle.delete(worker);
     return worker;
   }

@@ -2,6 +2,7 @@
 /** @import * as api from "./gpublur.js" */
 /** @import { Pool } from "./pool.js" */
 import { watched } from "./options.js";
+import { backgroundTimer } from "./runtime.js";
 
 /** After this long without a call, a GPU may spend a moment on its shaders. */
 const IDLE_MS = 150;
@@ -60,7 +61,7 @@ export class Queue {
     this.#wake();
     const controller = new AbortController();
     const { signal } = controller;
-    const timer = setTimeout(async () => {
+    const cancelTimer = backgroundTimer(async () => {
       const tuned = this.#inTurn(signal, (core) =>
         watched({ signal }, (watch) => core.tune(watch)),
       );
@@ -68,7 +69,7 @@ export class Queue {
       if (await tuned.catch(() => false)) this.#tuneWhenIdle();
     }, IDLE_MS);
     this.#wake = () => {
-      clearTimeout(timer);
+      cancelTimer();
       controller.abort();
     };
   }
