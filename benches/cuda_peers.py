@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time the CUDA libraries on the benchmark's stencils. Needs CuPy, and PyTorch for its own rows.
 
-    python3 benches/cuda_peers.py cuda.json [--side 4096] [--suites radius separable volume]
+    python3 benches/cuda_peers.py cuda.json [--side 4096] [--suites radius separable volume trip]
     node benches/report.js target/bench.json cuda.json
 
 Each library is given a cheap edge rule of its own and is checked by that rule, against float64.
@@ -29,6 +29,7 @@ from numpy.typing import NDArray
 RADII = [1, 2, 5, 8, 12, 16, 32, 64, 128, 256, 1024]
 SIGMAS = [1, 4, 16, 64]
 BOX_RADII = [1, 5, 16, 64]
+TRIP_RADIUS = 5
 VOLUME = (800, 50, 50)
 # Past this radius the direct methods are tens of times slower than cuFFT, and slow to tune.
 DIRECT_RADIUS = 16
@@ -295,6 +296,11 @@ def volume_cases() -> Iterator[Case]:
         yield Case("one step", "CuPy correlate", x, job)
 
 
+def trip_cases() -> Iterator[Case]:
+    job = functools.partial(correlate, manhattan(TRIP_RADIUS), "nearest")
+    yield Case("round trip", "CuPy correlate", TRIP_RADIUS, job)
+
+
 def run_case(case: Case, source: Array) -> Row:
     row: Row = {"test": case.test, "contender": case.contender, "x": case.x}
     row["input"] = "×".join(map(str, source.shape)) + " float32"
@@ -307,7 +313,7 @@ def run_case(case: Case, source: Array) -> Row:
 
 
 def main() -> None:
-    names = ["volume", "separable", "radius"]
+    names = ["volume", "separable", "radius", "trip"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -323,6 +329,7 @@ def main() -> None:
         "volume": (VOLUME, volume_cases()),
         "separable": (plane, separable_cases()),
         "radius": (plane, radius_cases(options.side)),
+        "trip": (plane, trip_cases()),
     }
     gpu = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
     results: Row = {"machine": f"{gpu}, CuPy {cupy.__version__}", "suites": []}

@@ -2,7 +2,7 @@
 //
 //   node benches/report.js [--plot FILE.svg] RESULTS.json...
 //
-// The files come from the browser or from cuda_peers.py, and may hold one result a line.
+// The files come from the browser, native/ or cuda_peers.py, and may hold one result a line.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
@@ -23,7 +23,7 @@ const results = positionals
 if (!results.length) throw new Error("Name at least one file of results.");
 const suites = results.flatMap((result) => result.suites);
 
-for (const machine of distinct(results.map((result) => result.machine))) {
+for (const machine of distinct(results.map((result) => result.machine).filter(Boolean))) {
   console.log(`Measured on ${machine}.\n`);
 }
 for (const table of [...tablesOf(suites), goalsOf(suites)]) {

@@ -12,6 +12,11 @@ export const SUITES = {
   radius: "Time against radius, beside a copy, a plain shader and TensorFlow.js",
   separable: "Gaussian and box",
   volume: "Steps of a 3D simulation",
+  sweep: "Cost per cell against radius, steps, shape and depth",
+  trip: "An array to the GPU and back",
+  photo: "A photograph's kernels, beside a copy and as many samples in planes",
+  jpeg: "From JPEG to JPEG, beside a canvas",
+  vips: "A photograph's Gaussian without a GPU, beside wasm-vips (a 5 MB download)",
   cpu: "Without a GPU, beside OpenCV.js (a 13 MB download)",
   rgba: "A picture's Gaussian, beside canvas, stackblur-canvas and glur",
   regions: "Frames with one face, twenty faces and a soft background",
@@ -85,17 +90,22 @@ async function runSuite(result, sizes, onRow) {
   result.seconds = (performance.now() - start) / 1000;
 }
 
+/** @type {(suites: string[], sizes: object) => void} */
+export function checkNames(suites, sizes) {
+  const unknown = [
+    ...suites.filter((suite) => !(suite in SUITES)),
+    ...Object.keys(sizes).filter((size) => !(size in FULL)),
+  ];
+  if (unknown.length) throw new Error(`No such suite or size: ${unknown.join(", ")}.`);
+}
+
 /**
  * @param {BenchOptions} options
  * @param {(results: Results) => void} onProgress
  * @returns {Promise<Results>}
  */
 export async function runBench({ suites = Object.keys(SUITES), small, sizes }, onProgress) {
-  const unknown = [
-    ...suites.filter((suite) => !(suite in SUITES)),
-    ...Object.keys(sizes ?? {}).filter((size) => !(size in FULL)),
-  ];
-  if (unknown.length) throw new Error(`No such suite or size: ${unknown.join(", ")}.`);
+  checkNames(suites, sizes ?? {});
   /** @type {Results} */
   const results = { machine: await describeMachine(), suites: [] };
   for (const suite of suites) {

@@ -3,17 +3,30 @@ export const FULL = {
   rankedSide: 2048,
   rankedRadii: [1, 5, 8, 64],
   firstRadii: [1, 5, 12, 50, 200, 500],
-  /** The side of the plane in `radius` and `separable`: a multiple of 8. */
+  /** The side of the plane in `radius`, `separable` and `trip`: a multiple of 8. */
   side: 4096,
   radii: [1, 2, 5, 8, 12, 16, 32, 64, 128, 256, 1024],
+  /** In `separable`, `rgba`, `jpeg` and `vips`. */
   sigmas: [1, 4, 16, 64],
   boxRadii: [1, 5, 16, 64],
   volume: [800, 50, 50],
   steps: 100,
   cpuSide: 2048,
   cpuRadii: [5, 16, 64, 256],
-  /** The picture in `first`, `rgba`, `regions` and `cancel`, and under the slider in `page`. */
+  /** The picture in most suites, and under the slider in `page`. */
   photoMegapixels: 12,
+  photoRadii: [1, 2, 5, 8, 16, 64, 256],
+  photoSigmas: [1, 4, 8, 16, 32, 64],
+  /** The 16:9 picture in `rgba`: 1920×1080. */
+  frameMegapixels: 2.0736,
+  /** Every input in `sweep` has about as many cells as a square of this side. */
+  sweepSide: 2048,
+  sweepRadii: [1, 2, 4, 5, 6, 8, 9, 12, 16, 32, 64, 128, 256, 512],
+  /** Steps, shapes and sample types are swept at each of these radii. */
+  sweepAtRadii: [5, 64],
+  sweepSteps: [1, 4, 32, 33, 64, 128, 129],
+  sweepHeights: [32, 256, 2047, 2048, 16384, 131072],
+  sweepDepths: [4, 16, 64, 256, 1024],
   /** The picture that `page` loads, blurs and saves. */
   largeMegapixels: 24,
   /** The backends in `regions` and `cancel`. */
@@ -47,6 +60,15 @@ export const SMALL = {
   cpuSide: 256,
   cpuRadii: [5, 16, 64],
   photoMegapixels: 0.12,
+  photoRadii: [1, 16],
+  photoSigmas: [1, 8],
+  frameMegapixels: 0.0576,
+  sweepSide: 128,
+  sweepRadii: [1, 2, 16],
+  sweepAtRadii: [2],
+  sweepSteps: [1, 32, 33],
+  sweepHeights: [16, 128],
+  sweepDepths: [4, 16],
   largeMegapixels: 0.24,
   editBackends: ["gpu", "cpu", "serial"],
   sliderRadius: 20,

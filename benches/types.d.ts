@@ -1,6 +1,7 @@
-/** Times are milliseconds, and memory is MiB. `report/tables.js` says what each figure means. */
+/** Times are milliseconds unless a table says otherwise, and memory is MiB. `report/tables.js` says what each figure means. */
 export type Figure =
   | "kernel"
+  | "perCell"
   | "resident"
   | "frame"
   | "first"
@@ -51,7 +52,7 @@ export interface SuiteResult {
   failure?: string;
 }
 
-/** What `runBench` returns, and what `cuda_peers.py` writes. */
+/** What `runBench` returns, and what `cuda_peers.py` and `native/` write. */
 export interface Results {
   machine: string;
   suites: SuiteResult[];

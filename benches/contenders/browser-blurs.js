@@ -2,14 +2,11 @@
 
 import { blurRGBA } from "glur";
 import { imageDataRGBA } from "stackblur-canvas";
-import { pictureError } from "../measure/check.js";
+import { PEER_LEVEL_TOLERANCE, pictureError } from "../measure/check.js";
 import { timeWall } from "../measure/clock.js";
 import { gaussian } from "../measure/stencils.js";
 
 /** @typedef {(image: ImageData, sigma: number) => Promise<import("../types.js").Outcome>} Blur */
-
-/** They approximate, so this many levels only tell a blur from a picture that was left sharp. */
-const TOLERANCE = 40;
 
 /**
  * @param {ImageData} image
@@ -23,7 +20,7 @@ async function timeInPlace(image, sigma, blur) {
     return pixels;
   });
   const errors = pictureError(image, value, gaussian(sigma), "nearest");
-  return { endToEnd: ms, ...errors, tolerance: TOLERANCE };
+  return { endToEnd: ms, ...errors, tolerance: PEER_LEVEL_TOLERANCE };
 }
 
 /** @type {Blur} */
@@ -40,8 +37,8 @@ async function stackBlur(image, sigma) {
   return { ...outcome, note: `radius ${radius}` };
 }
 
-/** @param {ImageData} image */
-function canvasFor({ width, height }) {
+/** @param {{ width: number, height: number }} size */
+export function canvasFor({ width, height }) {
   // An explicit `false` keeps Chromium from moving a canvas that is read to the CPU.
   const context = new OffscreenCanvas(width, height).getContext("2d", {
     willReadFrequently: false,
@@ -51,7 +48,7 @@ function canvasFor({ width, height }) {
 }
 
 /** @type {Blur} */
-async function canvasFilter(image, sigma) {
+export async function canvasFilter(image, sigma) {
   const [source, target] = [canvasFor(image), canvasFor(image)];
   target.filter = `blur(${sigma}px)`;
   /** @type {(width: number, height: number) => ImageData} */
@@ -70,8 +67,8 @@ async function canvasFilter(image, sigma) {
     endToEnd: ms,
     // Outside is transparent, so the colours are renormalised. The fading alpha is not counted.
     ...pictureError(image, value.data, gaussian(sigma), "renormalize"),
-    tolerance: TOLERANCE,
+    tolerance: PEER_LEVEL_TOLERANCE,
   };
 }
 
-export const BROWSER_BLURS = { "canvas filter": canvasFilter, "stackblur-canvas": stackBlur, glur };
+export const SCRIPT_BLURS = { "stackblur-canvas": stackBlur, glur };

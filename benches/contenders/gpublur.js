@@ -9,6 +9,9 @@ import { wakeGpu } from "../measure/wake.js";
 /** @import { Stencil } from "../measure/stencils.js" */
 /** @import { Outcome } from "../types.js" */
 
+/** A kernel this long brings the GPU to its full clock by itself. */
+const KEEPS_GPU_AWAKE_MS = 100;
+
 const ENGINES = /** @type {const} */ ([
   ["gpublur gpu", { backend: "gpu" }],
   ["gpublur cpu", { backend: "cpu" }],
@@ -100,14 +103,49 @@ export async function timeArrayCall(engine, source, options, stencil) {
   };
 }
 
+/**
+ * The time of the filter alone. Calls made after it run the same shaders that it timed.
+ * @param {Engine} engine
+ * @param {import("gpublur").Picture} picture
+ * @param {import("gpublur").ImageOptions} options
+ */
+export async function timeKernel({ backend }, picture, options) {
+  let measured = await picture.measure(options);
+  // The first measurement waits for compiles, and meanwhile the GPU's clock may drop.
+  if (backend === "gpu" && measured.median < KEEPS_GPU_AWAKE_MS) {
+    await wakeGpu();
+    measured = await picture.measure(options);
+  }
+  expectBackend(backend, measured);
+  const clock = measured.clock === "timestamp" ? "" : "; kernel time by the wall clock";
+  return { kernel: measured.median, note: measured.algorithm + clock };
+}
+
 /** @type {(...job: Parameters<typeof timeArrayCall>) => Promise<Outcome>} */
 export async function timeArray(engine, { data, shape }, options, stencil) {
-  const { backend } = engine;
-  const call = await timeArrayCall(engine, { data, shape }, options, stencil);
-  const measured = await withPicture(engine, { data, shape }, async (array) => {
-    if (backend === "gpu") await wakeGpu();
-    return array.measure(options);
-  });
-  expectBackend(backend, measured);
-  return { ...call, kernel: measured.median, note: measured.algorithm };
+  const source = { data, shape };
+  const kernel = await withPicture(engine, source, (array) => timeKernel(engine, array, options));
+  return { ...(await timeArrayCall(engine, source, options, stencil)), ...kernel };
 }
+
+/**
+ * The kernel time on a source, and the samples that the filter gives.
+ * @param {Engine} engine
+ * @param {Parameters<Engine["open"]>[0]} source
+ * @param {import("gpublur").ImageOptions} options
+ */
+export function kernelAndResult(engine, source, options) {
+  const { backend } = engine;
+  return withPicture(engine, source, async (picture) => {
+    const timed = await timeKernel(engine, picture, options);
+    expectBackend(backend, await picture.filter(options));
+    return { ...timed, result: (await picture.read()).data };
+  });
+}
+
+/** Where one call's time went, for a note. @param {Partial<import("gpublur").Timings>} timings */
+export const stagesOf = (timings) =>
+  Object.entries(timings)
+    .filter(([stage, ms]) => ms > 0 && stage !== "total")
+    .map(([stage, ms]) => `${stage} ${ms.toFixed(1)}`)
+    .join(", ");

@@ -22,7 +22,7 @@ async function openDevice() {
 let opened;
 
 /**
- * @param {Plane} plane
+ * @param {{ data: ArrayBufferView<ArrayBuffer> }} source
  * @param {{ code: string, constants?: Record<string, number>, groups: [number, number] }} shader
  */
 async function timeShader({ data }, { code, constants, groups }) {
@@ -60,19 +60,17 @@ async function timeShader({ data }, { code, constants, groups }) {
   }
 }
 
-/** @param {Plane} plane */
-export async function timeCopy(plane) {
-  const count = Math.ceil(plane.data.length / 1024);
+/** @param {{ data: ArrayBufferView<ArrayBuffer> }} source A multiple of 16 bytes. */
+export async function timeCopy({ data }) {
+  const words = new Uint32Array(data.buffer);
+  const count = Math.ceil(words.length / 1024);
   const rows = Math.ceil(count / 32768);
-  const { result, ...times } = await timeShader(plane, {
-    code: COPY,
-    groups: [Math.ceil(count / rows), rows],
-  });
-  const error = plane.data.reduce(
-    (most, value, i) => Math.max(most, Math.abs(value - result[i])),
-    0,
+  const { result, ...times } = await timeShader(
+    { data },
+    { code: COPY, groups: [Math.ceil(count / rows), rows] },
   );
-  return { ...times, error, tolerance: 0 };
+  const isSame = new Uint32Array(result.buffer).every((word, i) => word === words[i]);
+  return { ...times, error: isSame ? 0 : 1, tolerance: 0 };
 }
 
 /**

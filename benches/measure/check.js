@@ -10,6 +10,10 @@ import { randomBits } from "./inputs.js";
 export const ARRAY_TOLERANCE = 1e-5;
 /** Rounding to a level, on top of that promise. */
 export const LEVEL_TOLERANCE = 0.5 + 255 * ARRAY_TOLERANCE;
+/** An 8-bit Gaussian may be computed at a lower resolution, which costs up to a tenth of a level. */
+export const GAUSSIAN_LEVEL_TOLERANCE = 0.6;
+/** Other blurs approximate, so this many levels only tell a blur from a picture left sharp. */
+export const PEER_LEVEL_TOLERANCE = 40;
 /** Peers promise nothing. An error past this means that they were given the wrong job. */
 export const PEER_TOLERANCE = 1e-3;
 

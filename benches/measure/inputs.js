@@ -30,15 +30,20 @@ export function noisyArray(shape) {
   return { data, shape, input: `${shape.join("×")} float32` };
 }
 
+/** @type {(megapixels: number, aspect: number) => [width: number, height: number]} */
+function sidesOf(megapixels, aspect) {
+  const width = Math.round(Math.sqrt(megapixels * 1e6 * aspect));
+  return [width, Math.round((megapixels * 1e6) / width)];
+}
+
 /**
- * A 4:3 picture of hard-edged blocks at two scales, with grain.
+ * A picture of hard-edged blocks at two scales, with grain.
  * @param {number} megapixels
  * @param {"opaque" | "translucent"} alpha
  * @returns {Pixels & { data: Uint8ClampedArray<ArrayBuffer> }}
  */
-export function blockPicture(megapixels, alpha) {
-  const width = Math.round(Math.sqrt((megapixels * 1e6 * 4) / 3));
-  const height = Math.round((megapixels * 1e6) / width);
+export function blockPicture(megapixels, alpha, aspect = 4 / 3) {
+  const [width, height] = sidesOf(megapixels, aspect);
   const next = randomBits(2);
   const words = new Uint32Array(width * height);
   const leastAlpha = alpha === "opaque" ? 0xff000000 : 0x80000000;
@@ -51,6 +56,39 @@ export function blockPicture(megapixels, alpha) {
     }
   }
   return { data: new Uint8ClampedArray(words.buffer), width, height };
+}
+
+/**
+ * An opaque picture that compresses like a photograph: its colour changes slowly, and its
+ * brightness has hard edges, texture and grain.
+ * @param {number} megapixels
+ */
+export function photoPicture(megapixels) {
+  const [width, height] = sidesOf(megapixels, 4 / 3);
+  const next = randomBits(4);
+  const data = new Uint8ClampedArray(4 * width * height).fill(255);
+  for (let y = 0, i = 0; y < height; y++) {
+    for (let x = 0; x < width; x++, i += 4) {
+      const [across, down] = [Math.sin(x / 310 + y / 470), Math.sin(y / 230 - x / 590)];
+      const edges = Math.sin(x / 41 + 5 * down) + Math.sin(y / 53 + 5 * across) > 0 ? 45 : -45;
+      const texture = 14 * across * Math.sin(x / 2.3 + 30 * down) * Math.sin(y / 3.1);
+      const brightness = 120 + edges + texture + (next() % 13);
+      data[i] = brightness + 35 * across;
+      data[i + 1] = brightness;
+      data[i + 2] = brightness + 35 * down;
+    }
+  }
+  return new ImageData(data, width, height);
+}
+
+/**
+ * A picture's red, green and blue, interleaved.
+ * @param {Pixels} picture
+ */
+export function withoutAlpha({ data, width, height }) {
+  const colours = new Uint8Array(3 * width * height);
+  for (let i = 0; i < colours.length; i++) colours[i] = data[i + Math.floor(i / 3)];
+  return { data: colours, shape: [height, width], channels: 3 };
 }
 
 /**

@@ -6,10 +6,10 @@
  * @property {(dz: number, dy: number, dx: number) => number} weight
  */
 
-/** @type {(radius: number) => Stencil} */
-export const manhattan = (radius) => ({
-  radii: [0, radius, radius],
-  weight: (_, dy, dx) => (dy || dx ? 1 / (Math.abs(dy) + Math.abs(dx)) : 5),
+/** @type {(radius: number, depthRadius?: number) => Stencil} */
+export const manhattan = (radius, depthRadius = 0) => ({
+  radii: [depthRadius, radius, radius],
+  weight: (dz, dy, dx) => (dz || dy || dx ? 1 / (Math.abs(dz) + Math.abs(dy) + Math.abs(dx)) : 5),
 });
 
 /** @type {(axes: number[][]) => Stencil} */

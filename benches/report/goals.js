@@ -1,6 +1,6 @@
 // The speed and memory that gpublur aims at, each worked out from the rows that it concerns.
 
-import { formatNumber } from "./tables.js";
+import { distinct, formatNumber } from "./tables.js";
 
 /** @import { Figure, Row, SuiteResult, Table } from "../types.js" */
 /** @typedef {[aim: string, value: number, sense: "≥" | "≤", bound: number]} Goal */
@@ -34,34 +34,56 @@ function figuresOf(rows, test) {
   };
 }
 
+/**
+ * The rows of the matching tests, in one list for each test and input.
+ * @param {Row[]} rows
+ * @param {RegExp} tests
+ */
+function seriesOf(rows, tests) {
+  /** @type {(row: Row) => string} */
+  const keyOf = (row) => `${row.test} ${row.input}`;
+  const keys = distinct(rows.filter((row) => tests.test(row.test)).map(keyOf));
+  return keys.map((key) => rows.filter((row) => keyOf(row) === key));
+}
+
 /** @type {(rows: Row[]) => Generator<Goal>} */
 function* planeGoals(rows) {
   const { own, gain, best } = figuresOf(rows, "manhattan");
-  yield ["radius 1, time over a copy's", own(1) / best("copy", 0), "≤", 1.3];
-  yield ["radius 5, time over a copy's", own(5) / best("copy", 0), "≤", 2.5];
-  yield ["radius 1024, time over radius 256's", own(1024) / own(256), "≤", 3];
-  for (const r of [1, 2, 5, 8, 12, 16, 32, 64, 128, 256]) {
-    const bound = r === 5 ? 10 : r >= 16 ? 1.5 : 1;
-    yield [`radius ${r}, speed over the best CUDA peer's`, gain(CUDA, r), "≥", bound];
+  yield ["radius 1, kernel time over a copy's", own(1) / best("copy", 0), "≤", 1.3];
+  yield ["radius 5, kernel time over a copy's", own(5) / best("copy", 0), "≤", 2.5];
+  yield ["radius 1024, kernel time over radius 256's", own(1024) / own(256), "≤", 3];
+  const bounds = { 1: 1, 2: 1, 5: 10, 8: 1, 12: 3, 16: 3, 32: 3, 64: 3, 128: 2, 256: 2, 1024: 1.5 };
+  for (const [r, bound] of Object.entries(bounds)) {
+    yield [
+      `radius ${r}, kernel speed over the best CUDA peer's`,
+      gain(CUDA, Number(r)),
+      "≥",
+      bound,
+    ];
   }
   for (const r of [1, 5, 16, 64]) {
-    yield [`radius ${r}, speed over TensorFlow.js's`, gain("TensorFlow.js", r), "≥", 5];
+    yield [`radius ${r}, kernel speed over TensorFlow.js's`, gain("TensorFlow.js", r), "≥", 5];
   }
   for (const test of ["gaussian", "box"]) {
     const { xs, gain } = figuresOf(rows, test);
     for (const x of xs) {
-      yield [`${test} ${x}, speed over CuPy's`, gain(CUDA, x), "≥", 3];
-      yield [`${test} ${x}, speed over manhattan's`, gain(/manhattan/, x), "≥", 1];
+      yield [`${test} ${x}, kernel speed over CuPy's`, gain(CUDA, x), "≥", 3];
+      yield [`${test} ${x}, kernel speed over manhattan's`, gain(/manhattan/, x), "≥", 1];
     }
   }
 }
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
 function* volumeGoals(rows) {
-  yield ["3×3×3 step, speed over CuPy's", figuresOf(rows, "one step").gain(CUDA, "3×3×3"), "≥", 5];
+  yield [
+    "3×3×3 step, kernel speed over CuPy's",
+    figuresOf(rows, "one step").gain(CUDA, "3×3×3"),
+    "≥",
+    5,
+  ];
   const { xs, gain } = figuresOf(rows, "many steps");
   const speed = gain("serial reference", xs[0], "endToEnd");
-  yield [`${xs[0]} steps with transfers, speed over the serial reference's`, speed, "≥", 50];
+  yield [`${xs[0]} steps with transfers, wall speed over the serial reference's`, speed, "≥", 50];
 }
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
@@ -69,20 +91,94 @@ function* cpuGoals(rows) {
   const { xs, gain } = figuresOf(rows, "manhattan on the CPU");
   for (const x of xs) {
     const speed = gain("OpenCV.js", x, "endToEnd");
-    yield [`CPU, radius ${x}, end-to-end speed over OpenCV.js's`, speed, "≥", 2];
+    yield [`CPU, radius ${x}, wall speed over OpenCV.js's`, speed, "≥", 2];
   }
   const speed = gain("serial reference", 5, "endToEnd");
-  yield ["CPU, radius 5, end-to-end speed over the serial reference's", speed, "≥", 8];
+  yield ["CPU, radius 5, wall speed over the serial reference's", speed, "≥", 8];
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
+function* cpuPhotoGoals(rows) {
+  const wasm = figuresOf(rows, "photo gaussian in wasm");
+  const native = figuresOf(rows, "photo gaussian natively");
+  /** @type {(sigma: Row["x"]) => number} */
+  const bound = (sigma) => (Number(sigma) >= 16 ? 3 : 1);
+  for (const x of wasm.xs) {
+    const alone = wasm.best("gpublur cpu, one thread", x, "endToEnd");
+    const speed = wasm.best("wasm-vips", x, "endToEnd") / alone;
+    yield [`one wasm thread, σ ${x}, wall speed over wasm-vips's`, speed, "≥", bound(x)];
+    const shared = alone / wasm.best("gpublur cpu", x, "endToEnd");
+    yield [`all workers, σ ${x}, wall speed over one thread's (for 16 cores)`, shared, "≥", 6];
+  }
+  for (const x of native.xs) {
+    const speed = native.gain(/^libblur/, x, "endToEnd");
+    yield [`native CPU, σ ${x}, wall speed over libblur's`, speed, "≥", bound(x)];
+  }
+}
+
+/**
+ * Names each pair of neighbours that are more than twice apart, or else the furthest pair.
+ * @type {(rows: Row[]) => Generator<Goal>}
+ */
+function* sweepGoals(rows) {
+  for (const series of seriesOf(rows, /^sweep/)) {
+    const timed = series.filter((row) => !row.failure);
+    const pairs = timed.slice(1).map(({ test, input, x, perCell }, i) => {
+      const ratio = Number(perCell) / Number(timed[i].perCell);
+      const aim = `${test}, ${input}: kernel cost from ${timed[i].x} to ${x}`;
+      return { aim, apart: Math.max(ratio, 1 / ratio) };
+    });
+    const furthest = Math.max(...pairs.map(({ apart }) => apart));
+    for (const { aim, apart } of pairs) {
+      if (apart > 2 || apart === furthest) yield [aim, apart, "≤", 2];
+    }
+  }
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
+function* tripGoals(rows) {
+  const { xs, best } = figuresOf(rows, "round trip");
+  for (const [who, bound] of Object.entries({ "gpublur with out": 1, "gpublur natively": 2 })) {
+    const speed = best(CUDA, xs[0], "endToEnd") / best(who, xs[0], "endToEnd");
+    yield [`round trip, ${who}, wall speed over CuPy's`, speed, "≥", bound];
+  }
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
+function* photoKernelGoals(rows) {
+  const { xs, own, best } = figuresOf(rows, "photo kernel, manhattan");
+  const copy = best("copy", 0);
+  yield ["photo, radius 1, kernel time over a copy's", own(1) / copy, "≤", 1.6];
+  yield ["photo, radius 5, kernel time over a copy's", own(5) / copy, "≤", 6];
+  for (const x of xs) {
+    const ratio = own(x) / best("gpublur, three planes", x);
+    yield [`photo, radius ${x}, kernel time over three planes'`, ratio, "≤", 1.1];
+  }
+  const gaussian = figuresOf(rows, "photo kernel, gaussian");
+  for (const x of gaussian.xs.filter((sigma) => Number(sigma) >= 8)) {
+    yield [`photo, σ ${x}, kernel time over a copy's`, gaussian.own(x) / copy, "≤", 8];
+  }
 }
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
 function* pictureGoals(rows) {
-  const { xs, gain } = figuresOf(rows, "picture gaussian");
+  for (const series of seriesOf(rows, /^picture gaussian$/)) {
+    const { xs, gain } = figuresOf(series, series[0].test);
+    for (const x of xs) {
+      const what = `${series[0].input}, σ ${x}`;
+      yield [`${what}, resident wall speed over canvas's`, gain(/^canvas/, x, "resident"), "≥", 1];
+      yield [
+        `${what}, ImageData wall speed over canvas's`,
+        gain(/^canvas/, x, "endToEnd"),
+        "≥",
+        1.3,
+      ];
+      yield [`${what}, least peer error over own`, gain(BROWSER_BLURS, x, "error"), "≥", 1];
+    }
+  }
+  const { xs, gain } = figuresOf(rows, "JPEG to JPEG");
   for (const x of xs) {
-    const what = `picture, σ ${x}`;
-    yield [`${what}, resident speed over canvas's`, gain(BROWSER_BLURS, x, "resident"), "≥", 1];
-    yield [`${what}, end-to-end speed over the best`, gain(BROWSER_BLURS, x, "endToEnd"), "≥", 1];
-    yield [`${what}, least peer error over own`, gain(BROWSER_BLURS, x, "error"), "≥", 1];
+    yield [`JPEG to JPEG, σ ${x}, wall speed over canvas's`, gain("canvas", x, "endToEnd"), "≥", 1];
   }
 }
 
@@ -91,11 +187,11 @@ function* regionGoals(rows) {
   const { best } = figuresOf(rows, "regions");
   for (const x of ["one face", "one of 20 faces", "background"]) {
     const ratio = best("gpublur gpu", x, "frame") / best("gpublur gpu", "whole picture", "frame");
-    yield [`GPU frame for ${x} over the whole picture's`, ratio, "≤", 2];
+    yield [`GPU frame for ${x}, wall time over the whole picture's`, ratio, "≤", 2];
   }
   for (const who of ["gpublur cpu", "gpublur cpu, one thread"]) {
     const ratio = best(who, "one of 20 faces", "resident") / best(who, "all 20 faces", "resident");
-    yield [`${who}, moving one of 20 faces over blurring all`, ratio, "≤", 0.2];
+    yield [`${who}, moving one of 20 faces, wall time over blurring all`, ratio, "≤", 0.2];
   }
   const delays = rows.flatMap((row) => (row.test === "cancel" ? (row.worst ?? []) : []));
   if (delays.length) yield ["longest wait for a cancel in ms", Math.max(...delays), "≤", 200];
@@ -126,7 +222,12 @@ function* scaleGoals(rows) {
 function* firstGoals(rows) {
   const { xs, own } = figuresOf(rows, "first call");
   for (const x of xs) {
-    yield [`radius ${x}, first call over a warm one`, own(x, "first") / own(x, "endToEnd"), "≤", 4];
+    yield [
+      `radius ${x}, first call's wall time over a warm one`,
+      own(x, "first") / own(x, "endToEnd"),
+      "≤",
+      4,
+    ];
   }
   const picture = figuresOf(rows, "first picture");
   yield ["first picture, ms after its decoding", picture.own(picture.xs[0], "first"), "≤", 300];
@@ -151,8 +252,20 @@ function* pageGoals(rows) {
  */
 export function goalsOf(suites) {
   const rows = suites.flatMap((suite) => suite.rows);
-  const kinds = [planeGoals, volumeGoals, cpuGoals, pictureGoals, regionGoals, scaleGoals];
-  const body = [...kinds, firstGoals, pageGoals]
+  const body = [
+    planeGoals,
+    volumeGoals,
+    sweepGoals,
+    tripGoals,
+    photoKernelGoals,
+    pictureGoals,
+    cpuGoals,
+    cpuPhotoGoals,
+    regionGoals,
+    scaleGoals,
+    firstGoals,
+    pageGoals,
+  ]
     .flatMap((goals) => [...goals(rows)])
     .filter(([, value]) => !Number.isNaN(value))
     .map(([aim, value, sense, bound]) => [

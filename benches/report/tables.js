@@ -2,25 +2,30 @@
 
 /** @import { Figure, Row, SuiteResult, Table } from "../types.js" */
 
-/** @type {Record<Figure, string>} */
+/**
+ * Kernel time is the filter alone, on data that is already in place: between timestamps on a GPU.
+ * Wall time is all that a caller waits for.
+ * @type {Record<Figure, string>}
+ */
 const FIGURES = {
-  kernel: "kernel, ms",
-  resident: "one call on a resident input, ms",
-  frame: "filter and draw, ms",
-  first: "the first time, ms",
-  compile: "compiling and checking in that, ms",
-  endToEnd: "end to end, ms",
-  load: "loading, ms",
-  save: "saving, ms",
+  kernel: "kernel time, ms",
+  perCell: "kernel time per cell and step, ps",
+  resident: "wall time of a call on a resident input, ms",
+  frame: "wall time to filter and draw, ms",
+  first: "wall time of the first call, ms",
+  compile: "wall time compiling and checking in that, ms",
+  endToEnd: "wall time end to end, ms",
+  load: "wall time loading, ms",
+  save: "wall time saving, ms",
   wasm: "wasm memory, MiB",
   gpu: "GPU memory, MiB",
   gpuWorking: "working GPU memory, MiB",
   gpuAtRest: "GPU memory after a rest, MiB",
-  median: "median delay, ms",
-  p95: "95th percentile, ms",
-  worst: "longest delay, ms",
-  longestTask: "longest task, ms (0: none reached 50)",
-  longestStall: "longest gap between timers, ms",
+  median: "median delay, wall ms",
+  p95: "95th percentile, wall ms",
+  worst: "longest delay, wall ms",
+  longestTask: "longest task, wall ms (0: none reached 50)",
+  longestStall: "longest gap between timers, wall ms",
   error: "largest error",
   rmsError: "RMS error",
 };
@@ -32,6 +37,14 @@ const FIGURES = {
 const AXES = {
   gaussian: "σ",
   "picture gaussian": "σ",
+  "photo kernel, gaussian": "σ",
+  "JPEG to JPEG": "σ",
+  "photo gaussian in wasm": "σ",
+  "photo gaussian natively": "σ",
+  "sweep of steps": "steps",
+  "sweep of shape": "shape",
+  "sweep of depth": "shape",
+  "sweep of sample type": "type",
   "one step": "window",
   "many steps": "steps",
   reloading: "loads",
