@@ -14,6 +14,8 @@ struct Params {
     inputs: u32,
     outputs: u32,
     transposes: u32,
+    // The threads that share a group's taps: a power of two.
+    slices: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -25,6 +27,11 @@ struct Params {
 @group(0) @binding(4) var<storage> weights: array<vec4f>;
 @group(0) @binding(5) var<storage, read_write> output_words: array<u32>;
 @group(0) @binding(6) var<storage, read_write> output_vectors: array<vec4f>;
+
+// A workgroup is this many columns wide, so that its groups find each other's rows in the cache.
+const LANES = 32u;
+
+var<workgroup> traded: array<vec3f, PIXEL_THREADS>;
 
 // Four pixels in levels. No branch comes between their reads, so those overlap.
 fn read(at: vec4u) -> mat4x3f {
@@ -58,24 +65,51 @@ fn write(at: u32, levels: vec3f) {
     }
 }
 
+// Adds to the first slice's sums those of the others.
+fn gather(sums: ptr<function, mat4x3f>, thread: u32, is_first: bool) {
+    for (var i = 0; i < 4; i++) { // unroll
+        traded[thread] = (*sums)[i];
+        workgroupBarrier();
+        for (var other = 1u; is_first && other < params.slices; other++) {
+            (*sums)[i] += traded[thread + other * LANES];
+        }
+        workgroupBarrier();
+    }
+}
+
 @compute @workgroup_size(PIXEL_THREADS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let place = pixel_in(vec2(params.columns, (params.outputs + 3u) / 4u), params.groups, id, thread);
-    if 4u * place.y >= params.outputs {
+    let workgroup = group_number(params.groups, id);
+    if workgroup >= params.groups.end {
         return;
     }
-    let group = groups[place.y];
+    let across = (params.columns + LANES - 1u) / LANES;
+    let column = workgroup % across * LANES + thread % LANES;
+    let team = workgroup / across * (PIXEL_THREADS / LANES) + thread / LANES;
+    let number = team >> countTrailingZeros(params.slices);
+    let slice = team & (params.slices - 1u);
+    let is_wanted = column < params.columns && 4u * number < params.outputs;
+
+    let group = select(vec4u(), groups[select(0u, number, is_wanted)], is_wanted);
     var sums = mat4x3f();
-    for (var tap = 0u; tap < group.z; tap += 4u) {
+    for (var tap = 4u * slice; tap < group.z; tap += 4u * params.slices) {
         let rows = min(group.x + tap + vec4(0u, 1u, 2u, 3u), vec4(params.inputs - 1u));
         let first = group.y + tap;
         let band = mat4x4(weights[first], weights[first + 1u], weights[first + 2u], weights[first + 3u]);
-        sums += read(params.input.first + place.x + rows * params.input.pitch) * transpose(band);
+        let pixels = read(params.input.first + column + rows * params.input.pitch);
+        for (var i = 0; i < 4; i++) { // unroll
+            for (var output = 0; output < 4; output++) { // unroll
+                sums[output] = fma(pixels[i], vec3(band[i][output]), sums[output]);
+            }
+        }
+    }
+    if params.slices > 1u {
+        gather(&sums, thread, slice == 0u);
     }
     let steps = select(vec2(1u, params.output.pitch), vec2(params.output.pitch, 1u), params.transposes != 0u);
     for (var i = 0u; i < 4u; i++) { // unroll
-        if 4u * place.y + i < params.outputs {
-            write(params.output.first + place.x * steps.x + (4u * place.y + i) * steps.y, sums[i]);
+        if is_wanted && slice == 0u && 4u * number + i < params.outputs {
+            write(params.output.first + column * steps.x + (4u * number + i) * steps.y, sums[i]);
         }
     }
 }

@@ -1,7 +1,7 @@
 // Direct convolution by symmetric weights from opaque 8-bit pixels to the same, unrolled for one
-// small radius. A thread goes down a strip one pixel wide. It multiplies each input row once by each
-// line of the weights, and the output that far above the row and the one that far below share the
-// product. Twin: `src/gpu/ops/packed.rs`.
+// small radius. A thread goes down a strip one pixel wide, and trades pixels with its neighbours. It
+// multiplies each input row once by each line of the weights, and the output that far above the row
+// and the one that far below share the product. Twin: `src/gpu/ops/packed.rs`.
 
 #import dispatch
 #import grid
@@ -31,22 +31,36 @@ const RY = LINES - 1;
 
 // The outputs that are begun, lowest first. The last is finished.
 var<private> sums: array<vec3f, HEIGHT>;
+var<workgroup> traded: array<u32, BATCH * THREADS>;
 
 fn weight(index: i32) -> f32 {
     return params.weights[index / 4][index % 4];
 }
 
-// The sum of two pixels. Red and blue are added in one go.
-fn pair(left: u32, right: u32) -> vec3f {
-    let outer = (left & 0xff00ffu) + (right & 0xff00ffu);
-    return vec3f(vec3(outer & 0xffffu, ((left >> 8u) & 255u) + ((right >> 8u) & 255u), outer >> 16u));
+// The pixel seen in a row and a column, and a mask that clears it if the edge rule makes it zeros.
+// To apply that at once would be to wait for the read.
+fn read(y: i32, column: i32) -> vec2u {
+    let row = source(Y, y);
+    let place = params.input.first + u32(max(row, 0)) * params.input.pitch + u32(max(column, 0));
+    return vec2(input[place], ~u32((row | column) >> 31u));
 }
 
-fn take_row(words: array<u32, WIDTH>) {
+// Moves a pixel's colours 10 bits apart, so that two pixels are added in one go.
+fn spread(word: u32) -> u32 {
+    return (word & 0xffu) | ((word & 0xff00u) << 2u) | ((word & 0xff0000u) << 4u);
+}
+
+// Green and blue stay 2^10 and 2^20 times too large until the end.
+fn colours(sum: u32) -> vec3f {
+    return vec3f(vec3(sum) & vec3(0x3ffu, 0xffc00u, 0x3ff00000u));
+}
+
+// Takes in the row whose window starts at this place among the traded pixels.
+fn take_row(first: u32) {
     var terms: array<vec3f, TERMS>;
-    terms[0] = pair(words[RX], 0u);
-    for (var i = 1; i < TERMS; i++) { // unroll
-        terms[i] = pair(words[RX - i], words[RX + i]);
+    terms[0] = colours(traded[first + RX]);
+    for (var i = 1u; i < TERMS; i++) { // unroll
+        terms[i] = colours(traded[first + RX - i] + traded[first + RX + i]);
     }
     var products: array<vec3f, LINES>;
     for (var line = 0; line < STORED_LINES; line++) { // unroll
@@ -65,42 +79,45 @@ fn take_row(words: array<u32, WIDTH>) {
     sums[0] = products[RY];
 }
 
-@compute @workgroup_size(PIXEL_THREADS)
+@compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let strips = vec2(params.size.x, (params.size.y + params.rows - 1u) / params.rows);
-    let place = pixel_in(strips, params.groups, id, thread) * vec2(1u, params.rows);
-    if place.y >= params.size.y {
+    let group = group_number(params.groups, id);
+    if group >= params.groups.end {
         return;
     }
+    // Every thread reads a column. The last few have no output, as their windows would pass the end.
+    let across = (params.size.x + OUTPUTS - 1u) / OUTPUTS;
+    let top = group / across * params.rows;
+    let place = vec2(group % across * OUTPUTS + thread, top);
     let at = params.corner + vec2i(place);
-    let rows = i32(min(params.rows, params.size.y - place.y));
-    // A pixel that the edge rule makes a zero is read all the same, and masked.
-    var columns: array<u32, WIDTH>;
-    var masks: array<u32, WIDTH>;
-    for (var i = 0; i < WIDTH; i++) { // unroll
-        let column = source(X, at.x + i - RX);
-        columns[i] = params.input.first + u32(max(column, 0));
-        masks[i] = select(0u, 0xffffffu, column >= 0);
-    }
+    let rows = i32(min(params.rows, params.size.y - top));
+    let wanted_rows = select(0u, u32(rows), thread < OUTPUTS && place.x < params.size.x);
+    let column = source(X, at.x - RX);
     let is_cut = params.grid.renormalizes != 0u
         && (any(at < vec2(RX, RY)) || any(at + vec2(RX + 1, rows + RY) > params.grid.size.xy));
     let first_output = params.output.first + place.y * params.output.pitch + place.x;
 
+    // A batch of rows is on its way from memory while the one before it is summed.
+    var ahead: array<vec2u, BATCH>;
+    for (var step = 0; step < BATCH; step++) { // unroll
+        ahead[step] = read(at.y - RY + step, column);
+    }
     for (var next = -RY; next < rows + RY; next += BATCH) {
-        // Several rows are read before any is used, so that the waits for memory overlap.
-        var words: array<array<u32, WIDTH>, BATCH>;
-        for (var step = 0; step < BATCH; step++) { // unroll
-            let row = source(Y, at.y + next + step);
-            let mask = select(0u, 0xffffffu, row >= 0);
-            for (var i = 0; i < WIDTH; i++) { // unroll
-                words[step][i] = input[u32(max(row, 0)) * params.input.pitch + columns[i]] & masks[i] & mask;
+        workgroupBarrier();
+        for (var step = 0u; step < BATCH; step++) { // unroll
+            traded[step * THREADS + min(thread, THREADS - 1u)] = spread(ahead[step].x & ahead[step].y);
+        }
+        workgroupBarrier();
+        if next + BATCH < rows + RY {
+            for (var step = 0; step < BATCH; step++) { // unroll
+                ahead[step] = read(at.y + next + BATCH + step, column);
             }
         }
         for (var step = 0; step < BATCH; step++) { // unroll
-            take_row(words[step]);
+            take_row(u32(step) * THREADS + min(thread, OUTPUTS - 1u));
             let row = next + step - RY;
-            if u32(row) < u32(rows) {
-                var levels = sums[HEIGHT - 1];
+            if u32(row) < wanted_rows {
+                var levels = sums[HEIGHT - 1] / vec3(1.0, 1024.0, 1048576.0);
                 if is_cut {
                     levels *= reciprocals[divisor_row(0, at.y + row) + divisor_class(X, at.x)];
                 }

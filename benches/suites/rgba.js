@@ -13,15 +13,15 @@ import { timeWall } from "../measure/clock.js";
 import { blockPicture } from "../measure/inputs.js";
 import { gaussian } from "../measure/stencils.js";
 
-/** @type {import("../contenders/browser-blurs.js").Blur} */
-function timeGpublur(image, sigma) {
+/** @type {(image: ImageData, sigma: number, out?: ImageData) => Promise<import("../types.js").Outcome>} */
+function timeGpublur(image, sigma, out) {
   const options = /** @type {const} */ ({ filter: "gaussian", sigma });
   return withEngine({ backend: "gpu" }, async (engine) => {
     const resident = await withPicture(engine, image, async (picture) => ({
       ...(await timeKernel(engine, picture, options)),
       resident: (await timeWall(() => picture.filter(options))).ms,
     }));
-    const { ms, value } = await timeWall(() => engine.filterImageData(image, options));
+    const { ms, value } = await timeWall(() => engine.filterImageData(image, { ...options, out }));
     expectBackend("gpu", value);
     return {
       ...resident,
@@ -35,7 +35,13 @@ function timeGpublur(image, sigma) {
 
 /** @type {import("../types.js").Suite} */
 export default async function rgba({ frameMegapixels, photoMegapixels, sigmas }, record) {
-  const onGpu = { gpublur: timeGpublur, "canvas filter": canvasFilter };
+  /** @type {Record<string, import("../contenders/browser-blurs.js").Blur>} */
+  const onGpu = {
+    gpublur: timeGpublur,
+    "gpublur with out": (image, x) =>
+      timeGpublur(image, x, new ImageData(image.width, image.height)),
+    "canvas filter": canvasFilter,
+  };
   // Opaque, since not all of the peers weight colour by alpha.
   const contests = [
     { pixels: blockPicture(frameMegapixels, "opaque", 16 / 9), blurs: onGpu },

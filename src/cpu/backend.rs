@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::grid::Block;
 use crate::base::timings::since;
 use crate::data::content::{Content, SampleType};
-use crate::plan::edit::{Convolution, Effect, Layer};
+use crate::plan::edit::{Convolution, Effect};
 use crate::plan::executor::{Assembly, Executor, Run, Task};
 use crate::plan::graph::{Budget, Graph};
 use crate::plan::{Edit, Forced};
@@ -120,12 +120,10 @@ impl Cpu {
     }
 
     /// Whether the edit goes from pixels to pixels with no planes, and so needs no tiles to save memory.
-    fn streams(&self, Edit { context, layers }: &Edit) -> bool {
-        let [Layer { effect: Effect::Convolve(only), mask: None, .. }] = &layers[..] else {
-            return false;
-        };
-        let plan = || job::plan(only, context.shape, Block::whole(context.shape), self.forced);
-        only.precision.is_plain && !context.tone.grey && plan().is_ok_and(|it| it.takes_pixels())
+    fn streams(&self, edit: &Edit) -> bool {
+        let shape = edit.context.shape;
+        let plan = |only| job::plan(only, shape, Block::whole(shape), self.forced).ok();
+        edit.only_plain().and_then(plan).is_some_and(|plan| plan.takes_pixels())
     }
 
     /// The jobs, the pool if it would save more than the trips cost, and how many to run at once.

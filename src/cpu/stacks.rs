@@ -1,13 +1,15 @@
-//! Sums down the columns of an 8-bit picture, four output rows at a time.
+//! Weighted sums of an 8-bit picture's rows or pixels, for four outputs at a time.
 //!
-//! They are in 16-bit integers, where one instruction multiplies two rows and adds them. Weights
-//! keep 15 bits and levels 7 past the point, which costs at most 0.02 of a level.
+//! They are in 16-bit integers, where one instruction multiplies two inputs and adds them. Weights
+//! keep 15 bits and levels 7 past the point, which costs at most 0.04 of a level.
+
+use std::borrow::Borrow;
 
 use bytemuck::cast;
 use wide::{f32x4, i16x8, i32x4, u16x8, u32x4};
 
 use super::real::Real;
-use crate::weights::factors::GROUP;
+use crate::weights::factors::{GROUP, Group};
 
 /// Levels that are read or written at a time.
 pub const CHUNK: usize = 16;
@@ -22,26 +24,28 @@ const ROUNDER: f32 = 8_388_608.0;
 /// `b` has byte `b` of each word.
 pub type Stack = [[f32x4; 4]; GROUP];
 /// A chunk of two rows, with each sample of the upper beside that of the lower.
-pub type Pair = [i16x8; 4];
+type Pair = [i16x8; 4];
+/// As many of those as keep all rows of a sum in the nearest cache.
+pub type Block = [Pair; BLOCK];
+const BLOCK: usize = 16;
 
 /// A group's weights as integers, in pairs of rows.
 pub struct Taps {
     pairs: Vec<[i16x8; GROUP]>,
     /// What turns each output's sum into levels.
     scales: [f32x4; GROUP],
-    /// The bytes of a word that are summed. The last of RGBA is alpha, which is not.
-    bytes: usize,
+    channels: usize,
 }
 
 impl Taps {
     /// For whole levels, and [`ROWS_AT_ONCE`] rows at a time.
-    pub fn of_levels(weights: &[[f32; GROUP]], channels: usize) -> Self {
-        Self::new(weights, [f32::INFINITY, 1.0], channels)
+    pub fn of_levels(group: &Group, channels: usize) -> Self {
+        Self::new(&group.weights, [f32::INFINITY, 1.0], channels)
     }
 
-    /// For the levels of [`pair_up`]. The first pair's upper row is left out if it `skips`.
-    pub fn of_pairs(weights: &[[f32; GROUP]], skips: bool, channels: usize) -> Self {
-        let weights = [&[[0.0; GROUP]][..skips.into()], weights].concat();
+    /// For fine levels in pairs, each of which starts at an even row or pixel.
+    pub fn of_pairs(group: &Group, channels: usize) -> Self {
+        let weights = [&[[0.0; GROUP]][..group.first % 2], &group.weights].concat();
         Self::new(&weights, [65_000.0, FINE], channels)
     }
 
@@ -60,68 +64,93 @@ impl Taps {
             f32x4::splat(sum / (unit * rounded_sum.max(1.0) as f32))
         });
         let pairs = pairs.into_iter().map(|pair| pair.map(cast)).collect();
-        Self { pairs, scales, bytes: if channels == 4 { 3 } else { 4 } }
+        Self { pairs, scales, channels }
     }
 
-    /// Sums rows, which are the taps' from number `first` on. Unless that is 0, it adds
-    /// to what the stacks hold.
+    /// Sums rows, which are the taps' from number `first` on. Unless that is 0, it adds to what the
+    /// stacks hold.
     #[inline(never)]
     pub fn sum_levels(&self, first: usize, rows: &[&[u8]], stacks: &mut [Stack]) {
-        let (mut pairs, count) = ([Pair::default(); ROWS_AT_ONCE / 2], rows.len().div_ceil(2));
-        let weights = &self.pairs[first / 2..][..count];
-        for (number, stack) in stacks.iter_mut().enumerate() {
-            for (pair, rows) in pairs.iter_mut().zip(rows.chunks(2)) {
-                let [upper, lower] = [0, rows.len() - 1].map(|row| load(rows[row], number));
-                let halves = [
-                    (upper & u32x4::splat(0xffff)) | (lower << 16),
-                    (upper >> 16) | (lower & u32x4::splat(0xffff_0000)),
-                ];
-                let [low, high]: [u16x8; 2] = halves.map(cast);
-                let byte = u16x8::splat(255);
-                *pair = [low & byte, low >> 8, high & byte, high >> 8].map(cast);
+        let mut block = vec![[Pair::default(); BLOCK]; rows.len().div_ceil(2)];
+        for (number, stacks) in stacks.chunks_mut(BLOCK).enumerate() {
+            for (pairs, rows) in block.iter_mut().zip(rows.chunks(2)) {
+                let [upper, lower] =
+                    [0, rows.len() - 1].map(|row| &rows[row][number * BLOCK * CHUNK..]);
+                match (upper.first_chunk(), lower.first_chunk()) {
+                    (Some(upper), Some(lower)) => interleave(upper, lower, pairs),
+                    _ => interleave(&padded(upper), &padded(lower), pairs),
+                }
             }
-            self.sum(weights, &pairs, first > 0, stack);
+            self.sum(first / 2, &block, stacks);
         }
     }
 
-    /// Sums pairs of rows, each given as a line of [`pair_up`] and its place in that.
+    /// Sums pairs of rows from [`pair_up`].
     #[inline(never)]
-    pub fn sum_pairs(&self, rows: &[(&[[Pair; 2]], usize)], stacks: &mut [Stack]) {
-        let mut pairs = vec![Pair::default(); rows.len()];
-        for (number, stack) in stacks.iter_mut().enumerate() {
-            for (pair, &(line, place)) in pairs.iter_mut().zip(rows) {
-                *pair = line[number][place % 2];
+    pub fn sum_pairs(&self, rows: &[&[Block]], stacks: &mut [Stack]) {
+        let mut block: Vec<&Block> = Vec::new();
+        for (number, stacks) in stacks.chunks_mut(BLOCK).enumerate() {
+            block.clear();
+            block.extend(rows.iter().map(|row| &row[number]));
+            self.sum(0, &block, stacks);
+        }
+    }
+
+    /// Sums the colours of [`pair_pixels`], and gives a group of pixels.
+    #[inline(always)]
+    pub fn sum_pixels(&self, pairs: &[[i16x8; 3]], pixels: &mut [f32x4]) {
+        for colour in 0..if self.channels < 3 { 1 } else { 3 } {
+            let mut sums = [i32x4::ZERO; GROUP];
+            for (weights, pair) in self.pairs.iter().zip(pairs) {
+                (0..GROUP).for_each(|pixel| sums[pixel] += pair[colour].dot(weights[pixel]));
             }
-            self.sum(&self.pairs, &pairs, false, stack);
+            for (pixel, (sum, scale)) in sums.into_iter().zip(self.scales).enumerate() {
+                pixels[pixel * self.channels + colour] = sum.round_float() * scale;
+            }
         }
     }
 
     #[inline(always)]
-    fn sum(&self, weights: &[[i16x8; GROUP]], pairs: &[Pair], adds: bool, stack: &mut Stack) {
-        for byte in 0..self.bytes.min(4) {
-            let mut sums = [i32x4::ZERO; GROUP];
-            for (weights, pair) in weights.iter().zip(pairs) {
-                (0..GROUP).for_each(|row| sums[row] += pair[byte].dot(weights[row]));
-            }
-            for row in 0..GROUP {
-                let levels = sums[row].round_float() * self.scales[row];
-                stack[row][byte] = if adds { stack[row][byte] + levels } else { levels };
+    fn sum(&self, first: usize, block: &[impl Borrow<Block>], stacks: &mut [Stack]) {
+        let weights = &self.pairs[first..][..block.len()];
+        for (number, two) in stacks.chunks_mut(2).enumerate().take(BLOCK / 2) {
+            // The last byte of RGBA is alpha, which is not summed.
+            for byte in 0..if self.channels == 4 { 3 } else { 4 } {
+                let mut sums = [[i32x4::ZERO; GROUP]; 2];
+                for (weights, pairs) in weights.iter().zip(block) {
+                    for row in 0..GROUP {
+                        for (side, sums) in sums.iter_mut().enumerate() {
+                            sums[row] += pairs.borrow()[2 * number + side][byte].dot(weights[row]);
+                        }
+                    }
+                }
+                for (stack, sums) in two.iter_mut().zip(sums) {
+                    for row in 0..GROUP {
+                        let levels = sums[row].round_float() * self.scales[row];
+                        stack[row][byte] =
+                            if first > 0 { stack[row][byte] + levels } else { levels };
+                    }
+                }
             }
         }
     }
 }
 
-/// The chunk of a row with this number. Only the picture's very last is short.
-#[inline(always)]
-fn load(row: &[u8], number: usize) -> u32x4 {
-    #[cold]
-    #[inline(never)]
-    fn padded(bytes: &[u8]) -> [u8; CHUNK] {
-        std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
-    }
-    match row.as_chunks::<CHUNK>().0.get(number) {
-        Some(&chunk) => cast(chunk),
-        None => cast(padded(row.as_chunks::<CHUNK>().1)),
+/// Only the picture's very last bytes need it.
+#[cold]
+fn padded(bytes: &[u8]) -> [u8; BLOCK * CHUNK] {
+    std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
+}
+
+#[inline(never)]
+fn interleave(upper: &[u8; BLOCK * CHUNK], lower: &[u8; BLOCK * CHUNK], pairs: &mut Block) {
+    let chunks = upper.as_chunks::<CHUNK>().0.iter().zip(lower.as_chunks::<CHUNK>().0);
+    for (pair, (&upper, &lower)) in pairs.iter_mut().zip(chunks) {
+        let [upper, lower]: [u32x4; 2] = [upper, lower].map(cast);
+        let low: u16x8 = cast((upper & u32x4::splat(0xffff)) | (lower << 16));
+        let high: u16x8 = cast((upper >> 16) | (lower & u32x4::splat(0xffff_0000)));
+        let byte = u16x8::splat(255);
+        *pair = [low & byte, low >> 8, high & byte, high >> 8].map(cast);
     }
 }
 
@@ -131,15 +160,33 @@ fn rounded(values: f32x4, mask: u32) -> u32x4 {
     cast::<_, u32x4>(values + ROUNDER) & u32x4::splat(mask)
 }
 
+#[inline(always)]
+fn fine_pair(first: f32x4, second: f32x4) -> i16x8 {
+    cast(rounded(first * FINE, 0xffff) | (rounded(second * FINE, u32::MAX) << 16))
+}
+
+/// The colours of each two neighbours in a line of pixels.
+#[inline(never)]
+pub fn pair_pixels(line: &[f32x4], channels: usize, pairs: &mut Vec<[i16x8; 3]>) {
+    let pair = |pixels: &[f32x4]| {
+        let (left, right) = pixels.split_at(channels);
+        match (left.first_chunk::<3>(), right.first_chunk::<3>()) {
+            (Some(left), Some(right)) => std::array::from_fn(|it| fine_pair(left[it], right[it])),
+            _ => [fine_pair(left[0], right[0]); 3],
+        }
+    };
+    pairs.clear();
+    pairs.extend(line.chunks_exact(2 * channels).map(pair));
+}
+
 /// A group's rows as two pairs, to be summed again.
 #[inline(never)]
-pub fn pair_up(stacks: &[Stack], line: &mut Vec<[Pair; 2]>) {
-    line.resize(stacks.len(), Default::default());
-    for (pairs, stack) in line.iter_mut().zip(stacks) {
-        for (pair, [upper, lower]) in pairs.iter_mut().zip(stack.as_chunks().0) {
-            for byte in 0..4 {
-                let [upper, lower] = [upper, lower].map(|row| rounded(row[byte] * FINE, 0xffff));
-                pair[byte] = cast(upper | (lower << 16));
+pub fn pair_up(stacks: &[Stack], lines: &mut [Vec<Block>; 2]) {
+    for (half, line) in lines.iter_mut().enumerate() {
+        line.resize(stacks.len().div_ceil(BLOCK), Block::default());
+        for (pair, stack) in line.as_flattened_mut().iter_mut().zip(stacks) {
+            for (byte, pair) in pair.iter_mut().enumerate() {
+                *pair = fine_pair(stack[2 * half][byte], stack[2 * half + 1][byte]);
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::base::timings::since;
 use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::data::transparency::Transparency;
-use crate::gpu::{Bands, Gpu};
+use crate::gpu::{Bands, Gpu, Outlet};
 use crate::plan::executor::{Executor, Run, Task};
 use crate::plan::{Changes, Edit};
 
@@ -22,6 +22,8 @@ pub struct Results {
     pub resident: Option<Resident>,
     /// A content like the original, whose memory the next result may take.
     pub room: Option<Content>,
+    /// Where the next result may go instead of here.
+    pub outlet: Option<Rc<Outlet>>,
 }
 
 /// An image and its result on a device.
@@ -116,7 +118,7 @@ impl Results {
     /// Runs an edit from host memory to host memory. If that fails, the last result stays.
     pub async fn run_on_host(
         &mut self,
-        executor: &(impl Executor<Content> + ?Sized),
+        executor: &impl Executor<Content>,
         content: &Content,
         edit: &Rc<Edit>,
         interactive: bool,

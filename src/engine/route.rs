@@ -12,6 +12,7 @@ use super::results::Results;
 use crate::base::error::Result;
 use crate::base::timings::since;
 use crate::data::content::{Content, SampleType};
+use crate::gpu::ViaHost;
 use crate::plan::executor::Run;
 use crate::plan::{Edit, warnings};
 use crate::reference;
@@ -77,9 +78,13 @@ async fn run_fast(
     edit.check_size()?;
     let (interactive, progress, mut warnings) =
         (control.interactive, control.progress(), Vec::new());
+    let outlet = results.outlet.take();
     let on_gpus = async |gpus: &[_]| match results.home(gpus, content) {
         Some((gpu, image)) => results.run_resident(gpu, image, edit, interactive, progress).await,
-        None => results.run_on_host(gpus, content, edit, interactive, progress).await,
+        None => {
+            let executor = &ViaHost { gpus, outlet: outlet.as_deref() };
+            results.run_on_host(executor, content, edit, interactive, progress).await
+        }
     };
     let (backend, mut run) = match devices.try_gpus(edit, &mut warnings, on_gpus).await? {
         Some(run) => {

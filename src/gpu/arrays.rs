@@ -1,5 +1,6 @@
 //! An array's tile: it goes up once, stays for all steps, and comes back.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use web_time::Instant;
@@ -14,7 +15,6 @@ use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::base::timings::since;
 use crate::data::array::{Array, Values};
-use crate::data::content::Content;
 use crate::plan::executor::{Run, Task};
 use crate::plan::graph::TileOps;
 use crate::plan::{self, Access, Problem};
@@ -66,7 +66,6 @@ impl ArrayJob {
             // A pass along the depth sees the padding as data, and an FFT would mix in what is left there.
             device.queue.push(Recording(vec![Command::Clear(spare.clone())]));
         }
-        device.queue.wait(progress).await?;
         run.timings.upload += since(started);
 
         let mut recording = Recording::default();
@@ -74,37 +73,35 @@ impl ArrayJob {
         Ok(Self { recording, output, padded, window: op.window })
     }
 
-    /// The output, in the type of `like`, once the recording has been queued. It takes over any `room`.
+    /// Whether the output's bytes are all of `like`'s result, just as that stores them.
+    pub fn is_dense(&self, like: &Array) -> bool {
+        let is_whole = self.window.size == self.padded && self.window.cells() == like.values.len();
+        is_whole && matches!(like.values, Values::F32(_))
+    }
+
+    /// Hands `take` the output piece by piece, once the recording has been queued.
+    pub async fn read(
+        &self,
+        device: &Device,
+        progress: Progress<'_>,
+        take: &mut dyn FnMut(usize, Piece),
+    ) -> Result<()> {
+        transfer::read(device, &self.output, 4 * grid::volume(self.padded), progress, take).await
+    }
+
+    /// The output, in the type of `like`, once the recording has been queued.
     pub async fn download(
         &self,
         device: &Device,
         like: &Array,
-        room: Option<Content>,
         progress: Progress<'_>,
     ) -> Result<Array> {
-        let count = self.window.cells();
-        let mut all = match room {
-            Some(Content::Array(Array { values: Values::F32(room), .. })) => room,
-            _ => memory::collect(count, std::iter::empty())?,
-        };
-        all.clear();
-        // Each piece is cut down to the window as it comes, while it is in the cache.
-        let mut rows = grid::row_ranges(self.padded, self.window, 1).peekable();
-        let mut floats = Vec::<f32>::new();
-        let take = &mut |offset: usize, piece: Piece| {
-            let (first, end) = (offset / 4, (offset + piece.0.len()) / 4);
-            floats.resize(end - first, 0.0);
-            piece.copy_to(bytemuck::cast_slice_mut(&mut floats));
-            while let Some(row) = rows.peek().filter(|row| row.start < end) {
-                all.extend_from_slice(
-                    &floats[row.start.max(first) - first..row.end.min(end) - first],
-                );
-                if rows.next_if(|row| row.end <= end).is_none() {
-                    break;
-                }
-            }
-        };
-        transfer::read(device, &self.output, 4 * grid::volume(self.padded), progress, take).await?;
+        let mut all = memory::zeroed::<f32>(grid::volume(self.padded))?;
+        transfer::read_into(device, &self.output, bytemuck::cast_slice_mut(&mut all), progress)
+            .await?;
+        if let Cow::Owned(part) = grid::part_of(&all, self.padded, self.window)? {
+            all = part;
+        }
         let output = like.like(self.window.size, all);
         if matches!(like.values, Values::F64(_)) { output.in_other_precision() } else { Ok(output) }
     }

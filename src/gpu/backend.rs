@@ -13,15 +13,15 @@ use super::pixel_check;
 use super::programs::Programs;
 use super::runtime::{AdapterId, AdapterInfo, COMPILES_ASIDE, Device, ORDINARY_BYTES, Room};
 use super::shader::{EXTRAS, STANDBY, Shader};
-use super::tuning::{Rankings, Tuner};
+use super::tuning::{Policy, Rankings, Tuner};
 use crate::base::error::Result;
-use crate::base::grid::Dims;
+use crate::base::grid::{Block, Dims};
 use crate::base::progress::Progress;
 use crate::base::timings::since;
 use crate::data::image::Image;
-use crate::plan::Forced;
 use crate::plan::executor::{Executor, Run, Task};
-use crate::plan::graph::{Budget, Graph};
+use crate::plan::graph::{Budget, Graph, TileOps};
+use crate::plan::{Access, Forced, Problem};
 
 /// Up to this radius a single step over an image keeps to tiles of [`ORDINARY_BYTES`].
 const ORDINARY_HALO: usize = 256;
@@ -47,14 +47,14 @@ impl Executor<Bands> for Gpu {
                 target.insert(blank)
             }
         };
-        let graph = Graph::new(task.edit, &task.changes.areas, self.budget(), progress).await?;
+        let tiles = &self.tiles(task, source, false, &mut run).await?;
         let work = async {
             // An earlier job that was never drawn holds buffers that this one could use.
             device.queue.flush();
             if task.changes.is_fresh && !task.changes.is_whole(task.edit) {
                 device.queue.enqueue(source.copy_to(target), progress.silent()).await?;
             }
-            self.image_job(task, source, [0; 3], target).enqueue(&graph.tiles, &mut run).await
+            self.image_job(task, source, [0; 3], target).enqueue(tiles, &mut run).await
         };
         if task.interactive {
             // This saves a frame one trip. It is safe, since whatever reads the result finds any fault.
@@ -178,6 +178,28 @@ impl Gpu {
         }
     }
 
+    /// The tiles of a task on an image that is here. One that needs no planes needs no cutting either.
+    pub(super) async fn tiles(
+        &self,
+        Task { edit, changes, interactive, progress }: Task<'_>,
+        source: &Bands,
+        insists: bool,
+        run: &mut Run,
+    ) -> Result<Vec<TileOps>> {
+        let (mut budget, started) = (self.budget(), Instant::now());
+        if let (Some(only), [_]) = (edit.only_plain(), &source.bands[..]) {
+            let shape = [only.plane_count(), source.height, source.width];
+            let (stencil, window) = (&only.stencil, Block::whole(shape));
+            let problem = Problem { stencil, shape, window, access: Access::Packed };
+            let policy = Policy { avoids_fft: false, interactive, insists };
+            if self.programs.tuner.takes_pixels(&self.device, problem, policy, progress).await? {
+                budget.floats = [usize::MAX; 2];
+            }
+        }
+        run.timings.compile += since(started);
+        Ok(Graph::new(edit, &changes.areas, budget, progress).await?.tiles)
+    }
+
     /// A job on bands whose corner is at `origin` in the whole picture.
     pub(super) fn image_job<'a>(
         &'a self,
@@ -213,21 +235,16 @@ impl Gpu {
         self.device.guard(progress, bands.read(&self.device, like, progress)).await
     }
 
-    /// The RGBA pixels in `out`, or in a new JavaScript array. They never take wasm memory.
+    /// Hands `outlet` the RGBA pixels. They never take wasm memory.
     #[cfg(bindings)]
-    pub async fn download_to_js(
+    pub async fn download_to(
         &self,
         bands: &Bands,
-        out: Option<js_sys::Uint8Array>,
+        outlet: &dyn Fn(usize, super::runtime::Piece),
         progress: Progress<'_>,
-    ) -> Result<js_sys::Uint8Array> {
-        let bytes =
-            out.unwrap_or_else(|| js_sys::Uint8Array::new_with_length(bands.bytes() as u32));
-        let take = &mut |offset, piece: super::runtime::Piece| {
-            bytes.set(piece.0.as_uint8array(), offset as u32)
-        };
-        self.device.guard(progress, bands.read_pieces(&self.device, progress, take)).await?;
-        Ok(bytes)
+    ) -> Result<()> {
+        let take = &mut |offset, piece| outlet(offset, piece);
+        self.device.guard(progress, bands.read_pieces(&self.device, progress, take)).await
     }
 
     /// The view as 8-bit RGBA, not premultiplied.

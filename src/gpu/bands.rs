@@ -121,6 +121,10 @@ impl Bands {
     ) -> Result<()> {
         let (piece_pixels, mut widened) = (PIECE_BYTES / size_of::<[T; 4]>(), Vec::new());
         for band in &self.bands {
+            if band.first_row > 0 {
+                // The driver holds a copy of all that is written until it has been delivered.
+                device.queue.wait(progress).await?;
+            }
             let samples = &samples[band.first_row * self.width * channels..]
                 [..band.rows * self.width * channels];
             for (number, mut piece) in samples.chunks(piece_pixels * channels).enumerate() {
@@ -145,8 +149,6 @@ impl Bands {
                 )
                 .await?;
             }
-            // The driver holds a copy of all that is written until it has been delivered.
-            device.queue.wait(progress).await?;
         }
         Ok(())
     }

@@ -18,6 +18,8 @@ use crate::data::content::Content;
 use crate::plan::executor::{Run, Task};
 use crate::plan::graph::TileOps;
 
+const MOST_TILES_TOGETHER: usize = 4;
+
 /// The times of the task, if it has any work, and what ran. `resident` is the image, if that is
 /// on a lone device already.
 pub async fn measure(
@@ -26,12 +28,19 @@ pub async fn measure(
     content: &Content,
     resident: Option<&Bands>,
 ) -> Result<(Option<Samples>, Run)> {
-    let shares = share_out(gpus, task).await?;
+    let shares = match resident {
+        Some(bands) => vec![gpus[0].tiles(task, bands, true, &mut Run::default()).await?],
+        None => share_out(gpus, task).await?,
+    };
     let measured = join_all(gpus.iter().zip(&shares).map(async |(gpu, tiles)| {
         let mut timer = Timer { gpu, samples: None, run: Run::default() };
-        for (number, tile) in tiles.iter().enumerate() {
-            let task = Task { progress: task.progress.part(number, tiles.len()), ..task };
-            timer.add_tile(task, content, resident, tile).await?;
+        // Tiles of an image that is there already are replayed together. One alone might stay in
+        // the cache, and seem quicker than it is.
+        let together = if resident.is_some() { MOST_TILES_TOGETHER } else { 1 };
+        let count = tiles.len().div_ceil(together);
+        for (number, tiles) in tiles.chunks(together).enumerate() {
+            let task = Task { progress: task.progress.part(number, count), ..task };
+            timer.add_tiles(task, content, resident, tiles).await?;
         }
         Result::Ok(timer)
     }));
@@ -56,13 +65,15 @@ impl Timer<'_> {
         Ok(())
     }
 
-    async fn add_tile(
+    /// There is one tile, unless the image is `resident`.
+    async fn add_tiles(
         &mut self,
         task: Task<'_>,
         content: &Content,
         resident: Option<&Bands>,
-        tile: &TileOps,
+        tiles: &[TileOps],
     ) -> Result<()> {
+        let tile = &tiles[0];
         let (gpu, device, progress) = (self.gpu, &self.gpu.device, task.progress);
         let uploaded;
         let (bands, origin) = match (content, resident) {
@@ -97,9 +108,13 @@ impl Timer<'_> {
         let work = async {
             let target = bands.spare(device);
             let job = ImageJob { insists: true, ..gpu.image_job(task, bands, origin, &target) };
-            for number in 0..tile.mixes.len() {
-                let recording = job.record(tile, number, &mut self.run).await?;
-                self.add(&recording, progress.part(number, tile.mixes.len())).await?;
+            let most = tiles.iter().map(|tile| tile.mixes.len()).max().unwrap_or(0);
+            for number in 0..most {
+                let mut recording = Recording::default();
+                for tile in tiles.iter().filter(|tile| number < tile.mixes.len()) {
+                    recording.add(job.record(tile, number, &mut self.run).await?.0);
+                }
+                self.add(&recording, progress.part(number, most)).await?;
             }
             Ok(())
         };

@@ -23,5 +23,6 @@ pub use backend::Gpu;
 pub use bands::Bands;
 pub use measure::measure;
 pub use ops::view::Scene;
-pub use runtime::{AdapterId, AdapterInfo, Room, adapters};
+pub use runtime::{AdapterId, AdapterInfo, Piece, Room, adapters};
 pub use tuning::Rankings;
+pub use via_host::{Outlet, ViaHost};

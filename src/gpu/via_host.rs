@@ -7,6 +7,7 @@ use web_time::Instant;
 
 use super::arrays::ArrayJob;
 use super::backend::Gpu;
+use super::runtime::Piece;
 use crate::base::error::Result;
 use crate::base::timings::since;
 use crate::data::content::Content;
@@ -25,22 +26,33 @@ pub async fn share_out(gpus: &[Rc<Gpu>], task: Task<'_>) -> Result<Vec<Vec<TileO
     Ok(shares)
 }
 
-impl Executor<Content> for [Rc<Gpu>] {
+/// Takes the pieces of a result, each with its offset in bytes.
+pub type Outlet = dyn Fn(usize, Piece);
+
+pub struct ViaHost<'a> {
+    pub gpus: &'a [Rc<Gpu>],
+    /// An array that comes back in one piece goes here instead, and the target is left empty.
+    pub outlet: Option<&'a Outlet>,
+}
+
+impl Executor<Content> for ViaHost<'_> {
     async fn run(
         &self,
         task: Task<'_>,
         source: &Content,
         target: &mut Option<Content>,
     ) -> Result<Run> {
-        let shares = share_out(self, task).await?;
+        let shares = share_out(self.gpus, task).await?;
         let assembly = Assembly::new(task, shares.iter().flatten().count() == 1, source, target)?;
         // Each device runs to its end, even if another fails, so that none is left in mid-job.
-        let runs = join_all(self.iter().zip(&shares).map(async |(gpu, tiles)| {
+        let runs = join_all(self.gpus.iter().zip(&shares).map(async |(gpu, tiles)| {
             let mut run = Run::default();
             for (number, tile) in tiles.iter().enumerate() {
                 let task = Task { progress: task.progress.part(number, tiles.len()), ..task };
-                let part = run_tile(gpu, task, source, tile, assembly.room(), &mut run).await?;
-                assembly.put(tile.output, part);
+                let ways_back = (self.outlet, assembly.room());
+                if let Some(part) = run_tile(gpu, task, source, tile, ways_back, &mut run).await? {
+                    assembly.put(tile.output, part);
+                }
             }
             Result::Ok(run)
         }));
@@ -48,14 +60,15 @@ impl Executor<Content> for [Rc<Gpu>] {
     }
 }
 
+/// Gives the output, unless the outlet has taken it.
 async fn run_tile(
     gpu: &Gpu,
     task: Task<'_>,
     source: &Content,
     tile: &TileOps,
-    room: Option<Content>,
+    (outlet, room): (Option<&Outlet>, Option<Content>),
     run: &mut Run,
-) -> Result<Content> {
+) -> Result<Option<Content>> {
     let (device, progress, started, before) =
         (&gpu.device, task.progress, Instant::now(), run.timings);
     // Whatever time was not spent on compiling or uploading went into the kernel.
@@ -72,7 +85,20 @@ async fn run_tile(
                 device.queue.enqueue(std::mem::take(&mut job.recording), progress).await?;
                 device.queue.wait(progress).await?;
                 let computed = end_kernel(run);
-                Ok((job.download(device, array, room, progress).await?.into(), computed))
+                let output = match (job.is_dense(array), outlet, room) {
+                    (true, Some(outlet), _) => {
+                        job.read(device, progress, &mut |at, piece| outlet(at, piece)).await?;
+                        None
+                    }
+                    (true, _, Some(mut room)) => {
+                        let take =
+                            &mut |at, piece: Piece| piece.copy_to(&mut room.bytes_mut()[at..]);
+                        job.read(device, progress, take).await?;
+                        Some(room)
+                    }
+                    _ => Some(job.download(device, array, progress).await?.into()),
+                };
+                Ok((output, computed))
             };
             device.guard(progress, work).await?
         }
@@ -88,7 +114,7 @@ async fn run_tile(
             let target = device.guard(progress, work).await?;
             let computed = end_kernel(run);
             let window = tile.output.relative_to(tile.input.start, task.edit.context.shape);
-            (gpu.download(&target, image, progress).await?.crop(window)?.into(), computed)
+            (Some(gpu.download(&target, image, progress).await?.crop(window)?.into()), computed)
         }
     };
     run.timings.readback += since(computed);

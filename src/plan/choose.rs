@@ -38,25 +38,31 @@ pub fn choose(
     processor: Processor,
     slowdown: &dyn Fn(&Pass) -> Option<f64>,
 ) -> Option<Plan> {
-    let plan = |groups: Vec<[bool; 3]>| {
+    let is_image = problem.access != Access::Planes;
+    let unpacking = if is_image { cost::of_planes(problem.shape, processor) } else { 0.0 };
+    let plan = |groups: Vec<[bool; 3]>, with_ffts: bool| {
         let pass = |(number, &axes): (usize, &[bool; 3])| {
             let is_last = number + 1 == groups.len() && problem.stencil.steps == 1;
             let window = if is_last { problem.window } else { Block::whole(problem.shape) };
             let priced = |pass: Pass| {
-                let unpacks = number == 0
-                    && problem.access != Access::Planes
-                    && !pass.algorithm.takes_pixels();
-                let more = if unpacks { cost::of_planes(problem.shape, processor) } else { 0.0 };
-                Some(Pass { cost: pass.cost * slowdown(&pass)? + more, ..pass })
+                let unpacks = number == 0 && !pass.algorithm.takes_pixels();
+                let cost = pass.cost * slowdown(&pass)? + if unpacks { unpacking } else { 0.0 };
+                Some(Pass { cost, ..pass })
             };
-            candidates(Problem { window, ..problem }, axes, processor)
+            candidates(Problem { window, ..problem }, axes, processor, with_ffts)
                 .into_iter()
                 .filter_map(priced)
                 .min_by(|a, b| a.cost.total_cmp(&b.cost))
         };
         Some(Plan { passes: groups.iter().enumerate().map(pass).collect::<Option<_>>()? })
     };
-    groupings(problem).into_iter().filter_map(plan).min_by(|a, b| a.cost().total_cmp(&b.cost()))
+    let cheapest = |with_ffts| {
+        let plans = groupings(problem).into_iter().filter_map(|groups| plan(groups, with_ffts));
+        plans.min_by(|a, b| a.cost().total_cmp(&b.cost()))
+    };
+    // There are hundreds of FFTs to price, so they are left out where none can win.
+    let least = unpacking + cost::of_any_fft(problem.window.size, processor);
+    cheapest(false).filter(|plan| plan.cost() < least).or_else(|| cheapest(true))
 }
 
 /// The ways to share the axes out among passes.
@@ -78,7 +84,12 @@ fn groupings(problem: Problem) -> Vec<Vec<[bool; 3]>> {
 }
 
 /// Every pass that applies `axes` of the stencil on this processor.
-fn candidates(problem: Problem, axes: [bool; 3], processor: Processor) -> Vec<Pass> {
+fn candidates(
+    problem: Problem,
+    axes: [bool; 3],
+    processor: Processor,
+    with_ffts: bool,
+) -> Vec<Pass> {
     let Problem { stencil, mut shape, mut window, .. } = problem;
     let folded = radius_on(stencil, shape);
     let mut radius: Dims = std::array::from_fn(|axis| if axes[axis] { folded[axis] } else { 0 });
@@ -89,7 +100,9 @@ fn candidates(problem: Problem, axes: [bool; 3], processor: Processor) -> Vec<Pa
     }
     let form = Form::of(stencil);
     let [heights, widths] = [1, 2].map(|axis| {
-        fft::cuts(processor, stencil.edge, shape[axis], window.size[axis], radius[axis])
+        let cuts =
+            || fft::cuts(processor, stencil.edge, shape[axis], window.size[axis], radius[axis]);
+        with_ffts.then(cuts).unwrap_or_default()
     });
     let ffts = heights.iter().flat_map(|&rows| widths.iter().map(move |&columns| [rows, columns]));
     let looped = ffts.clone().filter(|cuts| cuts.iter().all(fft::can_loop));
@@ -108,9 +121,9 @@ fn candidates(problem: Problem, axes: [bool; 3], processor: Processor) -> Vec<Pa
 /// The algorithms that take an image's pixels whole, and apply both axes in one pass.
 fn for_pixels(Problem { stencil, access, .. }: Problem) -> impl Iterator<Item = Algorithm> {
     let is_banded = stencil.is_separable() && stencil.edge != Edge::Wrap;
-    let factored = (access >= Access::Pixels && is_banded)
-        .then(|| Algorithm::Factored([1, 2].map(|axis| factors::spacing(stencil, axis))));
+    let rates = [[None; 2], [1, 2].map(|axis| factors::spacing(stencil, axis))];
+    let factored = (access >= Access::Pixels && is_banded).then(|| rates.map(Algorithm::Factored));
     let packed = (access == Access::Packed && stencil.is_symmetric())
         .then(|| Algorithm::Packed(Form::of(stencil)));
-    factored.into_iter().chain(packed)
+    factored.into_iter().flatten().chain(packed)
 }

@@ -16,6 +16,8 @@ const DISPATCH: f64 = 2e6;
 /// The most vector multiply-adds in an unrolled shader. Past this it compiles slowly and spills.
 const MOST_UNROLLED: f64 = 700.0;
 const LARGEST_UNROLLED_RADIUS: usize = 8;
+/// A thread that goes down a strip needs fewer sums than one that holds a block.
+const LARGEST_STRIP_RADIUS: usize = 12;
 /// The most taps that one GPU thread may loop over: no smaller share of the work can be submitted.
 const MOST_LOOPED_TAPS: f64 = 1e6;
 /// The host's work for each weight of a factored pass.
@@ -35,10 +37,8 @@ pub fn of(pass: &Pass, form: Form, processor: Processor) -> Option<f64> {
     }
     match processor {
         Processor::Gpu => {
-            let stages = match (pass.algorithm, pass.algorithm.cuts()) {
-                (Algorithm::Factored(_), _) => 3.0,
-                (_, cuts) => cuts.map_or(0.0, |cuts| 3.0 * pairs_and_pieces(pass, cuts).1),
-            };
+            let stages =
+                pass.algorithm.cuts().map_or(0.0, |cuts| 3.0 * pairs_and_pieces(pass, cuts).1);
             Some(gpu_work(pass, form)? + (stages + 1.0) * DISPATCH)
         }
         Processor::Cpu => on_cpu(pass),
@@ -48,6 +48,11 @@ pub fn of(pass: &Pass, form: Form, processor: Processor) -> Option<f64> {
 /// What it costs to unpack an image to planes of this shape, and to pack them again.
 pub fn of_planes(shape: Dims, processor: Processor) -> f64 {
     grid::wide_volume(shape) * if processor == Processor::Gpu { 1.5 } else { 10.0 }
+}
+
+/// No FFT of so many outputs costs less.
+pub fn of_any_fft(window: Dims, processor: Processor) -> f64 {
+    4.0 * (grid::wide_volume(window) + if processor == Processor::Gpu { DISPATCH } else { 0.0 })
 }
 
 fn factor_weights(pass: &Pass, spacings: [Option<f64>; 2]) -> f64 {
@@ -83,17 +88,19 @@ pub fn gpu_work(pass: &Pass, form: Form) -> Option<f64> {
     let pixels = grid::wide_volume([1, pass.window.size[1], pass.window.size[2]]);
     Some(match pass.algorithm {
         Algorithm::Packed(_) => {
-            (ry.max(rx) <= LARGEST_UNROLLED_RADIUS).then(|| pixels * (1.0 + per_output / 22.0))?
+            (ry.max(rx) <= LARGEST_STRIP_RADIUS).then(|| pixels * (1.35 + per_output / 19.0))?
         }
         // At the full rate, the floats between the matrices would take more room than planes.
         Algorithm::Factored([None, _] | [_, None]) => return None,
         Algorithm::Factored(spacings) => {
             let between = pass.samples(spacings)[0] as f64 * (width + pass.window.size[2]) as f64;
-            4.0 * between + factor_products(pass, spacings) / 8.0
+            6.5 * between + factor_products(pass, spacings) / 5.0
         }
         Algorithm::Direct(Unrolling { block, walk, .. }) => {
+            let largest =
+                if walk == Walk::Strips { LARGEST_STRIP_RADIUS } else { LARGEST_UNROLLED_RADIUS };
             let fits = per_output * (block[0] * block[1]) as f64 <= MOST_UNROLLED
-                && rz.max(ry).max(rx) <= LARGEST_UNROLLED_RADIUS;
+                && rz.max(ry).max(rx) <= largest;
             let per_cell = match walk {
                 Walk::Blocks => 0.8 + per_output / 55.0,
                 Walk::Strips => 0.8 + per_output / 90.0,
@@ -134,8 +141,8 @@ fn on_cpu(pass: &Pass) -> Option<f64> {
             Some(cells * (2.5 + taps(pass.radius) / 12.0))
         }
         Algorithm::Factored(spacings) => Some(
-            grid::wide_volume(pass.window.size)
-                + factor_products(pass, spacings) / 5.0
+            0.5 * grid::wide_volume(pass.window.size)
+                + factor_products(pass, spacings) / 7.0
                 + FACTOR_WEIGHT * factor_weights(pass, spacings) / 3.0,
         ),
         Algorithm::General | Algorithm::Column | Algorithm::LoopedFft(_) | Algorithm::Packed(_) => {

@@ -162,6 +162,16 @@ impl Edit {
         Self { context, layers: vec![layer] }
     }
 
+    /// The edit's one convolution, if that can go straight from levels to levels.
+    pub fn only_plain(&self) -> Option<&Convolution> {
+        match &self.layers[..] {
+            [Layer { effect: Effect::Convolve(only), mask: None, .. }] => {
+                Some(&**only).filter(|only| only.precision.is_plain && !self.context.tone.grey)
+            }
+            _ => None,
+        }
+    }
+
     /// Refuses an edit whose weights would not fit in memory.
     pub fn check_size(&self) -> Result<()> {
         self.convolutions().try_for_each(|it| extent::check_size(&it.stencil, self.context.shape))

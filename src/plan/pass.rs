@@ -116,7 +116,16 @@ impl Pass {
 
     /// The matrices of a factored pass along the height and the width.
     pub fn factors(&self, stencil: &Stencil3) -> [Factors; 2] {
-        [1, 2].map(|axis| Factors::new(stencil, axis, self.shape[axis], self.window.range(axis)))
+        let spacings = if let Algorithm::Factored(it) = self.algorithm { it } else { [None; 2] };
+        [1, 2].map(|axis| {
+            Factors::new(
+                stencil,
+                axis,
+                self.shape[axis],
+                self.window.range(axis),
+                spacings[axis - 1],
+            )
+        })
     }
 
     /// The rows and the columns that a factored pass goes down to.

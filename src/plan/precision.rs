@@ -17,6 +17,9 @@ use crate::weights::{Divisors, Weights};
 
 /// How many times one step's error may be magnified.
 const HEADROOM: f64 = 32.0;
+/// The same for an FFT's steps, each of which errs the same way. On the worst input found, 48 steps
+/// are 7e-6 off, 64 steps 8.4e-6 and 128 steps past the tolerance.
+const FFT_HEADROOM: f64 = 48.0;
 /// Weights smaller than the reciprocal of this, times small inputs, underflow f32.
 const MOST_MAGNIFICATION: f64 = 1e15;
 /// Direct steps keep the weights' sum, so each drifts by less than a rounding, even on flat data.
@@ -59,7 +62,7 @@ impl Precision {
         let no_fft = magnification > HEADROOM / 4.0;
         Ok(Self {
             double,
-            double_fft: double || no_fft || faint_alpha || gain * steps > HEADROOM * slack,
+            double_fft: double || no_fft || faint_alpha || gain * steps > FFT_HEADROOM * slack,
             no_fft,
             is_plain: sample_type == SampleType::Uint8
                 && is_opaque_and_stored

@@ -22,7 +22,7 @@ use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::engine::{Backend, Control, Devices, Engine, Picture};
 use crate::file::{self, Format};
-use crate::gpu::{Bands, Gpu, Rankings, Scene};
+use crate::gpu::{Bands, Gpu, Piece, Rankings, Scene};
 
 struct Open {
     picture: Picture,
@@ -178,24 +178,40 @@ impl Core {
     }
 
     pub fn original(&mut self, id: u32) -> JsResult {
-        Ok(to_numbers(&self.pictures.get(id)?.picture.original, None))
+        Ok(to_numbers(&self.pictures.get(id)?.picture.original))
     }
 
-    /// Before any filtering it is the original. Its bytes go to `out`, if that is given.
-    pub async fn result(&mut self, id: u32, out: Option<Uint8Array>, watch: Function) -> JsResult {
-        let (picture, engine, control) =
-            (&mut self.pictures.get(id)?.picture, &mut self.engine, &control(watch));
+    /// Before any filtering it is the original.
+    pub async fn result(&mut self, id: u32, watch: Function) -> JsResult {
+        let picture = &mut self.pictures.get(id)?.picture;
+        let out = Uint8Array::new_with_length(picture.original.bytes().len() as u32);
+        fill(picture, &mut self.engine, &out, &control(watch)).await?;
+        Ok(reply(&Layout::of(&picture.original), out))
+    }
+
+    /// Filters, and puts the result's bytes in `out`, by the shortest way.
+    #[wasm_bindgen(js_name = filterInto)]
+    pub async fn filter_into(
+        &mut self,
+        id: u32,
+        options: Request,
+        out: Uint8Array,
+        watch: Function,
+    ) -> JsResult {
+        let (control, options) = (&control(watch), options.to_options()?);
+        let picture = &mut self.pictures.get(id)?.picture;
         let Picture { original, kept, .. } = picture;
-        let to_js = async |gpu: &Gpu, bands: &Bands, _: &Image| {
-            gpu.download_to_js(bands, out.clone(), control.progress()).await
-        };
-        if original.channels() == 4
-            && kept.latest.is_some()
-            && let Some(bytes) = kept.fetch(&mut engine.devices, original, control, to_js).await?
-        {
-            return Ok(reply(&Layout::of(original), bytes));
+        kept.results.outlet = Some(Rc::new(outlet_to(&out)));
+        let mut report = kept.filter(&mut self.engine.devices, original, options, control).await?;
+        // An array that is not on the host has gone through the outlet.
+        if original.as_image().is_some() || kept.on_host().is_some() {
+            let started = Instant::now();
+            fill(picture, &mut self.engine, &out, control).await?;
+            if report.backend == Backend::Gpu {
+                report.timings.readback += since(started);
+            }
         }
-        Ok(to_numbers(result_or_original(picture, engine, control).await?, out))
+        Ok(to_js(&report))
     }
 
     /// What made the result, and where its tiles met.
@@ -239,6 +255,40 @@ impl Core {
         let backend =
             fields::parse::<Option<Backend>>("backend", &backend)?.unwrap_or(engine.backend());
         Ok(to_js(&picture.measure(engine, &options.to_options()?, backend, &control(watch)).await?))
+    }
+}
+
+/// Puts a picture's result, or before any filtering its original, in `out`.
+async fn fill(
+    picture: &mut Picture,
+    engine: &mut Engine,
+    out: &Uint8Array,
+    control: &Control<'_>,
+) -> Result<()> {
+    let Picture { original, kept, .. } = picture;
+    let download = async |gpu: &Gpu, bands: &Bands, _: &Image| {
+        gpu.download_to(bands, &outlet_to(out), control.progress()).await
+    };
+    let is_filled = original.channels() == 4
+        && kept.latest.is_some()
+        && kept.fetch(&mut engine.devices, original, control, download).await?.is_some();
+    if !is_filled {
+        let bytes = result_or_original(picture, engine, control).await?.bytes();
+        if out.length() as usize == bytes.len() {
+            out.copy_from(bytes);
+        }
+    }
+    Ok(())
+}
+
+/// Nothing is written once the caller has transferred or resized its array. `js/calls.js` says so.
+fn outlet_to(out: &Uint8Array) -> impl Fn(usize, Piece) + use<> {
+    let out = out.clone();
+    move |offset, piece| {
+        let bytes = piece.0.as_uint8array();
+        if offset as u32 + bytes.length() <= out.length() {
+            out.set(bytes, offset as u32);
+        }
     }
 }
 

@@ -83,7 +83,7 @@ pub fn weights(options: &Request) -> JsResult {
         .flat_map(|&dy| xs.iter().map(move |&dx| [0, dy, dx]))
         .map(|offset| reference::weight(&stencil, offset))
         .collect();
-    Ok(transfer::to_numbers(&Array::new(&[ys.len(), xs.len()], values)?.into(), None))
+    Ok(transfer::to_numbers(&Array::new(&[ys.len(), xs.len()], values)?.into()))
 }
 
 #[wasm_bindgen]

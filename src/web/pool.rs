@@ -4,12 +4,12 @@ use std::cell::RefCell;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
-use js_sys::Promise;
+use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 use super::calls::JsResult;
-use super::transfer::{Numbers, crop_to_numbers, to_numbers};
+use super::transfer::{Layout, Numbers, crop_to_numbers, reply};
 use crate::base::error::{Error, Result};
 use crate::base::progress::{Progress, run_now};
 use crate::cpu::{Batch, Job, Pool, take_turns};
@@ -26,6 +26,12 @@ extern "C" {
     /// Promises the output, or `null` if the worker failed. It rejects if the call is cancelled.
     #[wasm_bindgen(method, js_name = run)]
     fn post(this: &WorkerPool, job: Vec<u8>, input: JsValue) -> Promise;
+
+    #[wasm_bindgen(method)]
+    fn room(this: &WorkerPool, bytes: usize) -> Uint8Array;
+
+    #[wasm_bindgen(method)]
+    fn recycle(this: &WorkerPool, bytes: Uint8Array);
 }
 
 impl Pool for WorkerPool {
@@ -33,9 +39,9 @@ impl Pool for WorkerPool {
         self.lane_count()
     }
 
-    /// A tile is copied to fresh memory, and its output from there into the result.
+    /// A tile is copied out of wasm, and its output back in.
     fn cost_per_byte(&self) -> f64 {
-        2.5
+        1.5
     }
 
     /// The pool itself listens for a cancel, so a job reports no progress on its way.
@@ -47,13 +53,24 @@ impl Pool for WorkerPool {
         Box::pin(async move {
             let target = &RefCell::new(target);
             let start = async |job: &Job| {
-                let input = crop_to_numbers(batch.source, job.tile.input, batch.progress).await?;
+                let input = crop_to_numbers(
+                    batch.source,
+                    job.tile.input,
+                    |bytes| self.room(bytes),
+                    batch.progress,
+                )
+                .await?;
                 let posted = postcard::to_allocvec(job).expect("a job is plain data");
                 let (answer, block) = (JsFuture::from(self.post(posted, input)), job.tile.output);
                 Ok(answer.map(move |answer| {
                     let output = answer.map_err(|_| Error::Cancelled)?;
-                    let output = (!output.is_null()).then(|| output.unchecked_into::<Numbers>());
-                    Ok(output.map(|it| it.paste_into(&mut target.borrow_mut(), block)).is_some())
+                    if output.is_null() {
+                        return Ok(false);
+                    }
+                    let output = output.unchecked_into::<Numbers>();
+                    output.paste_into(&mut target.borrow_mut(), block);
+                    self.recycle(output.bytes());
+                    Ok(true)
                 }))
             };
             take_turns(batch, start).await
@@ -68,5 +85,7 @@ pub fn run_job(job: &[u8], input: &Numbers) -> JsResult {
     let output =
         run_now(job.run(&input.to_content(2)?, job.tile.input.start, Progress::default()))?;
     // The output goes back in the memory that the input came in, which is at least as large.
-    Ok(to_numbers(&output, Some(input.bytes())))
+    let bytes = input.bytes().subarray(0, output.bytes().len() as u32);
+    bytes.copy_from(output.bytes());
+    Ok(reply(&Layout::of(&output), bytes))
 }

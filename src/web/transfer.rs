@@ -41,19 +41,16 @@ impl Layout {
     }
 }
 
-/// The bytes go to the start of `room`, if there is one.
-pub fn to_numbers(content: &Content, room: Option<Uint8Array>) -> JsValue {
-    let length = content.bytes().len() as u32;
-    let bytes = room.unwrap_or_else(|| Uint8Array::new_with_length(length)).subarray(0, length);
-    bytes.copy_from(content.bytes());
-    reply(&Layout::of(content), bytes)
+pub fn to_numbers(content: &Content) -> JsValue {
+    reply(&Layout::of(content), content.bytes())
 }
 
-/// A box of a content as [`Numbers`]. Fresh memory can be slow to get, so the box is copied a piece
-/// at a time, with a chance to cancel after each.
+/// A box of a content as [`Numbers`], in so many bytes from `room`. Fresh memory can be slow to get,
+/// so the box is copied a piece at a time, with a chance to cancel after each.
 pub async fn crop_to_numbers(
     content: &Content,
     block: Block,
+    room: impl FnOnce(usize) -> Uint8Array,
     progress: Progress<'_>,
 ) -> Result<JsValue> {
     const PIECE_BYTES: usize = 256 << 10;
@@ -61,7 +58,7 @@ pub async fn crop_to_numbers(
     let (mut layout, cell_bytes) = (Layout::of(content), content.cell_bytes());
     layout.shape = block.size[3 - layout.shape.len()..].iter().map(|&side| side as u64).collect();
     let total = block.cells() * cell_bytes;
-    let (bytes, mut piece, mut done) = (Uint8Array::new_with_length(total as u32), Vec::new(), 0);
+    let (bytes, mut piece, mut done) = (room(total), Vec::new(), 0);
     let runs = grid::runs(content.bytes(), content.dims(), cell_bytes, block);
     // Short runs are gathered, since each call to JavaScript has a cost.
     for part in runs.flat_map(|run| run.chunks(PIECE_BYTES)) {

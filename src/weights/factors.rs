@@ -2,7 +2,7 @@
 //!
 //! A wide Gaussian is the product of two narrower ones. What the first leaves is so smooth that a few
 //! samples hold it, so it goes down to a low rate and the second comes back up. Each takes about
-//! 8 taps a pixel at any σ. Both axes together are at most 0.08 of an 8-bit level off.
+//! 9 taps a pixel at any σ. Both axes together are at most 0.06 of an 8-bit level off.
 
 use std::ops::Range;
 
@@ -13,9 +13,9 @@ use crate::spec::stencil::{Filter, Stencil3};
 /// Outputs that are computed together, so that each input is read once for all of them.
 pub const GROUP: usize = 4;
 /// Samples for each σ at the low rate. With fewer, aliasing would pass the tolerance.
-const RATE: f64 = 1.4;
-/// Where each of the two Gaussians is cut off, in σ of the whole: 4.2 of its own.
-const REACH: f64 = 2.97;
+const RATE: f64 = 1.45;
+/// Where each of the two Gaussians is cut off, in σ of the whole: 4.3 of its own.
+const REACH: f64 = 3.05;
 /// Below this σ the low rate saves nothing.
 const LEAST_SIGMA: f64 = 1.75;
 /// A Gaussian that is cut off within this many σ is no longer close to a whole one.
@@ -66,13 +66,19 @@ pub fn taps(spacing: f64) -> [f64; 2] {
 }
 
 impl Factors {
-    /// For the `window` of an axis of this length. The edge rule must not be `wrap`, whose matrix
-    /// has no band.
-    pub fn new(stencil: &Stencil3, axis: usize, length: usize, window: Range<usize>) -> Self {
+    /// For the `window` of an axis of this length, at its [`spacing`] or else at the full rate. The
+    /// edge rule must not be `wrap`, whose matrix has no band.
+    pub fn new(
+        stencil: &Stencil3,
+        axis: usize,
+        length: usize,
+        window: Range<usize>,
+        spacing: Option<f64>,
+    ) -> Self {
         let (edge, start) = (stencil.edge, window.start);
         let cell = &|position| cell_at(edge, length, position);
         let share = &|cell: Option<usize>| f64::from(cell.is_some() || edge != Edge::Renormalize);
-        let Some(spacing) = spacing(stencil, axis) else {
+        let Some(spacing) = spacing else {
             let radius = stencil.radius[axis] as isize;
             let weight = |offset: isize| match stencil.filter {
                 Filter::Gaussian(sigma) if offset != 0 => bell(offset as f64 / sigma[axis]),
@@ -167,7 +173,7 @@ mod tests {
 
     /// The worst input is white wherever the weights err one way, and black elsewhere.
     #[test]
-    fn no_picture_is_a_tenth_of_a_level_off_at_a_low_rate() {
+    fn no_picture_is_six_hundredths_of_a_level_off_at_a_low_rate() {
         let edges = [Edge::Renormalize, Edge::Nearest, Edge::Reflect, Edge::Mirror, Edge::Constant];
         let sigmas = [1.75, 1.87, 2.12, 2.8, 4.0, 4.12, 9.3, 40.0_f64];
         for (sigma, edge) in sigmas.iter().flat_map(|&sigma| edges.map(|edge| (sigma, edge))) {
@@ -176,7 +182,8 @@ mod tests {
             {
                 let stencil = Stencil::gaussian_with_radius(sigma, radius as usize).unwrap();
                 let stencil = &stencil.with_edge(edge).unwrap().for_axes(1).unwrap();
-                let Factors { down, up } = Factors::new(stencil, 2, length, 0..length);
+                let Factors { down, up } =
+                    Factors::new(stencil, 2, length, 0..length, spacing(stencil, 2));
                 for output in 0..length {
                     let (mut errors, mut total) = (vec![0.0; length], 0.0);
                     for offset in -radius as isize..=radius as isize {
@@ -191,7 +198,7 @@ mod tests {
                     }
                     for sign in [-1.0, 1.0] {
                         let worst: f64 = errors.iter().map(|it| (sign * it).max(0.0)).sum();
-                        assert!(2.0 * 255.0 * worst < 0.08, "{worst} at {output}: {stencil:?}");
+                        assert!(2.0 * 255.0 * worst < 0.06, "{worst} at {output}: {stencil:?}");
                     }
                 }
             }

@@ -61,6 +61,7 @@ async fn a_low_rate_gaussian_is_within_six_tenths_of_a_level() {
     let sigmas = [[1.75, 1.75], [2.3, 5.0], [7.0, 3.1], [30.0, 30.0]];
     for backend in [Backend::Gpu, Backend::Cpu] {
         let engine = &mut engine_for(backend, Method::Factored).await;
+        let mut ran = Vec::new();
         for (number, edge) in EDGES.into_iter().filter(|&edge| edge != Edge::Wrap).enumerate() {
             for (turn, sigma) in sigmas.into_iter().enumerate() {
                 let [width, height] = sizes[(number + turn) % sizes.len()];
@@ -68,9 +69,12 @@ async fn a_low_rate_gaussian_is_within_six_tenths_of_a_level() {
                 let channels = channels_for(edge, number + 3 * turn);
                 let picture = opaque(width / shrink + 1, height / shrink + 1, channels);
                 let stencil = at_edge(Stencil::gaussian(sigma), edge);
-                assert_eq!(is_within(engine, &picture, stencil, 0.6).await, "low rate");
+                ran.push(is_within(engine, &picture, stencil, 0.6).await);
             }
         }
+        // The CPU keeps the full rate where that is cheaper.
+        let low = ran.iter().filter(|name| *name == "low rate").count();
+        assert!(low >= if backend == Backend::Gpu { 20 } else { 10 }, "{ran:?}");
     }
 }
 

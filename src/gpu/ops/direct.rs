@@ -5,13 +5,13 @@ use super::blocks::{Sweep, THREADS};
 use super::grid::xyz;
 use crate::base::grid;
 use crate::gpu::runtime::Launch;
-use crate::gpu::shader::{AHEAD, Shader};
+use crate::gpu::shader::{Shader, ahead};
 use crate::plan::{self, Form, Pass, Unrolling, Walk};
 use crate::weights::Weights;
 
 /// Strips are made tall until there are no more threads than this. A large GPU runs them all at
-/// once, and has room left for the frame's.
-const STRIP_THREADS: usize = 50_000;
+/// once, and has room left for the frame's. Past radius 10 each takes more registers, so fewer fit.
+const STRIP_THREADS: [usize; 2] = [50_000, 33_000];
 
 pub struct Direct {
     unrolling: Unrolling,
@@ -49,7 +49,11 @@ impl Direct {
 }
 
 fn strip_rows(pass: &Pass) -> usize {
-    grid::volume(pass.shape).div_ceil(4 * STRIP_THREADS).clamp(16, 128).next_multiple_of(AHEAD)
+    let threads = STRIP_THREADS[usize::from(pass.radius[1] > 10)];
+    grid::volume(pass.shape)
+        .div_ceil(4 * threads)
+        .clamp(16, 128)
+        .next_multiple_of(ahead(pass.radius))
 }
 
 /// The weights of an unrolled shader, in whole quads. They are as [`Weights`] stores them, or if

@@ -10,9 +10,15 @@ use crate::gpu::shader::Shader;
 use crate::plan::Pass;
 use crate::weights::factors::{Factors, GROUP, Matrix};
 
+/// Twin: `LANES` in the shader.
+const LANES: usize = 32;
+/// A wide Gaussian has few groups, with many taps. Threads share those until each has about so many.
+const TAPS_PER_THREAD: usize = 64;
+
 /// A matrix as the shader reads it.
 struct Table {
     outputs: usize,
+    slices: usize,
     groups: Rc<Buffer>,
     weights: Rc<Buffer>,
 }
@@ -20,6 +26,8 @@ struct Table {
 impl Table {
     fn new(buffers: &Buffers, matrix: Matrix) -> Self {
         let (mut groups, mut weights) = (Vec::new(), Vec::new());
+        let longest = matrix.groups.iter().map(|group| group.weights.len()).max().unwrap_or(0);
+        let slices = (longest / TAPS_PER_THREAD).next_power_of_two().min(PIXEL_THREADS / LANES);
         for group in matrix.groups {
             let (offset, taps) = (weights.len(), group.weights.len().next_multiple_of(4));
             groups.push([group.first, offset, taps, 0].map(|number| number as u32));
@@ -28,6 +36,7 @@ impl Table {
         }
         Self {
             outputs: matrix.outputs,
+            slices,
             groups: buffers.table_of::<u32>("groups", groups.as_flattened()),
             weights: buffers.table_of::<f32>("weights", weights.as_flattened()),
         }
@@ -68,7 +77,9 @@ impl Factored {
         std::array::from_fn(|number| {
             let (table, input, output) = (&self.0[number], &rasters[number], &rasters[number + 1]);
             let sizes = [lanes[number], inputs[number], table.outputs, (number + 1) % 2];
-            let params = [input.uniform(), output.uniform(), sizes.map(|size| size as u32)];
+            let [sizes, slices] = [sizes, [table.slices; 4]].map(|it| it.map(|size| size as u32));
+            let params = [input.uniform(), output.uniform(), sizes, slices];
+            let teams = table.outputs.div_ceil(GROUP) * table.slices;
             let written =
                 if output.format == Format::Vectors { Slot::SecondOutput } else { Slot::Output };
             let slots = [
@@ -82,7 +93,7 @@ impl Factored {
                 shader: Shader::Factored,
                 params: bytemuck::cast_slice(&params).into(),
                 buffers: slots.map(|(slot, buffer)| (slot, buffer.clone())).into(),
-                groups: (lanes[number] * table.outputs.div_ceil(GROUP)).div_ceil(PIXEL_THREADS),
+                groups: lanes[number].div_ceil(LANES) * teams.div_ceil(PIXEL_THREADS / LANES),
                 cost: pass.cost / 4.0,
             }
         })

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use super::direct::uniform_weights;
 use super::grid::Grid;
-use super::pixels::{PIXEL_THREADS, xy};
+use super::pixels::xy;
 use super::raster::Raster;
 use crate::base::grid::Dims;
 use crate::gpu::runtime::{Buffer, Launch, Slot};
-use crate::gpu::shader::{Shader, batch};
+use crate::gpu::shader::{BATCH, Shader, packed_columns};
 use crate::plan::{Form, Pass};
 use crate::weights::Weights;
 
@@ -19,8 +19,8 @@ pub struct Packed {
 
 /// Each strip repeats the rows around it, so a larger radius wants taller ones. With those rows it
 /// is a whole number of batches.
-fn strip_rows(radius @ [_, ry, _]: Dims) -> usize {
-    (crate::knob("rows", 16 + 12 * ry) + 2 * ry).next_multiple_of(batch(radius)) - 2 * ry
+fn strip_rows([_, ry, _]: Dims) -> usize {
+    (crate::knob("rows", 6 + 10 * ry) + 2 * ry).next_multiple_of(BATCH) - 2 * ry
 }
 
 impl Packed {
@@ -50,7 +50,8 @@ impl Packed {
             shader: Shader::Packed(pass.radius, self.form),
             params: params.concat(),
             buffers,
-            groups: (window.size[2] * window.size[1].div_ceil(rows)).div_ceil(PIXEL_THREADS),
+            groups: window.size[2].div_ceil(packed_columns(pass.radius))
+                * window.size[1].div_ceil(rows),
             cost: pass.cost,
         }
     }

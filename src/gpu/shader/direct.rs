@@ -12,10 +12,13 @@ use crate::base::grid::{Block, Dims};
 use crate::plan::{Form, Unrolling, Walk};
 use crate::weights::Weights;
 
-/// Rows that a strip's thread reads ahead.
-pub const AHEAD: usize = 6;
 /// Up to this radius a strip's first rows are written out. Past it they take seconds to compile.
 const LARGEST_LEAD_RADIUS: usize = 5;
+
+/// Rows that a strip's thread reads ahead. At a large radius its sums need the registers more.
+pub fn ahead([_, ry, rx]: Dims) -> usize {
+    if ry.max(rx) <= LARGEST_LEAD_RADIUS { 6 } else { 3 }
+}
 
 pub fn source(radius: Dims, Unrolling { form, block, walk }: Unrolling) -> String {
     let sides = Weights::sides_for(radius, form != Form::Any);
@@ -27,7 +30,7 @@ pub fn source(radius: Dims, Unrolling { form, block, walk }: Unrolling) -> Strin
         ("WEIGHT_QUADS", count.div_ceil(4)),
         ("OPEN", 2 * radius[1]),
         ("LEAD", if radius[1].max(radius[2]) <= LARGEST_LEAD_RADIUS { 2 * radius[1] } else { 0 }),
-        ("AHEAD", AHEAD),
+        ("AHEAD", ahead(radius)),
         ("REACH", radius[2].div_ceil(4)),
     ];
     let text = match walk {

@@ -8,7 +8,7 @@ mod packed;
 mod wgsl;
 
 pub use dft::twiddle;
-pub use direct::AHEAD;
+pub use direct::ahead;
 pub use fft::{Stage, teams_per_group};
 pub use key::{EXTRAS, RENORMALIZE_ROWS, STANDBY, Shader};
-pub use packed::batch;
+pub use packed::{BATCH, packed_columns};

@@ -74,8 +74,12 @@ fn trials(pass: &Pass) -> [Specimen; 2] {
             });
             ([[depth, height, 28]; 2], form)
         }
-        // Two strips, of which some are clear of every side.
-        (Algorithm::Packed(form), _) => ([[1, 130, 20]; 2], form),
+        (Algorithm::Factored(_), _) => ([[1, 140, 8]; 2], Form::Separable),
+        // Two workgroups side by side, then three strips, of which one is clear of every side.
+        (Algorithm::Packed(form), _) => {
+            let [_, ry, rx] = pass.radius;
+            ([[1, ry + 2, 132], [1, 21 * ry + 25, 2 * rx + 2]], form)
+        }
         // A full row of a pair of tiles, then a full column of one.
         (_, Some([rows, columns])) => {
             let has_complex = rows.size * columns.size <= LARGEST_AREA / 2;

@@ -14,6 +14,7 @@ use crate::reference::noise;
 use crate::spec::edge::Edge;
 use crate::spec::kernel::Kernel;
 use crate::spec::stencil::{Filter, Stencil3};
+use crate::weights::factors::spacing;
 
 /// A pass that stands only for its algorithm's shaders.
 pub fn pass_of(algorithm: Algorithm) -> Pass {
@@ -42,12 +43,16 @@ impl Specimen {
         let (radius @ [_, ry, rx], form) = match pass.algorithm {
             Algorithm::Direct(unrolling) => (pass.radius, unrolling.form),
             Algorithm::Packed(form) => (pass.radius, form),
-            Algorithm::Factored(_) => ([0, 12, 12], Form::Separable),
+            Algorithm::Factored(_) => ([0, 80, 12], Form::Separable),
             Algorithm::General => ([0, 2, 5], form),
             Algorithm::Column => ([0, 12, 0], form),
             Algorithm::Fft(_) | Algorithm::LoopedFft(_) => ([0, 1, 1], form),
         };
         let filter = match form {
+            // So tall a window has threads share its taps.
+            Form::Separable if matches!(pass.algorithm, Algorithm::Factored(_)) => {
+                Filter::Gaussian([0.0, 20.0, 3.0])
+            }
             Form::Separable => Filter::Gaussian([3.0; 3]),
             Form::Symmetric => Filter::Manhattan,
             Form::Any => {
@@ -56,10 +61,14 @@ impl Specimen {
                 Filter::Custom(Kernel(weights.chunks(2 * rx + 1).map(Vec::from).collect()))
             }
         };
-        let algorithm = pass.algorithm.recut(|axis, Cut { size, .. }| {
-            let tiles = shape[axis].div_ceil(size - 2);
-            Cut { size, pieces: 1, radius: 1, tiles, valid: shape[axis].div_ceil(tiles) }
-        });
+        let stencil = Stencil3 { filter, radius, edge, steps: 1 };
+        let algorithm = match pass.algorithm {
+            Algorithm::Factored(_) => Algorithm::Factored([1, 2].map(|it| spacing(&stencil, it))),
+            other => other.recut(|axis, Cut { size, .. }| {
+                let tiles = shape[axis].div_ceil(size - 2);
+                Cut { size, pieces: 1, radius: 1, tiles, valid: shape[axis].div_ceil(tiles) }
+            }),
+        };
         let window = Block::whole(shape);
         let mut pass = Pass { axes: [true; 3], shape, radius, window, algorithm, cost: 0.0 };
         pass.cost = plan::gpu_work(&pass, form).expect("a specimen is no harder than its pass");
@@ -68,7 +77,7 @@ impl Specimen {
             Algorithm::Factored(_) => edge != Edge::Renormalize,
             _ => algorithm.takes_pixels(),
         };
-        Self { stencil: Stencil3 { filter, radius, edge, steps: 1 }, pass, is_packed }
+        Self { stencil, pass, is_packed }
     }
 
     /// Records it, from the first buffer to the second.

@@ -112,6 +112,21 @@ impl Tuner {
         }
     }
 
+    /// Whether a whole picture would get a plan that takes its pixels, and has room for all of them.
+    pub async fn takes_pixels(
+        &self,
+        device: &Device,
+        problem: Problem<'_>,
+        policy: Policy,
+        progress: Progress<'_>,
+    ) -> Result<bool> {
+        let ordinary = device.buffers.tile_bytes()[0] as f64;
+        let fits = |plan: &Plan| plan.takes_pixels() && largest_buffer(&plan.passes[0]) <= ordinary;
+        let is_likely = self.forced.get().tile_cells.is_none()
+            && self.best(device, problem, policy).is_ok_and(|it| fits(&it));
+        Ok(is_likely && fits(&Box::pin(self.plan(device, problem, policy, progress)).await?))
+    }
+
     /// Does a little towards the last wish, and tells whether there is more to do. Where shaders
     /// compile aside, it does not wait for them.
     pub async fn step(&self, device: &Device, progress: Progress<'_>) -> Result<bool> {
@@ -242,14 +257,10 @@ impl Tuner {
         // Most candidates are FFTs, which all have the same.
         let of_fft = self.rankings.slowdown(&self.adapter, "fft");
         plan::choose(problem, Processor::Gpu, &|pass| {
-            let largest_table = match pass.algorithm {
-                Algorithm::Factored(it) => Factored::working_bytes(pass, pass.samples(it)),
-                _ => 4.0 * grid::wide_volume(pass.radius.map(|radius| radius + 1)),
-            };
             let pair = pass.algorithm.cuts().map_or(0, |[rows, columns]| rows.size * columns.size);
             // A pair of tiles may be larger than usual only where the weights are.
             let most_for_pair = ordinary.max(32.0 * grid::taps(pass.radius)).min(largest);
-            let is_usable = largest_table <= largest
+            let is_usable = largest_buffer(pass) <= largest
                 && 8.0 * pair as f64 <= most_for_pair
                 && self.is_allowed(pass, policy)
                 && Shader::of(pass).all(|shader| wanted(shader) && !self.trust.has_failed(shader));
@@ -259,6 +270,14 @@ impl Tuner {
             };
             is_usable.then(|| slowdown().unwrap_or(1.0))
         })
+    }
+}
+
+/// The bytes of what a pass needs beside planes: the floats between its matrices, or its divisors.
+fn largest_buffer(pass: &Pass) -> f64 {
+    match pass.algorithm {
+        Algorithm::Factored(spacings) => Factored::working_bytes(pass, pass.samples(spacings)),
+        _ => 4.0 * grid::wide_volume(pass.radius.map(|radius| radius + 1)),
     }
 }
 

@@ -49,6 +49,20 @@ export async function filter(core, id, options, control, interactive = false) {
 /**
  * @param {Core} core
  * @param {number} id
+ * @param {Request} options
+ * @param {api.Control} control
+ * @param {Uint8Array} out
+ * @returns {Promise<api.Report>}
+ */
+export async function filterInto(core, id, options, control, out) {
+  const report = await watched(control, (watch) => core.filterInto(id, options, out, watch));
+  if (out.length === 0) throw new Error("The array in the option out was transferred meanwhile.");
+  return { ...report, timings: { ...NO_TIME, ...report.timings } };
+}
+
+/**
+ * @param {Core} core
+ * @param {number} id
  * @param {string} options
  * @param {api.Control} control
  * @returns {ReturnType<api.Picture["save"]>}
@@ -63,9 +77,8 @@ export async function save(core, id, options, control) {
  * @param {Core} core
  * @param {number} id
  * @param {api.Control} [control]
- * @param {Uint8Array} [out] The bytes to fill, instead of new ones.
  * @returns {Promise<Numbers & { bytes: Uint8Array<ArrayBuffer> }>}
  */
-export function result(core, id, control = {}, out = undefined) {
-  return watched(control, (watch) => core.result(id, out, watch));
+export function result(core, id, control = {}) {
+  return watched(control, (watch) => core.result(id, watch));
 }

@@ -1,5 +1,6 @@
 /** @import * as api from "./gpublur.js" */
 /** @import { Numbers } from "./numbers.js" */
+/** @import { Request } from "./options.js" */
 import * as calls from "./calls.js";
 import { adapters, Core, checkOptions } from "./core.js";
 import { checkLoaded } from "./init.js";
@@ -65,37 +66,32 @@ export class Engine {
    * @template {api.FloatArray} T
    * @param {T} data
    * @param {readonly number[]} shape
-   * @param {api.StencilOptions & api.Control & { out?: T }} [options]
+   * @param {api.StencilOptions & api.Control & { out?: api.FloatArray }} [options]
    */
   async filterArray(data, shape, options) {
     const [control, { out, ...stencil }] = splitControl(options);
-    const [source, room] = [toNumbers({ data, shape }), bytesToFill(out, data)];
-    return this.#once(source, stencil, control, async (core, id) => {
-      if (room && room.length === 0) throw new Error("The option out was transferred away.");
-      const result = await calls.result(core, id, { signal: control.signal }, room);
-      return {
-        data: /** @type {T extends Float64Array ? Float64Array : Float32Array} */ (
-          out ?? fromNumbers(result).data
-        ),
-      };
-    });
+    const source = toNumbers({ data, shape });
+    const { bytes, ...report } = await this.#into(source, bytesToFill(out, data), stencil, control);
+    const filled = /** @type {T extends Float64Array ? Float64Array : Float32Array} */ (
+      out ?? fromNumbers({ ...source, bytes }).data
+    );
+    return { ...report, data: filled };
   }
 
   /** @type {api.Engine["filterImageData"]} */
   async filterImageData(image, options) {
-    const [control, rest] = splitControl(options);
+    const [control, { out, ...rest }] = splitControl(options);
     const { data, width, height, colorSpace } = /** @type {ImageData} */ (image ?? {});
     if (classOf(data) === "Uint16Array") {
       throw new Error("The data must be a Uint8ClampedArray. For 16-bit samples, use open.");
     }
-    return this.#once(toNumbers({ data, width, height }), rest, control, async (core, id) => ({
-      image: toImageData(
-        (await calls.result(core, id, { signal: control.signal })).bytes.buffer,
-        width,
-        height,
-        colorSpace,
-      ),
-    }));
+    const source = toNumbers({ data, width, height });
+    if (out != null && (out.width !== width || out.height !== height)) {
+      throw new Error("The option out must be an ImageData of the same size.");
+    }
+    const room = bytesToFill(out && (out.data ?? []), data);
+    const { bytes, ...report } = await this.#into(source, room, rest, control);
+    return { ...report, image: out ?? toImageData(bytes.buffer, width, height, colorSpace) };
   }
 
   /** @type {api.Engine["filterFile"]} */
@@ -103,9 +99,17 @@ export class Engine {
     const [control, { format, quality, ...rest }] = splitControl(options);
     const saving = toJson({ format, quality });
     checkOptions(toRequest({}), saving);
-    return this.#once(toFile(bytes), rest, control, (core, id) =>
-      calls.save(core, id, saving, { signal: control.signal }),
-    );
+    return this.#once(toFile(bytes), rest, control, async (core, id, request) => {
+      const report = await calls.filter(core, id, request, control);
+      const saved = await calls.save(core, id, saving, { signal: control.signal });
+      const readback = report.timings.readback + saved.timings.readback;
+      return {
+        ...report,
+        ...saved,
+        timings: { ...report.timings, readback, encode: saved.timings.encode },
+        warnings: [...report.warnings, ...saved.warnings],
+      };
+    });
   }
 
   /** @type {api.Engine["open"]} */
@@ -143,15 +147,30 @@ export class Engine {
   }
 
   /**
-   * Opens a source, filters it, lets `take` fetch the output, and closes it.
-   * @template {object} T
+   * Filters numbers into `room`, or into new bytes.
+   * @param {Numbers} source
+   * @param {Uint8Array | undefined} room
+   * @param {object} options
+   * @param {api.Control} control
+   */
+  #into(source, room, options, control) {
+    const { length } = source.bytes;
+    return this.#once(source, options, control, async (core, id, request) => {
+      const bytes = /** @type {Uint8Array<ArrayBuffer>} */ (room ?? new Uint8Array(length));
+      return { ...(await calls.filterInto(core, id, request, control, bytes)), bytes };
+    });
+  }
+
+  /**
+   * Opens a source, lets `run` filter it and fetch the output, and closes it.
+   * @template {api.Report} T
    * @param {Uint8Array | Numbers} source
    * @param {object} options
    * @param {api.Control} control
-   * @param {(core: Core, id: number) => Promise<T & Partial<api.Report>>} take
-   * @returns {Promise<T & api.Report>}
+   * @param {(core: Core, id: number, request: Request) => Promise<T>} run
+   * @returns {Promise<T>}
    */
-  #once(source, options, control, take) {
+  #once(source, options, control, run) {
     const request = toRequest(options);
     checkOptions(request, "{}");
     const held = this.#held(source);
@@ -159,24 +178,11 @@ export class Engine {
       const started = performance.now();
       const { id, info } = await calls.open(core, held);
       try {
-        const report = await calls.filter(core, id, request, control);
-        const filtered = performance.now();
-        const output = await take(core, id);
-        const ended = performance.now();
-        const encode = output.timings?.encode ?? 0;
-        const fetching = report.backend === "gpu" ? ended - filtered - encode : 0;
-        const readback = report.timings.readback + fetching;
+        const output = await run(core, id, request);
         return {
-          ...report,
           ...output,
-          timings: {
-            ...report.timings,
-            decode: info.decode,
-            readback,
-            encode,
-            total: ended - started,
-          },
-          warnings: [...info.warnings, ...report.warnings, ...(output.warnings ?? [])],
+          timings: { ...output.timings, decode: info.decode, total: performance.now() - started },
+          warnings: [...info.warnings, ...output.warnings],
         };
       } finally {
         core.close(id);

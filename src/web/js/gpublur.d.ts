@@ -146,7 +146,7 @@ export class Engine {
     options?: StencilOptions &
       Control & {
         /** An array like `data`, or `data` itself, to fill and return. It saves fresh memory. */
-        out?: NoInfer<T>;
+        out?: T extends Float64Array ? Float64Array : Float32Array;
       },
   ): Promise<Report & { data: T extends Float64Array ? Float64Array : Float32Array }>;
   /** Takes an image or `.npy` file and gives a file. */
@@ -156,7 +156,11 @@ export class Engine {
   ): Promise<Report & SavedFile>;
   filterImageData(
     image: Pixels | (Omit<Pixels, "data"> & { data: Uint8Array }),
-    options?: ImageOptions & Control,
+    options?: ImageOptions &
+      Control & {
+        /** An image of the same size, or `image` itself, to fill and return. */
+        out?: Host<"ImageData", Pixels>;
+      },
   ): Promise<Report & { image: Host<"ImageData", Pixels> }>;
   /** Keeps a file, pixels or an array, to be filtered many times. An image stays on the GPU. */
   open(source: Uint8Array | ArrayBuffer | ImageSource | ArrayData): Promise<Picture>;

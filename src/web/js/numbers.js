@@ -60,8 +60,9 @@ export function toNumbers(source) {
  */
 export function bytesToFill(out, data) {
   if (out == null) return undefined;
-  if (classOf(out) !== classOf(data) || out.byteLength !== data.byteLength) {
-    throw new Error(`The option out must be a ${classOf(data)} as long as the data.`);
+  const [kind, needed] = [out, data].map((array) => classOf(array).replace("Clamped", ""));
+  if (kind !== needed || out.byteLength !== data.byteLength) {
+    throw new Error(`The option out must hold as many numbers as the data, in a ${classOf(data)}.`);
   }
   return new Uint8Array(out.buffer, out.byteOffset, out.byteLength);
 }

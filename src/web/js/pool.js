@@ -10,6 +10,8 @@ const IDLE_MS = 15_000;
 const GRACE_MS = 200;
 /** More workers than this spend longer waiting for their tiles than they save. */
 const MOST_WORKERS = 16;
+/** In bytes. The pool keeps one such buffer for each worker. */
+const LARGEST_SPARE = 16 << 20;
 
 /** Bun and Deno have web workers too, but Deno's always keep the process alive. */
 const NodeWorker = builtin("node:worker_threads")?.Worker;
@@ -48,6 +50,8 @@ export class Pool {
   signal;
   /** Idle workers, each with the function that cancels its stop. @type {Map<PoolWorker, () => void>} */
   #idle = new Map();
+  /** Memory that outputs came back in, which is far quicker to fill than fresh. @type {ArrayBuffer[]} */
+  #spare = [];
 
   /** @param {number} lanes The most jobs that run at once. */
   constructor(lanes) {
@@ -91,8 +95,23 @@ export class Pool {
     });
   }
 
+  /** @param {number} length */
+  room(length) {
+    const spare = this.#spare.shift();
+    // With a margin, tiles of about one size fit each other's buffers.
+    const size = length + Math.min(length, LARGEST_SPARE) / 2;
+    const buffer = spare && spare.byteLength >= length ? spare : new ArrayBuffer(size);
+    return new Uint8Array(buffer, 0, length);
+  }
+
+  /** @param {Uint8Array<ArrayBuffer>} bytes */
+  recycle({ buffer }) {
+    if (buffer.byteLength <= LARGEST_SPARE) this.#spare.push(buffer);
+  }
+
   close() {
     this.lanes = 0;
+    this.#spare = [];
     for (const worker of this.#idle.keys()) this.#wake(worker).terminate();
   }
 
@@ -111,7 +130,10 @@ export class Pool {
     worker.unref?.();
     this.#idle.set(
       worker,
-      backgroundTimer(() => this.#wake(worker).terminate(), IDLE_MS),
+      backgroundTimer(() => {
+        this.#wake(worker).terminate();
+        this.#spare = [];
+      }, IDLE_MS),
     );
   }
 
