@@ -1,19 +1,8 @@
 // Transforms two rows back, and stores the outputs of both tiles of the pair.
 
-#import dispatch
-#import grid
-#import fft
+#import fft_back
 
-@group(0) @binding(2) var<storage> work: array<vec4f>;
 @group(0) @binding(5) var<storage, read_write> output: array<f32>;
-
-// Where a tile's output row starts, and how many outputs it has: 0 if there is no such row.
-fn run_of(corner: vec3i, row: i32) -> vec2i {
-    let tiles = params.tiles;
-    let exists = corner.z >= 0 && row < tiles.valid.y && corner.y + row < tiles.end.y;
-    let count = clamp(tiles.end.x - corner.x, 0, tiles.valid.x);
-    return vec2(row_start(corner.z, corner.y + row) + corner.x, select(0, count, exists));
-}
 
 fn store(run: vec2i, x: i32, value: f32, adds: bool) {
     if u32(x) < u32(run.y) {
@@ -49,16 +38,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     let pair = min(number, tiles.teams - 1u) / per_pair;
     let row = i32(number % per_pair * 2u);
 
-    let upper_row = u32(tiles.margin.y + row);
-    let lower_row = u32(tiles.margin.y + min(row + 1, tiles.valid.y - 1));
-    for (var i = 0u; i < 8u; i++) { // unroll
-        let upper = work[work_index(pair, upper_row, i * TEAM + member)];
-        let lower = work[work_index(pair, lower_row, i * TEAM + member)];
-        held[2u * i] = vec4(upper.x, lower.x, upper.z, lower.z);
-        held[2u * i + 1u] = vec4(upper.y, lower.y, upper.w, lower.w);
-    }
-
-    backward();
+    rows_back(pair, row);
 
     if number >= tiles.teams {
         return;

@@ -18,6 +18,8 @@ struct Params {
     groups: Groups,
     grid: Grid,
     tiles: Tiles,
+    // Where packed pixels start in their buffer.
+    first: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;

@@ -23,6 +23,8 @@ pub use backend::Gpu;
 pub use bands::Bands;
 pub use measure::measure;
 pub use ops::view::Scene;
-pub use runtime::{AdapterId, AdapterInfo, Piece, Room, adapters};
+#[cfg(bindings)]
+pub use runtime::Piece;
+pub use runtime::{AdapterId, AdapterInfo, Room, adapters};
 pub use tuning::Rankings;
 pub use via_host::{Outlet, ViaHost};

@@ -86,7 +86,7 @@ impl Tables {
                 Algorithm::Direct(it) => Kernel::Direct(Direct::new(weights().await?, it)),
                 Algorithm::General => Kernel::General(General::new(buffers, weights().await?)),
                 Algorithm::Column => Kernel::Column(Column::new(buffers, weights().await?)),
-                Algorithm::Fft(cuts) | Algorithm::LoopedFft(cuts) => {
+                Algorithm::Fft(cuts) | Algorithm::LoopedFft(cuts) | Algorithm::PackedFft(cuts) => {
                     Kernel::Fft(Fft::new(device, pass, &weights().await?, cuts, &meter).await?)
                 }
             };
@@ -139,6 +139,9 @@ impl Program {
         match &self.tables.passes[0].kernel {
             Kernel::Factored(it) => recording.add(it.launches(&device.buffers, pass, ends)),
             Kernel::Packed(it) => recording.add([it.launch(pass, grid, reciprocals, ends)]),
+            Kernel::Fft(it) => {
+                recording.add(it.launches_on_pixels(device, pass, (grid, reciprocals), ends))
+            }
             _ => unreachable!("the other kernels take planes"),
         }
     }

@@ -106,9 +106,12 @@ fn candidates(
     });
     let ffts = heights.iter().flat_map(|&rows| widths.iter().map(move |&columns| [rows, columns]));
     let looped = ffts.clone().filter(|cuts| cuts.iter().all(fft::can_loop));
+    let is_packed = problem.access == Access::Packed && axes == [true; 3];
+    let packed = ffts.clone().filter(|cuts| is_packed && cuts.iter().all(|cut| cut.pieces == 1));
     (unrollings(shape, radius, form).map(Algorithm::Direct))
         .chain([Algorithm::General, Algorithm::Column])
         .chain(looped.map(Algorithm::LoopedFft))
+        .chain(packed.map(Algorithm::PackedFft))
         .chain(ffts.map(Algorithm::Fft))
         .chain(for_pixels(problem).filter(|_| axes == [true; 3]))
         .filter_map(|algorithm| {

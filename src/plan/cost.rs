@@ -69,6 +69,10 @@ fn factor_products(pass: &Pass, spacings: [Option<f64>; 2]) -> f64 {
 
 /// The pairs of tiles in an FFT pass, and the pieces of the weights that each meets.
 fn pairs_and_pieces(pass: &Pass, [rows, columns]: [Cut; 2]) -> (f64, f64) {
+    if let Algorithm::PackedFft(_) = pass.algorithm {
+        // The two tiles of a pair have the same colour.
+        return (3.0 * (grid::wide_volume([1, rows.tiles, columns.tiles]) / 2.0).ceil(), 1.0);
+    }
     let tiles = grid::wide_volume([pass.window.size[0], rows.tiles, columns.tiles]);
     ((tiles / 2.0).ceil(), grid::wide_volume([2 * pass.radius[0] + 1, rows.pieces, columns.pieces]))
 }
@@ -115,7 +119,9 @@ pub fn gpu_work(pass: &Pass, form: Form) -> Option<f64> {
         Algorithm::Column => {
             (rz == 0 && rx == 0).then(|| cells(8) * (1.1 + (rows + 8.0) / 40.0))?
         }
-        Algorithm::Fft(cuts @ [rows, columns]) | Algorithm::LoopedFft(cuts @ [rows, columns]) => {
+        Algorithm::Fft(cuts @ [rows, columns])
+        | Algorithm::LoopedFft(cuts @ [rows, columns])
+        | Algorithm::PackedFft(cuts @ [rows, columns]) => {
             let (pairs, pieces) = pairs_and_pieces(pass, cuts);
             let area = rows.size * columns.size;
             // A complex spectrum is twice the size of a real one.
@@ -145,9 +151,11 @@ fn on_cpu(pass: &Pass) -> Option<f64> {
                 + factor_products(pass, spacings) / 7.0
                 + FACTOR_WEIGHT * factor_weights(pass, spacings) / 3.0,
         ),
-        Algorithm::General | Algorithm::Column | Algorithm::LoopedFft(_) | Algorithm::Packed(_) => {
-            None
-        }
+        Algorithm::General
+        | Algorithm::Column
+        | Algorithm::LoopedFft(_)
+        | Algorithm::Packed(_)
+        | Algorithm::PackedFft(_) => None,
         Algorithm::Fft(cuts @ [rows, columns]) => {
             let (pairs, pieces) = pairs_and_pieces(pass, cuts);
             let area = (rows.size * columns.size) as f64;

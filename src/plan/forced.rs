@@ -1,6 +1,6 @@
 //! How tests and benchmarks reach each algorithm.
 
-use super::pass::{Method, Pass};
+use super::pass::{Algorithm, Method, Pass};
 
 /// Limits on the planner's choice.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -9,6 +9,8 @@ pub struct Forced {
     pub method: Option<Method>,
     /// The height and width of an FFT tile.
     pub fft_size: Option<[usize; 2]>,
+    /// Keeps a factored pass from the full rate, which on a small picture is cheaper.
+    pub low_rate: bool,
     /// The most cells in one tile of the array.
     pub tile_cells: Option<usize>,
     /// Keeps a GPU to WebGPU's default limits and no optional feature.
@@ -26,6 +28,7 @@ impl Forced {
             _ => true,
         };
         sized
+            && !(self.low_rate && pass.algorithm == Algorithm::Factored([None; 2]))
             && self.method.is_none_or(|only| only == method || only == Method::Column && along_rows)
     }
 }

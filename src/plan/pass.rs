@@ -29,6 +29,8 @@ pub enum Method {
     Factored,
     /// Every tap is multiplied out from packed pixels, by a shader unrolled for one radius.
     Packed,
+    /// An unrolled FFT from packed pixels to packed pixels.
+    PackedFft,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -42,6 +44,7 @@ pub enum Algorithm {
     /// Along the height and the width, the spacing of the low rate if there is one.
     Factored([Option<f64>; 2]),
     Packed(Form),
+    PackedFft([Cut; 2]),
 }
 
 impl Algorithm {
@@ -54,18 +57,19 @@ impl Algorithm {
             Self::LoopedFft(_) => Method::LoopedFft,
             Self::Factored(_) => Method::Factored,
             Self::Packed(_) => Method::Packed,
+            Self::PackedFft(_) => Method::PackedFft,
         }
     }
 
     /// Whether it works on whole pixels, and not on planes.
     pub fn takes_pixels(&self) -> bool {
-        matches!(self, Self::Factored(_) | Self::Packed(_))
+        matches!(self, Self::Factored(_) | Self::Packed(_) | Self::PackedFft(_))
     }
 
-    /// The cuts of either FFT.
+    /// The cuts of any FFT.
     pub fn cuts(&self) -> Option<[Cut; 2]> {
         match *self {
-            Self::Fft(cuts) | Self::LoopedFft(cuts) => Some(cuts),
+            Self::Fft(cuts) | Self::LoopedFft(cuts) | Self::PackedFft(cuts) => Some(cuts),
             _ => None,
         }
     }
@@ -76,6 +80,7 @@ impl Algorithm {
         match self {
             Self::Fft(cuts) => Self::Fft(changed(cuts)),
             Self::LoopedFft(cuts) => Self::LoopedFft(changed(cuts)),
+            Self::PackedFft(cuts) => Self::PackedFft(changed(cuts)),
             other => other,
         }
     }
@@ -199,6 +204,9 @@ impl Plan {
             Algorithm::Factored(_) => "low rate".into(),
             Algorithm::Packed(_) => "packed".into(),
             Algorithm::Fft([rows, columns]) => format!("fft {}×{}", columns.size, rows.size),
+            Algorithm::PackedFft([rows, columns]) => {
+                format!("packed fft {}×{}", columns.size, rows.size)
+            }
             Algorithm::LoopedFft([rows, columns]) => {
                 format!("looped fft {}×{}", columns.size, rows.size)
             }

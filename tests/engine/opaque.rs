@@ -50,6 +50,10 @@ async fn engine_for(backend: Backend, method: Method) -> Engine {
     engine
 }
 
+fn low_rate() -> Forced {
+    Forced { low_rate: true, ..only(Method::Factored) }
+}
+
 /// Zeros from outside would make an image with alpha transparent.
 fn channels_for(edge: Edge, number: usize) -> usize {
     if edge == Edge::Constant { 1 + number % 2 * 2 } else { 1 + number % 4 }
@@ -61,7 +65,7 @@ async fn a_low_rate_gaussian_is_within_six_tenths_of_a_level() {
     let sigmas = [[1.75, 1.75], [2.3, 5.0], [7.0, 3.1], [30.0, 30.0]];
     for backend in [Backend::Gpu, Backend::Cpu] {
         let engine = &mut engine_for(backend, Method::Factored).await;
-        let mut ran = Vec::new();
+        testing::force(engine, low_rate());
         for (number, edge) in EDGES.into_iter().filter(|&edge| edge != Edge::Wrap).enumerate() {
             for (turn, sigma) in sigmas.into_iter().enumerate() {
                 let [width, height] = sizes[(number + turn) % sizes.len()];
@@ -69,12 +73,9 @@ async fn a_low_rate_gaussian_is_within_six_tenths_of_a_level() {
                 let channels = channels_for(edge, number + 3 * turn);
                 let picture = opaque(width / shrink + 1, height / shrink + 1, channels);
                 let stencil = at_edge(Stencil::gaussian(sigma), edge);
-                ran.push(is_within(engine, &picture, stencil, 0.6).await);
+                assert_eq!(is_within(engine, &picture, stencil, 0.6).await, "low rate");
             }
         }
-        // The CPU keeps the full rate where that is cheaper.
-        let low = ran.iter().filter(|name| *name == "low rate").count();
-        assert!(low >= if backend == Backend::Gpu { 20 } else { 10 }, "{ran:?}");
     }
 }
 
@@ -91,6 +92,7 @@ async fn the_cpu_takes_any_separable_stencil_as_matrices() {
             (Stencil::gaussian([4.0, 0.7]), "low rate", 0.6),
         ];
         for (turn, (stencil, name, most)) in stencils.into_iter().enumerate() {
+            testing::force(engine, Forced { low_rate: name == "low rate", ..low_rate() });
             let picture = opaque(13 + 7 * turn, 41 - number, channels_for(edge, number + turn));
             assert_eq!(is_within(engine, &picture, at_edge(stencil, edge), most).await, name);
         }
@@ -113,6 +115,21 @@ async fn packed_pixels_are_only_rounded() {
 }
 
 #[async_test]
+async fn an_fft_of_packed_pixels_is_only_rounded() {
+    let engine = &mut engine_for(Backend::Gpu, Method::PackedFft).await;
+    let forced = Forced { fft_size: Some([32, 32]), ..only(Method::PackedFft) };
+    testing::force(engine, forced);
+    for (number, edge) in EDGES.into_iter().enumerate() {
+        let picture = opaque(61 + 7 * number, 70 - 9 * number, channels_for(edge, number));
+        let stencil = at_edge(Stencil::manhattan([3, 9]), edge);
+        assert_eq!(is_within(engine, &picture, stencil, 0.501).await, "packed fft 32×32");
+    }
+    is_within(engine, &opaque(50, 50, 3), uneven_kernel(2, 3), 0.501).await;
+    let sharpen = Stencil::parse_custom("0 -1 0 / -1 5 -1 / 0 -1 0").unwrap();
+    conforms(engine, &opaque(30, 20, 3), sharpen).await;
+}
+
+#[async_test]
 async fn tiles_fills_and_grey_reach_the_low_rate_too() {
     let picture = opaque(150, 120, 4);
     let blur = Stencil::gaussian(3.0).unwrap();
@@ -123,7 +140,7 @@ async fn tiles_fills_and_grey_reach_the_low_rate_too() {
     for backend in [Backend::Gpu, Backend::Cpu] {
         let engine = &mut engine_for(backend, Method::Factored).await;
         for tile_cells in [None, Some(12_000)] {
-            testing::force(engine, Forced { tile_cells, ..only(Method::Factored) });
+            testing::force(engine, Forced { tile_cells, ..low_rate() });
             assert_eq!(is_within(engine, &picture, blur.clone(), 0.6).await, "low rate");
             for (mut options, grey) in [(regions.clone(), false), (blur.clone().into(), true)] {
                 options.grey = grey;

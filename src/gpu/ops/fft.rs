@@ -1,4 +1,4 @@
-//! Overlap-save convolution, by the three `shaders/fft_*.wgsl`, or by `shaders/looped_fft.wgsl`.
+//! Overlap-save convolution, by three of `shaders/fft_*.wgsl`, or by `shaders/looped_fft.wgsl`.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -7,7 +7,9 @@ use bytemuck::{Pod, Zeroable};
 
 use super::blocks::Sweep;
 use super::grid::{Grid, xyz};
+use super::raster::Raster;
 use crate::base::error::Result;
+use crate::base::grid::Block;
 use crate::base::progress::Meter;
 use crate::gpu::runtime::{Buffer, Device, Launch, Recording, Scratch, Slot};
 use crate::gpu::shader::{RENORMALIZE_ROWS, Shader, Stage, teams_per_group, twiddle};
@@ -38,6 +40,15 @@ struct Tiles {
 /// A piece of the weights: its centre, and its values as `Fft::spectrum_launches` reads them.
 type Piece = ([isize; 3], Rc<Buffer>);
 
+/// What a stage reads or writes, beside the work buffer.
+#[derive(Clone, Copy)]
+struct End<'a> {
+    buffer: &'a Rc<Buffer>,
+    grid: Grid,
+    /// Where the grid starts, if it is of packed pixels.
+    first: u32,
+}
+
 enum Twiddles {
     /// For the rows and the columns.
     Unrolled([Rc<Buffer>; 2]),
@@ -47,6 +58,8 @@ enum Twiddles {
 pub struct Fft {
     /// Of these only the sizes and the pieces count; each launch brings its own tiles.
     cuts: [Cut; 2],
+    /// The first stage and the last.
+    ends: [Stage; 2],
     /// Whether the pieces are symmetric, so that they are stored by a quarter and have real spectra.
     is_real: bool,
     pieces: Vec<Piece>,
@@ -92,6 +105,10 @@ impl Fft {
         };
         Ok(Self {
             cuts,
+            ends: match pass.algorithm.takes_pixels() {
+                true => [Stage::Pixels, Stage::PixelsBack],
+                false => [Stage::Rows, Stage::RowsBack],
+            },
             is_real,
             pieces,
             twiddles,
@@ -100,15 +117,55 @@ impl Fft {
         })
     }
 
-    pub fn launches(
+    pub fn launches(&self, device: &Device, sweep: &Sweep, cuts: [Cut; 2]) -> Vec<Launch> {
+        let end = |buffer| End { buffer, grid: sweep.grid, first: 0 };
+        let ends = [end(sweep.input), end(sweep.output)];
+        let mut launches = self.stages(device, sweep.pass.window, cuts, ends, sweep.reciprocals);
+        if sweep.reciprocals.is_some() && matches!(self.twiddles, Twiddles::Unrolled(_)) {
+            let launch = sweep.in_blocks(Shader::Renormalize, [1, RENORMALIZE_ROWS]);
+            launches
+                .push(Launch { cost: crate::base::grid::wide_volume(sweep.pass.shape), ..launch });
+        }
+        launches
+    }
+
+    /// From packed pixels to the window's place among others.
+    pub fn launches_on_pixels(
         &self,
         device: &Device,
-        sweep: &Sweep,
-        [rows, columns]: [Cut; 2],
+        pass: &Pass,
+        (grid, reciprocals): (Grid, Option<&Rc<Buffer>>),
+        [from, to]: [Raster; 2],
     ) -> Vec<Launch> {
-        let window = sweep.pass.window;
-        let count = window.size[0] * rows.tiles * columns.tiles;
-        let (pairs, pair_bytes) = (count.div_ceil(2), 8 * rows.size * columns.size);
+        let ([_, top, left], [_, height, width]) = (pass.window.start, pass.window.size);
+        let ends = [(&from, 0), (&to, top * to.pitch + left)].map(|(raster, before)| {
+            let mut grid = grid;
+            grid.pitch = raster.pitch as i32;
+            // It may wrap below 0, and the shader's sums then wrap back.
+            let first = (raster.first as u32).wrapping_sub(before as u32);
+            End { buffer: &raster.buffer, grid, first }
+        });
+        let cuts = pass.algorithm.cuts().expect("the pass is an FFT");
+        self.stages(
+            device,
+            Block::of(top..top + height, left..left + width),
+            cuts,
+            ends,
+            reciprocals,
+        )
+    }
+
+    /// The three stages, for each piece of the weights and each batch of tiles.
+    fn stages(
+        &self,
+        device: &Device,
+        window: Block,
+        [rows, columns]: [Cut; 2],
+        [input, output]: [End; 2],
+        reciprocals: Option<&Rc<Buffer>>,
+    ) -> Vec<Launch> {
+        let (count, colours) = (window.size[0] * rows.tiles * columns.tiles, self.colours());
+        let (pairs, pair_bytes) = (count.div_ceil(2), 8 * colours * rows.size * columns.size);
         let most_pairs = (device.buffers.tile_bytes()[0] / pair_bytes).max(1);
         let batch = pairs.div_ceil(pairs.div_ceil(most_pairs));
         let work = &device.buffers.scratch(Scratch::FftWork, batch * pair_bytes);
@@ -143,21 +200,21 @@ impl Fft {
                 };
                 let batch = batch.min(pairs - first_pair);
                 let stages = [
-                    (Stage::Rows, sweep.input),
-                    (Stage::Columns, &self.spectrum),
-                    (Stage::RowsBack, sweep.output),
+                    (self.ends[0], input, colours * batch),
+                    (Stage::Columns, End { buffer: &self.spectrum, ..input }, colours * batch),
+                    (self.ends[1], output, batch),
                 ];
-                launches.extend(stages.map(|(stage, buffer)| {
-                    self.launch(stage, sweep.grid, tiles, batch, [buffer, work], sweep.reciprocals)
+                launches.extend(stages.map(|(stage, end, pairs)| {
+                    self.launch(stage, end, tiles, pairs, work, reciprocals)
                 }));
             }
         }
-        if sweep.reciprocals.is_some() && matches!(self.twiddles, Twiddles::Unrolled(_)) {
-            let launch = sweep.in_blocks(Shader::Renormalize, [1, RENORMALIZE_ROWS]);
-            launches
-                .push(Launch { cost: crate::base::grid::wide_volume(sweep.pass.shape), ..launch });
-        }
         launches
+    }
+
+    /// The pairs in the work buffer for each pair of tiles.
+    fn colours(&self) -> usize {
+        if self.ends[0] == Stage::Pixels { 3 } else { 1 }
     }
 
     fn one_tile(&self) -> Tiles {
@@ -187,44 +244,50 @@ impl Fft {
             tiles.shift = [rx, ry, 0];
         }
         grid.pitch = grid.size[0];
-        [(Stage::Rows, weights), (Stage::Columns, &self.spectrum)]
-            .map(|(stage, buffer)| self.launch(stage, grid, tiles, 1, [buffer, work], None))
+        [(self.ends[0], weights), (Stage::Columns, &self.spectrum)].map(|(stage, buffer)| {
+            self.launch(stage, End { buffer, grid, first: 0 }, tiles, 1, work, None)
+        })
     }
 
     /// One stage over `pairs` pairs of tiles, between the work buffer and `buffer`.
     fn launch(
         &self,
         stage: Stage,
-        grid: Grid,
+        End { buffer, grid, first }: End,
         tiles: Tiles,
         pairs: usize,
-        [buffer, work]: [&Rc<Buffer>; 2],
+        work: &Rc<Buffer>,
         reciprocals: Option<&Rc<Buffer>>,
     ) -> Launch {
         let ([height, width], is_columns) = (self.cuts.map(|it| it.size), stage == Stage::Columns);
         let (size, lines) = match stage {
-            Stage::Rows => (width, tiles.used[1] as usize),
+            Stage::Rows | Stage::Pixels => (width, tiles.used[1] as usize),
             Stage::Columns => (height, width),
-            Stage::RowsBack => (width, tiles.valid[1] as usize),
+            Stage::RowsBack | Stage::PixelsBack => (width, tiles.valid[1] as usize),
         };
         let launch = |shader, teams: usize, slots: &[(Slot, &Rc<Buffer>)], groups, cost| {
-            let (tiles, stage) = (Tiles { teams: teams as u32, ..tiles }, stage as u32);
+            // An unrolled shader knows its stage, and the looped one takes no packed pixels.
+            let last = if shader == Shader::LoopedFft { stage as u32 } else { first };
+            let tiles = Tiles { teams: teams as u32, ..tiles };
             let params =
-                [bytemuck::bytes_of(&grid), bytemuck::bytes_of(&tiles), &stage.to_le_bytes()];
+                [bytemuck::bytes_of(&grid), bytemuck::bytes_of(&tiles), &last.to_le_bytes()];
             let buffers = slots.iter().map(|&(slot, buffer)| (slot, buffer.clone())).collect();
             Launch { shader, params: params.concat(), buffers, groups, cost }
         };
         match &self.twiddles {
             Twiddles::Unrolled(tables) => {
                 let [for_buffer, for_work] = match stage {
-                    Stage::Rows => [Slot::Input, Slot::Output],
+                    Stage::Rows | Stage::Pixels => [Slot::Input, Slot::Output],
                     Stage::Columns => [Slot::SecondOutput, Slot::Output],
-                    Stage::RowsBack => [Slot::Output, Slot::SecondInput],
+                    Stage::RowsBack | Stage::PixelsBack => [Slot::Output, Slot::SecondInput],
                 };
                 let twiddles = &tables[usize::from(is_columns)];
-                let slots = [(for_buffer, buffer), (for_work, work), (Slot::Table, twiddles)];
+                let mut slots =
+                    vec![(for_buffer, buffer), (for_work, work), (Slot::Table, twiddles)];
+                slots.extend(reciprocals.map(|table| (Slot::SecondTable, table)));
                 let teams = pairs * lines.div_ceil(2);
-                let cost = fft::stage_cost(2 * teams, size, is_columns);
+                let turns = if stage == Stage::PixelsBack { 3 } else { 1 };
+                let cost = fft::stage_cost(2 * turns * teams, size, is_columns);
                 let groups = teams.div_ceil(teams_per_group(size));
                 launch(Shader::Fft(stage, size), teams, &slots, groups, cost)
             }

@@ -20,8 +20,8 @@ pub struct Raster {
     pub buffer: Rc<Buffer>,
     pub format: Format,
     /// The first pixel's index, and the distance from one row to the next.
-    first: usize,
-    pitch: usize,
+    pub first: usize,
+    pub pitch: usize,
     /// From one plane to the next; 0 if there is only one.
     plane: usize,
 }

@@ -1,4 +1,4 @@
-//! The three FFT shaders, for one size of transform.
+//! The FFT shaders, for one size of transform.
 
 use super::dft;
 use super::wgsl::{self, shader_file};
@@ -12,6 +12,9 @@ pub enum Stage {
     Rows,
     Columns,
     RowsBack,
+    /// The first stage and the last, on packed pixels.
+    Pixels,
+    PixelsBack,
 }
 
 /// Teams in a workgroup: a power of two, which the swizzle needs.
@@ -28,9 +31,11 @@ pub fn source(stage: Stage, size: usize) -> String {
         ("ROUNDS", rounds),
         ("HELD", rounds * radix),
         ("TEAMS", teams),
+        ("IS_PACKED", (stage == Stage::Pixels).into()),
     ];
     let text = match stage {
-        Stage::Rows => shader_file!("fft_rows"),
+        Stage::PixelsBack => shader_file!("fft_pixels_back"),
+        Stage::Rows | Stage::Pixels => shader_file!("fft_rows"),
         Stage::Columns => shader_file!("fft_columns"),
         Stage::RowsBack => shader_file!("fft_rows_back"),
     };

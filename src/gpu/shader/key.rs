@@ -45,6 +45,12 @@ impl Shader {
             Algorithm::LoopedFft(_) => only(Self::LoopedFft),
             Algorithm::Factored(_) => only(Self::Factored),
             Algorithm::Packed(form) => only(Self::Packed(pass.radius, form)),
+            Algorithm::PackedFft([rows, columns]) => [
+                Some(Self::Fft(fft::Stage::Pixels, columns.size)),
+                Some(Self::Fft(fft::Stage::Columns, rows.size)),
+                Some(Self::Fft(fft::Stage::PixelsBack, columns.size)),
+                None,
+            ],
             Algorithm::Fft([rows, columns]) => [
                 Self::Fft(fft::Stage::Rows, columns.size),
                 Self::Fft(fft::Stage::Columns, rows.size),
@@ -67,6 +73,7 @@ impl Shader {
                 format!("direct {walk:?} {form:?} {radius:?}")
             }
             Self::Packed(radius, form) => format!("packed {form:?} {radius:?}"),
+            Self::Fft(fft::Stage::Pixels | fft::Stage::PixelsBack, _) => "packed fft".into(),
             Self::Fft(..) => "fft".into(),
             Self::LoopedFft => "looped fft".into(),
             other => format!("{other:?}"),

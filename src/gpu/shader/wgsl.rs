@@ -20,8 +20,8 @@ macro_rules! by_name {
 }
 
 const SHARED: &[(&str, &str)] = by_name!(
-    "band", "blocks", "dft", "dispatch", "fft", "frame", "grid", "input", "mask", "pixels",
-    "planes", "raster", "store", "tiles"
+    "band", "blocks", "dft", "dispatch", "fft", "fft_back", "frame", "grid", "input", "mask",
+    "pixels", "planes", "raster", "store", "tiles"
 );
 
 const MARK: &str = "{ // unroll";

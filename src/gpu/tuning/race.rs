@@ -54,6 +54,11 @@ async fn speed_of(device: &Device, pass: &Pass, speed: f64, progress: Progress<'
     let cells = (speed * COPY_SECONDS).clamp(CELLS.0, CELLS.1) as usize;
     let cells = cells.min(device.buffers.tile_bytes()[0] / 4);
     let shape = match (pass.algorithm, pass.algorithm.cuts()) {
+        (Algorithm::PackedFft([rows, columns]), _) => [
+            1,
+            (cells / 6 / rows.size / columns.size).max(1) * (rows.size - 2),
+            2 * columns.size - 4,
+        ],
         (_, Some([rows, columns])) => {
             [(cells / rows.size / columns.size).max(1), rows.size - 2, columns.size - 4]
         }

@@ -46,7 +46,9 @@ impl Specimen {
             Algorithm::Factored(_) => ([0, 80, 12], Form::Separable),
             Algorithm::General => ([0, 2, 5], form),
             Algorithm::Column => ([0, 12, 0], form),
-            Algorithm::Fft(_) | Algorithm::LoopedFft(_) => ([0, 1, 1], form),
+            Algorithm::Fft(_) | Algorithm::LoopedFft(_) | Algorithm::PackedFft(_) => {
+                ([0, 1, 1], form)
+            }
         };
         let filter = match form {
             // So tall a window has threads share its taps.

@@ -254,18 +254,22 @@ impl Tuner {
         wanted: &dyn Fn(Shader) -> bool,
     ) -> Option<Plan> {
         let [ordinary, largest] = device.buffers.tile_bytes().map(|bytes| bytes as f64);
-        // Most candidates are FFTs, which all have the same.
-        let of_fft = self.rankings.slowdown(&self.adapter, "fft");
+        // Most candidates are FFTs, which have the same at every size.
+        let [of_fft, of_packed, of_looped] = ["fft", "packed fft", "looped fft"]
+            .map(|name| self.rankings.slowdown(&self.adapter, name));
         plan::choose(problem, Processor::Gpu, &|pass| {
             let pair = pass.algorithm.cuts().map_or(0, |[rows, columns]| rows.size * columns.size);
             // A pair of tiles may be larger than usual only where the weights are.
             let most_for_pair = ordinary.max(32.0 * grid::taps(pass.radius)).min(largest);
-            let is_usable = largest_buffer(pass) <= largest
+            let is_packed_fft = matches!(pass.algorithm, Algorithm::PackedFft(_));
+            let is_usable = largest_buffer(pass) <= if is_packed_fft { ordinary } else { largest }
                 && 8.0 * pair as f64 <= most_for_pair
                 && self.is_allowed(pass, policy)
                 && Shader::of(pass).all(|shader| wanted(shader) && !self.trust.has_failed(shader));
             let slowdown = || match pass.algorithm {
                 Algorithm::Fft(_) => of_fft,
+                Algorithm::PackedFft(_) => of_packed,
+                Algorithm::LoopedFft(_) => of_looped,
                 _ => self.rankings.slowdown(&self.adapter, &name_of(pass)),
             };
             is_usable.then(|| slowdown().unwrap_or(1.0))
@@ -273,10 +277,11 @@ impl Tuner {
     }
 }
 
-/// The bytes of what a pass needs beside planes: the floats between its matrices, or its divisors.
+/// The bytes of what a pass needs beside planes: floats between its stages, or its divisors.
 fn largest_buffer(pass: &Pass) -> f64 {
     match pass.algorithm {
         Algorithm::Factored(spacings) => Factored::working_bytes(pass, pass.samples(spacings)),
+        Algorithm::PackedFft([rows, columns]) => 24.0 * (rows.size * columns.size) as f64,
         _ => 4.0 * grid::wide_volume(pass.radius.map(|radius| radius + 1)),
     }
 }
