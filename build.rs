@@ -1,5 +1,5 @@
 //! Defines `cfg(bindings)`, which holds where the JavaScript bindings are built, and copies the
-//! shaders without their comments, which would otherwise be a part of every download.
+//! shaders without their comments and wide indents, which would otherwise be a part of every download.
 
 use std::path::Path;
 use std::{env, fs, io};
@@ -24,5 +24,5 @@ fn copy_code(path: &Path, out: &Path) -> io::Result<()> {
     }
     let text = fs::read_to_string(path)?;
     let code = text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//"));
-    fs::write(out.join(path), code.collect::<String>())
+    fs::write(out.join(path), code.collect::<String>().replace("    ", "\t"))
 }

@@ -57,7 +57,7 @@ fn write(at: u32, levels: vec3f) {
     if params.output.format == VECTORS {
         output_vectors[at] = vec4(levels, 0.0);
     } else if params.output.format == PACKED {
-        output_words[at] = packed(levels);
+        output_words[at] = packed(levels * (1.0 / 255.0));
     } else {
         for (var i = 0u; i < 3u; i++) { // unroll
             output_words[at + i * params.output.plane] = bitcast<u32>(levels[i] / 255.0);

@@ -31,23 +31,31 @@ const RY = LINES - 1;
 
 // The outputs that are begun, lowest first. The last is finished.
 var<private> sums: array<vec3f, HEIGHT>;
+// A batch of rows is on its way from memory while the one before it is summed.
+var<private> ahead: array<u32, BATCH>;
 var<workgroup> traded: array<u32, BATCH * THREADS>;
 
 fn weight(index: i32) -> f32 {
     return params.weights[index / 4][index % 4];
 }
 
-// The pixel seen in a row and a column, and a mask that clears it if the edge rule makes it zeros.
-// To apply that at once would be to wait for the read.
-fn read(y: i32, column: i32) -> vec2u {
-    let row = source(Y, y);
-    let place = params.input.first + u32(max(row, 0)) * params.input.pitch + u32(max(column, 0));
-    return vec2(input[place], ~u32((row | column) >> 31u));
+// Reads a batch of rows from `y` on, in a column that is counted from the start of the buffer.
+fn read_ahead(y: i32, column: u32) {
+    if y >= 0 && y + BATCH <= params.grid.size.y {
+        for (var step = 0u; step < BATCH; step++) { // unroll
+            ahead[step] = input[column + (u32(y) + step) * params.input.pitch];
+        }
+    } else {
+        for (var step = 0; step < BATCH; step++) { // unroll
+            let row = source(Y, y + step);
+            ahead[step] = input[column + u32(max(row, 0)) * params.input.pitch] * u32(row >= 0);
+        }
+    }
 }
 
-// Moves a pixel's colours 10 bits apart, so that two pixels are added in one go.
-fn spread(word: u32) -> u32 {
-    return (word & 0xffu) | ((word & 0xff00u) << 2u) | ((word & 0xff0000u) << 4u);
+// Moves the colours in `mask` 10 bits apart, so that two pixels are added in one go.
+fn spread(word: u32, mask: vec3u) -> u32 {
+    return (word & mask.r) + (word & mask.g) * 4u + (word & mask.b) * 16u;
 }
 
 // Green and blue stay 2^10 and 2^20 times too large until the end.
@@ -88,40 +96,41 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     // Every thread reads a column. The last few have no output, as their windows would pass the end.
     let across = (params.size.x + OUTPUTS - 1u) / OUTPUTS;
     let top = group / across * params.rows;
-    let place = vec2(group % across * OUTPUTS + thread, top);
-    let at = params.corner + vec2i(place);
+    let left = group % across * OUTPUTS + thread;
+    let x = params.corner.x + i32(left);
     let rows = i32(min(params.rows, params.size.y - top));
-    let wanted_rows = select(0u, u32(rows), thread < OUTPUTS && place.x < params.size.x);
-    let column = source(X, at.x - RX);
-    let is_cut = params.grid.renormalizes != 0u
-        && (any(at < vec2(RX, RY)) || any(at + vec2(RX + 1, rows + RY) > params.grid.size.xy));
-    let first_output = params.output.first + place.y * params.output.pitch + place.x;
+    let wanted_rows = select(0u, u32(rows), thread < OUTPUTS && left < params.size.x);
+    let seen = source(X, x - RX);
+    let column = params.input.first + u32(max(seen, 0));
+    let mask = vec3(0xffu, 0xff00u, 0xff0000u) * u32(seen >= 0);
+    let y = params.corner.y + i32(top);
+    let first_output = params.output.first + top * params.output.pitch + left;
 
-    // A batch of rows is on its way from memory while the one before it is summed.
-    var ahead: array<vec2u, BATCH>;
-    for (var step = 0; step < BATCH; step++) { // unroll
-        ahead[step] = read(at.y - RY + step, column);
-    }
+    // Away from the top and the bottom, a whole strip has one divisor.
+    let renormalizes = params.grid.renormalizes != 0u;
+    let is_cut = renormalizes && (y < RY || y + rows + RY > params.grid.size.y);
+    let own_class = divisor_class(X, x);
+    var reciprocal = select(1.0, reciprocals[select(0, divisor_row(0, y) + own_class, renormalizes)], renormalizes);
+
+    read_ahead(y - RY, column);
     for (var next = -RY; next < rows + RY; next += BATCH) {
         workgroupBarrier();
         for (var step = 0u; step < BATCH; step++) { // unroll
-            traded[step * THREADS + min(thread, THREADS - 1u)] = spread(ahead[step].x & ahead[step].y);
+            traded[step * THREADS + min(thread, THREADS - 1u)] = spread(ahead[step], mask);
         }
         workgroupBarrier();
         if next + BATCH < rows + RY {
-            for (var step = 0; step < BATCH; step++) { // unroll
-                ahead[step] = read(at.y + next + BATCH + step, column);
-            }
+            read_ahead(y + next + BATCH, column);
         }
         for (var step = 0; step < BATCH; step++) { // unroll
             take_row(u32(step) * THREADS + min(thread, OUTPUTS - 1u));
             let row = next + step - RY;
+            if is_cut {
+                reciprocal = reciprocals[divisor_row(0, y + max(row, 0)) + own_class];
+            }
+            let word = packed(sums[HEIGHT - 1] * (reciprocal * (1.0 / 255.0 / vec3(1.0, 1024.0, 1048576.0))));
             if u32(row) < wanted_rows {
-                var levels = sums[HEIGHT - 1] / vec3(1.0, 1024.0, 1048576.0);
-                if is_cut {
-                    levels *= reciprocals[divisor_row(0, at.y + row) + divisor_class(X, at.x)];
-                }
-                output[first_output + u32(row) * params.output.pitch] = packed(levels);
+                output[first_output + u32(row) * params.output.pitch] = word;
             }
         }
     }

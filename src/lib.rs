@@ -70,15 +70,3 @@ pub use verify::Verdict;
 #[cfg(doctest)]
 #[doc = concat!(include_str!("../README.md"), include_str!("../docs/api.md"))]
 struct ManualSamples;
-
-// KNOB
-pub(crate) fn knob(_name: &str, usual: usize) -> usize {
-    #[cfg(target_arch = "wasm32")]
-    if let Some(value) = js_sys::Reflect::get(&js_sys::global(), &format!("knob_{_name}").into())
-        .ok()
-        .and_then(|it| it.as_f64())
-    {
-        return value as usize;
-    }
-    usual
-}

@@ -15,8 +15,8 @@ const PACKED = 0u;
 const PLANES = 1u;
 const VECTORS = 2u;
 
-// From levels, which may be a little outside their range.
-fn packed(levels: vec3f) -> u32 {
-    let whole = min(vec3u(levels + 0.5), vec3(255u));
-    return whole.r | (whole.g << 8u) | (whole.b << 16u) | 0xff000000u;
+// From values of 0 to 1. The built-in packing rounds differently from one driver to the next.
+fn packed(colour: vec3f) -> u32 {
+    let levels = vec3u(fma(saturate(colour), vec3(255.0), vec3(0.5)));
+    return levels.r + levels.g * 0x100u + levels.b * 0x10000u + 0xff000000u;
 }

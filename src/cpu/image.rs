@@ -1,7 +1,7 @@
 //! Runs the ops of one tile of an image.
 
 use super::canvas::{Canvas, Painted};
-use super::levels;
+use super::levels::LevelJob;
 use super::passes::Passes;
 use super::pixels::{Channel, Floats, Pixels};
 use super::real::Real;
@@ -35,11 +35,14 @@ pub async fn run<T: Real>(
                 let floats = match plan.takes_pixels() {
                     true => {
                         let input = &tile.unpack(op.input, pixels.context.shape);
-                        let job = (input, &plan.passes[0], &op.convolution.stencil);
+                        let (image, origin, shape) =
+                            (pixels.image, pixels.origin, pixels.context.shape);
+                        let (pass, stencil) = (&plan.passes[0], &op.convolution.stencil);
+                        let job = LevelJob { image, origin, shape, input, pass, stencil, progress };
                         if mask.is_none() && !pixels.context.tone.grey {
-                            return levels::to_levels(pixels, job, progress).await;
+                            return job.to_levels().await;
                         }
-                        levels::to_floats(pixels, job, progress).await?
+                        job.to_floats().await?
                     }
                     false => convolve(pixels, tile, op, plan, *area, progress).await?,
                 };

@@ -42,7 +42,7 @@ pub struct Floats<T> {
 pub struct Pixels<'a, T> {
     pub image: &'a Image,
     /// Where the image's corner is in the whole picture.
-    origin: Dims,
+    pub origin: Dims,
     pub context: Context,
     /// For colour and for alpha: the curve, and the value of each level.
     curves: [Curve; 2],
@@ -66,15 +66,10 @@ impl<'a, T: Real> Pixels<'a, T> {
         channels
     }
 
-    /// A box of the whole picture as one of the image.
-    pub fn local(&self, block: Block) -> Block {
-        block.relative_to(self.origin, self.context.shape)
-    }
-
     /// The first pixel and the length of each run of a box in the image. The box may wrap round.
     pub fn runs(&self, block: Block) -> impl Iterator<Item = (usize, usize)> + use<T> {
         let (width, height) = (self.image.width, self.image.height);
-        let block = self.local(block);
+        let block = block.relative_to(self.origin, self.context.shape);
         block.range(1).flat_map(move |y| {
             let mut x = block.start[2];
             std::iter::from_fn(move || {

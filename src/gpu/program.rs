@@ -1,6 +1,5 @@
 //! A plan made ready to run, with its tables on the GPU.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::ops::{Column, Direct, Factored, Fft, General, Grid, Packed, Raster, Sweep};
@@ -124,11 +123,12 @@ impl Program {
         turns: [&'a Rc<Buffer>; 2],
     ) -> &'a Rc<Buffer> {
         let passes = self.plan.passes.len();
-        let (sweeps, mut recorded) = (passes * self.tables.key.stencil.steps, HashMap::new());
+        let (sweeps, mut recorded) =
+            (passes * self.tables.key.stencil.steps, vec![[None, None]; passes]);
         for sweep in 0..sweeps {
             let (number, turn) = (sweep % passes, sweep % 2);
             let record = || self.record_sweep(device, number, turns[turn], turns[1 - turn]);
-            recording.0.extend_from_slice(&recorded.entry((number, turn)).or_insert_with(record).0);
+            recording.0.extend_from_slice(&recorded[number][turn].get_or_insert_with(record).0);
         }
         turns[sweeps % 2]
     }

@@ -14,6 +14,7 @@ use super::precision::Precision;
 use super::tiles::Tiling;
 use crate::base::error::Result;
 use crate::base::grid::{Block, Dims};
+use crate::base::order::sorted_by;
 use crate::base::progress::Progress;
 use crate::data::content::Content;
 use crate::data::image::Image;
@@ -151,8 +152,7 @@ impl Edit {
             Overlap::Later => f64::from(layer.strength.is_infinite()),
             Overlap::Strongest => layer.strength,
         };
-        layers.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
-        Ok(Self { context, layers })
+        Ok(Self { context, layers: sorted_by(layers, rank) })
     }
 
     /// One effect over everything.

@@ -18,7 +18,7 @@ use crate::weights::{Divisors, Weights};
 /// How many times one step's error may be magnified.
 const HEADROOM: f64 = 32.0;
 /// The same for an FFT's steps, each of which errs the same way. On the worst input found, 48 steps
-/// are 7e-6 off, 64 steps 8.4e-6 and 128 steps past the tolerance.
+/// are 7.3e-6 off, 64 steps 8.4e-6 and 128 steps past the tolerance.
 const FFT_HEADROOM: f64 = 48.0;
 /// Weights smaller than the reciprocal of this, times small inputs, underflow f32.
 const MOST_MAGNIFICATION: f64 = 1e15;

@@ -1,6 +1,5 @@
 //! Which cells to check when all of them would take too long.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use web_time::Instant;
@@ -119,15 +118,21 @@ fn lines_in(
     if lines >= range.len() {
         return range.collect();
     }
-    let mut chosen = BTreeSet::from([range.start, range.end - 1]);
+    let mut chosen = vec![range.start, range.end - 1];
     let at_seams = seams.iter().flat_map(|&seam| [seam, seam.saturating_sub(1)]);
     let at_seams: Vec<usize> = at_seams.filter(|line| range.contains(line)).collect();
     // Up to half of the lines go to seams, spread evenly over them in pairs.
     let step = at_seams.len().div_ceil(lines / 2).max(1);
     chosen.extend(at_seams.chunks(2).step_by(step).flatten());
+    let tidy = |lines: &mut Vec<usize>| {
+        lines.sort_unstable();
+        lines.dedup();
+    };
+    tidy(&mut chosen);
     // At least one is random, since the ends of a region's box lie outside its shape.
     for value in noise.take(lines.saturating_sub(chosen.len()).max(1)) {
-        chosen.insert(range.start + (value * range.len() as f64) as usize);
+        chosen.push(range.start + (value * range.len() as f64) as usize);
     }
-    chosen.into_iter().collect()
+    tidy(&mut chosen);
+    chosen
 }

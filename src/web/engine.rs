@@ -1,6 +1,5 @@
 //! An engine and its pictures. `js/queue.js` sees to it that only one call runs at a time.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures_util::FutureExt;
@@ -25,6 +24,7 @@ use crate::file::{self, Format};
 use crate::gpu::{Bands, Gpu, Piece, Rankings, Scene};
 
 struct Open {
+    id: u32,
     picture: Picture,
     /// The format to save in by default.
     format: Format,
@@ -32,13 +32,16 @@ struct Open {
 
 #[derive(Default)]
 struct Pictures {
-    open: BTreeMap<u32, Open>,
+    open: Vec<Open>,
     opened: u32,
 }
 
 impl Pictures {
     fn get(&mut self, id: u32) -> Result<&mut Open> {
-        self.open.get_mut(&id).ok_or_else(|| Error::Invalid("The picture is closed.".into()))
+        self.open
+            .iter_mut()
+            .find(|open| open.id == id)
+            .ok_or_else(|| Error::Invalid("The picture is closed.".into()))
     }
 
     /// Returns the picture's id, and the JavaScript API's `PictureInfo` but for its range.
@@ -63,7 +66,7 @@ impl Pictures {
             "decode": decode,
         });
         self.opened += 1;
-        self.open.insert(self.opened, Open { picture, format });
+        self.open.push(Open { id: self.opened, picture, format });
         to_js(&json!({ "id": self.opened, "info": info }))
     }
 }
@@ -139,7 +142,7 @@ impl Core {
     }
 
     pub fn close(&mut self, id: u32) {
-        self.pictures.open.remove(&id);
+        self.pictures.open.retain(|open| open.id != id);
     }
 
     pub async fn filter(
@@ -223,7 +226,7 @@ impl Core {
     }
 
     pub async fn save(&mut self, id: u32, options: String, watch: Function) -> JsResult {
-        let Open { picture, format: usual } = self.pictures.get(id)?;
+        let Open { picture, format: usual, .. } = self.pictures.get(id)?;
         let SaveOptions { format, quality } = fields::parse("options", &options)?;
         let (format, control, started) =
             (format.unwrap_or(*usual), &control(watch), Instant::now());

@@ -20,7 +20,7 @@ pub struct Packed {
 /// Each strip repeats the rows around it, so a larger radius wants taller ones. With those rows it
 /// is a whole number of batches.
 fn strip_rows([_, ry, _]: Dims) -> usize {
-    (crate::knob("rows", 6 + 10 * ry) + 2 * ry).next_multiple_of(BATCH) - 2 * ry
+    (28 + 10 * ry + 2 * ry).next_multiple_of(BATCH) - 2 * ry
 }
 
 impl Packed {

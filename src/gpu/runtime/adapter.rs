@@ -55,26 +55,21 @@ pub async fn request(id: AdapterId) -> Result<(wgpu::Instance, wgpu::Adapter, Ad
     #[cfg(target_arch = "wasm32")]
     let info = super::browser::with_name(info, &options).await;
     let features = (adapter.features() & wgpu::Features::all_webgpu_mask()).iter_names();
-    let info = AdapterInfo {
+    let mut info = AdapterInfo {
         id,
         software: info.device_type == wgpu::DeviceType::Cpu,
         name: info.name,
         features: features.map(|(name, _)| name.to_ascii_lowercase().replace('_', "-")).collect(),
-        limits: BTreeMap::from([
-            ("maxBufferSize", limits.max_buffer_size),
-            ("maxStorageBufferBindingSize", limits.max_storage_buffer_binding_size),
-            ("maxComputeWorkgroupStorageSize", limits.max_compute_workgroup_storage_size.into()),
-            (
-                "maxComputeInvocationsPerWorkgroup",
-                limits.max_compute_invocations_per_workgroup.into(),
-            ),
-            (
-                "maxComputeWorkgroupsPerDimension",
-                limits.max_compute_workgroups_per_dimension.into(),
-            ),
-            ("maxTextureDimension2D", limits.max_texture_dimension_2d.into()),
-        ]),
+        limits: BTreeMap::new(),
     };
+    info.limits.extend([
+        ("maxBufferSize", limits.max_buffer_size),
+        ("maxStorageBufferBindingSize", limits.max_storage_buffer_binding_size),
+        ("maxComputeWorkgroupStorageSize", limits.max_compute_workgroup_storage_size.into()),
+        ("maxComputeInvocationsPerWorkgroup", limits.max_compute_invocations_per_workgroup.into()),
+        ("maxComputeWorkgroupsPerDimension", limits.max_compute_workgroups_per_dimension.into()),
+        ("maxTextureDimension2D", limits.max_texture_dimension_2d.into()),
+    ]);
     Ok((instance, adapter, info))
 }
 

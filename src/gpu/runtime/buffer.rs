@@ -1,7 +1,6 @@
 //! Buffers that are freed when dropped and counted while they live.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -33,7 +32,7 @@ impl Drop for Buffer {
 pub const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
 
 /// The buffers that are kept from one job to the next.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scratch {
     Input,
     Output,
@@ -57,7 +56,7 @@ pub struct Buffers {
     /// The most that their sum has been.
     peak: Cell<u64>,
     room: Room,
-    scratch: RefCell<HashMap<Scratch, Rc<Buffer>>>,
+    scratch: RefCell<Vec<(Scratch, Rc<Buffer>)>>,
     /// Whether a scratch buffer was made since this was last taken. That is when memory runs out.
     pub has_grown: Cell<bool>,
 }
@@ -141,11 +140,14 @@ impl Buffers {
             Scratch::Params => Usage::UNIFORM | Usage::COPY_DST,
             _ => STORAGE,
         };
-        let create = || {
-            self.has_grown.set(true);
-            self.working(&format!("{which:?}"), bytes, usage)
-        };
-        self.scratch.borrow_mut().entry(which).or_insert_with(create).clone()
+        let mut kept = self.scratch.borrow_mut();
+        if let Some((_, buffer)) = kept.iter().find(|(kept, _)| *kept == which) {
+            return buffer.clone();
+        }
+        self.has_grown.set(true);
+        let buffer = self.working(&format!("{which:?}"), bytes, usage);
+        kept.push((which, buffer.clone()));
+        buffer
     }
 
     /// Like [`Buffers::scratch`], for contents that must last: a buffer still in use is left to its user.
@@ -161,17 +163,15 @@ impl Buffers {
     pub fn trim(&self) -> bool {
         let is_tight = self.tile_bytes()[0] < ORDINARY_BYTES / 2;
         let is_kept = |buffer: &Buffer| !is_tight && buffer.size() <= ORDINARY_BYTES as u64;
-        self.scratch.borrow_mut().retain(|_, buffer| is_kept(buffer));
+        self.scratch.borrow_mut().retain(|(_, buffer)| is_kept(buffer));
         is_tight
     }
 
     pub fn release(&self, which: Scratch) {
-        self.scratch.borrow_mut().remove(&which);
+        self.release_if(which, |_| true);
     }
 
-    fn release_if(&self, which: Scratch, is_unfit: impl FnOnce(&Rc<Buffer>) -> bool) {
-        if self.scratch.borrow().get(&which).is_some_and(is_unfit) {
-            self.release(which);
-        }
+    fn release_if(&self, which: Scratch, is_unfit: impl Fn(&Rc<Buffer>) -> bool) {
+        self.scratch.borrow_mut().retain(|(kept, buffer)| !(*kept == which && is_unfit(buffer)));
     }
 }

@@ -22,7 +22,12 @@ impl Mapping {
     }
 
     pub async fn read(mut self, device: &wgpu::Device, take: impl FnOnce(Piece)) -> Result<()> {
-        if !has_polled(device).await || (&mut self.answer).await != Ok(true) {
+        // A native poll waits for all that is in flight, so it is left out if an earlier one has done.
+        let is_mapped = match self.answer.try_recv() {
+            Ok(Some(is_mapped)) => is_mapped,
+            _ => has_polled(device).await && (&mut self.answer).await == Ok(true),
+        };
+        if !is_mapped {
             return Err(Error::Gpu("the device was lost.".into()));
         }
         let view = self.buffer.get_mapped_range(..self.bytes);

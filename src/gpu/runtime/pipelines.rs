@@ -1,7 +1,6 @@
 //! Compiled shaders. All share one layout, and each is compiled once for a device.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 
 use futures_util::FutureExt;
 use futures_util::future::{LocalBoxFuture, Shared};
@@ -20,7 +19,7 @@ pub struct Pipelines {
     device: wgpu::Device,
     pub bindings: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
-    started: RefCell<HashMap<Shader, Compilation>>,
+    started: RefCell<Vec<(Shader, Compilation)>>,
 }
 
 impl Pipelines {
@@ -50,12 +49,12 @@ impl Pipelines {
     }
 
     pub fn has_started(&self, shader: Shader) -> bool {
-        self.started.borrow().contains_key(&shader)
+        self.find(shader).is_some()
     }
 
     /// Whether the compile is over, be it by a refusal.
     pub fn has_ended(&self, shader: Shader) -> bool {
-        self.started.borrow().get(&shader).is_some_and(|compilation| compilation.peek().is_some())
+        self.find(shader).is_some_and(|compilation| compilation.peek().is_some())
     }
 
     /// Starts to compile a shader, unless that was done before. It goes on if nobody waits for it.
@@ -66,9 +65,14 @@ impl Pipelines {
             compilation.clone().now_or_never();
             #[cfg(target_arch = "wasm32")]
             wasm_bindgen_futures::spawn_local(compilation.clone().map(drop));
+            self.started.borrow_mut().push((shader, compilation.clone()));
             compilation
         };
-        self.started.borrow_mut().entry(shader).or_insert_with(start).clone()
+        self.find(shader).unwrap_or_else(start)
+    }
+
+    fn find(&self, shader: Shader) -> Option<Compilation> {
+        self.started.borrow().iter().find(|(started, _)| *started == shader).map(|it| it.1.clone())
     }
 
     pub(super) fn get(&self, shader: Shader) -> wgpu::ComputePipeline {

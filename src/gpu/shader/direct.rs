@@ -4,7 +4,6 @@
 //! unroll that far, and the block of sums then leaves the registers. The weights are a uniform, so
 //! one shader serves every filter of the same radius and form.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::wgsl::{self, shader_file};
@@ -102,16 +101,14 @@ impl Writer {
             }
             let terms = self.terms();
             // The outputs that this row is a mirror image for share one product.
-            let mut takers: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+            let mut takers = vec![Vec::new(); self.sides[0] * self.sides[1]];
             for (out_z, out_y) in outputs() {
                 if let Some((z, y)) = self.place(z, out_z, rz).zip(self.place(y, out_y, ry)) {
-                    takers
-                        .entry((z * self.sides[1] + y) * terms.len())
-                        .or_default()
-                        .push(format!("sum{out_z}_{out_y}"));
+                    takers[z * self.sides[1] + y].push(format!("sum{out_z}_{out_y}"));
                 }
             }
-            for (first, sums) in takers {
+            for (line, sums) in takers.iter().enumerate().filter(|(_, sums)| !sums.is_empty()) {
+                let first = line * terms.len();
                 let mut product = products(&terms, &first.to_string());
                 if sums.len() > 1 && terms.len() > 2 {
                     line!(self, "let product{first} = {product};");

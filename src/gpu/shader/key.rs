@@ -8,7 +8,7 @@ use crate::plan::{Algorithm, Form, Pass, Plan, Unrolling};
 /// Rows that a thread of `shaders/renormalize.wgsl` sees to.
 pub const RENORMALIZE_ROWS: usize = 8;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shader {
     /// For this radius.
     Direct(Dims, Unrolling),

@@ -10,13 +10,13 @@ const THREADS: usize = 128;
 
 /// The columns that a workgroup computes. Its other threads only read, for their neighbours.
 pub fn packed_columns([_, _, rx]: Dims) -> usize {
-    (crate::knob("threads", THREADS) - 2 * rx) / crate::knob("align", 1) * crate::knob("align", 1)
+    THREADS - 2 * rx
 }
 
 pub fn source(radius @ [_, ry, rx]: Dims, form: Form) -> String {
     let (factors, stored_lines) = if form == Form::Separable { (ry + 1, 1) } else { (0, ry + 1) };
     let constants = [
-        ("THREADS", crate::knob("threads", THREADS)),
+        ("THREADS", THREADS),
         ("OUTPUTS", packed_columns(radius)),
         ("HEIGHT", 2 * ry + 1),
         ("TERMS", rx + 1),

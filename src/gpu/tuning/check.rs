@@ -78,7 +78,7 @@ fn trials(pass: &Pass) -> [Specimen; 2] {
         // Two workgroups side by side, then three strips, of which one is clear of every side.
         (Algorithm::Packed(form), _) => {
             let [_, ry, rx] = pass.radius;
-            ([[1, ry + 2, 132], [1, 21 * ry + 25, 2 * rx + 2]], form)
+            ([[1, ry + 2, 132], [1, 22 * ry + 68, 2 * rx + 2]], form)
         }
         // A full row of a pair of tiles, then a full column of one.
         (_, Some([rows, columns])) => {

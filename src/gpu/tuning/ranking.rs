@@ -4,7 +4,8 @@ use std::cell::RefCell;
 
 use serde_json::{Map, Value};
 
-/// Of the text. A change to a shader or to its cost needs a new one, which starts the timing afresh.
+/// Of the text. A new one starts the timing afresh, so a change to a shader or to its cost needs one
+/// if that moves its figure by more than [`MODEL_SLACK`].
 #[cfg(any(bindings, test))]
 const VERSION: u64 = 1;
 /// The model stands unless it is off by more than this factor. A brief timing can be off by less.
