@@ -24,7 +24,7 @@ export const FULL = {
   sweepRadii: [1, 2, 4, 5, 6, 8, 9, 12, 16, 32, 64, 128, 256, 512],
   /** Steps, shapes and sample types are swept at each of these radii. */
   sweepAtRadii: [5, 64],
-  sweepSteps: [1, 4, 32, 33, 64, 128, 129],
+  sweepSteps: [1, 4, 32, 33, 48, 49, 128, 129],
   sweepHeights: [32, 256, 2047, 2048, 16384, 131072],
   sweepDepths: [4, 16, 64, 256, 1024],
   /** The picture that `page` loads, blurs and saves. */
@@ -66,7 +66,7 @@ export const SMALL = {
   sweepSide: 128,
   sweepRadii: [1, 2, 16],
   sweepAtRadii: [2],
-  sweepSteps: [1, 32, 33],
+  sweepSteps: [1, 48, 49],
   sweepHeights: [16, 128],
   sweepDepths: [4, 16],
   largeMegapixels: 0.24,

@@ -34,7 +34,8 @@ pub async fn run(
     let mut sums: Vec<Stack> = bytemuck::zeroed_vec((width * channels).div_ceil(CHUNK));
     let (down, mut output) = (&vertical.down.groups, Vec::new());
     let mut along_rows = AlongRows::new(horizontal, channels);
-    let row_cost = cost / down.iter().map(|group| group.weights.len()).sum::<usize>() as f64;
+    let all = down.iter().chain(vertical.up.iter().flat_map(|up| &up.groups));
+    let row_cost = cost / all.map(|group| group.weights.len()).sum::<usize>() as f64;
     let mut sample = async |group: &Group, output: &mut Vec<Stack>| {
         let taps = Taps::of_levels(group, channels);
         let rows: Vec<&[u8]> = group.inputs().map(|row| &bytes[row * pitch..]).collect();
@@ -68,6 +69,7 @@ pub async fn run(
         let rows: Vec<_> = pairs.map(|pair| &held[pair / 2 - oldest][pair % 2][..]).collect();
         Taps::of_pairs(group, channels).sum_pairs(&rows, &mut output);
         take(&output);
+        meter.spend(row_cost * group.weights.len() as f64).await?;
     }
     Ok(())
 }

@@ -154,7 +154,12 @@ impl Job {
             Paint::Convolve(op) => {
                 let plan = plans.next().expect("each convolution has a plan");
                 // A plane to read and one to write, and for an FFT a complex tile and the spectrum.
-                let mut blocks = vec![plane(op.input); 2];
+                // Pixels are at most copied, to paint fills on.
+                let mut blocks = match plan.takes_pixels() {
+                    true if self.tile.fills.is_empty() => Vec::new(),
+                    true => vec![(op.input.cells() * input.cell_bytes()) as f64],
+                    false => vec![plane(op.input); 2],
+                };
                 for pass in &plan.passes {
                     if let Algorithm::Fft([rows, columns]) = pass.algorithm {
                         blocks.extend([2.0 * float * (rows.size * columns.size) as f64; 2]);
@@ -167,7 +172,10 @@ impl Job {
         let mut blocks = of_mixes.max_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or_default();
         if input.as_image().is_some() {
             // The paint, the canvas if anything is masked, and the packed output.
-            let layers = if self.tile.mixes[0].mask.is_some() { 2 } else { 1 };
+            let layers = match self.tile.mixes[0].mask {
+                Some(_) => 2,
+                None => usize::from(self.context.tone.grey || !self.plans[0].takes_pixels()),
+            };
             blocks.extend(vec![plane(self.tile.output); layers * input.channels()]);
             blocks.push((self.tile.output.cells() * input.cell_bytes()) as f64);
         }

@@ -191,7 +191,12 @@ impl Gpu {
             let shape = [only.plane_count(), source.height, source.width];
             let (stencil, window) = (&only.stencil, Block::whole(shape));
             let problem = Problem { stencil, shape, window, access: Access::Packed };
-            let policy = Policy { avoids_fft: only.precision.double_fft, interactive, insists };
+            let policy = Policy {
+                avoids_fft: only.precision.double_fft,
+                avoids_planes: false,
+                interactive,
+                insists,
+            };
             if self.programs.tuner.takes_pixels(&self.device, problem, policy, progress).await? {
                 budget.floats = [usize::MAX; 2];
             }

@@ -7,7 +7,7 @@ use super::programs::Programs;
 use super::runtime::{Recording, Scratch};
 use super::tuning::Policy;
 use crate::base::error::Result;
-use crate::base::grid::{Block, Dims};
+use crate::base::grid::{self, Block, Dims};
 use crate::plan::executor::Run;
 use crate::plan::graph::{Convolve, Mix, Paint, TileOps};
 use crate::plan::{Access, Problem};
@@ -92,6 +92,8 @@ impl ImageJob<'_> {
         let problem = Problem { stencil, shape: stacked(op.input.size), window, access };
         let policy = Policy {
             avoids_fft: precision.double_fft,
+            avoids_planes: access == Access::Packed
+                && 4.0 * grid::wide_volume(problem.shape) > device.largest_binding() as f64,
             interactive: self.interactive,
             insists: self.insists && !is_region,
         };

@@ -33,7 +33,7 @@ test("a first call at any radius waits for no unrolled shader @hardware-only", a
   const { outcomes, launched } = await page.evaluate(async () => {
     const { createComputePipelineAsync } = GPUDevice.prototype;
     GPUDevice.prototype.createComputePipelineAsync = function (descriptor) {
-      const isUnrolled = /^(Direct|Fft)/.test(descriptor.compute.module.label);
+      const isUnrolled = /^(Direct|Fft|Packed)/.test(descriptor.compute.module.label);
       return isUnrolled ? new Promise(() => {}) : createComputePipelineAsync.call(this, descriptor);
     };
     const engine = await Engine.create();
@@ -44,7 +44,7 @@ test("a first call at any radius waits for no unrolled shader @hardware-only", a
     return { outcomes, launched: seen.launched.sort() };
   });
   expect(outcomes).toEqual(Array(4).fill(RIGHT));
-  expect(launched).toEqual(["General", "LoopedFft", "Mix", "Unpack"]);
+  expect(launched).toEqual(["Factored", "General", "LoopedFft", "Mix", "Unpack"]);
 });
 
 for (const [verb, old, fresh] of [
@@ -83,6 +83,25 @@ test("a faulty standby shader is stood in for @hardware-only", async ({ page }) 
   );
   expect(outcome).toEqual({ ...RIGHT, warnings: [expect.stringContaining("“general”")] });
 });
+
+for (const [shader, old, fresh, options] of [
+  ["Factored", "other < params.slices", "other < 1u", { sigma: 4 }],
+  ["Packed", "sums[0] = products[RY];", "sums[0] = vec3f();", { radius: 1 }],
+]) {
+  test(`planes stand in for a faulty ${shader} @hardware-only`, async ({ page }) => {
+    await page.evaluate(miscompiling, [`^${shader}`, old, fresh]);
+    const { outcome, launched } = await page.evaluate(async (options) => {
+      const engine = await Engine.create();
+      // A measurement waits for the best shaders.
+      await (await engine.open(photo(200, 150))).measure(options);
+      const tried = seen.launched.splice(0);
+      const outcome = await checkImage(engine, photo(200, 150), options);
+      return { outcome, launched: [tried.join(), seen.launched.join()] };
+    }, options);
+    expect(outcome).toMatchObject({ backend: "gpu", isRight: true });
+    expect(launched.map((labels) => labels.includes(shader))).toEqual([true, false]);
+  });
+}
 
 const BOX = { shape: "rectangle", x: 5, y: 5, width: 30, height: 20 };
 for (const [shader, old, fresh, options] of [

@@ -53,7 +53,7 @@ test("RGBA pixels come back whole, in 8 bits and 16 @gpu-only", async ({ page })
   const outcomes = await page.evaluate(async () => {
     const engine = await Engine.create({ backend: "gpu" });
     const outcomes = [];
-    // Several pieces of 2 MiB each, from a view that starts inside its buffer.
+    // Several pieces of 1 MiB each, from a view that starts inside its buffer.
     const [width, height] = [1101, 1003];
     for (const Samples of [Uint8Array, Uint16Array]) {
       const top = 256 ** Samples.BYTES_PER_ELEMENT - 1;
@@ -69,6 +69,21 @@ test("RGBA pixels come back whole, in 8 bits and 16 @gpu-only", async ({ page })
     return outcomes;
   });
   expect(outcomes).toEqual(Array(2).fill(["gpu", true, true]));
+});
+
+test("results of several pieces go into out, padded or not @gpu-only", async ({ page }) => {
+  const outcomes = await page.evaluate(async () => {
+    const [engine, outcomes] = [await Engine.create({ backend: "gpu" }), []];
+    for (const width of [600, 601]) {
+      const [data, all] = [noise(500 * width), new Float32Array(500 * width + 2)];
+      await engine.filterArray(data, [500, width], { radius: 0, out: all.subarray(1, -1) });
+      outcomes.push(all.every((value, i) => value === (data[i - 1] ?? 0)));
+    }
+    const [original, out] = [photo(601, 500), new ImageData(601, 500)];
+    const { image, backend } = await engine.filterImageData(original, { radius: 0, out });
+    return [...outcomes, image === out, out.data.every((x, i) => x === original.data[i]), backend];
+  });
+  expect(outcomes).toEqual([true, true, true, true, "gpu"]);
 });
 
 test("a save reports a read-back only if it made one @gpu-only", async ({ page }) => {

@@ -31,6 +31,8 @@ const HOPELESS: (f64, f64) = (1e10, 30.0);
 #[derive(Clone, Copy)]
 pub struct Policy {
     pub avoids_fft: bool,
+    /// For a picture that was left uncut, and whose planes would not fit a buffer.
+    pub avoids_planes: bool,
     pub interactive: bool,
     /// Waits for the best plan however long that takes to compile, but not on a software adapter.
     pub insists: bool,
@@ -242,7 +244,9 @@ impl Tuner {
     }
 
     fn is_allowed(&self, pass: &Pass, policy: Policy) -> bool {
-        self.forced.get().allows(pass) && !(policy.avoids_fft && pass.algorithm.cuts().is_some())
+        self.forced.get().allows(pass)
+            && !(policy.avoids_fft && pass.algorithm.cuts().is_some())
+            && (!policy.avoids_planes || pass.algorithm.takes_pixels())
     }
 
     /// The cheapest plan that fits the device, and has only sound shaders that are `wanted`.
