@@ -1,7 +1,9 @@
 //! The passes that take opaque 8-bit pixels whole, against unrounded float64 answers.
 
 use gpublur::testing::{self, Forced, Method};
-use gpublur::{Backend, Content, Control, Edge, Effect, Engine, Light, Options, Stencil};
+use gpublur::{
+    AdapterId, Backend, Content, Control, Edge, Effect, Engine, Light, Options, Stencil,
+};
 
 use crate::support::*;
 
@@ -38,12 +40,15 @@ async fn is_within(engine: &mut Engine, picture: &Content, stencil: Stencil, mos
 
 /// A new device tries its shaders on planes, which these methods cannot do, so that comes first.
 async fn engine_for(backend: Backend, method: Method) -> Engine {
-    let mut engine = engine(backend, plain()).await;
-    let effects = [Effect::Blur(None), Effect::Fill([0; 3])];
+    warmed(engine(backend, plain()).await, method).await
+}
+
+async fn warmed(mut engine: Engine, method: Method) -> Engine {
+    let effects = [Effect::Blur(Stencil::mean(1).ok()), Effect::Fill([0; 3])];
     filter(
         &mut engine,
-        &opaque(2, 2, 1),
-        with(effects.map(|it| rectangle([0.0, 0.0, 1.0, 1.0], it))),
+        &opaque(40, 40, 1),
+        with(effects.map(|it| rectangle([0.0, 0.0, 40.0, 40.0], it))),
     )
     .await;
     testing::force(&mut engine, only(method));
@@ -115,8 +120,15 @@ async fn packed_pixels_are_only_rounded() {
 }
 
 #[async_test]
-async fn an_fft_of_packed_pixels_is_only_rounded() {
-    let engine = &mut engine_for(Backend::Gpu, Method::PackedFft).await;
+async fn tiles_and_ffts_of_packed_pixels_are_only_rounded() {
+    // With two devices, each has a tile whose outputs start away from its corner.
+    let adapters = [AdapterId::HighPerformance; 2];
+    let two = testing::engine(Some(Backend::Gpu), &adapters, plain()).await.unwrap();
+    let engine = &mut warmed(two, Method::Packed).await;
+    for [width, height] in [[90, 20], [20, 90]] {
+        let stencil = Stencil::manhattan(1).unwrap();
+        assert_eq!(is_within(engine, &opaque(width, height, 3), stencil, 0.501).await, "packed");
+    }
     let forced = Forced { fft_size: Some([32, 32]), ..only(Method::PackedFft) };
     testing::force(engine, forced);
     for (number, edge) in EDGES.into_iter().enumerate() {
