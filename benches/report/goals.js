@@ -166,7 +166,9 @@ function* pictureGoals(rows) {
     const { xs, gain } = figuresOf(series, series[0].test);
     for (const x of xs) {
       const what = `${series[0].input}, σ ${x}`;
-      yield [`${what}, resident wall speed over canvas's`, gain(/^canvas/, x, "resident"), "≥", 1];
+      const resident = gain(BROWSER_BLURS, x, "resident");
+      yield [`${what}, resident wall speed over the best`, resident, "≥", 1];
+      yield [`${what}, wall speed over the best`, gain(BROWSER_BLURS, x, "endToEnd"), "≥", 1];
       yield [
         `${what}, ImageData wall speed over canvas's`,
         gain(/^canvas/, x, "endToEnd"),
