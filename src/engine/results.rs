@@ -23,7 +23,7 @@ pub struct Results {
     /// A content like the original, whose memory the next result may take.
     pub room: Option<Content>,
     /// Where the next result may go instead of here.
-    pub outlet: Option<Rc<Outlet>>,
+    pub outlet: Option<Box<Outlet>>,
 }
 
 /// An image and its result on a device.

@@ -18,6 +18,7 @@ use crate::data::content::Content;
 use crate::plan::executor::{Run, Task};
 use crate::plan::graph::TileOps;
 
+/// Tiles that are replayed together keep their tables alive together.
 const MOST_TILES_TOGETHER: usize = 4;
 
 /// The times of the task, if it has any work, and what ran. `resident` is the image, if that is

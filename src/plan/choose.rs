@@ -1,5 +1,5 @@
 //! Lists every way that a processor offers, prices each, and takes the cheapest. It knows nothing
-//! of a filter but its radius, and whether it is symmetric and separable.
+//! of a filter but its radius, and whether it is symmetric, separable and fit for a low rate.
 
 use super::direct::{Form, unrollings};
 use super::extent::{pitch, radius_on};
@@ -38,8 +38,8 @@ pub fn choose(
     processor: Processor,
     slowdown: &dyn Fn(&Pass) -> Option<f64>,
 ) -> Option<Plan> {
-    let is_image = problem.access != Access::Planes;
-    let unpacking = if is_image { cost::of_planes(problem.shape, processor) } else { 0.0 };
+    let has_pixels = problem.access != Access::Planes;
+    let unpacking = if has_pixels { cost::of_planes(problem.shape, processor) } else { 0.0 };
     let plan = |groups: Vec<[bool; 3]>, with_ffts: bool| {
         let pass = |(number, &axes): (usize, &[bool; 3])| {
             let is_last = number + 1 == groups.len() && problem.stencil.steps == 1;

@@ -20,8 +20,9 @@ const LARGEST_UNROLLED_RADIUS: usize = 8;
 const LARGEST_STRIP_RADIUS: usize = 12;
 /// The most taps that one GPU thread may loop over: no smaller share of the work can be submitted.
 const MOST_LOOPED_TAPS: f64 = 1e6;
-/// The host's work for each weight of a factored pass.
-const FACTOR_WEIGHT: f64 = 12.0;
+/// The work of making one weight of a factored pass. A CPU's cost is for one of three planes, so this
+/// is a third of it.
+const FACTOR_WEIGHT: f64 = 4.0;
 /// The most of those weights. Only a very thin picture has more.
 const MOST_FACTOR_WEIGHTS: f64 = 4e6;
 
@@ -29,7 +30,7 @@ const MOST_FACTOR_WEIGHTS: f64 = 4e6;
 pub fn of(pass: &Pass, form: Form, processor: Processor) -> Option<f64> {
     let stored = Weights::count_for(pass.radius, form != Form::Any);
     let fits = match pass.algorithm {
-        Algorithm::Factored(spacings) => factor_weights(pass, spacings) <= MOST_FACTOR_WEIGHTS,
+        Algorithm::Factored(spacings) => pass.factor_weights(spacings) <= MOST_FACTOR_WEIGHTS,
         _ => stored <= limits::WEIGHTS as f64,
     };
     if !fits {
@@ -55,13 +56,9 @@ pub fn of_any_fft(window: Dims, processor: Processor) -> f64 {
     4.0 * (grid::wide_volume(window) + if processor == Processor::Gpu { DISPATCH } else { 0.0 })
 }
 
-fn factor_weights(pass: &Pass, spacings: [Option<f64>; 2]) -> f64 {
-    pass.factor_taps(spacings).iter().flatten().sum()
-}
-
 /// The multiply-adds of a factored pass in one channel.
 fn factor_products(pass: &Pass, spacings: [Option<f64>; 2]) -> f64 {
-    let ([down, up], across) = (pass.factor_taps(spacings)[0], pass.factor_taps(spacings)[1]);
+    let [[down, up], across] = pass.factor_taps(spacings);
     let [width, window_width, rows] =
         [pass.shape[2], pass.window.size[2], pass.samples(spacings)[0]].map(|it| it as f64);
     down * width + (across[0] + across[1]) * rows + up * window_width
@@ -149,7 +146,7 @@ fn on_cpu(pass: &Pass) -> Option<f64> {
         Algorithm::Factored(spacings) => Some(
             0.5 * grid::wide_volume(pass.window.size)
                 + factor_products(pass, spacings) / 7.0
-                + FACTOR_WEIGHT * factor_weights(pass, spacings) / 3.0,
+                + FACTOR_WEIGHT * pass.factor_weights(spacings),
         ),
         Algorithm::General
         | Algorithm::Column

@@ -109,8 +109,9 @@ impl Edit {
         let context = Context { shape, tone: options.tone(), is_opaque, clears_invisible };
         let convolve = async |stencil: Stencil3, is_grey: bool| {
             let planes = image.map(|image| Planes::new(image, &stencil, is_grey, is_opaque));
-            let is_plain = is_opaque && options.light == Light::Stored;
-            let precision = Precision::of(content, &stencil, planes, is_plain, progress).await?;
+            let is_opaque_and_stored = is_opaque && options.light == Light::Stored;
+            let precision =
+                Precision::of(content, &stencil, planes, is_opaque_and_stored, progress).await?;
             Result::Ok(Effect::Convolve(Arc::new(Convolution { stencil, planes, precision })))
         };
         let Some(image) = options.image_with_regions(content)? else {

@@ -142,7 +142,12 @@ impl Pass {
         })
     }
 
-    /// For each of those axes, the weights in the matrix that goes down and in the one that goes up.
+    /// The weights in all matrices of a factored pass.
+    pub fn factor_weights(&self, spacings: [Option<f64>; 2]) -> f64 {
+        self.factor_taps(spacings).iter().flatten().sum()
+    }
+
+    /// Along the height and the width, the weights in the matrix that goes down and in the one that goes up.
     pub fn factor_taps(&self, spacings: [Option<f64>; 2]) -> [[f64; 2]; 2] {
         std::array::from_fn(|axis| {
             let exact = [(2 * self.radius[axis + 1] + GROUP) as f64, 0.0];
@@ -171,7 +176,7 @@ impl Plan {
     /// The bytes of each large block that working out the weights and divisors takes.
     pub fn weight_blocks(&self, stencil: &Stencil3) -> [f64; 3] {
         let count = |pass: &Pass| match pass.algorithm {
-            Algorithm::Factored(spacings) => pass.factor_taps(spacings).iter().flatten().sum(),
+            Algorithm::Factored(spacings) => pass.factor_weights(spacings),
             _ => Weights::count_for(pass.radius, stencil.is_symmetric()),
         };
         [8.0 * self.passes.iter().map(count).sum::<f64>(); 3]

@@ -204,7 +204,7 @@ impl Core {
         let (control, options) = (&control(watch), options.to_options()?);
         let picture = &mut self.pictures.get(id)?.picture;
         let Picture { original, kept, .. } = picture;
-        kept.results.outlet = Some(Rc::new(outlet_to(&out)));
+        kept.results.outlet = Some(Box::new(outlet_to(&out)));
         let mut report = kept.filter(&mut self.engine.devices, original, options, control).await?;
         // An array that is not on the host has gone through the outlet.
         if original.as_image().is_some() || kept.on_host().is_some() {

@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use super::filters;
 use super::fold::cell_at;
 use crate::spec::edge::Edge;
 use crate::spec::stencil::{Filter, Stencil3};
@@ -80,10 +81,7 @@ impl Factors {
         let share = &|cell: Option<usize>| f64::from(cell.is_some() || edge != Edge::Renormalize);
         let Some(spacing) = spacing else {
             let radius = stencil.radius[axis] as isize;
-            let weight = |offset: isize| match stencil.filter {
-                Filter::Gaussian(sigma) if offset != 0 => bell(offset as f64 / sigma[axis]),
-                _ => 1.0,
-            };
+            let weight = |offset| filters::factor(stencil, axis, offset);
             let weights: Vec<f64> = (-radius..=radius).map(weight).collect();
             let row = &|output, row: &mut Vec<f64>| {
                 row.clone_from(&weights);
@@ -102,10 +100,6 @@ impl Factors {
         let share = &|sample: Option<usize>| sample.map_or(0.0, |sample| down.kept[sample]);
         Self { up: Some(Matrix::new(window.len(), row, sample, share)), down }
     }
-}
-
-fn bell(sigmas: f64) -> f64 {
-    (-0.5 * sigmas * sigmas).exp()
 }
 
 /// Fills `row` with the Gaussian of half the variance of `sigma`, and returns its first position.

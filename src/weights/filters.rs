@@ -24,14 +24,7 @@ pub async fn sum_classes(
                 (0..=farthest).map(|d| if d == 0 { 5.0 } else { 1.0 / d as f64 }).collect();
             sum_by_distance(&weights, classes, meter).await
         }
-        Filter::Gaussian(sigma) => {
-            let factor = |axis: usize, d| match d {
-                0 => 1.0,
-                _ => (-0.5 * (d as f64 / sigma[axis]).powi(2)).exp(),
-            };
-            sum_product(classes, &factor, meter).await
-        }
-        Filter::Box => sum_product(classes, &|_, _| 1.0, meter).await,
+        Filter::Gaussian(_) | Filter::Box => sum_product(stencil, classes, meter).await,
         Filter::Disc => {
             let weight = |dy, dx| f64::from(dx * dx * ry * ry <= rx * rx * (ry * ry - dy * dy));
             sum_plane(classes, weight, meter).await
@@ -40,6 +33,17 @@ pub async fn sum_classes(
             let weight = |dy, dx| kernel.0[(ry + dy) as usize][(rx + dx) as usize];
             sum_plane(classes, weight, meter).await
         }
+    }
+}
+
+/// One axis's factor in the weights of a separable filter, before division.
+pub fn factor(stencil: &Stencil3, axis: usize, offset: isize) -> f64 {
+    match &stencil.filter {
+        // A σ of 0 would make the centre NaN.
+        Filter::Gaussian(_) if offset == 0 => 1.0,
+        Filter::Gaussian(sigma) => (-0.5 * (offset as f64 / sigma[axis]).powi(2)).exp(),
+        Filter::Box => 1.0,
+        Filter::Manhattan | Filter::Disc | Filter::Custom(_) => unreachable!("it is not separable"),
     }
 }
 
@@ -84,12 +88,12 @@ async fn sum_by_distance(
 
 /// For weights that are a product of one factor per axis.
 async fn sum_product(
+    stencil: &Stencil3,
     classes: &[Classes; 3],
-    factor: &dyn Fn(usize, isize) -> f64,
     meter: &Meter<'_>,
 ) -> Result<Vec<f64>> {
     let [slices, rows, columns] = [0, 1, 2].map(|axis| {
-        let sum = |class: &Vec<isize>| class.iter().map(|&d| factor(axis, d)).sum();
+        let sum = |class: &Vec<isize>| class.iter().map(|&d| factor(stencil, axis, d)).sum();
         classes[axis].iter().map(sum).collect::<Vec<f64>>()
     });
     let mut sums = with_room_for(classes);

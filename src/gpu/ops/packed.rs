@@ -20,7 +20,8 @@ pub struct Packed {
 /// Each strip repeats the rows around it, so a larger radius wants taller ones. With those rows it
 /// is a whole number of batches.
 fn strip_rows([_, ry, _]: Dims) -> usize {
-    (28 + 10 * ry + 2 * ry).next_multiple_of(BATCH) - 2 * ry
+    let (wanted, repeated) = (28 + 10 * ry, 2 * ry);
+    (wanted + repeated).next_multiple_of(BATCH) - repeated
 }
 
 impl Packed {

@@ -62,6 +62,7 @@ pub async fn request(id: AdapterId) -> Result<(wgpu::Instance, wgpu::Adapter, Ad
         features: features.map(|(name, _)| name.to_ascii_lowercase().replace('_', "-")).collect(),
         limits: BTreeMap::new(),
     };
+    // `BTreeMap::from` would bring a sort of its own into the download.
     info.limits.extend([
         ("maxBufferSize", limits.max_buffer_size),
         ("maxStorageBufferBindingSize", limits.max_storage_buffer_binding_size),

@@ -12,8 +12,8 @@ use super::mapping::{Mapping, Piece, until_cancelled};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 
-/// The bytes in a piece: a whole number of any pixel or float. With pieces twice as large, Chromium
-/// stops reusing its staging memory, and a 1080p frame takes 7 ms longer.
+/// The bytes in a piece: a whole number of any pixel or float. With pieces twice as large, a 1080p
+/// frame's way there and back takes 7 ms longer in Chromium.
 pub const PIECE_BYTES: usize = 1 << 20;
 /// Pieces that are on their way back at once.
 const PIECES_IN_FLIGHT: usize = 16;
