@@ -1,15 +1,17 @@
-//! Defines `cfg(bindings)`, which holds where the JavaScript bindings are built, and copies the
-//! shaders without their comments and wide indents, which would otherwise be a part of every download.
+//! Defines `cfg(bindings)` for the npm package's main wasm and `cfg(heavy)` for its second one, and
+//! copies the shaders without their comments and wide indents, which would otherwise be a part of
+//! every download.
 
 use std::path::Path;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=shaders");
-    println!("cargo::rustc-check-cfg=cfg(bindings)");
+    println!("cargo::rustc-check-cfg=cfg(bindings, heavy)");
     let is_wasm = env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "wasm32");
     if is_wasm && env::var("CARGO_FEATURE_WEB").is_ok() {
-        println!("cargo::rustc-cfg=bindings");
+        let is_heavy = env::var("CARGO_FEATURE_WEB_HEAVY").is_ok();
+        println!("cargo::rustc-cfg={}", if is_heavy { "heavy" } else { "bindings" });
     }
     copy_code(Path::new("shaders"), Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")))
 }

@@ -3,13 +3,17 @@
 
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const STAGING = process.env.TRUNK_STAGING_DIR;
 if (!STAGING) throw new Error("Trunk runs this script. Use scripts/build or scripts/serve.");
+
+/** The heavy codecs. The service worker stores each only once a file has needed it. */
+const ON_DEMAND = ["heavy_bg.wasm", "webp_enc_simd.js", "webp_enc_simd.wasm"];
+const LICENCES = "THIRD-PARTY-LICENSES.txt";
 
 const html = readFileSync(join(STAGING, "index.html"), "utf8");
 const manifest = readFileSync(join(ROOT, "www/manifest.webmanifest"), "utf8");
@@ -54,6 +58,7 @@ const scripts = await Promise.all([
 /** @type {Map<string, Buffer | string>} */
 const app = new Map(scripts.flat().map(({ fileName, code }) => [fileName, code]));
 app.set("worker/core_bg.wasm", readFileSync(join(ROOT, "pkg/core_bg.wasm")));
+for (const name of ON_DEMAND) app.set(`worker/${name}`, readFileSync(join(ROOT, "pkg", name)));
 for (const kind of ["css", "icons"]) {
   for (const name of readdirSync(join(ROOT, "www/app", kind)).sort()) {
     app.set(`${kind}/${name}`, readFileSync(join(ROOT, "www/app", kind, name)));
@@ -68,7 +73,8 @@ const folder = `app-${version}`;
 const policy = html.match(/default-src[^"]+/)?.[0];
 if (!policy) throw new Error("index.html has no Content-Security-Policy.");
 const page = isServed ? replace(html, "script-src", (name) => `${name} 'unsafe-inline'`) : html;
-const files = ["./", "manifest.webmanifest", ...[...app.keys()].map((path) => `${folder}/${path}`)];
+const needed = [...app.keys()].filter((path) => !ON_DEMAND.includes(basename(path)));
+const files = ["./", "manifest.webmanifest", ...needed.map((path) => `${folder}/${path}`)];
 const offline = JSON.stringify({ version, files: isServed ? [] : files, policy });
 
 /** @type {[string, Buffer | string][]} */
@@ -76,6 +82,7 @@ const site = [
   ["index.html", replace(page, /(?<=["=])app\//g, () => `${folder}/`)],
   ["manifest.webmanifest", replace(manifest, /(?<=")app\//g, () => `${folder}/`)],
   ["service-worker.js", replace(serviceWorker, /(?<=const BUILD = ).*(?=;)/, () => offline)],
+  [LICENCES, readFileSync(join(ROOT, "pkg", LICENCES))],
 ];
 for (const [path, content] of app) site.push([`${folder}/${path}`, content]);
 for (const [path, content] of site) {

@@ -24,6 +24,8 @@
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
+// The second wasm uses only the decoders.
+#![cfg_attr(heavy, allow(dead_code))]
 
 // A module uses only those in the groups above its own; docs/architecture.md has the map.
 mod base;
@@ -45,18 +47,21 @@ mod gpu;
 
 mod engine;
 
+#[cfg(any(bindings, heavy))]
+mod codec;
 #[cfg(feature = "testing")]
 #[doc(hidden)]
 pub mod testing;
 #[cfg(bindings)]
 mod web;
 
+pub use base::control::Control;
 pub use base::error::{Error, Result};
 pub use base::timings::{Clock, Timings};
 pub use data::array::{Array, Values};
 pub use data::content::Content;
 pub use data::image::{Image, Samples};
-pub use engine::{Backend, Control, Engine, Filtered, Measurement, Picture, Report};
+pub use engine::{Backend, Engine, Filtered, Measurement, Picture, Report};
 pub use gpu::{AdapterId, AdapterInfo, adapters};
 pub use spec::edge::Edge;
 pub use spec::options::{Light, Options, Overlap};

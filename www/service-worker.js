@@ -76,9 +76,22 @@ async function page(request) {
  * @param {Request} request
  */
 async function asset(request) {
-  const response = (await caches.match(request, { ignoreVary: true })) ?? (await fetch(request));
+  const response = (await caches.match(request, { ignoreVary: true })) ?? (await keep(request));
   if (request.destination !== "worker" || !response.ok) return response;
   const headers = new Headers(response.headers);
   headers.set("Content-Security-Policy", BUILD.policy);
   return new Response(response.body, { headers });
+}
+
+/** Fetches a file that was not stored ahead, such as a heavy codec, and stores it. @param {Request} request */
+async function keep(request) {
+  const response = await fetch(request);
+  // Storage may be full or forbidden, and the file is of use all the same.
+  if (response.ok && BUILD.files.length) {
+    await caches
+      .open(CACHE)
+      .then((cache) => cache.put(request, response.clone()))
+      .catch(console.warn);
+  }
+  return response;
 }

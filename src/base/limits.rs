@@ -6,12 +6,18 @@ pub const PIXELS: u64 = 250_000_000;
 pub const DATA_BYTES: u64 = 1 << 30;
 /// Bytes in a file.
 pub const FILE_BYTES: u64 = 1 << 30;
+/// Pixels along a side of the picture in a file. Codecs work on whole rows.
+pub const FILE_SIDE: u64 = 16_000_000;
+/// Strips or tiles in a TIFF file.
+pub const TIFF_STRIPS: usize = 4_000_000;
 /// The radius along any axis.
 pub const RADIUS: usize = 8192;
 /// Repeats of a stencil.
 pub const STEPS: usize = 100_000;
 /// Rows, and columns, of a custom kernel.
 pub const KERNEL_SIDE: usize = 1025;
+/// Bytes of a custom kernel's text: room for the largest kernel at full precision.
+pub const KERNEL_TEXT: usize = 32_000_000;
 /// Weights that a stencil may hold once it is cut to the array; a mirrored pair counts once.
 pub const WEIGHTS: u64 = 70_000_000;
 /// Regions in one call.

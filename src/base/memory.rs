@@ -1,9 +1,8 @@
 //! Asking for memory before it is taken.
 //!
 //! Wasm has 4 GiB, and running out of it is a trap that ends the engine and every picture in it.
-//! So whatever allocates in proportion to its input asks here first, for a library's blocks too.
-
-use std::io;
+//! So whatever the engine allocates in proportion to its input asks here first. Codecs do not: they
+//! run in a wasm instance of their own (see `codec.rs`).
 
 use crate::base::error::{Error, Result};
 
@@ -54,19 +53,4 @@ pub fn collect<T>(count: usize, items: impl Iterator<Item = T>) -> Result<Vec<T>
     let mut all = Vec::with_capacity(count);
     all.extend(items);
     Ok(all)
-}
-
-/// Collects a file whose size is not known ahead. Where a plain vector would trap, a write fails.
-pub struct Sink(pub Vec<u8>);
-
-impl io::Write for Sink {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.try_reserve(bytes.len())?;
-        self.0.extend_from_slice(bytes);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

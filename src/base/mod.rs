@@ -1,6 +1,7 @@
 //! What every other module builds on.
 
 pub mod box_index;
+pub mod control;
 pub mod error;
 pub mod grid;
 pub mod limits;

@@ -3,6 +3,7 @@
 use crate::base::error::{Error, Result, require};
 use crate::base::grid::{self, Block, Dims};
 use crate::base::{limits, memory};
+use crate::data::origin::Origin;
 
 /// An image's samples: rows from the top, channels interleaved, alpha not premultiplied.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -27,7 +28,10 @@ impl From<Vec<u16>> for Samples {
 }
 
 /// An upright image of grey, grey and alpha, RGB or RGBA pixels.
-#[derive(Debug, Clone, PartialEq, Eq)]
+///
+/// One from a file also holds that file's colour profile and resolution, and hands them on to its
+/// filtered copies. Two images are equal if their pixels and profiles are.
+#[derive(Debug, Clone)]
 pub struct Image {
     pub(crate) width: usize,
     pub(crate) height: usize,
@@ -36,7 +40,17 @@ pub struct Image {
     pub(crate) samples: Samples,
     /// An ICC profile of the image's own colour model.
     pub(crate) profile: Option<Vec<u8>>,
+    pub(crate) origin: Origin,
 }
+
+impl PartialEq for Image {
+    fn eq(&self, other: &Self) -> bool {
+        (self.width, self.height, self.channels, &self.samples, &self.profile)
+            == (other.width, other.height, other.channels, &other.samples, &other.profile)
+    }
+}
+
+impl Eq for Image {}
 
 impl Image {
     /// Makes an image of 1 (grey), 2 (grey, alpha), 3 (RGB) or 4 (RGBA) channels.
@@ -58,7 +72,7 @@ impl Image {
             count == needed,
             "A {width}×{height} image of {channels} channels has {needed} samples, not {count}."
         );
-        Ok(Self { width, height, channels, samples, profile: None })
+        Ok(Self { width, height, channels, samples, profile: None, origin: Origin::default() })
     }
 
     /// Refuses a size that is empty or past the limits.
@@ -76,9 +90,10 @@ impl Image {
         Ok(())
     }
 
-    /// An image with this one's channels and profile, in another size.
+    /// An image with this one's channels, profile and origin, in another size.
     pub(crate) fn like(&self, [_, height, width]: Dims, samples: impl Into<Samples>) -> Self {
-        Self { width, height, samples: samples.into(), profile: self.profile.clone(), ..*self }
+        let (profile, origin) = (self.profile.clone(), self.origin.clone());
+        Self { width, height, samples: samples.into(), profile, origin, ..*self }
     }
 
     /// Zeros of this image's depth, channels and profile, in another size.

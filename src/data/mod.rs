@@ -3,4 +3,5 @@
 pub mod array;
 pub mod content;
 pub mod image;
+pub mod origin;
 pub mod transparency;

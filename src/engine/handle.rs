@@ -4,10 +4,10 @@ use futures_util::FutureExt;
 use futures_util::future::join_all;
 use web_time::Instant;
 
-use super::control::Control;
 use super::devices::Devices;
 use super::kept::Kept;
 use super::report::{Backend, Filtered, Report};
+use crate::base::control::Control;
 use crate::base::error::{Result, require};
 use crate::base::timings::since;
 use crate::cpu::Cpu;
@@ -89,6 +89,7 @@ impl Engine {
         let mut room = std::mem::replace(output, content.blank(content.dims())?);
         if let (Content::Image(room), Content::Image(image)) = (&mut room, content) {
             room.profile.clone_from(&image.profile);
+            room.origin.clone_from(&image.origin);
         }
         let filtered = self.filter_in(Some(room), content, options, control).await?;
         *output = filtered.content;

@@ -5,11 +5,11 @@
 
 use std::rc::Rc;
 
-use super::control::Control;
 use super::devices::Devices;
 use super::report::Report;
 use super::results::Results;
 use super::route;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::data::content::Content;
 use crate::data::image::Image;

@@ -1,6 +1,5 @@
 //! The engine: it owns the devices, sends each edit to a backend, and recovers when a GPU fails.
 
-mod control;
 mod devices;
 mod handle;
 mod kept;
@@ -11,7 +10,6 @@ mod report;
 mod results;
 mod route;
 
-pub use control::Control;
 #[cfg(any(bindings, feature = "testing"))]
 pub(crate) use devices::Devices;
 pub use handle::Engine;

@@ -2,12 +2,12 @@
 
 use std::cell::OnceCell;
 
-use super::control::Control;
 use super::handle::Engine;
 use super::kept::Kept;
 use super::measure::{self, Measurement};
 use super::report::{Backend, Report};
 use super::results::Resident;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::base::progress::Progress;

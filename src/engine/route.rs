@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use web_time::Instant;
 
-use super::control::Control;
 use super::devices::Devices;
 use super::non_finite::NonFinite;
 use super::report::{Backend, Report};
 use super::results::Results;
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::timings::since;
 use crate::data::content::{Content, SampleType};

@@ -3,6 +3,9 @@
 use std::fmt::Display;
 use std::io;
 
+use image::ImageError;
+use image::error::UnsupportedErrorKind;
+
 use crate::base::error::Error;
 use crate::data::image::Image;
 
@@ -14,8 +17,8 @@ pub(super) enum Fault {
     Damaged(String),
     /// Holds the name of a feature, to follow "This file has".
     Unsupported(String),
-    /// The size is empty, past a limit, or too much for the memory that is left.
-    Size(Error),
+    /// An error whose message needs no format's name, such as a size past a limit.
+    Other(Error),
 }
 
 impl Fault {
@@ -23,8 +26,21 @@ impl Fault {
         Self::Damaged(cause.to_string())
     }
 
+    /// For whatever a library rejects. Its own message is written for programmers.
+    pub fn undecodable() -> Self {
+        Self::damaged("its data fails a checksum or breaks the format's rules")
+    }
+
     pub fn unsupported(feature: impl Display) -> Self {
         Self::Unsupported(feature.to_string())
+    }
+
+    /// In a file that is known to end early, what looks like damage is most likely that end.
+    pub fn unless_cut(self, is_cut: bool) -> Self {
+        match self {
+            Self::Damaged(_) if is_cut => Self::CutShort,
+            fault => fault,
+        }
     }
 
     pub fn in_file(self, format: &str) -> Error {
@@ -32,21 +48,18 @@ impl Fault {
             Self::CutShort => {
                 format!("The {format} file is cut short. Download or copy it again.")
             }
-            Self::Damaged(cause) => {
-                let cause = cause.trim_matches([' ', '\n', '.', '"']);
-                format!("The {format} file is damaged: {cause}.")
-            }
+            Self::Damaged(cause) => format!("The {format} file is damaged: {cause}."),
             Self::Unsupported(feature) => {
                 format!("This {format} file has {feature}, which cannot be read.")
             }
-            Self::Size(error) => return error,
+            Self::Other(error) => return error,
         })
     }
 }
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        Self::Size(error)
+        Self::Other(error)
     }
 }
 
@@ -54,7 +67,21 @@ impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Self::CutShort,
-            _ => Self::damaged(error),
+            _ => Self::undecodable(),
+        }
+    }
+}
+
+impl From<ImageError> for Fault {
+    fn from(error: ImageError) -> Self {
+        match error {
+            ImageError::IoError(error) => error.into(),
+            ImageError::Unsupported(error) => Self::unsupported(match error.kind() {
+                UnsupportedErrorKind::GenericFeature(name) => format!("a rare feature ({name})"),
+                _ => "a rare kind of pixel".into(),
+            }),
+            ImageError::Limits(_) => Self::unsupported("a row or a chunk of more than 256 MiB"),
+            _ => Self::undecodable(),
         }
     }
 }

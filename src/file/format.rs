@@ -11,7 +11,7 @@ pub enum Format {
     Png,
     /// JPEG: lossy, 8 bits a sample, no transparency.
     Jpeg,
-    /// Lossless WebP: 8 bits a sample.
+    /// WebP, lossless by default: 8 bits a sample.
     Webp,
     /// TIFF, compressed with Deflate.
     Tiff,

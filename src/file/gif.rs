@@ -1,77 +1,81 @@
-//! Reads the first frame of a GIF.
+//! Reads the first frame of a GIF. The `image` crate decodes it, but tells of neither comments nor
+//! later frames without decoding them, so the blocks are walked here too.
 
-use gif::{DecodeOptions, DecodingError};
+use std::borrow::Cow;
+
+use image::codecs::gif::GifDecoder;
 
 use super::fault::{Fault, field, span};
 use super::notes::{self, Notes};
 use super::samples;
-use crate::base::memory;
+use super::watch::Watch;
 use crate::data::image::Image;
+use crate::data::origin::Coding;
 
-impl From<DecodingError> for Fault {
-    fn from(error: DecodingError) -> Self {
-        match error {
-            DecodingError::UnexpectedEof => Self::CutShort,
-            DecodingError::Io(error) => error.into(),
-            error => Self::damaged(error),
-        }
-    }
+/// What the blocks say of the frames.
+#[derive(Default)]
+struct Frames {
+    /// How many are whole.
+    count: usize,
+    /// The first one's left, top, width and height.
+    place: [u16; 4],
+    /// Whether the first one has a transparent index.
+    is_transparent: bool,
 }
 
-pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
-    let mut decoder = DecodeOptions::new().read_info(bytes)?;
-    let frame = decoder.next_frame_info()?.ok_or_else(|| Fault::damaged("it has no frame"))?;
-    let transparent = frame.transparent;
-    let [left, top, frame_width, frame_height] =
-        [frame.left, frame.top, frame.width, frame.height].map(usize::from);
-    samples::check_size(frame_width as u64, frame_height as u64, 4, false)?;
+pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fault> {
+    let mut frames = Frames::default();
+    // Once the first frame is whole, damage after it only ends the search.
+    let is_cut = walk_blocks(bytes, notes, &mut frames).is_err() && frames.count == 0;
+    let [left, top, frame_width, frame_height] = frames.place;
+
     // As in browsers, the canvas grows to hold the frame, and is clear where the frame is not.
-    let width = usize::from(decoder.width()).max(left + frame_width);
-    let height = usize::from(decoder.height()).max(top + frame_height);
-    let opaque = transparent.is_none() && (frame_width, frame_height) == (width, height);
-    let channels = if opaque { 3 } else { 4 };
-    samples::check_size(width as u64, height as u64, channels, false)?;
+    let canvas: [u16; 2] = sides(field::<4>(bytes, 6)?);
+    let width = canvas[0].max(left.saturating_add(frame_width));
+    let height = canvas[1].max(top.saturating_add(frame_height));
+    let mut file = Cow::Borrowed(bytes);
+    if [width, height] != canvas {
+        file.to_mut()[6..10].copy_from_slice([width, height].map(u16::to_le_bytes).as_flattened());
+    }
+    let decoded = GifDecoder::new(watch.reader(&file)).map_err(Fault::from);
+    let mut image = decoded.and_then(samples::decode).map_err(|fault| fault.unless_cut(is_cut))?;
 
-    let mut palette = [[0, 0, 0, 255]; 256];
-    for (entry, colour) in palette.iter_mut().zip(decoder.palette()?.chunks_exact(3)) {
-        entry[..3].copy_from_slice(colour);
+    if !frames.is_transparent && [frame_width, frame_height] == [width, height] {
+        samples::drop_alpha(&mut image);
     }
-    if let Some(index) = transparent {
-        palette[usize::from(index)][3] = 0;
-    }
-    let mut indices = memory::zeroed(frame_width * frame_height)?;
-    decoder.read_into_buffer(&mut indices)?;
-
-    let mut image = samples::blank(width as u64, height as u64, channels, false)?;
-    let rows = image.bytes_mut().chunks_exact_mut(width * channels).skip(top);
-    for (row, indices) in rows.zip(indices.chunks_exact(frame_width)) {
-        for (pixel, &index) in row.chunks_exact_mut(channels).skip(left).zip(indices) {
-            pixel.copy_from_slice(&palette[usize::from(index)][..channels]);
-        }
-    }
-    image.profile = decoder.icc_profile().map(Vec::from);
-    let mut frames = 0;
-    // The first frame is whole, so damage after it only ends the search.
-    let _ = walk_blocks(bytes, notes, &mut frames);
-    if frames > 1 {
+    if frames.count > 1 {
         notes.animation();
     }
+    notes.origin.coding = Coding::Indexed;
     Ok(image)
 }
 
-/// Counts the frames without decoding them, and notes the comments, which the decoder skips.
-fn walk_blocks(bytes: &[u8], notes: &mut Notes, frames: &mut usize) -> Result<(), Fault> {
+fn sides<const BYTES: usize, const N: usize>(bytes: [u8; BYTES]) -> [u16; N] {
+    std::array::from_fn(|index| u16::from_le_bytes([bytes[2 * index], bytes[2 * index + 1]]))
+}
+
+fn walk_blocks(bytes: &[u8], notes: &mut Notes, frames: &mut Frames) -> Result<(), Fault> {
     let palette_bytes = |[flags]: [u8; 1]| if flags < 0x80 { 0 } else { 6 << (flags & 7) };
     let mut at = 13 + palette_bytes(field(bytes, 10)?);
     loop {
         let [introducer, label] = field(bytes, at)?;
         match (introducer, label) {
             (b',', _) => {
-                *frames += 1;
+                if frames.count == 0 {
+                    frames.place = sides(field::<8>(bytes, at + 1)?);
+                }
                 at += 9 + palette_bytes(field(bytes, at + 9)?);
             }
-            (b'!', 0xfe) => notes.remove(notes::COMMENTS),
-            (b'!', 0xff) if span(bytes, at as u64 + 3, 3)? == b"XMP" => notes.remove(notes::XMP),
+            (b'!', 0xf9) if frames.count == 0 => {
+                frames.is_transparent = field::<1>(bytes, at + 3)?[0] & 1 == 1;
+            }
+            (b'!', 0x01 | 0xfe) => notes.remove(notes::COMMENTS),
+            (b'!', 0xff) => match span(bytes, at as u64 + 3, 3)? {
+                b"XMP" => notes.remove(notes::XMP),
+                // The profile, and an animation's count of loops.
+                b"ICC" | b"NET" | b"ANI" => {}
+                _ => notes.remove(notes::OTHER),
+            },
             (b'!', _) => {}
             _ => return Ok(()),
         }
@@ -80,5 +84,6 @@ fn walk_blocks(bytes: &[u8], notes: &mut Notes, frames: &mut usize) -> Result<()
             at += 1 + usize::from(length);
         }
         at += 1;
+        frames.count += usize::from(introducer == b',');
     }
 }

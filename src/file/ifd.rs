@@ -1,4 +1,5 @@
-//! Reads image file directories: the tables of tags in TIFF files and EXIF blocks.
+//! Reads image file directories: the tables of tags in TIFF files and EXIF blocks. The `tiff` crate
+//! shows a directory only if it can decode its picture, and an EXIF block has none.
 
 use super::fault::{Fault, span};
 
@@ -19,8 +20,11 @@ pub(super) mod tag {
     pub const SAMPLES_PER_PIXEL: u16 = 277;
     pub const ROWS_PER_STRIP: u16 = 278;
     pub const STRIP_LENGTHS: u16 = 279;
+    pub const X_RESOLUTION: u16 = 282;
+    pub const Y_RESOLUTION: u16 = 283;
     pub const PLANAR: u16 = 284;
     pub const GROUP_3_OPTIONS: u16 = 292;
+    pub const RESOLUTION_UNIT: u16 = 296;
     pub const DATE: u16 = 306;
     pub const ARTIST: u16 = 315;
     pub const PREDICTOR: u16 = 317;
@@ -33,7 +37,9 @@ pub(super) mod tag {
     pub const EXTRA_SAMPLES: u16 = 338;
     pub const SAMPLE_FORMAT: u16 = 339;
     pub const JPEG_TABLES: u16 = 347;
+    pub const LUMA_WEIGHTS: u16 = 529;
     pub const CHROMA_SUBSAMPLING: u16 = 530;
+    pub const REFERENCE_BLACK_WHITE: u16 = 532;
     pub const XMP: u16 = 700;
     pub const IPTC: u16 = 33723;
     pub const PHOTOSHOP: u16 = 34377;
@@ -41,6 +47,12 @@ pub(super) mod tag {
     pub const PROFILE: u16 = 34675;
     pub const GPS: u16 = 34853;
     pub const DNG_VERSION: u16 = 50706;
+    /// The pixel scale, tie points, transformation, keys, and the keys' numbers and text.
+    pub const GEOTIFF: [u16; 6] = [33550, 33922, 34264, 34735, 34736, 34737];
+    /// The document's and the page's name, the software and the host computer.
+    pub const NAMES: [u16; 4] = [269, 285, 305, 316];
+    /// From here on, tags belong to other standards or to single programs.
+    pub const FIRST_PRIVATE: u16 = 32768;
     /// In the GPS directory.
     pub const GPS_LATITUDE: u16 = 2;
 }
@@ -106,6 +118,23 @@ impl<'a> Directory<'a> {
         let (bytes, size) = self.value(tag).unwrap_or((&[], 1));
         let directory = *self;
         bytes.chunks_exact(size).map(move |bytes| directory.integer(bytes))
+    }
+
+    /// A tag's fractions, or its integers.
+    pub fn reals(&self, tag: u16) -> impl Iterator<Item = f64> + use<'a> {
+        const RATIONAL: u64 = 5;
+        let is_fraction = self.entry(tag).is_some_and(|it| self.integer(&it[2..4]) == RATIONAL);
+        let ((bytes, size), directory) = (self.value(tag).unwrap_or((&[], 1)), *self);
+        let real = move |bytes: &[u8]| directory.integer(bytes) as f64;
+        bytes.chunks_exact(size).map(move |bytes| match is_fraction {
+            true => real(&bytes[..4]) / real(&bytes[4..]),
+            false => real(bytes),
+        })
+    }
+
+    /// The numbers of all its tags.
+    pub fn tags(&self) -> impl Iterator<Item = u16> {
+        self.entries.chunks_exact(self.entry_bytes()).map(|entry| self.integer(&entry[..2]) as u16)
     }
 
     fn entry_bytes(&self) -> usize {

@@ -1,38 +1,47 @@
 //! Decodes and encodes files: pictures and NumPy arrays.
 //!
-//! Only pixels and the colour profile cross from a decoded file to an encoded one, so no metadata
-//! can reach an output. Each format has a module that reads it and, if it is a [`Format`], writes it.
+//! Only pixels, their colour space and their resolution cross from a decoded file to an encoded one,
+//! so nothing private can reach an output. Each format has a module that reads it and, if it is a
+//! [`Format`], writes it. The `image` crate does the work wherever it can; a module that goes another
+//! way says why.
 
 mod bmp;
 mod fault;
 mod format;
+mod geometry;
 mod gif;
+mod heavy;
+mod heif;
 mod ifd;
 mod jpeg;
 mod notes;
 mod npy;
-mod orientation;
+mod numbers;
 mod png;
 mod pnm;
 mod profile;
 mod samples;
+mod saving;
 mod sniff;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 mod tiff;
+mod watch;
 mod webp;
 
+use crate::base::control::Control;
 use crate::base::error::{Error, require};
-use crate::base::{limits, memory};
+use crate::base::limits;
+use crate::data::array::Array;
 use crate::data::content::Content;
 use crate::data::image::Image;
 use fault::Fault;
 pub use format::Format;
 use notes::Notes;
 pub(crate) use profile::{ToSrgb, to_srgb};
+pub use saving::Saving;
 use sniff::Kind;
-
-const DEFAULT_QUALITY: u8 = 90;
+use watch::Watch;
 
 /// What [`decode`] found in a file.
 #[derive(Debug, Clone, PartialEq)]
@@ -40,7 +49,7 @@ const DEFAULT_QUALITY: u8 = 90;
 pub struct Decoded {
     /// The upright image, or the array.
     pub content: Content,
-    /// The file's format if that can be written, else PNG.
+    /// The file's format if that can be written, else JPEG for an opaque HEIC, else PNG.
     pub format: Format,
     /// The kinds of metadata that were found and dropped, such as `GPS location`.
     pub removed: Vec<&'static str>,
@@ -62,15 +71,23 @@ pub struct Encoded {
     pub warnings: Vec<String>,
 }
 
-/// Decodes a PNG, JPEG, WebP, GIF, BMP, TIFF, PNM or `.npy` file, recognised by its content.
+/// Decodes a PNG, JPEG, HEIC, WebP, GIF, BMP, TIFF, PNM or `.npy` file, recognised by its content.
 ///
 /// A file that is cut short, damaged or past the limits gives an error, never part of a picture.
 pub fn decode(bytes: &[u8]) -> Result<Decoded, Error> {
+    decode_with(bytes, &Control::default())
+}
+
+/// Like [`decode`], watched by `control`. A HEIC reports only its start and its end.
+pub fn decode_with(bytes: &[u8], control: &Control) -> Result<Decoded, Error> {
     check_length(bytes.len() as u64)?;
     let kind = sniff::kind(bytes)?;
     let mut notes = Notes::default();
-    let content = read(kind, bytes, &mut notes).map_err(|fault| fault.in_file(kind.name()))?;
-    Ok(Decoded { content, format: kind.output(), removed: notes.removed, warnings: notes.warnings })
+    let content = watch::run(control, |watch| {
+        read(kind, bytes, &mut notes, watch).map_err(|fault| fault.in_file(kind.name()))
+    })?;
+    let format = kind.output(&content);
+    Ok(Decoded { content, format, removed: notes.removed, warnings: notes.warnings })
 }
 
 pub(crate) fn check_length(bytes: u64) -> Result<(), Error> {
@@ -84,42 +101,53 @@ pub(crate) fn check_length(bytes: u64) -> Result<(), Error> {
     Ok(())
 }
 
-fn read(kind: Kind, bytes: &[u8], notes: &mut Notes) -> Result<Content, Fault> {
+fn read(kind: Kind, bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Content, Fault> {
     let mut image = match kind {
+        Kind::Avif => heif::check_whole(bytes).and(Err(Error::ForeignFormat("AVIF").into())),
+        Kind::Heic => heif::check_whole(bytes).and_then(|()| heavy::read_heic(bytes, notes)),
+        Kind::Jpeg => jpeg::read(bytes, notes, watch),
+        // This keeps the other decoders out of the second wasm.
+        _ if cfg!(heavy) => unreachable!("the main wasm reads this format"),
         Kind::Npy => return npy::read(bytes).map(Content::Array),
-        Kind::Png => png::read(bytes, notes),
-        Kind::Jpeg => jpeg::read(bytes, notes),
-        Kind::Webp => webp::read(bytes, notes),
-        Kind::Gif => gif::read(bytes, notes),
-        Kind::Bmp => bmp::read(bytes),
-        Kind::Tiff => tiff::read(bytes, notes),
+        Kind::Png => png::read(bytes, notes, watch),
+        Kind::Webp => webp::read(bytes, notes, watch),
+        Kind::Gif => gif::read(bytes, notes, watch),
+        Kind::Bmp => bmp::read(bytes, notes, watch),
         Kind::Pnm => pnm::read(bytes, notes),
+        Kind::Tiff => match tiff::read(bytes, notes, watch)? {
+            Content::Image(image) => Ok(image),
+            array => return Ok(array),
+        },
     }?;
+    image.origin = std::mem::take(&mut notes.origin);
     profile::vet(&mut image, &mut notes.warnings);
-    Ok(Content::Image(orientation::upright(image, notes.orientation)?))
+    Ok(Content::Image(geometry::upright(image, notes.orientation)))
 }
 
-/// Encodes an image in any format, or an array as `.npy`.
+/// Encodes an image in any format, an array as `.npy`, or an array of two axes as TIFF.
 ///
-/// Depth, channels and colour profile are kept where the format can hold them, and a warning names
-/// each that it cannot. `quality` is for JPEG: 1 to 100, and 90 by default.
+/// Depth, channels, colour space and resolution are kept where the format can hold them, and a
+/// warning names each that it cannot. `quality` is for JPEG: 1 to 100, and 90 by default.
 pub fn encode(content: &Content, format: Format, quality: Option<u8>) -> Result<Encoded, Error> {
-    let quality = quality.unwrap_or(DEFAULT_QUALITY);
+    let saving = quality.into_iter().fold(Saving::new(format), Saving::with_quality);
+    encode_with(content, &saving, &Control::default())
+}
+
+/// Like [`encode`], with all choices, and watched by `control`. Scaling and WebP report only their
+/// start and their end.
+pub fn encode_with(
+    content: &Content,
+    saving: &Saving,
+    control: &Control,
+) -> Result<Encoded, Error> {
+    let Saving { format, quality, max_side, .. } = *saving;
     require!((1..=100).contains(&quality), "The quality must be from 1 to 100, not {quality}.");
+    require!(max_side != Some(0), "The longest side must be at least 1 pixel.");
     let mut warnings = Vec::new();
-    let mut bytes = match (content, format) {
-        (Content::Image(image), _) => write(image, format, quality, &mut warnings)?,
-        (Content::Array(array), Format::Npy) => {
-            memory::check_for::<u8>(content.bytes().len())?;
-            npy::write_array(array)
-        }
-        (Content::Array(_), _) => {
-            let name = format!("{format:?}").to_ascii_lowercase();
-            return Err(Error::Invalid(format!(
-                "An array can be saved as npy, but not as {name}."
-            )));
-        }
-    };
+    let mut bytes = watch::run(control, |watch| match content {
+        Content::Image(image) => write_image(image, saving, &mut warnings, watch),
+        Content::Array(array) => write_array(array, saving, watch),
+    })?;
     bytes.shrink_to_fit();
     let (media_type, extension) = match (format, content) {
         (Format::Png, _) => ("image/png", "png"),
@@ -132,20 +160,38 @@ pub fn encode(content: &Content, format: Format, quality: Option<u8>) -> Result<
     Ok(Encoded { bytes, media_type, extension, warnings })
 }
 
-fn write(
+fn write_image(
     image: &Image,
-    format: Format,
-    quality: u8,
+    saving: &Saving,
     warnings: &mut Vec<String>,
+    watch: &Watch,
 ) -> Result<Vec<u8>, Error> {
-    // A file takes about as much as its samples, at the most.
-    samples::check_room(1.01 * image.bytes().len() as f64, image.height)?;
-    match format {
-        Format::Png => png::write(image, warnings),
-        Format::Jpeg => jpeg::write(image, quality, warnings),
-        Format::Webp => webp::write(image, warnings),
-        Format::Tiff => tiff::write(image, warnings),
+    let webp_quality = saving.webp_quality(&image.origin.coding);
+    if saving.format == Format::Webp && webp_quality.is_some() {
+        heavy::check_lossy_webp()?;
+    }
+    let smaller = saving.max_side.and_then(|side| geometry::scaled_down(image, side));
+    let image = smaller.as_ref().unwrap_or(image);
+    match saving.format {
+        Format::Png => png::write(image, warnings, watch),
+        Format::Jpeg => jpeg::write(image, saving, warnings, watch),
+        Format::Webp => webp::write(image, webp_quality, warnings),
+        Format::Tiff => tiff::write_image(image, warnings, watch),
         Format::Pnm => Ok(pnm::write(image, warnings)),
         Format::Npy => Ok(npy::write_image(image, warnings)),
+    }
+}
+
+fn write_array(array: &Array, saving: &Saving, watch: &Watch) -> Result<Vec<u8>, Error> {
+    require!(saving.max_side.is_none(), "Only a picture can be scaled down, not an array.");
+    match (saving.format, &array.shape[..]) {
+        (Format::Npy, _) => Ok(npy::write_array(array)),
+        (Format::Tiff, &[height, width]) => {
+            tiff::write_array([width, height], &array.values, watch)
+        }
+        (format, _) => {
+            let name = format!("{format:?}").to_ascii_lowercase();
+            Err(Error::Invalid(format!("An array can be saved as npy, but not as {name}.")))
+        }
     }
 }

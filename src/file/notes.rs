@@ -1,6 +1,7 @@
 //! What a reader learns of a file beside its pixels.
 
 use super::ifd::{Directory, tag};
+use crate::data::origin::{Origin, Resolution};
 
 pub(super) const EXIF: &str = "EXIF data";
 pub(super) const GPS: &str = "GPS location";
@@ -11,6 +12,9 @@ pub(super) const COMMENTS: &str = "comments";
 pub(super) const CREDENTIALS: &str = "content credentials";
 /// Such as a depth map, an HDR gain map or a motion photo's video.
 pub(super) const ATTACHMENTS: &str = "attached pictures or video";
+pub(super) const MAP_POSITION: &str = "geographic position (GeoTIFF)";
+/// Whatever else a file holds, such as the time of its last change or a program's own data.
+pub(super) const OTHER: &str = "other metadata";
 
 #[derive(Debug, Default)]
 pub(super) struct Notes {
@@ -18,6 +22,7 @@ pub(super) struct Notes {
     pub warnings: Vec<String>,
     /// The EXIF orientation, from 1 to 8, if the file has one.
     pub orientation: Option<u64>,
+    pub origin: Origin,
 }
 
 impl Notes {
@@ -41,11 +46,16 @@ impl Notes {
     /// Takes in the first directory of a TIFF file or an EXIF block.
     pub fn tags(&mut self, directory: &Directory) {
         self.orientation = self.orientation.or(directory.number(tag::ORIENTATION));
+        // A size in the picture's own header comes before this one, but a mere shape does not.
+        if !self.origin.resolution.is_some_and(|own| own.is_per_inch) {
+            self.origin.resolution = resolution(directory).or(self.origin.resolution);
+        }
         for (tags, kind) in [
             (&[tag::EXIF, tag::MAKE, tag::MODEL, tag::DATE, tag::ARTIST][..], EXIF),
             (&[tag::IPTC, tag::PHOTOSHOP], IPTC),
             (&[tag::DESCRIPTION], COMMENTS),
             (&[tag::SUBDIRECTORIES], THUMBNAIL),
+            (&tag::GEOTIFF, MAP_POSITION),
         ] {
             if tags.iter().any(|&tag| directory.has(tag)) {
                 self.remove(kind);
@@ -69,18 +79,48 @@ impl Notes {
         }
     }
 
+    /// Takes in the bytes that follow the picture's end. A little padding is usual.
+    pub fn trailer(&mut self, bytes: &[u8]) {
+        match bytes.iter().filter(|&&byte| byte != 0 && byte != 0xff).take(1025).count() {
+            0..=16 => {}
+            17..=1024 => self.remove(OTHER),
+            _ => self.remove(ATTACHMENTS),
+        }
+    }
+
+    /// Adds a warning once, however often the file gives cause.
+    pub fn warn(&mut self, warning: &str) {
+        if !self.warnings.iter().any(|earlier| earlier == warning) {
+            self.warnings.push(warning.into());
+        }
+    }
+
     pub fn animation(&mut self) {
-        self.warnings.push("The file is an animation; only its first frame is used.".into());
+        self.warn("The file is an animation; only its first frame is used.");
+    }
+
+    pub fn several_pictures(&mut self) {
+        self.remove(ATTACHMENTS);
+        self.warn("The file holds several pictures; only the first is used.");
     }
 
     pub fn pages(&mut self) {
-        self.warnings.push("The file has several pages; only the first is used.".into());
+        self.warn("The file has several pages; only the first is used.");
     }
 
     pub fn cmyk(&mut self) {
-        self.warnings.push(
-            "The CMYK colours were converted to RGB without a print profile, so they may look brighter."
-                .into(),
+        self.warn(
+            "The CMYK colours were converted to RGB without a print profile, so they may look brighter.",
         );
     }
+}
+
+fn resolution(directory: &Directory) -> Option<Resolution> {
+    let inches = match directory.number(tag::RESOLUTION_UNIT) {
+        None | Some(2) => Some(1.0),
+        Some(3) => Some(Resolution::INCHES_PER_METRE / 100.0),
+        _ => None,
+    };
+    let density = |tag| directory.reals(tag).next();
+    Resolution::new([density(tag::X_RESOLUTION)?, density(tag::Y_RESOLUTION)?], inches)
 }

@@ -6,8 +6,8 @@
 use serde_json::Value;
 
 use super::fault::{Fault, field, span};
+use super::numbers::Number;
 use super::{profile, samples};
-use crate::base::memory;
 use crate::data::array::{Array, Values};
 use crate::data::image::Image;
 
@@ -30,31 +30,41 @@ pub(super) fn read(bytes: &[u8]) -> Result<Array, Fault> {
     };
     let header = Header::parse(span(bytes, start, length)?)?;
     let data = &bytes[(start + length) as usize..];
-    let values: Values = match header.code.as_str() {
-        "f4" => header.values(data, f32::from_le_bytes)?.into(),
-        "f8" => header.values(data, f64::from_le_bytes)?.into(),
-        "u1" => header.values(data, |bytes| f32::from(u8::from_le_bytes(bytes)))?.into(),
-        "i1" => header.values(data, |bytes| f32::from(i8::from_le_bytes(bytes)))?.into(),
-        "u2" => header.values(data, |bytes| f32::from(u16::from_le_bytes(bytes)))?.into(),
-        "i2" => header.values(data, |bytes| f32::from(i16::from_le_bytes(bytes)))?.into(),
-        "u4" => header.values(data, |bytes| f64::from(u32::from_le_bytes(bytes)))?.into(),
-        "i4" => header.values(data, |bytes| f64::from(i32::from_le_bytes(bytes)))?.into(),
-        "u8" => header.values(data, |bytes| u64::from_le_bytes(bytes) as f64)?.into(),
-        "i8" => header.values(data, |bytes| i64::from_le_bytes(bytes) as f64)?.into(),
-        code => return Err(Fault::unsupported(format!("the dtype {}", type_name(code)))),
-    };
+    let code = header.code.as_str();
+    let number = code
+        .split_at_checked(1)
+        .and_then(|(kind, size)| Number::new(kind.as_bytes()[0], size.parse().ok()?));
+    let number =
+        number.ok_or_else(|| Fault::unsupported(format!("the dtype {}", type_name(code))))?;
+    let count = Array::check_shape(&header.shape, number.held_bytes())?;
+    let stored = span(data, 0, count as u64 * number.bytes as u64)?;
     let shape: Vec<usize> = header.shape.iter().map(|&side| side as usize).collect();
+    let values = match number.values(stored, header.big_endian)? {
+        Values::F32(all) if header.fortran_order => in_row_major_order(&all, &shape).into(),
+        Values::F64(all) if header.fortran_order => in_row_major_order(&all, &shape).into(),
+        values => values,
+    };
     Ok(Array::new(&shape, values)?)
+}
+
+fn in_row_major_order<T: Copy>(column_major: &[T], shape: &[usize]) -> Vec<T> {
+    let side = |axis: usize| shape.get(axis).copied().unwrap_or(1);
+    let mut values = Vec::with_capacity(column_major.len());
+    for first in 0..side(0) {
+        for second in 0..side(1) {
+            values
+                .extend(column_major[first + second * side(0)..].iter().step_by(side(0) * side(1)));
+        }
+    }
+    values
 }
 
 fn type_name(code: &str) -> String {
     let name = match code.as_bytes() {
-        b"f2" => "float16",
         b"f12" | b"f16" => "long double",
         b"c8" => "complex64",
         b"c16" => "complex128",
         [b'c', ..] => "complex",
-        [b'b' | b'?', ..] => "bool",
         [b'U' | b'S' | b'a', ..] => "string",
         [b'O', ..] => "object",
         [b'M', ..] => "datetime64",
@@ -85,35 +95,6 @@ impl Header {
             fortran_order: header["fortran_order"].as_bool().ok_or_else(unreadable)?,
             shape: sides.iter().map(Value::as_u64).collect::<Option<_>>().ok_or_else(unreadable)?,
         })
-    }
-
-    /// The values in row-major order. `convert` takes one's bytes, low byte first.
-    fn values<T, const N: usize>(
-        &self,
-        data: &[u8],
-        convert: fn([u8; N]) -> T,
-    ) -> Result<Vec<T>, Fault> {
-        let count = Array::check_shape(&self.shape, size_of::<T>() as u64)?;
-        let (stored, _) = span(data, 0, count as u64 * N as u64)?.as_chunks::<N>();
-        memory::check_for::<T>(count)?;
-        let value = |&(mut bytes): &[u8; N]| {
-            if self.big_endian {
-                bytes.reverse();
-            }
-            convert(bytes)
-        };
-        if !self.fortran_order {
-            return Ok(stored.iter().map(value).collect());
-        }
-        let side = |axis: usize| self.shape.get(axis).map_or(1, |&side| side as usize);
-        let mut values = Vec::with_capacity(count);
-        for first in 0..side(0) {
-            for second in 0..side(1) {
-                let line = stored[first + second * side(0)..].iter().step_by(side(0) * side(1));
-                values.extend(line.map(value));
-            }
-        }
-        Ok(values)
     }
 }
 
@@ -150,6 +131,7 @@ pub(super) fn write_array(array: &Array) -> Vec<u8> {
 /// Writes the samples as `[height, width]`, or as `[height, width, channels]` if there are several.
 pub(super) fn write_image(image: &Image, warnings: &mut Vec<String>) -> Vec<u8> {
     profile::warn_of_loss(image, "A .npy file", warnings);
+    samples::warn_of_resolution(image, "A .npy file", warnings);
     let shape = [image.height, image.width, image.channels];
     let axes = if image.channels == 1 { 2 } else { 3 };
     write(if samples::is_deep(image) { "u2" } else { "u1" }, &shape[..axes], image.bytes())

@@ -6,7 +6,6 @@
 use super::fault::{Fault, span};
 use super::notes::{self, Notes};
 use super::{profile, samples};
-use crate::base::memory;
 use crate::data::image::{Image, Samples};
 
 struct Header {
@@ -40,7 +39,6 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
     } else {
         let raster = text.raster(bytes, count << u8::from(deep))?;
         if maxval == 255 {
-            memory::check_for::<u8>(raster.len())?;
             Image::new(width as usize, height as usize, channels, raster.to_vec())?
         } else {
             let mut levels = raster
@@ -198,6 +196,7 @@ pub(super) fn names(image: &Image) -> (&'static str, &'static str) {
 
 pub(super) fn write(image: &Image, warnings: &mut Vec<String>) -> Vec<u8> {
     profile::warn_of_loss(image, "PNM", warnings);
+    samples::warn_of_resolution(image, "PNM", warnings);
     let Image { width, height, channels, .. } = *image;
     let maxval = image.top();
     let header = match channels {

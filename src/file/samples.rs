@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 
+use image::ImageDecoder;
+
+use super::fault::Fault;
 use crate::base::error::Error;
-use crate::base::memory;
+use crate::base::limits;
 use crate::data::image::{Image, Samples};
 
 /// An image of zeros, allocated only if its size is within the limits. `deep` means 16 bits.
@@ -11,9 +14,13 @@ pub(super) fn blank(width: u64, height: u64, channels: usize, deep: bool) -> Res
     check_size(width, height, channels, deep)?;
     let (width, height) = (width as usize, height as usize);
     let count = width * height * channels;
-    check_room((count << u8::from(deep)) as f64, height)?;
-    let samples = if deep { Samples::U16(vec![0; count]) } else { Samples::U8(vec![0; count]) };
-    Ok(Image { width, height, channels, samples, profile: None })
+    let samples = if deep { Samples::U16(zeros(count)?) } else { Samples::U8(zeros(count)?) };
+    Image::new(width, height, channels, samples)
+}
+
+pub(super) fn zeros<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>, Error> {
+    bytemuck::try_zeroed_vec(count)
+        .map_err(|()| Error::OutOfMemory((count * size_of::<T>()) as u64))
 }
 
 pub(super) fn check_size(
@@ -22,13 +29,39 @@ pub(super) fn check_size(
     channels: usize,
     deep: bool,
 ) -> Result<(), Error> {
-    Image::check_size(width, height, (channels as u64) << u8::from(deep))
+    Image::check_size(width, height, (channels as u64) << u8::from(deep))?;
+    if width.max(height) > limits::FILE_SIDE {
+        return Err(Error::TooLarge(format!(
+            "The image is {width}×{height}; the limit for a file is {} million pixels a side.",
+            limits::FILE_SIDE / 1_000_000
+        )));
+    }
+    Ok(())
 }
 
-/// Fails unless there is room for `bytes` of samples in `height` rows, and for the few rows that
-/// any codec works on.
-pub(super) fn check_room(bytes: f64, height: usize) -> Result<(), Error> {
-    memory::check(&[&[bytes][..], &[bytes / height as f64; 4]].concat())
+/// The first frame and the profile, from one of the `image` crate's decoders.
+pub(super) fn decode(mut decoder: impl ImageDecoder) -> Result<Image, Fault> {
+    let ((width, height), colour) = (decoder.dimensions(), decoder.color_type());
+    let channels = colour.channel_count();
+    let deep = colour.bytes_per_pixel() > channels;
+    let mut image = blank(width.into(), height.into(), channels.into(), deep)?;
+    image.profile = decoder.icc_profile()?;
+    decoder.read_image(image.bytes_mut())?;
+    Ok(image)
+}
+
+/// Drops the last channel, in place.
+pub(super) fn drop_alpha(image: &mut Image) {
+    fn compact<T: Copy>(samples: &mut Vec<T>, channels: usize) {
+        let mut lanes = (1..=channels).cycle();
+        samples.retain(|_| lanes.next() != Some(channels));
+        samples.shrink_to_fit();
+    }
+    match &mut image.samples {
+        Samples::U8(samples) => compact(samples, image.channels),
+        Samples::U16(samples) => compact(samples, image.channels),
+    }
+    image.channels -= 1;
 }
 
 pub(super) fn is_deep(image: &Image) -> bool {
@@ -69,6 +102,16 @@ pub(super) fn rows_in_8_bits(image: &Image, rows: std::ops::Range<usize>) -> Cow
 pub(super) fn warn_of_depth(image: &Image, format: &str, warnings: &mut Vec<String>) {
     if is_deep(image) {
         warnings.push(format!("{format} holds 8 bits a sample, so the 16-bit image was rounded."));
+    }
+}
+
+/// Warns if the image has a resolution, which `format` cannot hold. Programs write 72 or 96 pixels
+/// to the inch when they know of none, so those are no loss.
+pub(super) fn warn_of_resolution(image: &Image, format: &str, warnings: &mut Vec<String>) {
+    let is_default =
+        |density: [f64; 2]| matches!(density.map(|it| it.round() as u32), [72, 72] | [96, 96]);
+    if image.origin.resolution.is_some_and(|resolution| !is_default(resolution.density)) {
+        warnings.push(format!("{format} cannot hold the resolution, so it was dropped."));
     }
 }
 

@@ -1,9 +1,12 @@
-//! Recognises a file by its first bytes.
+//! Recognises a file by its first bytes. The `image` crate's guess knows too few kinds to name what
+//! was opened by mistake.
 
 use super::format::Format;
 use crate::base::error::Error;
+use crate::data::content::Content;
+use crate::data::image::Image;
 
-/// A format that can be read.
+/// A format that can be read, in the case of AVIF only by a browser.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     Png,
@@ -14,6 +17,8 @@ pub(super) enum Kind {
     Tiff,
     Pnm,
     Npy,
+    Heic,
+    Avif,
 }
 
 impl Kind {
@@ -27,13 +32,16 @@ impl Kind {
             Self::Tiff => "TIFF",
             Self::Pnm => "PNM",
             Self::Npy => ".npy",
+            Self::Heic => "HEIC",
+            Self::Avif => "AVIF",
         }
     }
 
     /// The format that a file of this kind is saved in by default.
-    pub fn output(self) -> Format {
+    pub fn output(self, content: &Content) -> Format {
         match self {
-            Self::Png | Self::Gif | Self::Bmp => Format::Png,
+            Self::Heic if content.as_image().is_some_and(Image::is_opaque) => Format::Jpeg,
+            Self::Png | Self::Gif | Self::Bmp | Self::Heic | Self::Avif => Format::Png,
             Self::Jpeg => Format::Jpeg,
             Self::Webp => Format::Webp,
             Self::Tiff => Format::Tiff,
@@ -76,8 +84,19 @@ pub(super) fn kind(bytes: &[u8]) -> Result<Kind, Error> {
         [b'P', b'1'..=b'7', b'\t'..=b'\r' | b' ' | b'#', ..]
         | [0xef, 0xbb, 0xbf, b'P', b'1'..=b'3', ..] => Kind::Pnm,
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Kind::Npy,
+        _ if has_brand(bytes, &[b"avif", b"avis"]) => Kind::Avif,
+        _ if has_brand(bytes, &[b"heic", b"heix", b"hevc", b"hevx", b"mif1", b"msf1"]) => {
+            Kind::Heic
+        }
         _ => return Err(refusal(&bytes[..bytes.len().min(1024)])),
     })
+}
+
+/// Whether the file is of the MP4 family, and lists one of these brands.
+fn has_brand(bytes: &[u8], names: &[&[u8]]) -> bool {
+    let [_, _, _, length, b'f', b't', b'y', b'p', brands @ ..] = bytes else { return false };
+    let brands = &brands[..brands.len().min(usize::from(length.saturating_sub(8)))];
+    brands.chunks(4).any(|brand| names.contains(&brand))
 }
 
 fn refusal(head: &[u8]) -> Error {
@@ -89,18 +108,10 @@ fn refusal(head: &[u8]) -> Error {
         Error::File("The file is empty.".into())
     } else if let Some((_, name, advice)) = UNREADABLE.iter().find(|row| head.starts_with(row.0)) {
         named(name, advice)
-    } else if let [_, _, _, length, b'f', b't', b'y', b'p', brands @ ..] = head {
-        let brands = &brands[..brands.len().min(usize::from(length.saturating_sub(8)))];
-        let lists = |names: &[&[u8]]| brands.chunks(4).any(|brand| names.contains(&brand));
-        if lists(&[b"avif", b"avis"]) {
-            Error::ForeignFormat("AVIF")
-        } else if lists(&[b"heic", b"heix", b"hevc", b"hevx", b"mif1", b"msf1"]) {
-            Error::ForeignFormat("HEIC")
-        } else if lists(&[b"crx "]) {
-            named("a camera raw file", CONVERT)
-        } else {
-            named("a video", "Export a frame as PNG or JPEG first.")
-        }
+    } else if has_brand(head, &[b"crx "]) {
+        named("a camera raw file", CONVERT)
+    } else if head.get(4..8) == Some(b"ftyp") {
+        named("a video", "Export a frame as PNG or JPEG first.")
     } else if holds(b"<html") || holds(b"<!doctype html") {
         named("a web page (HTML)", "Save the picture itself, not the page that shows it.")
     } else if holds(b"<svg") {
@@ -108,7 +119,7 @@ fn refusal(head: &[u8]) -> Error {
     } else {
         Error::File(
             "The file is not an image in a known format. \
-             PNG, JPEG, WebP, GIF, BMP, TIFF, PNM and .npy files can be read."
+             PNG, JPEG, HEIC, WebP, GIF, BMP, TIFF, PNM and .npy files can be read."
                 .into(),
         )
     }

@@ -4,19 +4,17 @@ use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
+use crate::base::control::Control;
 use crate::base::error::Error;
 use crate::base::progress::Watcher;
-use crate::engine::Control;
 
 pub type JsResult<T = JsValue> = Result<T, JsValue>;
 
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
         let js_error = js_sys::Error::new(&error.to_string());
-        match error {
-            Error::ForeignFormat(_) => js_error.set_name("ForeignFormatError"),
-            Error::OutOfMemory(_) => js_error.set_name("OutOfMemoryError"),
-            _ => {}
+        if matches!(error, Error::OutOfMemory(_)) {
+            js_error.set_name("OutOfMemoryError");
         }
         js_error.into()
     }

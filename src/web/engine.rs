@@ -13,14 +13,16 @@ use super::options::{EngineOptions, Request, SaveOptions, View};
 use super::pool::WorkerPool;
 use super::transfer::{Layout, Numbers, reply, to_js, to_numbers};
 use super::{fields, heap};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::base::timings::since;
+use crate::codec;
 use crate::cpu::{Cpu, Pool};
 use crate::data::content::Content;
 use crate::data::image::Image;
-use crate::engine::{Backend, Control, Devices, Engine, Picture};
-use crate::file::{self, Format};
+use crate::engine::{Backend, Devices, Engine, Picture};
+use crate::file::Format;
 use crate::gpu::{Bands, Gpu, Piece, Rankings, Scene};
 
 struct Open {
@@ -44,14 +46,13 @@ impl Pictures {
             .ok_or_else(|| Error::Invalid("The picture is closed.".into()))
     }
 
-    /// Returns the picture's id, and the JavaScript API's `PictureInfo` but for its range.
+    /// Returns the picture's id, and the JavaScript API's `PictureInfo` but for its range and time.
     fn add(
         &mut self,
         content: Content,
         format: Format,
         removed: &[&str],
         warnings: &[String],
-        decode: f64,
     ) -> JsValue {
         let picture = Picture::new(content);
         let content = &picture.original;
@@ -61,9 +62,9 @@ impl Pictures {
             "channels": content.channels(),
             "sampleType": content.sample_type(),
             "format": format,
+            "lossy": content.as_image().is_some_and(|image| image.origin.coding.is_lossy()),
             "removed": removed,
             "warnings": warnings,
-            "decode": decode,
         });
         self.opened += 1;
         self.open.push(Open { id: self.opened, picture, format });
@@ -114,19 +115,14 @@ impl Core {
         to_js(&json!({ "wasm": memory::held(), "gpu": content + working, "gpuWorking": working }))
     }
 
-    #[wasm_bindgen(js_name = openFile)]
-    pub fn open_file(&mut self, bytes: &Uint8Array) -> JsResult {
-        let started = Instant::now();
-        file::check_length(bytes.length().into())?;
-        memory::check_for::<u8>(bytes.length() as usize)?;
-        let decoded = file::decode(&bytes.to_vec())?;
-        Ok(self.pictures.add(
-            heap::settle(decoded.content, bytes.length() as usize)?,
-            decoded.format,
-            &decoded.removed,
-            &decoded.warnings,
-            since(started),
-        ))
+    /// Takes in the two parts of what a codec decoded.
+    #[wasm_bindgen(js_name = openDecoded)]
+    pub fn open_decoded(&mut self, header: &[u8], samples: &Uint8Array) -> JsResult {
+        let codec::Opened { description, format, removed, warnings } = codec::from_header(header);
+        heap::make_room(samples.length().into())?;
+        let mut content = description.blank()?;
+        samples.copy_to(content.bytes_mut());
+        Ok(self.pictures.add(content, format, &removed, &warnings))
     }
 
     #[wasm_bindgen(js_name = openNumbers)]
@@ -134,7 +130,7 @@ impl Core {
         let content =
             numbers.to_content(if self.engine.backend() == Backend::Gpu { 1 } else { 2 })?;
         let format = if content.as_image().is_some() { Format::Png } else { Format::Npy };
-        Ok(self.pictures.add(content, format, &[], &[], 0.0))
+        Ok(self.pictures.add(content, format, &[], &[]))
     }
 
     pub fn range(&mut self, id: u32) -> JsResult {
@@ -225,26 +221,27 @@ impl Core {
         Ok(to_js(&json!({ "backend": report.backend, "seams": seams })))
     }
 
-    pub async fn save(&mut self, id: u32, options: String, watch: Function) -> JsResult {
-        let Open { picture, format: usual, .. } = self.pictures.get(id)?;
-        let SaveOptions { format, quality } = fields::parse("options", &options)?;
-        let (format, control, started) =
-            (format.unwrap_or(*usual), &control(watch), Instant::now());
-        let is_at_hand = picture.kept.latest.is_none() || picture.kept.on_host().is_some();
-        let result = result_or_original(picture, &mut self.engine, control).await?;
-        let readback = if is_at_hand { 0.0 } else { since(started) };
-        control.progress().report(0.5).await?;
-
-        let started = Instant::now();
-        let encoded = file::encode(result, format, quality.map(|it| it.0))?;
+    /// The header of a codec's job to encode the result, in `bytes`; the format; and whether the
+    /// result must first be read back.
+    #[wasm_bindgen(js_name = planSave)]
+    pub fn plan_save(&mut self, id: u32, options: &str) -> JsResult {
+        let Open { picture, format, .. } = self.pictures.get(id)?;
+        let saving = fields::parse::<SaveOptions>("options", options)?.into_saving(*format);
         let about = json!({
-            "format": format,
-            "mediaType": encoded.media_type,
-            "extension": encoded.extension,
-            "warnings": ([std::mem::take(&mut picture.kept.notices), encoded.warnings].concat()),
-            "timings": { "readback": readback, "encode": since(started) },
+            "format": saving.format,
+            "isOnGpu": picture.kept.latest.is_some() && picture.kept.on_host().is_none(),
         });
-        Ok(reply(&about, &encoded.bytes[..]))
+        let header: codec::ToSave = (codec::Description::of(&picture.original), saving);
+        Ok(reply(&about, &codec::to_header(&header)[..]))
+    }
+
+    /// What the header of an encoded file says, and what the picture has yet to warn of.
+    #[wasm_bindgen(js_name = finishSave)]
+    pub fn finish_save(&mut self, id: u32, header: &[u8]) -> JsResult {
+        let (media_type, extension, warnings): codec::Saved = codec::from_header(header);
+        let notices = std::mem::take(&mut self.pictures.get(id)?.picture.kept.notices);
+        let warnings = [notices, warnings].concat();
+        Ok(to_js(&json!({ "mediaType": media_type, "extension": extension, "warnings": warnings })))
     }
 
     pub async fn measure(

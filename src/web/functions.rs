@@ -13,7 +13,7 @@ use crate::data::array::Array;
 use crate::engine::Backend;
 use crate::spec::kernel;
 use crate::verify::Evidence;
-use crate::{gpu, reference};
+use crate::{file, gpu, reference};
 
 /// The most weights along a side of what [`weights`] returns.
 const MOST_WEIGHTS_SHOWN: usize = 129;
@@ -39,12 +39,20 @@ pub fn limits() -> JsValue {
         "pixels": limits::PIXELS,
         "dataBytes": limits::DATA_BYTES,
         "fileBytes": limits::FILE_BYTES,
+        "fileSide": limits::FILE_SIDE,
+        "tiffStrips": limits::TIFF_STRIPS,
         "radius": limits::RADIUS,
         "steps": limits::STEPS,
         "kernelSide": limits::KERNEL_SIDE,
+        "kernelText": limits::KERNEL_TEXT,
         "regions": limits::REGIONS,
         "brushPoints": limits::BRUSH_POINTS,
     }))
+}
+
+#[wasm_bindgen(js_name = checkFileLength)]
+pub fn check_file_length(bytes: f64) -> JsResult<()> {
+    Ok(file::check_length(bytes as u64)?)
 }
 
 #[wasm_bindgen(js_name = parseKernel)]

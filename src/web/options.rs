@@ -5,10 +5,10 @@ use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use super::fields::{self, Field, Fields, Record, declare_union, member, record, union};
-use super::values::{self, Attachment, BackendOrAuto, Colour, KernelRows, Quality, numbered};
+use super::values::{self, Attachment, BackendOrAuto, Colour, KernelRows, Quality, Side, numbered};
 use crate::base::error::{Error, Result};
 use crate::base::memory;
-use crate::file::Format;
+use crate::file::{Format, Saving};
 use crate::gpu::AdapterId;
 use crate::spec::edge::Edge;
 use crate::spec::options::{Light, Options, Overlap};
@@ -23,7 +23,7 @@ record!(EngineOptions {
     backend: Option<BackendOrAuto>,
     /// The adapters to open, one device each. With several, the rows are split between them.
     adapters: Option<Vec<AdapterId>>,
-    /// The most CPU workers to start; 0 keeps all work on the calling thread.
+    /// The most workers for the CPU backend; 0 keeps all work, codecs too, on the calling thread.
     workers: Option<usize>,
     /// An earlier engine's `ranking`, which spares this one the timing.
     ranking: Option<String>,
@@ -120,11 +120,29 @@ record!(RegionEdge {
 });
 
 record!(SaveOptions {
-    /// The input's format by default, else PNG.
+    /// By default the input's format, else JPEG for HEIC, else PNG.
     format: Option<Format>,
-    /// For JPEG: 1 to 100, and 90 by default.
+    /// For JPEG and lossy WebP: 1 to 100, and 90 by default. `keep` saves a JPEG with its own tables
+    /// and subsampling, and a lossy WebP as one at about its own quality.
     quality: Option<Quality>,
+    /// Whether WebP is lossy. By default it is lossless, unless `keep` finds a lossy original.
+    lossy: Option<bool>,
+    /// Scales a larger picture down after the edit, so that its longer side has this many pixels.
+    maxSide: Option<Side>,
 });
+
+impl SaveOptions {
+    pub fn into_saving(self, usual: Format) -> Saving {
+        let saving = Saving::new(self.format.unwrap_or(usual));
+        let saving = match self.quality {
+            Some(Quality::Level(quality)) => saving.with_quality(quality),
+            Some(Quality::Keep) => saving.keeping_quality(),
+            None => saving,
+        };
+        let saving = self.lossy.into_iter().fold(saving, Saving::lossy);
+        self.maxSide.into_iter().fold(saving, |saving, Side(side)| saving.with_max_side(side))
+    }
+}
 
 record!(View {
     /// The size of the bitmap to draw. What lies outside the picture is transparent.

@@ -71,10 +71,21 @@ field!(BackendOrAuto as "Backend | \"auto\"", |key, value| match Backend::read(k
     backend => Ok(Self(backend.ok())),
 });
 
-pub struct Quality(pub u8);
-field!(Quality as "number", |key, value| match usize::read(key, value.clone()) {
-    Ok(quality @ 1..=100) => Ok(Self(quality as u8)),
-    _ => Err(refuse(key, "a whole number from 1 to 100", &value)),
+pub enum Quality {
+    Level(u8),
+    Keep,
+}
+field!(Quality as "number | \"keep\"", |key, value| match usize::read(key, value.clone()) {
+    Ok(quality @ 1..=100) => Ok(Self::Level(quality as u8)),
+    _ if value == "keep" => Ok(Self::Keep),
+    _ => Err(refuse(key, "a whole number from 1 to 100, or keep", &value)),
+});
+
+/// A length in pixels.
+pub struct Side(pub usize);
+field!(Side as "number", |key, value| match usize::read(key, value.clone())? {
+    0 => Err(refuse(key, "at least 1", &value)),
+    pixels => Ok(Self(pixels)),
 });
 
 pub struct Colour(pub [u8; 3]);

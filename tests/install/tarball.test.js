@@ -45,7 +45,7 @@ async function assertBlursInBrowser(url) {
 
 test("holds its README and licences, and brings no other package", () => {
   const files = readdirSync(join(folder, "node_modules/gpublur"));
-  for (const name of ["README.md", "LICENSE-MIT", "LICENSE-APACHE"]) {
+  for (const name of ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "THIRD-PARTY-LICENSES.txt"]) {
     assert.ok(files.includes(name), `${name} is missing`);
   }
   const packages = readdirSync(join(folder, "node_modules")).filter((name) => name[0] !== ".");

@@ -9,6 +9,8 @@ import {
   DEFAULT_OUTPUT,
   DEFAULT_SETTINGS,
   fromAxisSizes,
+  LONGEST_SIDE,
+  OUTPUT_FORMATS,
   sigmaOf,
   USUAL_RADIUS,
 } from "./settings.js";
@@ -141,8 +143,9 @@ function read(query) {
       light: take("light", oneOf("stored", "linear")) ?? defaults.light,
     },
     output: {
-      format: take("format", oneOf("png", "jpeg", "webp", "tiff", "pnm")) ?? DEFAULT_OUTPUT.format,
+      format: take("format", oneOf(...OUTPUT_FORMATS)) ?? DEFAULT_OUTPUT.format,
       quality: take("quality", whole(1, 100)) ?? DEFAULT_OUTPUT.quality,
+      maxSide: take("maxSide", whole(1, LONGEST_SIDE)) ?? DEFAULT_OUTPUT.maxSide,
     },
     device: { backend, adapters: (backend === "gpu" && adapters) || [] },
   });
@@ -172,6 +175,7 @@ function write() {
   put("light", settings.light, DEFAULT_SETTINGS.light);
   put("format", output.format, DEFAULT_OUTPUT.format);
   put("quality", output.quality, DEFAULT_OUTPUT.quality);
+  put("maxSide", output.maxSide, DEFAULT_OUTPUT.maxSide);
   put("backend", device.backend, "auto");
   put("adapters", device.adapters);
 

@@ -25,9 +25,11 @@ import { startMeasuring } from "./measure.js";
 import { start } from "./open.js";
 import { startRendering } from "./render.js";
 import { present } from "./ui/stage.js";
+import { startWeighing } from "./weigh.js";
 
 followLink();
 startRendering(present);
+startWeighing();
 startMeasuring();
 
 // Storing the page for offline use waits until it is usable, so as not to slow the first visit.

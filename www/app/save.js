@@ -1,5 +1,5 @@
-// Saves the result: as a file, as a ZIP of the whole batch, or to the clipboard. What is saved is
-// the state when it was asked for, however long it waits.
+// Saves the result: as a file, as a ZIP of the whole batch, to the clipboard or to the share sheet.
+// What is saved is the state when it was asked for, however long it waits.
 
 /** @import { SaveOptions } from "gpublur" */
 /** @import { Mark, State } from "./state.js" */
@@ -71,18 +71,51 @@ async function encode(asked, save, control) {
   return file;
 }
 
-/** @param {State} asked @param {TaskControl} control */
-async function savePicture(asked, control) {
+/** The open picture's result, named. @param {State} asked @param {TaskControl} control */
+async function resultFile(asked, control) {
   const { source, info } = pictureOf(asked);
   const { blob, extension, warnings } = await encode(
     asked,
     saveOptions(asked.output, info),
     control,
   );
-  const name = resultName(source.name, extension);
-  offer(blob, name);
+  return {
+    file: new File([blob], resultName(source.name, extension), { type: blob.type }),
+    warnings,
+  };
+}
+
+/** @param {State} asked @param {TaskControl} control */
+async function savePicture(asked, control) {
+  const { file, warnings } = await resultFile(asked, control);
+  offer(file, file.name);
   update({ savedRegions: asked.regions });
-  announce(asked, subjectOf(asked), [`Saved ${name} (${formatBytes(blob.size)}).`, ...warnings]);
+  announce(asked, subjectOf(asked), [
+    `Saved ${file.name} (${formatBytes(file.size)}).`,
+    ...warnings,
+  ]);
+}
+
+export function share() {
+  return runTask("Sharing", async (control) => {
+    const asked = await requested("shared", control);
+    const { file, warnings } = await resultFile(asked, control);
+    if (!navigator.canShare({ files: [file] })) {
+      throw new Error("This browser cannot share this format. Choose JPEG or PNG under File.");
+    }
+    try {
+      await navigator.share({ files: [file] });
+    } catch (error) {
+      // A browser opens the sheet only for a short while after a tap, and encoding may outlast that.
+      if (!(error instanceof DOMException) || error.name !== "NotAllowedError") throw error;
+      return say("outcome", ["The file is ready. Press Share again."]);
+    }
+    update({ savedRegions: asked.regions });
+    announce(asked, subjectOf(asked), [
+      `Shared ${file.name} (${formatBytes(file.size)}).`,
+      ...warnings,
+    ]);
+  });
 }
 
 export function copy() {

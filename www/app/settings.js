@@ -19,7 +19,24 @@ import { SIGMAS_PER_RADIUS } from "./filters.js";
 
 /** @typedef {Settings & { size: number }} SizedSettings */
 
-/** @typedef {{ format: Exclude<Format, "npy"> | "auto", quality: number }} Output */
+/**
+ * @typedef {object} Output
+ * @property {typeof OUTPUT_FORMATS[number]} format
+ * @property {number | null} quality With null, a lossy picture keeps its own.
+ * @property {number | null} maxSide
+ */
+
+/** `webp` is lossless. `web` is JPEG, or lossy WebP for a picture with alpha. */
+export const OUTPUT_FORMATS = /** @type {const} */ ([
+  "auto",
+  "png",
+  "jpeg",
+  "webp",
+  "webp-lossy",
+  "web",
+  "tiff",
+  "pnm",
+]);
 
 export const KERNEL_PRESETS = {
   smooth: "1 2 1\n2 4 2\n1 2 1",
@@ -41,7 +58,12 @@ export const DEFAULT_SETTINGS = {
 };
 
 /** @type {Output} */
-export const DEFAULT_OUTPUT = { format: "auto", quality: 90 };
+export const DEFAULT_OUTPUT = { format: "auto", quality: null, maxSide: null };
+/** @type {Output} */
+export const WEB_OUTPUT = { format: "web", quality: 80, maxSide: 1600 };
+
+/** The largest value of `maxSide` that the page takes. */
+export const LONGEST_SIDE = 1_000_000;
 
 /** The radius of an array or a small picture, until one is chosen. */
 export const USUAL_RADIUS = 5;
@@ -112,7 +134,15 @@ export function stencilOptions(settings, axes) {
   };
 }
 
-/** @param {Output} output @param {PictureInfo} info @returns {SaveOptions} */
-export function saveOptions({ format, quality }, { kind }) {
-  return kind === "array" ? {} : { quality, ...(format !== "auto" && { format }) };
+/** @param {Output} output @param {PictureInfo} info @returns {SaveOptions & { format: Format }} */
+export function saveOptions({ format, quality, maxSide }, info) {
+  if (info.kind === "array") return { format: info.format };
+  const sizing = {
+    quality: quality ?? /** @type {const} */ ("keep"),
+    maxSide: maxSide ?? undefined,
+  };
+  if (format === "auto") return { ...sizing, format: info.format, lossy: info.lossy };
+  const chosen = format !== "web" ? format : info.channels % 2 ? "jpeg" : "webp-lossy";
+  const lossy = chosen === "webp-lossy";
+  return { ...sizing, format: lossy ? "webp" : chosen, lossy };
 }

@@ -81,6 +81,9 @@ export const state = {
   slice: 0,
   range: /** @type {[number, number]} */ ([0, 1]),
 
+  /** The bytes that the open picture would be saved in. */
+  fileSize: /** @type {number | "pending" | "unknown"} */ ("pending"),
+
   timings: /** @type {PageTimings} */ ({ kernels: {} }),
   verdict: /** @type {Verdict | null} */ (null),
   tasks: /** @type {Task[]} */ ([]),

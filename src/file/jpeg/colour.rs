@@ -33,10 +33,10 @@ pub struct Strip<'a> {
 }
 
 impl<'a> Strip<'a> {
-    /// Makes room for `side` rows, with a width that is a multiple of `side`.
-    pub fn new(image: &'a Image, side: usize, is_opaque: bool) -> Self {
+    /// Makes room for a row of units of this width and height.
+    pub fn new(image: &'a Image, [width, height]: [usize; 2], is_opaque: bool) -> Self {
         // The spare pixels let a whole vector be loaded at the end of a row.
-        let row_bytes = (image.width.next_multiple_of(side) + 16) * image.channels;
+        let row_bytes = (image.width.next_multiple_of(width) + 16) * image.channels;
         let shuffle = |pair: [usize; 2]| {
             u8x16::from_array(array::from_fn(|byte| {
                 let channel = if samples::is_grey(image) { 0 } else { pair[byte / 2 % 2] };
@@ -45,7 +45,7 @@ impl<'a> Strip<'a> {
             }))
         };
         let (red_blue, green_green) = (shuffle([0, 2]), shuffle([1, 1]));
-        let bytes = vec![0; side * row_bytes];
+        let bytes = vec![0; height * row_bytes];
         Self { image, is_opaque, bytes, row_bytes, red_blue, green_green }
     }
 
@@ -98,8 +98,32 @@ fn weigh(pairs: i16x8, weights: Weights) -> i32x4 {
     pairs.dot(cast([weights; 4]))
 }
 
-/// Writes the sum of each 2×2 pixels to the quarter of `sums` in that `column` and `row`.
-pub fn sum_into_quarter(full: &Differences, sums: &mut Differences, column: usize, row: usize) {
+/// Adds up each `across` × `down` pixels, into the part of `sums` that the block at this `column` and
+/// `row` of a unit covers. The unit's first block starts the sums afresh.
+pub fn subsample(
+    full: &Differences,
+    sums: &mut Differences,
+    [across, down]: [usize; 2],
+    [column, row]: [usize; 2],
+) {
+    if [across, down] == [2, 2] {
+        return sum_into_quarter(full, sums, column, row);
+    }
+    let full: &[[i16; 2]; 64] = bytemuck::cast_ref(full);
+    let sums: &mut [[i16; 2]; 64] = bytemuck::cast_mut(sums);
+    if [column, row] == [0, 0] {
+        sums.fill([0; 2]);
+    }
+    let [x_shift, y_shift] = [across, down].map(usize::ilog2);
+    for (index, [red, blue]) in full.iter().enumerate() {
+        let (x, y) = ((8 * column + index % 8) >> x_shift, (8 * row + index / 8) >> y_shift);
+        let sum = &mut sums[8 * y + x];
+        *sum = [sum[0] + red, sum[1] + blue];
+    }
+}
+
+/// The same for the usual 2×2, in vectors.
+fn sum_into_quarter(full: &Differences, sums: &mut Differences, column: usize, row: usize) {
     for (y, [upper, lower]) in full.as_chunks().0.iter().enumerate() {
         // As one 32-bit lane, a pixel's pair stays together through the shuffles.
         let [left, right]: [f32x4; 2] = cast([upper[0] + lower[0], upper[1] + lower[1]]);
@@ -109,7 +133,7 @@ pub fn sum_into_quarter(full: &Differences, sums: &mut Differences, column: usiz
     }
 }
 
-/// One chroma component, from differences that are each a sum over `pixels` pixels: 1 or 4.
+/// One chroma component, from differences that are each a sum over `pixels` pixels: 1, 2, 4 or 8.
 pub fn chroma(differences: &Differences, weights: Weights, pixels: usize, block: &mut Block) {
     let shift = 15 + pixels.ilog2();
     // Halves round down, so that the largest chroma, 127.5, stays within 8 bits.

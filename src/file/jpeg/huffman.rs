@@ -3,14 +3,11 @@
 //! Most coefficients are zero. A 64-bit mask marks the others in the order that they are written,
 //! so the coder jumps from one to the next and never looks at a zero.
 
-use std::io::{self, Write};
-
 use bytemuck::cast;
 use wide::{i8x16, i16x16};
 
 use super::dct::Coefficients;
 use super::tables::{Code, Tables, ZIGZAG};
-use crate::base::memory::Sink;
 
 const END_OF_BLOCK: usize = 0x00;
 const SIXTEEN_ZEROS: usize = 0xf0;
@@ -54,7 +51,7 @@ fn lookup(code: &Code) -> Lookup {
 
 /// Writes the coded data of a scan.
 pub struct Scan<'a> {
-    file: &'a mut Sink,
+    file: &'a mut Vec<u8>,
     words: [u32; BUFFER_WORDS],
     cursor: Cursor,
     /// Where each coefficient of the zigzag order is in [`Coefficients`].
@@ -64,7 +61,7 @@ pub struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(file: &'a mut Sink) -> Self {
+    pub fn new(file: &'a mut Vec<u8>) -> Self {
         let places = ZIGZAG.map(|index| index % 8 * 8 + index / 8);
         let mut zigzag_masks: Box<[[u64; 256]; 8]> = bytemuck::zeroed_box();
         for (rank, place) in places.iter().enumerate() {
@@ -75,7 +72,7 @@ impl<'a> Scan<'a> {
         Self { file, words: [0; BUFFER_WORDS], cursor: Cursor::default(), places, zigzag_masks }
     }
 
-    pub fn write_block(&mut self, block: &Coefficients, coder: &mut Coder) -> io::Result<()> {
+    pub fn write_block(&mut self, block: &Coefficients, coder: &mut Coder) {
         let values: &[i16; 64] = bytemuck::cast_ref(block);
         let mut remaining = self.non_zero(block) & !1;
         // A local copy can stay in registers.
@@ -102,9 +99,7 @@ impl<'a> Scan<'a> {
 
         self.cursor = cursor;
         if cursor.words >= BUFFER_WORDS - BLOCK_WORDS {
-            self.flush(4 * cursor.words)
-        } else {
-            Ok(())
+            self.flush(4 * cursor.words);
         }
     }
 
@@ -122,16 +117,16 @@ impl<'a> Scan<'a> {
     }
 
     /// Fills the last byte with 1 bits, and writes all that is left.
-    pub fn finish(mut self) -> io::Result<()> {
+    pub fn finish(mut self) {
         let length = 4 * self.cursor.words + self.cursor.pending.div_ceil(8) as usize;
         self.cursor.put(&mut self.words, (u32::MAX, 32));
-        self.flush(length)
+        self.flush(length);
     }
 
     /// Empties the buffer by moving its first `length` bytes to the file. A zero follows each 0xff,
     /// which would otherwise start a marker.
     #[inline(never)]
-    fn flush(&mut self, length: usize) -> io::Result<()> {
+    fn flush(&mut self, length: usize) {
         self.cursor.words = 0;
         for word in &mut self.words {
             *word = word.to_be();
@@ -142,7 +137,7 @@ impl<'a> Scan<'a> {
             stuffed[end] = byte;
             end += 1 + usize::from(byte == 0xff);
         }
-        self.file.write_all(&stuffed[..end])
+        self.file.extend_from_slice(&stuffed[..end]);
     }
 }
 

@@ -1,5 +1,20 @@
 //! The standard's example tables (Annex K), which nearly every encoder uses.
 
+use crate::data::origin::JpegCoding;
+
+/// Below this quality, chroma has half the resolution of luma along both axes.
+const FULL_CHROMA_QUALITY: u8 = 90;
+
+/// The coding for a quality from 1 to 100.
+pub fn standard_coding(quality: u8) -> JpegCoding {
+    JpegCoding {
+        steps: Box::new(
+            [&LUMA, &CHROMA, &CHROMA].map(|tables| bytemuck::cast(tables.steps(quality))),
+        ),
+        sampling: [if quality < FULL_CHROMA_QUALITY { 2 } else { 1 }; 2],
+    }
+}
+
 /// The tables for luma, or for chroma.
 pub struct Tables {
     /// The quantisation steps at quality 50, row by row.
@@ -11,7 +26,7 @@ pub struct Tables {
 impl Tables {
     /// The quantisation steps, row by row, on the scale of 1 to 100 that libjpeg made customary.
     #[inline(never)]
-    pub fn steps(&self, quality: u8) -> [u8; 64] {
+    fn steps(&self, quality: u8) -> [u8; 64] {
         let quality = u32::from(quality);
         let percent = if quality < 50 { 5000 / quality } else { 200 - 2 * quality };
         self.steps.map(|step| ((u32::from(step) * percent + 50) / 100).clamp(1, 255) as u8)

@@ -1,4 +1,4 @@
-//! Seeded alterations of every fixture. In wasm a panic cannot be caught, so there must be none.
+//! Seeded alterations of every fixture. A panic names no cause, so there must be none.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -41,7 +41,10 @@ fn an_altered_file_gives_a_sentence_or_sound_content() {
             Ok(Content::Array(array)) => {
                 assert_eq!(array.values.len(), array.shape.iter().product::<usize>())
             }
-            Err(error) => assert!(error.to_string().ends_with('.'), "{error}"),
+            Err(error) => {
+                let message = error.to_string();
+                assert!(message.ends_with('.') && !message.contains("codec failed"), "{message}");
+            }
         });
     }
 }

@@ -23,12 +23,12 @@ fn all_eight_orientations_come_out_upright() {
 }
 
 #[test]
-fn a_large_deep_image_turns_across_blocks() {
+fn a_deep_image_with_alpha_turns() {
     let stored = deep(70, 2, &(0..70 * 45 * 2).collect::<Vec<_>>());
     let column =
         |x: u16| (0..45).rev().flat_map(move |y| [0, 1].map(|part| (y * 70 + x) * 2 + part));
     let expected = deep(45, 2, &(0..70).flat_map(column).collect::<Vec<_>>());
-    assert_eq!(crate::file::orientation::upright(stored, Some(6)), Ok(expected));
+    assert_eq!(crate::file::geometry::upright(stored, Some(6)), expected);
 }
 
 #[test]
@@ -39,6 +39,7 @@ fn metadata_is_listed_and_reaches_no_output() {
         ("rgb-tagged.png", &all),
         ("rgb-tagged.webp", &all[..3]),
         ("rgb-tagged.tif", &all[..3]),
+        ("rgb-lossy-tagged.heic", &all[..2]),
         ("rgb-tagged.gif", &all[3..]),
     ] {
         assert!(position(&fixture(name), b"PrivateWords").is_some());
@@ -76,4 +77,29 @@ fn damaged_exif_is_dropped_and_the_picture_kept() {
     let file = with_segment(&photo, 0xe1, b"Exif\0\0II*\0\xff\xff\xff\xff");
     assert_eq!(decode(&file).unwrap().removed, ["EXIF data"]);
     assert_eq!(image(&file), image(&photo));
+}
+
+#[test]
+fn what_is_dropped_is_named_even_if_its_kind_is_unknown() {
+    let (header, pixels) = (grey_png_header(1, 1), fdeflate::compress_to_vec(&[0, 9]));
+    let png = |name, data| png_of(&[(b"IHDR", &header), (name, data), (b"IDAT", &pixels)]);
+    let tiff = |tag| {
+        tiff_of(
+            &[(256, &[1]), (257, &[1]), (258, &[8]), (273, &[8]), (279, &[1]), (tag, &[1])],
+            &[9],
+        )
+    };
+    for (file, kind) in [
+        (tiff(33922), "geographic position (GeoTIFF)"),
+        (tiff(42113), "other metadata"),
+        (png(b"prVt", b"PrivateWords"), "other metadata"),
+        (png(b"gAMA", b"PrivateWords"), "other metadata"),
+        (with_segment(&fixture("rgb-lossy.jpg"), 0xe5, b"PrivateWords"), "other metadata"),
+        ([fixture("rgb.png"), vec![7; 5000]].concat(), "attached pictures or video"),
+    ] {
+        let decoded = decode(&file).unwrap();
+        assert_eq!(decoded.removed, [kind]);
+        let output = encode(&decoded.content, decoded.format, None).unwrap().bytes;
+        assert_eq!(position(&output, b"PrivateWords"), None);
+    }
 }

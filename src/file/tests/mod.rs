@@ -1,6 +1,8 @@
 //! Tests of decoding and encoding. The fixtures are made by Pillow and NumPy, or built here by hand.
 
 mod altered;
+mod colour_chunks;
+mod heic;
 mod jpeg;
 mod metadata;
 mod npy;
@@ -8,12 +10,16 @@ mod pictures;
 mod pnm;
 mod profiles;
 mod refusals;
+mod resolution;
+mod sizes;
 mod tiff;
+mod watching;
 mod writing;
 
 use std::fs;
 
-use super::{Decoded, Encoded, Format, decode, encode};
+use super::{Decoded, Encoded, Format, Saving, decode, encode, encode_with};
+use crate::base::control::Control;
 use crate::data::content::Content;
 use crate::data::image::{Image, Samples};
 
@@ -31,7 +37,10 @@ fn fixture_names() -> Vec<String> {
     let mut names: Vec<_> = entries
         .filter(|entry| entry.path().is_file())
         .map(|entry| entry.file_name().into_string().unwrap())
-        .filter(|name| !name.ends_with(".icc") && name != "make.py" && name != "records.npy")
+        .filter(|name| {
+            !name.ends_with(".icc")
+                && !["make.py", "records.npy", "unread.avif"].contains(&&name[..])
+        })
         .collect();
     names.sort();
     assert!(names.len() > 50);
@@ -50,13 +59,14 @@ fn pattern(name: &str) -> Image {
             "rgb" => vec![red, green, blue],
             "rgba" => vec![red, green, blue, alpha],
             "deep" => vec![3 + 3000 * x + 700 * y],
+            "deeprgb" => vec![257 * red, 257 * green, 257 * blue],
             "bilevel" => vec![if (x + 2 * y) % 5 < 2 { 255 } else { 0 }],
             _ => panic!("{name} names no pattern"),
         }
     };
     let levels: Vec<u16> = (0..11 * 19).flat_map(|index| pixel(index % 19, index / 19)).collect();
     let samples = match kind {
-        "deep" => Samples::U16(levels),
+        "deep" | "deeprgb" => Samples::U16(levels),
         _ => Samples::U8(levels.iter().map(|&level| level as u8).collect()),
     };
     Image::new(19, 11, pixel(0, 0).len(), samples).unwrap()
@@ -86,6 +96,21 @@ fn image(bytes: &[u8]) -> Image {
 
 fn saved(image: &Image, format: Format) -> Encoded {
     encode(&image.clone().into(), format, None).unwrap()
+}
+
+fn saved_as(image: &Image, saving: Saving) -> Encoded {
+    encode_with(&image.clone().into(), &saving, &Control::default()).unwrap()
+}
+
+/// Smooth colours, edges and a little grain, as in a photograph.
+fn scene(width: usize, height: usize) -> Image {
+    let level = |(index, grain): (usize, u16)| {
+        let (x, y) = ((index / 3 % width) as f64, (index / 3 / width) as f64);
+        let wave = (x / 17.0 + y / 29.0 + (index % 3) as f64).sin();
+        let is_wall = ((x / 37.0) as usize + (y / 23.0) as usize).is_multiple_of(3);
+        (110.0 + 50.0 * wave + 50.0 * f64::from(is_wall) + f64::from(grain >> 12)) as u8
+    };
+    shallow(width, 3, &noise(width * height * 3).enumerate().map(level).collect::<Vec<_>>())
 }
 
 /// The largest difference between two images, which must be of one size and depth.

@@ -26,7 +26,9 @@ fn numpys_files_are_read_in_each_version_and_order() {
 
 #[test]
 fn every_number_type_is_read_in_either_byte_order() {
-    let cases: [(&str, &[u8], Values); 10] = [
+    let cases: [(&str, &[u8], Values); 12] = [
+        ("b1", &[1], vec![1.0_f32].into()),
+        ("f2", &[0xbe, 0], vec![-1.5_f32].into()),
         ("u1", &[254], vec![254.0_f32].into()),
         ("i1", &[254], vec![-2.0_f32].into()),
         ("u2", &[255, 254], vec![65534.0_f32].into()),
@@ -48,10 +50,8 @@ fn every_number_type_is_read_in_either_byte_order() {
 #[test]
 fn anything_else_is_refused_by_name() {
     for (descr, name) in [
-        ("<f2", "float16"),
         ("<f16", "long double"),
         ("<c8", "complex64"),
-        ("|b1", "bool"),
         ("<U3", "string"),
         ("|O", "object"),
         ("<M8[ns]", "datetime64"),

@@ -2,9 +2,15 @@ use super::*;
 
 #[test]
 fn every_picture_decodes_to_its_pattern() {
-    for name in fixture_names().iter().filter(|name| !name.ends_with(".npy")) {
+    for name in
+        fixture_names().iter().filter(|name| !name.ends_with(".npy") && !name.starts_with("plane"))
+    {
         // Halved chroma is off by a step of the gradient at the picture's edges.
-        let allowed = if name.contains("lossy") { 10 } else { 0 };
+        let allowed = match name {
+            _ if name.contains("4x1") => 12,
+            _ if name.contains("lossy") => 10 * (pattern(name).top() / 255),
+            _ => 0,
+        };
         let distance = distance(&image(&fixture(name)), &pattern(name));
         assert!(distance <= allowed, "{name} is off by {distance}");
     }
@@ -59,11 +65,40 @@ fn a_jpeg_may_have_stray_bytes_between_segments_or_no_end_marker() {
 }
 
 #[test]
-fn a_png_gamma_other_than_srgb_gets_a_warning() {
+fn a_gifs_canvas_grows_to_hold_its_frame() {
+    let mut file = fixture("rgb-palette.gif");
+    file[6..10].copy_from_slice(&[1, 0, 0, 0]);
+    assert_eq!(image(&file), pattern("rgb"));
+}
+
+#[test]
+fn whatever_follows_a_jpegs_last_pixel_is_passed_over() {
+    let junk: Vec<u8> = noise(3000).map(|level| level as u8).collect();
+    for name in ["rgb-lossy.jpg", "rgb-lossy-restarts.jpg", "rgb-lossy-progressive.jpg"] {
+        let file = fixture(name);
+        let unended = &file[..file.len() - 2];
+        for tail in [&b""[..], b"\xff\xc9\0\x09", b"\xff\xe1\xff\xff"] {
+            let trailer = [tail, &junk].concat();
+            assert_eq!(image(&[unended, &trailer].concat()), image(&file), "{name}");
+            let cut = [&unended[..unended.len() - 12], b"\xff\xc9", &trailer].concat();
+            assert_refused(&cut, "cut short");
+        }
+    }
+    // Its six intervals are parted by the markers 0 to 4.
+    let file = fixture("rgb-lossy-restarts.jpg");
+    let padded = [&file[..file.len() - 2], b"\xff\xd5padding\xff\xd6more\xff\xd9"].concat();
+    assert_eq!(image(&padded), image(&file));
+}
+
+#[test]
+fn a_png_needs_no_end_chunk_and_no_sound_text() {
+    let file = fixture("rgb.png");
+    assert_eq!(image(&file[..file.len() - 12]), pattern("rgb"));
     let (header, pixels) = (grey_png_header(1, 1), fdeflate::compress_to_vec(&[0, 9]));
-    for (gamma, words) in [(100_000_u32, &["gamma"][..]), (45_455, &[])] {
-        let file =
-            png_of(&[(b"IHDR", &header), (b"gAMA", &gamma.to_be_bytes()), (b"IDAT", &pixels)]);
-        assert_warns(&decode(&file).unwrap().warnings, words);
+    for (name, text) in
+        [(b"tEXt", &b"no key"[..]), (b"zTXt", b"k\0\x07x"), (b"iTXt", b"k\0\0\0\0\0\xff")]
+    {
+        let file = png_of(&[(b"IHDR", &header), (name, text), (b"IDAT", &pixels)]);
+        assert_eq!(image(&file), shallow(1, 1, &[9]));
     }
 }

@@ -100,3 +100,27 @@ fn a_profile_without_curves_is_kept_with_a_warning() {
     assert_eq!(image(&file), original);
     assert_eq!(to_srgb(&original), None);
 }
+
+#[test]
+fn each_kind_of_tone_curve_is_read_as_moxcms_reads_it() {
+    use moxcms::ToneReprCurve::{Lut, Parametric};
+    for curve in [
+        Lut(vec![]),
+        Lut(vec![563]),
+        Lut(vec![0, 9000, 30_000, 65_535]),
+        Parametric(vec![1.8]),
+        Parametric(vec![2.0, 1.25, -0.25]),
+        Parametric(vec![2.0, 1.0, -0.25, 0.125]),
+        Parametric(vec![2.25, 0.875, 0.125, 0.25, 0.125]),
+        Parametric(vec![2.25, 0.75, 0.125, 0.25, 0.125, 0.0625, 0.03125]),
+    ] {
+        let mut profile = moxcms::ColorProfile::new_gray_with_gamma(1.0);
+        profile.gray_trc = Some(curve.clone());
+        let image = Image { profile: Some(profile.encode().unwrap()), ..pattern("grey") };
+        let theirs = curve.make_linear_evaluator().unwrap();
+        for (level, light) in (0..=255_u8).zip(to_srgb(&image).unwrap().curves) {
+            let expected = theirs.evaluate_value(f32::from(level) / 255.0);
+            assert!((light - expected).abs() < 1e-3, "{curve:?} at {level}: {light}, {expected}");
+        }
+    }
+}

@@ -13,9 +13,22 @@ fn files_that_are_no_picture_are_named() {
 }
 
 #[test]
-fn avif_and_heic_are_left_to_the_browser() {
-    assert_eq!(decode(b"\0\0\0\x18ftypmif1\0\0\0\0mif1avif"), Err(Error::ForeignFormat("AVIF")));
-    assert_eq!(decode(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic"), Err(Error::ForeignFormat("HEIC")));
+fn avif_is_left_to_the_browser_unless_it_is_cut_short() {
+    let file = fixture("unread.avif");
+    assert_eq!(decode(&file), Err(Error::ForeignFormat("AVIF")));
+    for length in 12..file.len() {
+        assert_refused(&file[..length], "The AVIF file is cut short");
+    }
+}
+
+#[test]
+fn a_wrong_checksum_is_refused_in_plain_words() {
+    let mut file = fixture("rgb.png");
+    let checksum = file.len() - 13;
+    file[checksum] ^= 1;
+    let message =
+        "The PNG file is damaged: its data fails a checksum or breaks the format's rules.";
+    assert_eq!(decode(&file), Err(Error::File(message.into())));
 }
 
 #[test]

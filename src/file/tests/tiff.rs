@@ -1,4 +1,5 @@
 use super::*;
+use crate::data::array::{Array, Values};
 
 /// One row of pixels in one strip. `more` comes first, so it can replace the other tags.
 fn strip(width: u32, model: u32, bits: &[u32], more: &[(u16, &[u32])], data: &[u8]) -> Vec<u8> {
@@ -89,8 +90,9 @@ fn a_directory_chain_that_loops_ends() {
 
 #[test]
 fn what_cannot_be_read_is_named() {
-    assert_refused(&strip(1, 1, &[32], &[(339, &[3])], &[0; 4]), "32-bit floating-point samples");
-    assert_refused(&strip(1, 1, &[16], &[(339, &[2])], &[0; 2]), "16-bit signed integer samples");
+    let floats = strip(1, 2, &[32; 3], &[(339, &[3])], &[0; 12]);
+    assert_refused(&floats, "several channels of 32-bit floating-point samples");
+    assert_refused(&strip(1, 1, &[12], &[(339, &[2])], &[0; 2]), "12-bit signed integer samples");
     assert_refused(&strip(1, 8, &[8; 3], &[], &[0; 3]), "Lab colour");
     assert_refused(&strip(1, 1, &[8], &[(259, &[50000])], &[0]), "Zstandard compression");
     assert_refused(&strip(1, 1, &[8], &[(50706, &[1])], &[0]), "camera raw");
@@ -112,4 +114,60 @@ fn half_a_compressed_strip_is_refused() {
         file[place..][..2].copy_from_slice(&half);
         assert_refused(&file, "The TIFF file is");
     }
+}
+
+#[test]
+fn a_size_that_would_take_too_much_memory_is_refused_by_its_limit() {
+    assert_refused(&strip(200_000_000, 1, &[8], &[], &[0]), "16 million pixels a side");
+    let rows = |height| strip(1, 1, &[8], &[(257, &[height]), (278, &[1])], &[0]);
+    assert_refused(&rows(140_000_000), "16 million pixels a side");
+    assert_refused(&rows(4_000_001), "4000001 strips or tiles; the limit is 4 million");
+}
+
+#[test]
+fn strips_that_share_their_bytes_are_read_only_as_far_as_they_need() {
+    let (rows, shared) = (120_000, [0b1110_0000; 100_000]);
+    let (offsets, lengths) = (vec![8; rows], vec![shared.len() as u32; rows]);
+    let tags: [(u16, &[u32]); 5] =
+        [(257, &[rows as u32]), (266, &[2]), (273, &offsets), (278, &[1]), (279, &lengths)];
+    assert_eq!(image(&strip(1, 1, &[8], &tags, &shared)), shallow(1, 1, &vec![7; rows]));
+}
+
+#[test]
+fn ycbcr_follows_its_reference_black_and_white() {
+    let tags: [(u16, &[u32]); 2] = [(530, &[1, 1]), (532, &[16, 235, 128, 240, 128, 240])];
+    let black_white_red = [16, 128, 128, 235, 128, 128, 81, 90, 240];
+    let found = image(&strip(3, 6, &[8; 3], &tags, &black_white_red));
+    assert!(distance(&found, &shallow(3, 3, &[0, 0, 0, 255, 255, 255, 255, 0, 0])) <= 1);
+}
+
+#[test]
+fn an_imagej_stack_with_one_directory_gets_the_warning_about_pages() {
+    for (count, words) in [(b'5', &["pages"][..]), (b'1', &[])] {
+        let text = [&b"ImageJ=1.54\nimages="[..], &[count], b"\nabc"].concat();
+        let (fours, _) = text.as_chunks();
+        let longs: Vec<u32> = fours.iter().map(|&four| u32::from_be_bytes(four)).collect();
+        assert_warns(&decode(&strip(1, 1, &[8], &[(270, &longs)], &[7])).unwrap().warnings, words);
+    }
+}
+
+#[test]
+fn grey_floats_and_signed_or_wide_integers_are_arrays_and_save_as_tiff() {
+    let singles = Values::from((-100..109_i16).map(f32::from).collect::<Vec<_>>());
+    let doubles = Values::from((-100..109_i16).map(f64::from).collect::<Vec<_>>());
+    for (name, values) in [
+        ("f32", &singles),
+        ("f32-predicted", &singles),
+        ("i16", &singles),
+        ("f64", &doubles),
+        ("i32", &doubles),
+    ] {
+        let Decoded { content, format, .. } =
+            decode(&fixture(&format!("plane-{name}.tif"))).unwrap();
+        assert_eq!(content, Array::new(&[11, 19], values.clone()).unwrap().into(), "{name}");
+        let output = encode(&content, format, None).unwrap();
+        assert_eq!((output.extension, decode(&output.bytes).unwrap().content), ("tif", content));
+    }
+    let widest = decode(&strip(1, 1, &[32], &[], &[0xff; 4])).unwrap().content;
+    assert_eq!(widest, Array::new(&[1, 1], vec![4_294_967_295.0_f64]).unwrap().into());
 }

@@ -13,7 +13,16 @@ enum Model {
     /// Holds the 8-bit colour of each index.
     Palette(Vec<[u16; 3]>),
     Cmyk,
-    YCbCr,
+    YCbCr(YCbCr),
+}
+
+/// The conversion of TIFF 6, sections 20 and 21.
+#[derive(PartialEq)]
+struct YCbCr {
+    /// The shares of red, green and blue in luma.
+    weights: [f32; 3],
+    /// The stored levels of black and of white, and of no chroma and full chroma in blue and red.
+    references: [f32; 6],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,7 +54,7 @@ impl Model {
             3 => Self::Palette(palette(directory, layout)?),
             5 => Self::Cmyk,
             6 if layout.samples == 1 => Self::Grey,
-            6 if layout.bits == 8 && !subsampled => Self::YCbCr,
+            6 if layout.bits == 8 && !subsampled => Self::YCbCr(YCbCr::new(directory)),
             6 => return Err(Fault::unsupported("subsampled or deep YCbCr colour")),
             8..=10 => return Err(Fault::unsupported("Lab colour")),
             32803 | 34892 => return Err(Fault::unsupported("camera raw data")),
@@ -56,7 +65,7 @@ impl Model {
     fn samples(&self) -> usize {
         match self {
             Self::Grey | Self::InvertedGrey | Self::Palette(_) => 1,
-            Self::Rgb | Self::YCbCr => 3,
+            Self::Rgb | Self::YCbCr(_) => 3,
             Self::Cmyk => 4,
         }
     }
@@ -135,17 +144,45 @@ impl Colour {
                         [0, 1, 2].map(|ink| rescale(top - level(ink), top, top - level(3))),
                     );
                 }
-                Model::YCbCr => pixels.extend(ycbcr_to_rgb([0, 1, 2].map(level))),
+                Model::YCbCr(coding) => pixels.extend(coding.to_rgb([0, 1, 2].map(level))),
             }
             pixels.extend(alpha.map(|alpha| rescale(alpha, self.stored_top, top)));
         }
     }
 }
 
-/// Full-range Rec. 601, as in JPEG.
-fn ycbcr_to_rgb(levels: [u16; 3]) -> [u16; 3] {
-    let [luma, blue, red] = levels.map(f32::from);
-    let (blue, red) = (blue - 128.0, red - 128.0);
-    [luma + 1.402 * red, luma - 0.344_136 * blue - 0.714_136 * red, luma + 1.772 * blue]
-        .map(|level| (level + 0.5).clamp(0.0, 255.0) as u16)
+impl YCbCr {
+    /// Full-range Rec. 601.
+    const AS_IN_JPEG: Self = Self {
+        weights: [0.299, 0.587, 0.114],
+        references: [0.0, 255.0, 128.0, 255.0, 128.0, 255.0],
+    };
+
+    fn new(directory: &Directory) -> Self {
+        fn reals<const N: usize>(directory: &Directory, tag: u16) -> Option<[f32; N]> {
+            let reals: Vec<_> = directory.reals(tag).take(N).map(|real| real as f32).collect();
+            // As in libtiff, a JPEG strip is converted as any JPEG is.
+            reals.try_into().ok().filter(|_| directory.number(tag::COMPRESSION) != Some(7))
+        }
+        let weights = reals(directory, tag::LUMA_WEIGHTS).filter(|[_, green, _]| *green > 0.0);
+        // Some writers give 0 for no chroma, as they would for RGB.
+        let references = reals(directory, tag::REFERENCE_BLACK_WHITE)
+            .filter(|all: &[f32; 6]| all.chunks(2).all(|pair| pair[0] < pair[1]) && all[2] > 0.0);
+        Self {
+            weights: weights.unwrap_or(Self::AS_IN_JPEG.weights),
+            references: references.unwrap_or(Self::AS_IN_JPEG.references),
+        }
+    }
+
+    fn to_rgb(&self, levels: [u16; 3]) -> [u16; 3] {
+        let [luma, blue, red] = std::array::from_fn(|index| {
+            let (zero, full) = (self.references[2 * index], self.references[2 * index + 1]);
+            (f32::from(levels[index]) - zero) * if index == 0 { 255.0 } else { 127.0 }
+                / (full - zero)
+        });
+        let [of_red, of_green, of_blue] = self.weights;
+        let (red, blue) = (luma + (2.0 - 2.0 * of_red) * red, luma + (2.0 - 2.0 * of_blue) * blue);
+        [red, (luma - of_red * red - of_blue * blue) / of_green, blue]
+            .map(|level| (level + 0.5).clamp(0.0, 255.0) as u16)
+    }
 }

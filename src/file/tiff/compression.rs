@@ -1,30 +1,31 @@
 //! Expands a TIFF's strips and tiles.
 
 use std::borrow::Cow;
-use std::convert::Infallible;
 
-use fax::decoder::{DecodeStatus, Group3Decoder, Group4Decoder, pels};
+use hayro_ccitt::{DecodeSettings, DecoderContext, EncodingMode};
 
 use super::layout::Layout;
-use crate::base::memory;
 use crate::file::fault::Fault;
 use crate::file::ifd::{Directory, tag};
 use crate::file::jpeg;
+use crate::file::watch::Watch;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Method {
     None,
-    Group3,
-    Group4,
+    Fax(EncodingMode),
     Lzw,
     Jpeg,
     Deflate,
     PackBits,
 }
 
+type RowVisitor<'a> = dyn FnMut(&[&[u8]], usize, usize) + 'a;
+
 pub(super) struct Codec<'a> {
     method: Method,
     layout: &'a Layout,
+    blocks: Vec<&'a [u8]>,
     /// Whether the bits of each stored byte run from lowest to highest.
     reversed: bool,
     /// A JPEG file of the tables that all blocks share.
@@ -38,9 +39,9 @@ impl<'a> Codec<'a> {
         let method = match directory.number(tag::COMPRESSION).unwrap_or(1) {
             1 => Method::None,
             2 => return refuse("CCITT run-length"),
-            3 if two_dimensional => return refuse("two-dimensional Group 3 fax"),
-            3 => Method::Group3,
-            4 => Method::Group4,
+            3 if two_dimensional => Method::Fax(EncodingMode::Group3_2D { k: 1 }),
+            3 => Method::Fax(EncodingMode::Group3_1D),
+            4 => Method::Fax(EncodingMode::Group4),
             5 => Method::Lzw,
             6 => return refuse("old-style JPEG"),
             7 => Method::Jpeg,
@@ -53,30 +54,49 @@ impl<'a> Codec<'a> {
             other => return refuse(&format!("type {other}")),
         };
         let fits = match method {
-            Method::Group3 | Method::Group4 => {
-                layout.bits * layout.samples == 1 && layout.block_width <= u16::MAX.into()
-            }
+            Method::Fax(_) => layout.bits * layout.samples == 1,
             Method::Jpeg => layout.bits == 8,
             _ => true,
         };
         if !fits {
-            return Err(Fault::unsupported("a compression that does not suit its depth or width"));
+            return Err(Fault::unsupported("a compression that does not suit its depth"));
         }
         Ok(Self {
             method,
             layout,
+            blocks: layout.blocks(directory)?,
             reversed: directory.number(tag::FILL_ORDER) == Some(2) && method != Method::Jpeg,
             jpeg_tables: directory.bytes(tag::JPEG_TABLES).unwrap_or_default(),
         })
     }
 
-    /// The bytes of the first `rows` rows of a block.
-    pub fn expand<'b>(&self, block: &'b [u8], rows: usize) -> Result<Cow<'b, [u8]>, Fault> {
-        let length = rows * self.layout.row_bytes();
-        if self.reversed || self.method != Method::None {
-            // The block with its bits reversed or its tables in front, and the expanded one.
-            memory::check(&[block.len() as f64, length as f64])?;
+    /// Calls `visit` for each row of each block, with its bytes in each plane, the index of its first
+    /// pixel in the picture, and how many of its pixels lie inside.
+    pub fn visit_rows(&self, watch: &Watch, visit: &mut RowVisitor) -> Result<(), Fault> {
+        let Layout { width, height, block_width, block_height, planes, .. } = *self.layout;
+        let (per_plane, across) = (self.blocks.len() / planes, width.div_ceil(block_width));
+        let (row_bytes, mut done) = (self.layout.row_bytes(), 0);
+        for index in 0..per_plane {
+            let (left, top) = (index % across * block_width, index / across * block_height);
+            let (columns, rows) = (block_width.min(width - left), block_height.min(height - top));
+            let blocks = self.blocks[index..].iter().step_by(per_plane);
+            let expanded: Result<Vec<_>, _> =
+                blocks.map(|block| self.expand(block, rows)).collect();
+            let (expanded, mut in_planes) = (expanded?, Vec::with_capacity(planes));
+            for row in 0..rows {
+                in_planes.clear();
+                in_planes.extend(expanded.iter().map(|all| &all[row * row_bytes..][..row_bytes]));
+                visit(&in_planes, (top + row) * width + left, columns);
+                done += columns;
+                watch.report(done, width * height)?;
+            }
         }
+        Ok(())
+    }
+
+    /// The bytes of the first `rows` rows of a block.
+    fn expand<'b>(&self, block: &'b [u8], rows: usize) -> Result<Cow<'b, [u8]>, Fault> {
+        let length = rows * self.layout.row_bytes();
         let block: Cow<[u8]> = if self.reversed {
             block.iter().map(|byte| byte.reverse_bits()).collect()
         } else {
@@ -85,7 +105,7 @@ impl<'a> Codec<'a> {
         let expanded = match self.method {
             Method::None if block.len() >= length => return Ok(block),
             Method::None => None,
-            Method::Group3 | Method::Group4 => self.fax(&block, rows),
+            Method::Fax(encoding) => self.fax(&block, rows, encoding),
             Method::Lzw => lzw(&block, length),
             Method::Jpeg => self.jpeg(&block)?,
             Method::Deflate => inflate(&block, length),
@@ -97,33 +117,19 @@ impl<'a> Codec<'a> {
             .ok_or_else(|| Fault::damaged("a strip or tile does not hold all of its pixels"))
     }
 
-    fn fax(&self, block: &[u8], rows: usize) -> Option<Vec<u8>> {
-        let width = self.layout.block_width as u16;
-        // The decoders look ahead, and TIFF leaves out the end-of-line code after the last row.
-        let input =
-            block.iter().chain(&[0, 0, 1, 0xff, 0xff, 0xff]).copied().map(Ok::<_, Infallible>);
-        let mut bytes = Vec::new();
-        let mut push_row = |transitions: &[u16]| {
-            let start = bytes.len();
-            bytes.resize(start + self.layout.row_bytes(), 0);
-            for (x, colour) in pels(transitions, width).enumerate() {
-                bytes[start + x / 8] |= u8::from(colour == fax::Color::Black) << (7 - x % 8);
-            }
-        };
-        if self.method == Method::Group3 {
-            let mut decoder = Group3Decoder::new(input).ok()?;
-            for _ in 0..rows {
-                decoder.advance().ok().filter(|_| decoder.transitions().last() == Some(&width))?;
-                push_row(decoder.transitions());
-            }
-        } else {
-            let mut decoder = Group4Decoder::new(input, width).ok()?;
-            for _ in 0..rows {
-                decoder.advance().ok().filter(|status| *status == DecodeStatus::Incomplete)?;
-                push_row(decoder.transition());
-            }
-        }
-        Some(bytes)
+    fn fax(&self, block: &[u8], rows: usize, encoding: EncodingMode) -> Option<Vec<u8>> {
+        let mut context = DecoderContext::new(DecodeSettings {
+            columns: self.layout.block_width as u32,
+            rows: rows as u32,
+            end_of_block: true,
+            end_of_line: encoding != EncodingMode::Group4,
+            rows_are_byte_aligned: false,
+            encoding,
+            invert_black: false,
+        });
+        let mut bits = FaxBits::default();
+        hayro_ccitt::decode(block, &mut bits, &mut context).ok()?;
+        Some(bits.bytes)
     }
 
     fn jpeg(&self, block: &[u8]) -> Result<Option<Vec<u8>>, Fault> {
@@ -134,10 +140,36 @@ impl<'a> Codec<'a> {
             _ => Cow::Borrowed(block),
         };
         let image = jpeg::read_components(&file, block_width, block_height)?;
-        memory::check_for::<u8>(image.bytes().len())?;
         let fits =
             image.width == block_width && image.width * image.channels == self.layout.row_bytes();
         Ok(fits.then(|| image.bytes().to_vec()))
+    }
+}
+
+/// Rows of a bit a pixel, with 1 for black.
+#[derive(Default)]
+struct FaxBits {
+    bytes: Vec<u8>,
+    /// The bits of the last byte that are still free.
+    free: u8,
+}
+
+impl hayro_ccitt::Decoder for FaxBits {
+    fn push_pixel(&mut self, white: bool) {
+        if self.free == 0 {
+            self.bytes.push(0);
+            self.free = 8;
+        }
+        self.free -= 1;
+        *self.bytes.last_mut().expect("one was pushed") |= u8::from(!white) << self.free;
+    }
+
+    fn push_pixel_chunk(&mut self, white: bool, bytes: u32) {
+        self.bytes.resize(self.bytes.len() + bytes as usize, if white { 0 } else { 0xff });
+    }
+
+    fn next_line(&mut self) {
+        self.free = 0;
     }
 }
 

@@ -1,13 +1,23 @@
 //! Where a TIFF's samples lie: in blocks (strips or tiles), in planes, and packed into bytes.
 
-use std::borrow::Cow;
-
+use crate::base::error::Error;
 use crate::base::limits;
 use crate::data::image::Image;
 use crate::file::fault::{Fault, span};
 use crate::file::ifd::{Directory, tag};
+use crate::file::numbers::Number;
+use crate::file::samples;
 
 const MOST_SAMPLES: u64 = 16;
+
+/// How samples were changed so as to compress better.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Predictor {
+    None,
+    /// Each is stored as its difference from the pixel to the left.
+    Differences,
+    Floats,
+}
 
 pub(super) struct Layout {
     pub width: usize,
@@ -18,12 +28,13 @@ pub(super) struct Layout {
     pub samples: usize,
     /// 1, or as many as `samples`.
     pub planes: usize,
-    /// Bits in a sample: 1 to 16.
+    /// Bits in a sample: 1 to 16 for a picture.
     pub bits: usize,
+    /// The samples' type, if they are an array's numbers.
+    pub number: Option<Number>,
+    pub big_endian: bool,
+    pub predictor: Predictor,
     tiled: bool,
-    big_endian: bool,
-    /// Whether each sample is stored as its difference from the pixel to the left.
-    differenced: bool,
 }
 
 impl Layout {
@@ -33,12 +44,13 @@ impl Layout {
             value.ok_or_else(|| Fault::damaged(format!("its {name} is missing or 0")))
         };
         let (width, height) = (required(tag::WIDTH, "width")?, required(tag::HEIGHT, "height")?);
-        let bits = sample_bits(directory)?;
         let samples = directory.number(tag::SAMPLES_PER_PIXEL).unwrap_or(1);
         if !(1..=MOST_SAMPLES).contains(&samples) {
             return Err(Fault::unsupported(format!("{samples} channels")));
         }
+        let (bits, number) = sample_type(directory, samples)?;
         let pixel_bytes = (samples * bits).div_ceil(8);
+        samples::check_size(width, height, 1, false)?;
         Image::check_size(width, height, pixel_bytes)?;
 
         let tiled = directory.has(tag::TILE_WIDTH);
@@ -52,6 +64,7 @@ impl Layout {
         let padded = |side: u64, block: u64| side.div_ceil(block).saturating_mul(block);
         let area = padded(width, block_width).saturating_mul(padded(height, block_height));
         if area > 2 * limits::PIXELS
+            || block_width > limits::FILE_SIDE
             || Image::check_size(block_width, block_height, pixel_bytes).is_err()
         {
             return Err(Fault::damaged(format!("its tiles are {block_width}×{block_height}")));
@@ -62,9 +75,12 @@ impl Layout {
             Some(5 | 8 | 32946) => directory.number(tag::PREDICTOR).unwrap_or(1),
             _ => 1,
         };
-        if predictor > 2 {
-            return Err(Fault::unsupported(format!("predictor {predictor}")));
-        }
+        let predictor = match predictor {
+            0 | 1 => Predictor::None,
+            2 => Predictor::Differences,
+            3 if number.is_some() => Predictor::Floats,
+            other => return Err(Fault::unsupported(format!("predictor {other}"))),
+        };
         Ok(Self {
             width: width as usize,
             height: height as usize,
@@ -75,7 +91,8 @@ impl Layout {
             bits: bits as usize,
             tiled,
             big_endian: directory.big_endian,
-            differenced: predictor == 2,
+            number,
+            predictor,
         })
     }
 
@@ -101,24 +118,33 @@ impl Layout {
         let [offsets, lengths] = tags.map(|tag| directory.numbers(tag));
         let across = self.width.div_ceil(self.block_width);
         let count = across * self.height.div_ceil(self.block_height) * self.planes;
+        if count > limits::TIFF_STRIPS {
+            return Err(Fault::Other(Error::TooLarge(format!(
+                "The TIFF file has {count} strips or tiles; the limit is {} million.",
+                limits::TIFF_STRIPS / 1_000_000
+            ))));
+        }
         if offsets.len().min(lengths.len()) < count {
             return Err(Fault::damaged("some of its strips or tiles are missing"));
         }
         let places = offsets.zip(lengths).take(count);
-        places.map(|(offset, length)| span(directory.file, offset, length)).collect()
+        let blocks = places.map(|(offset, length)| span(directory.file, offset, length));
+        let mut blocks = blocks.collect::<Result<Vec<_>, _>>()?;
+        // Blocks that share their bytes could each claim the whole file, and take that long. No
+        // compression grows its input this much, headers included.
+        if blocks.iter().map(|block| block.len() as u64).sum::<u64>() > directory.file.len() as u64
+        {
+            let most =
+                (self.row_bytes() * self.block_height).saturating_mul(16).saturating_add(1024);
+            blocks.iter_mut().for_each(|block| *block = &block[..block.len().min(most)]);
+        }
+        Ok(blocks)
     }
 
-    /// Puts the first `columns` pixels of a row of expanded blocks, one a plane, into `levels`.
-    pub fn unpack_row(
-        &self,
-        planes: &[Cow<[u8]>],
-        row: usize,
-        columns: usize,
-        levels: &mut Vec<u16>,
-    ) {
+    /// Puts the first `columns` pixels of a row, given plane by plane, into `levels`.
+    pub fn unpack_row(&self, planes: &[&[u8]], columns: usize, levels: &mut Vec<u16>) {
         levels.resize(columns * self.samples, 0);
-        for (plane, block) in planes.iter().enumerate() {
-            let bytes = &block[row * self.row_bytes()..][..self.row_bytes()];
+        for (plane, &bytes) in planes.iter().enumerate() {
             let slots = levels[plane..].iter_mut().step_by(self.planes);
             match self.bits {
                 8 => slots.zip(bytes).for_each(|(slot, &byte)| *slot = byte.into()),
@@ -130,7 +156,7 @@ impl Layout {
                 _ => self.unpack_bits(bytes, slots),
             }
         }
-        if self.differenced {
+        if self.predictor == Predictor::Differences {
             for index in self.samples..levels.len() {
                 let sum = levels[index].wrapping_add(levels[index - self.samples]);
                 levels[index] = sum & self.top_level();
@@ -152,15 +178,24 @@ impl Layout {
     }
 }
 
-fn sample_bits(directory: &Directory) -> Result<u64, Fault> {
+/// The bits in a sample, and its type unless it is a level of a picture.
+fn sample_type(directory: &Directory, samples: u64) -> Result<(u64, Option<Number>), Fault> {
     let bits = directory.number(tag::BITS_PER_SAMPLE).unwrap_or(1);
-    let kind = match directory.number(tag::SAMPLE_FORMAT) {
-        Some(2) => "signed integer",
-        Some(3) => "floating-point",
-        Some(5 | 6) => "complex",
-        _ if !(1..=16).contains(&bits) => "integer",
-        _ if directory.numbers(tag::BITS_PER_SAMPLE).all(|other| other == bits) => return Ok(bits),
+    let (kind, name) = match directory.number(tag::SAMPLE_FORMAT) {
+        Some(2) => (b'i', "signed integer"),
+        Some(3) => (b'f', "floating-point"),
+        Some(5 | 6) => (b'c', "complex"),
+        _ if !(1..=16).contains(&bits) => (b'u', "integer"),
+        _ if directory.numbers(tag::BITS_PER_SAMPLE).all(|other| other == bits) => {
+            return Ok((bits, None));
+        }
         _ => return Err(Fault::unsupported("channels of different depths")),
     };
-    Err(Fault::unsupported(format!("{bits}-bit {kind} samples")))
+    match Number::new(kind, bits as usize / 8).filter(|number| 8 * number.bytes as u64 == bits) {
+        Some(number) if samples == 1 => Ok((bits, Some(number))),
+        Some(_) => {
+            Err(Fault::unsupported(format!("several channels of {bits}-bit {name} samples")))
+        }
+        None => Err(Fault::unsupported(format!("{bits}-bit {name} samples"))),
+    }
 }

@@ -1,102 +1,109 @@
-//! Writes a TIFF of differenced, deflated strips.
+//! Writes a TIFF of deflated strips, through the `tiff` crate.
 
-use std::io::Cursor;
-
-use tiff::encoder::{Rational, TiffEncoder};
-use tiff::tags::{
-    CompressionMethod, ExtraSamples, PhotometricInterpretation, Predictor, ResolutionUnit, Tag,
-    Type,
-};
+use tiff::encoder::colortype::{self, ColorType};
+use tiff::encoder::{Compression, DeflateLevel, Rational, TiffEncoder, TiffValue};
+use tiff::tags::{ExtraSamples, Predictor, ResolutionUnit, Tag, Type};
 use tiff::{Directory, TiffResult};
 
 use crate::base::error::Error;
+use crate::data::array::Values;
 use crate::data::image::{Image, Samples};
+use crate::data::origin::Resolution;
 use crate::file::fault::not_written;
+use crate::file::watch::{Watch, Writer};
 use crate::file::{profile, samples};
 
-const STRIP_BYTES: usize = 1 << 20;
+#[derive(Default)]
+struct Page<'a> {
+    size: [usize; 2],
+    has_alpha: bool,
+    /// Whether samples are stored as differences from the pixel to the left.
+    is_differenced: bool,
+    profile: Option<&'a [u8]>,
+    resolution: Option<Resolution>,
+}
 
-pub(in crate::file) fn write(image: &Image, warnings: &mut Vec<String>) -> Result<Vec<u8>, Error> {
+pub fn write_image(
+    image: &Image,
+    warnings: &mut Vec<String>,
+    watch: &Watch,
+) -> Result<Vec<u8>, Error> {
     let profile = profile::for_output(image, samples::is_grey(image), warnings);
-    let stored = image.bytes().len() + profile.map_or(0, <[u8]>::len);
-    let mut file = Cursor::new(Vec::with_capacity(stored + stored / 256 + 1024));
-    write_to(&mut file, image, profile).map_err(|error| not_written("TIFF", error))?;
-    Ok(file.into_inner())
-}
-
-fn write_to(file: &mut Cursor<Vec<u8>>, image: &Image, profile: Option<&[u8]>) -> TiffResult<()> {
-    let mut encoder = TiffEncoder::new(file)?;
-    let mut directory = encoder.image_directory()?;
-    let rows_per_strip = STRIP_BYTES.div_ceil(image.bytes().len() / image.height);
-    let (mut offsets, mut lengths) = (Vec::new(), Vec::new());
-    for top in (0..image.height).step_by(rows_per_strip) {
-        let mut strip = deflate(&differences(image, top, rows_per_strip))?;
-        lengths.push(strip.len() as u32);
-        // Whatever follows must start on an even offset.
-        strip.resize(strip.len().next_multiple_of(2), 0);
-        offsets.push(directory.write_data(&strip[..])? as u32);
-    }
-
-    let model = if samples::is_grey(image) {
-        PhotometricInterpretation::BlackIsZero
-    } else {
-        PhotometricInterpretation::RGB
+    let page = Page {
+        size: [image.width, image.height],
+        has_alpha: image.has_alpha(),
+        // The crate's differences take no account of a channel that is added to grey.
+        is_differenced: image.channels != 2,
+        profile: profile.as_deref(),
+        resolution: image.origin.resolution,
     };
-    let bits = [if samples::is_deep(image) { 16_u16 } else { 8 }; 4];
-    directory.write_tag(Tag::ImageWidth, image.width as u32)?;
-    directory.write_tag(Tag::ImageLength, image.height as u32)?;
-    directory.write_tag(Tag::BitsPerSample, &bits[..image.channels])?;
-    directory.write_tag(Tag::SamplesPerPixel, image.channels as u16)?;
-    directory.write_tag(Tag::PhotometricInterpretation, model.to_u16())?;
-    directory.write_tag(Tag::Compression, CompressionMethod::Deflate.to_u16())?;
-    directory.write_tag(Tag::Predictor, Predictor::Horizontal.to_u16())?;
-    directory.write_tag(Tag::RowsPerStrip, rows_per_strip.min(image.height) as u32)?;
-    directory.write_tag(Tag::StripOffsets, &offsets[..])?;
-    directory.write_tag(Tag::StripByteCounts, &lengths[..])?;
-    directory.write_tag(Tag::XResolution, Rational { n: 1, d: 1 })?;
-    directory.write_tag(Tag::YResolution, Rational { n: 1, d: 1 })?;
-    directory.write_tag(Tag::ResolutionUnit, ResolutionUnit::None.to_u16())?;
-    if image.has_alpha() {
-        directory.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
+    match (&image.samples, image.channels) {
+        (Samples::U8(all), 1 | 2) => page.write::<colortype::Gray8>(all, watch),
+        (Samples::U8(all), 3) => page.write::<colortype::RGB8>(all, watch),
+        (Samples::U8(all), _) => page.write::<colortype::RGBA8>(all, watch),
+        (Samples::U16(all), 1 | 2) => page.write::<colortype::Gray16>(all, watch),
+        (Samples::U16(all), 3) => page.write::<colortype::RGB16>(all, watch),
+        (Samples::U16(all), _) => page.write::<colortype::RGBA16>(all, watch),
     }
-    if let Some(profile) = profile {
-        let entry = directory.write_entry_bytes(Type::UNDEFINED, profile)?;
-        directory.extend_from(&Directory::from_iter([(Tag::IccProfile, entry)]));
-        directory.write_data(&[0_u8][..profile.len() % 2])?;
-    }
-    directory.finish()
+    .map_err(|_| failure())
 }
 
-/// Up to `rows` rows from `top`, each sample less the one to its left, in the machine's byte order.
-fn differences(image: &Image, top: usize, rows: usize) -> Vec<u8> {
-    fn subtract<T: bytemuck::Pod>(
-        image: &Image,
-        strip: &[T],
-        minus: impl Fn(T, T) -> T,
-    ) -> Vec<u8> {
-        let mut result = Vec::with_capacity(strip.len());
-        for row in strip.chunks_exact(image.width * image.channels) {
-            let (first, rest) = row.split_at(image.channels);
-            result.extend_from_slice(first);
-            result.extend(rest.iter().zip(row).map(|(&sample, &left)| minus(sample, left)));
+/// `size` is the width and the height.
+pub fn write_array(size: [usize; 2], values: &Values, watch: &Watch) -> Result<Vec<u8>, Error> {
+    let page = Page { size, ..Page::default() };
+    match values {
+        Values::F32(all) => page.write::<colortype::Gray32Float>(all, watch),
+        Values::F64(all) => page.write::<colortype::Gray64Float>(all, watch),
+    }
+    .map_err(|_| failure())
+}
+
+fn failure() -> Error {
+    not_written("TIFF", "its encoder failed.")
+}
+
+impl Page<'_> {
+    fn write<C: ColorType>(&self, samples: &[C::Inner], watch: &Watch) -> TiffResult<Vec<u8>>
+    where
+        [C::Inner]: TiffValue,
+    {
+        let mut file = watch.writer(size_of_val(samples));
+        let predictor = if self.is_differenced { Predictor::Horizontal } else { Predictor::None };
+        let mut encoder = TiffEncoder::new(&mut file)?
+            .with_compression(Compression::Deflate(DeflateLevel::Fast))
+            .with_predictor(predictor);
+        let mut image = encoder.new_image::<C>(self.size[0] as u32, self.size[1] as u32)?;
+        if self.has_alpha && C::BITS_PER_SAMPLE.len() == 1 {
+            image.extra_samples(&[ExtraSamples::UnassociatedAlpha])?;
         }
-        bytemuck::cast_slice(&result).to_vec()
+        self.write_tags(image.encoder())?;
+        image.write_data(samples)?;
+        Ok(file.into_bytes())
     }
-    let row_samples = image.width * image.channels;
-    let strip = top * row_samples..image.height.min(top + rows) * row_samples;
-    match &image.samples {
-        Samples::U8(samples) => subtract(image, &samples[strip], u8::wrapping_sub),
-        Samples::U16(samples) => subtract(image, &samples[strip], u16::wrapping_sub),
+
+    #[inline(never)]
+    fn write_tags(&self, directory: &mut DirectoryEncoder) -> TiffResult<()> {
+        if self.has_alpha {
+            directory.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
+        }
+        if let Some(Resolution { density, is_per_inch }) = self.resolution {
+            let unit = if is_per_inch { ResolutionUnit::Inch } else { ResolutionUnit::None };
+            directory.write_tag(Tag::ResolutionUnit, unit.to_u16())?;
+            for (tag, pixels) in [Tag::XResolution, Tag::YResolution].into_iter().zip(density) {
+                // The finest decimal fraction whose two numbers fit.
+                let d = 10_u32
+                    .pow(9 - (pixels as u32).checked_ilog10().map_or(0, |log| log + 1).min(9));
+                directory
+                    .write_tag(tag, Rational { n: (pixels * f64::from(d)).round() as u32, d })?;
+            }
+        }
+        if let Some(profile) = self.profile {
+            let entry = directory.write_entry_bytes(Type::UNDEFINED, profile)?;
+            directory.extend_from(&Directory::from_iter([(Tag::IccProfile, entry)]));
+        }
+        Ok(())
     }
 }
 
-/// A zlib stream that is never much longer than `bytes`, even for noise.
-fn deflate(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
-    let compressed = fdeflate::compress_to_vec(bytes);
-    if compressed.len() <= bytes.len() {
-        return Ok(compressed);
-    }
-    let mut stored = fdeflate::StoredOnlyCompressor::new(Cursor::new(Vec::new()))?;
-    stored.write_data(bytes)?;
-    Ok(stored.finish()?.into_inner())
-}
+type DirectoryEncoder<'a, 'w, 'f> =
+    tiff::encoder::DirectoryEncoder<'a, &'f mut Writer<'w>, tiff::encoder::TiffKindStandard>;

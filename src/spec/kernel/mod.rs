@@ -1,5 +1,8 @@
 //! The weights of the `custom` filter.
 
+mod code;
+mod number;
+mod spreadsheet;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 pub mod text;

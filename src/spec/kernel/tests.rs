@@ -28,6 +28,18 @@ fn one_kernel_in_many_spellings() {
         "float k[3][3] = {{0.25f, -1, 0}, {2, .5f, 3}, {0, 1.5f, 4}};",
         "k = np.array([[1, -4, 0], [8, 2, 12], [0, 6, 16]], dtype=np.float32) / 4",
         "1/4 × [1 -4 0\n8 2 12\n0 6 16]",
+        "h =\n\n   0.2500  -1.0000   0\n   2   0.5   3\n   0   1.5   4\n",
+        "ans =\n\n   1.0e-01 *\n\n   2.5 -10 0\n 20 5 30\n 0 15 40",
+        "Out[3]:\narray([[0.25, -1, 0],\n       [2, 0.5, 3],\n       [0, 1.5, 4]], dtype=float32)",
+        "tensor([[[[0.25, -1, 0], [2, 0.5, 3], [0, 1.5, 4]]]], device='cuda:0')",
+        "import numpy as np\n>>> k = (1 / 4) * np.array([[1, -4, 0], [8, 2, 12], [0, 6, 16]], np.float64)",
+        "3x3: 0.25,-1,0 2,0.5,3 0,1.5,4",
+        "3×3 Matrix{Float64}:\n 0.25 -1.0 0.0\n 2.0 0.5 3.0\n 0.0 1.5 4.0",
+        "25%\t-100%\t0%\n200%\t50%\t300%\n0%\t150%\t400%",
+        "0.25\t-1\t\r\n2\t0.5\t3\r\n\t1.5\t4\r\n",
+        "\t\t\t\n\t0.25\t-1\t\n\t2\t0.5\t3\n\t\t1.5\t4",
+        "\t\t0.25\t-1\t0\n\t\t2\t0.5\t3\n\t\t0\t1.5\t4",
+        "0.25\t-1\t0\n\t2\t0.5\t3\n\t0\t1.5\t4",
     ] {
         assert_eq!(parse(text).as_ref(), Ok(&expected), "{text}");
     }
@@ -55,6 +67,33 @@ fn single_rows_and_columns() {
 }
 
 #[test]
+fn a_spreadsheets_blank_cells_are_zeros_wherever_they_lie() {
+    for mask in 1..512 {
+        let cell = |row: usize, column: usize| mask >> (3 * row + column) & 1 == 1;
+        let cells: [[bool; 3]; 3] = [0, 1, 2].map(|row| [0, 1, 2].map(|column| cell(row, column)));
+        let text = cells.map(|row| row.map(|it| if it { "1" } else { "" }).join("\t")).join("\n");
+        // Whole columns on the right look like indents, and one in the middle like alignment.
+        if !cells.iter().all(|row| *row == cells[0] && row[2]) || mask == 511 {
+            let expected = cells.map(|row| row.map(f64::from).to_vec()).to_vec();
+            assert_eq!(parse(&text), Ok(expected), "{text:?}");
+        }
+    }
+}
+
+#[test]
+fn a_stated_size_decides_the_rows() {
+    assert_eq!(parse("3x1: 1,2,1"), Ok(vec![vec![1.0, 2.0, 1.0]]));
+    assert_eq!(parse("1x3: 1,2,1"), Ok(vec![vec![1.0], vec![2.0], vec![1.0]]));
+    assert_eq!(parse("1×3 Matrix{Int64}:\n 1 2 1"), Ok(vec![vec![1.0, 2.0, 1.0]]));
+}
+
+#[test]
+fn the_largest_kernel_fits_the_limit_on_text() {
+    let row = format!("[{}],\r\n", ["-1.234567890123456789e-05"; 1025].join(", "));
+    assert_eq!(parse(&format!("[{}]", row.repeat(1025))).map(|rows| rows.len()), Ok(1025));
+}
+
+#[test]
 fn a_fault_is_named_with_its_row() {
     for (text, words) in [
         (" \n", "empty"),
@@ -79,11 +118,33 @@ fn a_fault_is_named_with_its_row() {
         ("np.eye([3])", "calls “eye”"),
         ("[1 2 1]\n2 4 2", "outside its brackets"),
         ("1 2 1\n[2 4 2]", "outside its brackets"),
+        ("[1 2 1]'", "“'”"),
+        ("np.array([[1, 2, 1]]).T", "“.T”"),
+        ("np.flip(np.array([[1,0,-1]]))", "calls “flip”"),
+        ("t(c(1, 2, 1))", "calls “t”"),
+        ("np.matrix_transpose([[1, 2, 1]])", "calls “matrix_transpose”"),
+        ("Transpose[{{1, 2, 1}}]", "calls “Transpose”"),
+        ("a * [1 2 1]", "“a *”"),
+        ("k *= [1 2 1]", "“k *=”"),
+        ("[1 2 1] ** 2", "“** 2”"),
+        ("np.array([1, 2, 1]) // 2", "“// 2”"),
+        ("np.array([1, 2, 1], order=f)", "“order=f”"),
+        ("[1 2 1] transposed", "“transposed”"),
+        ("2 4 2\nk = [1 2 1]", "“2 4 2”"),
+        ("[1 2 1]' * [1 2 1]", "“' *” is code"),
+        ("[[[1], [2], [1]], [[1], [2], [1]], [[1], [2], [1]]]", "three axes"),
+        ("0,25\n0,5\n0,25", "ambiguous: its commas"),
+        ("1\t\t2\t\t1", "ambiguous: its extra tabs"),
+        ("1\n\t1\n\t\t1", "ambiguous: its extra tabs"),
+        ("1;1;1\n;;\n1;1;1\n;;\n1;1;1", "rows of empty cells"),
+        ("3x3: 1,2,1", "3 wide and 3 high, but it has 3 numbers"),
+        (&"1\n".repeat(40_000_000), "80 MB; the limit is 32 MB"),
+        (&"1\n".repeat(3_000_000), "too many cells"),
         (&"1 ".repeat(1027), "Row 1 of the kernel has 1027 numbers; the limit is 1025"),
         (&"1\n".repeat(1027), "1027 rows; the limit is 1025"),
     ] {
         let message = parse(text).expect_err(text).to_string();
-        assert!(message.contains(words), "{text}: {message}");
+        assert!(message.contains(words), "{text:.99}: {message}");
     }
 }
 
@@ -96,7 +157,7 @@ proptest! {
     })]
 
     #[test]
-    fn any_text_gives_a_sound_kernel_or_a_sentence(text in r#"[-0-3 ,;./\n\t\[\](){}=*e"é×]{0,14}"#) {
+    fn any_text_gives_a_sound_kernel_or_a_sentence(text in r#"[-0-3 ,;./\n\t\[\](){}=*e"é×x:%']{0,14}"#) {
         match parse(&text) {
             Ok(rows) => {
                 prop_assert!(rows.len() % 2 == 1 && rows[0].len() % 2 == 1);

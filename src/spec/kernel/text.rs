@@ -4,18 +4,31 @@
 //! slashes each have two uses. A kernel's sides are odd, which settles most cases: `0,25;0,5;0,25`
 //! cannot be three rows of two. What can still be read two ways is refused.
 
+use super::code::{self, CLOSING, OPENING, Weights};
+use super::number::{join_fractions, number};
+use super::spreadsheet;
 use crate::base::error::{Error, require};
 use crate::base::limits;
 
-const OPENING: [char; 3] = ['[', '{', '('];
-const CLOSING: [char; 3] = [']', '}', ')'];
-
 /// The kernel's rows: all of one odd length, odd in number, and finite.
 pub(crate) fn parse(text: &str) -> Result<Vec<Vec<f64>>, Error> {
+    check_length(text)?;
     let text = tidy(text);
-    let (body, scale) = unwrap(&text)?;
-    let rows = table(body)?;
+    let Weights { body, scale, shape } = code::unwrap(&text)?;
+    let rows = match shape {
+        Some(shape) => in_shape(body, shape)?,
+        None => table(&spreadsheet::fill_blanks(body)?)?,
+    };
     let kernel = read_numbers(&rows, scale)?;
+    let has_one_comma = |word: &str| word.matches(',').count() == 1 && !word.contains('.');
+    require!(
+        !(kernel.iter().all(|row| row.len() <= 2)
+            && kernel.iter().any(|row| row.len() == 2)
+            && body.split_whitespace().count() == kernel.len()
+            && body.split_whitespace().any(has_one_comma)),
+        "The kernel is ambiguous: its commas may be decimal commas or separators. \
+         Use decimal points."
+    );
     check_shape(&kernel)?;
     let inner = body.trim_end_matches(|c| CLOSING.contains(&c) || c == ';' || c == ' ');
     let maybe_a_column = body.matches(OPENING).count() == 1 && kernel.len() == 1;
@@ -27,18 +40,69 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Vec<f64>>, Error> {
     Ok(kernel)
 }
 
+/// Refuses, before any work, text that is longer than the largest kernel's could be.
+fn check_length(text: &str) -> Result<(), Error> {
+    let side = limits::KERNEL_SIDE;
+    if text.len() > limits::KERNEL_TEXT {
+        let [length, most] = [text.len(), limits::KERNEL_TEXT].map(|it| it.div_ceil(1_000_000));
+        return Err(Error::TooLarge(format!(
+            "The kernel's text is {length} MB; the limit is {most} MB."
+        )));
+    }
+    // Each cell or row ends at one of these, which may come with spaces or a second mark.
+    let is_mark = |byte: u8| b" \t\r\n,;|[]{}()".contains(&byte);
+    let ends = text
+        .as_bytes()
+        .windows(2)
+        .filter(|pair| is_mark(pair[1]) && !(pair[1] == b' ' && is_mark(pair[0])));
+    if ends.count() > 2 * side * side {
+        return Err(Error::TooLarge(format!(
+            "The kernel's text has too many cells; the limit is {side} rows of {side}."
+        )));
+    }
+    Ok(())
+}
+
+/// The cells of a kernel whose width and height were stated, however its lines are broken.
+fn in_shape(body: &str, [width, height]: [usize; 2]) -> Result<Vec<Vec<Cell>>, Error> {
+    check_side(width, "Row 1 of the kernel", "numbers")?;
+    check_side(height, "The kernel", "rows")?;
+    let body = join_fractions(body);
+    let words = body.split([' ', '\t', '\n', ',', ';']).filter(|word| !word.is_empty());
+    let count = words.clone().count();
+    require!(
+        count > 0 && count == width * height,
+        "The kernel's size is given as {width} wide and {height} high, but it has {count} numbers."
+    );
+    let mut cells = words.map(|word| Cell { text: word.into(), by_semicolon: false });
+    Ok((0..height).map(|_| cells.by_ref().take(width).collect()).collect())
+}
+
 /// The cells, less the empty rows and margin that come with a spreadsheet's.
 fn table(body: &str) -> Result<Vec<Vec<Cell>>, Error> {
+    let lines = split_rows(body)?;
+    let is_blank = |line: &str| line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c));
+    let filled = || lines.iter().filter(|line| !is_blank(line));
+    require!(
+        filled().next().is_some(),
+        "The kernel is empty. Type rows of numbers, such as 1 2 1."
+    );
+    check_side(filled().count(), "The kernel", "rows")?;
+    // A row of only separators may be a gap, or zeros. It is a gap if it cannot be zeros.
+    let end = lines.iter().rposition(|line| !is_blank(line)).unwrap_or(0);
+    let inner = lines[..end].iter().skip_while(|line| is_blank(line));
+    let gaps = inner.filter(|line| is_blank(line) && line.contains([',', ';'])).count();
+    require!(
+        gaps == 0 || gaps % 2 == 1,
+        "The kernel has rows of empty cells. Type 0 for no weight, or take those rows out."
+    );
+
     let mut rows = Vec::new();
-    for row in split_rows(body)? {
-        let cells = split_cells(&row).map_err(|problem| in_row(rows.len(), &problem))?;
-        if cells.iter().any(|cell| !cell.text.is_empty()) {
-            check_side(cells.len(), &format!("Row {} of the kernel", rows.len() + 1), "numbers")?;
-            rows.push(cells);
-        }
+    for line in filled() {
+        let cells = split_cells(line).map_err(|problem| in_row(rows.len(), &problem))?;
+        check_side(cells.len(), &format!("Row {} of the kernel", rows.len() + 1), "numbers")?;
+        rows.push(cells);
     }
-    require!(!rows.is_empty(), "The kernel is empty. Type rows of numbers, such as 1 2 1.");
-    check_side(rows.len(), "The kernel", "rows")?;
     while rows.iter().all(|row| row[0].text.is_empty()) {
         rows.iter_mut().for_each(|row| drop(row.remove(0)));
     }
@@ -59,7 +123,11 @@ fn tidy(text: &str) -> String {
                 == 2
         };
         let comment = hashes.find(|at| !is_error(&line[at + 1..]));
-        let end = [comment, line.find("//"), line.find("```")].into_iter().flatten().min();
+        // Between a call and a number, two slashes are Python's division.
+        let slashes = line.find("//").filter(|at| {
+            !line[..*at].trim_end().ends_with(')') || number(line[at + 2..].trim()).is_none()
+        });
+        let end = [comment, slashes, line.find("```")].into_iter().flatten().min();
         line[..end.unwrap_or(line.len())].trim_matches(' ')
     });
     let text = lines.collect::<Vec<_>>().join("\n");
@@ -74,56 +142,6 @@ fn tidy(text: &str) -> String {
         _ => Some(c),
     });
     respelled.collect()
-}
-
-/// Takes the bracketed part out of code such as `k = np.array([…]) / 16`, with its factor.
-fn unwrap(text: &str) -> Result<(&str, f64), Error> {
-    let Some(last_opening) = text.rfind(OPENING) else { return Ok((text, 1.0)) };
-    let text = text[..last_opening].find('=').map_or(text, |equals| &text[equals + 1..]);
-    let ends = |opening: &[char], closing: &[char]| {
-        text.find(opening).zip(text.rfind(closing)).filter(|(start, end)| start < end)
-    };
-    let (start, end) = ends(&OPENING[..2], &CLOSING[..2])
-        .or_else(|| ends(&OPENING, &CLOSING))
-        .ok_or_else(|| Error::Invalid("The kernel has a bracket that is never closed.".into()))?;
-    check_call(&text[..start])?;
-    let without_names = |code: &str| -> String {
-        let spaced = code.replace('*', " * ").replace('/', " / ");
-        let words = spaced.split(|c: char| c.is_whitespace() || "(),;=".contains(c));
-        let is_name = |word: &str| word.starts_with(|c: char| c.is_alphabetic() || c == '\'');
-        let kept: Vec<_> = words.filter(|word| !word.is_empty() && !is_name(word)).collect();
-        join_fractions(&kept.join(" "))
-    };
-    let (before, after) = (without_names(&text[..start]), without_names(&text[end + 1..]));
-    let factor = |code: &str| if code.is_empty() { Some(1.0) } else { number(code) };
-    let trailing = match after.split_at_checked(1) {
-        Some(("/", divisor)) => number(divisor).map(f64::recip),
-        Some(("*", factor)) => number(factor.trim()),
-        _ => after.is_empty().then_some(1.0),
-    };
-    match (factor(before.trim_end_matches(['*', ' '])), trailing) {
-        (Some(leading), Some(trailing)) => Ok((&text[start..=end], leading * trailing)),
-        _ => Err(Error::Invalid(
-            "The kernel has numbers outside its brackets. Only a factor, such as 1/16, may stand there."
-                .into(),
-        )),
-    }
-}
-
-/// Refuses a call such as `np.ones((3, 3))`, whose arguments are not the weights.
-fn check_call(before_bracket: &str) -> Result<(), Error> {
-    let code = before_bracket.trim_end_matches(['(', ' ', '\n']);
-    let is_call = before_bracket.contains('(') || code.len() == before_bracket.len();
-    let name = code.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
-    let lowercase = name.to_ascii_lowercase();
-    let takes_numbers = ["array", "mat", "tensor", "float", "double", "const", "vec", "from"]
-        .iter()
-        .any(|word| lowercase.contains(word));
-    require!(
-        !is_call || name.len() < 3 || !name.starts_with(char::is_alphabetic) || takes_numbers,
-        "The kernel calls “{name:.24}”, and code is not run here. Paste the numbers that it gives."
-    );
-    Ok(())
 }
 
 fn split_rows(body: &str) -> Result<Vec<String>, Error> {
@@ -151,22 +169,22 @@ fn split_rows(body: &str) -> Result<Vec<String>, Error> {
 /// The innermost brackets are the rows, even where they run over several lines.
 fn bracketed_rows(body: &str) -> Result<Vec<String>, Error> {
     let mut rows = Vec::new();
-    let mut opened = false;
+    let (mut opened, mut closings) = (false, 0);
     for piece in body.split_inclusive(|c| OPENING.contains(&c) || CLOSING.contains(&c)) {
         let inside = piece.trim_end_matches(OPENING).trim_end_matches(CLOSING);
         if opened && piece.ends_with(CLOSING) {
             rows.push(inside.replace('\n', " "));
         } else if inside.contains(|c: char| !c.is_whitespace() && c != ',' && c != ';') {
-            return Err(in_row(rows.len(), "lacks one of its brackets."));
+            let stray = inside.trim_matches(|c: char| c.is_whitespace() || c == ',');
+            let problem =
+                format!("lacks one of its brackets, or “{stray:.24}” is code, which is not run.");
+            return Err(in_row(rows.len(), &problem));
         }
         opened = piece.ends_with(OPENING);
+        require!(!opened || closings < 2, "The kernel has three axes, and only two can be read.");
+        closings = if opened { 0 } else { closings + 1 };
     }
     Ok(rows)
-}
-
-/// Closes up `1 / 16`.
-fn join_fractions(row: &str) -> String {
-    row.split('/').map(|part| part.trim_matches(' ')).collect::<Vec<_>>().join("/")
 }
 
 /// One number's text. A comma in it is a decimal comma.
@@ -214,18 +232,6 @@ fn split_cells(row: &str) -> Result<Vec<Cell>, String> {
     };
     let texts = cells.iter().map(|cell| cell.trim_matches(|c: char| c.is_whitespace() || c == '"'));
     Ok(texts.map(|text| Cell { text: text.into(), by_semicolon }).collect())
-}
-
-/// A decimal or a fraction, with a point or a comma, and perhaps C's `f` suffix.
-fn number(text: &str) -> Option<f64> {
-    let decimal = |text: &str| {
-        let value: f64 = text.strip_suffix('f').unwrap_or(text).replace(',', ".").parse().ok()?;
-        value.is_finite().then_some(value)
-    };
-    match text.split_once('/') {
-        Some((top, bottom)) => Some(decimal(top)? / decimal(bottom)?),
-        None => decimal(text),
-    }
 }
 
 /// Whether `text` is like 1,234 with `mark` for the comma, which may group thousands.

@@ -1,5 +1,6 @@
 /** The steps that the engine's and the pictures' methods are made of. */
 
+/** @import { Codecs } from "./codecs.js" */
 /** @import { Core } from "./core.js" */
 /** @import * as api from "./gpublur.js" */
 /** @import { Numbers } from "./numbers.js" */
@@ -15,22 +16,47 @@ import { watched } from "./options.js";
 const NO_TIME = { decode: 0, compile: 0, upload: 0, kernel: 0, readback: 0, encode: 0, total: 0 };
 
 /**
+ * Reports a step's progress as its part of a call's, from `start` to `end`.
+ * @param {api.Control} control
+ * @param {number} start
+ * @param {number} end
+ * @returns {api.Control}
+ */
+export function within({ signal, onProgress }, start, end) {
+  return {
+    signal,
+    onProgress: onProgress && ((done) => onProgress(done < 1 ? start + done * (end - start) : end)),
+  };
+}
+
+/**
  * @param {Core} core
+ * @param {Codecs} codecs
  * @param {Uint8Array | Numbers} source
+ * @param {api.Control} control
  * @returns {Promise<Opened>}
  */
-export async function open(core, source) {
-  if ("bytes" in source) return core.openNumbers(source);
+export async function open(core, codecs, source, control) {
+  const isFile = !("bytes" in source);
+  const started = performance.now();
+  const { id, info } = isFile
+    ? await decode(core, codecs, source, control)
+    : core.openNumbers(source);
+  return { id, info: { ...info, decode: isFile ? performance.now() - started : 0 } };
+}
+
+/** @param {Core} core @param {Codecs} codecs @param {Uint8Array} file @param {api.Control} control */
+async function decode(core, codecs, file, control) {
   try {
-    return core.openFile(source);
+    return core.openDecoded(...(await codecs.run(() => [new Uint8Array(), file.slice()], control)));
   } catch (error) {
-    const started = performance.now();
     const isForeign = error instanceof Error && error.name === "ForeignFormatError";
-    const image = isForeign && (await decodeInBrowser(source, limits().pixels));
+    const image = isForeign && (await decodeInBrowser(file, limits().pixels));
     if (!image) throw error;
-    const { id, info } = /** @type {Opened} */ (core.openNumbers(toNumbers(image)));
+    control.signal?.throwIfAborted();
+    const { id, info } = core.openNumbers(toNumbers(image));
     const warnings = ["The browser decoded this picture, to 8-bit sRGB and without its metadata."];
-    return { id, info: { ...info, warnings, decode: performance.now() - started } };
+    return { id, info: { ...info, warnings } };
   }
 }
 
@@ -62,15 +88,24 @@ export async function filterInto(core, id, options, control, out) {
 
 /**
  * @param {Core} core
+ * @param {Codecs} codecs
  * @param {number} id
  * @param {string} options
  * @param {api.Control} control
  * @returns {ReturnType<api.Picture["save"]>}
  */
-export async function save(core, id, options, control) {
-  const saved = await watched(control, (watch) => core.save(id, options, watch));
-  const { readback, encode } = saved.timings;
-  return { ...saved, timings: { ...NO_TIME, readback, encode, total: readback + encode } };
+export async function save(core, codecs, id, options, control) {
+  const { bytes: job, format, isOnGpu } = core.planSave(id, options);
+  const started = performance.now();
+  let readback = 0;
+  const [header, bytes] = await codecs.run(async () => {
+    const samples = await result(core, id, { signal: control.signal });
+    if (isOnGpu) readback ||= performance.now() - started;
+    return [job.slice(), samples.bytes];
+  }, control);
+  const total = performance.now() - started;
+  const timings = { ...NO_TIME, readback, encode: total - readback, total };
+  return { ...core.finishSave(id, header), bytes, format, timings };
 }
 
 /**

@@ -2,7 +2,8 @@
 /** @import { Numbers } from "./numbers.js" */
 /** @import { Request } from "./options.js" */
 import * as calls from "./calls.js";
-import { adapters, Core, checkOptions } from "./core.js";
+import { Codecs } from "./codecs.js";
+import { adapters, Core, checkFileLength, checkOptions } from "./core.js";
 import { checkLoaded } from "./init.js";
 import { bytesToFill, fromNumbers, toImageData, toNumbers } from "./numbers.js";
 import { classOf, splitControl, toJson, toRequest } from "./options.js";
@@ -10,11 +11,14 @@ import { Picture } from "./picture.js";
 import { Pool, threads } from "./pool.js";
 import { Queue } from "./queue.js";
 
-/** @param {unknown} bytes */
+/** A copy, so that the caller is free to reuse its array while the file is decoded. @param {unknown} bytes */
 function toFile(bytes) {
-  if (classOf(bytes) === "ArrayBuffer") return new Uint8Array(/** @type {ArrayBuffer} */ (bytes));
-  if (classOf(bytes) === "Uint8Array") return /** @type {Uint8Array} */ (bytes);
-  throw new Error(`A file must be given as a Uint8Array, not ${classOf(bytes)}.`);
+  if (!["ArrayBuffer", "Uint8Array"].includes(classOf(bytes))) {
+    throw new Error(`A file must be given as a Uint8Array, not ${classOf(bytes)}.`);
+  }
+  const given = /** @type {Uint8Array | ArrayBuffer} */ (bytes);
+  checkFileLength(given.byteLength);
+  return new Uint8Array(ArrayBuffer.isView(given) ? given : given.slice(0));
 }
 
 /** @implements {api.Engine} */
@@ -33,7 +37,8 @@ export class Engine {
     const workers = options?.workers;
     const lanes = Math.min(typeof workers === "number" ? workers : Infinity, threads());
     const pool = lanes > 0 ? new Pool(lanes) : undefined;
-    return new Engine(new Queue(await Core.create(toJson(options ?? {}), pool), pool));
+    const core = await Core.create(toJson(options ?? {}), pool);
+    return new Engine(new Queue(core, pool, new Codecs(lanes > 0)));
   }
 
   /** @returns {Promise<api.Devices>} */
@@ -96,12 +101,15 @@ export class Engine {
 
   /** @type {api.Engine["filterFile"]} */
   async filterFile(bytes, options) {
-    const [control, { format, quality, ...rest }] = splitControl(options);
-    const saving = toJson({ format, quality });
+    const [control, { format, quality, lossy, maxSide, ...rest }] = splitControl(options);
+    const saving = toJson({ format, quality, lossy, maxSide });
     checkOptions(toRequest({}), saving);
-    return this.#once(toFile(bytes), rest, control, async (core, id, request) => {
-      const report = await calls.filter(core, id, request, control);
-      const saved = await calls.save(core, id, saving, { signal: control.signal });
+    const [decoding, filtering, encoding] = [0, 1, 2].map((third) =>
+      calls.within(control, third / 3, (third + 1) / 3),
+    );
+    return this.#once(toFile(bytes), rest, decoding, async (core, id, request) => {
+      const report = await calls.filter(core, id, request, filtering);
+      const saved = await calls.save(core, this.#queue.codecs, id, saving, encoding);
       const readback = report.timings.readback + saved.timings.readback;
       return {
         ...report,
@@ -113,11 +121,12 @@ export class Engine {
   }
 
   /** @type {api.Engine["open"]} */
-  async open(source) {
+  async open(source, options) {
+    const [control] = splitControl(typeof options === "object" ? options : {});
     const isNumbers = typeof source === "object" && source !== null && "data" in source;
     const held = this.#held(isNumbers ? toNumbers(source) : toFile(source));
-    return this.#queue.run(undefined, async (core) => {
-      const { id, info } = await calls.open(core, held);
+    return this.#queue.run(control.signal, async (core) => {
+      const { id, info } = await calls.open(core, this.#queue.codecs, held, control);
       return new Picture(this.#queue, id, { ...info, range: core.range(id) });
     });
   }
@@ -138,12 +147,13 @@ export class Engine {
   }
 
   /**
-   * A call that must wait takes a copy, so the caller is free to reuse its array at once.
+   * A call that must wait takes a copy, so the caller is free to reuse its array at once. A file is
+   * a copy already.
    * @param {Uint8Array | Numbers} source
    */
   #held(source) {
-    if (!this.#queue.isBusy) return source;
-    return "bytes" in source ? { ...source, bytes: source.bytes.slice() } : new Uint8Array(source);
+    if (!this.#queue.isBusy || !("bytes" in source)) return source;
+    return { ...source, bytes: source.bytes.slice() };
   }
 
   /**
@@ -176,7 +186,7 @@ export class Engine {
     const held = this.#held(source);
     return this.#queue.run(control.signal, async (core) => {
       const started = performance.now();
-      const { id, info } = await calls.open(core, held);
+      const { id, info } = await calls.open(core, this.#queue.codecs, held, control);
       try {
         const output = await run(core, id, request);
         return {

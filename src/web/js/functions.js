@@ -3,7 +3,7 @@
 import * as core from "./core.js";
 import { checkLoaded } from "./init.js";
 import { fromNumbers, toImageData, toNumbers } from "./numbers.js";
-import { classOf, splitControl, toJson, toRequest, watched } from "./options.js";
+import { checkText, classOf, splitControl, toJson, toRequest, watched } from "./options.js";
 
 /** @type {typeof api.verify} */
 export async function verify(evidence, settings) {
@@ -39,6 +39,7 @@ export async function verify(evidence, settings) {
 export function parseKernel(text) {
   checkLoaded();
   if (typeof text !== "string") throw new Error(`The kernel must be text, not ${classOf(text)}.`);
+  checkText(text);
   return core.parseKernel(text);
 }
 

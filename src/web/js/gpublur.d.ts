@@ -163,7 +163,10 @@ export class Engine {
       },
   ): Promise<Report & { image: Host<"ImageData", Pixels> }>;
   /** Keeps a file, pixels or an array, to be filtered many times. An image stays on the GPU. */
-  open(source: Uint8Array | ArrayBuffer | ImageSource | ArrayData): Promise<Picture>;
+  open(
+    source: Uint8Array | ArrayBuffer | ImageSource | ArrayData,
+    options?: Control,
+  ): Promise<Picture>;
   /**
    * Compiles the small shaders that let a call at any radius start at once, which the first call
    * would otherwise wait for. Other calls go on meanwhile.
@@ -183,6 +186,8 @@ export interface PictureInfo {
   sampleType: "uint8" | "uint16" | "float32" | "float64";
   /** The format that `save` defaults to. */
   format: Format;
+  /** Whether the file has a quality of its own, for `quality: "keep"`: JPEG, HEIC or lossy WebP. */
+  lossy: boolean;
   /** The least and greatest finite value of an array; 0 and the top level for an image. */
   range: [number, number];
   /** The kinds of metadata in the file, such as `GPS location`, that no output will hold. */
@@ -282,9 +287,12 @@ export function limits(): {
   pixels: number;
   dataBytes: number;
   fileBytes: number;
+  fileSide: number;
+  tiffStrips: number;
   radius: number;
   steps: number;
   kernelSide: number;
+  kernelText: number;
   regions: number;
   brushPoints: number;
 };

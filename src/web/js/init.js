@@ -1,6 +1,6 @@
 /** @import { WasmSource } from "./gpublur.js" */
 import load from "./core.js";
-import { builtin } from "./runtime.js";
+import { ownFile } from "./runtime.js";
 
 /** @type {Promise<void> | undefined} */
 let loading;
@@ -23,10 +23,10 @@ export function init(source) {
   return loading;
 }
 
-/** The wasm beside this module. Node cannot fetch a file, so there it is read. */
+/** The wasm beside this module. */
 function ownWasm() {
   const url = new URL("./core_bg.wasm", import.meta.url);
-  return (url.protocol === "file:" && builtin("node:fs")?.readFileSync(url)) || url;
+  return ownFile(url) ?? url;
 }
 
 export function checkLoaded() {

@@ -35,11 +35,19 @@ function plain(value) {
 /** @param {unknown} options */
 export const toJson = (options) => JSON.stringify(options ?? null, (_, value) => plain(value));
 
+/** No text may be longer than a kernel's. A huge one would not fit in wasm. @param {string} text */
+export function checkText({ length }, { kernelText } = limits()) {
+  if (length <= kernelText) return;
+  const [size, most] = [length, kernelText].map((bytes) => Math.ceil(bytes / 1e6));
+  throw new Error(`The kernel's text is ${size} MB; the limit is ${most} MB.`);
+}
+
 /** @param {object} options @returns {Request} */
 export function toRequest(options) {
   /** @type {Uint8Array[]} */
   const attachments = [];
-  const most = limits().brushPoints;
+  const bounds = limits();
+  const most = bounds.brushPoints;
   const json = JSON.stringify(options, (key, value) => {
     if (value?.shape === "mask" && value.data != null) {
       if (!/^Uint8(Clamped)?Array$/.test(classOf(value.data))) {
@@ -51,6 +59,7 @@ export function toRequest(options) {
     if (typeof value === "object" && value?.length > most) {
       throw new Error(`The list of ${key} has ${value.length} items; the limit is ${most}.`);
     }
+    if (typeof value === "string") checkText(value, bounds);
     return plain(value);
   });
   return { json, attachments };

@@ -71,7 +71,7 @@ export class Picture {
           "Nothing was saved: no filter has succeeded, so the file would hold the original.",
         );
       }
-      const saved = await calls.save(core, this.#id, json, control);
+      const saved = await calls.save(core, this.#queue.codecs, this.#id, json, control);
       if (!this.#applied) {
         saved.warnings.push("No filter has been applied, so the file holds the original picture.");
       } else if (this.#applied.number < filters) {

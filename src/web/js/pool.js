@@ -1,4 +1,4 @@
-/** Workers for the CPU backend. They share no memory, so a page needs no special headers. */
+/** Workers for the CPU backend and for codecs. They share no memory, so a page needs no special headers. */
 
 /** @import { Numbers } from "./numbers.js" */
 import { module } from "./core.js";
@@ -65,7 +65,19 @@ export class Pool {
    * @returns {Promise<Numbers | null>}
    */
   run(job, input) {
-    const { signal } = this;
+    return this.post({ job, input }, [job.buffer, input.bytes.buffer], this.signal);
+  }
+
+  /**
+   * Gives a worker a job. Twin: `cpu-worker.js`.
+   * @template {object} T
+   * @param {object} job
+   * @param {Transferable[]} transfer
+   * @param {AbortSignal} [signal]
+   * @param {(done: number) => void} [report]
+   * @returns {Promise<T | null>} Null if there is no worker, or it failed.
+   */
+  post(job, transfer, signal, report) {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       const worker = this.#take();
@@ -76,22 +88,22 @@ export class Pool {
         deadline = setTimeout(() => worker.terminate(), GRACE_MS);
         reject(signal?.reason);
       };
-      /** @param {Numbers | null} output */
+      /** @param {(T & { isSpent?: boolean }) | null} output */
       const finish = (output) => {
         clearTimeout(deadline);
         signal?.removeEventListener("abort", abandon);
-        if (output && this.#idle.size < this.lanes) this.#rest(worker);
+        if (output && !output.isSpent && this.#idle.size < this.lanes) this.#rest(worker);
         else worker.terminate();
         resolve(output);
       };
       signal?.addEventListener("abort", abandon);
-      worker.onmessage = (event) => finish(event.data);
+      worker.onmessage = ({ data }) => (typeof data === "number" ? report?.(data) : finish(data));
       worker.onmessageerror = () => finish(null);
       worker.onerror = (event) => {
         event.preventDefault();
         finish(null);
       };
-      worker.postMessage({ module: module(), job, input }, [job.buffer, input.bytes.buffer]);
+      worker.postMessage({ module: module(), ...job }, transfer);
     });
   }
 

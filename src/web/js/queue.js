@@ -1,3 +1,4 @@
+/** @import { Codecs } from "./codecs.js" */
 /** @import { Core } from "./core.js" */
 /** @import * as api from "./gpublur.js" */
 /** @import { Pool } from "./pool.js" */
@@ -29,8 +30,10 @@ export class Queue {
   /**
    * @param {Core} core
    * @param {Pool | undefined} pool
+   * @param {Codecs} codecs
    */
-  constructor(core, pool) {
+  constructor(core, pool, codecs) {
+    this.codecs = codecs;
     this.#core = core;
     this.#pool = pool;
     this.status = core.status();
@@ -119,6 +122,7 @@ export class Queue {
     return this.free((core) => {
       this.#core = undefined;
       this.#pool?.close();
+      this.codecs.close();
       core.free();
     });
   }

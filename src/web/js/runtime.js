@@ -6,6 +6,10 @@
  */
 export const builtin = (/** @type {string} */ name) => globalThis.process?.getBuiltinModule?.(name);
 
+/** The bytes of one of the package's files, if it is on disk: Node cannot fetch those. @param {URL} url */
+export const ownFile = (url) =>
+  url.protocol === "file:" ? builtin("node:fs")?.readFileSync(url) : undefined;
+
 /** Node's timers where there are any, since a web timer has no `unref`. */
 const timers = builtin("node:timers") ?? globalThis;
 /** Taken now, so that a call does not stall once a test has installed fake timers. */

@@ -36,9 +36,10 @@ function faultIn(value, { name, whole = false, least = 0, most = Infinity }) {
  * @param {HTMLInputElement} field
  * @param {() => NumberRule} rule
  * @param {(value: number) => void} accept
- * @returns {(value?: number) => void} Shows the value in force, or that it is automatic.
+ * @param {() => void} [clear] For a field that is automatic when it is empty.
+ * @returns {(value?: number | null) => void} Shows the value in force, or that it is automatic.
  */
-export function numberField(field, rule, accept) {
+export function numberField(field, rule, accept, clear) {
   /** The number being typed, with the state around it. @type {{ text: string, before: Partial<State>, after: Partial<State> } | undefined} */
   let typed;
   let isApplying = false;
@@ -57,6 +58,7 @@ export function numberField(field, rule, accept) {
     const isGood = !faultIn(field.valueAsNumber, rule());
     isApplying = true;
     if (isGood) accept(field.valueAsNumber);
+    else if (clear && !text && !field.validity.badInput) clear();
     else update(before);
     isApplying = false;
     typed = { text, before, after: snapshot(TYPED_KEYS) };

@@ -1,11 +1,14 @@
-// The Download and Copy buttons, the facts of the open file, and the format to save in.
+// The Download, Copy and Share buttons, the facts of the open file, and how it is to be saved.
 
 /** @import { PictureInfo } from "gpublur" */
 /** @import { Output } from "../settings.js" */
 
 import { hasUnsavedRegions } from "../edits.js";
-import { copy, download, isSaving } from "../save.js";
+import { formatBytes } from "../format.js";
+import { copy, download, isSaving, share } from "../save.js";
+import { DEFAULT_OUTPUT, LONGEST_SIDE, saveOptions, WEB_OUTPUT } from "../settings.js";
 import { state, update, watch } from "../state.js";
+import { weighNow } from "../weigh.js";
 import { byId, inputById, setText, termsOf } from "./dom.js";
 import { numberField } from "./fields.js";
 
@@ -21,16 +24,29 @@ const CHANNEL_NAMES = ["grey", "grey with alpha", "RGB", "RGBA"];
 
 const format = byId("format", HTMLSelectElement);
 
+const canShare = navigator.canShare?.({ files: [new File([], "a.png", { type: "image/png" })] });
+
+/** @param {Partial<Output>} patch */
+const change = (patch) => update({ output: { ...state.output, ...patch } });
+const isForWeb = () => state.output.format === WEB_OUTPUT.format;
+
 byId("download").onclick = download;
 byId("copy").onclick = copy;
-format.onchange = () => {
-  const chosen = /** @type {Output["format"]} */ (format.value);
-  update({ output: { ...state.output, format: chosen } });
-};
+byId("share").onclick = share;
+byId("weigh").onclick = weighNow;
+byId("for-web").onclick = () => change(isForWeb() ? DEFAULT_OUTPUT : WEB_OUTPUT);
+format.onchange = () => change({ format: /** @type {Output["format"]} */ (format.value) });
 const showQuality = numberField(
   inputById("quality"),
   () => ({ name: "The quality", whole: true, least: 1, most: 100 }),
-  (quality) => update({ output: { ...state.output, quality } }),
+  (quality) => change({ quality }),
+  () => change({ quality: null }),
+);
+const showMaxSide = numberField(
+  inputById("max-side"),
+  () => ({ name: "The longest side", whole: true, least: 1, most: LONGEST_SIDE }),
+  (maxSide) => change({ maxSide }),
+  () => change({ maxSide: null }),
 );
 
 /** @param {PictureInfo} info @returns {Record<string, string>} */
@@ -47,21 +63,34 @@ watch(["picture", "output", "batch"], () => {
   const { picture, output, batch } = state;
   format.value = output.format;
   showQuality(output.quality);
+  showMaxSide(output.maxSide);
+  byId("for-web").ariaPressed = String(isForWeb());
   byId("download-kind").hidden = !batch.length;
   if (!picture) return;
   const { info, source } = picture;
   const isArray = info.kind === "array";
-  const saved = isArray || output.format === "auto" ? info.format : output.format;
-  byId("copy").hidden = byId("format-row").hidden = isArray;
-  byId("quality-row").hidden = saved !== "jpeg" && !(batch.length && output.format === "auto");
+  const saved = saveOptions(output, info);
+  const hasQuality = saved.format === "jpeg" || saved.lossy;
+  for (const id of ["copy", "for-web", "format-row", "max-side-row"]) byId(id).hidden = isArray;
+  byId("share").hidden = !canShare || isArray || batch.length > 0;
+  byId("quality-row").hidden = !hasQuality && !(batch.length && output.format === "auto");
   byId("file-facts").replaceChildren(...termsOf({ Name: source.name, ...factsOf(info) }));
-  setText(byId("file-summary"), `Saves as ${FORMAT_NAMES[saved]}`);
+  setText(byId("file-summary"), `Saves as ${FORMAT_NAMES[saved.format]}`);
   setText(
     byId("file-note"),
     isArray
       ? ""
-      : "Saved pictures never hold camera details, a location or a thumbnail. They keep their colour profile.",
+      : "Saved pictures never hold camera details, a location or a thumbnail. They keep their colours and resolution.",
   );
+});
+
+watch(["picture", "output", "fileSize"], () => {
+  const { picture, output, fileSize } = state;
+  if (!picture) return;
+  const name = FORMAT_NAMES[saveOptions(output, picture.info).format];
+  const size = typeof fileSize === "number" ? formatBytes(fileSize) : "…";
+  setText(byId("file-size"), fileSize === "unknown" ? name : `${name}, ${size}`);
+  byId("weigh").hidden = fileSize !== "unknown";
 });
 
 addEventListener("beforeunload", (event) => {

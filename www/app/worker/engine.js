@@ -1,6 +1,6 @@
 // The engine's worker: the calls that the page can make.
 
-/** @import { SaveOptions, SavedFile, StencilOptions, View } from "gpublur" */
+/** @import { SaveOptions, StencilOptions, View } from "gpublur" */
 /** @import { Device, State } from "../state.js" */
 /** @import { Controls } from "./options.js" */
 /** @import { Context } from "./serve.js" */
@@ -14,11 +14,13 @@ import { serve } from "./serve.js";
 import {
   currentRanking,
   engineFor,
+  fileFor,
   measure,
   pictureFor,
   readFile,
   reportFor,
   resultFor,
+  saveAsBlob,
   withRoom,
 } from "./session.js";
 
@@ -45,11 +47,6 @@ function inTurn(method) {
 /** @param {Engine} engine */
 const describe = ({ backend, adapters, warnings }) => ({ backend, adapters, warnings });
 
-/** @template {SavedFile} T @param {T} file */
-function withBlob({ bytes, ...rest }) {
-  return { ...rest, blob: new Blob([bytes], { type: rest.mediaType }) };
-}
-
 export const methods = {
   limits,
   parseKernel,
@@ -60,12 +57,14 @@ export const methods = {
   ),
 
   /** Answers with a source that holds a copy of the file, which may later move on disk. */
-  open: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ { device, source }) => {
-    const { content } = source;
-    if (content instanceof Blob)
-      source = { ...source, content: new Blob([await readFile(content)]) };
-    return { source, info: (await pictureFor({ device, source })).info };
-  }),
+  open: inTurn(
+    async (/** @type {Pick<Job, "device" | "source">} */ { device, source }, { control }) => {
+      const { content } = source;
+      if (content instanceof Blob)
+        source = { ...source, content: new Blob([await readFile(content)]) };
+      return { source, info: (await pictureFor({ device, source }, control)).info };
+    },
+  ),
 
   /** Draws the job's result. With `filter` false none is computed, and the original stands in. */
   frame: inTurn(
@@ -103,25 +102,29 @@ export const methods = {
     return evidence;
   }),
 
-  save: inTurn(async (/** @type {Job & { save: SaveOptions }} */ job, { control }) => {
-    const picture = await resultFor(job, control);
-    return withBlob(await picture.save({ ...job.save, ...control }));
+  save: inTurn((/** @type {Job & { save: SaveOptions }} */ job, { control }) =>
+    fileFor(job, control),
+  ),
+
+  weigh: inTurn(async (/** @type {Job & { save: SaveOptions }} */ job, { control }) => {
+    const { blob, timings } = await fileFor(job, control);
+    return { size: blob.size, readback: timings.readback };
   }),
 
   /** Filters another file as the controls say. */
   convert: inTurn(
     /** @param {Controls & Pick<State, "device" | "output"> & { file: Blob }} job */
     async (job, { control }) => {
-      const picture = await (await engineFor(job.device)).open(await readFile(job.file));
+      const { signal } = control;
+      const picture = await (await engineFor(job.device)).open(await readFile(job.file), {
+        signal,
+      });
       try {
         const { info } = picture;
         const report = await picture.filter({ ...filterOptions(job, info), ...control });
-        const file = await picture.save({
-          ...saveOptions(job.output, info),
-          signal: control.signal,
-        });
+        const file = await saveAsBlob(picture, { ...saveOptions(job.output, info), signal });
         return {
-          ...withBlob(file),
+          ...file,
           warnings: [...info.warnings, ...report.warnings, ...file.warnings],
         };
       } finally {

@@ -2,7 +2,7 @@
 // only what differs is made again. So a fresh worker needs no replay after a crash, and a file is
 // never saved from a result that other settings made.
 
-/** @import { Backend, Control, EngineOptions, Picture, Report } from "gpublur" */
+/** @import { Backend, Control, EngineOptions, Picture, Report, SaveOptions } from "gpublur" */
 /** @import { Controls } from "./options.js" */
 /** @import { Device, Source } from "../state.js" */
 
@@ -22,6 +22,12 @@ let loaded;
 let applied = "";
 /** The report of the picture's last result. @type {Report | undefined} */
 let report;
+
+/**
+ * The last file, and the result and options that made it.
+ * @type {{ report: Report | undefined, options: string, file: Awaited<ReturnType<typeof saveAsBlob>> } | undefined}
+ */
+let encoded;
 
 /** The report of the job's result, if that is the result that the picture has. @param {Job} job */
 export function reportFor(job) {
@@ -54,12 +60,13 @@ export async function engineFor(device, ranking) {
 /**
  * A file that fails to open leaves the last picture in place.
  * @param {Pick<Job, "device" | "source">} job
+ * @param {Control} [control]
  */
-export async function pictureFor({ device, source: { id, content } }) {
+export async function pictureFor({ device, source: { id, content } }, control) {
   const engine = await engineFor(device);
   if (loaded?.id === id) return loaded.picture;
   const input = content instanceof Blob ? await readFile(content) : { harbour, cable }[content]();
-  const picture = await engine.open(input);
+  const picture = await engine.open(input, control);
   await loaded?.picture.close();
   loaded = { id, picture };
   applied = "";
@@ -86,6 +93,22 @@ export async function resultFor(job, control) {
   report = fresh;
   applied = key;
   return picture;
+}
+
+/** @param {Picture} picture @param {SaveOptions & Control} options */
+export async function saveAsBlob(picture, options) {
+  const { bytes, ...rest } = await picture.save(options);
+  return { ...rest, blob: new Blob([bytes], { type: rest.mediaType }) };
+}
+
+/** The job's result as a file. @param {Job & { save: SaveOptions }} job @param {Control} control */
+export async function fileFor(job, control) {
+  const picture = await resultFor(job, control);
+  const options = JSON.stringify(job.save);
+  if (!encoded || encoded.report !== report || encoded.options !== options) {
+    encoded = { report, options, file: await saveAsBlob(picture, { ...job.save, ...control }) };
+  }
+  return encoded.file;
 }
 
 /** Times the job's filter on a backend. @param {Job & { backend: Backend }} job @param {AbortSignal} [signal] */

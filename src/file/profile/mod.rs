@@ -1,4 +1,9 @@
-//! ICC profiles: which are kept, and how their colours are shown.
+//! ICC profiles: which are kept, and how their colours are shown. `moxcms`, the colour library
+//! of the `image` crate, reads and writes them.
+
+mod implied;
+
+use std::borrow::Cow;
 
 use moxcms::{ColorProfile, DataColorSpace, ToneReprCurve};
 
@@ -24,13 +29,13 @@ pub(crate) struct ToSrgb {
 
 /// How to show `image`, or `None` if its levels are to be shown as sRGB.
 pub(crate) fn to_srgb(image: &Image) -> Option<ToSrgb> {
-    ToSrgb::new(image.profile.as_ref()?).filter(|transform| !transform.is_srgb())
+    let profile = implied::profile(image, false).or_else(|| parse(image.profile.as_ref()?))?;
+    ToSrgb::new(&profile).filter(|transform| !transform.is_srgb())
 }
 
 impl ToSrgb {
     /// `None` unless the profile is made of tone curves and a matrix.
-    fn new(profile: &[u8]) -> Option<Self> {
-        let profile = parse(profile)?;
+    fn new(profile: &ColorProfile) -> Option<Self> {
         let (curves, matrix) = match (profile.color_space, profile.pcs) {
             (DataColorSpace::Gray, DataColorSpace::Xyz) => ([&profile.gray_trc; 3], IDENTITY),
             (DataColorSpace::Rgb, DataColorSpace::Xyz) => (
@@ -75,9 +80,33 @@ fn parse(profile: &[u8]) -> Option<ColorProfile> {
     ColorProfile::new_from_slice(&pruned).ok()
 }
 
+/// The light of each 8-bit level. The library's own evaluator would add 37 kB of tables to the wasm.
 fn tabulate(curve: &ToneReprCurve) -> Option<Vec<f32>> {
-    let curve = curve.make_linear_evaluator().ok()?;
-    Some((0..=255_u8).map(|level| curve.evaluate_value(f32::from(level) / 255.0)).collect())
+    let levels = (0..=255_u8).map(|level| f32::from(level) / 255.0);
+    // The most general of ICC's parametric curves: (ax + b)^g + e from d on, and cx + f below.
+    let [g, a, b, c, d, e, f] = match curve {
+        ToneReprCurve::Parametric(numbers) => match numbers[..] {
+            [g] => [g, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0],
+            [g, a, b] => [g, a, b, 0.0, -b / a, 0.0, 0.0],
+            [g, a, b, c] => [g, a, b, 0.0, -b / a, c, c],
+            [g, a, b, c, d] => [g, a, b, c, d, 0.0, 0.0],
+            _ => numbers[..].try_into().ok()?,
+        },
+        ToneReprCurve::Lut(table) => match table[..] {
+            [] => return Some(levels.collect()),
+            [gamma] => [f32::from(gamma) / 256.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0],
+            _ => return Some(levels.map(|level| interpolate(table, level)).collect()),
+        },
+    };
+    let light = |x: f32| if x < d { c * x + f } else { (a * x + b).max(0.0).powf(g) + e };
+    Some(levels.map(|level| light(level).clamp(0.0, 1.0)).collect())
+}
+
+fn interpolate(table: &[u16], level: f32) -> f32 {
+    let place = level * (table.len() - 1) as f32;
+    let [low, high] = [place.floor(), place.ceil()]
+        .map(|at| f32::from(table[(at as usize).min(table.len() - 1)]));
+    (low + (high - low) * place.fract()) / 65_535.0
 }
 
 fn describes(profile: &[u8], grey: bool) -> bool {
@@ -92,7 +121,7 @@ pub(super) fn vet(image: &mut Image, warnings: &mut Vec<String>) {
     } else if !describes(&profile, is_grey(image)) {
         "The colour profile is for another colour model than the pixels, so it was dropped."
     } else {
-        let shown = ToSrgb::new(&profile);
+        let shown = parse(&profile).and_then(|parsed| ToSrgb::new(&parsed));
         image.profile = Some(profile);
         if shown.is_some() {
             return;
@@ -103,8 +132,19 @@ pub(super) fn vet(image: &mut Image, warnings: &mut Vec<String>) {
     warnings.push(warning.into());
 }
 
-/// The profile to embed in a file whose pixels are stored as grey, or else as RGB.
+/// The profile for a file that cannot hold PNG's colour chunks, and stores grey, or else RGB.
 pub(super) fn for_output<'a>(
+    image: &'a Image,
+    grey: bool,
+    warnings: &mut Vec<String>,
+) -> Option<Cow<'a, [u8]>> {
+    implied::warn_of_loss(image, warnings);
+    let implied = implied::profile(image, grey).and_then(|profile| profile.encode().ok());
+    implied.map(Cow::Owned).or_else(|| embedded(image, grey, warnings).map(Cow::Borrowed))
+}
+
+/// The image's own profile, if it suits pixels that are stored as grey, or else as RGB.
+pub(super) fn embedded<'a>(
     image: &'a Image,
     grey: bool,
     warnings: &mut Vec<String>,
@@ -118,9 +158,9 @@ pub(super) fn for_output<'a>(
     None
 }
 
-/// Warns if the image has a profile, which `format` cannot hold.
+/// Warns if the image has a colour space of its own, which `format` cannot hold.
 pub(super) fn warn_of_loss(image: &Image, format: &str, warnings: &mut Vec<String>) {
-    if image.profile.is_some() {
+    if image.profile.is_some() || implied::profile(image, false).is_some() {
         warnings.push(format!("{format} cannot hold a colour profile, so it was dropped."));
     }
 }

@@ -1,0 +1,139 @@
+//! The way into a codec's wasm instance. Twin: `web/js/codec.js`.
+//!
+//! A library that panics or runs out of memory takes its whole instance with it. So files are decoded
+//! and encoded in a second instance of the module, which holds nothing else and can be thrown away.
+//! It is driven without wasm-bindgen's glue, which serves only one instance: only numbers and slices
+//! cross, and a slice arrives as an address and a length.
+//!
+//! A job and its answer are each two parts: a header in postcard, and the file or the samples.
+
+use std::ops::ControlFlow;
+
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::memory::zeroed;
+use crate::data::array::Array;
+use crate::data::content::{Content, SampleType};
+use crate::data::image::Image;
+use crate::data::origin::Origin;
+use crate::file::{self, Format, Saving};
+
+#[wasm_bindgen]
+extern "C" {
+    /// Fills `part` with the job's next part.
+    fn codecTake(part: &mut [u8]);
+    /// Hands over the answer's next part.
+    fn codecGive(part: &[u8]);
+    fn codecReport(done: f64);
+}
+
+/// All of a content but its numbers.
+#[derive(Serialize, Deserialize)]
+pub struct Description {
+    pub shape: Vec<usize>,
+    pub channels: usize,
+    pub sample_type: SampleType,
+    pub profile: Option<Vec<u8>>,
+    pub origin: Origin,
+}
+
+impl Description {
+    pub fn of(content: &Content) -> Self {
+        let image = content.as_image();
+        Self {
+            shape: content.shape(),
+            channels: content.channels(),
+            sample_type: content.sample_type(),
+            profile: image.and_then(|image| image.profile.clone()),
+            origin: image.map(|image| image.origin.clone()).unwrap_or_default(),
+        }
+    }
+
+    /// The content, with zeros for its numbers.
+    pub fn blank(self) -> Result<Content> {
+        let Self { shape, channels, sample_type, profile, origin } = self;
+        let count = shape.iter().product::<usize>() * channels;
+        let image = match sample_type {
+            SampleType::Float32 => return Ok(Array::new(&shape, zeroed::<f32>(count)?)?.into()),
+            SampleType::Float64 => return Ok(Array::new(&shape, zeroed::<f64>(count)?)?.into()),
+            SampleType::Uint8 => Image::new(shape[1], shape[0], channels, zeroed::<u8>(count)?),
+            SampleType::Uint16 => Image::new(shape[1], shape[0], channels, zeroed::<u16>(count)?),
+        };
+        Ok(Image { profile, origin, ..image? }.into())
+    }
+}
+
+/// The header of a decoded file.
+#[derive(Serialize, Deserialize)]
+pub struct Opened<'a> {
+    pub description: Description,
+    pub format: Format,
+    #[serde(borrow)]
+    pub removed: Vec<&'a str>,
+    pub warnings: Vec<String>,
+}
+
+/// The header of a job to encode. A job to decode has an empty one.
+pub type ToSave = (Description, Saving);
+
+/// The header of an encoded file: its media type, extension and warnings.
+pub type Saved<'a> = (&'a str, &'a str, Vec<String>);
+
+pub fn to_header<T: Serialize>(value: &T) -> Vec<u8> {
+    postcard::to_allocvec(value).expect("a header is plain data")
+}
+
+pub fn from_header<'a, T: Deserialize<'a>>(header: &'a [u8]) -> T {
+    postcard::from_bytes(header).expect("the same package wrote the header")
+}
+
+/// Runs a job, and answers an index into `OUTCOMES` in `js/codec.js`. After a failure, the only part
+/// is the message.
+#[wasm_bindgen(js_name = runCodec)]
+pub fn run_codec(header_length: usize, body_length: usize) -> u8 {
+    let control = Control::default().on_progress(|done| {
+        codecReport(done);
+        ControlFlow::Continue(())
+    });
+    let header = take(header_length);
+    // The second wasm only decodes.
+    let is_decoding = header.is_empty() || cfg!(heavy);
+    let outcome =
+        if is_decoding { decode(body_length, &control) } else { encode(&header, &control) };
+    let Err(error) = outcome else { return 0 };
+    codecGive(error.to_string().as_bytes());
+    match error {
+        Error::OutOfMemory(_) => 2,
+        Error::ForeignFormat(format) if cfg!(bindings) && format != "AVIF" => 3,
+        Error::ForeignFormat(_) => 4,
+        _ => 1,
+    }
+}
+
+fn take(length: usize) -> Vec<u8> {
+    let mut part = vec![0; length];
+    codecTake(&mut part);
+    part
+}
+
+fn decode(length: usize, control: &Control) -> Result<()> {
+    let file::Decoded { content, format, removed, warnings } =
+        file::decode_with(&take(length), control)?;
+    let description = Description::of(&content);
+    codecGive(&to_header(&Opened { description, format, removed, warnings }));
+    codecGive(content.bytes());
+    Ok(())
+}
+
+fn encode(header: &[u8], control: &Control) -> Result<()> {
+    let (description, saving): ToSave = from_header(header);
+    let mut content = description.blank()?;
+    codecTake(content.bytes_mut());
+    let file = file::encode_with(&content, &saving, control)?;
+    codecGive(&to_header::<Saved>(&(file.media_type, file.extension, file.warnings)));
+    codecGive(&file.bytes);
+    Ok(())
+}

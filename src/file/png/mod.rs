@@ -1,0 +1,8 @@
+//! PNG.
+
+mod indexed;
+mod read;
+mod write;
+
+pub(super) use read::read;
+pub(super) use write::write;

@@ -1,0 +1,104 @@
+//! Reading. The `image` crate decodes the pixels, but shows few of the other chunks, so those are
+//! walked here.
+
+use std::borrow::Cow;
+
+use image::Limits;
+use image::codecs::png::PngDecoder;
+
+use crate::data::image::Image;
+use crate::data::origin::{Coding, Resolution};
+use crate::file::fault::{Fault, field, span};
+use crate::file::notes::{self, Notes};
+use crate::file::samples;
+use crate::file::watch::Watch;
+
+/// The most that Deflate can shrink its input.
+const BEST_RATIO: u64 = 1032;
+/// Memory that the decoder may take for one row and the chunks beside the pixels.
+const DECODER_BYTES: u64 = 256 << 20;
+const END_CHUNK: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
+/// The chunks that say what the levels mean, and their lengths. A longer one could hide anything.
+const COLOUR_CHUNKS: [(&[u8; 4], usize); 6] =
+    [(b"cICP", 4), (b"sRGB", 1), (b"gAMA", 4), (b"cHRM", 32), (b"mDCV", 24), (b"cLLI", 8)];
+
+pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fault> {
+    // Without its end chunk, the decoder would not know that the last whole one ends the pixels.
+    let (file, is_cut) = match walk_chunks(bytes, notes)? {
+        Ending::Proper => (Cow::Borrowed(bytes), false),
+        Ending::CutAfter(length) => (Cow::Owned([&bytes[..length], END_CHUNK].concat()), true),
+    };
+    let mut limits = Limits::no_limits();
+    limits.max_alloc = Some(DECODER_BYTES);
+    let decoder = PngDecoder::with_limits(watch.reader(&file), limits).map_err(Fault::from);
+    decoder.and_then(samples::decode).map_err(|fault| fault.unless_cut(is_cut))
+}
+
+enum Ending {
+    Proper,
+    /// There is no end chunk, and the whole chunks end after this many bytes.
+    CutAfter(usize),
+}
+
+/// Looks at every chunk, since metadata may follow the pixels.
+fn walk_chunks(bytes: &[u8], notes: &mut Notes) -> Result<Ending, Fault> {
+    let (mut start, mut is_before_pixels) = (field::<8>(bytes, 0)?.len(), true);
+    while let Ok([a, b, c, d, name @ ..]) = field::<8>(bytes, start) {
+        let length = u64::from(u32::from_be_bytes([a, b, c, d]));
+        let Ok([data @ .., _, _, _, _]) = span(bytes, start as u64 + 8, length + 4) else { break };
+        start += 12 + data.len();
+        match &name {
+            b"IHDR" => read_header(data, bytes.len(), notes)?,
+            b"IDAT" => is_before_pixels = false,
+            b"IEND" => {
+                notes.trailer(&bytes[start..]);
+                return Ok(Ending::Proper);
+            }
+            b"acTL" if number(data, 0) > 1 => notes.animation(),
+            b"pHYs" => {
+                let inches = (data.get(8) == Some(&1)).then_some(Resolution::INCHES_PER_METRE);
+                let given = Resolution::new([0, 4].map(|at| number(data, at).into()), inches);
+                notes.origin.resolution = given.or(notes.origin.resolution);
+            }
+            b"eXIf" => notes.exif(data),
+            b"caBX" => notes.remove(notes::CREDENTIALS),
+            b"tEXt" | b"zTXt" | b"iTXt" => note_text(data, notes),
+            b"PLTE" | b"tRNS" | b"iCCP" | b"acTL" | b"fcTL" | b"fdAT" => {}
+            _ if is_before_pixels && COLOUR_CHUNKS.contains(&(&name, data.len())) => {
+                let kept = &mut notes.origin.colour_chunks;
+                if kept.iter().all(|(earlier, _)| *earlier != name) {
+                    kept.push((name, data.to_vec()));
+                }
+            }
+            _ => notes.remove(notes::OTHER),
+        }
+    }
+    Ok(Ending::CutAfter(start))
+}
+
+fn number(data: &[u8], at: usize) -> u32 {
+    field(data, at).map_or(0, u32::from_be_bytes)
+}
+
+/// Refuses a size past the limits, or one that a file of this length cannot fill.
+fn read_header(header: &[u8], file_bytes: usize, notes: &mut Notes) -> Result<(), Fault> {
+    let [width, height] = [0, 4].map(|at| u64::from(number(header, at)));
+    let [bits, colour_type] = field(header, 8)?;
+    samples::check_size(width, height, 1, bits == 16)?;
+    if width * height * u64::from(bits) / 8 > file_bytes as u64 * BEST_RATIO {
+        return Err(Fault::CutShort);
+    }
+    if bits < 8 || colour_type == png::ColorType::Indexed as u8 {
+        notes.origin.coding = Coding::Indexed;
+    }
+    Ok(())
+}
+
+fn note_text(data: &[u8], notes: &mut Notes) {
+    match data.split(|&byte| byte == 0).next() {
+        Some(b"XML:com.adobe.xmp" | b"Raw profile type xmp") => notes.xmp(data),
+        Some(b"Raw profile type exif" | b"Raw profile type APP1") => notes.remove(notes::EXIF),
+        Some(b"Raw profile type iptc") => notes.remove(notes::IPTC),
+        _ => notes.remove(notes::COMMENTS),
+    }
+}

@@ -1,0 +1,67 @@
+//! The choices in writing a file.
+
+use serde::{Deserialize, Serialize};
+
+use super::format::Format;
+use crate::data::origin::Coding;
+
+const DEFAULT_QUALITY: u8 = 90;
+
+/// How [`encode_with`](super::encode_with) writes a file.
+///
+/// ```
+/// use gpublur::file::{Format, Saving};
+///
+/// let like_the_original = Saving::new(Format::Jpeg).keeping_quality();
+/// let for_the_web = Saving::new(Format::Jpeg).with_quality(80).with_max_side(1600);
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Saving {
+    pub(crate) format: Format,
+    pub(super) quality: u8,
+    pub(super) keeps_quality: bool,
+    pub(super) lossy: Option<bool>,
+    pub(super) max_side: Option<usize>,
+}
+
+impl Saving {
+    /// At full size, with JPEG at quality 90 and WebP lossless.
+    pub fn new(format: Format) -> Self {
+        Self { format, quality: DEFAULT_QUALITY, keeps_quality: false, lossy: None, max_side: None }
+    }
+
+    /// The quality of JPEG and lossy WebP, from 1 to 100.
+    #[must_use]
+    pub fn with_quality(self, quality: u8) -> Self {
+        Self { quality, keeps_quality: false, ..self }
+    }
+
+    /// Saves a lossy picture as it was saved before: a JPEG with its own tables and subsampling, and
+    /// a lossy WebP as one, at about its own quality. Any other picture gets the quality set so far.
+    #[must_use]
+    pub fn keeping_quality(self) -> Self {
+        Self { keeps_quality: true, ..self }
+    }
+
+    /// Whether WebP is lossy. A native program needs the feature `lossy-webp` for that.
+    #[must_use]
+    pub fn lossy(self, lossy: bool) -> Self {
+        Self { lossy: Some(lossy), ..self }
+    }
+
+    /// Scales a larger picture down, so that its longer side has this many pixels.
+    #[must_use]
+    pub fn with_max_side(self, pixels: usize) -> Self {
+        Self { max_side: Some(pixels), ..self }
+    }
+
+    /// The quality at which a picture of this coding is written as WebP, or `None` for lossless.
+    pub(super) fn webp_quality(&self, coding: &Coding) -> Option<u8> {
+        match *coding {
+            Coding::LossyWebp(own) if self.keeps_quality => {
+                self.lossy.unwrap_or(true).then_some(own)
+            }
+            _ => self.lossy.unwrap_or(false).then_some(self.quality),
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! WebP.
+
+mod quality;
+mod read;
+mod write;
+
+pub(super) use read::read;
+pub(super) use write::write;
