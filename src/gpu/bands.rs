@@ -6,7 +6,6 @@ use super::runtime::transfer::{self, PIECE_BYTES};
 use super::runtime::{Buffer, Command, Device, Piece, Recording, STORAGE};
 use crate::base::error::{Error, Result};
 use crate::base::grid::{Block, Dims};
-use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::data::image::{Image, Samples};
 
@@ -160,38 +159,12 @@ impl Bands {
         like: &Image,
         progress: Progress<'_>,
     ) -> Result<Image> {
-        let samples = match like.samples {
-            Samples::U8(_) => {
-                Samples::U8(self.read_samples(device, like.channels, progress).await?)
-            }
-            Samples::U16(_) => {
-                Samples::U16(self.read_samples(device, like.channels, progress).await?)
-            }
-        };
-        Ok(like.like(self.dims(), samples))
-    }
-
-    async fn read_samples<T: bytemuck::Pod>(
-        &self,
-        device: &Device,
-        channels: usize,
-        progress: Progress<'_>,
-    ) -> Result<Vec<T>> {
-        let mut samples = memory::zeroed(self.width * self.height * channels)?;
-        let pixel_bytes = size_of::<[T; 4]>();
+        let mut image = like.blank(self.dims())?;
         let take = &mut |offset, piece: Piece| {
-            let target = &mut samples[offset / pixel_bytes * channels..];
-            let read =
-                || piece.0.chunks_exact(pixel_bytes).map(bytemuck::pod_read_unaligned::<[T; 4]>);
-            match channels {
-                1 => narrow(target, read().map(|[grey, ..]| [grey])),
-                2 => narrow(target, read().map(|[grey, .., a]| [grey, a])),
-                3 => narrow(target, read().map(|[r, g, b, _]| [r, g, b])),
-                _ => piece.copy_to(bytemuck::cast_slice_mut(target)),
-            }
+            narrow_piece(&piece, like, &mut image.bytes_mut()[offset / 4 * like.channels..]);
         };
         self.read_pieces(device, progress, take).await?;
-        Ok(samples)
+        Ok(image)
     }
 
     /// Hands `take` the RGBA pixels piece by piece, each with its offset in bytes.
@@ -207,6 +180,25 @@ impl Bands {
             transfer::read(device, &band.buffer, band.rows * row_bytes, progress, take).await?;
         }
         Ok(())
+    }
+}
+
+/// Copies a piece of RGBA pixels to the start of `target`, with only the channels of `like`.
+pub fn narrow_piece(piece: &Piece, like: &Image, target: &mut [u8]) {
+    fn keep<T: bytemuck::Pod>(piece: &Piece, channels: usize, target: &mut [T]) {
+        let read = || {
+            piece.0.chunks_exact(size_of::<[T; 4]>()).map(bytemuck::pod_read_unaligned::<[T; 4]>)
+        };
+        match channels {
+            1 => narrow(target, read().map(|[grey, ..]| [grey])),
+            2 => narrow(target, read().map(|[grey, .., a]| [grey, a])),
+            3 => narrow(target, read().map(|[r, g, b, _]| [r, g, b])),
+            _ => piece.copy_to(bytemuck::cast_slice_mut(target)),
+        }
+    }
+    match like.samples {
+        Samples::U8(_) => keep(piece, like.channels, target),
+        Samples::U16(_) => keep::<[u8; 2]>(piece, like.channels, bytemuck::cast_slice_mut(target)),
     }
 }
 

@@ -23,8 +23,8 @@ pub use backend::Gpu;
 pub use bands::Bands;
 pub use measure::measure;
 pub use ops::view::Scene;
-#[cfg(bindings)]
-pub use runtime::Piece;
 pub use runtime::{AdapterId, AdapterInfo, Room, adapters};
 pub use tuning::Rankings;
 pub use via_host::{Outlet, ViaHost};
+#[cfg(bindings)]
+pub use {bands::narrow_piece, runtime::Piece};

@@ -1,5 +1,6 @@
 //! An engine and its pictures. `js/queue.js` sees to it that only one call runs at a time.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use futures_util::FutureExt;
@@ -23,7 +24,7 @@ use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::engine::{Backend, Devices, Engine, Picture};
 use crate::file::Format;
-use crate::gpu::{Bands, Gpu, Piece, Rankings, Scene};
+use crate::gpu::{Bands, Gpu, Piece, Rankings, Scene, narrow_piece};
 
 struct Open {
     id: u32,
@@ -266,11 +267,23 @@ async fn fill(
     control: &Control<'_>,
 ) -> Result<()> {
     let Picture { original, kept, .. } = picture;
-    let download = async |gpu: &Gpu, bands: &Bands, _: &Image| {
-        gpu.download_to(bands, &outlet_to(out), control.progress()).await
+    // A piece at a time, so that the result never takes wasm memory.
+    let download = async |gpu: &Gpu, bands: &Bands, like: &Image| {
+        let (whole_pixels, narrowed) = (outlet_to(out), RefCell::new(Vec::new()));
+        let outlet = |offset: usize, piece: Piece| {
+            if like.channels == 4 {
+                return whole_pixels(offset, piece);
+            }
+            let narrowed = &mut *narrowed.borrow_mut();
+            narrowed.resize(piece.0.as_uint8array().length() as usize / 4 * like.channels, 0);
+            narrow_piece(&piece, like, narrowed);
+            // Only arrays of our own making have fewer channels, so this one is whole.
+            let start = (offset / 4 * like.channels) as u32;
+            out.subarray(start, start + narrowed.len() as u32).copy_from(narrowed);
+        };
+        gpu.download_to(bands, &outlet, control.progress()).await
     };
-    let is_filled = original.channels() == 4
-        && kept.latest.is_some()
+    let is_filled = kept.latest.is_some()
         && kept.fetch(&mut engine.devices, original, control, download).await?.is_some();
     if !is_filled {
         let bytes = result_or_original(picture, engine, control).await?.bytes();

@@ -35,7 +35,13 @@ async function assertBlursInBrowser(url) {
         place,
         backend,
       });
-      const right = { backend, warnings: [], usedWorkers: backend === "cpu", wrong: 0 };
+      const right = {
+        backend,
+        warnings: [],
+        usedWorkers: backend === "cpu",
+        lazy: "WEBPVP8 ",
+        wrong: 0,
+      };
       assert.deepEqual({ place, ...result }, { place, ...right });
     }
   }

@@ -8,7 +8,7 @@ import firefox from "selenium-webdriver/firefox.js";
 import { test as base, expect } from "./app.js";
 import { asHardware, inEngineWorker, watched } from "./drivers.js";
 import { load, PACKAGE } from "./library.js";
-import { expectPixels, filtered, manhattan, noise, pngFile, readPng } from "./pictures.js";
+import { expectPixels, filtered, fixture, manhattan, noise, pngFile, readPng } from "./pictures.js";
 
 /** Finds a program here, since Selenium would otherwise download one. */
 function findProgram(...names) {
@@ -75,6 +75,19 @@ for (const backend of ["CPU", "GPU"]) {
     });
   });
 }
+
+test("opens HEIC, and saves it as JPEG @firefox", async ({ host, driver }, { outputDir }) => {
+  await mkdir(outputDir, { recursive: true });
+  await writeFile(join(outputDir, "photo.heic"), fixture("rgb-lossy-tagged.heic").buffer);
+  await driver.get(host.url);
+  await driver.findElement(By.css("input[type=file]")).sendKeys(join(outputDir, "photo.heic"));
+  await driver.findElement(By.css("#download")).click();
+  await expect(async () => {
+    const saved = await readFile(join(outputDir, "photo-blurred.jpg"));
+    // The frame's header: 8 bits, 11 rows and 19 columns.
+    expect(saved.includes("ffc0001108000b0013", 0, "hex")).toBe(true);
+  }).toPass({ timeout: 60_000 });
+});
 
 /** Runs in the page. For each frame and each small array: whether it is right, and its time. */
 async function twentyOfEach() {

@@ -4,7 +4,7 @@ import { cp, readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, SITE, test } from "./app.js";
-import { expectPixels, filtered, manhattan, noise, pngFile } from "./pictures.js";
+import { expectPixels, filtered, fixture, manhattan, noise, pngFile } from "./pictures.js";
 import { startHost } from "./server.js";
 
 const image = noise(48, 32);
@@ -12,6 +12,8 @@ const image = noise(48, 32);
 test("a first visit takes at most 1 MB, gzipped", async ({ app, host }) => {
   await app.visit();
   await app.expectBackend();
+  // By then the codecs' worker has loaded too.
+  await expect(app.page.locator("#file-size")).toHaveText(/\d/);
   const files = new Map(host.requests.map(({ file, body }) => [file, body]));
   expect([...files].filter(([, body]) => !body)).toEqual([]);
   expect([...files.keys()].join()).toContain(".wasm");
@@ -54,6 +56,30 @@ test.describe("with the service worker", () => {
     host.stop();
     await app.visit("v=1&radius=5");
     await work(app);
+  });
+
+  test("fetches a heavy codec only for a file that needs it, and then has it offline", async ({
+    app,
+    page,
+    host,
+  }) => {
+    const heavy = () =>
+      host.requests.map(({ file }) => file).filter((file) => /heavy|webp_enc/.test(file));
+    async function heicToLossyWebp() {
+      await app.visit("format=webp-lossy");
+      await app.upload(fixture("rgb-lossy-tagged.heic"));
+      await expect(app.status).toContainText(/Removed.*GPS/);
+      const { name, bytes } = await app.download();
+      expect([name, bytes.includes("VP8 ")]).toEqual(["rgb-lossy-tagged-blurred.webp", true]);
+    }
+    await app.visit();
+    await stored(page);
+    await work(app);
+    expect(heavy()).toEqual([]);
+    await heicToLossyWebp();
+    expect(heavy()).toHaveLength(3);
+    host.stop();
+    await heicToLossyWebp();
   });
 
   test("loads when the host stalls half-way through the page", async ({ app, page, host }) => {

@@ -1,5 +1,6 @@
 // Test pictures, and right answers worked out without the engine.
 
+import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { PNG } from "pngjs";
 
@@ -38,6 +39,10 @@ export const file = (name, content) => ({
   mimeType: "application/octet-stream",
   buffer: Buffer.from(content),
 });
+
+/** One of the files in tests/fixtures/files. */
+export const fixture = (name) =>
+  file(name, readFileSync(new URL(`../fixtures/files/${name}`, import.meta.url)));
 
 export const pngFile = (image, name = "noise.png") => file(name, PNG.sync.write(image));
 

@@ -30,9 +30,23 @@ if (globalThis.Worker) {
   globalThis.Worker = class extends Worker {
     constructor(...args) {
       super(...args);
-      this.addEventListener("message", ({ data }) => data && answers++);
+      this.addEventListener("message", ({ data }) => data?.bytes && answers++);
     }
   };
+}
+
+/** A grey 8×8 JPEG with three luma samples across, which only the second wasm reads. */
+const RARE_JPEG = [
+  `ffd8 ffdb0043 00${"01".repeat(64)} ffc00011 08 0008 0008 03 013100 021100 031100`,
+  `ffc40014 00 01${"00".repeat(15)} 00 ffc40014 10 01${"00".repeat(15)} 00`,
+  "ffda000c 03 0100 0200 0300 003f00 003f ffd9",
+].join("");
+
+/** The codecs that load on demand: it decodes with one, and encodes with the other. */
+async function lazyCodecs(engine) {
+  const file = Uint8Array.from(RARE_JPEG.match(/\w\w/g), (hex) => Number.parseInt(hex, 16));
+  const { bytes } = await engine.filterFile(file, { radius: 1, format: "webp", lossy: true });
+  return new TextDecoder().decode(bytes.subarray(8, 16));
 }
 
 export async function blur({ default: init, Engine }, backend) {
@@ -48,6 +62,7 @@ export async function blur({ default: init, Engine }, backend) {
   await init();
   const engine = await Engine.create({ backend, workers: 2 });
   const result = await engine.filterFile(file, { filter: "box", radius, edge: "nearest" });
+  const lazy = await lazyCodecs(engine);
   await engine.close();
   const pixels = result.bytes.subarray(-SIDE * SIDE);
   const expected = means(radius);
@@ -57,6 +72,7 @@ export async function blur({ default: init, Engine }, backend) {
     backend: result.backend,
     warnings: result.warnings,
     usedWorkers: answers > 0,
+    lazy,
     wrong: SIDE * SIDE - right.length,
   };
 }
