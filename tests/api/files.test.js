@@ -8,6 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { Worker } from "node:worker_threads";
 import { PNG } from "pngjs";
 import {
   assertRefused,
@@ -157,6 +158,25 @@ for (const workers of [0, 1]) {
     });
   });
 }
+
+test("a worker that answers after it was stopped is not used again", async () => {
+  const engine = await Engine.create({ workers: 1 });
+  const picture = await engine.open(noisyPixels(800, 800));
+  await picture.save({ format: "jpeg" });
+  const controller = new AbortController();
+  const { postMessage } = Worker.prototype;
+  Worker.prototype.postMessage = function (job, transfer) {
+    postMessage.call(this, job, transfer);
+    if (job.parts) controller.abort();
+  };
+  await assert.rejects(picture.save({ format: "jpeg", signal: controller.signal }));
+  Worker.prototype.postMessage = postMessage;
+  // The answer and the end of its grace both wait for this thread, and timers come first.
+  await new Promise(setImmediate);
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+  await new Promise((resolve) => setTimeout(resolve, 50));
+  assert.deepEqual((await engine.open(fixture("rgb.png"))).info.shape, [11, 19]);
+});
 
 test("a program that moves only the main wasm has every released format", (t) => {
   const folder = mkdtempSync(join(tmpdir(), "gpublur-"));

@@ -50,7 +50,7 @@ pub fn write(
     // Room for a photograph.
     let mut file = Vec::with_capacity(image.width * image.height / 2);
     file.extend(b"\xff\xd8");
-    frame.write_metadata(&mut file, &profile);
+    frame.write_metadata(&mut file, &profile, warnings);
     frame.write_headers(&mut file);
     frame.write_scan(&mut file, watch).map_err(|error| not_written("JPEG", error))?;
     file.extend(b"\xff\xd9");
@@ -64,10 +64,14 @@ struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    fn write_metadata(&self, file: &mut Vec<u8>, profile: &[u8]) {
+    fn write_metadata(&self, file: &mut Vec<u8>, profile: &[u8], warnings: &mut Vec<String>) {
         let resolution = self.image.origin.resolution;
         let (density, is_per_inch) =
             resolution.map_or(([1, 1], false), |it| it.in_whole_numbers(1.0, u16::MAX.into()));
+        if !is_per_inch && resolution.is_some_and(|it| it.is_per_inch) {
+            warnings
+                .push("JPEG cannot hold so high or low a resolution, so it was dropped.".into());
+        }
         let [across, down] = density.map(|pixels| (pixels as u16).to_be_bytes());
         // Version 1.2, and no thumbnail.
         segment(file, 0xe0, &[b"JFIF\0\x01\x02", &[is_per_inch.into()], &across, &down, &[0, 0]]);

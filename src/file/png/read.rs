@@ -45,7 +45,9 @@ fn walk_chunks(bytes: &[u8], notes: &mut Notes) -> Result<Ending, Fault> {
     let (mut start, mut is_before_pixels) = (field::<8>(bytes, 0)?.len(), true);
     while let Ok([a, b, c, d, name @ ..]) = field::<8>(bytes, start) {
         let length = u64::from(u32::from_be_bytes([a, b, c, d]));
-        let Ok([data @ .., _, _, _, _]) = span(bytes, start as u64 + 8, length + 4) else { break };
+        let Ok([body @ .., a, b, c, d]) = span(bytes, start as u64 + 4, length + 8) else { break };
+        let (data, is_sound) =
+            (&body[4..], || crc32fast::hash(body).to_be_bytes() == [*a, *b, *c, *d]);
         start += 12 + data.len();
         match &name {
             b"IHDR" => read_header(data, bytes.len(), notes)?,
@@ -64,7 +66,7 @@ fn walk_chunks(bytes: &[u8], notes: &mut Notes) -> Result<Ending, Fault> {
             b"caBX" => notes.remove(notes::CREDENTIALS),
             b"tEXt" | b"zTXt" | b"iTXt" => note_text(data, notes),
             b"PLTE" | b"tRNS" | b"iCCP" | b"acTL" | b"fcTL" | b"fdAT" => {}
-            _ if is_before_pixels && COLOUR_CHUNKS.contains(&(&name, data.len())) => {
+            _ if is_before_pixels && COLOUR_CHUNKS.contains(&(&name, data.len())) && is_sound() => {
                 let kept = &mut notes.origin.colour_chunks;
                 if kept.iter().all(|(earlier, _)| *earlier != name) {
                     kept.push((name, data.to_vec()));

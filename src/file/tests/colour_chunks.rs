@@ -78,3 +78,10 @@ fn a_colour_space_that_no_profile_can_give_gets_a_warning() {
     let narrow_range = image(&tagged(&[(b"cICP", vec![1, 1, 0, 0])], [16; 3]));
     assert_warns(&saved(&narrow_range, Format::Jpeg).warnings, &["colours may be off"]);
 }
+
+#[test]
+fn one_with_a_wrong_checksum_is_ignored_as_viewers_ignore_it() {
+    let mut file = tagged(&[numbers(b"gAMA", &[100_000])], [9; 3]);
+    file[33 + 15] ^= 1;
+    assert_eq!(position(&saved(&image(&file), Format::Png).bytes, b"gAMA"), None);
+}

@@ -51,3 +51,11 @@ fn a_picture_that_is_scaled_down_prints_at_the_same_size() {
         saved_as(&image(&fixture("rgb-dpi.tif")), Saving::new(Format::Tiff).with_max_side(10));
     assert_eq!(dpi(&image(&output.bytes)), Some([107.4, 51.6]));
 }
+
+#[test]
+fn a_microscopes_is_kept_by_tiff_and_is_too_high_for_jpeg() {
+    let mut original = pattern("rgb");
+    original.origin.resolution = crate::data::origin::Resolution::new([254_000.5; 2], Some(1.0));
+    assert_eq!(dpi(&image(&saved(&original, Format::Tiff).bytes)), Some([254_000.5; 2]));
+    assert_warns(&saved(&original, Format::Jpeg).warnings, &["resolution"]);
+}

@@ -1,16 +1,17 @@
 //! What surrounds a kernel's numbers in code or in a program's output. Only what is known to leave
 //! the weights as they are is passed over, and a factor is applied. Anything else is refused by name.
 
-use super::number::number;
+use super::number::{join_fractions, number};
 use crate::base::error::{Error, require};
 
 pub const OPENING: [char; 3] = ['[', '{', '('];
 pub const CLOSING: [char; 3] = [']', '}', ')'];
 
 /// The calls that only wrap a list, in lower case and without their module.
-const WRAPPERS: &str = "array asarray ascontiguousarray asmatrix matrix mat tensor as_tensor \
-    floattensor doubletensor tensor2d constant convert_to_tensor from from_numpy array2 arr2 \
-    float32array float64array int32array c vec vector";
+const WRAPPERS: &str = "asmatrix matrix mat tensor2d constant from from_numpy array2 arr2 c r_ \
+    vec vec2 vec3 vec4";
+/// The ends of the names of many more, such as `Uint8Array`.
+const WRAPPER_ENDS: [&str; 4] = ["array", "arrayof", "tensor", "vector"];
 /// What the names of number types start with.
 const TYPES: [&str; 6] = ["float", "double", "single", "int", "uint", "long"];
 
@@ -26,7 +27,7 @@ pub struct Weights<'a> {
 /// Finds the numbers in text such as `k = np.array([…]) / 16` or `3x3: 1,2,1 …`.
 pub fn unwrap(text: &str) -> Result<Weights<'_>, Error> {
     let (text, shape) = without_heading(text);
-    let text = without_assignment(text)?;
+    let (target, text) = split_assignment(text)?;
     if !text.contains(OPENING) {
         // MATLAB prints a common factor on a line of its own.
         let factor =
@@ -40,8 +41,28 @@ pub fn unwrap(text: &str) -> Result<Weights<'_>, Error> {
     let (start, end) = ends(&OPENING[..2], &CLOSING[..2])
         .or_else(|| ends(&OPENING, &CLOSING))
         .ok_or_else(|| Error::Invalid("The kernel has a bracket that is never closed.".into()))?;
-    let scale = factor_before(&text[..start])? * factor_after(&text[end + 1..])?;
-    Ok(Weights { body: &text[start..=end], scale, shape })
+    let (before, body, after) = (&text[..start], &text[start..=end], &text[end + 1..]);
+    let scale = factor_before(before, body.starts_with('{'))? * factor_after(after)?;
+
+    let is_flat = body.matches(OPENING).count() == 1;
+    let (name, is_single) = (before.trim(), !body.contains([',', ' ', '\t', '\n']));
+    // R's `matrix(1/9, 3, 3)` and JavaScript's `Array(9)`.
+    let holds_sizes = name.ends_with("matrix") || is_single && name.ends_with(char::is_alphabetic);
+    if is_flat && body.starts_with('(') && holds_sizes {
+        return Err(not_run(name));
+    }
+    let is_list = body.starts_with('[') && !text.contains('(') && (is_single || body.contains(','));
+    require!(
+        !(is_list && !after.contains('/') && scale > 1.0 && scale.fract() == 0.0),
+        "The kernel is ambiguous: in Python, a list times {scale} is repeated. Type every number."
+    );
+    Ok(Weights { body, scale, shape: shape.or(declared_shape(target).filter(|_| is_flat)) })
+}
+
+/// The width and height in C's `float k[3][5]`, whose numbers need no inner braces.
+fn declared_shape(target: &str) -> Option<[usize; 2]> {
+    let (height, width) = target.split_once('[')?.1.strip_suffix(']')?.split_once("][")?;
+    Some([width.parse().ok()?, height.parse().ok()?])
 }
 
 /// Takes off a notebook's `Out[3]:`, ImageMagick's `3x3:` (width first) or Julia's
@@ -61,20 +82,16 @@ fn without_heading(text: &str) -> (&str, Option<[usize; 2]>) {
     }
 }
 
-/// Takes off `h =` or `float k[3][3] =`, and any imports before it.
-fn without_assignment(text: &str) -> Result<&str, Error> {
-    let Some((target, value)) = text.split_once('=') else { return Ok(text) };
-    // The sign belongs to a keyword after the numbers, such as `dtype=`.
-    if target.contains(OPENING) && !value.contains(OPENING)
-        || target.contains("([")
-        || target.contains("((")
-    {
-        return Ok(text);
-    }
+/// Parts `h =` or `float k[3][3] =` from the value, and passes over imports and titles before it.
+fn split_assignment(text: &str) -> Result<(&str, &str), Error> {
+    // After a round bracket, the sign belongs to a keyword such as `dtype=`.
+    let assignment = text.split_once('=').filter(|(target, value)| {
+        !target.contains('(') && (value.contains(OPENING) || !target.contains(OPENING))
+    });
+    let Some((target, value)) = assignment else { return Ok(("", text)) };
     let (earlier, name) = target.trim().rsplit_once('\n').unwrap_or(("", target.trim()));
-    let is_import =
-        |line: &str| line.is_empty() || line.starts_with("import ") || line.starts_with("from ");
-    if let Some(line) = earlier.lines().find(|line| !is_import(line)) {
+    let is_words = |line: &str| line.starts_with(char::is_alphabetic) && !line.contains(OPENING);
+    if let Some(line) = earlier.lines().find(|line| !line.is_empty() && !is_words(line)) {
         return Err(not_understood(line));
     }
     let name = name.trim_start_matches(['>', ' ']);
@@ -83,23 +100,17 @@ fn without_assignment(text: &str) -> Result<&str, Error> {
     {
         return Err(not_understood(&format!("{name}=")));
     }
-    Ok(value)
+    Ok((name, value))
 }
 
 /// Reads `1/16 * np.array(`: perhaps a factor, and then only wrappers and labels.
-fn factor_before(code: &str) -> Result<f64, Error> {
-    let bare = |code: &str| code.replace(['(', ')', ' ', '\t', '\n'], "");
+fn factor_before(code: &str, is_before_brace: bool) -> Result<f64, Error> {
+    let factor = |code: &str| number(join_fractions(&code.replace(['(', ')'], " ")).trim());
     let (factor, names) = match code.rsplit_once('*') {
-        Some((factor, names)) => {
-            (number(&bare(factor)).ok_or_else(|| not_understood(code))?, names)
-        }
-        None => match number(&bare(code)) {
-            // A space may stand for the sign, but `1 2 1` is a row.
-            Some(factor) if code.contains('/') || code.split_whitespace().count() == 1 => {
-                (factor, "")
-            }
-            _ => (1.0, code),
-        },
+        Some((before, names)) => (factor(before).ok_or_else(|| not_understood(code))?, names),
+        // A space may stand for the sign, but a console's `(3)` is a list's length.
+        None if code.contains('(') && !code.contains('/') => (1.0, code),
+        None => factor(code).map_or((1.0, code), |factor| (factor, "")),
     };
     let mut words = names.split_inclusive(|c: char| c.is_whitespace() || c == '(').peekable();
     while let Some(word) = words.next() {
@@ -108,18 +119,25 @@ fn factor_before(code: &str) -> Result<f64, Error> {
             continue;
         }
         let is_name = name.starts_with(char::is_alphabetic)
-            && name.chars().all(|c| c.is_alphanumeric() || "_.:".contains(c));
+            && name.chars().all(|c| c.is_alphanumeric() || "_.:<>".contains(c));
         if !is_name {
             return Err(not_understood(code));
         }
+        // C++ puts a variable's name right before its brace.
+        let is_variable = words.peek().is_none()
+            && names.trim_start() != word
+            && !names.contains('(')
+            && is_before_brace;
         let is_label = word.ends_with(':')
+            || is_variable
             || word.ends_with(char::is_whitespace) && words.peek() != Some(&"(");
         let last = name.rsplit(['.', ':']).next().unwrap_or(name);
-        let is_wrapper = WRAPPERS.split(' ').any(|known| known.eq_ignore_ascii_case(last));
-        require!(
-            is_label || is_wrapper || is_type(last),
-            "The kernel calls “{last:.24}”, and code is not run here. Paste the numbers that it gives."
-        );
+        let lowercase = last.to_ascii_lowercase();
+        let is_wrapper = WRAPPERS.split(' ').any(|known| known == lowercase)
+            || WRAPPER_ENDS.iter().any(|end| lowercase.ends_with(end));
+        if !(is_label || is_wrapper || is_type(last)) {
+            return Err(not_run(last));
+        }
     }
     Ok(factor)
 }
@@ -128,22 +146,25 @@ fn factor_before(code: &str) -> Result<f64, Error> {
 fn factor_after(code: &str) -> Result<f64, Error> {
     let (arguments, operation) = code.split_at(code.find(['*', '/']).unwrap_or(code.len()));
     for argument in arguments.replace(".astype(", ",").split([',', ')', ';']).map(str::trim) {
-        let (key, value) = argument.split_once('=').unwrap_or(("dtype", argument));
-        let type_name =
-            value.trim().trim_matches(['\'', '"']).rsplit('.').next().unwrap_or_default();
-        let is_harmless = match key.trim() {
-            "dtype" => argument.is_empty() || !value.starts_with('.') && is_type(type_name),
-            key => ["device", "requires_grad"].contains(&key),
+        let is_harmless = match argument.split_once('=') {
+            Some((key, _)) => ["dtype", "order", "device", "requires_grad"].contains(&key.trim()),
+            None if argument.starts_with('.') => false,
+            None => {
+                let name =
+                    argument.trim_matches(['\'', '"']).rsplit('.').next().unwrap_or_default();
+                argument.is_empty() || argument == "as const" || is_type(name)
+            }
         };
-        if !is_harmless {
+        if !is_harmless || argument.contains('\n') {
             return Err(not_understood(argument));
         }
     }
     let operand = operation.get(1..).unwrap_or("1");
     let operand = operand.trim_matches(|c: char| c.is_whitespace() || "();,".contains(c));
     // In `/ 4/2` the second slash divides too.
+    let is_chain = operand.contains('/') && !operation.contains('(');
     let is_division = operation.starts_with('/');
-    match number(operand).filter(|_| !(is_division && operand.contains('/'))) {
+    match number(operand).filter(|_| !(is_division && is_chain)) {
         Some(factor) => Ok(if is_division { factor.recip() } else { factor }),
         None => Err(not_understood(operation)),
     }
@@ -154,6 +175,12 @@ fn is_type(name: &str) -> bool {
     TYPES.contains(
         &name.trim_end_matches(|c: char| c.is_ascii_digit()).to_ascii_lowercase().as_str(),
     )
+}
+
+fn not_run(name: &str) -> Error {
+    Error::Invalid(format!(
+        "The kernel calls “{name:.24}”, and code is not run here. Paste the numbers that it gives."
+    ))
 }
 
 fn not_understood(code: &str) -> Error {

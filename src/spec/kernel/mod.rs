@@ -6,6 +6,7 @@ mod spreadsheet;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 pub mod text;
+mod tidy;
 
 use serde::{Deserialize, Serialize};
 

@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 
 use super::code::OPENING;
+use super::number::join_fractions;
 use crate::base::error::{Error, require};
 
 /// The text with a 0 in each blank cell.
@@ -17,7 +18,9 @@ pub fn fill_blanks(text: &str) -> Result<Cow<'_, str>, Error> {
     let is_blank = |row: &Vec<&str>| row.iter().all(|cell| cell.is_empty());
     let indent = |row: &Vec<&str>| row.iter().take_while(|cell| cell.is_empty()).count();
     let is_one_number = |cell: &&str| {
-        !cell.contains([' ', ';']) && cell.matches(',').count() < 2 && !cell.ends_with(',')
+        !join_fractions(cell).contains([' ', ';'])
+            && cell.matches(',').count() < 2
+            && !cell.ends_with(',')
     };
     if !rows.iter().flatten().all(is_one_number) || rows.iter().all(is_blank) {
         return Ok(text.into());

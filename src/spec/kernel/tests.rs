@@ -33,6 +33,12 @@ fn one_kernel_in_many_spellings() {
         "Out[3]:\narray([[0.25, -1, 0],\n       [2, 0.5, 3],\n       [0, 1.5, 4]], dtype=float32)",
         "tensor([[[[0.25, -1, 0], [2, 0.5, 3], [0, 1.5, 4]]]], device='cuda:0')",
         "import numpy as np\n>>> k = (1 / 4) * np.array([[1, -4, 0], [8, 2, 12], [0, 6, 16]], np.float64)",
+        "0.25\t-1\t0\t\t# top\n2\t0.5\t3\t\t# middle\n0\t1.5\t4\t\t# bottom",
+        "| 1 / 4 | -1 |  |\n| 2 | 0.5 | 3 |\n|  | 1.5 | 4 |",
+        "0.25 -1 0 | 2 0.5 3 | 0 1.5 4",
+        "/* weights */\nfloat k[3][3] = {0.25, -1, 0, 2, 0.5, 3, 0, 1.5, 4};",
+        "% weights\nMy kernel\nh = [0.25 -1 0; 2 0.5 3; 0 1.5 4]; % done",
+        "np.array([[1, -4, 0], [8, 2, 12], [0, 6, 16]], dtype='f4', order='C') / (8/2)",
         "3x3: 0.25,-1,0 2,0.5,3 0,1.5,4",
         "3×3 Matrix{Float64}:\n 0.25 -1.0 0.0\n 2.0 0.5 3.0\n 0.0 1.5 4.0",
         "25%\t-100%\t0%\n200%\t50%\t300%\n0%\t150%\t400%",
@@ -58,6 +64,10 @@ fn single_rows_and_columns() {
         "np.float32((1, 2, 1))",
         "kernel [1 2 1]",
         "vec![1, 2, 1]",
+        "new Uint8Array([1, 2, 1])",
+        "floatArrayOf(1f, 2f, 1f)",
+        "std::vector<float> k{1, 2, 1};",
+        "const k = [1, 2, 1] as const;",
     ] {
         assert_eq!(parse(text), Ok(vec![vec![1.0, 2.0, 1.0]]), "{text}");
     }
@@ -128,7 +138,16 @@ fn a_fault_is_named_with_its_row() {
         ("k *= [1 2 1]", "“k *=”"),
         ("[1 2 1] ** 2", "“** 2”"),
         ("np.array([1, 2, 1]) // 2", "“// 2”"),
-        ("np.array([1, 2, 1], order=f)", "“order=f”"),
+        ("np.array([1, 2, 1], ndmin=3)", "“ndmin=3”"),
+        ("np.array([1, 2, 1]) // 2  # half", "“// 2”"),
+        ("1//4 1//2 1//4", "“1//4”"),
+        ("1 1/2 [1 2 1]", "“1 1/2”"),
+        ("(3) [1, 2, 1]", "“(3)”"),
+        ("np.flip(m=[[1, 0, -1]])", "calls “flip”"),
+        ("matrix(1/9, 3, 3)", "calls “matrix”"),
+        ("new Array(9)", "calls “new Array”"),
+        ("[1/9]*9", "is repeated"),
+        ("{(1.0f/4), (2.0f/4), (1.0f/4)}", "may be a row or only a number"),
         ("[1 2 1] transposed", "“transposed”"),
         ("2 4 2\nk = [1 2 1]", "“2 4 2”"),
         ("[1 2 1]' * [1 2 1]", "“' *” is code"),
@@ -157,7 +176,7 @@ proptest! {
     })]
 
     #[test]
-    fn any_text_gives_a_sound_kernel_or_a_sentence(text in r#"[-0-3 ,;./\n\t\[\](){}=*e"é×x:%']{0,14}"#) {
+    fn any_text_gives_a_sound_kernel_or_a_sentence(text in r#"[-0-3 ,;./\n\t\[\](){}=*e"é×x:%'|#]{0,14}"#) {
         match parse(&text) {
             Ok(rows) => {
                 prop_assert!(rows.len() % 2 == 1 && rows[0].len() % 2 == 1);

@@ -7,6 +7,7 @@
 use super::code::{self, CLOSING, OPENING, Weights};
 use super::number::{join_fractions, number};
 use super::spreadsheet;
+use super::tidy::tidy;
 use crate::base::error::{Error, require};
 use crate::base::limits;
 
@@ -49,13 +50,13 @@ fn check_length(text: &str) -> Result<(), Error> {
             "The kernel's text is {length} MB; the limit is {most} MB."
         )));
     }
-    // Each cell or row ends at one of these, which may come with spaces or a second mark.
-    let is_mark = |byte: u8| b" \t\r\n,;|[]{}()".contains(&byte);
+    // What the text is cut at, and the first byte of what may be respelled as that. A cell has few.
+    let is_mark = |byte: u8| matches!(byte, 0..=b' ' | b'#' | b'('..=b'*' | b',' | b'/' | b';' | b'[' | b']' | b'{'..=b'}' | 0xc0..);
     let ends = text
         .as_bytes()
         .windows(2)
         .filter(|pair| is_mark(pair[1]) && !(pair[1] == b' ' && is_mark(pair[0])));
-    if ends.count() > 2 * side * side {
+    if ends.count() > 5 * side * side / 2 {
         return Err(Error::TooLarge(format!(
             "The kernel's text has too many cells; the limit is {side} rows of {side}."
         )));
@@ -68,7 +69,7 @@ fn in_shape(body: &str, [width, height]: [usize; 2]) -> Result<Vec<Vec<Cell>>, E
     check_side(width, "Row 1 of the kernel", "numbers")?;
     check_side(height, "The kernel", "rows")?;
     let body = join_fractions(body);
-    let words = body.split([' ', '\t', '\n', ',', ';']).filter(|word| !word.is_empty());
+    let words = body.split([' ', '\t', '\n', ',', ';', '{', '}']).filter(|word| !word.is_empty());
     let count = words.clone().count();
     require!(
         count > 0 && count == width * height,
@@ -113,37 +114,6 @@ fn in_row(index: usize, problem: &str) -> Error {
     Error::Invalid(format!("Row {} of the kernel {problem}", index + 1))
 }
 
-/// Drops comments and invisible marks, and respells what word processors and web pages put in.
-fn tidy(text: &str) -> String {
-    let lines = text.split(['\n', '\r', '\u{2028}']).map(|line| {
-        // A spreadsheet's #DIV/0! or #N/A is a cell, not a comment.
-        let mut hashes = line.match_indices('#').map(|(at, _)| at);
-        let is_error = |rest: &str| {
-            rest.bytes().take(2).filter(|&byte| byte.is_ascii_uppercase() || byte == b'/').count()
-                == 2
-        };
-        let comment = hashes.find(|at| !is_error(&line[at + 1..]));
-        // Between a call and a number, two slashes are Python's division.
-        let slashes = line.find("//").filter(|at| {
-            !line[..*at].trim_end().ends_with(')') || number(line[at + 2..].trim()).is_none()
-        });
-        let end = [comment, slashes, line.find("```")].into_iter().flatten().min();
-        line[..end.unwrap_or(line.len())].trim_matches(' ')
-    });
-    let text = lines.collect::<Vec<_>>().join("\n");
-    let respelled = text.chars().filter_map(|c| match c {
-        '\u{feff}' | '\u{200b}' | '\u{1a}' => None,
-        '−' | '–' => Some('-'),
-        '⁄' => Some('/'),
-        '×' | '·' => Some('*'),
-        '\n' | '\t' => Some(c),
-        '|' => Some(' '),
-        _ if c.is_whitespace() => Some(' '),
-        _ => Some(c),
-    });
-    respelled.collect()
-}
-
 fn split_rows(body: &str) -> Result<Vec<String>, Error> {
     if body.matches(OPENING).count() > 1 {
         return bracketed_rows(body);
@@ -173,6 +143,13 @@ fn bracketed_rows(body: &str) -> Result<Vec<String>, Error> {
     for piece in body.split_inclusive(|c| OPENING.contains(&c) || CLOSING.contains(&c)) {
         let inside = piece.trim_end_matches(OPENING).trim_end_matches(CLOSING);
         if opened && piece.ends_with(CLOSING) {
+            require!(
+                !(piece.ends_with(')')
+                    && !body.starts_with('(')
+                    && number(inside.trim()).is_some()),
+                "The kernel is ambiguous: “({inside:.24})” may be a row or only a number. \
+                 Take the round brackets out."
+            );
             rows.push(inside.replace('\n', " "));
         } else if inside.contains(|c: char| !c.is_whitespace() && c != ',' && c != ';') {
             let stray = inside.trim_matches(|c: char| c.is_whitespace() || c == ',');

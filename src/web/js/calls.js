@@ -5,6 +5,7 @@
 /** @import * as api from "./gpublur.js" */
 /** @import { Numbers } from "./numbers.js" */
 /** @import { Request } from "./options.js" */
+import { ForeignFormatError } from "./codecs.js";
 import { limits } from "./core.js";
 import { decodeInBrowser } from "./foreign.js";
 import { toNumbers } from "./numbers.js";
@@ -32,7 +33,7 @@ export function within({ signal, onProgress }, start, end) {
 /**
  * @param {Core} core
  * @param {Codecs} codecs
- * @param {Uint8Array | Numbers} source
+ * @param {Uint8Array<ArrayBuffer> | Numbers} source A file is given away.
  * @param {api.Control} control
  * @returns {Promise<Opened>}
  */
@@ -45,13 +46,13 @@ export async function open(core, codecs, source, control) {
   return { id, info: { ...info, decode: isFile ? performance.now() - started : 0 } };
 }
 
-/** @param {Core} core @param {Codecs} codecs @param {Uint8Array} file @param {api.Control} control */
+/** @param {Core} core @param {Codecs} codecs @param {Uint8Array<ArrayBuffer>} file @param {api.Control} control */
 async function decode(core, codecs, file, control) {
   try {
-    return core.openDecoded(...(await codecs.run(() => [new Uint8Array(), file.slice()], control)));
+    return core.openDecoded(...(await codecs.run([new Uint8Array(), file], control)));
   } catch (error) {
-    const isForeign = error instanceof Error && error.name === "ForeignFormatError";
-    const image = isForeign && (await decodeInBrowser(file, limits().pixels));
+    const image =
+      error instanceof ForeignFormatError && (await decodeInBrowser(error.file, limits().pixels));
     if (!image) throw error;
     control.signal?.throwIfAborted();
     const { id, info } = core.openNumbers(toNumbers(image));
@@ -97,12 +98,9 @@ export async function filterInto(core, id, options, control, out) {
 export async function save(core, codecs, id, options, control) {
   const { bytes: job, format, isOnGpu } = core.planSave(id, options);
   const started = performance.now();
-  let readback = 0;
-  const [header, bytes] = await codecs.run(async () => {
-    const samples = await result(core, id, { signal: control.signal });
-    if (isOnGpu) readback ||= performance.now() - started;
-    return [job.slice(), samples.bytes];
-  }, control);
+  const samples = await result(core, id, { signal: control.signal });
+  const readback = isOnGpu ? performance.now() - started : 0;
+  const [header, bytes] = await codecs.run([job, samples.bytes], control);
   const total = performance.now() - started;
   const timings = { ...NO_TIME, readback, encode: total - readback, total };
   return { ...core.finishSave(id, header), bytes, format, timings };

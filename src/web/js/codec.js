@@ -10,7 +10,8 @@ import { ownFile } from "./runtime.js";
  * @typedef {[Uint8Array<ArrayBuffer>, Uint8Array<ArrayBuffer>]} Parts
  * @typedef {typeof OUTCOMES[number]} Outcome
  * @typedef {{ outcome: Outcome, parts: Uint8Array<ArrayBuffer>[], message: string, isSpent?: boolean }} Answer
- *   With `isSpent`, the thread has memory that only its end would give back soon.
+ *   For `needsBrowser`, the parts are the job's own. With `isSpent`,
+ *   the thread has memory that only its end would give back soon.
  * @typedef {{ memory: WebAssembly.Memory, runCodec(header: number, body: number): number }} Exports
  * @typedef {{ encode(rgba: Uint8Array, width: number, height: number, options: object): Uint8Array | null }} Libwebp
  */
@@ -24,7 +25,7 @@ const OUTCOMES = /** @type {const} */ ([
 ]);
 /** An instance is kept, since used memory is far quicker to fill than fresh, unless it has more. */
 const MOST_KEPT_BYTES = 128 << 20;
-const FAILED =
+export const FAILED =
   "The file's codec failed on it, or ran out of memory. If the picture is very large, try a smaller one or another format.";
 /** Thrown through wasm, to end a run that cannot go on without libwebp. */
 const NEEDS_LIBWEBP = Symbol();
@@ -77,6 +78,7 @@ export async function runCodec(module, parts, report) {
     const failure = error instanceof LoadError ? error : { outcome: OUTCOMES[1], message: FAILED };
     answer = { outcome: failure.outcome, message: failure.message, parts: [], isSpent: true };
   }
+  if (answer.outcome === "needsBrowser") answer.parts = parts;
   const held = [...instances.values()].reduce((sum, it) => sum + it.memory.buffer.byteLength, 0);
   answer.isSpent ||= held > MOST_KEPT_BYTES;
   hooks = {};

@@ -1,6 +1,6 @@
 /**
  * One of a pool's workers. It answers each job with its output, or with null if it failed. A codec's
- * job is first answered with any number of shares done.
+ * job is first answered with any number of shares done, and an empty job only shows that it runs.
  */
 
 import { runCodec } from "./codec.js";
@@ -20,6 +20,7 @@ port.onmessage = async ({ data: { module, job, input, parts } }) => {
         answer.parts.map((part) => part.buffer),
       );
     }
+    if (!job) return port.postMessage({});
     initSync({ module });
     const output = runJob(job, input);
     port.postMessage(output, [output.bytes.buffer]);

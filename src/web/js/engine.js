@@ -18,7 +18,7 @@ function toFile(bytes) {
   }
   const given = /** @type {Uint8Array | ArrayBuffer} */ (bytes);
   checkFileLength(given.byteLength);
-  return new Uint8Array(ArrayBuffer.isView(given) ? given : given.slice(0));
+  return new Uint8Array(ArrayBuffer.isView(given) ? given : new Uint8Array(given));
 }
 
 /** @implements {api.Engine} */
@@ -149,7 +149,7 @@ export class Engine {
   /**
    * A call that must wait takes a copy, so the caller is free to reuse its array at once. A file is
    * a copy already.
-   * @param {Uint8Array | Numbers} source
+   * @param {Uint8Array<ArrayBuffer> | Numbers} source
    */
   #held(source) {
     if (!this.#queue.isBusy || !("bytes" in source)) return source;
@@ -174,7 +174,7 @@ export class Engine {
   /**
    * Opens a source, lets `run` filter it and fetch the output, and closes it.
    * @template {api.Report} T
-   * @param {Uint8Array | Numbers} source
+   * @param {Uint8Array<ArrayBuffer> | Numbers} source
    * @param {object} options
    * @param {api.Control} control
    * @param {(core: Core, id: number, request: Request) => Promise<T>} run

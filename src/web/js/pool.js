@@ -85,7 +85,11 @@ export class Pool {
       /** @type {ReturnType<typeof setTimeout> | undefined} */
       let deadline;
       const abandon = () => {
-        deadline = setTimeout(() => worker.terminate(), GRACE_MS);
+        deadline = setTimeout(() => {
+          // Node still delivers an answer that was on its way, which must not bring the worker back.
+          worker.onmessage = () => {};
+          worker.terminate();
+        }, GRACE_MS);
         reject(signal?.reason);
       };
       /** @param {(T & { isSpent?: boolean }) | null} output */
