@@ -36,7 +36,7 @@ function seenByBrowser(page, bytes) {
 /** Downloads, and checks the size that was shown before. */
 async function downloadAsShown(app, format) {
   const label = app.page.locator("#file-size");
-  await expect(label).toHaveText(new RegExp(`^${format}, \\d`));
+  await expect(label).toHaveText(new RegExp(`^Saves as ${format}, \\d`));
   const [, number, unit] = (await label.textContent()).match(/([\d.]+) (\w+)$/);
   const saved = await app.download();
   expect(Number(number) * { bytes: 1, kB: 1e3, MB: 1e6 }[unit]).toBe(

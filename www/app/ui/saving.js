@@ -75,7 +75,7 @@ watch(["picture", "output", "batch"], () => {
   byId("share").hidden = !canShare || isArray || batch.length > 0;
   byId("quality-row").hidden = !hasQuality && !(batch.length && output.format === "auto");
   byId("file-facts").replaceChildren(...termsOf({ Name: source.name, ...factsOf(info) }));
-  setText(byId("file-summary"), `Saves as ${FORMAT_NAMES[saved.format]}`);
+  setText(byId("file-summary"), FORMAT_NAMES[saved.format]);
   setText(
     byId("file-note"),
     isArray
@@ -89,7 +89,7 @@ watch(["picture", "output", "fileSize"], () => {
   if (!picture) return;
   const name = FORMAT_NAMES[saveOptions(output, picture.info).format];
   const size = typeof fileSize === "number" ? formatBytes(fileSize) : "…";
-  setText(byId("file-size"), fileSize === "unknown" ? name : `${name}, ${size}`);
+  setText(byId("file-size"), `Saves as ${name}${fileSize === "unknown" ? "" : `, ${size}`}`);
   byId("weigh").hidden = fileSize !== "unknown";
 });
 
