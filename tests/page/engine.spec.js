@@ -87,14 +87,20 @@ test("results of several pieces go into out, padded or not @gpu-only", async ({ 
 });
 
 test("a save reports a read-back only if it made one @gpu-only", async ({ page }) => {
-  const [first, second] = await page.evaluate(async () => {
-    const engine = await Engine.create({ backend: "gpu" });
-    const picture = await engine.open(new ImageData(256, 256));
-    await picture.filter({ radius: 1 });
-    return [await picture.save(), await picture.save()].map(({ timings }) => timings.readback);
+  const [original, first, second, fromCpu] = await page.evaluate(async () => {
+    const readback = async (picture) => (await picture.save()).timings.readback;
+    const [onGpu, onCpu] = await Promise.all(
+      ["gpu", "cpu"].map(async (backend) =>
+        (await Engine.create({ backend })).open(new ImageData(256, 256)),
+      ),
+    );
+    const original = await readback(onGpu);
+    for (const picture of [onGpu, onCpu]) await picture.filter({ radius: 1 });
+    return [original, await readback(onGpu), await readback(onGpu), await readback(onCpu)];
   });
-  expect(first).toBeGreaterThan(0);
-  expect(second).toBe(0);
+  // A result stays only on the GPU, so each save reads it back.
+  expect(Math.min(first, second)).toBeGreaterThan(0);
+  expect([original, fromCpu]).toEqual([0, 0]);
 });
 
 test("with regions, a frame is one submission and reads nothing back @gpu-only", async ({
