@@ -89,7 +89,8 @@ watch(["picture", "output", "fileSize"], () => {
   if (!picture) return;
   const name = FORMAT_NAMES[saveOptions(output, picture.info).format];
   const size = typeof fileSize === "number" ? formatBytes(fileSize) : "…";
-  setText(byId("file-size"), `Saves as ${name}${fileSize === "unknown" ? "" : `, ${size}`}`);
+  setText(byId("file-size"), `Saves as ${name}, ${size}`);
+  byId("file-size").hidden = fileSize === "unknown";
   byId("weigh").hidden = fileSize !== "unknown";
 });
 
