@@ -1,8 +1,8 @@
 //! Asking for memory before it is taken.
 //!
 //! Wasm has 4 GiB, and running out of it is a trap that ends the engine and every picture in it.
-//! So whatever the engine allocates in proportion to its input asks here first. Codecs do not: they
-//! run in a wasm instance of their own (see `codec.rs`).
+//! So whatever the crate allocates in proportion to its input asks here first. A codec's library
+//! cannot, so codecs run in a wasm instance of their own (see `codec.rs`).
 
 use crate::base::error::{Error, Result};
 
@@ -44,7 +44,9 @@ pub fn check_for<T>(count: usize) -> Result<()> {
 }
 
 pub fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
-    check_for::<T>(count).map(|()| bytemuck::zeroed_vec(count))
+    check_for::<T>(count)?;
+    bytemuck::try_zeroed_vec(count)
+        .map_err(|()| Error::OutOfMemory((count * size_of::<T>()) as u64))
 }
 
 /// The `count` items of an iterator, in a vector that never has to grow.

@@ -19,7 +19,7 @@ impl Origin {
         if let Coding::Jpeg(JpegCoding { steps, sampling }) = &mut self.coding {
             sampling.reverse();
             for table in steps.iter_mut() {
-                *table = std::array::from_fn(|row| table.map(|column| column[row]));
+                *table = std::array::from_fn(|column| table.map(|row| row[column]));
             }
         }
     }
@@ -35,8 +35,10 @@ pub struct Resolution {
 
 impl Resolution {
     pub const INCHES_PER_METRE: f64 = 1.0 / 0.0254;
+    pub const INCHES_PER_CENTIMETRE: f64 = Self::INCHES_PER_METRE / 100.0;
 
-    /// From pixels to a unit that is `inches` long. `None` if the numbers say nothing.
+    /// Takes the pixels in a unit that is `inches` long, if its length is known. `None` if the numbers
+    /// are not positive, or say only that pixels are square.
     pub fn new(density: [f64; 2], inches: Option<f64>) -> Option<Self> {
         let density = density.map(|pixels| pixels / inches.unwrap_or(1.0));
         let is_sound = density.iter().all(|pixels| pixels.is_finite() && *pixels > 0.0);

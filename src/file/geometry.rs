@@ -5,6 +5,7 @@ use image::metadata::Orientation;
 use image::{DynamicImage, GenericImageView, ImageBuffer, Rgb, Rgba};
 
 use super::samples::rescale;
+use crate::base::error::Result;
 use crate::data::image::{Image, Samples};
 
 const FILTER: FilterType = FilterType::CatmullRom;
@@ -43,10 +44,10 @@ pub(super) fn upright(mut image: Image, orientation: Option<u64>) -> Image {
 
 /// A copy whose longer side is `side`, or `None` if the image is no larger than that. Its resolution
 /// falls with it, so that it prints at the same size.
-pub(super) fn scaled_down(image: &Image, side: usize) -> Option<Image> {
+pub(super) fn scaled_down(image: &Image, side: usize) -> Result<Option<Image>> {
     let scale = side as f64 / image.width.max(image.height) as f64;
     if scale >= 1.0 {
-        return None;
+        return Ok(None);
     }
     let [width, height] =
         [image.width, image.height].map(|length| (length as f64 * scale).round().max(1.0) as usize);
@@ -63,28 +64,23 @@ pub(super) fn scaled_down(image: &Image, side: usize) -> Option<Image> {
             );
             image.like([1, height, width], resized.into_raw())
         }
-        _ => resize_premultiplied(image, width, height),
+        _ => resize_premultiplied(image, width, height)?,
     };
     if let Some(resolution) = &mut smaller.origin.resolution {
         resolution.density = resolution.density.map(|pixels| pixels * scale);
     }
-    Some(smaller)
+    Ok(Some(smaller))
 }
 
-fn resize_premultiplied(image: &Image, width: usize, height: usize) -> Image {
+fn resize_premultiplied(image: &Image, width: usize, height: usize) -> Result<Image> {
     let resized = imageops::resize(&Premultiplied(image), width as u32, height as u32, FILTER);
-    let count = width * height * image.channels;
-    let samples = match image.samples {
-        Samples::U8(_) => Samples::U8(vec![0; count]),
-        Samples::U16(_) => Samples::U16(vec![0; count]),
-    };
-    let (mut smaller, top) = (image.like([1, height, width], samples), image.top());
+    let (mut smaller, top) = (image.blank([1, height, width])?, image.top());
     for (index, &Rgba([red, green, blue, alpha])) in resized.pixels().enumerate() {
         let straight = |level: u16| rescale(level.min(alpha), alpha.max(1), top);
         let opacity = rescale(alpha, u16::MAX, top);
         smaller.set_rgba(index, [straight(red), straight(green), straight(blue), opacity]);
     }
-    smaller
+    Ok(smaller)
 }
 
 /// Any image as 16-bit RGBA times its alpha, so that invisible colours do not bleed into the rest.

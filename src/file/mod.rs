@@ -170,7 +170,7 @@ fn write_image(
     if saving.format == Format::Webp && webp_quality.is_some() {
         heavy::check_lossy_webp()?;
     }
-    let smaller = saving.max_side.and_then(|side| geometry::scaled_down(image, side));
+    let smaller = geometry::scaled_down(image, saving.max_side.unwrap_or(usize::MAX))?;
     let image = smaller.as_ref().unwrap_or(image);
     match saving.format {
         Format::Png => png::write(image, warnings, watch),

@@ -118,7 +118,7 @@ impl Notes {
 fn resolution(directory: &Directory) -> Option<Resolution> {
     let inches = match directory.number(tag::RESOLUTION_UNIT) {
         None | Some(2) => Some(1.0),
-        Some(3) => Some(Resolution::INCHES_PER_METRE / 100.0),
+        Some(3) => Some(Resolution::INCHES_PER_CENTIMETRE),
         _ => None,
     };
     let density = |tag| directory.reals(tag).next();

@@ -1,7 +1,7 @@
 //! The stored types of an array's numbers, in `.npy` and TIFF files.
 
-use super::samples;
 use crate::base::error::Error;
+use crate::base::memory;
 use crate::data::array::Values;
 
 /// A type by NumPy's letter for its kind (`f`, `i`, `u` or `b` for bool) and its size.
@@ -31,7 +31,7 @@ impl Number {
             big_endian: bool,
             convert: impl Fn([u8; N]) -> T,
         ) -> Result<Vec<T>, Error> {
-            let mut values = samples::zeros(data.len() / N)?;
+            let mut values = memory::zeroed(data.len() / N)?;
             for (value, &(mut bytes)) in values.iter_mut().zip(data.as_chunks().0) {
                 if big_endian {
                     <[u8]>::reverse(&mut bytes);

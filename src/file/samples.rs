@@ -7,6 +7,7 @@ use image::ImageDecoder;
 use super::fault::Fault;
 use crate::base::error::Error;
 use crate::base::limits;
+use crate::base::memory::zeroed;
 use crate::data::image::{Image, Samples};
 
 /// An image of zeros, allocated only if its size is within the limits. `deep` means 16 bits.
@@ -14,13 +15,8 @@ pub(super) fn blank(width: u64, height: u64, channels: usize, deep: bool) -> Res
     check_size(width, height, channels, deep)?;
     let (width, height) = (width as usize, height as usize);
     let count = width * height * channels;
-    let samples = if deep { Samples::U16(zeros(count)?) } else { Samples::U8(zeros(count)?) };
+    let samples = if deep { Samples::U16(zeroed(count)?) } else { Samples::U8(zeroed(count)?) };
     Image::new(width, height, channels, samples)
-}
-
-pub(super) fn zeros<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>, Error> {
-    bytemuck::try_zeroed_vec(count)
-        .map_err(|()| Error::OutOfMemory((count * size_of::<T>()) as u64))
 }
 
 pub(super) fn check_size(

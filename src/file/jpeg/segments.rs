@@ -238,7 +238,7 @@ fn note_jfif(data: &[u8], notes: &mut Notes) {
     let Ok([unit, x0, x1, y0, y1]) = field(data, 7) else { return };
     let inches = match unit {
         1 => Some(1.0),
-        2 => Some(Resolution::INCHES_PER_METRE / 100.0),
+        2 => Some(Resolution::INCHES_PER_CENTIMETRE),
         _ => None,
     };
     let density = [[x0, x1], [y0, y1]].map(|pixels| u16::from_be_bytes(pixels).into());

@@ -2,16 +2,16 @@
 
 use super::compression::Codec;
 use super::layout::{Layout, Predictor};
+use crate::base::memory;
 use crate::data::array::Array;
 use crate::file::fault::Fault;
 use crate::file::numbers::Number;
-use crate::file::samples;
 use crate::file::watch::Watch;
 
 pub fn read(layout: &Layout, codec: &Codec, number: Number, watch: &Watch) -> Result<Array, Fault> {
     let (shape, size) = ([layout.height, layout.width], number.bytes);
     let count = Array::check_shape(&shape.map(|side| side as u64), number.held_bytes())?;
-    let mut stored: Vec<u8> = samples::zeros(count * size)?;
+    let mut stored: Vec<u8> = memory::zeroed(count * size)?;
     codec.visit_rows(watch, &mut |planes, first, columns| {
         unpack_row(layout, planes[0], size, &mut stored[first * size..][..columns * size]);
     })?;

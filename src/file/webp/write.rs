@@ -4,6 +4,7 @@ use image::codecs::webp::WebPEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 
 use crate::base::error::Error;
+use crate::base::memory;
 use crate::data::image::Image;
 use crate::data::origin::Coding;
 use crate::file::fault::{check_sides, not_written};
@@ -55,7 +56,7 @@ fn lossless(image: &Image, profile: &[u8]) -> Result<Vec<u8>, Error> {
 }
 
 fn lossy(image: &Image, quality: u8, profile: &[u8]) -> Result<Vec<u8>, Error> {
-    let mut rgba: Vec<[u8; 4]> = samples::zeros(image.width * image.height)?;
+    let mut rgba: Vec<[u8; 4]> = memory::zeroed(image.width * image.height)?;
     let narrow = |level| {
         if samples::is_deep(image) { samples::rescale(level, u16::MAX, 255) } else { level }
     };

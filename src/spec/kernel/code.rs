@@ -12,7 +12,7 @@ const WRAPPERS: &str = "asmatrix matrix mat tensor2d constant from from_numpy ar
     vec vec2 vec3 vec4";
 /// The ends of the names of many more, such as `Uint8Array`.
 const WRAPPER_ENDS: [&str; 4] = ["array", "arrayof", "tensor", "vector"];
-/// What the names of number types start with.
+/// The names of number types, less their count of bits.
 const TYPES: [&str; 6] = ["float", "double", "single", "int", "uint", "long"];
 
 pub struct Weights<'a> {

@@ -21,12 +21,8 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Vec<f64>>, Error> {
         None => table(&spreadsheet::fill_blanks(body)?)?,
     };
     let kernel = read_numbers(&rows, scale)?;
-    let has_one_comma = |word: &str| word.matches(',').count() == 1 && !word.contains('.');
     require!(
-        !(kernel.iter().all(|row| row.len() <= 2)
-            && kernel.iter().any(|row| row.len() == 2)
-            && body.split_whitespace().count() == kernel.len()
-            && body.split_whitespace().any(has_one_comma)),
+        !may_be_decimal_column(body, &kernel),
         "The kernel is ambiguous: its commas may be decimal commas or separators. \
          Use decimal points."
     );
@@ -41,6 +37,14 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Vec<f64>>, Error> {
     Ok(kernel)
 }
 
+/// Whether rows such as `0,25`, which were read as two numbers each, may be one.
+fn may_be_decimal_column(body: &str, kernel: &[Vec<f64>]) -> bool {
+    let has_one_comma = |word: &str| word.matches(',').count() == 1 && !word.contains('.');
+    kernel.iter().map(Vec::len).max() == Some(2)
+        && body.split_whitespace().count() == kernel.len()
+        && body.split_whitespace().any(has_one_comma)
+}
+
 /// Refuses, before any work, text that is longer than the largest kernel's could be.
 fn check_length(text: &str) -> Result<(), Error> {
     let side = limits::KERNEL_SIDE;
@@ -50,7 +54,8 @@ fn check_length(text: &str) -> Result<(), Error> {
             "The kernel's text is {length} MB; the limit is {most} MB."
         )));
     }
-    // What the text is cut at, and the first byte of what may be respelled as that. A cell has few.
+    // Later steps cut the text at these bytes, or at the non-ASCII characters that start with the
+    // last. Their count bounds the pieces, and a real kernel has at most two or so for each cell.
     let is_mark = |byte: u8| matches!(byte, 0..=b' ' | b'#' | b'('..=b'*' | b',' | b'/' | b';' | b'[' | b']' | b'{'..=b'}' | 0xc0..);
     let ends = text
         .as_bytes()

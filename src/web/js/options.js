@@ -35,7 +35,11 @@ function plain(value) {
 /** @param {unknown} options */
 export const toJson = (options) => JSON.stringify(options ?? null, (_, value) => plain(value));
 
-/** No text may be longer than a kernel's. A huge one would not fit in wasm. @param {string} text */
+/**
+ * No text may be longer than a kernel's. A huge one would not fit in wasm. Twin: `check_length` in
+ * `spec/kernel/text.rs`.
+ * @param {string} text
+ */
 export function checkText({ length }, { kernelText } = limits()) {
   if (length <= kernelText) return;
   const [size, most] = [length, kernelText].map((bytes) => Math.ceil(bytes / 1e6));
