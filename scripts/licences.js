@@ -1,10 +1,11 @@
 // Prints the licences of the libraries that are built into the package and the page.
 
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 const TARGET = "wasm32-unknown-unknown";
+const FACES = "target/faces";
 
 /** @param {string} words */
 const cargo = (words) =>
@@ -25,6 +26,7 @@ const libraries = [
   ["@jsquash/webp (Apache-2.0)", "node_modules/@jsquash/webp"],
   ["libwebp (BSD-3-Clause)", "node_modules/@jsquash/webp/codec"],
   ["client-zip, in the page only (MIT)", "node_modules/client-zip"],
+  ...(existsSync(FACES) ? [["faces.bin, libfacedetection's YuNet (BSD-3-Clause)", FACES]] : []),
 ];
 
 /** The libraries that have each text. @type {Map<string, string[]>} */

@@ -11,8 +11,8 @@ const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const STAGING = process.env.TRUNK_STAGING_DIR;
 if (!STAGING) throw new Error("Trunk runs this script. Use scripts/build or scripts/serve.");
 
-/** The heavy codecs. The service worker stores each only once a file has needed it. */
-const ON_DEMAND = ["heavy_bg.wasm", "webp_enc_simd.js", "webp_enc_simd.wasm"];
+/** The heavy codecs and the face detector. The service worker stores each once it has been needed. */
+const ON_DEMAND = ["heavy_bg.wasm", "webp_enc_simd.js", "webp_enc_simd.wasm", "faces.bin"];
 const LICENCES = "THIRD-PARTY-LICENSES.txt";
 
 const html = readFileSync(join(STAGING, "index.html"), "utf8");

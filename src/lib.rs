@@ -20,7 +20,8 @@
 //! ```
 //!
 //! A [`Picture`] keeps its content on the GPU, to be edited and drawn many times, and a [`Control`]
-//! watches or cancels a call. [`file`](mod@file) reads and writes image and `.npy` files.
+//! watches or cancels a call. [`file`](mod@file) reads and writes image and `.npy` files, and
+//! [`Engine::find_faces`] gives the shapes that hide the faces in an image.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -34,6 +35,7 @@ mod data;
 
 mod spec;
 
+mod faces;
 pub mod file;
 mod mask;
 mod reference;
@@ -61,7 +63,10 @@ pub use base::timings::{Clock, Timings};
 pub use data::array::{Array, Values};
 pub use data::content::Content;
 pub use data::image::{Image, Samples};
-pub use engine::{Backend, Engine, Filtered, Measurement, Picture, Report};
+pub use engine::{
+    Backend, Engine, FaceWeights, Filtered, FoundFaces, Measurement, Picture, Report,
+};
+pub use faces::face::Face;
 pub use gpu::{AdapterId, AdapterInfo, adapters};
 pub use spec::edge::Edge;
 pub use spec::options::{Light, Options, Overlap};

@@ -5,11 +5,16 @@ use std::rc::Rc;
 use web_time::Instant;
 
 use super::job::{self, Job};
+use super::network;
 use super::pool::{Batch, Pool};
 use crate::base::error::Result;
 use crate::base::grid::Block;
+use crate::base::progress::Progress;
 use crate::base::timings::since;
 use crate::data::content::{Content, SampleType};
+use crate::faces::model::Model;
+use crate::faces::sightings::Outlet;
+use crate::faces::tiles::Tile;
 use crate::plan::edit::{Convolution, Effect};
 use crate::plan::executor::{Assembly, Executor, Run, Task};
 use crate::plan::graph::{Budget, Graph};
@@ -19,6 +24,8 @@ use crate::plan::{Edit, Forced};
 const TILE_CELLS: usize = 1 << 22;
 /// The cost, in the planner's unit, below which a job is not worth a trip to a worker.
 const WORKER_COST: f64 = 8e6;
+/// The face detector takes about as long over this many pixels as a worker takes to start.
+const WORKER_PIXELS: usize = 500_000;
 /// The cost of the steps of an array that run on one set of tiles: a few tenths of a second.
 const BATCH_COST: f64 = 4e8;
 
@@ -55,6 +62,30 @@ impl Cpu {
         return Self { pool: Some(Rc::new(super::threads::Threads)), ..Self::default() };
         #[cfg(target_arch = "wasm32")]
         Self::default()
+    }
+
+    /// Hands `outlet` the heads of each of the face detector's tiles.
+    pub async fn scan(
+        &self,
+        model: &Model,
+        tiles: &[Tile<'_>],
+        is_serial: bool,
+        outlet: &Outlet<'_>,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        let left = match self.pool.as_ref().filter(|_| !is_serial) {
+            Some(pool) => {
+                let pixels: usize = tiles.iter().map(|tile| tile.block.cells()).sum();
+                let lanes = pool.lanes().min(pixels.div_ceil(WORKER_PIXELS));
+                pool.scan(Batch { jobs: tiles, lanes, source: model, progress }, outlet).await?
+            }
+            None => (0..tiles.len()).collect(),
+        };
+        for (done, &number) in left.iter().enumerate() {
+            progress.report(done as f64 / left.len() as f64).await?;
+            outlet(number, &network::scan(model, &tiles[number]));
+        }
+        Ok(())
     }
 
     /// Runs an array's steps a few at a time, which keeps the tiles' halos thin.
@@ -178,6 +209,14 @@ mod tests {
     struct Stalled(Cell<usize>);
 
     impl Pool for Stalled {
+        fn scan<'a>(
+            &'a self,
+            _: Batch<'a, Tile<'a>, Model>,
+            _: &'a Outlet<'a>,
+        ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
+            unreachable!("these tests only filter")
+        }
+
         fn lanes(&self) -> usize {
             4
         }
@@ -191,11 +230,11 @@ mod tests {
             batch: Batch<'a>,
             _: &'a mut Content,
         ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
-            let start = async |_: &Job| {
+            let start = async |_| {
                 self.0.set(self.0.get() + 1);
                 Ok(future::pending())
             };
-            take_turns(batch, start).boxed_local()
+            async move { take_turns(&batch, start).await }.boxed_local()
         }
     }
 

@@ -9,6 +9,7 @@ mod fft;
 mod image;
 mod job;
 mod levels;
+pub mod network;
 mod padded;
 mod passes;
 mod pixels;

@@ -6,14 +6,17 @@ use super::job::Job;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::data::content::Content;
+use crate::faces::model::Model;
+use crate::faces::sightings::Outlet;
+use crate::faces::tiles::Tile;
 
 /// Jobs that are to run side by side.
-#[derive(Clone, Copy)]
-pub struct Batch<'a> {
-    pub jobs: &'a [Job],
+pub struct Batch<'a, J = Job, S = Content> {
+    pub jobs: &'a [J],
     /// How many run at once.
     pub lanes: usize,
-    pub source: &'a Content,
+    /// What all of them read.
+    pub source: &'a S,
     pub progress: Progress<'a>,
 }
 
@@ -31,5 +34,12 @@ pub trait Pool {
         &'a self,
         batch: Batch<'a>,
         target: &'a mut Content,
+    ) -> LocalBoxFuture<'a, Result<Vec<usize>>>;
+
+    /// Like [`Pool::run`], for the face detector's tiles.
+    fn scan<'a>(
+        &'a self,
+        batch: Batch<'a, Tile<'a>, Model>,
+        outlet: &'a Outlet<'a>,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>>;
 }

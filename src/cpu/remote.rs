@@ -5,15 +5,14 @@ use std::cell::{Cell, RefCell};
 use futures_util::future::try_join_all;
 use futures_util::lock::Mutex;
 
-use super::job::Job;
 use super::pool::Batch;
 use crate::base::error::Result;
 
-/// `start` hands a job over with a copy of its input. Its own future puts the output in place, and
+/// `start` hands over the job of a number with a copy of its input. Its own future puts the output in place, and
 /// tells whether the worker gave one. Returns the numbers of the jobs for which it did not.
-pub async fn take_turns<Running: Future<Output = Result<bool>>>(
-    Batch { jobs, lanes, progress, .. }: Batch<'_>,
-    start: impl AsyncFn(&Job) -> Result<Running>,
+pub async fn take_turns<J, S, Running: Future<Output = Result<bool>>>(
+    &Batch { jobs, lanes, progress, .. }: &Batch<'_, J, S>,
+    start: impl AsyncFn(usize) -> Result<Running>,
 ) -> Result<Vec<usize>> {
     let (started, finished, failed) = (Cell::new(0), Cell::new(0.0), RefCell::new(Vec::new()));
     // With its halo, a tile can be the whole picture. The lanes take turns to copy theirs, so
@@ -22,10 +21,12 @@ pub async fn take_turns<Running: Future<Output = Result<bool>>>(
     let lane = || async {
         loop {
             let number = started.replace(started.get() + 1);
-            let Some(job) = jobs.get(number) else { return Result::Ok(()) };
+            if number >= jobs.len() {
+                return Result::Ok(());
+            }
             let turn = copying.lock().await;
             progress.check().await?;
-            let running = start(job).await?;
+            let running = start(number).await?;
             drop(turn);
             if running.await? {
                 finished.set(finished.get() + 1.0);

@@ -9,11 +9,15 @@ use futures_util::FutureExt;
 use futures_util::future::{self, LocalBoxFuture};
 
 use super::job::Job;
+use super::network;
 use super::pool::{Batch, Pool};
 use crate::base::error::{Error, Result};
 use crate::base::grid;
 use crate::base::progress::{Progress, run_now};
 use crate::data::content::Content;
+use crate::faces::model::Model;
+use crate::faces::sightings::Outlet;
+use crate::faces::tiles::Tile;
 
 /// The bytes of the target that one lock guards.
 const PIECE_BYTES: usize = 64 << 10;
@@ -37,12 +41,34 @@ impl Pool for Threads {
         batch: Batch<'a>,
         target: &'a mut Content,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
-        future::ready(run(batch, target)).boxed_local()
+        let pieces: &Vec<_> = &target.bytes_mut().chunks_mut(PIECE_BYTES).map(Mutex::new).collect();
+        let Batch { jobs, source, .. } = batch;
+        let outcome = run(batch, |number, progress| {
+            let part = run_now(jobs[number].run(source, [0; 3], progress));
+            part.map(|part| paste(pieces, &jobs[number], &part))
+        });
+        future::ready(outcome).boxed_local()
+    }
+
+    fn scan<'a>(
+        &'a self,
+        batch: Batch<'a, Tile<'a>, Model>,
+        outlet: &'a Outlet<'a>,
+    ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
+        let Batch { jobs, source, .. } = batch;
+        let outcome = run(batch, |number, _| {
+            outlet(number, &network::scan(source, &jobs[number]));
+            Ok(())
+        });
+        future::ready(outcome).boxed_local()
     }
 }
 
-fn run(Batch { jobs, lanes, source, progress }: Batch, target: &mut Content) -> Result<Vec<usize>> {
-    let pieces: &Vec<_> = &target.bytes_mut().chunks_mut(PIECE_BYTES).map(Mutex::new).collect();
+/// Calls `work` with each job's number. Returns the numbers that no thread got to.
+fn run<J: Sync, S>(
+    Batch { jobs, lanes, progress, .. }: Batch<J, S>,
+    work: impl Fn(usize, Progress) -> Result<()> + Copy + Send,
+) -> Result<Vec<usize>> {
     let (next, mut shares) = (&AtomicUsize::new(0), vec![0.0; jobs.len()]);
     std::thread::scope(|scope| {
         // An error drops the receiver, and each thread's next report then stops it.
@@ -53,11 +79,12 @@ fn run(Batch { jobs, lanes, source, progress }: Batch, target: &mut Content) -> 
                 let send = |report| sender.send(report).map_err(|_| Error::Cancelled);
                 loop {
                     let number = next.fetch_add(1, Ordering::Relaxed);
-                    let Some(job) = jobs.get(number) else { return Result::Ok(()) };
+                    if number >= jobs.len() {
+                        return Result::Ok(());
+                    }
                     let watcher =
                         |done: f64| future::ready(send(Ok((number, done.min(0.99))))).boxed_local();
-                    let part = run_now(job.run(source, [0; 3], Progress::new(&watcher)));
-                    send(part.map(|part| paste(pieces, job, &part)).map(|()| (number, 1.0)))?;
+                    send(work(number, Progress::new(&watcher)).map(|()| (number, 1.0)))?;
                 }
             });
         }

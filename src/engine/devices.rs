@@ -96,17 +96,20 @@ impl Devices {
         self.gpus.iter().flat_map(|gpu| gpu.take_warnings()).collect()
     }
 
-    /// Runs a job for an edit on the GPUs, and again if they fail. `None` leaves it to the CPU.
+    /// Whether an edit should go to the GPUs, if there are any.
+    pub fn suits_gpus(&self, edit: &Edit) -> bool {
+        self.wanted.is_some() || edit.convolutions().all(suits_gpu)
+    }
+
+    /// Runs a job on the GPUs if it suits them, and again if they fail. `None` leaves it to the CPU.
     pub async fn try_gpus<T>(
         &mut self,
-        edit: &Edit,
+        suits: bool,
         warnings: &mut Vec<String>,
         mut job: impl AsyncFnMut(&[Rc<Gpu>]) -> Result<T>,
     ) -> Result<Option<T>> {
         let mut has_retried = false;
-        while self.backend() == Backend::Gpu
-            && (self.wanted.is_some() || edit.convolutions().all(suits_gpu))
-        {
+        while suits && self.backend() == Backend::Gpu {
             if self.gpus.is_empty() {
                 self.open_gpus().await?;
             }

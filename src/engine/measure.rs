@@ -98,7 +98,7 @@ async fn time_fast(
     };
     if backend == Backend::Gpu
         && let Some((Some(samples), run)) =
-            devices.try_gpus(task.edit, &mut Vec::new(), on_gpus).await?
+            devices.try_gpus(devices.suits_gpus(task.edit), &mut Vec::new(), on_gpus).await?
     {
         return Ok((backend, route::describe(run.algorithm), samples));
     }

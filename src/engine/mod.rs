@@ -1,6 +1,7 @@
 //! The engine: it owns the devices, sends each edit to a backend, and recovers when a GPU fails.
 
 mod devices;
+mod faces;
 mod handle;
 mod kept;
 mod measure;
@@ -12,6 +13,7 @@ mod route;
 
 #[cfg(any(bindings, feature = "testing"))]
 pub(crate) use devices::Devices;
+pub use faces::{FaceWeights, FoundFaces};
 pub use handle::Engine;
 pub use measure::Measurement;
 pub use picture::Picture;

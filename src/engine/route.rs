@@ -86,16 +86,17 @@ async fn run_fast(
             results.run_on_host(executor, content, edit, interactive, progress).await
         }
     };
-    let (backend, mut run) = match devices.try_gpus(edit, &mut warnings, on_gpus).await? {
-        Some(run) => {
-            warnings.extend(precision_warning(content, edit).map(String::from));
-            (Backend::Gpu, run)
-        }
-        None => (
-            Backend::Cpu,
-            results.run_on_host(&devices.cpu, content, edit, interactive, progress).await?,
-        ),
-    };
+    let (backend, mut run) =
+        match devices.try_gpus(devices.suits_gpus(edit), &mut warnings, on_gpus).await? {
+            Some(run) => {
+                warnings.extend(precision_warning(content, edit).map(String::from));
+                (Backend::Gpu, run)
+            }
+            None => (
+                Backend::Cpu,
+                results.run_on_host(&devices.cpu, content, edit, interactive, progress).await?,
+            ),
+        };
     run.warnings.splice(..0, warnings);
     Ok((backend, run))
 }

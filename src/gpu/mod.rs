@@ -3,13 +3,14 @@
 //! `shader/` has the shaders' text, and `runtime/` a device with its plumbing. Each file of `ops/`
 //! turns an op into launches of its shader. `tuning/` picks the passes of a convolution, and
 //! `program` holds their tables. `images` and `arrays` record a tile's ops, `pixel_check` tries those
-//! of images, and `backend`, `via_host` and `measure` run the recordings.
+//! of images, and `backend`, `via_host` and `measure` run the recordings. `network` runs the face detector.
 
 mod arrays;
 mod backend;
 mod bands;
 mod images;
 mod measure;
+mod network;
 mod ops;
 mod pixel_check;
 mod program;

@@ -22,7 +22,7 @@ use crate::codec;
 use crate::cpu::{Cpu, Pool};
 use crate::data::content::Content;
 use crate::data::image::Image;
-use crate::engine::{Backend, Devices, Engine, Picture};
+use crate::engine::{Backend, Devices, Engine, FaceWeights, Picture};
 use crate::file::Format;
 use crate::gpu::{Bands, Gpu, Piece, Rankings, Scene, narrow_piece};
 
@@ -152,6 +152,21 @@ impl Core {
         let (control, options) = (Control { interactive, ..control(watch) }, options.to_options()?);
         let Picture { original, kept, .. } = &mut self.pictures.get(id)?.picture;
         Ok(to_js(&kept.filter(&mut self.engine.devices, original, options, &control).await?))
+    }
+
+    /// Gives each face and near miss as the sides of its head, and its score.
+    #[wasm_bindgen(js_name = findFaces)]
+    pub async fn find_faces(&mut self, id: u32, weights: Vec<u8>, watch: Function) -> JsResult {
+        let Some(image) = self.pictures.get(id)?.picture.original.as_image() else {
+            return Err(Error::Invalid("Faces are found in images, not arrays.".into()).into());
+        };
+        let weights = FaceWeights::from_bytes(&weights)?;
+        let found = self.engine.find_faces(image, &weights, &control(watch)).await?;
+        let [faces, near_misses] = [found.faces, found.near_misses].map(|faces| {
+            let numbers = faces.iter().map(|face| [&face.head[..], &[face.score]].concat());
+            numbers.collect::<Vec<_>>()
+        });
+        Ok(to_js(&json!([faces, near_misses, found.backend, found.warnings])))
     }
 
     pub fn prepare(&self) -> Promise {

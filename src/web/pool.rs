@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
-use js_sys::{Promise, Uint8Array};
+use js_sys::{Float32Array, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -12,8 +12,11 @@ use super::calls::JsResult;
 use super::transfer::{Layout, Numbers, crop_to_numbers, reply};
 use crate::base::error::{Error, Result};
 use crate::base::progress::{Progress, run_now};
-use crate::cpu::{Batch, Job, Pool, take_turns};
+use crate::cpu::{Batch, Job, Pool, network, take_turns};
 use crate::data::content::Content;
+use crate::faces::model::Model;
+use crate::faces::sightings::Outlet;
+use crate::faces::tiles::{Pose, Tile};
 
 #[wasm_bindgen]
 extern "C" {
@@ -26,6 +29,10 @@ extern "C" {
     /// Promises the output, or `null` if the worker failed. It rejects if the call is cancelled.
     #[wasm_bindgen(method, js_name = run)]
     fn post(this: &WorkerPool, job: Vec<u8>, input: JsValue) -> Promise;
+
+    /// Like `run`, for a tile of the face detector.
+    #[wasm_bindgen(method, js_name = scan)]
+    fn post_scan(this: &WorkerPool, pose: Vec<u8>, weights: &[f32], pixels: Uint8Array) -> Promise;
 
     #[wasm_bindgen(method)]
     fn room(this: &WorkerPool, bytes: usize) -> Uint8Array;
@@ -52,7 +59,8 @@ impl Pool for WorkerPool {
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
         Box::pin(async move {
             let target = &RefCell::new(target);
-            let start = async |job: &Job| {
+            let start = async |number: usize| {
+                let job = &batch.jobs[number];
                 let input = crop_to_numbers(
                     batch.source,
                     job.tile.input,
@@ -73,7 +81,29 @@ impl Pool for WorkerPool {
                     Ok(true)
                 }))
             };
-            take_turns(batch, start).await
+            take_turns(&batch, start).await
+        })
+    }
+
+    fn scan<'a>(
+        &'a self,
+        batch: Batch<'a, Tile<'a>, Model>,
+        outlet: &'a Outlet<'a>,
+    ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
+        Box::pin(async move {
+            let (weights, rgb) = (batch.source.0.as_flattened(), RefCell::new(Vec::new()));
+            let start = async |number: usize| {
+                let (tile, rgb) = (&batch.jobs[number], &mut *rgb.borrow_mut());
+                tile.read(rgb);
+                let pixels = self.room(3 * rgb.len());
+                pixels.copy_from(rgb.as_flattened());
+                let pose = postcard::to_allocvec(&tile.pose()).expect("a pose is plain data");
+                Ok(JsFuture::from(self.post_scan(pose, weights, pixels)).map(move |answer| {
+                    let heads = answer.map_err(|_| Error::Cancelled)?.dyn_into::<Float32Array>();
+                    Ok(heads.map(|heads| outlet(number, heads.to_vec().as_chunks().0)).is_ok())
+                }))
+            };
+            take_turns(&batch, start).await
         })
     }
 }
@@ -88,4 +118,12 @@ pub fn run_job(job: &[u8], input: &Numbers) -> JsResult {
     let bytes = input.bytes().subarray(0, output.bytes().len() as u32);
     bytes.copy_from(output.bytes());
     Ok(reply(&Layout::of(&output), bytes))
+}
+
+/// Runs, on a worker, the face detector on a tile that the pool has posted.
+#[wasm_bindgen(js_name = runScan)]
+pub fn run_scan(pose: &[u8], weights: &[f32], pixels: &[u8]) -> Vec<f32> {
+    let pose: Pose = postcard::from_bytes(pose).expect("the same wasm wrote the pose");
+    let model = Model(weights.as_chunks().0.to_vec());
+    network::run(&model, pixels.as_chunks().0, pose).into_flattened()
 }

@@ -26,6 +26,7 @@ pub enum Shader {
     Pixelate,
     Mix,
     View,
+    Network,
 }
 
 /// These compile in a moment, and between them blur any picture or array at any radius.
@@ -99,6 +100,7 @@ impl Shader {
             Self::Pixelate => plain(shader_file!("pixelate")),
             Self::Mix => plain(shader_file!("mix")),
             Self::View => plain(shader_file!("view")),
+            Self::Network => plain(shader_file!("network")),
         }
     }
 }

@@ -2,16 +2,21 @@
 
 /** @import { Codecs } from "./codecs.js" */
 /** @import { Core } from "./core.js" */
+/** @import { Faces } from "./faces.js" */
 /** @import * as api from "./gpublur.js" */
 /** @import { Numbers } from "./numbers.js" */
 /** @import { Request } from "./options.js" */
 import { ForeignFormatError } from "./codecs.js";
 import { limits } from "./core.js";
+import { withFaces } from "./faces.js";
 import { decodeInBrowser } from "./foreign.js";
 import { toNumbers } from "./numbers.js";
 import { watched } from "./options.js";
 
 /** @typedef {{ id: number, info: Omit<api.PictureInfo, "range"> }} Opened */
+
+/** The search's share of the progress of a filter that hides faces. */
+const SEARCH_SHARE = 0.9;
 
 /** @type {api.Timings} */
 const NO_TIME = { decode: 0, compile: 0, upload: 0, kernel: 0, readback: 0, encode: 0, total: 0 };
@@ -59,6 +64,25 @@ async function decode(core, codecs, file, control) {
     const warnings = ["The browser decoded this picture, to 8-bit sRGB and without its metadata."];
     return { id, info: { ...info, warnings } };
   }
+}
+
+/**
+ * Calls `run`, but first finds the faces if the request asks for them, and makes them its regions.
+ * @template {api.Report} T
+ * @param {Core} core
+ * @param {Faces} faces
+ * @param {number} id
+ * @param {Request} request
+ * @param {api.Control} control
+ * @param {(request: Request, control: api.Control) => Promise<T>} run
+ * @returns {Promise<T>}
+ */
+export async function hidingFaces(core, faces, id, request, control, run) {
+  if (!request.faces) return run(request, control);
+  const { regions, warnings } = await faces.find(core, id, within(control, 0, SEARCH_SHARE));
+  const report = await run(withFaces(request, regions), within(control, SEARCH_SHARE, 1));
+  if (!regions.length) warnings.push("No face was found, so none is hidden.");
+  return { ...report, faces: regions, warnings: [...warnings, ...report.warnings] };
 }
 
 /**

@@ -4,14 +4,14 @@
  */
 
 import { runCodec } from "./codec.js";
-import { initSync, runJob } from "./core.js";
+import { initSync, runJob, runScan } from "./core.js";
 import { builtin } from "./runtime.js";
 
 const port = /** @type {MessagePort} */ (
   /** @type {unknown} */ (builtin("node:worker_threads")?.parentPort ?? self)
 );
 
-port.onmessage = async ({ data: { module, job, input, parts } }) => {
+port.onmessage = async ({ data: { module, job, input, scan, parts } }) => {
   try {
     if (parts) {
       const answer = await runCodec(module, parts, (done) => port.postMessage(done));
@@ -20,8 +20,13 @@ port.onmessage = async ({ data: { module, job, input, parts } }) => {
         answer.parts.map((part) => part.buffer),
       );
     }
-    if (!job) return port.postMessage({});
+    if (!job && !scan) return port.postMessage({});
     initSync({ module });
+    if (scan) {
+      const [pose, weights, pixels] = scan;
+      const heads = runScan(pose, weights, pixels);
+      return port.postMessage({ heads, pixels }, [heads.buffer, pixels.buffer]);
+    }
     const output = runJob(job, input);
     port.postMessage(output, [output.bytes.buffer]);
   } catch {

@@ -4,6 +4,7 @@
 import * as calls from "./calls.js";
 import { Codecs } from "./codecs.js";
 import { adapters, Core, checkFileLength, checkOptions } from "./core.js";
+import { Faces, toFaceRequest } from "./faces.js";
 import { checkLoaded } from "./init.js";
 import { bytesToFill, fromNumbers, toImageData, toNumbers } from "./numbers.js";
 import { classOf, splitControl, toJson, toRequest } from "./options.js";
@@ -31,14 +32,16 @@ export class Engine {
     this.#queue = queue;
   }
 
-  /** @param {api.EngineOptions} [options] */
+  /** @param {api.EngineOptions & api.FaceWeightsOption} [options] */
   static async create(options) {
     checkLoaded();
     const workers = options?.workers;
     const lanes = Math.min(typeof workers === "number" ? workers : Infinity, threads());
     const pool = lanes > 0 ? new Pool(lanes) : undefined;
-    const core = await Core.create(toJson(options ?? {}), pool);
-    return new Engine(new Queue(core, pool, new Codecs(lanes > 0)));
+    const faces = new Faces(options?.faceWeights);
+    const own = classOf(options) === "Object" ? { ...options, faceWeights: undefined } : options;
+    const core = await Core.create(toJson(own ?? {}), pool);
+    return new Engine(new Queue(core, pool, new Codecs(lanes > 0), faces));
   }
 
   /** @returns {Promise<api.Devices>} */
@@ -108,7 +111,14 @@ export class Engine {
       calls.within(control, third / 3, (third + 1) / 3),
     );
     return this.#once(toFile(bytes), rest, decoding, async (core, id, request) => {
-      const report = await calls.filter(core, id, request, filtering);
+      const report = await calls.hidingFaces(
+        core,
+        this.#queue.faces,
+        id,
+        request,
+        filtering,
+        (edit, part) => calls.filter(core, id, edit, part),
+      );
       const saved = await calls.save(core, this.#queue.codecs, id, saving, encoding);
       const readback = report.timings.readback + saved.timings.readback;
       return {
@@ -167,7 +177,15 @@ export class Engine {
     const { length } = source.bytes;
     return this.#once(source, options, control, async (core, id, request) => {
       const bytes = /** @type {Uint8Array<ArrayBuffer>} */ (room ?? new Uint8Array(length));
-      return { ...(await calls.filterInto(core, id, request, control, bytes)), bytes };
+      const report = await calls.hidingFaces(
+        core,
+        this.#queue.faces,
+        id,
+        request,
+        control,
+        (edit, part) => calls.filterInto(core, id, edit, part, bytes),
+      );
+      return { ...report, bytes };
     });
   }
 
@@ -181,7 +199,7 @@ export class Engine {
    * @returns {Promise<T>}
    */
   #once(source, options, control, run) {
-    const request = toRequest(options);
+    const request = toFaceRequest(options);
     checkOptions(request, "{}");
     const held = this.#held(source);
     return this.#queue.run(control.signal, async (core) => {

@@ -5,6 +5,7 @@ import type {
   Format,
   ImageOptions,
   Region,
+  RegionEffect,
   SaveOptions,
   StencilOptions,
   View,
@@ -76,6 +77,42 @@ export interface Report {
   algorithm: string;
   timings: Timings;
   warnings: string[];
+  /** With the option `faces`: those that were found and hidden. */
+  faces?: FaceRegion[];
+}
+
+/** An ellipse around a whole head. */
+export interface FaceRegion {
+  shape: "ellipse";
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+/** A search can miss faces, so somebody should look at the result. */
+export interface FoundFaces {
+  /** The surest first. */
+  regions: FaceRegion[];
+  /** How sure the detector is of each, from 0 to 1. */
+  scores: number[];
+  /** What looks a little like a face. Most of these are none. */
+  nearMisses: FaceRegion[];
+  backend: Backend;
+  warnings: string[];
+}
+
+export interface FacesOption {
+  /**
+   * Finds the faces and adds a region for each, with this effect or else a blur. As with any regions,
+   * the call's own stencil is not applied. `overlap` is then `strongest` by default.
+   */
+  faces?: boolean | (RegionEffect & { feather?: number });
+}
+
+export interface FaceWeightsOption {
+  /** The face detector's `faces.bin` as a URL, a path or bytes. By default it is the package's own. */
+  faceWeights?: string | Host<"URL", never> | Uint8Array | ArrayBuffer;
 }
 
 export interface SavedFile {
@@ -126,7 +163,7 @@ export interface Memory {
 /** Runs stencils. Calls may overlap: they are served in order. */
 export class Engine {
   private constructor();
-  static create(options?: EngineOptions): Promise<Engine>;
+  static create(options?: EngineOptions & FaceWeightsOption): Promise<Engine>;
   static devices(): Promise<Devices>;
   /** The backend that the next call will try. */
   readonly backend: Backend;
@@ -152,11 +189,12 @@ export class Engine {
   /** Takes an image or `.npy` file and gives a file. */
   filterFile(
     bytes: Uint8Array | ArrayBuffer,
-    options?: ImageOptions & SaveOptions & Control,
+    options?: ImageOptions & FacesOption & SaveOptions & Control,
   ): Promise<Report & SavedFile>;
   filterImageData(
     image: Pixels | (Omit<Pixels, "data"> & { data: Uint8Array }),
     options?: ImageOptions &
+      FacesOption &
       Control & {
         /** An image of the same size, or `image` itself, to fill and return. */
         out?: Host<"ImageData", Pixels>;
@@ -220,7 +258,11 @@ export class Picture {
    * With `interactive`, it may return before the GPU is done, with a kernel time of 0; whatever
    * uses the result waits for it.
    */
-  filter(options?: ImageOptions & Control & { interactive?: boolean }): Promise<Report>;
+  filter(
+    options?: ImageOptions & FacesOption & Control & { interactive?: boolean },
+  ): Promise<Report>;
+  /** Finds the faces in the original. The detector's weights are loaded on first use. */
+  findFaces(options?: Control): Promise<FoundFaces>;
   /** Draws in sRGB. An image that is on the GPU is drawn there. */
   draw(view: View): Promise<Host<"ImageBitmap", unknown>>;
   /** Copies out the result, or the original. */

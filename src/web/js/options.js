@@ -11,6 +11,7 @@ const BREATH_MS = 15;
  * @typedef {object} Request
  * @property {string} json
  * @property {Uint8Array[]} attachments The bytes of masks, which as JSON would take far too long.
+ * @property {object} [faces] If faces are to be hidden: the keys that each one's region gets.
  */
 
 /**

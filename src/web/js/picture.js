@@ -3,6 +3,7 @@
 /** @import { Queue } from "./queue.js" */
 /** @import { Request } from "./options.js" */
 import * as calls from "./calls.js";
+import { toFaceRequest } from "./faces.js";
 import { fromNumbers, toImageData } from "./numbers.js";
 import { fromRequest, splitControl, toJson, toRequest, watched } from "./options.js";
 
@@ -30,12 +31,31 @@ export class Picture {
   async filter(options) {
     const number = ++this.#filters;
     const [control, { interactive, ...rest }] = splitControl(options);
-    const request = toRequest(rest);
-    return this.#queue.run(control.signal, async (core) => {
-      const report = await calls.filter(core, this.#id, request, control, Boolean(interactive));
-      this.#applied = { number, request };
-      return report;
-    });
+    const asked = toFaceRequest(rest);
+    return this.#queue.run(control.signal, (core) =>
+      calls.hidingFaces(
+        core,
+        this.#queue.faces,
+        this.#id,
+        asked,
+        control,
+        async (request, part) => {
+          const report = await calls.filter(core, this.#id, request, part, Boolean(interactive));
+          this.#applied = { number, request };
+          return report;
+        },
+      ),
+    );
+  }
+
+  /** @type {api.Picture["findFaces"]} */
+  async findFaces(options) {
+    const [control, unknown] = splitControl(options);
+    const [key] = Object.keys(unknown);
+    if (key) throw new Error(`Unknown key ${toJson(key)} in the options.`);
+    return this.#queue.run(control.signal, (core) =>
+      this.#queue.faces.find(core, this.#id, control),
+    );
   }
 
   /** @type {api.Picture["draw"]} */

@@ -1,5 +1,6 @@
 /** @import { Codecs } from "./codecs.js" */
 /** @import { Core } from "./core.js" */
+/** @import { Faces } from "./faces.js" */
 /** @import * as api from "./gpublur.js" */
 /** @import { Pool } from "./pool.js" */
 import { watched } from "./options.js";
@@ -31,9 +32,11 @@ export class Queue {
    * @param {Core} core
    * @param {Pool | undefined} pool
    * @param {Codecs} codecs
+   * @param {Faces} faces
    */
-  constructor(core, pool, codecs) {
+  constructor(core, pool, codecs, faces) {
     this.codecs = codecs;
+    this.faces = faces;
     this.#core = core;
     this.#pool = pool;
     this.status = core.status();

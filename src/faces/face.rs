@@ -1,0 +1,125 @@
+//! Decides which sightings are faces, and how much of the picture hides each.
+//!
+//! A missed face is far worse than a false one, and a small false one costs next to nothing. So small
+//! upright sightings get the benefit of the doubt, and wide margins. The numbers were tuned on
+//! photographs, by the method in docs/faces.md.
+
+use super::sightings::Sighting;
+use crate::base::box_index::BoxIndex;
+use crate::base::grid::Block;
+use crate::base::order::sorted_by;
+use crate::spec::shape::Shape;
+
+/// The score above which a sighting is a face, and above which it is at least a near miss.
+pub const FACE_SCORE: f64 = 0.35;
+pub const NEAR_MISS_SCORE: f64 = 0.2;
+
+/// The network's score is raised to the power of 1 plus these: for a sighting that is turned, since
+/// few faces are; for a large one; and for one under [`TINY_PIXELS`].
+const TURNED_DOUBT: f64 = 2.5;
+const LARGE_DOUBT: f64 = 0.6;
+const TINY_DOUBT: f64 = 0.5;
+const TINY_PIXELS: f64 = 16.0;
+/// A box is fully large once its side is this share of the picture's.
+const LARGE_SHARE: f64 = 0.25;
+/// If the best sighting is turned and above this, the whole picture may be turned that way.
+const SURE_SCORE: f64 = 0.85;
+/// A sighting under this score inside a better face is taken for a part of it, such as an eye.
+const WEAK_SCORE: f64 = 0.6;
+/// A face's box also takes in those of its sightings that have this share of the best one's score.
+const RIVAL_SHARE: f64 = 0.97;
+
+/// The network's box goes from brow to chin. The head's ellipse is this many times as wide and high,
+/// for the smallest and for a large face, and is raised by a share of the box, for the hair.
+const GROWTH: [f64; 2] = [1.55, 1.36];
+const RAISE: f64 = 0.09;
+
+/// A face that was found.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Face {
+    /// The box of an ellipse around the whole head: left, top, width and height, in whole pixels. It
+    /// may reach past the picture.
+    pub head: [f64; 4],
+    /// How sure the detector is, from 0 to 1.
+    pub score: f64,
+}
+
+impl Face {
+    /// The ellipse that hides it.
+    pub fn shape(&self) -> Shape {
+        Shape::Ellipse(self.head)
+    }
+}
+
+/// The faces and near misses in a picture of this width and height, the surest first.
+pub fn faces(sightings: Vec<Sighting>, picture: [usize; 2]) -> Vec<Face> {
+    let sightings = ranked(sightings, picture);
+    let index = BoxIndex::new(sightings.iter().map(pixels_of));
+    let (mut is_taken, mut faces) = (vec![false; sightings.len()], Vec::new());
+    for (number, best) in sightings.iter().enumerate() {
+        if is_taken[number] {
+            continue;
+        }
+        let mut whole = *best;
+        for number in index.meeting([pixels_of(best)]) {
+            let other = &sightings[number];
+            if !is_taken[number] && is_same_face(best, other) {
+                is_taken[number] = true;
+                if other.turns == best.turns && other.score >= RIVAL_SHARE * best.score {
+                    whole.sides = whole.joined(other, f64::min, f64::max);
+                }
+            }
+        }
+        faces.push(Face { head: head(&whole, picture), score: best.score });
+    }
+    faces
+}
+
+/// The sightings that may be faces, with their doubts in their scores, the surest first.
+fn ranked(mut sightings: Vec<Sighting>, picture: [usize; 2]) -> Vec<Sighting> {
+    let best = sightings.iter().max_by(|a, b| a.score.total_cmp(&b.score));
+    let usual_turns = best.filter(|best| best.score > SURE_SCORE).map_or(0, |best| best.turns);
+    sightings.retain_mut(|it| {
+        let [width, height] = it.size();
+        let doubt = TURNED_DOUBT * f64::from(u8::from(it.turns != 0 && it.turns != usual_turns))
+            + TINY_DOUBT * f64::from(u8::from(width.max(height) < TINY_PIXELS))
+            + LARGE_DOUBT * largeness(it, picture);
+        it.score = it.score.powf(1.0 + doubt);
+        // Weights other than the makers' could give a box of any size.
+        it.score > NEAR_MISS_SCORE
+            && (1.0..1e8).contains(&width.min(height))
+            && width + height < 1e8
+    });
+    sorted_by(sightings, |it| -it.score)
+}
+
+/// From 0 for a speck to 1.
+fn largeness(sighting: &Sighting, [width, height]: [usize; 2]) -> f64 {
+    ((sighting.area() / (width as f64 * height as f64)).sqrt() / LARGE_SHARE).min(1.0)
+}
+
+fn pixels_of(sighting: &Sighting) -> Block {
+    let [left, top, right, bottom] = sighting.sides.map(|side| side as usize);
+    Block::of(top..bottom + 1, left..right + 1)
+}
+
+fn is_same_face(best: &Sighting, other: &Sighting) -> bool {
+    let shared = Sighting { sides: best.joined(other, f64::max, f64::min), ..*best }.area();
+    let overlap = shared / (best.area() + other.area() - shared);
+    let is_nested = shared > 0.7 * best.area().min(other.area());
+    let is_part = other.score < WEAK_SCORE && other.area() < best.area();
+    overlap > 0.3 || is_nested && (overlap > 0.11 || is_part)
+}
+
+fn head(face: &Sighting, picture: [usize; 2]) -> [f64; 4] {
+    let growth = GROWTH[0] + (GROWTH[1] - GROWTH[0]) * largeness(face, picture);
+    let up = [[0.0, -1.0], [-1.0, 0.0], [0.0, 1.0], [1.0, 0.0]][usize::from(face.turns)];
+    let [[x, width], [y, height]] = [0, 1].map(|axis| {
+        let length = face.size()[axis];
+        let centre = face.sides[axis] + (0.5 + RAISE * up[axis]) * length;
+        let start = (centre - growth * length / 2.0).floor();
+        [start, (centre + growth * length / 2.0).ceil() - start]
+    });
+    [x, y, width, height]
+}

@@ -1,0 +1,150 @@
+//! Runs the face detector's network on tiles, by `shaders/network.wgsl`.
+
+use std::rc::Rc;
+
+use super::backend::Gpu;
+use super::runtime::{Buffer, Launch, Recording, STORAGE, Slot, transfer};
+use super::shader::Shader;
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
+use crate::faces::model::{BLOCK, Input, LAYERS, Model, first_row};
+use crate::faces::sightings::{Heads, Outlet, heads_length};
+use crate::faces::tiles::{Pose, Tile};
+
+/// The cells along the side of a workgroup's square. Twin: `INNER` in the shader.
+const SQUARE: usize = 14;
+/// Tiles whose heads are read back together: about 10 MB.
+const TILES_PER_READ: usize = 16;
+/// The most that a sound GPU's outputs may differ from the CPU's. They are of the order of 1.
+const TOLERANCE: f32 = 0.01;
+const VECTOR_BYTES: usize = 16;
+
+impl Gpu {
+    /// Hands each tile's heads to `outlet`. A faulty driver would simply find no faces, so the caller
+    /// gives the heads that the last tile must have, and the scan fails if it does not.
+    pub async fn scan(
+        &self,
+        model: &Model,
+        tiles: &[Tile<'_>],
+        last_heads: &Heads,
+        outlet: &Outlet<'_>,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        let (device, trust) = (&self.device, &self.programs.tuner.trust);
+        if trust.compile(device, &[Shader::Network], progress.silent()).await? {
+            let last =
+                device.guard(progress, self.run_tiles(model, tiles, outlet, progress)).await?;
+            let mut pairs = last.as_flattened().iter().zip(last_heads.as_flattened());
+            if pairs.all(|(got, expected)| (got - expected).abs() <= TOLERANCE) {
+                return Ok(());
+            }
+            trust.blame(&[Shader::Network]);
+        }
+        Err(Error::NoGpu("This job needs the shader “network”.".into()))
+    }
+
+    /// Returns the last tile's heads.
+    async fn run_tiles(
+        &self,
+        model: &Model,
+        tiles: &[Tile<'_>],
+        outlet: &Outlet<'_>,
+        progress: Progress<'_>,
+    ) -> Result<Vec<[f32; 4]>> {
+        let (device, buffers) = (&self.device, &self.device.buffers);
+        let most = |bytes: &dyn Fn(Pose) -> usize| {
+            let bytes = tiles.iter().map(|tile| bytes(tile.pose())).max().unwrap_or_default();
+            buffers.working("network", bytes, STORAGE)
+        };
+        let layers = LAYERS.map(|layer| most(&|pose| VECTOR_BYTES * layer.vectors(pose.size)));
+        let workspace = Workspace {
+            weights: buffers.table_of("weights", &model.0),
+            pixels: most(&|pose| 3 * (pose.size[0] * pose.size[1]).next_multiple_of(4)),
+            layers,
+            heads: most(&|pose| {
+                VECTOR_BYTES * heads_length(pose) * TILES_PER_READ.min(tiles.len())
+            }),
+        };
+        let (mut rgb, mut heads, mut last) = (Vec::new(), Vec::new(), 0..0);
+        for (first, some) in (0..).step_by(TILES_PER_READ).zip(tiles.chunks(TILES_PER_READ)) {
+            let mut length = 0;
+            for (number, tile) in (first..).zip(some) {
+                let progress = progress.part(number, tiles.len());
+                // A turned tile follows the upright one, whose pixels are still there.
+                if tile.turns == 0 {
+                    tile.read(&mut rgb);
+                    rgb.resize(rgb.len().next_multiple_of(4), [0; 3]);
+                    transfer::write(device, &workspace.pixels, 0, rgb.as_flattened(), progress)
+                        .await?;
+                }
+                device.queue.enqueue(workspace.record(tile.pose(), length), progress).await?;
+                length += heads_length(tile.pose());
+            }
+            heads.resize(length, [0.0; 4]);
+            let bytes = bytemuck::cast_slice_mut(&mut heads);
+            transfer::read_into(device, &workspace.heads, bytes, progress.silent()).await?;
+            last = 0..0;
+            for (number, tile) in (first..).zip(some) {
+                last = last.end..last.end + heads_length(tile.pose());
+                outlet(number, &heads[last.clone()]);
+            }
+        }
+        Ok(heads[last].to_vec())
+    }
+}
+
+/// Buffers that are large enough for any of the tiles.
+struct Workspace {
+    weights: Rc<Buffer>,
+    pixels: Rc<Buffer>,
+    layers: [Rc<Buffer>; LAYERS.len()],
+    heads: Rc<Buffer>,
+}
+
+impl Workspace {
+    /// The tile's heads go to `heads`, from the vector `next_head` on.
+    fn record(&self, pose: Pose, mut next_head: usize) -> Recording {
+        let (size, mut recording) = (pose.turned_size(), Recording::default());
+        for (number, layer) in LAYERS.iter().enumerate() {
+            let (kind, read) = match layer.input {
+                Input::Pixels => (0, vec![]),
+                Input::Layer(of) => (1, vec![of]),
+                Input::Pooled(of) => (2, vec![of]),
+                Input::Sum(fine, coarse) => (3, vec![fine, coarse]),
+            };
+            let (mut output, mut first_output) = (&self.layers[number], 0);
+            if layer.is_head() {
+                (output, first_output) = (&self.heads, next_head);
+                next_head += layer.vectors(size);
+            }
+            let mut buffers = vec![
+                (Slot::Table, self.weights.clone()),
+                (Slot::SecondTable, self.pixels.clone()),
+                (Slot::Output, output.clone()),
+            ];
+            for (slot, of) in [Slot::Input, Slot::SecondInput].into_iter().zip(read) {
+                buffers.push((slot, self.layers[of].clone()));
+            }
+            let ([columns, rows], [first, right, down]) =
+                (layer.grid(size), pose.walk().map(|step| step as usize));
+            let params = [
+                [columns, rows, size[0], size[1]],
+                [first, right, down, kind],
+                [layer.inputs / 4, layer.outputs / 4, first_row(number), first_output],
+            ];
+            recording.add([Launch {
+                shader: Shader::Network,
+                params: params
+                    .as_flattened()
+                    .iter()
+                    .flat_map(|&it| (it as u32).to_le_bytes())
+                    .collect(),
+                buffers,
+                groups: columns.div_ceil(SQUARE) * rows.div_ceil(SQUARE) * layer.outputs / BLOCK,
+                // A product costs about a quarter of a copy.
+                cost: (layer.vectors(size) * layer.rows_per_block()) as f64,
+            }]);
+        }
+        recording
+    }
+}
