@@ -20,6 +20,7 @@ export const SUITES = {
   cpu: "Without a GPU, beside OpenCV.js (a 13 MB download)",
   rgba: "A picture's Gaussian, beside canvas, stackblur-canvas and glur",
   regions: "Frames with one face, twenty faces and a soft background",
+  faces: "Finding the faces in a crowd",
   cancel: "How soon each kind of filtering stops when it is cancelled",
   memory: "The memory that a phone's largest photograph takes",
   scale: "Time and memory up to 100 megapixels (needs about 4 GB)",

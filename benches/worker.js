@@ -18,6 +18,7 @@ const SUITES = {
   cpu: () => import("./suites/cpu.js"),
   rgba: () => import("./suites/rgba.js"),
   regions: () => import("./suites/regions.js"),
+  faces: () => import("./suites/faces.js"),
   cancel: () => import("./suites/cancel.js"),
   memory: () => import("./suites/memory.js"),
   scale: () => import("./suites/scale.js"),

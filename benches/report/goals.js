@@ -238,6 +238,13 @@ function* firstGoals(rows) {
 }
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
+function* faceGoals(rows) {
+  const { xs, best } = figuresOf(rows, "faces");
+  yield ["faces on a GPU, ms", best("gpublur gpu", xs[0], "resident"), "≤", 500];
+  yield ["faces on two workers, ms", best(/two workers/, xs[0], "resident"), "≤", 3000];
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
 function* pageGoals(rows) {
   for (const test of ["slider", "dragged region"]) {
     const { xs, own } = figuresOf(rows, test);
@@ -264,6 +271,7 @@ export function goalsOf(suites) {
     cpuGoals,
     cpuPhotoGoals,
     regionGoals,
+    faceGoals,
     scaleGoals,
     firstGoals,
     pageGoals,

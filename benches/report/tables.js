@@ -55,6 +55,7 @@ const AXES = {
   "first slide": "moved",
   "dragged region": "edit",
   regions: "edit",
+  faces: "faces",
   cancel: "job",
   "load, blur and save": "megapixels",
 };

@@ -26,13 +26,14 @@ const LARGE_SHARE: f64 = 0.25;
 const SURE_SCORE: f64 = 0.85;
 /// A sighting under this score inside a better face is taken for a part of it, such as an eye.
 const WEAK_SCORE: f64 = 0.6;
-/// A face's box also takes in those of its sightings that have this share of the best one's score.
+/// A face's box is that of its clearest sighting, and of those with this share of that one's score.
 const RIVAL_SHARE: f64 = 0.97;
 
-/// The network's box goes from brow to chin. The head's ellipse is this many times as wide and high,
-/// for the smallest and for a large face, and is raised by a share of the box, for the hair.
-const GROWTH: [f64; 2] = [1.55, 1.36];
-const RAISE: f64 = 0.09;
+/// The network's box goes from brow to chin. The head's ellipse is this many times as high, for the
+/// smallest and for a large face. It grows a little less in width, and is raised for the hair.
+const GROWTH: [f64; 2] = [1.6, 1.44];
+const LESS_IN_WIDTH: f64 = 0.08;
+const RAISE: f64 = 0.11;
 
 /// A face that was found.
 #[derive(Debug, Clone, PartialEq)]
@@ -54,44 +55,61 @@ impl Face {
 
 /// The faces and near misses in a picture of this width and height, the surest first.
 pub fn faces(sightings: Vec<Sighting>, picture: [usize; 2]) -> Vec<Face> {
-    let sightings = ranked(sightings, picture);
-    let index = BoxIndex::new(sightings.iter().map(pixels_of));
-    let (mut is_taken, mut faces) = (vec![false; sightings.len()], Vec::new());
-    for (number, best) in sightings.iter().enumerate() {
+    let ranked = ranked(sightings, picture);
+    let index = BoxIndex::new(ranked.iter().map(|(_, sighting)| pixels_of(sighting)));
+    let (mut is_taken, mut faces) = (vec![false; ranked.len()], Vec::new());
+    for (number, &(score, surest)) in ranked.iter().enumerate() {
         if is_taken[number] {
             continue;
         }
-        let mut whole = *best;
-        for number in index.meeting([pixels_of(best)]) {
-            let other = &sightings[number];
-            if !is_taken[number] && is_same_face(best, other) {
-                is_taken[number] = true;
-                if other.turns == best.turns && other.score >= RIVAL_SHARE * best.score {
-                    whole.sides = whole.joined(other, f64::min, f64::max);
+        // A tile's side may have cut the surest one, so the whole box gets a second look.
+        let (mut face, mut others) = (surest, Vec::new());
+        for _ in 0..2 {
+            for number in index.meeting([pixels_of(&face)]) {
+                let (score, other) = ranked[number];
+                if !is_taken[number] && is_same_face(&face, &other, score) {
+                    is_taken[number] = true;
+                    others.push(other);
                 }
             }
+            face = whole(surest, &others);
         }
-        faces.push(Face { head: head(&whole, picture), score: best.score });
+        faces.push(Face { head: head(&face, picture), score });
     }
     faces
 }
 
-/// The sightings that may be faces, with their doubts in their scores, the surest first.
-fn ranked(mut sightings: Vec<Sighting>, picture: [usize; 2]) -> Vec<Sighting> {
-    let best = sightings.iter().max_by(|a, b| a.score.total_cmp(&b.score));
-    let usual_turns = best.filter(|best| best.score > SURE_SCORE).map_or(0, |best| best.turns);
-    sightings.retain_mut(|it| {
+/// The sightings that may be faces, each after its score with all doubts. The surest come first.
+fn ranked(sightings: Vec<Sighting>, picture: [usize; 2]) -> Vec<(f64, Sighting)> {
+    let best = clearest(&sightings).filter(|best| best.score > SURE_SCORE);
+    let usual_turns = best.map_or(0, |best| best.turns);
+    let with_score = |it: Sighting| {
         let [width, height] = it.size();
-        let doubt = TURNED_DOUBT * f64::from(u8::from(it.turns != 0 && it.turns != usual_turns))
-            + TINY_DOUBT * f64::from(u8::from(width.max(height) < TINY_PIXELS))
-            + LARGE_DOUBT * largeness(it, picture);
-        it.score = it.score.powf(1.0 + doubt);
+        let doubt = TURNED_DOUBT * f64::from(it.turns != 0 && it.turns != usual_turns)
+            + TINY_DOUBT * f64::from(width.max(height) < TINY_PIXELS)
+            + LARGE_DOUBT * largeness(&it, picture);
+        let score = it.score.powf(1.0 + doubt);
         // Weights other than the makers' could give a box of any size.
-        it.score > NEAR_MISS_SCORE
-            && (1.0..1e8).contains(&width.min(height))
-            && width + height < 1e8
-    });
-    sorted_by(sightings, |it| -it.score)
+        let is_sane = (1.0..1e8).contains(&width) && (1.0..1e8).contains(&height);
+        (score > NEAR_MISS_SCORE && is_sane).then_some((score, it))
+    };
+    sorted_by(sightings.into_iter().filter_map(with_score).collect(), |(score, _)| -score)
+}
+
+/// The one with the network's highest score.
+fn clearest(sightings: &[Sighting]) -> Option<&Sighting> {
+    sightings.iter().max_by(|a, b| a.score.total_cmp(&b.score))
+}
+
+/// One box for a face. The network also sees a face that lies on its side, but only a part of it, and
+/// that sighting may be the surest. So the clearest one says which way is up.
+fn whole(surest: Sighting, others: &[Sighting]) -> Sighting {
+    let clearest = clearest(others).unwrap_or(&surest);
+    let is_rival =
+        |it: &&Sighting| it.turns == clearest.turns && it.score >= RIVAL_SHARE * clearest.score;
+    others.iter().filter(is_rival).fold(Sighting { turns: clearest.turns, ..surest }, |all, it| {
+        Sighting { sides: all.joined(it, f64::min, f64::max), ..all }
+    })
 }
 
 /// From 0 for a speck to 1.
@@ -104,11 +122,11 @@ fn pixels_of(sighting: &Sighting) -> Block {
     Block::of(top..bottom + 1, left..right + 1)
 }
 
-fn is_same_face(best: &Sighting, other: &Sighting) -> bool {
+fn is_same_face(best: &Sighting, other: &Sighting, other_score: f64) -> bool {
     let shared = Sighting { sides: best.joined(other, f64::max, f64::min), ..*best }.area();
     let overlap = shared / (best.area() + other.area() - shared);
     let is_nested = shared > 0.7 * best.area().min(other.area());
-    let is_part = other.score < WEAK_SCORE && other.area() < best.area();
+    let is_part = other_score < WEAK_SCORE && other.area() < best.area();
     overlap > 0.3 || is_nested && (overlap > 0.11 || is_part)
 }
 
@@ -117,6 +135,7 @@ fn head(face: &Sighting, picture: [usize; 2]) -> [f64; 4] {
     let up = [[0.0, -1.0], [-1.0, 0.0], [0.0, 1.0], [1.0, 0.0]][usize::from(face.turns)];
     let [[x, width], [y, height]] = [0, 1].map(|axis| {
         let length = face.size()[axis];
+        let growth = if up[axis] == 0.0 { growth - LESS_IN_WIDTH } else { growth };
         let centre = face.sides[axis] + (0.5 + RAISE * up[axis]) * length;
         let start = (centre - growth * length / 2.0).floor();
         [start, (centre + growth * length / 2.0).ceil() - start]

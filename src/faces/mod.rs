@@ -8,4 +8,6 @@ pub mod face;
 pub mod model;
 pub mod pyramid;
 pub mod sightings;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 pub mod tiles;

@@ -4,6 +4,8 @@
 mod answers;
 mod cancelling;
 mod conformance;
+#[cfg(not(target_arch = "wasm32"))]
+mod faces;
 mod faults;
 mod images;
 mod lending;

@@ -40,6 +40,7 @@ async function assertBlursInBrowser(url) {
         warnings: [],
         usedWorkers: backend === "cpu",
         lazy: "WEBPVP8 ",
+        faces: [],
         wrong: 0,
       };
       assert.deepEqual({ place, ...result }, { place, ...right });

@@ -1,5 +1,6 @@
 // The package on GPUs that are faulty, small or slow, and in browsers that are older.
 
+import { portraits } from "../api/portraits.js";
 import { asHardware, miscompiling, notKnowingLimits, watched, withMemory } from "./drivers.js";
 import { expect, test } from "./library.js";
 
@@ -222,3 +223,27 @@ test("where strips are slow they are ranked last, and that is kept @hardware-onl
   );
   expect(strips).toBeGreaterThan(3 * blocks);
 });
+
+for (const [driver, backend, warning] of [
+  ["sound", "gpu", /^$/],
+  ["faulty", "cpu", /miscomputes the shader “network”/],
+]) {
+  test(`with a ${driver} driver, the faces are those that the CPU finds @hardware-only`, async ({
+    page,
+  }) => {
+    if (driver === "faulty") await page.evaluate(miscompiling, ["Network", "tap < 9u", "tap < 8u"]);
+    const { data, width } = portraits(170, 100, [40, 50, 40], [120, 50, 30, 90]);
+    const [got, expected] = await page.evaluate(
+      async ([levels, width]) => {
+        const image = new ImageData(Uint8ClampedArray.from(levels), width);
+        const find = async (backend) =>
+          (await (await Engine.create({ backend })).open(image)).findFaces();
+        return [await find("auto"), await find("cpu")];
+      },
+      [[...data], width],
+    );
+    expect([got.backend, got.regions.length]).toEqual([backend, 2]);
+    expect(got.regions).toEqual(expected.regions);
+    expect(got.warnings.join()).toMatch(warning);
+  });
+}

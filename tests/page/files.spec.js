@@ -108,10 +108,14 @@ test("saves many files in one ZIP, past a bad one and equal names", async ({ app
   await expect(page.getByRole("listitem").first()).toContainText(/bad\.pngFailed.*empty/);
 });
 
-test("shows a batch's regions on each file, and warns where they miss", async ({ app, page }) => {
+test("shows regions that were copied to each file, and warns where they miss", async ({
+  app,
+  page,
+}) => {
   await app.visit();
   await app.upload([pngFile(image, "large.png"), pngFile(noise(8, 8), "small.png")]);
   await app.draw("Rectangle", image, [20, 10, 40, 30]);
+  await app.button("Add these regions to every file").click();
   await app.button("small.png").click();
   await expect(app.status).toContainText("covers no pixel of this 8×8 picture");
   await app.button("large.png").click();
@@ -119,7 +123,7 @@ test("shows a batch's regions on each file, and warns where they miss", async ({
   await expect(app.regions).toHaveCount(1);
 
   await app.download();
-  await expect(app.status).toContainText("a warning for 1 of them");
+  await expect(app.status).toContainText("a warning for 1 file");
   await expect(page.getByRole("listitem").last()).toContainText("covers no pixel");
 });
 
@@ -133,32 +137,47 @@ test("an array in a batch is spared the settings that are for pictures", async (
   );
 });
 
-test("reads a waiting file only in its turn, and a batch can be cancelled", async ({
+test("files are worked on side by side, a few at a time, and a batch can be cancelled", async ({
   app,
   page,
 }) => {
+  await page.addInitScript(() =>
+    Object.defineProperty(navigator, "hardwareConcurrency", { value: 2 }),
+  );
   await app.visit("filter=box&radius=1");
   const large = pngFile(noise(900, 600));
   await app.upload([pngFile(noise(2, 2)), large, large, large]);
   await app.unfold("Filter");
   await app.field("Steps").fill("5000");
   await app.settled();
-  const worker = page.workers().find((each) => each.url().endsWith("/worker/engine.js"));
-  await worker.evaluate(() => {
-    const { arrayBuffer } = Blob.prototype;
-    self.reads = 0;
-    Blob.prototype.arrayBuffer = function () {
-      self.reads++;
-      return arrayBuffer.call(this);
-    };
-  });
 
   await page.getByRole("button", { name: "Download" }).click();
-  await expect(page.getByRole("listitem")).toContainText(["Done", "Working"]);
-  await expect(page.getByRole("progressbar")).toHaveAttribute("value", /^0\.[2-4]/);
+  await expect(page.getByRole("listitem")).toHaveText([/Done/, /Working/, /Working/, "noise.png"]);
+  await expect(page.getByRole("progressbar")).toHaveAttribute("value", /^0\.[2-7]/);
   await app.button("Cancel").click();
   await expect(app.status).toHaveText("Cancelled.");
   await expect(page.getByText("Working").filter({ visible: true })).toHaveCount(0);
   await expect(page.getByRole("listitem").first()).not.toContainText("Done");
-  expect(await worker.evaluate(() => self.reads)).toBe(2);
+  const engines = () => page.workers().filter((each) => each.url().endsWith("/worker/engine.js"));
+  await expect.poll(() => engines().length).toBe(1);
+});
+
+test("no file opens beside one that fills the memory budget", async ({ app, page }) => {
+  const huge = file(
+    "huge.pbm",
+    Buffer.concat([Buffer.from("P4 5200 5000\n"), Buffer.alloc(650 * 5000)]),
+  );
+  await app.visit("radius=0");
+  await app.upload([file("bad.png", ""), huge, pngFile(image)]);
+  await expect(page.getByRole("listitem").last().locator("canvas")).toHaveAttribute(
+    "width",
+    `${image.width}`,
+  );
+  const release = await app.stall("convert");
+  await page.getByRole("button", { name: "Download" }).click();
+  await expect(page.getByRole("listitem").nth(1)).toContainText("Working");
+  await page.waitForTimeout(1000);
+  await expect(page.getByRole("listitem").last()).toHaveText("noise.png");
+  await release();
+  await expect(app.status).toContainText("Saved 2 of 3");
 });

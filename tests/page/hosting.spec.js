@@ -3,6 +3,7 @@
 import { cp, readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { portraits } from "../api/portraits.js";
 import { expect, SITE, test } from "./app.js";
 import { expectPixels, filtered, fixture, manhattan, noise, pngFile } from "./pictures.js";
 import { startHost } from "./server.js";
@@ -58,28 +59,33 @@ test.describe("with the service worker", () => {
     await work(app);
   });
 
-  test("fetches a heavy codec only for a file that needs it, and then has it offline", async ({
+  test("fetches a heavy codec or the face detector only when it is needed, and then has it offline", async ({
     app,
     page,
     host,
   }) => {
     const heavy = () =>
-      host.requests.map(({ file }) => file).filter((file) => /heavy|webp_enc/.test(file));
-    async function heicToLossyWebp() {
+      host.requests.map(({ file }) => file).filter((file) => /heavy|webp_enc|faces/.test(file));
+    async function useAll() {
       await app.visit("format=webp-lossy");
       await app.upload(fixture("rgb-lossy-tagged.heic"));
       await expect(app.status).toContainText(/Removed.*GPS/);
       const { name, bytes } = await app.download();
       expect([name, bytes.includes("VP8 ")]).toEqual(["rgb-lossy-tagged-blurred.webp", true]);
+      const portrait = pngFile(portraits(120, 140, [60, 70, 50]));
+      await app.upload([portrait, portrait]);
+      await app.button("Hide faces").click();
+      await expect(app.status).toContainText("Found 2 faces in 2 files");
+      await app.download();
     }
     await app.visit();
     await stored(page);
     await work(app);
     expect(heavy()).toEqual([]);
-    await heicToLossyWebp();
-    expect(heavy()).toHaveLength(3);
+    await useAll();
+    expect(heavy()).toHaveLength(4);
     host.stop();
-    await heicToLossyWebp();
+    await useAll();
   });
 
   test("loads when the host stalls half-way through the page", async ({ app, page, host }) => {

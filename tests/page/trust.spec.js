@@ -42,7 +42,7 @@ function decline(page) {
 
 for (const [method, files, unpack] of [
   ["save", [pngFile(image)], (bytes) => bytes],
-  ["convert", [pngFile(image), pngFile(image)], (bytes) => Object.values(unzipSync(bytes))[1]],
+  ["convert", [pngFile(image), pngFile(image)], (bytes) => Object.values(unzipSync(bytes))[0]],
 ]) {
   test(`a Download during a slow ${method} is queued, with the newest region`, async ({ app }) => {
     await app.visit();
@@ -269,14 +269,14 @@ test("a batch's marks leave with its settings, and its failures outlive a stop",
   await app.radius.fill("1");
   await expect(items.filter({ hasText: "Done" })).toHaveCount(0);
 
-  let release = await app.stall("convert", 2);
+  let release = await app.stall("convert", 1);
   await pressDownload(app);
   await expect(items).toContainText(["Done", "Failed", "Working"]);
   await app.button("Cancel").click();
   await release();
   await expect(items).toHaveText(["noise.png", /Failed.*empty/, "noise.png"]);
 
-  release = await app.stall("convert", 2);
+  release = await app.stall("convert", 1);
   await pressDownload(app);
   await expect(items.last()).toContainText("Working");
   await app.upload(pngFile(noise(8, 8)));

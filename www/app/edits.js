@@ -3,14 +3,20 @@
 /** @import { Point, Shape } from "./geometry.js" */
 /** @import { Look, Mode, PageRegion, Tool } from "./regions.js" */
 
+import { allWork, changeCard, openIndex } from "./batch.js";
+import { counted } from "./format.js";
 import { boundsOf, contains, movedBy, withBounds } from "./geometry.js";
-import { record } from "./history.js";
-import { canJoin, joined, shareBackground } from "./regions.js";
+import { record, recordEach } from "./history.js";
+import { say } from "./messages.js";
+import { canJoin, inForce, joined, shareBackground } from "./regions.js";
 import { state, update } from "./state.js";
 import { pictureSize } from "./viewport.js";
 
 /** A tilt-shift's sharp band and its fade, as shares of the picture's height. */
 const BAND = { height: 0.16, feather: 0.3 };
+
+/** Makes a face an ordinary region. */
+const NO_FACE = { face: undefined, off: undefined };
 
 /** The gesture that made a region, with the effect that it began with. */
 class Making {
@@ -28,8 +34,15 @@ const background = () => state.regions.find((region) => region.invert);
 
 export const selectedRegions = () => state.selected.map((index) => state.regions[index]);
 
+/** With the Faces tool, the panel sets every face in every file, whatever is selected. */
+export const setsFaces = () => state.tool === "faces";
+
+/** The look of the faces so far, which the next one gets too. @returns {Look} */
+export const facesLook = () => state.regions.find(({ face }) => face) ?? state.pens.hide;
+
 /** The region whose look the panel shows, or -1 for the pen. The first inverted one speaks for all. */
 export function shownIndex() {
+  if (setsFaces()) return -1;
   const isInverted = selectedRegions()[0]?.invert ?? state.mode === "keep";
   return isInverted
     ? state.regions.findIndex((region) => region.invert)
@@ -38,6 +51,7 @@ export function shownIndex() {
 
 /** @returns {Look} */
 export function shownLook() {
+  if (setsFaces()) return facesLook();
   const pen = state.pens[penName()];
   return {
     ...(state.regions[shownIndex()] ?? pen),
@@ -46,7 +60,7 @@ export function shownLook() {
 }
 
 export function hasUnsavedRegions() {
-  return state.regions.length > 0 && state.regions !== state.savedRegions;
+  return allWork().some(({ regions, savedRegions }) => regions.length && regions !== savedRegions);
 }
 
 /** @param {number[]} selected */
@@ -72,12 +86,13 @@ export function regionsAt(point, margin) {
 export function chooseMode(mode) {
   const cleared = { mode, selected: [], gesture: undefined };
   if (mode !== "all") {
-    const tool = state.tool !== "move" ? state.tool : mode === "hide" ? "rectangle" : "ellipse";
+    const draws = state.tool !== "move" && !setsFaces();
+    const tool = draws ? state.tool : mode === "hide" ? "rectangle" : "ellipse";
     // The divider would hide regions drawn on its left.
     update({ ...cleared, tool, comparing: false });
-  } else if (!state.regions.length) update({ ...cleared, tool: "move" });
+  } else if (!allWork().some(({ regions }) => regions.length)) update({ ...cleared, tool: "move" });
   else if (confirm("Blurring it all removes your regions. Remove them?")) {
-    record({ ...cleared, tool: "move", regions: [] });
+    recordEach(({ regions }) => (regions.length ? [] : undefined), { ...cleared, tool: "move" });
   }
 }
 
@@ -139,6 +154,7 @@ export function joinStrokes() {
  * @param {unknown} [gesture]
  */
 export function editLook(patch, gesture) {
+  if (setsFaces()) return editFaces(patch, gesture);
   const isOfPen = !state.selected.length;
   const name = shownLook().invert ? "keep" : "hide";
   // A size that suited one region may be too weak for the next, so it carries over as a least.
@@ -155,6 +171,22 @@ export function editLook(patch, gesture) {
   record({ regions, pens }, gesture);
 }
 
+/** @param {Partial<Look>} patch @param {unknown} [gesture] */
+function editFaces(patch, gesture) {
+  // A size is exact only where it can be seen. It may be too weak for the faces in other files.
+  const sized = (isLeast = true) => ("size" in patch ? { ...patch, isLeast } : patch);
+  const pens = { ...state.pens, hide: { ...state.pens.hide, ...sized() } };
+  recordEach(
+    ({ regions }, index) => {
+      if (!regions.some(({ face }) => face)) return undefined;
+      const look = sized(index !== openIndex());
+      return regions.map((region) => (region.face ? { ...region, ...look } : region));
+    },
+    { pens },
+    gesture,
+  );
+}
+
 /** @param {Look["effect"]} effect */
 export function chooseEffect(effect) {
   if (state.mode === "all") chooseTool("rectangle");
@@ -165,7 +197,7 @@ export function chooseEffect(effect) {
 
 /** @param {boolean} invert */
 export function invertSelected(invert) {
-  const regions = withSelected(() => ({ invert, graded: false, size: null }));
+  const regions = withSelected(() => ({ invert, graded: false, size: null, ...NO_FACE }));
   const leader = background() ?? regions.find((region) => region.invert);
   record({ regions: shareBackground(regions, leader) });
 }
@@ -177,10 +209,32 @@ export function duplicateSelected() {
   const { y, height } = boundsOf(...originals.map((region) => region.outline));
   const room = pictureSize().height;
   const dy = y + 1.5 * height <= room ? height : -Math.min(height, room / 4);
-  const copies = originals.map((it) => ({ ...it, outline: movedBy(it.outline, [0, dy]) }));
+  const copies = originals.map((it) => ({
+    ...it,
+    ...NO_FACE,
+    outline: movedBy(it.outline, [0, dy]),
+  }));
   const selected = copies.map((_, index) => state.regions.length + index);
   const regions = [...state.regions, ...copies];
   record({ regions, selected, picked: true }, new Making(copies[0].effect));
+}
+
+/** Adds this file's regions to every other file, at the same pixel positions, but none twice. */
+export function copyToOtherFiles() {
+  const copies = inForce(state.regions).map((region) => ({ ...region, ...NO_FACE }));
+  const changed = allWork().map(({ regions }, index) => {
+    const fresh = copies.filter(({ outline }) => !regions.some((it) => it.outline === outline));
+    if (!fresh.length || state.cards[index].fault) return undefined;
+    const all = [...regions, ...fresh];
+    return shareBackground(
+      all,
+      all.find(({ invert }) => invert),
+    );
+  });
+  recordEach((_, index) => changed[index], {});
+  for (const index of changed.keys()) if (changed[index]) changeCard(index, { isSeen: false });
+  const files = counted(changed.filter(Boolean).length, "other file");
+  say("outcome", [`Copied to ${files}, at the same pixel positions.`]);
 }
 
 export function deleteSelected() {

@@ -6,6 +6,10 @@ const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 })
 /** @param {number} count */
 export const formatCount = (count) => counts.format(count);
 
+/** Such as "no faces", "1 face" or "2 faces". @param {number} count @param {string} noun */
+export const counted = (count, noun) =>
+  `${count ? formatCount(count) : "no"} ${noun}${count === 1 ? "" : "s"}`;
+
 /** Any number, to three digits. @param {number} value */
 export function formatValue(value) {
   const size = Math.abs(value);

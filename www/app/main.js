@@ -3,6 +3,7 @@
 import "./ui/array.js";
 import "./ui/batch.js";
 import "./ui/devices.js";
+import "./ui/faces.js";
 import "./ui/filter.js";
 import "./ui/gestures.js";
 import "./ui/intake.js";
@@ -24,12 +25,14 @@ import { followLink } from "./link.js";
 import { startMeasuring } from "./measure.js";
 import { start } from "./open.js";
 import { startRendering } from "./render.js";
+import { startThumbnails } from "./thumbnails.js";
 import { present } from "./ui/stage.js";
 import { startWeighing } from "./weigh.js";
 
 followLink();
 startRendering(present);
 startWeighing();
+startThumbnails();
 startMeasuring();
 
 // Storing the page for offline use waits until it is usable, so as not to slow the first visit.

@@ -64,18 +64,22 @@ export function startMeasuring() {
   watch([...RESULT_KEYS, ...VIEW_KEYS, "loading"], () => asked.abort());
   // Its own task is the one that may run.
   watch(["tasks"], () => state.tasks.length > 1 && asked.abort());
-  watch([...RESULT_KEYS, ...VIEW_KEYS, "loading", "drawing", "tasks", "fileSize"], () => {
-    clearTimeout(timer);
-    unasked.abort();
-    const isBusy = state.loading || state.drawing || state.tasks.length > 0;
-    // An encoder at work would spoil the figures.
-    if (isBusy || state.fileSize === "pending" || !state.timings.run || !measuresUnasked()) return;
-    timer = window.setTimeout(() => {
-      unasked = new AbortController();
-      measure(unasked.signal).catch((error) => {
-        // Nobody asked for these figures, so their absence is no cause for an alert.
-        if (!isAbort(error)) console.warn(error);
-      });
-    }, REST_MS);
-  });
+  watch(
+    [...RESULT_KEYS, ...VIEW_KEYS, "loading", "drawing", "tasks", "fileSize", "previewing"],
+    () => {
+      clearTimeout(timer);
+      unasked.abort();
+      const isBusy = state.loading || state.drawing || state.previewing || state.tasks.length > 0;
+      // An encoder at work would spoil the figures.
+      if (isBusy || state.fileSize === "pending" || !state.timings.run || !measuresUnasked())
+        return;
+      timer = window.setTimeout(() => {
+        unasked = new AbortController();
+        measure(unasked.signal).catch((error) => {
+          // Nobody asked for these figures, so their absence is no cause for an alert.
+          if (!isAbort(error)) console.warn(error);
+        });
+      }, REST_MS);
+    },
+  );
 }

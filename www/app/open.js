@@ -1,12 +1,14 @@
 // Opens pictures and devices. What fails to open leaves the last one in place.
 
 /** @import { Settings } from "./settings.js" */
-/** @import { BatchFile, Device, OpenPicture, Sample } from "./state.js" */
+/** @import { Card, Device, OpenPicture, Sample, State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
+import { batchMode, NO_WORK, openIndex } from "./batch.js";
 import { hasUnsavedRegions } from "./edits.js";
 import { engine } from "./engine.js";
 import { FILTERS } from "./filters.js";
+import { counted } from "./format.js";
 import { checkLink, refuse } from "./link.js";
 import { say } from "./messages.js";
 import { keptRanking } from "./ranking.js";
@@ -57,13 +59,14 @@ export function chooseDevice(device) {
 /**
  * Runs a load that opens pictures. It starts the engine first, if no earlier one could.
  * @param {string} label
- * @param {(open: (content: File | Sample, isOfBatch?: boolean) => Promise<void>) => Promise<unknown>} action
+ * @param {(open: (content: File | Sample, patch?: () => Partial<State>) => Promise<void>) => Promise<unknown>} action
+ *   `patch` gives the fields that change with the picture, once that is open.
  */
 function opening(label, action) {
   const settingsAtClick = state.settings;
   return load(label, async (control) => {
     if (!state.engine) await startEngine();
-    await action(async (content, isOfBatch = false) => {
+    await action(async (content, patch = freshStart) => {
       // `instanceof File` would be false for a file that another frame made.
       const isSample = typeof content === "string";
       const file = isSample ? undefined : content;
@@ -71,21 +74,25 @@ function opening(label, action) {
       const source = { id: nextSourceId++, name, content };
       const opened = await engine.call("open", { device: state.device, source }, control);
       performance.mark("gpublur:opened");
-      if (!isOfBatch || opened.info.kind === "array") clearRegions();
-      show({ ...opened, file }, settingsAtClick);
+      show({ ...opened, file }, patch(), settingsAtClick);
     });
   });
 }
 
-/** Ends the load instead, if the visitor would rather keep them. */
-function clearRegions() {
-  const question = "The regions you drew are not saved. Discard them?";
+/**
+ * The fields that drop the batch and all regions. Ends the load instead, if the visitor would rather
+ * keep them.
+ * @returns {Partial<State>}
+ */
+function freshStart() {
+  const question = "Your regions are not saved. Discard them?";
   if (hasUnsavedRegions() && !confirm(question)) throw abortError();
   // Lengths in pixels of one picture do not suit the next.
   const unsized = { size: null, feather: 0, graded: false };
   const { hide, keep } = state.pens;
   const pens = { hide: { ...hide, ...unsized }, keep: { ...keep, ...unsized } };
-  update({ regions: [], selected: [], undo: [], redo: [], gesture: undefined, pens });
+  const tool = state.tool === "faces" ? "ellipse" : state.tool;
+  return { ...NO_WORK, batch: [], cards: [], batchRegions: [], pens, tool };
 }
 
 /**
@@ -103,7 +110,6 @@ function suggestSettings(patch, atClick) {
 function suitArray(shape) {
   const { filter } = state.settings;
   const notices = [];
-  update({ mode: "all", tool: "move" });
   if (shape.length !== 2 && FILTERS[filter].needsTwoAxes) {
     changeSettings({ filter: DEFAULT_SETTINGS.filter });
     notices.push(
@@ -118,8 +124,8 @@ function suitArray(shape) {
   return notices;
 }
 
-/** @param {OpenPicture} picture @param {Settings} settingsAtClick */
-function show(picture, settingsAtClick) {
+/** @param {OpenPicture} picture @param {Partial<State>} patch @param {Settings} settingsAtClick */
+function show(picture, patch, settingsAtClick) {
   const { source, info, file } = picture;
   if (source.content === "cable") {
     settingsBeforeCable ??= settingsAtClick;
@@ -131,6 +137,11 @@ function show(picture, settingsAtClick) {
   const notices = info.kind === "array" ? suitArray(info.shape) : [];
   if (info.removed.length) notices.push(`Removed from what you save: ${info.removed.join(", ")}.`);
   update({
+    ...patch,
+    mode: batchMode({ ...state, ...patch }),
+    ...(info.kind === "array" && { mode: "all", tool: "move" }),
+    selected: [],
+    gesture: undefined,
     picture,
     view: fittedView(state.stage, picture),
     brushWidth: Math.ceil(Math.min(...info.shape) * BRUSH_SHARE),
@@ -144,41 +155,61 @@ function show(picture, settingsAtClick) {
 /** @param {File} file @param {unknown} error */
 const refusal = (file, error) => new Error(`“${file.name}” was not opened. ${messageOf(error)}`);
 
-/** Shows the first file that opens. Several become a batch. @param {File[]} files */
-export function openFiles(files) {
-  if (!files.length) return;
+/**
+ * Shows the first file that opens. Several become a batch.
+ * @param {Promise<{ files: File[], skipped?: number }> | { files: File[], skipped?: number }} chosen
+ */
+export function openFiles(chosen) {
   isFileChosen = true;
   opening("Opening", async (open) => {
-    /** @type {BatchFile[]} */
-    const batch = files.map((file) => ({ file }));
-    for (const entry of batch) {
+    const { files, skipped } = await chosen;
+    /** @type {Card[]} */
+    const cards = files.map(() => ({ work: NO_WORK, isSeen: false }));
+    const batch = files.length > 1 && { batch: files, cards };
+    for (const [index, file] of files.entries()) {
       try {
-        await open(entry.file);
-        return update({ batch: files.length > 1 ? batch : [] });
+        await open(file, () => ({ ...freshStart(), ...batch }));
+        if (skipped) say("outcome", [`Left out ${counted(skipped, "file")} of other kinds.`]);
+        return;
       } catch (error) {
         if (isAbort(error)) throw error;
-        entry.fault = messageOf(error);
+        cards[index].fault = messageOf(error);
       }
     }
     if (!state.picture) await open("harbour");
-    throw refusal(files[0], batch[0].fault + (files.length > 1 ? " Nor were the others." : ""));
+    if (!files.length) throw new Error("There is no picture in that folder.");
+    throw refusal(files[0], cards[0].fault + (files.length > 1 ? " Nor were the others." : ""));
   });
 }
 
-/** Shows another file of the batch, with the regions that it will get. @param {File} file */
-export function previewFile(file) {
-  if (file === state.picture?.file && !state.loading) return;
-  opening("Opening", (open) =>
-    open(file, true).catch((error) => {
+/**
+ * Shows another file of the batch, with its own regions.
+ * @param {() => File | undefined} pick It is called once earlier loads have ended.
+ */
+function showOfBatch(pick) {
+  opening("Opening", async (open) => {
+    const file = pick();
+    if (!file || file === state.picture?.file || !state.batch.includes(file)) return;
+    await open(file, () => state.cards[state.batch.indexOf(file)].work).catch((error) => {
       throw isAbort(error) ? error : refusal(file, error);
-    }),
-  );
+    });
+  });
+}
+
+/** @param {File} file */
+export const previewFile = (file) => showOfBatch(() => file);
+
+/** Goes to the next or the previous file that opens. @param {1 | -1} direction */
+export function stepFile(direction) {
+  showOfBatch(() => {
+    const isAhead = (/** @type {number} */ at) => Math.sign(at - openIndex()) === direction;
+    return state.batch
+      .filter((_, at) => isAhead(at) && !state.cards[at].fault)
+      .at(direction > 0 ? 0 : -1);
+  });
 }
 
 /** @param {Sample} sample */
 export function openSample(sample) {
-  opening("Opening", async (open) => {
-    await open(sample);
-    update({ batch: [] });
-  });
+  opening("Opening", (open) => open(sample));
 }

@@ -7,7 +7,7 @@ import { strokesTouch } from "./geometry.js";
 
 /**
  * @typedef {"all" | "hide" | "keep"} Mode Blur it all, hide parts, or keep a part sharp.
- * @typedef {"move" | "rectangle" | "ellipse" | "brush"} Tool
+ * @typedef {"move" | "rectangle" | "ellipse" | "brush" | "faces"} Tool
  */
 
 /**
@@ -22,7 +22,10 @@ import { strokesTouch } from "./geometry.js";
  * @property {boolean} invert
  */
 
-/** @typedef {Look & { outline: Shape }} PageRegion */
+/**
+ * A face was found by the detector, or added by a click. One that is `off` hides nothing.
+ * @typedef {Look & { outline: Shape, face?: "found" | "added", off?: boolean }} PageRegion
+ */
 
 /** @type {Look} */
 const PLAIN = {
@@ -37,6 +40,9 @@ const PLAIN = {
 };
 
 export const FIRST_PENS = { hide: PLAIN, keep: { ...PLAIN, invert: true } };
+
+/** Those that are not switched off. @param {PageRegion[]} regions */
+export const inForce = (regions) => regions.filter(({ off }) => !off);
 
 /** The radius or the block in force. @param {Look} look @param {number} suggested */
 export function sizeOf({ size, isLeast }, suggested) {

@@ -2,28 +2,26 @@
 // What is saved is the state when it was asked for, however long it waits.
 
 /** @import { SaveOptions } from "gpublur" */
-/** @import { Mark, State } from "./state.js" */
+/** @import { State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
-import { downloadZip } from "client-zip";
+import { changeWork } from "./batch.js";
 import { engine, jobOf, pictureOf } from "./engine.js";
 import { formatBytes } from "./format.js";
 import { say } from "./messages.js";
 import { resultName } from "./names.js";
+import { inForce } from "./regions.js";
 import { saveOptions } from "./settings.js";
 import { FILE_KEYS, holds, snapshot, state, update, watch, ZIP_KEYS } from "./state.js";
-import { isAbort, messageOf, requested, runTask } from "./tasks.js";
+import { requested, runTask } from "./tasks.js";
+import { ZIP_NAME, zipBatch } from "./zip.js";
 
 /** Some browsers read the link only after the visitor has picked a folder. */
 const LINK_LIFETIME_MS = 60_000;
 
-/** @type {Mark} */
-export const WAITING = { status: "waiting", note: "" };
-
 /** The downloads that have yet to end, oldest first. @type {{ subject: Partial<State>, saved: Promise<void> }[]} */
 const queue = [];
 
-watch(ZIP_KEYS, () => update({ marks: [] }));
 watch(FILE_KEYS, () => {
   if (state.timings.encode) update({ timings: { ...state.timings, encode: undefined } });
 });
@@ -53,12 +51,20 @@ function offer(blob, name) {
   setTimeout(() => URL.revokeObjectURL(href), LINK_LIFETIME_MS);
 }
 
-/** Says what was saved, and how it falls short. @param {State} asked @param {Partial<State>} subject @param {string[]} texts */
-function announce({ mode, regions }, subject, [saved, ...notes]) {
+/** Says what was saved, and how it falls short. @param {Partial<State>} subject @param {string[]} texts */
+function announce(subject, [saved, ...notes]) {
   if (!holds(subject)) notes.unshift("Your later changes are not in it.");
-  if (mode !== "all" && !regions.length)
-    notes.unshift("Nothing in it is hidden: no region was drawn.");
   say("outcome", [saved, ...notes]);
+}
+
+/** Like `announce`, for the open picture. @param {State} asked @param {string} saved @param {string[]} notes */
+function announcePicture(asked, saved, notes) {
+  const { mode, regions } = asked;
+  const why = regions.length ? "every face is switched off" : "no region was drawn";
+  const bare =
+    mode !== "all" && !inForce(regions).length ? [`Nothing in it is hidden: ${why}.`] : [];
+  update({ savedRegions: regions });
+  announce(snapshot(FILE_KEYS, asked), [saved, ...bare, ...notes]);
 }
 
 /** @param {State} asked @param {SaveOptions} save @param {TaskControl} control */
@@ -89,11 +95,7 @@ async function resultFile(asked, control) {
 async function savePicture(asked, control) {
   const { file, warnings } = await resultFile(asked, control);
   offer(file, file.name);
-  update({ savedRegions: asked.regions });
-  announce(asked, subjectOf(asked), [
-    `Saved ${file.name} (${formatBytes(file.size)}).`,
-    ...warnings,
-  ]);
+  announcePicture(asked, `Saved ${file.name} (${formatBytes(file.size)}).`, warnings);
 }
 
 export function share() {
@@ -110,11 +112,7 @@ export function share() {
       if (!(error instanceof DOMException) || error.name !== "NotAllowedError") throw error;
       return say("outcome", ["The file is ready. Press Share again."]);
     }
-    update({ savedRegions: asked.regions });
-    announce(asked, subjectOf(asked), [
-      `Shared ${file.name} (${formatBytes(file.size)}).`,
-      ...warnings,
-    ]);
+    announcePicture(asked, `Shared ${file.name} (${formatBytes(file.size)}).`, warnings);
   });
 }
 
@@ -131,67 +129,18 @@ export function copy() {
     if (written.status === "rejected") {
       throw new Error("The browser did not allow the picture to be copied.");
     }
-    update({ savedRegions: asked.regions });
-    announce(asked, snapshot(FILE_KEYS, asked), ["Copied to the clipboard.", ...warnings]);
+    announcePicture(asked, "Copied to the clipboard.", warnings);
   });
 }
 
-/**
- * Reads each file only when the ZIP is ready for it, so waiting files cost no memory.
- * @param {State} asked
- * @param {TaskControl} control
- */
-async function saveBatch(asked, { signal, onProgress }) {
-  const { source, ...job } = jobOf(asked);
-  const subject = subjectOf(asked);
-  const files = asked.batch.map(({ file }) => file);
-  const names = new Set();
-  let marks = files.map(() => WAITING);
-  /** @param {Mark[]} next */
-  const setMarks = (next) => {
-    marks = next;
-    if (holds(subject)) update({ marks });
-  };
-  /** The list shows marks only for the present settings. Without it, its notes go in the status. */
-  const unlisted = () =>
-    marks.flatMap(({ note }, at) => (note && !holds(subject) ? `${files[at].name}: ${note}` : []));
-
-  async function* results() {
-    for (const [index, file] of files.entries()) {
-      const report = (/** @type {number} */ done) => onProgress((index + done) / files.length);
-      report(0);
-      setMarks(marks.with(index, { status: "working", note: "" }));
-      try {
-        // The open file is already in memory.
-        const content = file === asked.picture?.file ? /** @type {Blob} */ (source.content) : file;
-        const result = await engine.call(
-          "convert",
-          { ...job, output: asked.output, file: content },
-          { signal, onProgress: report },
-        );
-        setMarks(marks.with(index, { status: "done", note: result.warnings.join(" ") }));
-        yield { name: resultName(file.name, result.extension, names), input: result.blob };
-      } catch (error) {
-        if (isAbort(error)) return;
-        setMarks(marks.with(index, { status: "failed", note: messageOf(error) }));
-      }
-    }
+/** @param {State} asked @param {TaskControl} control */
+async function saveBatch(asked, control) {
+  const made = await zipBatch(asked, control);
+  if (!made) return;
+  offer(made.zip, ZIP_NAME);
+  if (state.batch === asked.batch) {
+    const saved = new Set(made.saved);
+    changeWork((_, at) => (saved.has(at) ? { savedRegions: asked.batchRegions[at] } : undefined));
   }
-
-  const zip = await downloadZip(results()).blob();
-  if (signal.aborted) {
-    setMarks(marks.map((mark) => (mark.status === "failed" ? mark : WAITING)));
-    return say("outcome", ["Cancelled.", ...unlisted()]);
-  }
-  const failed = files.length - names.size;
-  if (failed) say("task", [`${failed} of the ${files.length} files could not be blurred.`]);
-  if (!names.size) return say("outcome", ["Nothing was saved.", ...unlisted()]);
-  offer(zip, "blurred.zip");
-  update({ savedRegions: asked.regions });
-  const warned = marks.filter(({ status, note }) => status === "done" && note).length;
-  announce(asked, subject, [
-    `Saved ${names.size} of ${files.length} files in blurred.zip (${formatBytes(zip.size)}).`,
-    ...(warned ? [`There is a warning for ${warned} of them.`] : []),
-    ...unlisted(),
-  ]);
+  announce(subjectOf(asked), made.texts);
 }

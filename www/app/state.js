@@ -1,7 +1,7 @@
 // The page's one state object. Each part of the page changes it with `update` and follows it
 // with `watch`.
 
-/** @import { AdapterId, AdapterInfo, Backend, Measurement, PictureInfo, Verdict } from "gpublur" */
+/** @import { AdapterId, AdapterInfo, Backend, FoundFaces, Measurement, PictureInfo, Verdict } from "gpublur" */
 /** @import { Message } from "./messages.js" */
 /** @import { Mode, PageRegion, Tool } from "./regions.js" */
 
@@ -9,15 +9,33 @@ import { FIRST_PENS } from "./regions.js";
 import { DEFAULT_OUTPUT, DEFAULT_SETTINGS } from "./settings.js";
 
 /**
- * @typedef {{ backend: Backend | "auto", adapters: AdapterId[] }} Device
+ * @typedef {{ backend: Backend | "auto", adapters: AdapterId[], workers?: number }} Device
  * @typedef {"harbour" | "cable"} Sample
  * @typedef {{ id: number, name: string, content: Blob | Sample }} Source
  * @typedef {{ source: Source, info: PictureInfo, file?: File }} OpenPicture
  * @typedef {{ backend: Backend, adapters: AdapterInfo[], warnings: string[] }} EngineInfo
  * @typedef {{ label: string, done?: number, cancel: () => void }} Task
  * @typedef {{ status: "waiting" | "working" | "done" | "failed", note: string }} Mark
- * @typedef {{ file: File, fault?: string }} BatchFile `fault` says why it does not open.
  * @typedef {{ regions: PageRegion[], mode: Mode }} UndoStep
+ */
+
+/**
+ * What the page knows of one file of a batch.
+ * @typedef {object} Card
+ * @property {Work} work
+ * @property {boolean} isSeen Whether it has been on screen since regions were last made for it.
+ * @property {{ bitmap: ImageBitmap, scale: number }} [thumbnail]
+ * @property {string} [fault] Why it does not open.
+ */
+
+/**
+ * What has been done to one picture.
+ * @typedef {object} Work
+ * @property {PageRegion[]} regions
+ * @property {PageRegion[]} savedRegions
+ * @property {UndoStep[]} undo
+ * @property {UndoStep[]} redo
+ * @property {FoundFaces | null} search
  */
 
 /**
@@ -44,7 +62,13 @@ export const state = {
   limits: { radius: Infinity, steps: Infinity },
 
   picture: /** @type {OpenPicture | null} */ (null),
-  batch: /** @type {BatchFile[]} */ ([]),
+  /** The files, if there are several, and a card for each. */
+  batch: /** @type {File[]} */ ([]),
+  cards: /** @type {Card[]} */ ([]),
+  /** The cards' regions. Unlike the cards, this changes only when the ZIP would. */
+  batchRegions: /** @type {PageRegion[][]} */ ([]),
+  /** Whether thumbnails are being made. */
+  previewing: false,
   /** How each file of the batch fared in the ZIP for these settings. */
   marks: /** @type {Mark[]} */ ([]),
   /** Whether a picture or a device is being opened. */
@@ -57,6 +81,8 @@ export const state = {
   /** The radius or block that the engine suggests for each region of the last frame. */
   suggestedSizes: /** @type {number[]} */ ([]),
   savedRegions: /** @type {PageRegion[]} */ ([]),
+  /** What the face detector found in this picture, if it has looked. */
+  search: /** @type {FoundFaces | null} */ (null),
   /** The indices of the regions that the panel sets. With none, it sets the pen. */
   selected: /** @type {number[]} */ ([]),
   /** Whether the selection was asked for, and not merely drawn last. Only then has it handles. */
@@ -135,13 +161,22 @@ export function holds(taken) {
   );
 }
 
-/** The fields that decide what is done to a picture. */
-const RECIPE_KEYS = /** @type {const} */ (["device", "settings", "mode", "regions"]);
+/** The fields that decide what is done to every picture. */
+const RECIPE_KEYS = /** @type {const} */ (["device", "settings", "mode"]);
 
 /** The fields that decide the filtered picture, the saved file, and the ZIP of a batch. */
-export const RESULT_KEYS = /** @type {const} */ ([...RECIPE_KEYS, "picture"]);
+export const RESULT_KEYS = /** @type {const} */ ([...RECIPE_KEYS, "regions", "picture"]);
 export const FILE_KEYS = /** @type {const} */ ([...RESULT_KEYS, "output"]);
-export const ZIP_KEYS = /** @type {const} */ ([...RECIPE_KEYS, "batch", "output"]);
+export const ZIP_KEYS = /** @type {const} */ ([...RECIPE_KEYS, "batch", "batchRegions", "output"]);
+
+/** The fields that each file of a batch has its own of. */
+export const WORK_KEYS = /** @type {const} */ ([
+  "regions",
+  "savedRegions",
+  "undo",
+  "redo",
+  "search",
+]);
 
 /** The fields that an edit of the regions changes. */
 export const EDIT_KEYS = /** @type {const} */ ([

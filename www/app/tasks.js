@@ -89,6 +89,23 @@ export function load(label, action) {
   return turn;
 }
 
+/** A task that `requested` waits for, and what to say if it fails. @type {{ ended: Promise<boolean>, failure: string } | undefined} */
+let awaited;
+
+/**
+ * Runs a task that saving and verifying must wait for, though drawing and opening need not. Only one
+ * may run at a time.
+ * @param {string} label
+ * @param {string} failure
+ * @param {(control: TaskControl) => Promise<unknown>} action
+ * @param {AbortController} controller
+ */
+export async function prerequisite(label, failure, action, controller) {
+  awaited = { ended: runTask(label, action, controller), failure };
+  await awaited.ended;
+  awaited = undefined;
+}
+
 /**
  * The state that an action asked for now is about: the present one or, while something opens, the
  * one right after. If that does not open, the action would get the wrong picture, and is refused.
@@ -97,9 +114,13 @@ export function load(label, action) {
  * @returns {Promise<State>}
  */
 export async function requested(deed, { signal }) {
-  if (loads.length && (await Promise.all(loads)).includes(false)) {
+  const failure = "what you chose before did not open";
+  const before = loads.map((ended) => ({ ended, failure })).concat(awaited ?? []);
+  const outcomes = before.length ? await Promise.all(before.map(({ ended }) => ended)) : [];
+  const failed = before[outcomes.indexOf(false)];
+  if (failed) {
     signal.throwIfAborted();
-    say("outcome", [`Nothing was ${deed}, since what you chose before did not open.`]);
+    say("outcome", [`Nothing was ${deed}, since ${failed.failure}.`]);
     throw abortError();
   }
   return { ...state };

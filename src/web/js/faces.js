@@ -23,9 +23,9 @@ export class Faces {
     if (!["Undefined", "String", "URL", "Uint8Array", "ArrayBuffer"].includes(kind)) {
       throw new Error(`The option faceWeights must be a path, a URL or bytes, not ${kind}.`);
     }
-    this.#weights = kind.includes("Array")
-      ? new Uint8Array(/** @type {ArrayBuffer} */ (weights)).slice()
-      : /** @type {string | URL | null} */ ((weights) ?? undefined);
+    const place = /** @type {string | URL | undefined} */ (weights ?? undefined);
+    const isBytes = kind.includes("Array");
+    this.#weights = isBytes ? new Uint8Array(/** @type {ArrayBuffer} */ (weights)).slice() : place;
   }
 
   /** @param {Core} core @param {number} id @param {api.Control} control @returns {Promise<api.FoundFaces>} */

@@ -63,6 +63,10 @@ export async function blur({ default: init, Engine }, backend) {
   const engine = await Engine.create({ backend, workers: 2 });
   const result = await engine.filterFile(file, { filter: "box", radius, edge: "nearest" });
   const lazy = await lazyCodecs(engine);
+  // This loads the face detector's weights.
+  const { faces } = await engine.filterFile(new TextEncoder().encode("P2 1 1 9 0 "), {
+    faces: true,
+  });
   await engine.close();
   const pixels = result.bytes.subarray(-SIDE * SIDE);
   const expected = means(radius);
@@ -73,6 +77,7 @@ export async function blur({ default: init, Engine }, backend) {
     warnings: result.warnings,
     usedWorkers: answers > 0,
     lazy,
+    faces,
     wrong: SIDE * SIDE - right.length,
   };
 }

@@ -1,56 +1,121 @@
-// The list of files, when there are several.
+// The strip of files when there are several, and the panel's words about them.
 
-/** @import { Mark } from "../state.js" */
+/** @import { Card, Mark } from "../state.js" */
 
+import { batchMode, openIndex } from "../batch.js";
+import { copyToOtherFiles } from "../edits.js";
+import { counted } from "../format.js";
+import { boundsOf } from "../geometry.js";
 import { previewFile } from "../open.js";
-import { WAITING } from "../save.js";
+import { inForce } from "../regions.js";
 import { state, watch } from "../state.js";
+import { WAITING } from "../zip.js";
 import { byId, make, setText } from "./dom.js";
 
 const STATUS_NAMES = { waiting: "", working: "Working", done: "Done", failed: "Failed" };
 
-const list = byId("batch-files");
-/** @type {(Mark & { file: File, item: HTMLLIElement })[]} */
+const strip = byId("batch-files");
+const notes = byId("batch-notes");
+/** Each item, and all that it shows. @type {{ item: HTMLLIElement, shown: unknown[] }[]} */
 const rows = [];
 
-/** @param {File} file @param {Mark} mark */
-function makeItem(file, { status, note }) {
-  const name = make("bdi", {}, file.name);
-  const onclick = () => previewFile(file);
-  const button = make("button", { type: "button", className: "quiet", onclick }, name);
-  button.append(make("span", { className: status }, STATUS_NAMES[status]));
-  return make("li", {}, button, make("p", { className: "note" }, note));
+/** The file, with what is hidden in it marked. @param {HTMLCanvasElement} canvas @param {Card} card */
+function drawThumbnail(canvas, { thumbnail, work }) {
+  const { bitmap, scale = 1 } = thumbnail ?? {};
+  // Setting the size clears it.
+  Object.assign(canvas, { width: bitmap?.width ?? 1, height: bitmap?.height ?? 1 });
+  const pen = bitmap && canvas.getContext("2d");
+  if (!pen) return;
+  pen.drawImage(bitmap, 0, 0);
+  pen.scale(scale, scale);
+  pen.fillStyle = "#5450e0";
+  for (const { outline } of inForce(work.regions).filter(({ invert }) => !invert)) {
+    const { x, y, width, height } = boundsOf(outline);
+    pen.beginPath();
+    if (outline.shape !== "ellipse") pen.rect(x, y, width, height);
+    else pen.ellipse(x + width / 2, y + height / 2, width / 2, height / 2, 0, 0, 2 * Math.PI);
+    pen.fill();
+  }
 }
 
-watch(["batch", "marks", "picture"], () => {
-  for (const { item } of rows.splice(state.batch.length)) item.remove();
-  for (const [index, { file, fault }] of state.batch.entries()) {
-    /** @type {Mark} */
-    const mark = fault ? { status: "failed", note: fault } : (state.marks[index] ?? WAITING);
+/** @param {Card} card */
+function hiddenText({ work }) {
+  const regions = inForce(work.regions);
+  const faces = regions.filter(({ face }) => face).length;
+  if (!regions.length) return "Nothing hidden";
+  return faces ? counted(faces, "face") : counted(regions.length, "region");
+}
+
+/** @param {HTMLLIElement} item @param {File} file @param {Card} card @param {Mark} mark @param {boolean} hides */
+function fill(item, file, card, { status, note }, hides) {
+  // The button stays, so that it keeps the focus and a press under way.
+  const button =
+    item.querySelector("button") ?? item.appendChild(make("button", { type: "button" }));
+  const canvas = button.querySelector("canvas") ?? button.appendChild(make("canvas"));
+  const name = button.querySelector("bdi") ?? button.appendChild(make("bdi"));
+  setText(name, file.name);
+  button.onclick = () => previewFile(file);
+  item.title = `${file.name} ${note}`.trim();
+  drawThumbnail(canvas, card);
+  const isBare = !inForce(card.work.regions).length;
+  const isAtWork = hides && !card.fault;
+  while (button.nextSibling) button.nextSibling.remove();
+  item.append(
+    make("span", { className: `mark ${status}` }, STATUS_NAMES[status]),
+    make("span", { className: "unchecked" }, isAtWork && !card.isSeen ? "Not looked at" : ""),
+    make("span", { className: isBare ? "count bare" : "count" }, isAtWork ? hiddenText(card) : ""),
+    make("p", { className: "unseen" }, note),
+  );
+}
+
+/** @param {number} index @returns {Mark} */
+function markOf(index) {
+  const { fault } = state.cards[index];
+  return fault ? { status: "failed", note: fault } : (state.marks[index] ?? WAITING);
+}
+
+watch(["batch", "cards", "marks", "picture", "mode", "batchRegions"], () => {
+  const { batch, cards } = state;
+  const hides = batchMode() !== "all";
+  for (const { item } of rows.splice(batch.length)) item.remove();
+  for (const [index, file] of batch.entries()) {
+    const [card, mark] = [cards[index], markOf(index)];
+    const shown = [file, card, mark.status, mark.note, hides];
+    rows[index] ??= { item: strip.appendChild(make("li")), shown: [] };
     const row = rows[index];
-    if (row?.file !== file || row.status !== mark.status || row.note !== mark.note) {
-      const item = makeItem(file, mark);
-      if (row) row.item.replaceWith(item);
-      else list.append(item);
-      rows[index] = { ...mark, file, item };
-    }
-    rows[index].item.ariaCurrent = file === state.picture?.file ? "true" : null;
+    if (shown.some((it, at) => it !== row.shown[at])) fill(row.item, file, card, mark, hides);
+    row.shown = shown;
+    row.item.ariaCurrent = index === openIndex() ? "true" : null;
   }
-  byId("batch").hidden = !state.batch.length;
-  setText(byId("batch-title"), `${state.batch.length} files`);
-});
+  byId("batch").hidden = byId("strip").hidden = !batch.length;
+  setText(byId("batch-title"), `${batch.length} files`);
 
-// A batch that ends with failures or warnings points to the list, where they may be out of sight.
-watch(["messages"], () => {
-  if (state.messages.at(-1)?.voice !== "outcome") return;
-  const noted = rows.find(({ status }) => status === "failed") ?? rows.find(({ note }) => note);
-  // By then the message has taken its room in the panel.
-  requestAnimationFrame(() => noted?.item.scrollIntoView({ block: "nearest" }));
-});
-
-watch(["regions"], () => {
-  const note = state.regions.length
-    ? "The regions cover the same pixels in every file. Pick a file to see them there."
+  const good = cards.filter(({ fault }) => !fault);
+  const unseen = good.filter(({ isSeen }) => !isSeen).length;
+  const bare = good.filter(({ work }) => !inForce(work.regions).length).length;
+  const words = hides
+    ? `Each has its own regions. Not looked at: ${unseen}. With nothing hidden: ${bare}.`
     : "All get these settings, and are saved in one ZIP.";
-  setText(byId("batch-note"), note);
+  setText(byId("batch-note"), words);
+  byId("batch-copy").hidden = !inForce(state.regions).length;
+
+  const texts = batch.flatMap(({ name }, at) =>
+    markOf(at).note ? `${name}: ${markOf(at).note}` : [],
+  );
+  if (notes.textContent !== texts.join("")) {
+    notes.replaceChildren(...texts.map((text) => make("p", { className: "note" }, text)));
+  }
+});
+
+byId("batch-copy").onclick = copyToOtherFiles;
+
+watch(["picture"], () => {
+  rows[openIndex()]?.item.scrollIntoView({ block: "nearest", inline: "center" });
+});
+
+// A ZIP that ends with failures or warnings points to them, since they may be out of sight.
+watch(["messages"], () => {
+  if (state.messages.at(-1)?.voice !== "outcome" || !state.marks.length) return;
+  // By then the message has taken its room in the panel.
+  requestAnimationFrame(() => notes.firstElementChild?.scrollIntoView({ block: "nearest" }));
 });

@@ -12,6 +12,7 @@ import {
   select,
   selectedRegions,
 } from "../edits.js";
+import { addFace, switchFaces } from "../faces.js";
 import { boundsOf, boxAround, distance, movedBy, withBounds } from "../geometry.js";
 import { say } from "../messages.js";
 import { state } from "../state.js";
@@ -28,6 +29,10 @@ const SLOP = { mouse: 6, touch: 8 };
 
 /** The region in front where the last click was. Another click there goes behind it. */
 let frontAtClick = -1;
+
+/** The second half of a double click must not switch off the face that the first has added. */
+const DOUBLE_CLICK_MS = 400;
+let addedAt = -Infinity;
 
 /** The regions under a press, and then those that it nearly hit. @param {Press} press */
 function regionsUnder({ start, slop }) {
@@ -149,6 +154,19 @@ function takeHold(press) {
   return grab(press);
 }
 
+/** With the Faces tool. A near hit adds a face, since a slip must not uncover one. @param {Press} press */
+function clickFace(press) {
+  const at = toPicture(press.start);
+  const hits = regionsAt(at, 0).filter((index) => state.regions[index].face);
+  if (!hits.length) {
+    addFace(at);
+    addedAt = performance.now();
+  } else if (performance.now() - addedAt > DOUBLE_CLICK_MS || !state.selected.includes(hits[0])) {
+    switchFaces([hits[0]]);
+    select([]);
+  }
+}
+
 /** @param {PointerEvent} event @param {Point} start @returns {Drag} */
 export function startDrag({ target, button, pointerType, shiftKey }, start) {
   const slop = SLOP[pointerType === "touch" ? "touch" : "mouse"] * state.stage.ratio;
@@ -164,5 +182,11 @@ export function startDrag({ target, button, pointerType, shiftKey }, start) {
       () => {},
     );
   if (state.tool === "move") return clickOrDrag(press, () => takeHold(press));
+  if (state.tool === "faces")
+    return clickOrDrag(
+      press,
+      () => pan(press),
+      () => clickFace(press),
+    );
   return state.tool === "brush" ? paint(press) : drawBox(press, state.tool);
 }

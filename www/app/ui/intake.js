@@ -2,6 +2,7 @@
 
 /** @import { Sample } from "../state.js" */
 
+import { droppedFiles } from "../folders.js";
 import { openFiles, openSample } from "../open.js";
 import { state, watch } from "../state.js";
 import { byId, inputById, takesText } from "./dom.js";
@@ -10,9 +11,9 @@ const chooser = inputById("file");
 const dropSign = byId("drop");
 
 byId("invite-open").onclick = () => chooser.click();
-watch(["picture", "mode"], () => {
+watch(["picture", "mode", "tool"], () => {
   const isWaiting = !state.picture || state.picture.source.content === "harbour";
-  byId("invite").hidden = !isWaiting || state.mode !== "all";
+  byId("invite").hidden = !isWaiting || (state.mode !== "all" && state.tool !== "faces");
   byId("open").classList.toggle("primary", isWaiting);
   byId("download").classList.toggle("primary", !isWaiting);
 });
@@ -21,7 +22,7 @@ chooser.onchange = () => {
   const files = [...(chooser.files ?? [])];
   // Otherwise choosing the same file again would do nothing.
   chooser.value = "";
-  openFiles(files);
+  if (files.length) openFiles({ files });
 };
 
 for (const button of byId("samples").querySelectorAll("button")) {
@@ -32,7 +33,7 @@ for (const button of byId("samples").querySelectorAll("button")) {
 function receive(event, transfer) {
   if (!transfer?.files.length) return;
   event.preventDefault();
-  openFiles([...transfer.files]);
+  openFiles(droppedFiles(transfer));
 }
 
 addEventListener("paste", (event) => {

@@ -14,8 +14,10 @@ import {
   selectAll,
   selectedRegions,
 } from "../edits.js";
+import { addFace, hideFaces, switchFaces } from "../faces.js";
 import { boundsOf, movedBy, withBounds } from "../geometry.js";
 import { redo, undo } from "../history.js";
+import { stepFile } from "../open.js";
 import { strokesOf } from "../regions.js";
 import { state, update } from "../state.js";
 import { fit, panBy, pictureSize, stageCentre, toPicture, zoomBy, zoomTo } from "../viewport.js";
@@ -40,6 +42,7 @@ const PLAIN = {
   r: () => takeTool("rectangle"),
   e: () => takeTool("ellipse"),
   b: () => takeTool("brush"),
+  f: hideFaces,
   l: () => chooseEffect("blur"),
   p: () => chooseEffect("pixelate"),
   s: () => chooseEffect("fill"),
@@ -55,6 +58,9 @@ const PLAIN = {
   delete: deleteSelected,
   backspace: deleteSelected,
 };
+
+/** These leave the browser its own meaning until there is a batch. @type {Shortcuts} */
+const IN_BATCH = { pagedown: () => stepFile(1), pageup: () => stepFile(-1) };
 
 /** @type {Shortcuts} */
 const WITH_CONTROL = {
@@ -83,7 +89,8 @@ function add() {
   const shape = state.tool;
   const [x, y] = toPicture(stageCentre());
   if (shape === "move") return;
-  if (isBrushDown()) {
+  if (shape === "faces") addFace([x, y]);
+  else if (isBrushDown()) {
     stroke = undefined;
     joinStrokes();
   } else if (shape === "brush") {
@@ -129,6 +136,7 @@ stage.addEventListener("keydown", (event) => {
   if (event.target !== stage || !state.picture) return;
   if (direction) arrow(event, direction);
   else if (event.key === "Enter") add();
+  else if (event.key === " ") switchFaces(state.selected);
   else return;
   event.preventDefault();
 });
@@ -136,7 +144,8 @@ stage.addEventListener("keydown", (event) => {
 addEventListener("keydown", (event) => {
   if (takesText(event.target) || event.target instanceof HTMLSelectElement || event.altKey) return;
   const withControl = { ...WITH_CONTROL, ...(state.regions.length && WITH_CONTROL_ON_REGIONS) };
-  const action = (event.ctrlKey || event.metaKey ? withControl : PLAIN)[event.key.toLowerCase()];
+  const plain = { ...PLAIN, ...(state.batch.length && IN_BATCH) };
+  const action = (event.ctrlKey || event.metaKey ? withControl : plain)[event.key.toLowerCase()];
   if (!action) return;
   event.preventDefault();
   action(event);

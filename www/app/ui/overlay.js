@@ -22,10 +22,12 @@ for (const corner of CORNERS) {
 overlay.append(handles);
 
 /** @param {HTMLElement} frame @param {PageRegion} region @param {number} index */
-function showRegion(frame, { outline, effect, invert }, index) {
+function showRegion(frame, { outline, effect, invert, face, off }, index) {
   placeAt(frame, toScreen(boundsOf(outline)));
   frame.dataset.shape = outline.shape;
-  frame.ariaLabel = `Region ${index + 1}: ${outline.shape}, ${invert ? "sharp" : EFFECT_NAMES[effect]}`;
+  frame.classList.toggle("off", Boolean(off));
+  const result = off ? "left visible" : invert ? "sharp" : EFFECT_NAMES[effect];
+  frame.ariaLabel = `Region ${index + 1}: ${face ? "face" : outline.shape}, ${result}`;
   frame.ariaPressed = String(state.selected.includes(index));
 }
 

@@ -52,11 +52,14 @@ function shownSize() {
   return suggested === undefined ? (look.size ?? undefined) : sizeOf(look, suggested);
 }
 
-watch(["picture", "settings", "mode", "regions", "pens", "suggestedSizes", "selected"], () => {
-  const isCustom = isWhole() && state.settings.filter === "custom";
-  byId("size").hidden = !isWhole() && shownLook().effect === "fill";
-  auto.hidden = isWhole() || shownLook().size === null;
-  field.disabled = slider.disabled = isCustom;
-  show(shownSize());
-  setText(byId("radius-note"), isCustom ? "The custom kernel sets its own size." : "");
-});
+watch(
+  ["picture", "settings", "mode", "regions", "pens", "suggestedSizes", "selected", "tool"],
+  () => {
+    const isCustom = isWhole() && state.settings.filter === "custom";
+    byId("size").hidden = !isWhole() && shownLook().effect === "fill";
+    auto.hidden = isWhole() || shownLook().size === null;
+    field.disabled = slider.disabled = isCustom;
+    show(shownSize());
+    setText(byId("radius-note"), isCustom ? "The custom kernel sets its own size." : "");
+  },
+);

@@ -13,9 +13,11 @@ import {
   reshape,
   selectAll,
   selectedRegions,
+  setsFaces,
   shownLook,
 } from "../edits.js";
 import { FILTER_NAMES, FILTERS } from "../filters.js";
+import { counted } from "../format.js";
 import { strokesOf } from "../regions.js";
 import { state, update, watch } from "../state.js";
 import { pictureSize } from "../viewport.js";
@@ -93,12 +95,18 @@ watch(["picture", "tool", "regions", "selected", "brushWidth"], () => {
 /** Says what the controls act on. @param {Look} look */
 function subject(look) {
   const { selected, regions } = state;
+  if (setsFaces()) {
+    const faces = regions.filter(({ face }) => face);
+    const kept = faces.filter(({ off }) => off).length;
+    if (!faces.length) return "No faces here";
+    return `${counted(faces.length - kept, "face")} hidden${kept ? `, ${kept} kept` : ""}`;
+  }
   if (selected.length > 1) return `${selected.length} regions`;
   if (look.invert) return "Around the sharp parts";
   return selected.length ? `Region ${selected[0] + 1} of ${regions.length}` : "The next region";
 }
 
-watch(["picture", "mode", "regions", "selected", "pens"], () => {
+watch(["picture", "mode", "regions", "selected", "pens", "tool"], () => {
   const look = shownLook();
   const isBlur = look.effect === "blur";
   const isSelected = state.selected.length > 0;
@@ -106,7 +114,8 @@ watch(["picture", "mode", "regions", "selected", "pens"], () => {
     part.toggleAttribute("hidden", state.mode === "all");
   }
   // With none checked for a mix, any of them can be chosen for all.
-  const isMixed = selectedRegions().some(({ effect }) => effect !== look.effect);
+  const targets = setsFaces() ? state.regions.filter(({ face }) => face) : selectedRegions();
+  const isMixed = targets.some(({ effect }) => effect !== look.effect);
   for (const radio of effects) radio.checked = !isMixed && radio.value === look.effect;
   filter.value = look.filter;
   color.value = look.color;
@@ -115,11 +124,12 @@ watch(["picture", "mode", "regions", "selected", "pens"], () => {
   showFeather(look.feather);
   byId("region-filter-row").hidden = !isBlur;
   byId("color-row").hidden = look.effect !== "fill";
-  byId("invert-row").hidden = !isSelected;
+  byId("invert-row").hidden = !isSelected || setsFaces();
   byId("graded-row").hidden = !isBlur || !look.invert;
   byId("region-all").ariaDisabled = String(!state.regions.length);
   byId("region-duplicate").ariaDisabled = byId("region-delete").ariaDisabled = String(!isSelected);
   setText(byId("region-subject"), subject(look));
   const note = NOTES[isBlur && look.filter === "manhattan" ? "manhattan" : look.effect];
-  setText(byId("effect-note"), look.invert ? "" : note);
+  const scope = setsFaces() && state.batch.length ? "This sets the faces in every file. " : "";
+  setText(byId("effect-note"), look.invert ? "" : scope + note);
 });

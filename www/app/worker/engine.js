@@ -2,16 +2,16 @@
 
 /** @import { SaveOptions, StencilOptions, View } from "gpublur" */
 /** @import { Device, State } from "../state.js" */
-/** @import { Controls } from "./options.js" */
 /** @import { Context } from "./serve.js" */
 /** @import { Job } from "./session.js" */
 
 import init, { Engine, limits, parseKernel, weights } from "gpublur";
 import { saveOptions } from "../settings.js";
-import { filterOptions, suggestedSize } from "./options.js";
+import { suggestedSize } from "./options.js";
 import { plot } from "./plot.js";
 import { serve } from "./serve.js";
 import {
+  closePicture,
   currentRanking,
   engineFor,
   fileFor,
@@ -20,9 +20,11 @@ import {
   readFile,
   reportFor,
   resultFor,
-  saveAsBlob,
   withRoom,
 } from "./session.js";
+
+/** Twice the strip's CSS pixels, for dense screens. */
+const THUMBNAIL_SIDE = 176;
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
@@ -111,27 +113,31 @@ export const methods = {
     return { size: blob.size, readback: timings.readback };
   }),
 
-  /** Filters another file as the controls say. */
-  convert: inTurn(
-    /** @param {Controls & Pick<State, "device" | "output"> & { file: Blob }} job */
-    async (job, { control }) => {
-      const { signal } = control;
-      const picture = await (await engineFor(job.device)).open(await readFile(job.file), {
-        signal,
-      });
-      try {
-        const { info } = picture;
-        const report = await picture.filter({ ...filterOptions(job, info), ...control });
-        const file = await saveAsBlob(picture, { ...saveOptions(job.output, info), signal });
-        return {
-          ...file,
-          warnings: [...info.warnings, ...report.warnings, ...file.warnings],
-        };
-      } finally {
-        await picture.close();
-      }
-    },
+  findFaces: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ job, { control }) =>
+    (await pictureFor(job)).findFaces(control),
   ),
+
+  /** The original, small. `scale` is its pixels for one of the picture's. */
+  thumbnail: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ job, { transfer }) => {
+    const picture = await pictureFor(job);
+    const sides = [picture.info.shape.at(-1) ?? 1, picture.info.shape.at(-2) ?? 1];
+    const scale = Math.min(1, THUMBNAIL_SIDE / Math.max(...sides));
+    const [width, height] = sides.map((side) => Math.ceil(side * scale));
+    const bitmap = await picture.draw({ width, height, scale, split: width });
+    transfer.push(bitmap);
+    return { bitmap, scale };
+  }),
+
+  /** Like `save`, for a file that is not on screen, and so with all of its warnings. */
+  convert: inTurn(async (/** @type {Job & Pick<State, "output">} */ job, { control }) => {
+    const { info } = await resultFor(job, control);
+    const save = saveOptions(job.output, info);
+    const file = await fileFor({ ...job, save }, { signal: control.signal });
+    const warnings = [...info.warnings, ...(reportFor(job)?.warnings ?? []), ...file.warnings];
+    return { ...file, warnings };
+  }),
+
+  closePicture: inTurn(closePicture),
 };
 
 serve(methods, init);

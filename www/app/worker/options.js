@@ -7,7 +7,7 @@
 
 import { limits, regionSize } from "gpublur";
 import { FILTERS } from "../filters.js";
-import { sizeOf } from "../regions.js";
+import { inForce, sizeOf } from "../regions.js";
 import { sized, sizedStencil, startingRadius, stencilOptions } from "../settings.js";
 
 /** @typedef {Pick<State, "settings" | "mode" | "regions">} Controls */
@@ -46,9 +46,9 @@ export function filterOptions({ settings, mode, regions }, info) {
   }
   const tone = { grey: settings.grey, light: settings.light };
   if (mode === "all") return { ...stencilOptions(sized(settings, info), 2), ...tone };
-  if (!regions.length) return { radius: 0, ...tone };
+  if (!inForce(regions).length) return { radius: 0, ...tone };
   return {
-    regions: regions.map((region) => toEngineRegion(region, info)),
+    regions: inForce(regions).map((region) => toEngineRegion(region, info)),
     overlap: "strongest",
     clearInvisible: true,
     ...tone,

@@ -45,10 +45,10 @@ export const currentRanking = () => opened?.engine.ranking;
 export async function engineFor(device, ranking) {
   const key = JSON.stringify(device);
   if (opened?.key === key) return opened.engine;
-  const { backend, adapters } = device;
+  const { backend, adapters, workers } = device;
   /** @type {EngineOptions} */
   const options = adapters.length ? { backend, adapters } : { backend };
-  const engine = await Engine.create({ ...options, ranking });
+  const engine = await Engine.create({ ...options, workers, ranking });
   // The shaders compile while the visitor chooses a picture. One that fails says so when it is used.
   engine.prepare().catch(() => {});
   await opened?.engine.close();
@@ -96,7 +96,7 @@ export async function resultFor(job, control) {
 }
 
 /** @param {Picture} picture @param {SaveOptions & Control} options */
-export async function saveAsBlob(picture, options) {
+async function saveAsBlob(picture, options) {
   const { bytes, ...rest } = await picture.save(options);
   return { ...rest, blob: new Blob([bytes], { type: rest.mediaType }) };
 }
@@ -128,10 +128,15 @@ export async function withRoom(call) {
     return await call();
   } catch (error) {
     if (!loaded || !(error instanceof Error) || error.name !== "OutOfMemoryError") throw error;
-    await loaded.picture.close();
-    loaded = undefined;
+    await closePicture();
     return call();
   }
+}
+
+export async function closePicture() {
+  await loaded?.picture.close();
+  loaded = undefined;
+  encoded = undefined;
 }
 
 /** @param {Blob} file */

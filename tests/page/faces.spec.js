@@ -1,0 +1,278 @@
+// Hide faces, on one picture and on a batch.
+
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import AxeBuilder from "@axe-core/playwright";
+import { unzipSync } from "fflate";
+import { portraits, shareOf } from "../api/portraits.js";
+import { expect, PHONE, test } from "./app.js";
+import {
+  blackened,
+  expectPixels,
+  file,
+  npyFile,
+  outside,
+  pixel,
+  pngFile,
+  readPng,
+} from "./pictures.js";
+
+const pair = portraits(320, 200, [80, 100, 70], [230, 90, 44]);
+const single = portraits(200, 240, [110, 130, 80]);
+
+const centreOf = ([left, top, right, bottom]) => [(left + right) / 2, (top + bottom) / 2];
+const items = (page) => page.getByRole("listitem");
+
+/** No region may reach past this box around a face. */
+function surroundings([left, top, right, bottom]) {
+  const margin = 0.7 * (bottom - top);
+  return [left - margin, top - margin, right + margin, bottom + margin];
+}
+
+/** These faces are black but for their boxes' corners, and all that is not near them is as it was. */
+function expectBlackFaces(saved, image, faces = image.faces) {
+  for (const face of faces) {
+    expect(shareOf(face, (x, y) => `${pixel(saved, x, y)}` === "0,0,0,255")).toBeGreaterThan(0.95);
+  }
+  expectPixels(saved, image, { levels: 0, where: outside(...faces.map(surroundings)) });
+}
+
+async function hideFaces(app) {
+  await app.button("Hide faces").click();
+  await expect(app.status).toContainText(/Found .* can be missed/s);
+  await app.settled();
+}
+
+async function zipped(app) {
+  const entries = Object.entries(unzipSync((await app.download()).bytes));
+  return Object.fromEntries(entries.map(([name, bytes]) => [name, readPng(bytes)]));
+}
+
+/** Drops files and folders from the disk, as a file manager does. */
+async function drop(app, files) {
+  const session = await app.page.context().newCDPSession(app.page);
+  const data = { items: [], files, dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"]) {
+    await session.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
+  }
+}
+
+test("hides the faces in ten dropped photos, but for one that is switched off", async ({
+  app,
+  page,
+  host,
+  context,
+}, info) => {
+  const photos = Array.from({ length: 10 }, (_, number) => {
+    const head = (at) => [
+      70 + 150 * at + 3 * number,
+      80 + 25 * at + 4 * number,
+      30 + 3 * number,
+      number === 6 ? 90 : 0,
+    ];
+    const heads = Array.from({ length: (number + 1) % 4 }, (_, at) => head(at));
+    return portraits(470 + 10 * number, 330 - 7 * number, ...heads);
+  });
+  await mkdir(info.outputPath(), { recursive: true });
+  const paths = photos.map((_, number) => info.outputPath(`${number}.png`));
+  await Promise.all(photos.map((photo, at) => writeFile(paths[at], pngFile(photo).buffer)));
+  const urls = [];
+  context.on("request", (request) => urls.push(request.url()));
+  await app.visit();
+  await app.expectBackend();
+  await drop(app, paths);
+  await expect(items(page)).toHaveCount(10);
+  expect(host.requests.filter(({ file }) => file.endsWith("faces.bin"))).toEqual([]);
+
+  await hideFaces(app);
+  await expect(app.status).toContainText("Found 15 faces in 10 files; 2 had none.");
+  await expect(items(page)).toContainText(
+    photos.map(({ faces }) => (faces.length ? `${faces.length} face` : "Nothing hidden")),
+  );
+  await expect(items(page).filter({ hasText: "Not looked at" })).toHaveCount(9);
+  await app.button("5.png").click();
+  await expect(app.regions).toHaveCount(2);
+  await app.drag(photos[5], centreOf(photos[5].faces[0]));
+  await expect(items(page).nth(5)).toHaveText("5.png1 face");
+  await app.field("Solid").check();
+  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+
+  const saved = await zipped(app);
+  expect(Object.keys(saved)).toEqual(photos.map((_, number) => `${number}-blurred.png`));
+  for (const [number, photo] of photos.entries()) {
+    const hidden = photo.faces.slice(number === 5 ? 1 : 0);
+    expectBlackFaces(saved[`${number}-blurred.png`], photo, hidden);
+  }
+  await expect(app.status).toContainText(
+    /Saved 10 of 10.*hidden in 2 files.*not looked at 8 files/s,
+  );
+  expect(urls.join()).toContain("faces.bin");
+  expect(
+    urls.filter((url) => !url.replace("blob:", "").startsWith(new URL(host.url).origin)),
+  ).toEqual([]);
+});
+
+test("blurs faces by default, and the result passes Verify @gpu @hardware", async ({ app }) => {
+  await app.start(pair);
+  await hideFaces(app);
+  await expect(app.status).toContainText("Found 2 faces.");
+  const saved = await app.saved();
+  for (const face of pair.faces) {
+    const isSmooth = (x, y) => Math.abs(pixel(saved, x, y)[1] - pixel(saved, x, y + 1)[1]) < 5;
+    expect(shareOf(face, isSmooth)).toBeGreaterThan(0.95);
+  }
+  expectPixels(saved, pair, { levels: 0, where: outside(...pair.faces.map(surroundings)) });
+  await app.button("Verify").click();
+  await expect(app.status).toContainText("Verified");
+});
+
+test.describe("on a phone", () => {
+  test.use(PHONE);
+
+  test("one tap keeps a face, and one covers a missed face at its neighbour's size", async ({
+    app,
+  }) => {
+    await app.start(pair);
+    await expect(app.button("Hide faces")).toBeInViewport({ ratio: 1 });
+    await hideFaces(app);
+    await app.drag(pair, centreOf(pair.faces[0]));
+    await expect(app.regions.and(app.page.getByLabel(/left visible/))).toHaveCount(1);
+    await app.drag(pair, [280, 160]);
+    await app.field("Solid").check();
+    expectBlackFaces(await app.saved(), pair, [pair.faces[1], [262, 138, 298, 182]]);
+  });
+});
+
+test("a double click adds one face, and the keys and undo switch faces too", async ({
+  app,
+  page,
+}) => {
+  await app.start(pair);
+  await hideFaces(app);
+  const { x, y } = await app.pointAt(pair, 170, 170);
+  await page.mouse.dblclick(x, y);
+  const subject = page.locator("#region-subject");
+  await expect(subject).toHaveText("3 faces hidden");
+  await app.press("n", "Space");
+  await expect(subject).toHaveText("2 faces hidden, 1 kept");
+  await expect(app.field("Hide this face")).not.toBeChecked();
+  // A second search neither doubles the faces nor hides the kept one.
+  await hideFaces(app);
+  await expect(subject).toHaveText("2 faces hidden, 1 kept");
+  await app.press("Control+z");
+  await expect(subject).toHaveText("3 faces hidden");
+});
+
+test("says so when there is no face, or every one is switched off", async ({ app }) => {
+  await app.start(single);
+  await hideFaces(app);
+  await app.drag(single, centreOf(single.faces[0]));
+  expectPixels(await app.saved(), single, { levels: 0 });
+  await expect(app.status).toContainText("Nothing in it is hidden");
+  await app.upload(pngFile(portraits(90, 60)));
+  await hideFaces(app);
+  await expect(app.status).toContainText("Found no faces.");
+});
+
+test("a Download during the search waits for it, and saves nothing if it fails", async ({
+  app,
+  page,
+  host,
+}) => {
+  await app.visit();
+  await app.upload([pngFile(pair, "a.png"), pngFile(single, "b.png")]);
+  const asked = new Promise((resolve) => {
+    host.intercept = (file, _, response) => file.endsWith("faces.bin") && !resolve(response);
+  });
+  await app.button("Hide faces").click();
+  await page.getByRole("button", { name: "Download" }).click();
+  (await asked).writeHead(404).end();
+  await expect(app.alert).toContainText(/face detector could not be loaded.*scripts\/face-weights/);
+  await expect(app.status).toContainText("Nothing was saved, since the search");
+
+  host.intercept = undefined;
+  const release = await app.stall("findFaces", 1);
+  await app.button("Hide faces").click();
+  await app.field("Solid").check();
+  await page.getByRole("button", { name: "Download" }).click();
+  await release();
+  const [zip] = await app.allDownloads(1);
+  expectBlackFaces(readPng(unzipSync(zip)["b-blurred.png"]), single);
+});
+
+test("a cancelled search keeps what it found, and a second one does the rest", async ({
+  app,
+  page,
+}) => {
+  await app.visit();
+  const array = npyFile(Float32Array.of(0, 3, 0), [3]);
+  await app.upload([pngFile(pair), file("bad.png", ""), array, pngFile(single)]);
+  const release = await app.stall("findFaces", 1);
+  await app.button("Hide faces").click();
+  await expect(items(page).first()).toContainText("2 faces");
+  await app.button("Cancel").click();
+  await release();
+  await expect(items(page).last()).toContainText("Nothing hidden");
+  await hideFaces(app);
+  await expect(items(page)).toContainText(["2 faces", "Failed", "Nothing hidden", "1 face"]);
+  await expect(app.alert).toHaveText("");
+});
+
+test("each file has its own regions and history, until they are copied", async ({ app, page }) => {
+  await app.visit();
+  await app.upload([pngFile(pair, "a.png"), pngFile(single, "b.png")]);
+  await app.press("s");
+  await app.draw("Rectangle", pair, [10, 10, 40, 30]);
+  await app.press("PageDown");
+  await expect(app.regions).toHaveCount(0);
+  await expect(app.button("Undo")).toHaveAttribute("aria-disabled", "true");
+  await app.draw("Rectangle", single, [150, 200, 190, 230]);
+  await app.button("a.png").click();
+  await expect(items(page).first()).toHaveAttribute("aria-current");
+  await app.button("Add these regions to every file").click();
+  await expect(items(page)).toHaveText(["a.png1 region", "b.pngNot looked at2 regions"]);
+  await app.press("Control+z");
+  await expect(items(page).first()).toContainText("Nothing hidden");
+  const saved = await zipped(app);
+  expectPixels(saved["a-blurred.png"], pair, { levels: 0 });
+  const boxes = [
+    [10, 10, 40, 30],
+    [150, 200, 190, 230],
+  ];
+  expectPixels(saved["b-blurred.png"], blackened(single, ...boxes), { levels: 0 });
+});
+
+test("asks before another file's unsaved regions are lost", async ({ app, page }) => {
+  const asked = [];
+  page.on("dialog", (dialog) => asked.push(dialog.message()) && dialog.dismiss());
+  await app.visit();
+  await app.upload([pngFile(portraits(90, 60)), pngFile(single)]);
+  await hideFaces(app);
+  await app.field("Blur it all").click();
+  await app.upload(pngFile(pair));
+  expect(asked).toEqual([expect.stringMatching(/removes/), expect.stringMatching(/not saved/)]);
+  await expect(items(page).last()).toContainText("1 face");
+});
+
+test("takes the pictures in a dropped folder and below it, in order", async ({
+  app,
+  page,
+}, info) => {
+  const folder = info.outputPath("photos");
+  await mkdir(join(folder, "day 2"), { recursive: true });
+  await mkdir(info.outputPath("empty"));
+  // A browser lists a hundred entries at a time.
+  const names = Array.from({ length: 105 }, (_, number) => `${number}.PNG`);
+  const { buffer } = pngFile(portraits(8, 8));
+  for (const name of [...names, "day 2/last.png", ".hidden.png", "notes.txt"]) {
+    await writeFile(join(folder, name), buffer);
+  }
+  await app.visit();
+  await app.expectBackend();
+  await drop(app, [folder]);
+  await expect(items(page)).toHaveText([...names, "last.png"]);
+  await expect(app.status).toContainText("Left out 1 file");
+  await expect(items(page).last().locator("canvas")).toHaveAttribute("width", "8");
+  await drop(app, [info.outputPath("empty")]);
+  await expect(app.alert).toContainText("no picture in that folder");
+});

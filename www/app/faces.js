@@ -1,0 +1,161 @@
+// Hide faces: the search of every file, and the clicks that correct it.
+
+/** @import { FaceRegion, FoundFaces } from "gpublur" */
+/** @import { Point } from "./geometry.js" */
+/** @import { Look, PageRegion } from "./regions.js" */
+/** @import { State } from "./state.js" */
+/** @import { TaskControl } from "./tasks.js" */
+
+import { allWork, changeCard, changeWork, openIndex } from "./batch.js";
+import { facesLook } from "./edits.js";
+import { engine, jobOf, pictureOf } from "./engine.js";
+import { counted } from "./format.js";
+import { contains, distance, withBounds } from "./geometry.js";
+import { record, recordEach } from "./history.js";
+import { eachFile } from "./lanes.js";
+import { say } from "./messages.js";
+import { state, update, watch } from "./state.js";
+import { prerequisite, requested } from "./tasks.js";
+import { pictureSize } from "./viewport.js";
+
+/** With no face to go by, a new one is this share of the shorter side of what is in view. */
+const NEW_FACE_SHARE = 1 / 4;
+/** Under this score a face may be a false one, whose size says nothing. */
+const SURE_SCORE = 0.7;
+const HEAD_WIDTH_PER_HEIGHT = 0.8;
+
+/** The search under way, and what it is of. @type {{ stop: AbortController, subject: unknown } | undefined} */
+let running;
+
+const subjectOf = ({ batch, picture } = state) => (batch.length ? batch : picture);
+
+watch(["batch", "picture"], () => {
+  if (running?.subject && running.subject !== subjectOf()) running.stop.abort();
+});
+
+export async function hideFaces() {
+  if (running) return;
+  const search = { stop: new AbortController(), subject: /** @type {unknown} */ (undefined) };
+  running = search;
+  /** @param {TaskControl} control */
+  const action = async (control) => {
+    const asked = await requested("searched", control);
+    search.subject = subjectOf(asked);
+    await searchAll(asked, control);
+  };
+  await prerequisite("Finding faces", "the search for faces did not finish", action, search.stop);
+  running = undefined;
+}
+
+/** @param {State} asked @param {TaskControl} control */
+async function searchAll(asked, { signal, onProgress }) {
+  const [first, works] = [openIndex(asked), allWork()];
+  const warnings = new Set();
+  /** @param {number} index @param {FoundFaces} found */
+  function apply(index, found) {
+    signal.throwIfAborted();
+    for (const warning of found.warnings) warnings.add(warning);
+    addFound(index, found);
+  }
+
+  // The picture on screen comes first, with every core.
+  if (pictureOf(asked).info.kind === "image") {
+    const control = { signal, onProgress: (done = 0) => onProgress(done / works.length) };
+    apply(first, works[first].search ?? (await engine.call("findFaces", jobOf(asked), control)));
+    if (state.picture?.info.kind === "image") {
+      update({ tool: "faces", selected: [], comparing: false });
+    }
+  }
+  const rest = [...works.keys()].filter((index) => index !== first && !asked.cards[index].fault);
+  for (const index of rest) if (works[index].search) apply(index, works[index].search);
+  /** @type {string[]} */
+  const failures = [];
+  await eachFile(
+    asked,
+    rest.filter((index) => !works[index].search),
+    { signal, onProgress: (done) => onProgress((1 + done * rest.length) / (1 + rest.length)) },
+    async (index, { lane, job, info, control }) => {
+      if (info.kind === "image") apply(index, await lane.call("findFaces", job, control));
+    },
+    (index, message) => {
+      // A file that does not open is not saved either, so it can show no face.
+      if (!state.cards[index]?.fault) failures.push(`“${asked.batch[index].name}”: ${message}`);
+    },
+  );
+  say("outcome", [...summary(), ...warnings]);
+  if (failures.length) {
+    throw new Error(`${counted(failures.length, "file")} could not be searched. ${failures[0]}`);
+  }
+}
+
+function summary() {
+  const counts = allWork().flatMap(({ search }) => search?.regions.length ?? []);
+  const total = counts.reduce((a, b) => a + b, 0);
+  const [none, isBatch] = [counts.filter((count) => !count).length, state.batch.length > 0];
+  const where = isBatch ? ` in ${counted(counts.length, "file")}` : "";
+  return [
+    `Found ${counted(total, "face")}${where}${isBatch && total && none ? `; ${none} had none` : ""}.`,
+    `Faces can be missed, so check ${isBatch ? "each" : "the"} picture.`,
+  ];
+}
+
+/** @param {FaceRegion} outline @param {PageRegion["face"]} face @returns {PageRegion} */
+function faceRegion(outline, face) {
+  const { effect, filter, color, size, feather } = facesLook();
+  /** @type {Look} A size that suited one face may be too weak for another. */
+  const look = {
+    effect,
+    filter,
+    color,
+    size,
+    feather,
+    isLeast: true,
+    graded: false,
+    invert: false,
+  };
+  return { ...look, outline, face };
+}
+
+/** A file that still has found faces keeps them as they are. @param {number} index @param {FoundFaces} search */
+function addFound(index, search) {
+  const { regions } = allWork()[index];
+  const isNew = !regions.some(({ face }) => face === "found") && search.regions.length > 0;
+  /** @type {Partial<State>} */
+  const patch = state.picture?.info.kind === "array" ? {} : { mode: "hide" };
+  const found = [...regions, ...search.regions.map((outline) => faceRegion(outline, "found"))];
+  if (isNew) recordEach((_, at) => (at === index ? found : undefined), patch);
+  if (isNew || !allWork()[index].search) changeCard(index, { isSeen: false });
+  changeWork((_, at) => (at === index ? { search } : undefined), patch);
+}
+
+/** Shows these faces, or hides them again. @param {number[]} indices */
+export function switchFaces(indices) {
+  const off = !indices.some((index) => state.regions[index].off);
+  const regions = state.regions.map((region, index) =>
+    region.face && indices.includes(index) ? { ...region, off } : region,
+  );
+  if (indices.some((index) => state.regions[index].face)) record({ regions });
+}
+
+/** Hides a missed face at a point of the picture. @param {Point} point */
+export function addFace(point) {
+  const [x, y] = point;
+  const picture = pictureSize();
+  if (x < 0 || y < 0 || x > picture.width || y > picture.height) return;
+  const { regions = [], scores = [], nearMisses = [] } = state.search ?? {};
+  /** @param {FaceRegion} it */
+  const away = (it) => distance(point, [it.x + it.width / 2, it.y + it.height / 2]);
+  // What the detector nearly took for a face there has the best size, and next the face beside it.
+  const nearMiss = nearMisses.find((it) => contains(it, point, -Math.min(it.width, it.height) / 4));
+  const sure = regions.filter((_, at) => scores[at] > SURE_SCORE);
+  const [nearest] = sure.sort((a, b) => away(a) - away(b));
+  const inView = Math.min(state.stage.width, state.stage.height) / state.view.scale;
+  const usual = Math.min(picture.width, picture.height, inView) * NEW_FACE_SHARE;
+  const model = nearMiss ?? nearest;
+  const height = model ? Math.max(model.width, model.height) : usual;
+  const width = Math.max(height * HEAD_WIDTH_PER_HEIGHT, model?.width ?? 0);
+  const box = { x: x - width / 2, y: y - height / 2, width, height };
+  const outline = /** @type {FaceRegion} */ (withBounds({ shape: "ellipse", ...box }, box));
+  const selected = [state.regions.length];
+  record({ regions: [...state.regions, faceRegion(outline, "added")], selected, picked: true });
+}
