@@ -35,12 +35,12 @@ mod data;
 
 mod spec;
 
-mod faces;
 pub mod file;
 mod mask;
 mod reference;
 mod weights;
 
+mod faces;
 mod plan;
 mod verify;
 

@@ -2,16 +2,19 @@
 
 use std::sync::Mutex;
 
+use super::devices::Devices;
 use super::handle::Engine;
 use super::report::Backend;
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::progress::Progress;
 use crate::cpu::network;
 use crate::data::image::Image;
 use crate::faces::face::{self, FACE_SCORE, Face, NEAR_MISS_SCORE};
 use crate::faces::model::Model;
-use crate::faces::sightings::{Outlet, sightings};
-use crate::faces::{pyramid, tiles};
+use crate::faces::sightings::{Outlet, Sighting, sightings};
+use crate::faces::tiles::{self, Tile};
+use crate::faces::{closer, pyramid};
 
 /// The face detector's weights. They are not a part of the crate: `scripts/face-weights` gets them.
 #[derive(Debug, Clone)]
@@ -46,33 +49,54 @@ impl Engine {
         FaceWeights(model): &FaceWeights,
         control: &Control<'_>,
     ) -> Result<FoundFaces> {
-        let (devices, progress) = (&mut self.devices, control.progress());
+        let (progress, mut warnings) = (control.progress(), Vec::new());
         let levels = pyramid::levels(image, progress).await?;
-        let tiles = &tiles::tiles(&levels);
-        // They stay in the tiles' order, so that the result does not depend on which ends first.
-        let seen = Mutex::new(vec![Vec::new(); tiles.len()]);
-        let outlet: &Outlet = &|number, heads| {
-            let found = sightings(&tiles[number], heads, NEAR_MISS_SCORE);
-            seen.lock().expect("a store cannot panic")[number] = found;
-        };
-        let mut warnings = Vec::new();
-        // A software adapter takes many times as long as the CPU that it runs on.
-        let suits_gpu = devices.gpus.first().is_some_and(|gpu| !gpu.info().software);
-        let on_gpu = devices.try_gpus(suits_gpu, &mut warnings, async |gpus| {
-            let smallest = network::scan(model, &tiles[tiles.len() - 1]);
-            gpus[0].scan(model, tiles, &smallest, outlet, progress).await
-        });
-        let backend = match (on_gpu.await?, devices.backend()) {
-            (Some(()), _) => Backend::Gpu,
-            (None, wanted) => {
-                let is_serial = wanted == Backend::Serial;
-                devices.cpu.scan(model, tiles, is_serial, outlet, progress).await?;
-                if is_serial { wanted } else { Backend::Cpu }
+        let (mut seen, mut backend) = (Vec::new(), self.backend());
+        for round in 0..2 {
+            let (tiles, progress) = match round {
+                0 => (tiles::tiles(&levels), progress),
+                _ => (closer::tiles(&levels[0], &seen), progress.silent()),
+            };
+            if !tiles.is_empty() {
+                let devices = &mut self.devices;
+                backend = scan(devices, model, &tiles, &mut seen, &mut warnings, progress).await?;
             }
-        };
-        let seen = seen.into_inner().expect("a store cannot panic").concat();
+        }
         let mut faces = face::faces(seen, [image.width, image.height]);
         let near_misses = faces.split_off(faces.partition_point(|face| face.score > FACE_SCORE));
         Ok(FoundFaces { faces, near_misses, backend, warnings })
     }
+}
+
+/// Adds the tiles' sightings to `seen`, and returns the backend that ran.
+async fn scan(
+    devices: &mut Devices,
+    model: &Model,
+    tiles: &[Tile<'_>],
+    seen: &mut Vec<Sighting>,
+    warnings: &mut Vec<String>,
+    progress: Progress<'_>,
+) -> Result<Backend> {
+    // They stay in the tiles' order, so that the result does not depend on which ends first.
+    let by_tile = Mutex::new(vec![Vec::new(); tiles.len()]);
+    let outlet: &Outlet = &|number, heads| {
+        let found = sightings(&tiles[number], heads, NEAR_MISS_SCORE);
+        by_tile.lock().expect("a store cannot panic")[number] = found;
+    };
+    // A software adapter takes many times as long as the CPU that it runs on.
+    let suits_gpu = devices.gpus.first().is_some_and(|gpu| !gpu.info().software);
+    let on_gpu = devices.try_gpus(suits_gpu, warnings, async |gpus| {
+        let last = network::scan(model, &tiles[tiles.len() - 1]);
+        gpus[0].scan(model, tiles, &last, outlet, progress).await
+    });
+    let backend = match (on_gpu.await?, devices.backend()) {
+        (Some(()), _) => Backend::Gpu,
+        (None, wanted) => {
+            let is_serial = wanted == Backend::Serial;
+            devices.cpu.scan(model, tiles, is_serial, outlet, progress).await?;
+            if is_serial { wanted } else { Backend::Cpu }
+        }
+    };
+    seen.extend(by_tile.into_inner().expect("a store cannot panic").concat());
+    Ok(backend)
 }

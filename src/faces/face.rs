@@ -11,15 +11,15 @@ use crate::base::order::sorted_by;
 use crate::spec::shape::Shape;
 
 /// The score above which a sighting is a face, and above which it is at least a near miss.
-pub const FACE_SCORE: f64 = 0.35;
+pub const FACE_SCORE: f64 = 0.32;
 pub const NEAR_MISS_SCORE: f64 = 0.2;
 
 /// The network's score is raised to the power of 1 plus these: for a sighting that is turned, since
 /// few faces are; for a large one; and for one under [`TINY_PIXELS`].
 const TURNED_DOUBT: f64 = 2.5;
-const LARGE_DOUBT: f64 = 0.6;
-const TINY_DOUBT: f64 = 0.5;
-const TINY_PIXELS: f64 = 16.0;
+const LARGE_DOUBT: f64 = 0.75;
+const TINY_DOUBT: f64 = 0.7;
+const TINY_PIXELS: f64 = 14.0;
 /// A box is fully large once its side is this share of the picture's.
 const LARGE_SHARE: f64 = 0.25;
 /// If the best sighting is turned and above this, the whole picture may be turned that way.

@@ -7,10 +7,11 @@ use crate::base::grid::Block;
 use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::data::image::{Image, Samples};
+use crate::file::resized_rgb;
 
-/// A picture of up to this many pixels is also searched at twice its size, which finds more of the
-/// smallest faces.
-const MOST_DOUBLED_PIXELS: usize = 1_400_000;
+/// A picture of up to this many pixels is first enlarged, which finds more of the smallest faces.
+const MOST_ENLARGED_PIXELS: usize = 1_400_000;
+const ENLARGEMENT: f64 = 1.6;
 /// Halving ends at this longer side. The network then finds a face that fills the frame.
 const LAST_SIDE: usize = 160;
 
@@ -23,10 +24,10 @@ pub struct Level<'a> {
 /// From the largest to the smallest.
 pub async fn levels<'a>(image: &'a Image, progress: Progress<'_>) -> Result<Vec<Level<'a>>> {
     let mut levels = Vec::new();
-    if image.width * image.height <= MOST_DOUBLED_PIXELS {
-        levels.push(Level { image: Cow::Owned(doubled(image)?), step: 0.5 });
-    }
-    let mut level = Level { image: Cow::Borrowed(image), step: 1.0 };
+    let mut level = match image.width * image.height <= MOST_ENLARGED_PIXELS {
+        true => Level { image: Cow::Owned(enlarged(image)?), step: 1.0 / ENLARGEMENT },
+        false => Level { image: Cow::Borrowed(image), step: 1.0 },
+    };
     while level.image.width.max(level.image.height) > LAST_SIDE {
         let image = Cow::Owned(halved(&level.image, progress).await?);
         let next = Level { image, step: 2.0 * level.step };
@@ -76,22 +77,10 @@ async fn halved(image: &Image, progress: Progress<'_>) -> Result<Image> {
     Image::new(width, height, 3, half)
 }
 
-/// By bilinear interpolation.
-fn doubled(image: &Image) -> Result<Image> {
-    let (width, height, mut rgb) = (image.width, image.height, Vec::new());
-    append_rgb(image, Block::of(0..height, 0..width), &mut rgb);
-    // The nearest and the second nearest pixel along an axis.
-    let nearest = |at: usize, length: usize| [at / 2, (at / 2 + at % 2 * 2).clamp(1, length) - 1];
-    let mut double = memory::zeroed::<u8>(12 * width * height)?;
-    for (y, row) in double.chunks_mut(6 * width).enumerate() {
-        let [near, far] = nearest(y, height).map(|y| &rgb[y * width..][..width]);
-        for (x, pixel) in row.as_chunks_mut::<3>().0.iter_mut().enumerate() {
-            let [first, second] = nearest(x, width);
-            *pixel = [0, 1, 2].map(|colour| {
-                let down = |x: usize| 3 * u16::from(near[x][colour]) + u16::from(far[x][colour]);
-                ((3 * down(first) + down(second) + 8) / 16) as u8
-            });
-        }
-    }
-    Image::new(2 * width, 2 * height, 3, double)
+fn enlarged(image: &Image) -> Result<Image> {
+    let mut rgb = Vec::new();
+    append_rgb(image, Block::of(0..image.height, 0..image.width), &mut rgb);
+    let size = [image.width, image.height];
+    let [width, height] = size.map(|side| (side as f64 * ENLARGEMENT).round() as usize);
+    Image::new(width, height, 3, resized_rgb(rgb.as_flattened(), size, [width, height]))
 }

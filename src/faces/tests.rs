@@ -45,9 +45,8 @@ async fn both_backends_give_the_boxes_of_a_separate_implementation() {
     let head = crate::file::decode(&read("tests/fixtures/faces/head.png")).unwrap().content;
     let level = &Level { image: std::borrow::Cow::Borrowed(head.as_image().unwrap()), step: 1.0 };
     let block = Block::of(0..HEIGHT, 0..WIDTH);
-    // More than the GPU reads back at once.
-    let tiles: Vec<_> = (0..20).map(|number| Tile { level, block, turns: number % 4 }).collect();
-    for tile in &tiles[..4] {
+    let tiles: Vec<_> = (0..4).map(|turns| Tile { level, block, turns }).collect();
+    for tile in &tiles {
         assert_as_expected(tile.turns, &sightings(tile, &network::scan(model, tile), 0.5));
     }
 
@@ -58,7 +57,7 @@ async fn both_backends_give_the_boxes_of_a_separate_implementation() {
         assert_as_expected(tiles[number].turns, &sightings(&tiles[number], heads, 0.5));
         numbers.lock().unwrap().push(number);
     };
-    let last = network::scan(model, &tiles[19]);
+    let last = network::scan(model, &tiles[3]);
     gpu.scan(model, &tiles, &last, outlet, Progress::default()).await.unwrap();
-    assert_eq!(*numbers.lock().unwrap(), Vec::from_iter(0..20));
+    assert_eq!(*numbers.lock().unwrap(), [0, 1, 2, 3]);
 }

@@ -73,12 +73,17 @@ impl Tile<'_> {
     }
 }
 
+/// Whether a first level is small enough to be turned as a whole.
+pub fn is_turned(first: &Level) -> bool {
+    first.image.width * first.image.height <= MOST_TURNED_PIXELS
+}
+
 /// The large ones come first, so that workers end together. A box's turns follow each other.
 pub fn tiles<'a>(levels: &'a [Level<'a>]) -> Vec<Tile<'a>> {
     let mut tiles = Vec::new();
     for (number, level) in levels.iter().enumerate() {
         let (width, height) = (level.image.width, level.image.height);
-        let ways = if number > 0 || width * height <= MOST_TURNED_PIXELS { 4 } else { 1 };
+        let ways = if number > 0 || is_turned(level) { 4 } else { 1 };
         for rows in spans(height) {
             for block in spans(width).map(|columns| Block::of(rows.clone(), columns)) {
                 tiles.extend((0..ways).map(|turns| Tile { level, block, turns }));

@@ -37,6 +37,7 @@ use crate::data::content::Content;
 use crate::data::image::Image;
 use fault::Fault;
 pub use format::Format;
+pub(crate) use geometry::resized_rgb;
 use notes::Notes;
 pub(crate) use profile::{ToSrgb, to_srgb};
 pub use saving::Saving;

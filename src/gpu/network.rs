@@ -13,8 +13,8 @@ use crate::faces::tiles::{Pose, Tile};
 
 /// The cells along the side of a workgroup's square. Twin: `INNER` in the shader.
 const SQUARE: usize = 14;
-/// Tiles whose heads are read back together: about 10 MB.
-const TILES_PER_READ: usize = 16;
+/// The heads of several tiles are read back together, up to this many bytes: 16 of the largest.
+const READ_BYTES: usize = 11 << 20;
 /// The most that a sound GPU's outputs may differ from the CPU's. They are of the order of 1.
 const TOLERANCE: f32 = 0.01;
 const VECTOR_BYTES: usize = 16;
@@ -52,26 +52,28 @@ impl Gpu {
         progress: Progress<'_>,
     ) -> Result<Vec<[f32; 4]>> {
         let (device, buffers) = (&self.device, &self.device.buffers);
-        let most = |bytes: &dyn Fn(Pose) -> usize| {
-            let bytes = tiles.iter().map(|tile| bytes(tile.pose())).max().unwrap_or_default();
-            buffers.working("network", bytes, STORAGE)
+        let most = |count: &dyn Fn(Pose) -> usize| {
+            tiles.iter().map(|tile| count(tile.pose())).max().unwrap_or_default()
         };
-        let layers = LAYERS.map(|layer| most(&|pose| VECTOR_BYTES * layer.vectors(pose.size)));
+        let buffer = |bytes| buffers.working("network", bytes, STORAGE);
+        let heads_bytes = VECTOR_BYTES * most(&heads_length);
+        let tiles_per_read = (READ_BYTES / heads_bytes).min(tiles.len());
         let workspace = Workspace {
             weights: buffers.table_of("weights", &model.0),
-            pixels: most(&|pose| 3 * (pose.size[0] * pose.size[1]).next_multiple_of(4)),
-            layers,
-            heads: most(&|pose| {
-                VECTOR_BYTES * heads_length(pose) * TILES_PER_READ.min(tiles.len())
-            }),
+            pixels: buffer(3 * most(&|pose| pose.size[0] * pose.size[1]).next_multiple_of(4)),
+            layers: LAYERS
+                .map(|layer| buffer(VECTOR_BYTES * most(&|pose| layer.vectors(pose.size)))),
+            heads: buffer(heads_bytes * tiles_per_read),
         };
         let (mut rgb, mut heads, mut last) = (Vec::new(), Vec::new(), 0..0);
-        for (first, some) in (0..).step_by(TILES_PER_READ).zip(tiles.chunks(TILES_PER_READ)) {
+        let mut uploaded = None;
+        for (first, some) in (0..).step_by(tiles_per_read).zip(tiles.chunks(tiles_per_read)) {
             let mut length = 0;
             for (number, tile) in (first..).zip(some) {
                 let progress = progress.part(number, tiles.len());
-                // A turned tile follows the upright one, whose pixels are still there.
-                if tile.turns == 0 {
+                // The turns of one box share its pixels.
+                let place = Some((std::ptr::from_ref(tile.level), tile.block));
+                if std::mem::replace(&mut uploaded, place) != place {
                     tile.read(&mut rgb);
                     rgb.resize(rgb.len().next_multiple_of(4), [0; 3]);
                     transfer::write(device, &workspace.pixels, 0, rgb.as_flattened(), progress)
