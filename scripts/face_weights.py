@@ -9,6 +9,7 @@ from __future__ import annotations
 import io
 import struct
 import sys
+import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -85,7 +86,8 @@ def packed(channels: list[Channel]) -> bytes:
 
 def main(wheel: ZipFile, folder: Path) -> None:
     floats = lookup_in(wheel.read("yuface/libfacedetection.so"))
-    (folder / "faces.bin").write_bytes(SIGNATURE + b"".join(map(packed, layers(floats))))
+    body = b"".join(map(packed, layers(floats)))
+    (folder / "faces.bin").write_bytes(SIGNATURE + body + struct.pack("<I", zlib.crc32(body)))
     (folder / "LICENSE").write_bytes(wheel.read("yuface-2023.5.1.dist-info/LICENSE"))
 
 

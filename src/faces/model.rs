@@ -6,7 +6,8 @@
 //!
 //! The file is [`SIGNATURE`], which ends in the format's version, and then little-endian float32:
 //! for each layer and each block of 8 of its outputs, one [`Row`] for each input, the mix's bias,
-//! and but for the first layer the nine taps and the stencil's bias. `scripts/face-weights` writes it.
+//! and but for the first layer the nine taps and the stencil's bias. It ends with the CRC-32 of
+//! those floats. `scripts/face-weights` writes it.
 
 use crate::base::error::{Result, require};
 
@@ -104,11 +105,12 @@ pub struct Model(pub Vec<Row>);
 
 impl Model {
     pub fn from_file(file: &[u8]) -> Result<Self> {
-        let (floats, _) = file.strip_prefix(SIGNATURE).unwrap_or_default().as_chunks();
+        let parts = file.strip_prefix(SIGNATURE).and_then(<[u8]>::split_last_chunk);
+        let whole = parts.filter(|(body, sum)| crc32fast::hash(body).to_le_bytes() == **sum);
+        let (floats, _) = whole.map_or(&[][..], |(body, _)| body).as_chunks();
         let floats: Vec<f32> = floats.iter().copied().map(f32::from_le_bytes).collect();
         require!(
-            floats.len() == BLOCK * first_row(LAYERS.len())
-                && floats.iter().all(|it| it.is_finite()),
+            floats.len() == BLOCK * first_row(LAYERS.len()),
             "This is not the face detector's file of weights, or it is damaged. \
              gpublur's scripts/face-weights makes that file."
         );

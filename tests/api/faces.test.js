@@ -161,6 +161,12 @@ test("with no face the picture is unchanged, with a warning", async () => {
   assert.match(warnings.join(), /No face was found/);
 });
 
+test("a stencil beside faces is not applied, with a warning", async () => {
+  const { image, warnings } = await engine.filterImageData(pair, { faces: true, sigma: 1 });
+  assert.deepEqual(image, (await engine.filterImageData(pair, { faces: true })).image);
+  assert.match(warnings.join(), /sigma is not applied/);
+});
+
 test("refuses what cannot be meant", async () => {
   for (const [faces, cause] of [
     ["yes", /true or an effect/],

@@ -37,8 +37,9 @@ async fn a_face_is_found_and_hidden_alike_on_threads_and_serially() {
 #[test]
 fn other_files_are_refused_as_weights() {
     let good = weights();
-    let with_nan = [&good[..good.len() - 4], &f32::NAN.to_le_bytes()].concat();
-    for bad in [&[][..], &good[..good.len() - 4], &good[1..], &with_nan] {
+    let mut damaged = good.clone();
+    damaged[100_000] ^= 1;
+    for bad in [&[][..], &good[..good.len() - 4], &good[1..], &damaged] {
         let message = FaceWeights::from_bytes(bad).unwrap_err().to_string();
         assert!(message.contains("scripts/face-weights"), "{message}");
     }

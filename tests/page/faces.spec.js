@@ -10,6 +10,7 @@ import {
   blackened,
   expectPixels,
   file,
+  fixture,
   npyFile,
   outside,
   pixel,
@@ -212,9 +213,11 @@ test("a cancelled search keeps what it found, and a second one does the rest", a
   await expect(items(page).first()).toContainText("2 faces");
   await app.button("Cancel").click();
   await release();
-  await expect(items(page).last()).toContainText("Nothing hidden");
+  await expect(items(page).last()).toContainText("Not searched");
+  await app.download();
+  await expect(app.status).toContainText("did not get to 1 file");
   await hideFaces(app);
-  await expect(items(page)).toContainText(["2 faces", "Failed", "Nothing hidden", "1 face"]);
+  await expect(items(page)).toContainText(["2 faces", "Failed", "takes no regions", "1 face"]);
   await expect(app.alert).toHaveText("");
 });
 
@@ -232,7 +235,9 @@ test("each file has its own regions and history, until they are copied", async (
   await app.button("Add these regions to every file").click();
   await expect(items(page)).toHaveText(["a.png1 region", "b.pngNot looked at2 regions"]);
   await app.press("Control+z");
-  await expect(items(page).first()).toContainText("Nothing hidden");
+  await expect(items(page)).toContainText(["1 region", "1 region"]);
+  await app.press("Control+Shift+z", "n", "Delete");
+  await expect(items(page)).toContainText(["Nothing hidden", "2 regions"]);
   const saved = await zipped(app);
   expectPixels(saved["a-blurred.png"], pair, { levels: 0 });
   const boxes = [
@@ -275,4 +280,81 @@ test("takes the pictures in a dropped folder and below it, in order", async ({
   await expect(items(page).last().locator("canvas")).toHaveAttribute("width", "8");
   await drop(app, [info.outputPath("empty")]);
   await expect(app.alert).toContainText("no picture in that folder");
+});
+
+test("Blur it all ends a search, and one undo brings back every file's faces", async ({
+  app,
+  page,
+}) => {
+  page.on("dialog", (dialog) => dialog.accept());
+  await app.visit();
+  await app.upload([pngFile(pair), pngFile(single), pngFile(single)]);
+  const release = await app.stall("findFaces", 2);
+  await app.button("Hide faces").click();
+  await expect(items(page).filter({ hasText: /\d face/ })).toHaveCount(2);
+  await app.field("Blur it all").click();
+  await release();
+  for (const saved of Object.values(await zipped(app))) {
+    const original = saved.width === pair.width ? pair : single;
+    expect(saved.data.equals(original.data)).toBe(false);
+  }
+  await expect(app.field("Blur it all")).toBeChecked();
+  await app.button("Undo").click();
+  await expect(items(page).filter({ hasText: /\d face/ })).toHaveCount(2);
+  await expect(items(page).filter({ hasText: "Not searched" })).toHaveCount(1);
+});
+
+test("a file that failed to open is not saved unchecked, and a search tries it again", async ({
+  app,
+  page,
+  host,
+}) => {
+  host.intercept = (file, _, response) => file.includes("heavy") && response.writeHead(503).end();
+  await app.visit();
+  await app.upload([pngFile(single), fixture("rgb-lossy-tagged.heic")]);
+  await hideFaces(app);
+  await expect(items(page).last()).toContainText("Failed");
+  host.intercept = undefined;
+  expect(Object.keys(await zipped(app))).toEqual(["noise-blurred.png"]);
+  await hideFaces(app);
+  await expect(app.status).toContainText("in 2 files");
+});
+
+test("Hide faces is for the picture chosen last, though another's search still runs", async ({
+  app,
+  page,
+}) => {
+  await app.start(pair);
+  const [searching, opening] = [await app.stall("findFaces"), await app.stall("open")];
+  await app.button("Hide faces").click();
+  await page.locator("input[type=file]").setInputFiles(pngFile(single));
+  await app.button("Hide faces").click();
+  await opening();
+  await searching();
+  await expect(app.status).toContainText("Found 1 face.");
+});
+
+test("a search waits for a drag, restores deleted faces, and shows their radius", async ({
+  app,
+}) => {
+  await app.start(pair);
+  const release = await app.stall("findFaces");
+  await app.button("Hide faces").click();
+  await app.button("Rectangle").click();
+  await app.hold(pair, [280, 150], [290, 160]);
+  await release();
+  await app.page.waitForTimeout(1500);
+  const { x, y } = await app.pointAt(pair, 310, 190);
+  await app.page.mouse.move(x, y);
+  await app.lift();
+  await expect(app.regions).toHaveCount(3);
+  await app.press("s", "n", "Delete");
+  await expect(app.regions).toHaveCount(2);
+  await hideFaces(app);
+  await expect(app.regions).toHaveCount(3);
+  await app.field("Blur").check();
+  // Four times the larger face's sigma, which is a quarter of its height.
+  await expect(app.radius).toHaveValue(/^1[01]\d$/);
+  await app.field("Solid").check();
+  expectBlackFaces(await app.saved(), pair, [...pair.faces, [280, 150, 310, 190]]);
 });

@@ -44,6 +44,9 @@ export function changeCard(index, patch) {
 export const batchMode = ({ mode, batchRegions } = state) =>
   mode === "all" && batchRegions.some((regions) => regions.length) ? "hide" : mode;
 
+/** Whether Hide faces was pressed, but failed or was cancelled before it got here. @param {Work} work */
+export const isUnsearched = ({ search }, from = state) => from.wantsFaces && !search;
+
 watch([...WORK_KEYS, "cards", "picture"], () => {
   const { cards, batchRegions } = state;
   const card = cards[openIndex()];

@@ -99,6 +99,7 @@ export function chooseMode(mode) {
 /** @param {Tool} tool */
 export function chooseTool(tool) {
   if (state.picture?.info.kind === "array") return;
+  if (tool === "faces") return update({ tool, mode: "hide", selected: [], comparing: false });
   update(tool === "move" ? { tool, picked: true } : { tool });
   if (tool !== "move") chooseMode(penName());
 }
@@ -224,7 +225,8 @@ export function copyToOtherFiles() {
   const copies = inForce(state.regions).map((region) => ({ ...region, ...NO_FACE }));
   const changed = allWork().map(({ regions }, index) => {
     const fresh = copies.filter(({ outline }) => !regions.some((it) => it.outline === outline));
-    if (!fresh.length || state.cards[index].fault) return undefined;
+    const { fault, isArray } = state.cards[index];
+    if (!fresh.length || fault || isArray) return undefined;
     const all = [...regions, ...fresh];
     return shareBackground(
       all,

@@ -11,15 +11,13 @@ import { facesLook } from "./edits.js";
 import { engine, jobOf, pictureOf } from "./engine.js";
 import { counted } from "./format.js";
 import { contains, distance, withBounds } from "./geometry.js";
-import { record, recordEach } from "./history.js";
+import { record, withStep } from "./history.js";
 import { eachFile } from "./lanes.js";
 import { say } from "./messages.js";
 import { state, update, watch } from "./state.js";
 import { prerequisite, requested } from "./tasks.js";
-import { pictureSize } from "./viewport.js";
+import { newRegionSide, pictureSize } from "./viewport.js";
 
-/** With no face to go by, a new one is this share of the shorter side of what is in view. */
-const NEW_FACE_SHARE = 1 / 4;
 /** Under this score a face may be a false one, whose size says nothing. */
 const SURE_SCORE = 0.7;
 const HEAD_WIDTH_PER_HEIGHT = 0.8;
@@ -33,18 +31,34 @@ watch(["batch", "picture"], () => {
   if (running?.subject && running.subject !== subjectOf()) running.stop.abort();
 });
 
+// Going back to Blur it all ends the search, whose next result would otherwise overrule that.
+watch(["mode"], () => {
+  if (running?.subject && state.mode === "all" && state.picture?.info.kind === "image")
+    running.stop.abort();
+});
+
+/** Those who wait for a press on the picture to end. @type {((value: unknown) => void)[]} */
+const afterPress = [];
+watch(["pressing"], () => {
+  if (!state.pressing) for (const resume of afterPress.splice(0)) resume(undefined);
+});
+
 export async function hideFaces() {
-  if (running) return;
+  // While something opens, the search under way may be of the picture before it.
+  if (running && !running.stop.signal.aborted && !state.loading) return;
+  running?.stop.abort();
   const search = { stop: new AbortController(), subject: /** @type {unknown} */ (undefined) };
   running = search;
   /** @param {TaskControl} control */
   const action = async (control) => {
     const asked = await requested("searched", control);
+    control.signal.throwIfAborted();
     search.subject = subjectOf(asked);
+    update({ wantsFaces: true });
     await searchAll(asked, control);
   };
   await prerequisite("Finding faces", "the search for faces did not finish", action, search.stop);
-  running = undefined;
+  if (running === search) running = undefined;
 }
 
 /** @param {State} asked @param {TaskControl} control */
@@ -52,7 +66,10 @@ async function searchAll(asked, { signal, onProgress }) {
   const [first, works] = [openIndex(asked), allWork()];
   const warnings = new Set();
   /** @param {number} index @param {FoundFaces} found */
-  function apply(index, found) {
+  async function apply(index, found) {
+    // New regions would end a drag half-way.
+    if (state.pressing && index === openIndex())
+      await new Promise((resume) => afterPress.push(resume));
     signal.throwIfAborted();
     for (const warning of found.warnings) warnings.add(warning);
     addFound(index, found);
@@ -61,13 +78,16 @@ async function searchAll(asked, { signal, onProgress }) {
   // The picture on screen comes first, with every core.
   if (pictureOf(asked).info.kind === "image") {
     const control = { signal, onProgress: (done = 0) => onProgress(done / works.length) };
-    apply(first, works[first].search ?? (await engine.call("findFaces", jobOf(asked), control)));
-    if (state.picture?.info.kind === "image") {
+    await apply(
+      first,
+      works[first].search ?? (await engine.call("findFaces", jobOf(asked), control)),
+    );
+    if (state.picture?.info.kind === "image" && state.tool === asked.tool) {
       update({ tool: "faces", selected: [], comparing: false });
     }
   }
-  const rest = [...works.keys()].filter((index) => index !== first && !asked.cards[index].fault);
-  for (const index of rest) if (works[index].search) apply(index, works[index].search);
+  const rest = [...works.keys()].filter((index) => index !== first);
+  for (const index of rest) if (works[index].search) await apply(index, works[index].search);
   /** @type {string[]} */
   const failures = [];
   await eachFile(
@@ -75,10 +95,10 @@ async function searchAll(asked, { signal, onProgress }) {
     rest.filter((index) => !works[index].search),
     { signal, onProgress: (done) => onProgress((1 + done * rest.length) / (1 + rest.length)) },
     async (index, { lane, job, info, control }) => {
-      if (info.kind === "image") apply(index, await lane.call("findFaces", job, control));
+      if (info.kind === "image") await apply(index, await lane.call("findFaces", job, control));
     },
     (index, message) => {
-      // A file that does not open is not saved either, so it can show no face.
+      // A file that does not open has its fault on its card, and is left out of the ZIP.
       if (!state.cards[index]?.fault) failures.push(`“${asked.batch[index].name}”: ${message}`);
     },
   );
@@ -93,8 +113,10 @@ function summary() {
   const total = counts.reduce((a, b) => a + b, 0);
   const [none, isBatch] = [counts.filter((count) => !count).length, state.batch.length > 0];
   const where = isBatch ? ` in ${counted(counts.length, "file")}` : "";
+  const kept = allWork().flatMap(({ regions }) => regions.filter(({ off }) => off)).length;
   return [
     `Found ${counted(total, "face")}${where}${isBatch && total && none ? `; ${none} had none` : ""}.`,
+    ...(kept ? [`You have left ${counted(kept, "face")} visible.`] : []),
     `Faces can be missed, so check ${isBatch ? "each" : "the"} picture.`,
   ];
 }
@@ -116,16 +138,19 @@ function faceRegion(outline, face) {
   return { ...look, outline, face };
 }
 
-/** A file that still has found faces keeps them as they are. @param {number} index @param {FoundFaces} search */
+/** Adds the faces that a file lacks, and leaves the others as they are. @param {number} index @param {FoundFaces} search */
 function addFound(index, search) {
-  const { regions } = allWork()[index];
-  const isNew = !regions.some(({ face }) => face === "found") && search.regions.length > 0;
-  /** @type {Partial<State>} */
-  const patch = state.picture?.info.kind === "array" ? {} : { mode: "hide" };
-  const found = [...regions, ...search.regions.map((outline) => faceRegion(outline, "found"))];
-  if (isNew) recordEach((_, at) => (at === index ? found : undefined), patch);
-  if (isNew || !allWork()[index].search) changeCard(index, { isSeen: false });
-  changeWork((_, at) => (at === index ? { search } : undefined), patch);
+  const work = allWork()[index];
+  const present = new Set(work.regions.map(({ face }) => face?.place));
+  const added = search.regions.flatMap((outline, place) =>
+    present.has(place) ? [] : faceRegion(outline, { place }),
+  );
+  const change = { search, ...(added.length && withStep(work, [...work.regions, ...added])) };
+  changeWork((_, at) => (at === index ? change : undefined), {
+    ...(state.picture?.info.kind === "image" && { mode: "hide" }),
+    ...(index === openIndex() && { gesture: undefined, interactive: false }),
+  });
+  if (added.length || !work.search) changeCard(index, { isSeen: false });
 }
 
 /** Shows these faces, or hides them again. @param {number[]} indices */
@@ -149,13 +174,11 @@ export function addFace(point) {
   const nearMiss = nearMisses.find((it) => contains(it, point, -Math.min(it.width, it.height) / 4));
   const sure = regions.filter((_, at) => scores[at] > SURE_SCORE);
   const [nearest] = sure.sort((a, b) => away(a) - away(b));
-  const inView = Math.min(state.stage.width, state.stage.height) / state.view.scale;
-  const usual = Math.min(picture.width, picture.height, inView) * NEW_FACE_SHARE;
   const model = nearMiss ?? nearest;
-  const height = model ? Math.max(model.width, model.height) : usual;
+  const height = model ? Math.max(model.width, model.height) : newRegionSide();
   const width = Math.max(height * HEAD_WIDTH_PER_HEIGHT, model?.width ?? 0);
   const box = { x: x - width / 2, y: y - height / 2, width, height };
   const outline = /** @type {FaceRegion} */ (withBounds({ shape: "ellipse", ...box }, box));
   const selected = [state.regions.length];
-  record({ regions: [...state.regions, faceRegion(outline, "added")], selected, picked: true });
+  record({ regions: [...state.regions, faceRegion(outline, {})], selected, picked: true });
 }

@@ -4,63 +4,77 @@
 /** @import { State, Work } from "./state.js" */
 
 import { allWork, changeWork, openIndex } from "./batch.js";
-import { snapshot, state, update } from "./state.js";
+import { state } from "./state.js";
 
 const UNDO_DEPTH = 200;
 
-const presentStep = () => snapshot(["regions", "mode"]);
-
 /**
- * Makes a change that can be undone.
+ * Makes a change to the open file that can be undone.
  * @param {Partial<State>} patch
  * @param {unknown} [gesture] Changes in a row with the same one are a single step.
  */
 export function record({ regions = state.regions, ...patch }, gesture) {
-  const open = openIndex();
-  recordEach((_, index) => (index === open ? regions : undefined), patch, gesture);
+  recordEach((_, index) => (index === openIndex() ? regions : undefined), patch, gesture);
 }
 
 /**
- * Like `record`, for any files of the batch. Each can undo its own part.
+ * Like `record`, for a change to any files of the batch. Undoing it on one undoes it on all of those
+ * that have not been changed since.
  * @param {(work: Work, index: number) => PageRegion[] | undefined} regionsOf Undefined leaves a file alone.
  * @param {Partial<State>} patch
  * @param {unknown} [gesture]
  */
 export function recordEach(regionsOf, patch, gesture) {
-  const continues = gesture !== undefined && gesture === state.gesture;
-  const changed = allWork().map(regionsOf);
-  // A change to other files must not break up a drag on this one.
-  const isOfOthers = gesture === undefined && !changed[openIndex()];
+  const [continues, action, open] = [
+    gesture !== undefined && gesture === state.gesture,
+    {},
+    openIndex(),
+  ];
   changeWork(
-    ({ regions, undo }, index) =>
-      changed[index] && {
-        regions: changed[index],
-        undo: continues ? undo : [...undo, { regions, mode: state.mode }].slice(-UNDO_DEPTH),
-        redo: [],
-      },
-    isOfOthers ? patch : { ...patch, gesture, interactive: gesture !== undefined },
+    (work, index) => {
+      // The open file always gets the step, or Undo would take back an earlier one instead.
+      const regions = regionsOf(work, index) ?? (index === open ? work.regions : undefined);
+      return regions && (continues ? { regions, redo: [] } : withStep(work, regions, action));
+    },
+    { ...patch, gesture, interactive: gesture !== undefined },
   );
+}
+
+/** New regions, with a step that leads back. @param {Work} work @param {PageRegion[]} regions @param {object} [action] */
+export function withStep(work, regions, action) {
+  const step = { regions: work.regions, mode: state.mode, action };
+  return { regions, undo: [...work.undo, step].slice(-UNDO_DEPTH), redo: [] };
 }
 
 /** @param {"undo" | "redo"} from @param {"undo" | "redo"} to */
 function travel(from, to) {
   const step = state[from].at(-1);
   if (!step) return;
+  const { action } = step;
+  const steps = allWork().map((work) => {
+    const last = work[from].at(-1);
+    return last === step || (action && last?.action === action) ? last : undefined;
+  });
   // Between hiding and keeping only the pen differs, and an undo must not swap it unnoticed.
   const isOfAll = step.mode === "all" || state.mode === "all";
   // Blurring it all would take the other files' regions out of force.
-  const isNeeded = allWork().some(({ regions }, at) => regions.length && at !== openIndex());
+  const isNeeded = allWork().some((work, at) => (steps[at] ?? work).regions.length);
   const mode = isOfAll && !(isNeeded && step.mode === "all") ? step.mode : state.mode;
-  update({
-    regions: step.regions,
-    mode,
-    tool: mode === "all" ? "move" : state.tool,
-    comparing: false,
-    selected: step.regions.length === state.regions.length ? state.selected : [],
-    gesture: undefined,
-    [from]: state[from].slice(0, -1),
-    [to]: [...state[to], presentStep()],
-  });
+  changeWork(
+    (work, at) =>
+      steps[at] && {
+        regions: steps[at].regions,
+        [from]: work[from].slice(0, -1),
+        [to]: [...work[to], { regions: work.regions, mode: state.mode, action }],
+      },
+    {
+      mode,
+      tool: mode === "all" ? "move" : state.tool,
+      comparing: false,
+      selected: step.regions.length === state.regions.length ? state.selected : [],
+      gesture: undefined,
+    },
+  );
 }
 
 export const undo = () => travel("undo", "redo");

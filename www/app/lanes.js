@@ -99,10 +99,9 @@ async function runPass(
     try {
       const { source, info } = await opening;
       const job = { device, source };
-      if (!state.cards[index]?.thumbnail) {
-        const thumbnail = await lane.call("thumbnail", job, { signal });
-        note(index, { thumbnail, fault: undefined });
-      }
+      const known = state.batch === batch ? state.cards[index].thumbnail : undefined;
+      const thumbnail = known ?? (await lane.call("thumbnail", job, { signal }));
+      note(index, { thumbnail, fault: undefined, isArray: info.kind === "array" });
       await work(index, { lane, job, info, control: { signal, onProgress: report } });
       await lane.call("closePicture", undefined, { signal });
     } catch (error) {

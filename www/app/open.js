@@ -4,7 +4,7 @@
 /** @import { Card, Device, OpenPicture, Sample, State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
-import { batchMode, NO_WORK, openIndex } from "./batch.js";
+import { batchMode, changeCard, NO_WORK, openIndex } from "./batch.js";
 import { hasUnsavedRegions } from "./edits.js";
 import { engine } from "./engine.js";
 import { FILTERS } from "./filters.js";
@@ -92,7 +92,7 @@ function freshStart() {
   const { hide, keep } = state.pens;
   const pens = { hide: { ...hide, ...unsized }, keep: { ...keep, ...unsized } };
   const tool = state.tool === "faces" ? "ellipse" : state.tool;
-  return { ...NO_WORK, batch: [], cards: [], batchRegions: [], pens, tool };
+  return { ...NO_WORK, batch: [], cards: [], batchRegions: [], wantsFaces: false, pens, tool };
 }
 
 /**
@@ -149,6 +149,7 @@ function show(picture, patch, settingsAtClick) {
     range: info.range,
     timings: { decode: file && info.decode, kernels: {} },
   });
+  changeCard(openIndex(), { fault: undefined, isArray: info.kind === "array" });
   say("file", [...notices, ...info.warnings], ["picture"]);
 }
 

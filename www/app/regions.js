@@ -23,8 +23,9 @@ import { strokesTouch } from "./geometry.js";
  */
 
 /**
- * A face was found by the detector, or added by a click. One that is `off` hides nothing.
- * @typedef {Look & { outline: Shape, face?: "found" | "added", off?: boolean }} PageRegion
+ * A `face` that the detector found has its place in the search, and one that a click added has none.
+ * One that is `off` hides nothing.
+ * @typedef {Look & { outline: Shape, face?: { place?: number }, off?: boolean }} PageRegion
  */
 
 /** @type {Look} */

@@ -5,7 +5,7 @@
 /** @import { State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
-import { changeWork } from "./batch.js";
+import { changeWork, isUnsearched } from "./batch.js";
 import { engine, jobOf, pictureOf } from "./engine.js";
 import { formatBytes } from "./format.js";
 import { say } from "./messages.js";
@@ -63,6 +63,7 @@ function announcePicture(asked, saved, notes) {
   const why = regions.length ? "every face is switched off" : "no region was drawn";
   const bare =
     mode !== "all" && !inForce(regions).length ? [`Nothing in it is hidden: ${why}.`] : [];
+  if (mode !== "all" && isUnsearched(asked, asked)) bare.unshift("It was not searched for faces.");
   update({ savedRegions: regions });
   announce(snapshot(FILE_KEYS, asked), [saved, ...bare, ...notes]);
 }

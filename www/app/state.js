@@ -16,7 +16,8 @@ import { DEFAULT_OUTPUT, DEFAULT_SETTINGS } from "./settings.js";
  * @typedef {{ backend: Backend, adapters: AdapterInfo[], warnings: string[] }} EngineInfo
  * @typedef {{ label: string, done?: number, cancel: () => void }} Task
  * @typedef {{ status: "waiting" | "working" | "done" | "failed", note: string }} Mark
- * @typedef {{ regions: PageRegion[], mode: Mode }} UndoStep
+ * @typedef {{ regions: PageRegion[], mode: Mode, action?: object }} UndoStep Steps of several files
+ *   that have the same `action` are undone together.
  */
 
 /**
@@ -25,6 +26,7 @@ import { DEFAULT_OUTPUT, DEFAULT_SETTINGS } from "./settings.js";
  * @property {Work} work
  * @property {boolean} isSeen Whether it has been on screen since regions were last made for it.
  * @property {{ bitmap: ImageBitmap, scale: number }} [thumbnail]
+ * @property {boolean} [isArray]
  * @property {string} [fault] Why it does not open.
  */
 
@@ -81,6 +83,8 @@ export const state = {
   /** The radius or block that the engine suggests for each region of the last frame. */
   suggestedSizes: /** @type {number[]} */ ([]),
   savedRegions: /** @type {PageRegion[]} */ ([]),
+  /** Whether Hide faces has been pressed for this picture or batch. */
+  wantsFaces: false,
   /** What the face detector found in this picture, if it has looked. */
   search: /** @type {FoundFaces | null} */ (null),
   /** The indices of the regions that the panel sets. With none, it sets the pen. */
@@ -104,6 +108,8 @@ export const state = {
   /** The share of the stage's width that shows the original while comparing. */
   split: 0.5,
   holding: false,
+  /** Whether a pointer is down on the picture. */
+  pressing: false,
   slice: 0,
   range: /** @type {[number, number]} */ ([0, 1]),
 

@@ -93,17 +93,19 @@ export function load(label, action) {
 let awaited;
 
 /**
- * Runs a task that saving and verifying must wait for, though drawing and opening need not. Only one
- * may run at a time.
+ * Runs a task that saving and verifying must wait for, though drawing and opening need not. It takes
+ * the place of an earlier one, which the caller must have cancelled.
  * @param {string} label
  * @param {string} failure
  * @param {(control: TaskControl) => Promise<unknown>} action
  * @param {AbortController} controller
  */
 export async function prerequisite(label, failure, action, controller) {
-  awaited = { ended: runTask(label, action, controller), failure };
-  await awaited.ended;
   awaited = undefined;
+  const own = { ended: runTask(label, action, controller), failure };
+  awaited = own;
+  await own.ended;
+  if (awaited === own) awaited = undefined;
 }
 
 /**

@@ -9,6 +9,8 @@ import { state, update } from "./state.js";
 const LARGEST_SCALE = 64;
 /** CSS pixels left free around a fitted picture, as a share of the stage's shorter side. */
 const FIT_MARGIN = 0.02;
+/** A new region's side, as a share of the shorter side of what is in view. */
+const NEW_REGION_SHARE = 1 / 4;
 
 /** The size of an image, or of one slice of an array. */
 export function pictureSize(picture = state.picture) {
@@ -62,6 +64,13 @@ function place(scale, left, top) {
 export function panBy(dx, dy) {
   const { scale, left, top } = state.view;
   place(scale, left + dx, top + dy);
+}
+
+/** The side of a region that has nothing else to go by, in pixels of the picture. */
+export function newRegionSide() {
+  const { width, height } = pictureSize();
+  const inView = Math.min(state.stage.width, state.stage.height) / state.view.scale;
+  return Math.min(width, height, inView) * NEW_REGION_SHARE;
 }
 
 /** @returns {Point} */

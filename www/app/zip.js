@@ -4,7 +4,7 @@
 /** @import { TaskControl } from "./tasks.js" */
 
 import { downloadZip } from "client-zip";
-import { batchMode } from "./batch.js";
+import { batchMode, isUnsearched } from "./batch.js";
 import { counted, formatBytes } from "./format.js";
 import { eachFile } from "./lanes.js";
 import { say } from "./messages.js";
@@ -44,6 +44,10 @@ export async function zipBatch(asked, control) {
       [...batch.keys()],
       control,
       async (index, { lane, job, control }) => {
+        // Its card said that it had failed, so nobody has checked it.
+        if (mode !== "all" && asked.cards[index].fault) {
+          throw new Error("It did not open before, so nothing is hidden in it. It opens now.");
+        }
         setMarks(marks.with(index, { status: "working", note: "" }));
         const regions = batchRegions[index];
         const file = await lane.call(
@@ -91,6 +95,10 @@ export async function zipBatch(asked, control) {
   const hides = mode !== "all";
   const texts = [
     `Saved ${saved.length} of ${batch.length} files in ${ZIP_NAME} (${formatBytes(zip.size)}).`,
+    ...about(
+      (at) => hides && isUnsearched(asked.cards[at].work, asked),
+      (files) => `The search for faces did not get to ${files}.`,
+    ),
     ...about(
       (at) => hides && !inForce(batchRegions[at]).length,
       (files) => `Nothing is hidden in ${files}.`,

@@ -79,10 +79,11 @@ async function decode(core, codecs, file, control) {
  */
 export async function hidingFaces(core, faces, id, request, control, run) {
   if (!request.faces) return run(request, control);
-  const { regions, warnings } = await faces.find(core, id, within(control, 0, SEARCH_SHARE));
-  const report = await run(withFaces(request, regions), within(control, SEARCH_SHARE, 1));
-  if (!regions.length) warnings.push("No face was found, so none is hidden.");
-  return { ...report, faces: regions, warnings: [...warnings, ...report.warnings] };
+  const found = await faces.find(core, id, within(control, 0, SEARCH_SHARE));
+  const { edit, warnings } = withFaces(request, found.regions);
+  const report = await run(edit, within(control, SEARCH_SHARE, 1));
+  warnings.push(...found.warnings, ...report.warnings);
+  return { ...report, faces: found.regions, warnings };
 }
 
 /**

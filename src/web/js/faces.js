@@ -61,9 +61,10 @@ async function load(place = new URL("./faces.bin", import.meta.url), { signal })
   } catch (cause) {
     signal?.throwIfAborted();
     const reason = /** @type {Error} */ (cause).message;
-    throw new Error(
-      `The face detector could not be loaded (${reason}). It is fetched the first time that it is needed, so check your connection. If ${place} is missing: ${HOW_TO_GET}`,
-    );
+    const advice = /404|ENOENT/.test(reason)
+      ? `${place} is missing. ${HOW_TO_GET}`
+      : "It is fetched the first time that it is needed, so check your connection.";
+    throw new Error(`The face detector could not be loaded (${reason}). ${advice}`);
   }
   throw new Error(`This build lacks the face detector's weights. ${HOW_TO_GET}`);
 }
@@ -106,13 +107,17 @@ export function toFaceRequest({ faces, ...options }) {
 }
 
 /**
- * The request with the faces after its own regions. With neither, it leaves the picture as it is.
+ * The request with the faces after its own regions, and what to warn of. With neither, it leaves the
+ * picture as it is.
  * @param {Request} request
  * @param {api.FaceRegion[]} found
  */
 export function withFaces(request, found) {
-  const { regions: given, overlap, grey, light, clearInvisible } = fromRequest(request);
+  const { regions: given, overlap, grey, light, clearInvisible, ...stencil } = fromRequest(request);
   const regions = [...(given ?? []), ...found.map((face) => ({ ...request.faces, ...face }))];
   const edit = regions.length ? { regions, overlap: overlap ?? "strongest" } : { radius: 0 };
-  return toRequest({ ...edit, grey, light, clearInvisible });
+  const warnings = found.length ? [] : ["No face was found, so none is hidden."];
+  const [key] = Object.keys(stencil);
+  if (key) warnings.push(`The option ${key} is not applied to faces. Give it in faces: { blur }.`);
+  return { edit: toRequest({ ...edit, grey, light, clearInvisible }), warnings };
 }

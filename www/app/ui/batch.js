@@ -2,10 +2,9 @@
 
 /** @import { Card, Mark } from "../state.js" */
 
-import { batchMode, openIndex } from "../batch.js";
+import { batchMode, isUnsearched, openIndex } from "../batch.js";
 import { copyToOtherFiles } from "../edits.js";
 import { counted } from "../format.js";
-import { boundsOf } from "../geometry.js";
 import { previewFile } from "../open.js";
 import { inForce } from "../regions.js";
 import { state, watch } from "../state.js";
@@ -13,6 +12,8 @@ import { WAITING } from "../zip.js";
 import { byId, make, setText } from "./dom.js";
 
 const STATUS_NAMES = { waiting: "", working: "Working", done: "Done", failed: "Failed" };
+const MARK = "#5450e0b0";
+const ARRAY_NOTE = "An array takes no regions, so it will be left out of the ZIP.";
 
 const strip = byId("batch-files");
 const notes = byId("batch-notes");
@@ -28,22 +29,40 @@ function drawThumbnail(canvas, { thumbnail, work }) {
   if (!pen) return;
   pen.drawImage(bitmap, 0, 0);
   pen.scale(scale, scale);
-  pen.fillStyle = "#5450e0";
+  // It is see-through, since it shows where a region is and not how well that hides.
+  Object.assign(pen, { fillStyle: MARK, strokeStyle: MARK, lineCap: "round", lineJoin: "round" });
   for (const { outline } of inForce(work.regions).filter(({ invert }) => !invert)) {
-    const { x, y, width, height } = boundsOf(outline);
-    pen.beginPath();
-    if (outline.shape !== "ellipse") pen.rect(x, y, width, height);
-    else pen.ellipse(x + width / 2, y + height / 2, width / 2, height / 2, 0, 0, 2 * Math.PI);
-    pen.fill();
+    if (outline.shape === "strokes") {
+      for (const { points, width } of outline.strokes) {
+        pen.lineWidth = width;
+        pen.stroke(new Path2D(`M${points[0]}L${points.join(" ")}`));
+      }
+    } else {
+      const { x, y, width, height } = outline;
+      pen.beginPath();
+      pen.roundRect(
+        x,
+        y,
+        width,
+        height,
+        outline.shape === "ellipse" ? { x: width / 2, y: height / 2 } : 0,
+      );
+      pen.fill();
+    }
   }
 }
 
-/** @param {Card} card */
-function hiddenText({ work }) {
+/** What is hidden in a file, and whether that is cause for alarm. @param {Card} card @returns {[string, boolean]} */
+function hiddenIn({ work }) {
   const regions = inForce(work.regions);
   const faces = regions.filter(({ face }) => face).length;
-  if (!regions.length) return "Nothing hidden";
-  return faces ? counted(faces, "face") : counted(regions.length, "region");
+  if (isUnsearched(work)) return ["Not searched", true];
+  if (!regions.length) return ["Nothing hidden", true];
+  const others = regions.length - faces;
+  return [
+    faces ? counted(faces, "face") + (others ? ` +${others}` : "") : counted(others, "region"),
+    false,
+  ];
 }
 
 /** @param {HTMLLIElement} item @param {File} file @param {Card} card @param {Mark} mark @param {boolean} hides */
@@ -57,30 +76,32 @@ function fill(item, file, card, { status, note }, hides) {
   button.onclick = () => previewFile(file);
   item.title = `${file.name} ${note}`.trim();
   drawThumbnail(canvas, card);
-  const isBare = !inForce(card.work.regions).length;
-  const isAtWork = hides && !card.fault;
+  const [hidden, isBare] = hiddenIn(card);
+  const isAtWork = hides && !card.fault && !card.isArray;
   while (button.nextSibling) button.nextSibling.remove();
   item.append(
     make("span", { className: `mark ${status}` }, STATUS_NAMES[status]),
     make("span", { className: "unchecked" }, isAtWork && !card.isSeen ? "Not looked at" : ""),
-    make("span", { className: isBare ? "count bare" : "count" }, isAtWork ? hiddenText(card) : ""),
+    make("span", { className: isBare ? "count bare" : "count" }, isAtWork ? hidden : ""),
     make("p", { className: "unseen" }, note),
   );
 }
 
 /** @param {number} index @returns {Mark} */
 function markOf(index) {
-  const { fault } = state.cards[index];
-  return fault ? { status: "failed", note: fault } : (state.marks[index] ?? WAITING);
+  const { fault, isArray } = state.cards[index];
+  if (fault) return { status: "failed", note: fault };
+  if (isArray && batchMode() !== "all") return { status: "failed", note: ARRAY_NOTE };
+  return state.marks[index] ?? WAITING;
 }
 
-watch(["batch", "cards", "marks", "picture", "mode", "batchRegions"], () => {
+watch(["batch", "cards", "marks", "picture", "mode", "batchRegions", "wantsFaces"], () => {
   const { batch, cards } = state;
   const hides = batchMode() !== "all";
   for (const { item } of rows.splice(batch.length)) item.remove();
   for (const [index, file] of batch.entries()) {
     const [card, mark] = [cards[index], markOf(index)];
-    const shown = [file, card, mark.status, mark.note, hides];
+    const shown = [file, card, mark.status, mark.note, hides, state.wantsFaces];
     rows[index] ??= { item: strip.appendChild(make("li")), shown: [] };
     const row = rows[index];
     if (shown.some((it, at) => it !== row.shown[at])) fill(row.item, file, card, mark, hides);
@@ -90,11 +111,13 @@ watch(["batch", "cards", "marks", "picture", "mode", "batchRegions"], () => {
   byId("batch").hidden = byId("strip").hidden = !batch.length;
   setText(byId("batch-title"), `${batch.length} files`);
 
-  const good = cards.filter(({ fault }) => !fault);
+  const good = cards.filter(({ fault, isArray }) => !fault && !isArray);
   const unseen = good.filter(({ isSeen }) => !isSeen).length;
   const bare = good.filter(({ work }) => !inForce(work.regions).length).length;
+  const unsearched = good.filter(({ work }) => isUnsearched(work)).length;
+  const more = unsearched ? ` Not searched for faces: ${unsearched}.` : "";
   const words = hides
-    ? `Each has its own regions. Not looked at: ${unseen}. With nothing hidden: ${bare}.`
+    ? `Each has its own regions. Not looked at: ${unseen}. With nothing hidden: ${bare}.${more}`
     : "All get these settings, and are saved in one ZIP.";
   setText(byId("batch-note"), words);
   byId("batch-copy").hidden = !inForce(state.regions).length;

@@ -11,11 +11,12 @@ const isHidden = inputById("face-hidden");
 button.onclick = hideFaces;
 isHidden.onchange = () => switchFaces(state.selected);
 
-watch(["picture", "batch", "search", "mode"], () => {
+watch(["picture", "batch", "search", "mode", "wantsFaces"], () => {
   const { picture, batch, search, mode } = state;
   const isOwn = Boolean(picture?.file);
   button.hidden = picture?.info.kind === "array" && !batch.length;
   button.classList.toggle("primary", isOwn && !search && mode !== "keep");
+  byId("faces-tool").hidden = !state.wantsFaces;
   byId("faces-note").hidden = !search || mode === "all";
 });
 

@@ -56,6 +56,7 @@ stage.addEventListener("pointerdown", (event) => {
   const point = stagePoint(event);
   pointers.set(event.pointerId, point);
   stage.setPointerCapture(event.pointerId);
+  update({ pressing: true });
   if (pointers.size > 1) return cancelDrag();
   const before = snapshot([...EDIT_KEYS, "split"]);
   held = { before, drag: startDrag(event, point), after: subject() };
@@ -84,6 +85,9 @@ stage.addEventListener("pointercancel", (event) => {
   pointers.delete(event.pointerId);
   cancelDrag();
 });
+
+// It follows the release or the cancel, however that came about.
+stage.addEventListener("lostpointercapture", () => update({ pressing: false }));
 
 stage.addEventListener(
   "wheel",

@@ -20,7 +20,7 @@ import { redo, undo } from "../history.js";
 import { stepFile } from "../open.js";
 import { strokesOf } from "../regions.js";
 import { state, update } from "../state.js";
-import { fit, panBy, pictureSize, stageCentre, toPicture, zoomBy, zoomTo } from "../viewport.js";
+import { fit, newRegionSide, panBy, stageCentre, toPicture, zoomBy, zoomTo } from "../viewport.js";
 import { takesText } from "./dom.js";
 import { cancelDrag } from "./gestures.js";
 import { stage } from "./stage.js";
@@ -28,8 +28,6 @@ import { takeTool, toggleCompare, ZOOM_STEP } from "./toolbar.js";
 
 /** CSS pixels for one press of an arrow key. Panning, and Ctrl, take the long step. */
 const STEP = { short: 10, long: 60 };
-/** A new region's side, as a share of the shorter side of what is in view. */
-const NEW_REGION_SHARE = 1 / 4;
 
 /** @type {Record<string, Point | undefined>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -98,9 +96,7 @@ function add() {
     stroke = making();
   } else if (state.picked && state.selected.length) duplicateSelected();
   else {
-    const { width, height } = pictureSize();
-    const inView = Math.min(state.stage.width, state.stage.height) / state.view.scale;
-    const side = Math.min(width, height, inView) * NEW_REGION_SHARE;
+    const side = newRegionSide();
     const box = { x: x - side / 2, y: y - side / 2, width: side, height: side };
     addRegion(withBounds({ shape, ...box }, box), true);
   }

@@ -30,7 +30,7 @@ byId("tilt-shift").onclick = addTiltShift;
 watch(["mode"], showMode);
 watch(["picture", "mode", "regions", "tool"], () => {
   const { picture, mode, regions, tool } = state;
-  hasClickedFace ||= regions.some(({ face, off }) => off || face === "added");
+  hasClickedFace ||= regions.some(({ face, off }) => off || (face && face.place === undefined));
   const hasBegun = regions.some(({ invert }) => invert === (mode === "keep"));
   byId("modes").hidden = picture?.info.kind === "array";
   byId("tilt-shift").hidden = !picture || mode !== "keep" || hasBegun;

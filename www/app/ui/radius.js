@@ -1,6 +1,6 @@
 // The Radius field and its slider. They set the whole picture's blur, or the strength of regions.
 
-import { editLook, making, shownIndex, shownLook } from "../edits.js";
+import { editLook, making, setsFaces, shownIndex, shownLook } from "../edits.js";
 import { sizeOf } from "../regions.js";
 import { timeToFrame } from "../render.js";
 import { SLIDER_RADIUS, sized } from "../settings.js";
@@ -48,7 +48,10 @@ auto.onclick = () => {
 /** The size in force. A pen that leaves it to each region has none. */
 function shownSize() {
   if (isWhole()) return Math.round(sized(state.settings, state.picture?.info).size);
-  const [look, suggested] = [shownLook(), state.suggestedSizes[shownIndex()]];
+  // For all faces it is the largest one's, so that a step up weakens none of them.
+  const ofFaces = state.suggestedSizes.filter((_, at) => setsFaces() && state.regions[at]?.face);
+  const suggested = ofFaces.length ? Math.max(...ofFaces) : state.suggestedSizes[shownIndex()];
+  const look = shownLook();
   return suggested === undefined ? (look.size ?? undefined) : sizeOf(look, suggested);
 }
 

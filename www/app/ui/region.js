@@ -98,7 +98,8 @@ function subject(look) {
   if (setsFaces()) {
     const faces = regions.filter(({ face }) => face);
     const kept = faces.filter(({ off }) => off).length;
-    if (!faces.length) return "No faces here";
+    if (!state.search) return "Not searched for faces";
+    if (!faces.length) return "No faces found";
     return `${counted(faces.length - kept, "face")} hidden${kept ? `, ${kept} kept` : ""}`;
   }
   if (selected.length > 1) return `${selected.length} regions`;
@@ -106,7 +107,7 @@ function subject(look) {
   return selected.length ? `Region ${selected[0] + 1} of ${regions.length}` : "The next region";
 }
 
-watch(["picture", "mode", "regions", "selected", "pens", "tool"], () => {
+watch(["picture", "mode", "regions", "selected", "pens", "tool", "search"], () => {
   const look = shownLook();
   const isBlur = look.effect === "blur";
   const isSelected = state.selected.length > 0;
