@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time deface's detector on the crowd of the faces suite. Needs deface and onnxruntime.
+"""Time deface's detector on the crowd of the faces suite. Needs deface, onnx and onnxruntime.
 
     python3 benches/deface_peer.py deface.json
     node benches/report.js target/bench.json deface.json

@@ -13,6 +13,7 @@ import {
   fixture,
   npyFile,
   outside,
+  picture,
   pixel,
   pngFile,
   readPng,
@@ -357,4 +358,19 @@ test("a search waits for a drag, restores deleted faces, and shows their radius"
   await expect(app.radius).toHaveValue(/^1[01]\d$/);
   await app.field("Solid").check();
   expectBlackFaces(await app.saved(), pair, [...pair.faces, [280, 150, 310, 190]]);
+});
+
+test("a thumbnail shows its picture, and marks a stroke only where it is", async ({
+  app,
+  page,
+}) => {
+  const red = picture(100, 100, () => [255, 0, 0]);
+  await app.visit();
+  await app.upload([pngFile(red), pngFile(red)]);
+  await app.button("Brush").click();
+  await app.drag(red, [10, 10], [10, 90], [90, 90]);
+  const redsOf = (canvas) =>
+    [10, 60].map((x) => canvas.getContext("2d").getImageData(x, 50, 1, 1).data[0] === 255);
+  const canvas = items(page).first().locator("canvas");
+  await expect.poll(() => canvas.evaluate(redsOf)).toEqual([false, true]);
 });

@@ -25,7 +25,7 @@ import { DEFAULT_OUTPUT, DEFAULT_SETTINGS } from "./settings.js";
  * @typedef {object} Card
  * @property {Work} work
  * @property {boolean} isSeen Whether it has been on screen since regions were last made for it.
- * @property {{ bitmap: ImageBitmap, scale: number }} [thumbnail]
+ * @property {{ pixels: ImageData, scale: number }} [thumbnail]
  * @property {boolean} [isArray]
  * @property {string} [fault] Why it does not open.
  */

@@ -22,12 +22,12 @@ const rows = [];
 
 /** The file, with what is hidden in it marked. @param {HTMLCanvasElement} canvas @param {Card} card */
 function drawThumbnail(canvas, { thumbnail, work }) {
-  const { bitmap, scale = 1 } = thumbnail ?? {};
+  const { pixels, scale = 1 } = thumbnail ?? {};
   // Setting the size clears it.
-  Object.assign(canvas, { width: bitmap?.width ?? 1, height: bitmap?.height ?? 1 });
-  const pen = bitmap && canvas.getContext("2d");
+  Object.assign(canvas, { width: pixels?.width ?? 1, height: pixels?.height ?? 1 });
+  const pen = pixels && canvas.getContext("2d");
   if (!pen) return;
-  pen.drawImage(bitmap, 0, 0);
+  pen.putImageData(pixels, 0, 0);
   pen.scale(scale, scale);
   // It is see-through, since it shows where a region is and not how well that hides.
   Object.assign(pen, { fillStyle: MARK, strokeStyle: MARK, lineCap: "round", lineJoin: "round" });

@@ -118,14 +118,17 @@ export const methods = {
   ),
 
   /** The original, small. `scale` is its pixels for one of the picture's. */
-  thumbnail: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ job, { transfer }) => {
+  thumbnail: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ job) => {
     const picture = await pictureFor(job);
     const sides = [picture.info.shape.at(-1) ?? 1, picture.info.shape.at(-2) ?? 1];
     const scale = Math.min(1, THUMBNAIL_SIDE / Math.max(...sides));
     const [width, height] = sides.map((side) => Math.ceil(side * scale));
     const bitmap = await picture.draw({ width, height, scale, split: width });
-    transfer.push(bitmap);
-    return { bitmap, scale };
+    // A bitmap on the GPU would go blank when this worker ends.
+    const pen = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+    pen?.drawImage(bitmap, 0, 0);
+    bitmap.close();
+    return pen ? { pixels: pen.getImageData(0, 0, width, height), scale } : undefined;
   }),
 
   /** Like `save`, for a file that is not on screen, and so with all of its warnings. */
