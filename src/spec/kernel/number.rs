@@ -18,7 +18,7 @@ fn float(text: &str) -> Option<f64> {
     let digits = digits.strip_prefix(['+', '-']).unwrap_or(digits);
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let json = format!("{sign}{:0>1}.{fraction}0e{exponent}", whole.trim_start_matches('0'));
-    let is_bare = !whole.starts_with('-') && !text.contains(char::is_whitespace);
+    let is_bare = !whole.contains('-') && !text.contains(char::is_whitespace);
     serde_json::from_str(&json).ok().filter(|_| is_bare && whole.len() + fraction.len() > 0)
 }
 
