@@ -137,6 +137,9 @@ test.describe("on a phone", () => {
     await app.start(pair);
     await expect(app.button("Hide faces")).toBeInViewport({ ratio: 1 });
     await hideFaces(app);
+    for (const tool of ["Faces", "Original"]) {
+      await expect(app.button(tool)).toBeInViewport({ ratio: 0.99 });
+    }
     await app.drag(pair, centreOf(pair.faces[0]));
     await expect(app.regions.and(app.page.getByLabel(/left visible/))).toHaveCount(1);
     await app.drag(pair, [280, 160]);

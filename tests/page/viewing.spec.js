@@ -152,7 +152,7 @@ test.describe("on a phone", () => {
       await expect(control).toBeInViewport({ ratio: 1 });
     }
 
-    for (const name of await page.locator("#toolbar span").all()) {
+    for (const name of await page.locator("#toolbar span:visible").all()) {
       expect((await name.boundingBox()).width).toBeGreaterThan(20);
     }
 
