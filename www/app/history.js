@@ -14,7 +14,8 @@ const UNDO_DEPTH = 200;
  * @param {unknown} [gesture] Changes in a row with the same one are a single step.
  */
 export function record({ regions = state.regions, ...patch }, gesture) {
-  recordEach((_, index) => (index === openIndex() ? regions : undefined), patch, gesture);
+  const open = openIndex();
+  recordEach((_, index) => (index === open ? regions : undefined), patch, gesture);
 }
 
 /**
