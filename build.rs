@@ -1,17 +1,20 @@
-//! Defines `cfg(bindings)` for the npm package's main wasm and `cfg(heavy)` for its second one, and
-//! copies the shaders without their comments and wide indents, which would otherwise be a part of
-//! every download.
+//! Defines `cfg(bindings)` for the npm package's main wasm, with `cfg(slim)` if it is to have no codecs,
+//! and `cfg(heavy)` for its second one. It also copies the shaders without their comments and wide
+//! indents, which would otherwise be a part of every download.
 
 use std::path::Path;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=shaders");
-    println!("cargo::rustc-check-cfg=cfg(bindings, heavy)");
+    println!("cargo::rustc-check-cfg=cfg(bindings, heavy, slim)");
     let is_wasm = env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "wasm32");
     if is_wasm && env::var("CARGO_FEATURE_WEB").is_ok() {
         let is_heavy = env::var("CARGO_FEATURE_WEB_HEAVY").is_ok();
         println!("cargo::rustc-cfg={}", if is_heavy { "heavy" } else { "bindings" });
+        if env::var("CARGO_FEATURE_WEB_SLIM").is_ok() {
+            println!("cargo::rustc-cfg=slim");
+        }
     }
     copy_code(Path::new("shaders"), Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")))
 }

@@ -21,6 +21,7 @@ export const SUITES = {
   rgba: "A picture's Gaussian, beside canvas, stackblur-canvas and glur",
   regions: "Frames with one face, twenty faces and a soft background",
   faces: "Finding the faces in a crowd",
+  video: "Live frames, and a video file beside encoding it again",
   cancel: "How soon each kind of filtering stops when it is cancelled",
   memory: "The memory that a phone's largest photograph takes",
   scale: "Time and memory up to 100 megapixels (needs about 4 GB)",

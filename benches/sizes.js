@@ -17,8 +17,10 @@ export const FULL = {
   photoMegapixels: 12,
   photoRadii: [1, 2, 5, 8, 16, 64, 256],
   photoSigmas: [1, 4, 8, 16, 32, 64],
-  /** The 16:9 picture in `rgba`: 1920×1080. */
+  /** The 16:9 picture in `rgba` and `video`: 1920×1080. */
   frameMegapixels: 2.0736,
+  liveFrames: 3000,
+  videoFrames: 120,
   /** Every input in `sweep` has about as many cells as a square of this side. */
   sweepSide: 2048,
   sweepRadii: [1, 2, 4, 5, 6, 8, 9, 12, 16, 32, 64, 128, 256, 512],
@@ -63,6 +65,8 @@ export const SMALL = {
   photoRadii: [1, 16],
   photoSigmas: [1, 8],
   frameMegapixels: 0.0576,
+  liveFrames: 30,
+  videoFrames: 12,
   sweepSide: 128,
   sweepRadii: [1, 2, 16],
   sweepAtRadii: [2],

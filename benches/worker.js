@@ -19,6 +19,7 @@ const SUITES = {
   rgba: () => import("./suites/rgba.js"),
   regions: () => import("./suites/regions.js"),
   faces: () => import("./suites/faces.js"),
+  video: () => import("./suites/video.js"),
   cancel: () => import("./suites/cancel.js"),
   memory: () => import("./suites/memory.js"),
   scale: () => import("./suites/scale.js"),

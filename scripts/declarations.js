@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
 const folder = process.argv[2];
-/** @type {typeof import("../pkg/core.js")} */
+/** @type {typeof import("../pkg/slim/core.js")} */
 const core = await import(pathToFileURL(resolve(folder, "core.js")).href);
 core.initSync({ module: readFileSync(resolve(folder, "core_bg.wasm")) });
 console.log(`// Written from src/web/options.rs.\n\n${core.declarations()}`);

@@ -19,12 +19,18 @@ const linked = cargo(
   `tree -e normal,no-proc-macro --prefix none --features web --target ${TARGET}`,
 );
 
+const mediabunny = JSON.parse(readFileSync("node_modules/mediabunny/package.json", "utf8"));
+
 const libraries = [
   ...crates
     .filter(({ name, version }) => linked.includes(`\n${name} v${version}`))
     .map((it) => [`${it.name} ${it.version} (${it.license})`, dirname(it.manifest_path)]),
   ["@jsquash/webp (Apache-2.0)", "node_modules/@jsquash/webp"],
   ["libwebp (BSD-3-Clause)", "node_modules/@jsquash/webp/codec"],
+  [
+    `mediabunny ${mediabunny.version} (MPL-2.0), unchanged, from ${mediabunny.repository.url}`,
+    "node_modules/mediabunny",
+  ],
   ["client-zip, in the page only (MIT)", "node_modules/client-zip"],
   ...(existsSync(FACES) ? [["faces.bin, libfacedetection's YuNet (BSD-3-Clause)", FACES]] : []),
 ];

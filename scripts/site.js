@@ -5,14 +5,17 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { buildSync } from "esbuild";
 import { build } from "rolldown";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const STAGING = process.env.TRUNK_STAGING_DIR;
 if (!STAGING) throw new Error("Trunk runs this script. Use scripts/build or scripts/serve.");
 
-/** The heavy codecs and the face detector. The service worker stores each once it has been needed. */
-const ON_DEMAND = ["heavy_bg.wasm", "webp_enc_simd.js", "webp_enc_simd.wasm", "faces.bin"];
+/** The heavy codecs and the face detector. */
+const LAZY_FILES = ["heavy_bg.wasm", "webp_enc_simd.js", "webp_enc_simd.wasm", "faces.bin"];
+/** The service worker stores each of these once it has been needed. */
+const ON_DEMAND = [...LAZY_FILES, "library-video.js"];
 const LICENCES = "THIRD-PARTY-LICENSES.txt";
 
 const html = readFileSync(join(STAGING, "index.html"), "utf8");
@@ -29,7 +32,9 @@ async function bundle(input) {
   const { output } = await build({
     cwd: ROOT,
     input,
-    resolve: { alias: { gpublur: join(ROOT, "pkg/gpublur.js") } },
+    resolve: {
+      alias: { "gpublur/video": join(ROOT, "pkg/video.js"), gpublur: join(ROOT, "pkg/gpublur.js") },
+    },
     // Its paths lead to the library's types, not its code.
     tsconfig: false,
     write: false,
@@ -58,12 +63,17 @@ const scripts = await Promise.all([
 /** @type {Map<string, Buffer | string>} */
 const app = new Map(scripts.flat().map(({ fileName, code }) => [fileName, code]));
 app.set("worker/core_bg.wasm", readFileSync(join(ROOT, "pkg/core_bg.wasm")));
-for (const name of ON_DEMAND) app.set(`worker/${name}`, readFileSync(join(ROOT, "pkg", name)));
-for (const kind of ["css", "icons"]) {
-  for (const name of readdirSync(join(ROOT, "www/app", kind)).sort()) {
-    app.set(`${kind}/${name}`, readFileSync(join(ROOT, "www/app", kind, name)));
-  }
+for (const name of LAZY_FILES) app.set(`worker/${name}`, readFileSync(join(ROOT, "pkg", name)));
+for (const name of readdirSync(join(ROOT, "www/app/icons")).sort()) {
+  app.set(`icons/${name}`, readFileSync(join(ROOT, "www/app/icons", name)));
 }
+const styles = buildSync({
+  entryPoints: [join(ROOT, "www/app/main.css")],
+  bundle: true,
+  minify: !isServed,
+  write: false,
+});
+app.set("main.css", styles.outputFiles[0].text);
 
 const hash = createHash("sha256").update(html).update(manifest).update(serviceWorker);
 for (const [path, content] of app) hash.update(path).update(content);

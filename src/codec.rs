@@ -5,7 +5,9 @@
 //! It is driven without wasm-bindgen's glue, which serves only one instance: only numbers and slices
 //! cross, and a slice arrives as an address and a length.
 //!
-//! A job and its answer are each two parts: a header in postcard, and the file or the samples.
+//! A job and its answer each have two parts: a header in postcard, and the file or the samples. For an
+//! animation, a third part has how often it plays and each frame's seconds, as f64, and the later
+//! frames' samples follow. A job to decode asks for all frames by any third part.
 
 use std::ops::ControlFlow;
 
@@ -19,7 +21,7 @@ use crate::data::array::Array;
 use crate::data::content::{Content, SampleType};
 use crate::data::image::Image;
 use crate::data::origin::Origin;
-use crate::file::{self, Format, Saving};
+use crate::file::{self, Encoded, Format, Saving};
 
 #[wasm_bindgen]
 extern "C" {
@@ -93,21 +95,22 @@ pub fn from_header<'a, T: Deserialize<'a>>(header: &'a [u8]) -> T {
 /// Runs a job, and answers an index into `OUTCOMES` in `js/codec.js`. After a failure, the only part
 /// is the message.
 #[wasm_bindgen(js_name = runCodec)]
-pub fn run_codec(header_length: usize, body_length: usize) -> u8 {
+pub fn run_codec(header_length: usize, body_length: usize, timing_length: usize) -> u8 {
     let control = Control::default().on_progress(|done| {
         codecReport(done);
         ControlFlow::Continue(())
     });
     let header = take(header_length);
-    // The second wasm only decodes.
-    let is_decoding = header.is_empty() || cfg!(heavy);
-    let outcome =
-        if is_decoding { decode(body_length, &control) } else { encode(&header, &control) };
+    let outcome = match header.is_empty() {
+        true => decode(&take(body_length), timing_length > 0, &control),
+        false => encode(from_header(&header), timing_length, &control),
+    };
     let Err(error) = outcome else { return 0 };
     codecGive(error.to_string().as_bytes());
     match error {
         Error::OutOfMemory(_) => 2,
-        Error::ForeignFormat(format) if cfg!(bindings) && format != "AVIF" => 3,
+        Error::ForeignFormat("HEIC" | "JPEG") if cfg!(bindings) => 3,
+        Error::ForeignFormat("GIF" | "animation") => 5,
         Error::ForeignFormat(_) => 4,
         _ => 1,
     }
@@ -119,21 +122,77 @@ fn take(length: usize) -> Vec<u8> {
     part
 }
 
-fn decode(length: usize, control: &Control) -> Result<()> {
-    let file::Decoded { content, format, removed, warnings } =
-        file::decode_with(&take(length), control)?;
-    let description = Description::of(&content);
-    codecGive(&to_header(&Opened { description, format, removed, warnings }));
-    codecGive(content.bytes());
+fn decode(bytes: &[u8], wants_all_frames: bool, control: &Control) -> Result<()> {
+    #[cfg(heavy)]
+    if wants_all_frames && let Some(decoded) = file::decode_animation(bytes, control)? {
+        let file::DecodedAnimation { animation, format, removed, warnings } = decoded;
+        let delays = animation.frames.iter().map(|frame| frame.delay.as_secs_f64());
+        let timing: Vec<f64> = [animation.plays.into()].into_iter().chain(delays).collect();
+        let mut frames = animation.frames.into_iter().map(|frame| Content::from(frame.image));
+        let content = frames.next().expect("an animation has frames");
+        give(file::Decoded { content, format, removed, warnings });
+        codecGive(bytemuck::cast_slice(&timing));
+        frames.for_each(|frame| codecGive(frame.bytes()));
+        return Ok(());
+    }
+    give(match wants_all_frames {
+        false => file::decode_with(bytes, control)?,
+        true => match file::decode_first(bytes, control)? {
+            (_, true) => return Err(Error::ForeignFormat("animation")),
+            (still, false) => still,
+        },
+    });
     Ok(())
 }
 
-fn encode(header: &[u8], control: &Control) -> Result<()> {
-    let (description, saving): ToSave = from_header(header);
+fn give(file::Decoded { content, format, removed, warnings }: file::Decoded) {
+    let description = Description::of(&content);
+    codecGive(&to_header(&Opened { description, format, removed, warnings }));
+    codecGive(content.bytes());
+}
+
+fn encode((description, saving): ToSave, timing_length: usize, control: &Control) -> Result<()> {
     let mut content = description.blank()?;
     codecTake(content.bytes_mut());
-    let file = file::encode_with(&content, &saving, control)?;
+    let file = write(content, &saving, timing_length, control)?;
     codecGive(&to_header::<Saved>(&(file.media_type, file.extension, file.warnings)));
     codecGive(&file.bytes);
     Ok(())
+}
+
+#[cfg(bindings)]
+fn write(
+    content: Content,
+    saving: &Saving,
+    timing_length: usize,
+    control: &Control,
+) -> Result<Encoded> {
+    match timing_length {
+        0 => file::encode_with(&content, saving, control),
+        _ => Err(Error::ForeignFormat("animation")),
+    }
+}
+
+/// The second wasm writes only animations and GIF.
+#[cfg(heavy)]
+fn write(
+    content: Content,
+    saving: &Saving,
+    timing_length: usize,
+    control: &Control,
+) -> Result<Encoded> {
+    let Content::Image(image) = content else { unreachable!("the main wasm writes arrays") };
+    if timing_length == 0 {
+        return file::encode_with(&image.into(), saving, control);
+    }
+    let timing: Vec<f64> = bytemuck::pod_collect_to_vec(&take(timing_length));
+    let mut frames = Vec::new();
+    for (number, &seconds) in timing[1..].iter().enumerate() {
+        let mut image = image.clone();
+        if number > 0 {
+            codecTake(image.bytes_mut());
+        }
+        frames.push(file::Frame { image, delay: std::time::Duration::from_secs_f64(seconds) });
+    }
+    file::encode_animation(&file::Animation { frames, plays: timing[0] as u32 }, saving, control)
 }

@@ -25,8 +25,8 @@
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
-// The second wasm uses only the decoders.
-#![cfg_attr(heavy, allow(dead_code))]
+// The second wasm uses only codecs, and the slim one none.
+#![cfg_attr(any(heavy, slim), allow(dead_code))]
 
 // A module uses only those in the groups above its own; docs/architecture.md has the map.
 mod base;
@@ -49,7 +49,7 @@ mod gpu;
 
 mod engine;
 
-#[cfg(any(bindings, heavy))]
+#[cfg(all(any(bindings, heavy), not(slim)))]
 mod codec;
 #[cfg(feature = "testing")]
 #[doc(hidden)]

@@ -245,6 +245,16 @@ function* faceGoals(rows) {
 }
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
+function* videoGoals(rows) {
+  const live = figuresOf(rows, "live frames").best("gpublur gpu", 16, "endToEnd");
+  yield ["live frames a second", 1000 / live, "≥", 120];
+  const { best } = figuresOf(rows, "a frame of a video file");
+  const share =
+    best("encoding again", "no filter", "endToEnd") / best("gpublur gpu", "σ 16", "endToEnd");
+  yield ["a blurred video, wall speed over encoding it again", share, "≥", 0.8];
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
 function* pageGoals(rows) {
   for (const test of ["slider", "dragged region"]) {
     const { xs, own } = figuresOf(rows, test);
@@ -272,6 +282,7 @@ export function goalsOf(suites) {
     cpuPhotoGoals,
     regionGoals,
     faceGoals,
+    videoGoals,
     scaleGoals,
     firstGoals,
     pageGoals,

@@ -56,6 +56,8 @@ const AXES = {
   "dragged region": "edit",
   regions: "edit",
   faces: "faces",
+  "live frames": "σ",
+  "a frame of a video file": "edit",
   cancel: "job",
   "load, blur and save": "megapixels",
 };

@@ -75,6 +75,14 @@ impl Image {
         Ok(Self { width, height, channels, samples, profile: None, origin: Origin::default() })
     }
 
+    /// Stands for 8-bit RGBA pixels that are on a GPU alone. It is fit only for planning.
+    #[cfg(bindings)]
+    pub(crate) fn without_samples(width: usize, height: usize) -> Result<Self> {
+        Self::check_size(width as u64, height as u64, 4)?;
+        let samples = Samples::U8(Vec::new());
+        Ok(Self { width, height, channels: 4, samples, profile: None, origin: Origin::default() })
+    }
+
     /// Refuses a size that is empty or past the limits.
     pub(crate) fn check_size(width: u64, height: u64, pixel_bytes: u64) -> Result<()> {
         let pixels = width.saturating_mul(height);

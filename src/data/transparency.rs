@@ -12,6 +12,12 @@ pub struct Transparency {
 }
 
 impl Transparency {
+    /// For pixels that cannot be looked at. Taking opaque ones for transparent only costs time.
+    #[cfg(bindings)]
+    pub fn of_unseen(is_opaque: bool) -> Self {
+        Self { is_opaque: is_opaque.into(), has_invisible_picture: false.into() }
+    }
+
     pub fn is_opaque(&self, image: &Image) -> bool {
         *self.is_opaque.get_or_init(|| image.is_opaque())
     }

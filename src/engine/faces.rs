@@ -12,6 +12,7 @@ use crate::cpu::network;
 use crate::data::image::Image;
 use crate::faces::face::{self, FACE_SCORE, Face, NEAR_MISS_SCORE};
 use crate::faces::model::Model;
+use crate::faces::pyramid::Effort;
 use crate::faces::sightings::{Outlet, Sighting, sightings};
 use crate::faces::tiles::{self, Tile};
 use crate::faces::{closer, pyramid};
@@ -46,11 +47,21 @@ impl Engine {
     pub async fn find_faces(
         &mut self,
         image: &Image,
+        weights: &FaceWeights,
+        control: &Control<'_>,
+    ) -> Result<FoundFaces> {
+        self.search(image, weights, Effort::Thorough, control).await
+    }
+
+    pub(crate) async fn search(
+        &mut self,
+        image: &Image,
         FaceWeights(model): &FaceWeights,
+        effort: Effort,
         control: &Control<'_>,
     ) -> Result<FoundFaces> {
         let (progress, mut warnings) = (control.progress(), Vec::new());
-        let levels = pyramid::levels(image, progress).await?;
+        let levels = pyramid::levels(image, effort, progress).await?;
         let (mut seen, mut backend) = (Vec::new(), self.backend());
         for round in 0..2 {
             let (tiles, progress) = match round {

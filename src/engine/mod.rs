@@ -10,6 +10,8 @@ mod picture;
 mod report;
 mod results;
 mod route;
+#[cfg(bindings)]
+mod stream;
 
 #[cfg(any(bindings, feature = "testing"))]
 pub(crate) use devices::Devices;
@@ -18,3 +20,5 @@ pub use handle::Engine;
 pub use measure::Measurement;
 pub use picture::Picture;
 pub use report::{Backend, Filtered, Report};
+#[cfg(bindings)]
+pub(crate) use stream::Stream;

@@ -33,7 +33,8 @@ impl Picture {
     /// Keeps a content. Nothing goes to a GPU until the first call that needs it there.
     pub fn new(original: impl Into<Content>) -> Self {
         let original = original.into();
-        let profile = original.as_image().and_then(file::to_srgb);
+        // Profiles come only from files, so the slim wasm needs no colour library.
+        let profile = original.as_image().filter(|_| !cfg!(slim)).and_then(file::to_srgb);
         Self { original, kept: Kept::default(), range: OnceCell::new(), profile }
     }
 

@@ -10,8 +10,10 @@ use super::report::{Backend, Report};
 use super::results::Results;
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::progress::Progress;
 use crate::base::timings::since;
 use crate::data::content::{Content, SampleType};
+use crate::data::transparency::Transparency;
 use crate::gpu::ViaHost;
 use crate::plan::executor::Run;
 use crate::plan::{Edit, warnings};
@@ -28,15 +30,10 @@ pub async fn filter(
 ) -> Result<(Rc<Edit>, Report)> {
     let (started, progress) = (Instant::now(), control.progress());
     #[cfg_attr(not(feature = "testing"), expect(unused_mut))]
-    let mut edit = Edit::new(content, &results.transparency, options, progress).await?;
+    let (mut edit, about_regions) = plan(content, &results.transparency, options, progress).await?;
     #[cfg(feature = "testing")]
     devices.fault.inspect(|fault| fault.plant(&mut edit));
     let edit = Rc::new(edit);
-    let mut about_regions = Vec::new();
-    if let Some(image) = options.image_with_regions(content)? {
-        about_regions =
-            warnings::of(image, &results.transparency, options, &edit, progress).await?;
-    }
 
     let (backend, run) = if devices.backend() == Backend::Serial {
         results.on_host =
@@ -60,6 +57,21 @@ pub async fn filter(
     warnings.extend(about_regions);
     timings.total = since(started);
     Ok((edit, Report { backend, algorithm: describe(algorithm), timings, warnings, seams }))
+}
+
+/// The edit that the options ask for, and the warnings about its regions.
+pub async fn plan(
+    content: &Content,
+    transparency: &Transparency,
+    options: &Options,
+    progress: Progress<'_>,
+) -> Result<(Edit, Vec<String>)> {
+    let edit = Edit::new(content, transparency, options, progress).await?;
+    let warnings = match options.image_with_regions(content)? {
+        Some(image) => warnings::of(image, transparency, options, &edit, progress).await?,
+        None => Vec::new(),
+    };
+    Ok((edit, warnings))
 }
 
 /// What ran, for an edit that may have had no convolution.
@@ -101,7 +113,7 @@ async fn run_fast(
     Ok((backend, run))
 }
 
-fn precision_warning(content: &Content, edit: &Edit) -> Option<&'static str> {
+pub fn precision_warning(content: &Content, edit: &Edit) -> Option<&'static str> {
     if content.sample_type() == SampleType::Float64 {
         return Some(
             "The GPU has only float32, so this float64 result is good to 1e-5, not 1e-12.",

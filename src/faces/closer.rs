@@ -5,7 +5,7 @@
 
 use super::pyramid::Level;
 use super::sightings::Sighting;
-use super::tiles::{Tile, is_turned};
+use super::tiles::Tile;
 use crate::base::grid::Block;
 use crate::base::order::sorted_by;
 
@@ -19,7 +19,7 @@ const MOST_TILES: usize = 300;
 
 pub fn tiles<'a>(first: &'a Level<'a>, seen: &[Sighting]) -> Vec<Tile<'a>> {
     let is_faint = |it: &&Sighting| {
-        !is_turned(first)
+        !first.is_turned
             && it.turns != 0
             && it.size()[0].max(it.size()[1]) < LARGEST_FACE * first.step
     };

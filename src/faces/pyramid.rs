@@ -9,28 +9,55 @@ use crate::base::progress::Progress;
 use crate::data::image::{Image, Samples};
 use crate::file::resized_rgb;
 
-/// A picture of up to this many pixels is first enlarged, which finds more of the smallest faces.
-const MOST_ENLARGED_PIXELS: usize = 1_400_000;
+/// A small picture is first enlarged, which finds more of the smallest faces.
 const ENLARGEMENT: f64 = 1.6;
 /// Halving ends at this longer side. The network then finds a face that fills the frame.
 const LAST_SIDE: usize = 160;
+
+/// How hard a search tries.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    Thorough,
+    /// For the frames of a clip, which are many and make up for each other's misses.
+    #[cfg_attr(not(bindings), expect(dead_code))]
+    Brisk,
+}
+
+impl Effort {
+    /// The most pixels of a picture that is enlarged, and of a first level that is turned as a whole.
+    fn limits(self) -> [usize; 2] {
+        match self {
+            Self::Thorough => [1_400_000, 3_200_000],
+            Self::Brisk => [120_000, 0],
+        }
+    }
+}
 
 pub struct Level<'a> {
     pub image: Cow<'a, Image>,
     /// The picture's pixels along one of this level's.
     pub step: f64,
+    /// The network knows only upright faces, so tiles are also turned, which makes four times the
+    /// work. The first level, with three quarters of the pixels, may be spared that.
+    pub is_turned: bool,
 }
 
 /// From the largest to the smallest.
-pub async fn levels<'a>(image: &'a Image, progress: Progress<'_>) -> Result<Vec<Level<'a>>> {
-    let mut levels = Vec::new();
-    let mut level = match image.width * image.height <= MOST_ENLARGED_PIXELS {
-        true => Level { image: Cow::Owned(enlarged(image)?), step: 1.0 / ENLARGEMENT },
-        false => Level { image: Cow::Borrowed(image), step: 1.0 },
+pub async fn levels<'a>(
+    image: &'a Image,
+    effort: Effort,
+    progress: Progress<'_>,
+) -> Result<Vec<Level<'a>>> {
+    let [most_enlarged, most_turned] = effort.limits();
+    let (image, step) = match image.width * image.height <= most_enlarged {
+        true => (Cow::Owned(enlarged(image)?), 1.0 / ENLARGEMENT),
+        false => (Cow::Borrowed(image), 1.0),
     };
+    let is_turned = image.width * image.height <= most_turned;
+    let (mut levels, mut level) = (Vec::new(), Level { image, step, is_turned });
     while level.image.width.max(level.image.height) > LAST_SIDE {
         let image = Cow::Owned(halved(&level.image, progress).await?);
-        let next = Level { image, step: 2.0 * level.step };
+        let next = Level { image, step: 2.0 * level.step, is_turned: true };
         levels.push(std::mem::replace(&mut level, next));
     }
     levels.push(level);

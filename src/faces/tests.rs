@@ -43,7 +43,11 @@ fn assert_as_expected(turns: u8, found: &[Sighting]) {
 async fn both_backends_give_the_boxes_of_a_separate_implementation() {
     let model = &Model::from_file(&read("target/faces/faces.bin")).unwrap();
     let head = crate::file::decode(&read("tests/fixtures/faces/head.png")).unwrap().content;
-    let level = &Level { image: std::borrow::Cow::Borrowed(head.as_image().unwrap()), step: 1.0 };
+    let level = &Level {
+        image: std::borrow::Cow::Borrowed(head.as_image().unwrap()),
+        step: 1.0,
+        is_turned: true,
+    };
     let block = Block::of(0..HEIGHT, 0..WIDTH);
     let tiles: Vec<_> = (0..4).map(|turns| Tile { level, block, turns }).collect();
     for tile in &tiles {

@@ -12,9 +12,6 @@ use crate::base::grid::Block;
 const LONGEST_SIDE: usize = 1024;
 /// A face up to this size is whole in some tile. A larger one is half as large on the next level.
 const OVERLAP: usize = 64;
-/// The network knows only upright faces, so tiles are also turned, which makes four times the work.
-/// The first level, with three quarters of the pixels, is turned only if it has no more than this.
-const MOST_TURNED_PIXELS: usize = 3_200_000;
 
 /// How a box of pixels is shown to the network.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,17 +70,12 @@ impl Tile<'_> {
     }
 }
 
-/// Whether a first level is small enough to be turned as a whole.
-pub fn is_turned(first: &Level) -> bool {
-    first.image.width * first.image.height <= MOST_TURNED_PIXELS
-}
-
 /// The large ones come first, so that workers end together. A box's turns follow each other.
 pub fn tiles<'a>(levels: &'a [Level<'a>]) -> Vec<Tile<'a>> {
     let mut tiles = Vec::new();
-    for (number, level) in levels.iter().enumerate() {
+    for level in levels {
         let (width, height) = (level.image.width, level.image.height);
-        let ways = if number > 0 || is_turned(level) { 4 } else { 1 };
+        let ways = if level.is_turned { 4 } else { 1 };
         for rows in spans(height) {
             for block in spans(width).map(|columns| Block::of(rows.clone(), columns)) {
                 tiles.extend((0..ways).map(|turns| Tile { level, block, turns }));

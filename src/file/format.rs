@@ -19,4 +19,6 @@ pub enum Format {
     Pnm,
     /// A NumPy array.
     Npy,
+    /// GIF: 256 colours a frame, and each pixel clear or opaque.
+    Gif,
 }

@@ -16,7 +16,11 @@ use crate::data::origin::Coding;
 #[derive(Default)]
 struct Frames {
     /// How many are whole.
-    count: usize,
+    count: u64,
+    /// How many begin. In a file that is cut short, that may be one more.
+    begun: u64,
+    /// How often they play again after the first time, if the file says. 0 is for ever.
+    repeats: Option<u16>,
     /// The first one's left, top, width and height.
     place: [u16; 4],
     /// Whether the first one has a transparent index.
@@ -33,21 +37,27 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Ima
     let canvas: [u16; 2] = sides(field::<4>(bytes, 6)?);
     let width = canvas[0].max(left.saturating_add(frame_width));
     let height = canvas[1].max(top.saturating_add(frame_height));
-    let mut file = Cow::Borrowed(bytes);
-    if [width, height] != canvas {
-        file.to_mut()[6..10].copy_from_slice([width, height].map(u16::to_le_bytes).as_flattened());
-    }
+    let file = with_canvas(bytes, [width, height]);
     let decoded = GifDecoder::new(watch.reader(&file)).map_err(Fault::from);
     let mut image = decoded.and_then(samples::decode).map_err(|fault| fault.unless_cut(is_cut))?;
 
     if !frames.is_transparent && [frame_width, frame_height] == [width, height] {
         samples::drop_alpha(&mut image);
     }
-    if frames.count > 1 {
-        notes.animation();
-    }
+    let plays = frames.repeats.map_or(1, |repeats| u32::from(repeats) + u32::from(repeats > 0));
+    notes.animation(frames.begun, plays);
+    notes.ends_early = frames.begun > frames.count;
     notes.origin.coding = Coding::Indexed;
     Ok(image)
+}
+
+/// The file with this width and height in its header.
+pub(super) fn with_canvas(bytes: &[u8], size: [u16; 2]) -> Cow<'_, [u8]> {
+    let (mut file, size) = (Cow::Borrowed(bytes), size.map(u16::to_le_bytes));
+    if file[6..10] != *size.as_flattened() {
+        file.to_mut()[6..10].copy_from_slice(size.as_flattened());
+    }
+    file
 }
 
 fn sides<const BYTES: usize, const N: usize>(bytes: [u8; BYTES]) -> [u16; N] {
@@ -61,6 +71,7 @@ fn walk_blocks(bytes: &[u8], notes: &mut Notes, frames: &mut Frames) -> Result<(
         let [introducer, label] = field(bytes, at)?;
         match (introducer, label) {
             (b',', _) => {
+                frames.begun += 1;
                 if frames.count == 0 {
                     frames.place = sides(field::<8>(bytes, at + 1)?);
                 }
@@ -72,8 +83,12 @@ fn walk_blocks(bytes: &[u8], notes: &mut Notes, frames: &mut Frames) -> Result<(
             (b'!', 0x01 | 0xfe) => notes.remove(notes::COMMENTS),
             (b'!', 0xff) => match span(bytes, at as u64 + 3, 3)? {
                 b"XMP" => notes.remove(notes::XMP),
-                // The profile, and an animation's count of loops.
-                b"ICC" | b"NET" | b"ANI" => {}
+                b"NET" | b"ANI" => {
+                    if let [3, 1, low, high] = field(bytes, at + 14)? {
+                        frames.repeats = Some(u16::from_le_bytes([low, high]));
+                    }
+                }
+                b"ICC" => {}
                 _ => notes.remove(notes::OTHER),
             },
             (b'!', _) => {}
@@ -84,6 +99,6 @@ fn walk_blocks(bytes: &[u8], notes: &mut Notes, frames: &mut Frames) -> Result<(
             at += 1 + usize::from(length);
         }
         at += 1;
-        frames.count += usize::from(introducer == b',');
+        frames.count += u64::from(introducer == b',');
     }
 }

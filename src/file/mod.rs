@@ -5,6 +5,8 @@
 //! [`Format`], writes it. The `image` crate does the work wherever it can; a module that goes another
 //! way says why.
 
+#[cfg(not(bindings))]
+mod animation;
 mod bmp;
 mod fault;
 mod format;
@@ -35,6 +37,8 @@ use crate::base::limits;
 use crate::data::array::Array;
 use crate::data::content::Content;
 use crate::data::image::Image;
+#[cfg(not(bindings))]
+pub use animation::{Animation, DecodedAnimation, Frame, decode_animation, encode_animation};
 use fault::Fault;
 pub use format::Format;
 pub(crate) use geometry::resized_rgb;
@@ -72,6 +76,27 @@ pub struct Encoded {
     pub warnings: Vec<String>,
 }
 
+impl Encoded {
+    fn new(
+        mut bytes: Vec<u8>,
+        format: Format,
+        image: Option<&Image>,
+        warnings: Vec<String>,
+    ) -> Self {
+        bytes.shrink_to_fit();
+        let (media_type, extension) = match (format, image) {
+            (Format::Png, _) => ("image/png", "png"),
+            (Format::Jpeg, _) => ("image/jpeg", "jpg"),
+            (Format::Webp, _) => ("image/webp", "webp"),
+            (Format::Gif, _) => ("image/gif", "gif"),
+            (Format::Tiff, _) => ("image/tiff", "tif"),
+            (Format::Pnm, Some(image)) => pnm::names(image),
+            (Format::Npy | Format::Pnm, _) => ("application/octet-stream", "npy"),
+        };
+        Self { bytes, media_type, extension, warnings }
+    }
+}
+
 /// Decodes a PNG, JPEG, HEIC, WebP, GIF, BMP, TIFF, PNM or `.npy` file, recognised by its content.
 ///
 /// A file that is cut short, damaged or past the limits gives an error, never part of a picture.
@@ -81,14 +106,25 @@ pub fn decode(bytes: &[u8]) -> Result<Decoded, Error> {
 
 /// Like [`decode`], watched by `control`. A HEIC reports only its start and its end.
 pub fn decode_with(bytes: &[u8], control: &Control) -> Result<Decoded, Error> {
+    let (mut decoded, is_animation) = decode_first(bytes, control)?;
+    if is_animation {
+        decoded
+            .warnings
+            .insert(0, "The file is an animation; only its first frame is used.".into());
+    }
+    Ok(decoded)
+}
+
+/// The first picture, and whether an animation begins with it.
+pub(crate) fn decode_first(bytes: &[u8], control: &Control) -> Result<(Decoded, bool), Error> {
     check_length(bytes.len() as u64)?;
     let kind = sniff::kind(bytes)?;
     let mut notes = Notes::default();
     let content = watch::run(control, |watch| {
         read(kind, bytes, &mut notes, watch).map_err(|fault| fault.in_file(kind.name()))
     })?;
-    let format = kind.output(&content);
-    Ok(Decoded { content, format, removed: notes.removed, warnings: notes.warnings })
+    let (format, Notes { removed, warnings, frames, .. }) = (kind.output(&content), notes);
+    Ok((Decoded { content, format, removed, warnings }, frames > 0))
 }
 
 pub(crate) fn check_length(bytes: u64) -> Result<(), Error> {
@@ -107,12 +143,12 @@ fn read(kind: Kind, bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Co
         Kind::Avif => heif::check_whole(bytes).and(Err(Error::ForeignFormat("AVIF").into())),
         Kind::Heic => heif::check_whole(bytes).and_then(|()| heavy::read_heic(bytes, notes)),
         Kind::Jpeg => jpeg::read(bytes, notes, watch),
-        // This keeps the other decoders out of the second wasm.
-        _ if cfg!(heavy) => unreachable!("the main wasm reads this format"),
-        Kind::Npy => return npy::read(bytes).map(Content::Array),
         Kind::Png => png::read(bytes, notes, watch),
         Kind::Webp => webp::read(bytes, notes, watch),
         Kind::Gif => gif::read(bytes, notes, watch),
+        // This keeps the other decoders out of the second wasm.
+        _ if cfg!(heavy) => unreachable!("the main wasm reads this format"),
+        Kind::Npy => return npy::read(bytes).map(Content::Array),
         Kind::Bmp => bmp::read(bytes, notes, watch),
         Kind::Pnm => pnm::read(bytes, notes),
         Kind::Tiff => match tiff::read(bytes, notes, watch)? {
@@ -141,24 +177,14 @@ pub fn encode_with(
     saving: &Saving,
     control: &Control,
 ) -> Result<Encoded, Error> {
-    let Saving { format, quality, max_side, .. } = *saving;
-    require!((1..=100).contains(&quality), "The quality must be from 1 to 100, not {quality}.");
-    require!(max_side != Some(0), "The longest side must be at least 1 pixel.");
+    saving.check()?;
     let mut warnings = Vec::new();
-    let mut bytes = watch::run(control, |watch| match content {
+    let bytes = watch::run(control, |watch| match content {
         Content::Image(image) => write_image(image, saving, &mut warnings, watch),
+        Content::Array(_) if cfg!(heavy) => unreachable!("the main wasm writes arrays"),
         Content::Array(array) => write_array(array, saving, watch),
     })?;
-    bytes.shrink_to_fit();
-    let (media_type, extension) = match (format, content) {
-        (Format::Png, _) => ("image/png", "png"),
-        (Format::Jpeg, _) => ("image/jpeg", "jpg"),
-        (Format::Webp, _) => ("image/webp", "webp"),
-        (Format::Tiff, _) => ("image/tiff", "tif"),
-        (Format::Pnm, Content::Image(image)) => pnm::names(image),
-        (Format::Npy, _) | (_, Content::Array(_)) => ("application/octet-stream", "npy"),
-    };
-    Ok(Encoded { bytes, media_type, extension, warnings })
+    Ok(Encoded::new(bytes, saving.format, content.as_image(), warnings))
 }
 
 fn write_image(
@@ -174,6 +200,11 @@ fn write_image(
     let smaller = geometry::scaled_down(image, saving.max_side.unwrap_or(usize::MAX))?;
     let image = smaller.as_ref().unwrap_or(image);
     match saving.format {
+        #[cfg(not(bindings))]
+        Format::Gif => animation::write_still_gif(image, warnings, watch),
+        #[cfg(bindings)]
+        Format::Gif => Err(Error::ForeignFormat("GIF")),
+        _ if cfg!(heavy) => unreachable!("the main wasm writes this format"),
         Format::Png => png::write(image, warnings, watch),
         Format::Jpeg => jpeg::write(image, saving, warnings, watch),
         Format::Webp => webp::write(image, webp_quality, warnings),

@@ -23,6 +23,12 @@ pub(super) struct Notes {
     /// The EXIF orientation, from 1 to 8, if the file has one.
     pub orientation: Option<u64>,
     pub origin: Origin,
+    /// An animation's number of frames, or 0.
+    pub frames: u64,
+    /// How often it plays. 0 is for ever.
+    pub plays: u32,
+    /// Whether the file ends inside one of its later frames.
+    pub ends_early: bool,
 }
 
 impl Notes {
@@ -95,8 +101,10 @@ impl Notes {
         }
     }
 
-    pub fn animation(&mut self) {
-        self.warn("The file is an animation; only its first frame is used.");
+    pub fn animation(&mut self, frames: u64, plays: u32) {
+        if frames > 1 {
+            (self.frames, self.plays) = (frames, plays);
+        }
     }
 
     pub fn several_pictures(&mut self) {

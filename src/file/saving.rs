@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::format::Format;
+use crate::base::error::{Result, require};
 use crate::data::origin::Coding;
 
 const DEFAULT_QUALITY: u8 = 90;
@@ -53,6 +54,13 @@ impl Saving {
     #[must_use]
     pub fn with_max_side(self, pixels: usize) -> Self {
         Self { max_side: Some(pixels), ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let quality = self.quality;
+        require!((1..=100).contains(&quality), "The quality must be from 1 to 100, not {quality}.");
+        require!(self.max_side != Some(0), "The longest side must be at least 1 pixel.");
+        Ok(())
     }
 
     /// The quality at which a picture of this coding is written as WebP, or `None` for lossless.

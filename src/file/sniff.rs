@@ -110,8 +110,10 @@ fn refusal(head: &[u8]) -> Error {
         named(name, advice)
     } else if has_brand(head, &[b"crx "]) {
         named("a camera raw file", CONVERT)
-    } else if head.get(4..8) == Some(b"ftyp") {
-        named("a video", "Export a frame as PNG or JPEG first.")
+    } else if head.get(4..8) == Some(b"ftyp") || head.starts_with(b"\x1a\x45\xdf\xa3") {
+        Error::File("This is a video, not a picture. In a browser, gpublur/video opens it.".into())
+    } else if head.get(8..12) == Some(b"AVI ") {
+        named("an AVI video", "Convert it to MP4 first.")
     } else if holds(b"<html") || holds(b"<!doctype html") {
         named("a web page (HTML)", "Save the picture itself, not the page that shows it.")
     } else if holds(b"<svg") {

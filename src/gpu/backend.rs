@@ -229,6 +229,29 @@ impl Gpu {
         device.guard(progress, work).await
     }
 
+    /// Room for an 8-bit frame, in one buffer.
+    #[cfg(bindings)]
+    pub fn frame_room(&self, width: usize, height: usize) -> Result<Bands> {
+        let most = self.device.largest_binding();
+        if 4 * width * height > most {
+            let reason = "The frame is too large for this GPU's largest buffer.";
+            return Err(crate::base::error::Error::TooLarge(reason.into()));
+        }
+        Bands::new(&self.device, [height, width], 255, most)
+    }
+
+    /// The browser's own handle on the device.
+    #[cfg(bindings)]
+    pub fn as_webgpu(&self) -> wasm_bindgen::JsValue {
+        self.device.as_webgpu()
+    }
+
+    /// From now on, only errors within a job's own scopes count as a failure of the device.
+    #[cfg(bindings)]
+    pub fn share(&self) {
+        self.device.share();
+    }
+
     /// The bands as an image with the channels and profile of `like`.
     pub async fn download(
         &self,

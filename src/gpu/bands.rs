@@ -67,6 +67,12 @@ impl Bands {
         self.width * self.height * Self::pixel_bytes(self.top)
     }
 
+    /// The browser's own handle on the first band.
+    #[cfg(bindings)]
+    pub fn as_webgpu(&self) -> wasm_bindgen::JsValue {
+        self.bands[0].buffer.as_webgpu().cloned().into()
+    }
+
     pub(super) fn dims(&self) -> Dims {
         [1, self.height, self.width]
     }

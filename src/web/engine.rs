@@ -10,37 +10,37 @@ use wasm_bindgen::prelude::*;
 use web_time::Instant;
 
 use super::calls::{JsResult, control};
-use super::options::{EngineOptions, Request, SaveOptions, View};
+use super::fields;
+use super::options::{EngineOptions, Request, View};
 use super::pool::WorkerPool;
 use super::transfer::{Layout, Numbers, reply, to_js, to_numbers};
-use super::{fields, heap};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::base::timings::since;
-use crate::codec;
 use crate::cpu::{Cpu, Pool};
 use crate::data::content::Content;
 use crate::data::image::Image;
-use crate::engine::{Backend, Devices, Engine, FaceWeights, Picture};
+use crate::engine::{Backend, Devices, Engine, FaceWeights, Picture, Stream};
+use crate::faces::pyramid::Effort;
 use crate::file::Format;
 use crate::gpu::{Bands, Gpu, Piece, Rankings, Scene, narrow_piece};
 
-struct Open {
+pub(super) struct Open {
     id: u32,
-    picture: Picture,
+    pub picture: Picture,
     /// The format to save in by default.
-    format: Format,
+    pub format: Format,
 }
 
 #[derive(Default)]
-struct Pictures {
+pub(super) struct Pictures {
     open: Vec<Open>,
     opened: u32,
 }
 
 impl Pictures {
-    fn get(&mut self, id: u32) -> Result<&mut Open> {
+    pub fn get(&mut self, id: u32) -> Result<&mut Open> {
         self.open
             .iter_mut()
             .find(|open| open.id == id)
@@ -48,7 +48,7 @@ impl Pictures {
     }
 
     /// Returns the picture's id, and the JavaScript API's `PictureInfo` but for its range and time.
-    fn add(
+    pub fn add(
         &mut self,
         content: Content,
         format: Format,
@@ -75,8 +75,9 @@ impl Pictures {
 
 #[wasm_bindgen]
 pub struct Core {
-    engine: Engine,
-    pictures: Pictures,
+    pub(super) engine: Engine,
+    pub(super) pictures: Pictures,
+    pub(super) stream: Option<Stream>,
 }
 
 #[wasm_bindgen]
@@ -89,7 +90,7 @@ impl Core {
         let (backend, adapters) = (backend.and_then(|it| it.0), adapters.unwrap_or_default());
         let rankings = Rankings::from_text(&ranking.unwrap_or_default());
         let devices = Devices::open(backend, &adapters, cpu, rankings).await?;
-        Ok(Self { engine: Engine { devices }, pictures: Pictures::default() })
+        Ok(Self { engine: Engine { devices }, pictures: Pictures::default(), stream: None })
     }
 
     pub fn status(&self) -> JsValue {
@@ -114,16 +115,6 @@ impl Core {
     pub fn memory(&self) -> JsValue {
         let [content, working] = self.engine.devices.gpu_memory();
         to_js(&json!({ "wasm": memory::held(), "gpu": content + working, "gpuWorking": working }))
-    }
-
-    /// Takes in the two parts of what a codec decoded.
-    #[wasm_bindgen(js_name = openDecoded)]
-    pub fn open_decoded(&mut self, header: &[u8], samples: &Uint8Array) -> JsResult {
-        let codec::Opened { description, format, removed, warnings } = codec::from_header(header);
-        heap::make_room(samples.length().into())?;
-        let mut content = description.blank()?;
-        samples.copy_to(content.bytes_mut());
-        Ok(self.pictures.add(content, format, &removed, &warnings))
     }
 
     #[wasm_bindgen(js_name = openNumbers)]
@@ -156,12 +147,19 @@ impl Core {
 
     /// Gives each face and near miss as the sides of its head, and its score.
     #[wasm_bindgen(js_name = findFaces)]
-    pub async fn find_faces(&mut self, id: u32, weights: Vec<u8>, watch: Function) -> JsResult {
+    pub async fn find_faces(
+        &mut self,
+        id: u32,
+        weights: Vec<u8>,
+        is_brisk: bool,
+        watch: Function,
+    ) -> JsResult {
         let Some(image) = self.pictures.get(id)?.picture.original.as_image() else {
             return Err(Error::Invalid("Faces are found in images, not arrays.".into()).into());
         };
         let weights = FaceWeights::from_bytes(&weights)?;
-        let found = self.engine.find_faces(image, &weights, &control(watch)).await?;
+        let effort = if is_brisk { Effort::Brisk } else { Effort::Thorough };
+        let found = self.engine.search(image, &weights, effort, &control(watch)).await?;
         let [faces, near_misses] = [found.faces, found.near_misses].map(|faces| {
             let numbers = faces.iter().map(|face| [&face.head[..], &[face.score]].concat());
             numbers.collect::<Vec<_>>()
@@ -235,29 +233,6 @@ impl Core {
         let report = &picture.kept.latest()?.report;
         let seams = &report.seams[3 - picture.original.shape().len()..];
         Ok(to_js(&json!({ "backend": report.backend, "seams": seams })))
-    }
-
-    /// The header of a codec's job to encode the result, in `bytes`; the format; and whether the
-    /// result must first be read back.
-    #[wasm_bindgen(js_name = planSave)]
-    pub fn plan_save(&mut self, id: u32, options: &str) -> JsResult {
-        let Open { picture, format, .. } = self.pictures.get(id)?;
-        let saving = fields::parse::<SaveOptions>("options", options)?.into_saving(*format);
-        let about = json!({
-            "format": saving.format,
-            "isOnGpu": picture.kept.latest.is_some() && picture.kept.on_host().is_none(),
-        });
-        let header: codec::ToSave = (codec::Description::of(&picture.original), saving);
-        Ok(reply(&about, &codec::to_header(&header)[..]))
-    }
-
-    /// What the header of an encoded file says, and what the picture has yet to warn of.
-    #[wasm_bindgen(js_name = finishSave)]
-    pub fn finish_save(&mut self, id: u32, header: &[u8]) -> JsResult {
-        let (media_type, extension, warnings): codec::Saved = codec::from_header(header);
-        let notices = std::mem::take(&mut self.pictures.get(id)?.picture.kept.notices);
-        let warnings = [notices, warnings].concat();
-        Ok(to_js(&json!({ "mediaType": media_type, "extension": extension, "warnings": warnings })))
     }
 
     pub async fn measure(

@@ -40,6 +40,7 @@ pub fn limits() -> JsValue {
         "dataBytes": limits::DATA_BYTES,
         "fileBytes": limits::FILE_BYTES,
         "fileSide": limits::FILE_SIDE,
+        "frames": limits::FRAMES,
         "tiffStrips": limits::TIFF_STRIPS,
         "radius": limits::RADIUS,
         "steps": limits::STEPS,

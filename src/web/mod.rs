@@ -4,6 +4,9 @@
 mod calls;
 mod engine;
 mod fields;
+#[cfg(not(slim))]
+mod files;
+mod frames;
 mod functions;
 mod heap;
 mod options;

@@ -161,8 +161,9 @@ record!(View {
     range: Option<[f64; 2]>,
 });
 
-/// The TypeScript declarations of all options.
-#[wasm_bindgen]
+/// The TypeScript declarations of all options. Only the slim wasm has them, to spare a first visit.
+#[cfg_attr(slim, wasm_bindgen)]
+#[cfg_attr(not(slim), expect(dead_code))]
 pub fn declarations() -> String {
     fn interface<T: Record + Field>() -> String {
         format!("export interface {} {{\n{}}}\n", T::typescript(), T::members())

@@ -1,11 +1,15 @@
 // The `npm pack` tarball of pkg/, installed in an empty project and used in each way it promises.
 
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { cpSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { promisify } from "node:util";
+import * as esbuild from "esbuild";
 import * as vite from "vite";
+import webpack from "webpack";
 import { launchChromium, SOFTWARE_GPU } from "../../scripts/chromium.js";
+import { ffmpeg, PATTERN } from "../page/clips.js";
 import {
   addConsumer,
   assertBlursInNode,
@@ -17,6 +21,7 @@ import {
 } from "./project.js";
 
 const folder = addConsumer(npmProject(pack()));
+const clip = ffmpeg(PATTERN, "webm");
 const browser = await launchChromium(SOFTWARE_GPU);
 after(() => browser.close());
 
@@ -27,6 +32,7 @@ async function assertBlursInBrowser(url) {
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("response", (reply) => reply.status() >= 400 && faults.push(`${reply.url()} is missing`));
+  await page.route("**/clip.webm", (route) => route.fulfill({ body: clip }));
   await page.goto(url);
   assert.deepEqual(faults, []);
   for (const place of ["page", "worker"]) {
@@ -46,6 +52,7 @@ async function assertBlursInBrowser(url) {
       assert.deepEqual({ place, ...result }, { place, ...right });
     }
   }
+  assert.deepEqual(await page.evaluate(() => window.slimVideo()), { frames: 12, width: 3 });
   assert.deepEqual(faults, []);
   await page.close();
 }
@@ -84,3 +91,46 @@ test("blurs on a page and in a worker, under Vite's dev server", IN_BROWSER, asy
   await server.listen();
   await assertBlursInBrowser(server.resolvedUrls.local[0]);
 });
+
+/** Serves a bundler's output, whose entry is page.js. */
+async function assertBundleBlurs(out) {
+  cpSync(join(folder, "index.html"), join(out, "index.html"));
+  await assertBlursInBrowser(`${await serve(out)}index.html`);
+}
+
+test("blurs on a page and in a worker, built by webpack", IN_BROWSER, async () => {
+  const output = { path: join(folder, "webpacked"), filename: "page.js" };
+  const config = {
+    mode: "production",
+    context: folder,
+    entry: "./page.js",
+    output,
+    performance: false,
+  };
+  const stats = await promisify(webpack)(config);
+  assert.equal(stats.toString("errors-warnings"), "");
+  await assertBundleBlurs(output.path);
+});
+
+for (const splitting of [false, true]) {
+  test(
+    `blurs on a page and in a worker, built by esbuild ${splitting ? "with" : "without"} splitting`,
+    IN_BROWSER,
+    async () => {
+      const outdir = join(folder, `esbuilt-${splitting}`);
+      const entryPoints = ["page.js", "bundled-worker.js"];
+      const options = {
+        absWorkingDir: folder,
+        entryPoints,
+        outdir,
+        bundle: true,
+        format: "esm",
+        splitting,
+      };
+      assert.deepEqual((await esbuild.build(options)).warnings, []);
+      // With splitting, what loads on demand is in chunks of its own.
+      assert.equal(statSync(join(outdir, "page.js")).size < 200_000, splitting);
+      await assertBundleBlurs(outdir);
+    },
+  );
+}

@@ -12,7 +12,6 @@ const TYPES = {
   ".svg": "image/svg+xml",
   ".png": "image/png",
   ".wasm": "application/wasm",
-  ".bin": "application/octet-stream",
   ".webmanifest": "application/manifest+json",
 };
 
@@ -26,7 +25,8 @@ export async function startHost(root) {
       pathname.startsWith(FOLDER) && (await readFile(join(host.root, file)).catch(() => false));
     host.requests.push({ file, body });
     if (host.intercept?.(file, body, response)) return;
-    if (body) response.writeHead(200, { "Content-Type": TYPES[extname(file)] }).end(body);
+    const type = TYPES[extname(file)] ?? "application/octet-stream";
+    if (body) response.writeHead(200, { "Content-Type": type }).end(body);
     else response.writeHead(404).end();
   });
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));

@@ -8,8 +8,9 @@ import { counted } from "./format.js";
 import { boundsOf, contains, movedBy, withBounds } from "./geometry.js";
 import { record, recordEach } from "./history.js";
 import { say } from "./messages.js";
+import { isPresent, outlineAt, placedAt, stillAt } from "./motion.js";
 import { canJoin, inForce, joined, shareBackground } from "./regions.js";
-import { state, update } from "./state.js";
+import { momentOf, state, update } from "./state.js";
 import { pictureSize } from "./viewport.js";
 
 /** A tilt-shift's sharp band and its fade, as shares of the picture's height. */
@@ -33,6 +34,9 @@ const penName = () => (state.mode === "keep" ? "keep" : "hide");
 const background = () => state.regions.find((region) => region.invert);
 
 export const selectedRegions = () => state.selected.map((index) => state.regions[index]);
+
+/** Where a region is on screen. @param {PageRegion} region */
+export const outlineOf = (region) => outlineAt(region, momentOf());
 
 /** With the Faces tool, the panel sets every face in every file, whatever is selected. */
 export const setsFaces = () => state.tool === "faces";
@@ -74,11 +78,12 @@ export const selectAll = () => select([...state.regions.keys()]);
 export function regionsAt(point, margin) {
   /** @param {number} index */
   const area = (index) => {
-    const { width, height } = boundsOf(state.regions[index].outline);
+    const { width, height } = boundsOf(outlineOf(state.regions[index]));
     return width * height;
   };
   return [...state.regions.keys()]
-    .filter((index) => contains(state.regions[index].outline, point, margin))
+    .filter((index) => isPresent(state.regions[index], state.frame))
+    .filter((index) => contains(outlineOf(state.regions[index]), point, margin))
     .sort((a, b) => area(a) - area(b) || b - a);
 }
 
@@ -106,7 +111,7 @@ export function chooseTool(tool) {
 
 /** Draws a region with the pen. @param {Shape} outline @param {boolean} picked */
 export function addRegion(outline, picked) {
-  const region = { ...state.pens[penName()], outline };
+  const region = { ...state.pens[penName()], ...placedAt(outline, momentOf()) };
   const regions = shareBackground([...state.regions, region], background());
   const selected = [state.regions.length];
   record({ regions, selected, picked, comparing: false }, new Making(region.effect));
@@ -132,7 +137,26 @@ function withSelected(change) {
 
 /** @param {Shape[]} outlines One for each selected region. @param {unknown} gesture */
 export function reshape(outlines, gesture) {
-  record({ regions: withSelected((_, place) => ({ outline: outlines[place] })) }, gesture);
+  const regions = withSelected(({ motion }, place) =>
+    placedAt(outlines[place], momentOf(), motion),
+  );
+  record({ regions }, gesture);
+}
+
+/** Makes the frame on screen the first or the last of the selected regions. @param {"first" | "last"} end */
+export function setSpan(end) {
+  const { frame } = state;
+  const regions = withSelected(({ outline, motion }) => {
+    const { first, last, keys } = motion ?? {
+      first: 0,
+      last: Infinity,
+      keys: [{ frame, outline }],
+    };
+    // An end that the other has passed gives way as far as it can, which hides the most.
+    const span = { first: first > frame ? 0 : first, last: last < frame ? Infinity : last };
+    return { motion: { ...span, [end]: frame, keys } };
+  });
+  record({ regions });
 }
 
 /** Makes one region of the stroke just painted and those that it touches. */
@@ -141,7 +165,8 @@ export function joinStrokes() {
   if (!stroke) return;
   const parts = state.regions.filter((other) => other === stroke || canJoin(stroke, other));
   if (parts.length < 2) return;
-  const whole = joined(parts);
+  const one = joined(parts);
+  const whole = { ...one, ...placedAt(one.outline, momentOf()) };
   const regions = state.regions.flatMap((region) => {
     return region === parts[0] ? [whole] : parts.includes(region) ? [] : [region];
   });
@@ -207,13 +232,13 @@ export function invertSelected(invert) {
 export function duplicateSelected() {
   const originals = selectedRegions();
   if (!originals.length) return;
-  const { y, height } = boundsOf(...originals.map((region) => region.outline));
+  const { y, height } = boundsOf(...originals.map(outlineOf));
   const room = pictureSize().height;
   const dy = y + 1.5 * height <= room ? height : -Math.min(height, room / 4);
   const copies = originals.map((it) => ({
     ...it,
     ...NO_FACE,
-    outline: movedBy(it.outline, [0, dy]),
+    ...placedAt(movedBy(outlineOf(it), [0, dy]), momentOf()),
   }));
   const selected = copies.map((_, index) => state.regions.length + index);
   const regions = [...state.regions, ...copies];
@@ -222,7 +247,10 @@ export function duplicateSelected() {
 
 /** Adds this file's regions to every other file, at the same pixel positions, but none twice. */
 export function copyToOtherFiles() {
-  const copies = inForce(state.regions).map((region) => ({ ...region, ...NO_FACE }));
+  const copies = inForce(stillAt(state.regions, momentOf())).map((region) => ({
+    ...region,
+    ...NO_FACE,
+  }));
   const changed = allWork().map(({ regions }, index) => {
     const fresh = copies.filter(({ outline }) => !regions.some((it) => it.outline === outline));
     const { fault, isArray } = state.cards[index];

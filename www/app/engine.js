@@ -4,7 +4,8 @@
 /** @import { Job } from "./worker/session.js" */
 
 import { say } from "./messages.js";
-import { state } from "./state.js";
+import { stillAt } from "./motion.js";
+import { momentOf, state } from "./state.js";
 import { Bridge } from "./worker/bridge.js";
 
 /** @type {Bridge<typeof methods>} */
@@ -17,8 +18,9 @@ export function pictureOf({ picture } = state) {
   return picture;
 }
 
-/** Everything that decides the filtered picture. @returns {Job} */
+/** Everything that decides the filtered picture, or the frame on screen. @returns {Job} */
 export function jobOf(from = state) {
-  const { device, settings, mode, regions } = from;
-  return { device, source: pictureOf(from).source, settings, mode, regions };
+  const { device, settings, mode, frame } = from;
+  const regions = stillAt(from.regions, momentOf(from));
+  return { device, source: pictureOf(from).source, settings, mode, regions, frame };
 }

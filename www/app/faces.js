@@ -1,9 +1,9 @@
 // Hide faces: the search of every file, and the clicks that correct it.
 
-/** @import { FaceRegion, FoundFaces } from "gpublur" */
+/** @import { FaceRegion } from "gpublur" */
 /** @import { Point } from "./geometry.js" */
 /** @import { Look, PageRegion } from "./regions.js" */
-/** @import { State } from "./state.js" */
+/** @import { Search, State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
 import { allWork, changeCard, changeWork, openIndex } from "./batch.js";
@@ -14,7 +14,8 @@ import { contains, distance, withBounds } from "./geometry.js";
 import { record, withStep } from "./history.js";
 import { eachFile } from "./lanes.js";
 import { say } from "./messages.js";
-import { state, update, watch } from "./state.js";
+import { motionOf, placedAt } from "./motion.js";
+import { momentOf, state, update, watch } from "./state.js";
 import { prerequisite, requested } from "./tasks.js";
 import { newRegionSide, pictureSize } from "./viewport.js";
 
@@ -65,7 +66,7 @@ export async function hideFaces() {
 async function searchAll(asked, { signal, onProgress }) {
   const [first, works] = [openIndex(asked), allWork()];
   const warnings = new Set();
-  /** @param {number} index @param {FoundFaces} found */
+  /** @param {number} index @param {Search} found */
   async function apply(index, found) {
     // New regions would end a drag half-way.
     if (state.pressing && index === openIndex())
@@ -109,7 +110,9 @@ async function searchAll(asked, { signal, onProgress }) {
 }
 
 function summary() {
-  const counts = allWork().flatMap(({ search }) => search?.regions.length ?? []);
+  const counts = allWork().flatMap(
+    ({ search }) => (search?.tracks ?? search?.regions)?.length ?? [],
+  );
   const total = counts.reduce((a, b) => a + b, 0);
   const [none, isBatch] = [counts.filter((count) => !count).length, state.batch.length > 0];
   const where = isBatch ? ` in ${counted(counts.length, "file")}` : "";
@@ -117,12 +120,12 @@ function summary() {
   return [
     `Found ${counted(total, "face")}${where}${isBatch && total && none ? `; ${none} had none` : ""}.`,
     ...(kept ? [`You have left ${counted(kept, "face")} visible.`] : []),
-    `Faces can be missed, so check ${isBatch ? "each" : "the"} picture.`,
+    `Faces can be missed, so ${isBatch ? "check each picture" : state.search?.tracks ? "play it through" : "check the picture"}.`,
   ];
 }
 
-/** @param {FaceRegion} outline @param {PageRegion["face"]} face @returns {PageRegion} */
-function faceRegion(outline, face) {
+/** @param {Pick<PageRegion, "outline" | "motion">} where @param {PageRegion["face"]} face @returns {PageRegion} */
+function faceRegion(where, face) {
   const { effect, filter, color, size, feather } = facesLook();
   /** @type {Look} A size that suited one face may be too weak for another. */
   const look = {
@@ -135,15 +138,18 @@ function faceRegion(outline, face) {
     graded: false,
     invert: false,
   };
-  return { ...look, outline, face };
+  return { ...look, ...where, face };
 }
 
-/** Adds the faces that a file lacks, and leaves the others as they are. @param {number} index @param {FoundFaces} search */
+/** Adds the faces that a file lacks, and leaves the others as they are. @param {number} index @param {Search} search */
 function addFound(index, search) {
   const work = allWork()[index];
   const present = new Set(work.regions.map(({ face }) => face?.place));
-  const added = search.regions.flatMap((outline, place) =>
-    present.has(place) ? [] : faceRegion(outline, { place }),
+  const found =
+    search.tracks?.map((track) => ({ outline: track.regions[0], motion: motionOf(track) })) ??
+    search.regions.map((outline) => ({ outline }));
+  const added = found.flatMap((where, place) =>
+    present.has(place) ? [] : faceRegion(where, { place }),
   );
   const change = { search, ...(added.length && withStep(work, [...work.regions, ...added])) };
   changeWork((_, at) => (at === index ? change : undefined), {
@@ -180,5 +186,9 @@ export function addFace(point) {
   const box = { x: x - width / 2, y: y - height / 2, width, height };
   const outline = /** @type {FaceRegion} */ (withBounds({ shape: "ellipse", ...box }, box));
   const selected = [state.regions.length];
-  record({ regions: [...state.regions, faceRegion(outline, {})], selected, picked: true });
+  record({
+    regions: [...state.regions, faceRegion(placedAt(outline, momentOf()), {})],
+    selected,
+    picked: true,
+  });
 }

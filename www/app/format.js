@@ -35,3 +35,9 @@ export function formatBytes(bytes) {
   const power = Math.min(Math.floor(Math.log10(bytes || 1) / 3), units.length - 1);
   return `${formatValue(bytes / 1000 ** power)} ${units[power]}`;
 }
+
+/** Such as 1:05.20. @param {number} seconds */
+export function formatClock(seconds) {
+  const hundredths = Math.round(100 * Math.max(seconds, 0));
+  return `${Math.floor(hundredths / 6000)}:${((hundredths % 6000) / 100).toFixed(2).padStart(5, "0")}`;
+}

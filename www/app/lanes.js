@@ -1,8 +1,7 @@
 // Works on the files of a batch side by side, each on a worker with an engine of its own. The page's
 // own engine stays free to show whichever file the visitor picks meanwhile.
 
-/** @import { PictureInfo } from "gpublur" */
-/** @import { Source, State } from "./state.js" */
+/** @import { Info, Source, State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 /** @import { methods } from "./worker/engine.js" */
 /** @import { Job } from "./worker/session.js" */
@@ -24,7 +23,7 @@ const PIXEL_BUDGET = 25e6;
  * @typedef {object} OpenFile
  * @property {Bridge<typeof methods>} lane
  * @property {Pick<Job, "device" | "source">} job
- * @property {PictureInfo} info
+ * @property {Info} info
  * @property {TaskControl} control
  */
 

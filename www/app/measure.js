@@ -25,7 +25,11 @@ export function unmeasured() {
 
 export function measuresUnasked() {
   const isSoftware = state.engine?.adapters.some((adapter) => adapter.software);
-  return pixelCount() <= UNASKED_PIXELS[isSoftware ? "software" : "hardware"];
+  // A clip would have to be opened a second time.
+  return (
+    !state.picture?.info.times &&
+    pixelCount() <= UNASKED_PIXELS[isSoftware ? "software" : "hardware"]
+  );
 }
 
 /** @param {AbortSignal} signal */

@@ -32,4 +32,6 @@ export function say(voice, texts, about = FILE_KEYS) {
   update({ messages: [...others, ...texts.map((text) => ({ voice, text, subject }))] });
 }
 
-watch([...FILE_KEYS, ...ZIP_KEYS, "range"], () => dismiss(({ subject }) => !holds(subject)));
+watch([...FILE_KEYS, ...ZIP_KEYS, "frame", "range"], () =>
+  dismiss(({ subject }) => !holds(subject)),
+);

@@ -145,6 +145,8 @@ function show(picture, patch, settingsAtClick) {
     picture,
     view: fittedView(state.stage, picture),
     brushWidth: Math.ceil(Math.min(...info.shape) * BRUSH_SHARE),
+    frame: 0,
+    playing: false,
     slice: 0,
     range: info.range,
     timings: { decode: file && info.decode, kernels: {} },

@@ -2,6 +2,7 @@
 
 /** @import { Filter } from "gpublur" */
 /** @import { Shape, Stroke } from "./geometry.js" */
+/** @import { Motion } from "./motion.js" */
 
 import { strokesTouch } from "./geometry.js";
 
@@ -25,7 +26,8 @@ import { strokesTouch } from "./geometry.js";
 /**
  * A `face` that the detector found has its place in the search, and one that a click added has none.
  * One that is `off` hides nothing.
- * @typedef {Look & { outline: Shape, face?: { place?: number }, off?: boolean }} PageRegion
+ * In a clip, `outline` is where it was last put, and `motion` says where it is in each frame.
+ * @typedef {Look & { outline: Shape, motion?: Motion, face?: { place?: number }, off?: boolean }} PageRegion
  */
 
 /** @type {Look} */
@@ -69,10 +71,16 @@ export const strokesOf = ({ outline }) => (outline.shape === "strokes" ? outline
 const kindOf = ({ effect, filter, color, invert }) =>
   String([effect, invert, { blur: filter, pixelate: "", fill: color }[effect]]);
 
-/** Whether both are painted, in the same effect, and touch. @param {PageRegion} a @param {PageRegion} b */
+/** Whether it is in one place for the whole of a clip. @param {PageRegion} region */
+const isStill = ({ motion }) =>
+  !motion || (motion.keys.length === 1 && !motion.first && motion.last === Infinity);
+
+/** Whether both are painted, in the same effect, stay put and touch. @param {PageRegion} a @param {PageRegion} b */
 export function canJoin(a, b) {
   return (
     kindOf(a) === kindOf(b) &&
+    isStill(a) &&
+    isStill(b) &&
     strokesOf(a).some((one) => strokesOf(b).some((other) => strokesTouch(one, other)))
   );
 }

@@ -1,7 +1,7 @@
 // Saves the result: as a file, as a ZIP of the whole batch, to the clipboard or to the share sheet.
 // What is saved is the state when it was asked for, however long it waits.
 
-/** @import { SaveOptions } from "gpublur" */
+/** @import { Saving } from "./settings.js" */
 /** @import { State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
@@ -11,13 +11,16 @@ import { formatBytes } from "./format.js";
 import { say } from "./messages.js";
 import { resultName } from "./names.js";
 import { inForce } from "./regions.js";
-import { saveOptions } from "./settings.js";
+import { isVideo, saveOptions } from "./settings.js";
 import { FILE_KEYS, holds, snapshot, state, update, watch, ZIP_KEYS } from "./state.js";
 import { requested, runTask } from "./tasks.js";
 import { ZIP_NAME, zipBatch } from "./zip.js";
 
 /** Some browsers read the link only after the visitor has picked a folder. */
 const LINK_LIFETIME_MS = 60_000;
+
+/** A larger video is written straight to a file, where the browser can do that. */
+const LARGE_VIDEO_BYTES = 200e6;
 
 /** The downloads that have yet to end, oldest first. @type {{ subject: Partial<State>, saved: Promise<void> }[]} */
 const queue = [];
@@ -34,14 +37,24 @@ const subjectOf = (asked) =>
 
 export function download() {
   return runTask("Saving", async (control) => {
-    const asked = await requested("saved", control);
+    // A browser asks for a file only right after a click.
+    const [handle, asked] = await Promise.all([chooseFile(), requested("saved", control)]);
     if (queue.some(({ subject }) => holds(subject)))
       return say("outcome", ["Already saving this."]);
-    const save = () => (asked.batch.length ? saveBatch : savePicture)(asked, control);
+    const save = () =>
+      asked.batch.length ? saveBatch(asked, control) : savePicture(asked, control, handle);
     const saved = Promise.resolve(queue.at(-1)?.saved).then(save, save);
     queue.push({ subject: subjectOf(asked), saved });
     await saved.finally(() => queue.shift());
   });
+}
+
+/** @returns {Promise<FileSystemFileHandle> | undefined} */
+function chooseFile({ picture, batch, loading } = state) {
+  if (!picture || loading || batch.length || isSaving() || !isVideo(picture.info)) return undefined;
+  if ((picture.file?.size ?? 0) <= LARGE_VIDEO_BYTES) return undefined;
+  const suggestedName = resultName(picture.source.name, picture.info.format);
+  return Reflect.get(window, "showSaveFilePicker")?.({ suggestedName });
 }
 
 /** @param {Blob} blob @param {string} name */
@@ -68,9 +81,13 @@ function announcePicture(asked, saved, notes) {
   announce(snapshot(FILE_KEYS, asked), [saved, ...bare, ...notes]);
 }
 
-/** @param {State} asked @param {SaveOptions} save @param {TaskControl} control */
-async function encode(asked, save, control) {
-  const file = await engine.call("save", { ...jobOf(asked), save }, control);
+/** @param {State} asked @param {Saving} save @param {TaskControl} control @param {FileSystemFileHandle} [handle] */
+async function encode(asked, save, control, handle) {
+  const file = await engine.call(
+    "save",
+    { ...jobOf(asked), regions: asked.regions, save, handle },
+    control,
+  );
   const { encode, readback } = file.timings;
   if (holds(snapshot(FILE_KEYS, asked))) {
     update({ timings: { ...state.timings, encode, readback: readback || state.timings.readback } });
@@ -78,24 +95,23 @@ async function encode(asked, save, control) {
   return file;
 }
 
-/** The open picture's result, named. @param {State} asked @param {TaskControl} control */
-async function resultFile(asked, control) {
+/** The open picture's result, named. @param {State} asked @param {TaskControl} control @param {FileSystemFileHandle} [handle] */
+async function resultFile(asked, control, handle) {
   const { source, info } = pictureOf(asked);
   const { blob, extension, warnings } = await encode(
     asked,
-    saveOptions(asked.output, info),
+    saveOptions(asked, info),
     control,
+    handle,
   );
-  return {
-    file: new File([blob], resultName(source.name, extension), { type: blob.type }),
-    warnings,
-  };
+  const name = handle?.name ?? resultName(source.name, extension);
+  return { file: new File([blob], name, { type: blob.type }), warnings };
 }
 
-/** @param {State} asked @param {TaskControl} control */
-async function savePicture(asked, control) {
-  const { file, warnings } = await resultFile(asked, control);
-  offer(file, file.name);
+/** @param {State} asked @param {TaskControl} control @param {FileSystemFileHandle} [handle] */
+async function savePicture(asked, control, handle) {
+  const { file, warnings } = await resultFile(asked, control, handle);
+  if (!handle) offer(file, file.name);
   announcePicture(asked, `Saved ${file.name} (${formatBytes(file.size)}).`, warnings);
 }
 

@@ -1,6 +1,7 @@
 // The filter settings, and the engine options that they stand for.
 
-/** @import { Edge, Filter, Format, PictureInfo, SaveOptions, StencilOptions } from "gpublur" */
+/** @import { Edge, Filter, SaveOptions, StencilOptions } from "gpublur" */
+/** @import { Info } from "./state.js" */
 
 import { SIGMAS_PER_RADIUS } from "./filters.js";
 
@@ -72,13 +73,13 @@ export const SLIDER_RADIUS = 500;
 /** A radius of this share of a picture's longer side still shows when the picture is fitted. */
 const VISIBLE_SHARE = 1 / 80;
 
-/** @param {PictureInfo} [info] */
+/** @param {Info} [info] */
 export function startingRadius(info) {
   const longer = info?.kind === "image" ? Math.max(...info.shape) : 0;
   return Math.max(USUAL_RADIUS, Math.min(Math.round(longer * VISIBLE_SHARE), SLIDER_RADIUS));
 }
 
-/** @param {Settings} settings @param {PictureInfo} [info] @returns {SizedSettings} */
+/** @param {Settings} settings @param {Info} [info] @returns {SizedSettings} */
 export function sized(settings, info) {
   return { ...settings, size: settings.size ?? startingRadius(info) };
 }
@@ -134,9 +135,16 @@ export function stencilOptions(settings, axes) {
   };
 }
 
-/** @param {Output} output @param {PictureInfo} info @returns {SaveOptions & { format: Format }} */
-export function saveOptions({ format, quality, maxSide }, info) {
+/** @typedef {Omit<SaveOptions, "format"> & { format: string, sound?: boolean }} Saving */
+
+/** @param {Info} info */
+export const isVideo = ({ format }) => ["mp4", "mov", "webm", "mkv"].includes(format);
+
+/** A clip keeps its format and its size. @param {{ output: Output, sound: boolean }} choices @param {Info} info @returns {Saving} */
+export function saveOptions({ output: { format, quality, maxSide }, sound }, info) {
   if (info.kind === "array") return { format: info.format };
+  if (info.times)
+    return { format: info.format, ...(isVideo(info) ? { sound } : { quality: "keep" }) };
   const sizing = {
     quality: quality ?? /** @type {const} */ ("keep"),
     maxSide: maxSide ?? undefined,

@@ -1,7 +1,7 @@
 // The page's one state object. Each part of the page changes it with `update` and follows it
 // with `watch`.
 
-/** @import { AdapterId, AdapterInfo, Backend, FoundFaces, Measurement, PictureInfo, Verdict } from "gpublur" */
+/** @import { AdapterId, AdapterInfo, Backend, FoundFaces, Measurement, PictureInfo, Track, Verdict } from "gpublur" */
 /** @import { Message } from "./messages.js" */
 /** @import { Mode, PageRegion, Tool } from "./regions.js" */
 
@@ -12,9 +12,11 @@ import { DEFAULT_OUTPUT, DEFAULT_SETTINGS } from "./settings.js";
  * @typedef {{ backend: Backend | "auto", adapters: AdapterId[], workers?: number }} Device
  * @typedef {"harbour" | "cable"} Sample
  * @typedef {{ id: number, name: string, content: Blob | Sample }} Source
- * @typedef {{ source: Source, info: PictureInfo, file?: File }} OpenPicture
+ * @typedef {Omit<PictureInfo, "format"> & Partial<import("gpublur").ClipInfo<string>> & { format: string }} Info Only a clip has `times`.
+ * @typedef {FoundFaces & { tracks?: Track[] }} Search
+ * @typedef {{ source: Source, info: Info, file?: File }} OpenPicture
  * @typedef {{ backend: Backend, adapters: AdapterInfo[], warnings: string[] }} EngineInfo
- * @typedef {{ label: string, done?: number, cancel: () => void }} Task
+ * @typedef {{ label: string, done?: number, secondsLeft?: number, cancel: () => void }} Task
  * @typedef {{ status: "waiting" | "working" | "done" | "failed", note: string }} Mark
  * @typedef {{ regions: PageRegion[], mode: Mode, action?: object }} UndoStep Steps of several files
  *   that have the same `action` are undone together.
@@ -37,7 +39,7 @@ import { DEFAULT_OUTPUT, DEFAULT_SETTINGS } from "./settings.js";
  * @property {PageRegion[]} savedRegions
  * @property {UndoStep[]} undo
  * @property {UndoStep[]} redo
- * @property {FoundFaces | null} search
+ * @property {Search | null} search
  */
 
 /**
@@ -55,6 +57,8 @@ import { DEFAULT_OUTPUT, DEFAULT_SETTINGS } from "./settings.js";
 export const state = {
   settings: DEFAULT_SETTINGS,
   output: DEFAULT_OUTPUT,
+  /** Whether a video is saved with its sound. */
+  sound: true,
   /** Whether the last edit came from a slider or a drag, and so must not wait for a compile. */
   interactive: false,
 
@@ -86,7 +90,7 @@ export const state = {
   /** Whether Hide faces has been pressed for this picture or batch. */
   wantsFaces: false,
   /** What the face detector found in this picture, if it has looked. */
-  search: /** @type {FoundFaces | null} */ (null),
+  search: /** @type {Search | null} */ (null),
   /** The indices of the regions that the panel sets. With none, it sets the pen. */
   selected: /** @type {number[]} */ ([]),
   /** Whether the selection was asked for, and not merely drawn last. Only then has it handles. */
@@ -110,6 +114,9 @@ export const state = {
   holding: false,
   /** Whether a pointer is down on the picture. */
   pressing: false,
+  /** The index of a clip's frame that is on screen. */
+  frame: 0,
+  playing: false,
   slice: 0,
   range: /** @type {[number, number]} */ ([0, 1]),
 
@@ -171,9 +178,24 @@ export function holds(taken) {
 const RECIPE_KEYS = /** @type {const} */ (["device", "settings", "mode"]);
 
 /** The fields that decide the filtered picture, the saved file, and the ZIP of a batch. */
-export const RESULT_KEYS = /** @type {const} */ ([...RECIPE_KEYS, "regions", "picture"]);
-export const FILE_KEYS = /** @type {const} */ ([...RESULT_KEYS, "output"]);
-export const ZIP_KEYS = /** @type {const} */ ([...RECIPE_KEYS, "batch", "batchRegions", "output"]);
+export const RESULT_KEYS = /** @type {const} */ ([...RECIPE_KEYS, "regions", "picture", "frame"]);
+export const FILE_KEYS = /** @type {const} */ ([
+  ...RECIPE_KEYS,
+  "regions",
+  "picture",
+  "output",
+  "sound",
+]);
+export const ZIP_KEYS = /** @type {const} */ ([
+  ...RECIPE_KEYS,
+  "batch",
+  "batchRegions",
+  "output",
+  "sound",
+]);
+
+/** The frame on screen. @returns {import("./motion.js").Moment} */
+export const momentOf = ({ frame, picture } = state) => ({ frame, times: picture?.info.times });
 
 /** The fields that each file of a batch has its own of. */
 export const WORK_KEYS = /** @type {const} */ ([

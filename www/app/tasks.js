@@ -7,6 +7,8 @@ import { state, update } from "./state.js";
 
 /** @typedef {{ signal: AbortSignal, onProgress: (done: number) => void }} TaskControl */
 
+const ESTIMATE_AFTER_MS = 1000;
+
 /** @param {unknown} error */
 export function isAbort(error) {
   return error instanceof DOMException && error.name === "AbortError";
@@ -31,11 +33,18 @@ export function showTask(label, cancel) {
   /** @type {Task} */
   let task = { label, cancel };
   update({ tasks: [...state.tasks, task] });
+  /** The first report. What came before it may have been a wait. @type {{ time: number, done: number } | undefined} */
+  let first;
   return {
     /** @param {number} done */
     onProgress(done) {
       const previous = task;
-      task = { label, cancel, done };
+      const time = performance.now();
+      first ??= { time, done };
+      const [ms, gain] = [time - first.time, done - first.done];
+      const secondsLeft =
+        ms > ESTIMATE_AFTER_MS && gain > 0 ? (ms * (1 - done)) / gain / 1000 : undefined;
+      task = { label, cancel, done, secondsLeft };
       update({ tasks: state.tasks.map((each) => (each === previous ? task : each)) });
     },
     end: () => update({ tasks: state.tasks.filter((each) => each !== task) }),

@@ -13,7 +13,7 @@ const UNASKED_PIXELS = 26e6;
 
 /** @param {AbortSignal} signal */
 async function weigh(signal) {
-  const save = saveOptions(state.output, pictureOf().info);
+  const save = saveOptions(state, pictureOf().info);
   const { size, readback } = await engine.call("weigh", { ...jobOf(), save }, { signal });
   const { timings } = state;
   update({ fileSize: size, timings: readback ? { ...timings, readback } : timings });
@@ -25,7 +25,9 @@ export function startWeighing() {
   let running = new AbortController();
   let timer = 0;
   watch(FILE_KEYS, () =>
-    update({ fileSize: pixelCount() > UNASKED_PIXELS ? "unknown" : "pending" }),
+    update({
+      fileSize: pixelCount() > UNASKED_PIXELS || state.picture?.info.times ? "unknown" : "pending",
+    }),
   );
   // A frame would have to wait for the encoder, so whatever needs one stops it.
   watch([...FILE_KEYS, ...VIEW_KEYS, "loading", "drawing", "fileSize"], () => {

@@ -24,7 +24,7 @@ watch(ZIP_KEYS, () => update({ marks: [] }));
  * @param {TaskControl} control
  */
 export async function zipBatch(asked, control) {
-  const { batch, batchRegions, settings, output } = asked;
+  const { batch, batchRegions, settings, output, sound } = asked;
   const [subject, mode] = [snapshot(ZIP_KEYS, asked), batchMode(asked)];
   let marks = batch.map(() => WAITING);
   /** @param {Mark[]} next */
@@ -52,7 +52,7 @@ export async function zipBatch(asked, control) {
         const regions = batchRegions[index];
         const file = await lane.call(
           "convert",
-          { ...job, settings, mode, regions, output },
+          { ...job, settings, mode, regions, output, sound },
           control,
         );
         setMarks(marks.with(index, { status: "done", note: file.warnings.join(" ") }));

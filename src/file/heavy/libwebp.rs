@@ -1,11 +1,11 @@
 //! Google's encoder of lossy WebP. It is C, so a native program links it and JavaScript loads it as
 //! a wasm of its own. The encoders in Rust are under the AGPL, or write files that do not decode.
 
-#[cfg(bindings)]
+#[cfg(any(bindings, heavy))]
 pub use in_javascript::*;
 #[cfg(all(feature = "lossy-webp", not(target_arch = "wasm32")))]
 pub use linked::*;
-#[cfg(not(any(bindings, all(feature = "lossy-webp", not(target_arch = "wasm32")))))]
+#[cfg(not(any(bindings, heavy, all(feature = "lossy-webp", not(target_arch = "wasm32")))))]
 pub use missing::*;
 
 #[cfg(all(feature = "lossy-webp", not(target_arch = "wasm32")))]
@@ -25,7 +25,7 @@ mod linked {
 }
 
 /// Twin: `hooks` in `js/codec.js`.
-#[cfg(bindings)]
+#[cfg(any(bindings, heavy))]
 mod in_javascript {
     use wasm_bindgen::prelude::*;
 
@@ -53,7 +53,7 @@ mod in_javascript {
     }
 }
 
-#[cfg(not(any(bindings, all(feature = "lossy-webp", not(target_arch = "wasm32")))))]
+#[cfg(not(any(bindings, heavy, all(feature = "lossy-webp", not(target_arch = "wasm32")))))]
 mod missing {
     use crate::base::error::{Error, Result};
 

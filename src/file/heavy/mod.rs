@@ -1,6 +1,6 @@
 //! The codecs that are too large for a first visit: HEIC, JPEG with rare subsampling, and libwebp.
 //!
-//! The npm package's main wasm leaves them out. There a decoder answers [`Error::ForeignFormat`],
+//! The npm package's main wasm leaves them out, as it does `animation/`. There a codec answers [`Error::ForeignFormat`],
 //! and `js/codec.js` tries again with the second wasm.
 
 #[cfg(not(bindings))]

@@ -11,7 +11,7 @@ use crate::data::origin::{Coding, Resolution};
 use crate::file::fault::{Fault, field, span};
 use crate::file::notes::{self, Notes};
 use crate::file::samples;
-use crate::file::watch::Watch;
+use crate::file::watch::{Reader, Watch};
 
 /// The most that Deflate can shrink its input.
 const BEST_RATIO: u64 = 1032;
@@ -28,10 +28,13 @@ pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fau
         Ending::Proper => (Cow::Borrowed(bytes), false),
         Ending::CutAfter(length) => (Cow::Owned([&bytes[..length], END_CHUNK].concat()), true),
     };
+    decoder(watch.reader(&file)).and_then(samples::decode).map_err(|fault| fault.unless_cut(is_cut))
+}
+
+pub fn decoder(file: Reader<'_>) -> Result<PngDecoder<Reader<'_>>, Fault> {
     let mut limits = Limits::no_limits();
     limits.max_alloc = Some(DECODER_BYTES);
-    let decoder = PngDecoder::with_limits(watch.reader(&file), limits).map_err(Fault::from);
-    decoder.and_then(samples::decode).map_err(|fault| fault.unless_cut(is_cut))
+    Ok(PngDecoder::with_limits(file, limits)?)
 }
 
 enum Ending {
@@ -56,7 +59,7 @@ fn walk_chunks(bytes: &[u8], notes: &mut Notes) -> Result<Ending, Fault> {
                 notes.trailer(&bytes[start..]);
                 return Ok(Ending::Proper);
             }
-            b"acTL" if number(data, 0) > 1 => notes.animation(),
+            b"acTL" => notes.animation(number(data, 0).into(), number(data, 4)),
             b"pHYs" => {
                 let inches = (data.get(8) == Some(&1)).then_some(Resolution::INCHES_PER_METRE);
                 let given = Resolution::new([0, 4].map(|at| number(data, at).into()), inches);
@@ -65,7 +68,7 @@ fn walk_chunks(bytes: &[u8], notes: &mut Notes) -> Result<Ending, Fault> {
             b"eXIf" => notes.exif(data),
             b"caBX" => notes.remove(notes::CREDENTIALS),
             b"tEXt" | b"zTXt" | b"iTXt" => note_text(data, notes),
-            b"PLTE" | b"tRNS" | b"iCCP" | b"acTL" | b"fcTL" | b"fdAT" => {}
+            b"PLTE" | b"tRNS" | b"iCCP" | b"fcTL" | b"fdAT" => {}
             _ if is_before_pixels && COLOUR_CHUNKS.contains(&(&name, data.len())) && is_sound() => {
                 let kept = &mut notes.origin.colour_chunks;
                 if kept.iter().all(|(earlier, _)| *earlier != name) {

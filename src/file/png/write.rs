@@ -18,11 +18,29 @@ use crate::file::{profile, samples};
 const HEADER_END: usize = 33;
 const CHUNK_BYTES: usize = 1 << 16;
 /// On photographs, level 6 saves another 1 to 10% and takes three to five times as long.
-const QUICK_LEVEL: u8 = 3;
+pub const QUICK_LEVEL: u8 = 3;
 /// Up to this many bytes of samples, level 6 is quick too.
 const SMALL_BYTES: usize = 2 << 20;
 
 pub fn write(image: &Image, warnings: &mut Vec<String>, watch: &Watch) -> Result<Vec<u8>, Error> {
+    let mut info = describe(image, warnings);
+    let indexed = (image.origin.coding == Coding::Indexed).then(|| Indexed::new(image)).flatten();
+    let written = if let Some(indexed) = indexed {
+        info.bit_depth = BitDepth::from_u8(indexed.bits as u8).expect("it is 1, 2, 4 or 8");
+        if let Some(palette) = &indexed.palette {
+            info.color_type = ColorType::Indexed;
+            info.palette = Some(palette.iter().flat_map(|&[rgb @ .., _]| rgb).collect());
+            info.trns = image.has_alpha().then(|| palette.iter().map(|rgba| rgba[3]).collect());
+        }
+        // The difference of two indices means nothing.
+        compress(info, Filter::NoFilter, &mut indexed.rows().map(Cow::Owned), watch)
+    } else {
+        compress(info, Filter::Adaptive, &mut samples::big_endian_rows(image), watch)
+    };
+    Ok(with_colour_chunks(written.map_err(|error| not_written("PNG", error))?, image))
+}
+
+pub fn describe<'a>(image: &'a Image, warnings: &mut Vec<String>) -> Info<'a> {
     let mut info = Info::with_size(image.width as u32, image.height as u32);
     info.icc_profile =
         profile::embedded(image, samples::is_grey(image), warnings).map(Cow::Borrowed);
@@ -42,23 +60,11 @@ pub fn write(image: &Image, warnings: &mut Vec<String>, watch: &Watch) -> Result
         3 => ColorType::Rgb,
         _ => ColorType::Rgba,
     };
+    info
+}
 
-    let indexed = (image.origin.coding == Coding::Indexed).then(|| Indexed::new(image)).flatten();
-    let written = if let Some(indexed) = indexed {
-        info.bit_depth = BitDepth::from_u8(indexed.bits as u8).expect("it is 1, 2, 4 or 8");
-        if let Some(palette) = &indexed.palette {
-            info.color_type = ColorType::Indexed;
-            info.palette = Some(palette.iter().flat_map(|&[rgb @ .., _]| rgb).collect());
-            info.trns = image.has_alpha().then(|| palette.iter().map(|rgba| rgba[3]).collect());
-        }
-        // The difference of two indices means nothing.
-        compress(info, Filter::NoFilter, &mut indexed.rows().map(Cow::Owned), watch)
-    } else {
-        compress(info, Filter::Adaptive, &mut samples::big_endian_rows(image), watch)
-    };
-    let mut file = written.map_err(|error| not_written("PNG", error))?;
-
-    // They must come before a palette, which the encoder writes along with the header.
+/// They must come before a palette, which the encoder writes along with the header.
+pub fn with_colour_chunks(mut file: Vec<u8>, image: &Image) -> Vec<u8> {
     let mut chunks = Vec::new();
     for (name, data) in &image.origin.colour_chunks {
         let body = [&name[..], data].concat();
@@ -66,7 +72,7 @@ pub fn write(image: &Image, warnings: &mut Vec<String>, watch: &Watch) -> Result
         chunks.extend([&length[..], &body, &checksum].concat());
     }
     file.splice(HEADER_END..HEADER_END, chunks);
-    Ok(file)
+    file
 }
 
 fn compress(

@@ -20,7 +20,7 @@ pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fau
     let (width, height) = decoder.dimensions();
     samples::check_size(width.into(), height.into(), 3, false)?;
 
-    let mut frames = 0;
+    let (mut frames, mut plays) = (0, 0);
     for (name, data) in chunks(body()?)? {
         match &name {
             b"EXIF" => notes.exif(data),
@@ -31,20 +31,19 @@ pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fau
                 frames += 1;
                 read_frame_header(data, notes)?;
             }
-            b"VP8 " | b"VP8L" | b"VP8X" | b"ALPH" | b"ANIM" | b"ICCP" => {}
+            b"ANIM" => plays = field(data, 4).map_or(0, u16::from_le_bytes),
+            b"VP8 " | b"VP8L" | b"VP8X" | b"ALPH" | b"ICCP" => {}
             _ => notes.remove(notes::OTHER),
         }
     }
-    if frames > 1 {
-        notes.animation();
-    }
+    notes.animation(frames, plays.into());
     samples::decode(decoder)
 }
 
 /// A chunk's name and data.
 type Chunk<'a> = ([u8; 4], &'a [u8]);
 
-fn chunks(bytes: &[u8]) -> Result<Vec<Chunk<'_>>, Fault> {
+pub fn chunks(bytes: &[u8]) -> Result<Vec<Chunk<'_>>, Fault> {
     let mut chunks = Vec::new();
     let mut start = 0;
     while let Ok([name @ .., a, b, c, d]) = field::<8>(bytes, start) {

@@ -76,15 +76,24 @@ fn lossy(image: &Image, quality: u8, profile: &[u8]) -> Result<Vec<u8>, Error> {
 
 /// libwebp's encoder writes no profile. One goes right after the extended header, which only a file
 /// with alpha has yet.
-fn with_profile(file: &[u8], [width, height]: [u32; 2], profile: &[u8]) -> Vec<u8> {
-    const HAS_PROFILE: u8 = 0x20;
-    let chunk = |name: &[u8], data: &[u8]| {
-        [name, &(data.len() as u32).to_le_bytes(), data, &[0][..data.len() % 2]].concat()
-    };
+fn with_profile(file: &[u8], size: [u32; 2], profile: &[u8]) -> Vec<u8> {
     let (flags, pictures) =
         if &file[12..16] == b"VP8X" { (file[20], &file[30..]) } else { (0, &file[12..]) };
+    extended(flags, size, profile, pictures)
+}
+
+/// A file with the extended header, a profile unless that is empty, and then these chunks.
+pub fn extended(flags: u8, [width, height]: [u32; 2], profile: &[u8], chunks: &[u8]) -> Vec<u8> {
+    const HAS_PROFILE: u8 = 0x20;
+    let (flags, profile) = match profile {
+        [] => (flags, Vec::new()),
+        _ => (flags | HAS_PROFILE, chunk(b"ICCP", profile)),
+    };
     let [across, down] = [width, height].map(|side| (side - 1).to_le_bytes());
-    let header = [&[flags | HAS_PROFILE, 0, 0, 0], &across[..3], &down[..3]].concat();
-    let body = [b"WEBP", &chunk(b"VP8X", &header)[..], &chunk(b"ICCP", profile), pictures];
-    chunk(b"RIFF", &body.concat())
+    let header = [&[flags, 0, 0, 0], &across[..3], &down[..3]].concat();
+    chunk(b"RIFF", &[b"WEBP", &chunk(b"VP8X", &header)[..], &profile, chunks].concat())
+}
+
+pub fn chunk(name: &[u8], data: &[u8]) -> Vec<u8> {
+    [name, &(data.len() as u32).to_le_bytes(), data, &[0][..data.len() % 2]].concat()
 }

@@ -1,6 +1,7 @@
 //! An open device, and the one place where its errors are collected.
 
 use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use futures_util::future::{join, join_all};
@@ -29,6 +30,9 @@ pub struct Device {
     pub pipelines: Rc<Pipelines>,
     pub queue: Queue,
     fault: Arc<OnceLock<Fault>>,
+    /// Whether a caller has the device too. An error outside our own scopes may then be theirs.
+    #[cfg(bindings)]
+    is_shared: Arc<AtomicBool>,
 }
 
 /// Why a device can no longer be trusted.
@@ -70,8 +74,12 @@ impl Device {
         device.set_device_lost_callback(move |_, message| {
             on_loss.get_or_init(|| Fault::Loss(format!("the device was lost. {message}")));
         });
+        let is_shared = Arc::new(AtomicBool::new(false));
+        let is_ignored = is_shared.clone();
         device.on_uncaptured_error(Arc::new(move |error| {
-            on_error.get_or_init(|| Fault::Refusal(describe(&error)));
+            if !is_ignored.load(Ordering::Relaxed) {
+                on_error.get_or_init(|| Fault::Refusal(describe(&error)));
+            }
         }));
 
         let buffers = Rc::new(Buffers::new(&device, &queue, room));
@@ -86,12 +94,24 @@ impl Device {
             buffers,
             pipelines,
             fault,
+            #[cfg(bindings)]
+            is_shared,
         })
     }
 
     /// Destroys the device, as a driver's reset would.
     pub fn destroy(&self) {
         self.raw.destroy();
+    }
+
+    #[cfg(bindings)]
+    pub fn as_webgpu(&self) -> wasm_bindgen::JsValue {
+        self.raw.as_webgpu().cloned().into()
+    }
+
+    #[cfg(bindings)]
+    pub fn share(&self) {
+        self.is_shared.store(true, Ordering::Relaxed);
     }
 
     /// The most bytes in one storage binding.

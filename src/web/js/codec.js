@@ -3,25 +3,27 @@
  * a worker where there is one, and else on the engine's thread. Twin: `codec.rs`.
  */
 
-import { ownFile } from "./runtime.js";
+import { bytesAt, embedded } from "./assets.js";
 
 /**
- * A header, and the file or the samples.
- * @typedef {[Uint8Array<ArrayBuffer>, Uint8Array<ArrayBuffer>]} Parts
+ * A header, the file or the samples, and perhaps an animation's timing and later frames.
+ * @typedef {Uint8Array<ArrayBuffer>[]} Parts
  * @typedef {typeof OUTCOMES[number]} Outcome
  * @typedef {{ outcome: Outcome, parts: Uint8Array<ArrayBuffer>[], message: string, isSpent?: boolean }} Answer
  *   For `needsBrowser`, the parts are the job's own. With `isSpent`,
  *   the thread has memory that only its end would give back soon.
- * @typedef {{ memory: WebAssembly.Memory, runCodec(header: number, body: number): number }} Exports
+ * @typedef {{ memory: WebAssembly.Memory, runCodec(header: number, body: number, timing: number): number }} Exports
  * @typedef {{ encode(rgba: Uint8Array, width: number, height: number, options: object): Uint8Array | null }} Libwebp
  */
 
+/** If the heavy wasm does not load, a browser may do its work, but not after `needsHeavyAlone`. */
 const OUTCOMES = /** @type {const} */ ([
   "done",
   "failed",
   "outOfMemory",
   "needsHeavy",
   "needsBrowser",
+  "needsHeavyAlone",
 ]);
 /** An instance is kept, since used memory is far quicker to fill than fresh, unless it has more. */
 const MOST_KEPT_BYTES = 128 << 20;
@@ -44,7 +46,7 @@ const WEBP_OPTIONS = {
 
 /** What the running codec calls, by name. @type {Record<string, (...numbers: number[]) => unknown>} */
 let hooks = {};
-/** The instances of the main wasm and of the heavy decoders. @type {Map<string, Exports>} */
+/** The instances of the main wasm and of the heavy one. @type {Map<string, Exports>} */
 const instances = new Map();
 /** @type {Libwebp | undefined} */
 let libwebp;
@@ -57,22 +59,24 @@ let libwebp;
  * @returns {Promise<Answer>}
  */
 export async function runCodec(module, parts, report) {
-  const main = async () => run(await instanceOf("main", () => module), parts, report);
+  /** @type {(name: string, compiled: Parameters<typeof instanceOf>[1]) => Promise<Answer>} */
+  const runIn = async (name, compiled) => {
+    try {
+      return run(await instanceOf(name, compiled), parts, report);
+    } catch (error) {
+      if (error !== NEEDS_LIBWEBP) throw error;
+      instances.delete(name);
+      libwebp = await loaded("failed", loadLibwebp);
+      return runIn(name, compiled);
+    }
+  };
   /** @type {Answer} */
   let answer;
   try {
-    answer = await main().catch(async (error) => {
-      if (error !== NEEDS_LIBWEBP) throw error;
-      instances.delete("main");
-      libwebp = await loaded("failed", loadLibwebp);
-      return main();
-    });
-    if (answer.outcome === "needsHeavy") {
-      answer = run(
-        await instanceOf("heavy", () => loaded("needsBrowser", loadHeavy)),
-        parts,
-        report,
-      );
+    answer = await runIn("main", () => module);
+    if (answer.outcome.startsWith("needsHeavy")) {
+      const otherwise = answer.outcome === "needsHeavy" ? "needsBrowser" : "failed";
+      answer = await runIn("heavy", () => loaded(otherwise, loadHeavy));
     }
   } catch (error) {
     const failure = error instanceof LoadError ? error : { outcome: OUTCOMES[1], message: FAILED };
@@ -111,7 +115,7 @@ function run({ memory, runCodec }, parts, report) {
     },
     codecTakeWebp: (start, length) => view(start, length).set(webp ?? []),
   };
-  const outcome = OUTCOMES[runCodec(parts[0].length, parts[1].length)];
+  const outcome = OUTCOMES[runCodec(parts[0].length, parts[1].length, parts[2]?.length ?? 0)];
   return outcome === "done"
     ? { outcome, parts: given, message: "" }
     : { outcome, parts: [], message: new TextDecoder().decode(given[0]) };
@@ -148,26 +152,27 @@ class LoadError extends Error {
 /** @template T @param {Outcome} otherwise @param {() => Promise<T>} load */
 const loaded = (otherwise, load) => load().catch(() => Promise.reject(new LoadError(otherwise)));
 
-/** @param {URL} url */
-async function bytesAt(url) {
-  return ownFile(url) ?? (await fetch(url)).arrayBuffer();
-}
-
 async function loadHeavy() {
-  return WebAssembly.compile(await bytesAt(new URL("./heavy_bg.wasm", import.meta.url)));
+  const bytes =
+    embedded.bytesOf?.("heavy_bg.wasm") ?? bytesAt(new URL("./heavy_bg.wasm", import.meta.url));
+  return WebAssembly.compile(await bytes);
 }
 
 /** @returns {Promise<Libwebp>} */
 async function loadLibwebp() {
+  const text = await embedded.bytesOf?.("webp_enc_simd.js");
   // By its address, bundlers copy the script as it is. They cannot split a worker's code.
-  const script = new URL("./webp_enc_simd.js", import.meta.url).href;
+  const script = text
+    ? URL.createObjectURL(new Blob([text], { type: "text/javascript" }))
+    : new URL("./webp_enc_simd.js", import.meta.url).href;
   const [{ default: create }, wasmBinary] = await Promise.all([
     import(/* @vite-ignore */ /* webpackIgnore: true */ script),
-    bytesAt(new URL("./webp_enc_simd.wasm", import.meta.url)),
+    embedded.bytesOf?.("webp_enc_simd.wasm") ??
+      bytesAt(new URL("./webp_enc_simd.wasm", import.meta.url)),
   ]);
   // In Node, the script would leave a stand-in for this class behind.
   const hasImageData = "ImageData" in globalThis;
-  const created = create({ wasmBinary, printErr() {} });
+  const created = create({ wasmBinary, locateFile: String, printErr() {} });
   if (!hasImageData) Reflect.deleteProperty(globalThis, "ImageData");
   return created;
 }

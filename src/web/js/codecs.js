@@ -85,7 +85,7 @@ export class Codecs {
     stop.throwIfAborted();
     if (!answer) throw new Error(FAILED);
     const { outcome, message } = answer;
-    if (outcome === "done") return /** @type {Parts} */ (answer.parts);
+    if (outcome === "done") return answer.parts;
     if (outcome === "needsBrowser") throw new ForeignFormatError(message, answer.parts[1]);
     throw Object.assign(
       new Error(message),

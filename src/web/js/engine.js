@@ -1,16 +1,22 @@
 /** @import * as api from "./gpublur.js" */
+/** @import { Reel } from "./clip.js" */
 /** @import { Numbers } from "./numbers.js" */
 /** @import { Request } from "./options.js" */
+import { animationReel } from "./animation.js";
 import * as calls from "./calls.js";
+import { Clip } from "./clip.js";
 import { Codecs } from "./codecs.js";
+import { convert, within } from "./convert.js";
 import { adapters, Core, checkFileLength, checkOptions } from "./core.js";
 import { Faces, toFaceRequest } from "./faces.js";
+import { asFrameLike, Frames } from "./frames.js";
 import { checkLoaded } from "./init.js";
 import { bytesToFill, fromNumbers, toImageData, toNumbers } from "./numbers.js";
 import { classOf, splitControl, toJson, toRequest } from "./options.js";
 import { Picture } from "./picture.js";
 import { Pool, threads } from "./pool.js";
 import { Queue } from "./queue.js";
+import { bitmapOf, isBlob, isDrawable, pixelsOf } from "./sources.js";
 
 /** A copy, so that the caller is free to reuse its array while the file is decoded. @param {unknown} bytes */
 function toFile(bytes) {
@@ -22,14 +28,32 @@ function toFile(bytes) {
   return new Uint8Array(ArrayBuffer.isView(given) ? given : new Uint8Array(given));
 }
 
+/** @param {unknown} frames The option. */
+function wantsAllFrames(frames) {
+  if (frames == null || frames === "first" || frames === "all") return frames === "all";
+  throw new Error(`The option frames must be first or all, not ${toJson(frames)}.`);
+}
+
+/** `video.js` hands a video over in this form. @param {unknown} source @returns {Reel | undefined} */
+const reelOf = (source) => Object(source)[Symbol.for("gpublur.reel")];
+
+/** @type {(engine: Engine) => Frames} */
+export let framesOf;
+
 /** @implements {api.Engine} */
 export class Engine {
   #queue;
+  #frames;
+
+  static {
+    framesOf = (engine) => engine.#frames;
+  }
 
   /** @param {Queue} queue */
   constructor(queue) {
     if (!(queue instanceof Queue)) throw new Error("Make an engine with await Engine.create().");
     this.#queue = queue;
+    this.#frames = new Frames(queue, this);
   }
 
   /** @param {api.EngineOptions & api.FaceWeightsOption} [options] */
@@ -70,6 +94,10 @@ export class Engine {
     return this.#queue.status.ranking;
   }
 
+  get device() {
+    return this.#queue.shareDevice();
+  }
+
   /**
    * @template {api.FloatArray} T
    * @param {T} data
@@ -102,13 +130,30 @@ export class Engine {
     return { ...report, image: out ?? toImageData(bytes.buffer, width, height, colorSpace) };
   }
 
+  /** @type {api.Engine["filterFrame"]} */
+  async filterFrame(source, options) {
+    const { report, made } = await this.#frames.filter(source, options, asFrameLike(source));
+    return { ...report, frame: made };
+  }
+
+  /** @type {api.Engine["filterTexture"]} */
+  filterTexture(input, output, options) {
+    return this.#frames.filterTexture(input, output, options);
+  }
+
   /** @type {api.Engine["filterFile"]} */
   async filterFile(bytes, options) {
-    const [control, { format, quality, lossy, maxSide, ...rest }] = splitControl(options);
+    const [control, { frames, format, quality, lossy, maxSide, ...rest }] = splitControl(options);
+    if (wantsAllFrames(frames) || isBlob(bytes)) {
+      checkOptions(toRequest({}), toJson({ format, quality, lossy, maxSide }));
+      /** @type {api.Picture} */
+      const opened = await this.open(bytes, { frames, ...within(control, 0, 0.1) });
+      return convert(opened, rest, { format, quality, lossy, maxSide }, within(control, 0.1, 1));
+    }
     const saving = toJson({ format, quality, lossy, maxSide });
     checkOptions(toRequest({}), saving);
     const [decoding, filtering, encoding] = [0, 1, 2].map((third) =>
-      calls.within(control, third / 3, (third + 1) / 3),
+      within(control, third / 3, (third + 1) / 3),
     );
     return this.#once(toFile(bytes), rest, decoding, async (core, id, request) => {
       const report = await calls.hidingFaces(
@@ -130,14 +175,35 @@ export class Engine {
     });
   }
 
-  /** @type {api.Engine["open"]} */
+  /**
+   * @param {api.Openable} source
+   * @param {api.Control & api.FramesOption} [options]
+   * @returns {Promise<any>} A picture or a clip: the overloads in `gpublur.d.ts` say which.
+   */
   async open(source, options) {
-    const [control] = splitControl(typeof options === "object" ? options : {});
+    const [control, { frames }] = splitControl(typeof options === "object" ? options : {});
+    const [allFrames, reel] = [wantsAllFrames(frames), reelOf(source)];
+    if (reel) return new Clip(this, this.#queue, reel);
+    if (isDrawable(source) && !isBlob(source)) source = pixelsOf(await bitmapOf(source));
+    if (isBlob(source)) {
+      checkFileLength(source.size);
+      source = await source.arrayBuffer();
+    }
     const isNumbers = typeof source === "object" && source !== null && "data" in source;
-    const held = this.#held(isNumbers ? toNumbers(source) : toFile(source));
+    const held = this.#held(
+      isNumbers ? toNumbers(/** @type {api.ImageSource} */ (source)) : toFile(source),
+    );
     return this.#queue.run(control.signal, async (core) => {
-      const { id, info } = await calls.open(core, this.#queue.codecs, held, control);
-      return new Picture(this.#queue, id, { ...info, range: core.range(id) });
+      const { id, info, animation } = await calls.open(
+        core,
+        this.#queue.codecs,
+        held,
+        control,
+        allFrames,
+      );
+      const whole = { ...info, range: core.range(id) };
+      if (!animation) return new Picture(this.#queue, id, whole);
+      return new Clip(this, this.#queue, animationReel(this, this.#queue, id, whole, animation));
     });
   }
 

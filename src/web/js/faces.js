@@ -3,9 +3,10 @@
 /** @import { Core } from "./core.js" */
 /** @import * as api from "./gpublur.js" */
 /** @import { Request } from "./options.js" */
+import { bytesAt, embedded } from "./assets.js";
 import { checkOptions } from "./core.js";
 import { classOf, fromRequest, toJson, toRequest, watched } from "./options.js";
-import { builtin, ownFile } from "./runtime.js";
+import { builtin } from "./runtime.js";
 
 const HOW_TO_GET =
   "Run scripts/face-weights in gpublur's repository and build again, or name the file that it makes in the engine's option faceWeights.";
@@ -28,13 +29,19 @@ export class Faces {
     this.#weights = isBytes ? new Uint8Array(/** @type {ArrayBuffer} */ (weights)).slice() : place;
   }
 
-  /** @param {Core} core @param {number} id @param {api.Control} control @returns {Promise<api.FoundFaces>} */
-  async find(core, id, control) {
+  /**
+   * @param {Core} core
+   * @param {number} id
+   * @param {api.Control} control
+   * @param {boolean} isBrisk For a frame of a clip.
+   * @returns {Promise<api.FoundFaces>}
+   */
+  async find(core, id, control, isBrisk = false) {
     const weights =
       this.#weights instanceof Uint8Array ? this.#weights : await load(this.#weights, control);
     /** @type {[number[][], number[][], api.Backend, string[]]} */
     const [faces, nearMisses, backend, warnings] = await watched(control, (watch) =>
-      core.findFaces(id, weights, watch),
+      core.findFaces(id, weights, isBrisk, watch),
     );
     // Only weights that have worked are kept, so a bad download is made again.
     this.#weights = weights;
@@ -52,10 +59,11 @@ export class Faces {
 const ellipseOf = ([x, y, width, height]) => ({ shape: "ellipse", x, y, width, height });
 
 /** @param {string | URL | undefined} place @param {api.Control} control */
-async function load(place = new URL("./faces.bin", import.meta.url), { signal }) {
+async function load(place, { signal }) {
+  const own = place === undefined && embedded.bytesOf?.("faces.bin");
+  if (!own) place ??= new URL("./faces.bin", import.meta.url);
   try {
-    const url = toUrl(place);
-    const bytes = ownFile(url) ?? new Uint8Array(await download(url, signal));
+    const bytes = await (own || bytesAt(toUrl(place ?? ""), signal));
     // A package that was built without the weights has an empty file, so that bundlers find one.
     if (bytes.length) return bytes;
   } catch (cause) {
@@ -78,16 +86,9 @@ function toUrl(place) {
   );
 }
 
-/** @param {URL} url @param {AbortSignal | undefined} signal */
-async function download(url, signal) {
-  const response = await fetch(url, { signal });
-  if (!response.ok) throw new Error(`status ${response.status}`);
-  return response.arrayBuffer();
-}
-
 /**
  * A request, and beside it the keys for each face's region if it asks for faces.
- * @param {object & { faces?: unknown }} options
+ * @param {object & { faces?: unknown, regions?: unknown }} options
  * @returns {Request}
  */
 export function toFaceRequest({ faces, ...options }) {
@@ -107,17 +108,24 @@ export function toFaceRequest({ faces, ...options }) {
 }
 
 /**
- * The request with the faces after its own regions, and what to warn of. With neither, it leaves the
- * picture as it is.
- * @param {Request} request
+ * The options with these faces after their own regions. With neither, they leave the picture as it is.
+ * @param {api.ImageOptions} options
+ * @param {object | undefined} look The keys of each face's region, if faces were asked for.
  * @param {api.FaceRegion[]} found
+ * @returns {api.ImageOptions}
  */
-export function withFaces(request, found) {
-  const { regions: given, overlap, grey, light, clearInvisible, ...stencil } = fromRequest(request);
-  const regions = [...(given ?? []), ...found.map((face) => ({ ...request.faces, ...face }))];
-  const edit = regions.length ? { regions, overlap: overlap ?? "strongest" } : { radius: 0 };
-  const warnings = found.length ? [] : ["No face was found, so none is hidden."];
+export function withFaces({ regions: given, overlap, grey, light, clearInvisible }, look, found) {
+  const regions = [...(given ?? []), ...found.map((face) => ({ ...look, ...face }))];
+  const edit = regions.length
+    ? { regions, overlap: overlap ?? (look && "strongest") }
+    : { radius: 0 };
+  return { ...edit, grey, light, clearInvisible };
+}
+
+/** What to say of a call that hides faces. @param {api.ImageOptions} options @param {number} count */
+export function faceWarnings({ regions, overlap, grey, light, clearInvisible, ...stencil }, count) {
+  const warnings = count ? [] : ["No face was found, so none is hidden."];
   const [key] = Object.keys(stencil);
   if (key) warnings.push(`The option ${key} is not applied to faces. Give it in faces: { blur }.`);
-  return { edit: toRequest({ ...edit, grey, light, clearInvisible }), warnings };
+  return warnings;
 }

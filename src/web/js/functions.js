@@ -3,7 +3,15 @@
 import * as core from "./core.js";
 import { checkLoaded } from "./init.js";
 import { fromNumbers, toImageData, toNumbers } from "./numbers.js";
-import { checkText, classOf, splitControl, toJson, toRequest, watched } from "./options.js";
+import {
+  checkText,
+  classOf,
+  refuseKeys,
+  splitControl,
+  toJson,
+  toRequest,
+  watched,
+} from "./options.js";
 
 /** @type {typeof api.verify} */
 export async function verify(evidence, settings) {
@@ -13,8 +21,7 @@ export async function verify(evidence, settings) {
   }
   const { original, result, options, backend, seams } = evidence;
   const [control, { full, ...unknown }] = splitControl(settings);
-  const [key] = Object.keys(unknown);
-  if (key) throw new Error(`Unknown key ${toJson(key)} in the options.`);
+  refuseKeys(unknown);
   const { verdict, width, height, bytes } = await watched(control, (watch) =>
     core.verify(
       toNumbers(original),

@@ -34,6 +34,34 @@ export type WasmSource =
       typeof globalThis extends { WebAssembly: infer Scope } ? Scope : unknown
     >;
 
+/** What a browser can take pixels from. */
+export type BrowserSource =
+  | Host<"Blob", never>
+  | Host<"ImageBitmap", never>
+  | Host<"ImageData", never>
+  | Host<"VideoFrame", never>
+  | Host<"OffscreenCanvas", never>
+  | Host<"HTMLCanvasElement", never>
+  | Host<"HTMLImageElement", never>
+  | Host<"HTMLVideoElement", never>
+  | Host<"SVGImageElement", never>;
+
+/** Blurs by a Gaussian of this sigma, or by any options. It needs neither `init` nor an engine. */
+export function blur(
+  source: BrowserSource,
+  options: number | (ImageOptions & FrameOptions & FacesOption & Control),
+): Promise<Host<"ImageBitmap", unknown>>;
+
+export interface FrameOptions {
+  /** Lays the source on black first. Without alpha, the filter is quicker. */
+  opaque?: boolean;
+}
+
+export interface FramesOption {
+  /** With `all`, a GIF, APNG or WebP stays an animation. The default is `first`. */
+  frames?: "first" | "all";
+}
+
 export type FloatArray = Float32Array | Float64Array;
 
 export interface AdapterInfo {
@@ -79,6 +107,8 @@ export interface Report {
   warnings: string[];
   /** With the option `faces`: those that were found and hidden. */
   faces?: FaceRegion[];
+  /** For a clip, `faces` has those of one frame, and this has all. */
+  tracks?: Track[];
 }
 
 /** An ellipse around a whole head. */
@@ -100,6 +130,23 @@ export interface FoundFaces {
   nearMisses: FaceRegion[];
   backend: Backend;
   warnings: string[];
+}
+
+/** A face that was followed through a clip. */
+export interface Track {
+  /** The index of its first frame. */
+  first: number;
+  /** One for that frame, and for each after it until the track ends. */
+  regions: FaceRegion[];
+  /** The highest of its scores. */
+  score: number;
+  /** The face where it was clearest. */
+  thumbnail: Pixels;
+}
+
+/** The `regions` and `scores` are those of the frame that the clip is at. */
+export interface FoundTracks extends FoundFaces {
+  tracks: Track[];
 }
 
 export interface FacesOption {
@@ -160,6 +207,8 @@ export interface Memory {
   gpuWorking: number;
 }
 
+export type Openable = Uint8Array | ArrayBuffer | ImageSource | ArrayData | BrowserSource;
+
 /** Runs stencils. Calls may overlap: they are served in order. */
 export class Engine {
   private constructor();
@@ -176,6 +225,8 @@ export class Engine {
    * in a bug report, but do not rely on what is in it.
    */
   readonly ranking: string;
+  /** The device that `filterTexture` works on; none on the CPU. If it is lost, a later call opens another. */
+  readonly device: Host<"GPUDevice", unknown> | undefined;
 
   filterArray<T extends FloatArray>(
     data: T,
@@ -188,8 +239,8 @@ export class Engine {
   ): Promise<Report & { data: T extends Float64Array ? Float64Array : Float32Array }>;
   /** Takes an image or `.npy` file and gives a file. */
   filterFile(
-    bytes: Uint8Array | ArrayBuffer,
-    options?: ImageOptions & FacesOption & SaveOptions & Control,
+    bytes: Uint8Array | ArrayBuffer | Host<"Blob", never>,
+    options?: ImageOptions & FacesOption & FramesOption & SaveOptions & Control,
   ): Promise<Report & SavedFile>;
   filterImageData(
     image: Pixels | (Omit<Pixels, "data"> & { data: Uint8Array }),
@@ -200,11 +251,26 @@ export class Engine {
         out?: Host<"ImageData", Pixels>;
       },
   ): Promise<Report & { image: Host<"ImageData", Pixels> }>;
+  /**
+   * Gives a frame with the source's timestamp, which the caller must close. The source may be closed
+   * as soon as the call is made. On a GPU the pixels stay there, and the kernel's time is not taken.
+   */
+  filterFrame(
+    source: BrowserSource,
+    options?: ImageOptions & FrameOptions & FacesOption & Control,
+  ): Promise<Report & { frame: Host<"VideoFrame", unknown> }>;
+  /**
+   * Both textures are of `device`, of one size, and `rgba8unorm` or `bgra8unorm` with alpha not
+   * premultiplied. The input needs the usage `TEXTURE_BINDING`, and the output `RENDER_ATTACHMENT`.
+   */
+  filterTexture(
+    input: Host<"GPUTexture", unknown>,
+    output: Host<"GPUTexture", unknown>,
+    options?: ImageOptions & FrameOptions & Control,
+  ): Promise<Report>;
   /** Keeps a file, pixels or an array, to be filtered many times. An image stays on the GPU. */
-  open(
-    source: Uint8Array | ArrayBuffer | ImageSource | ArrayData,
-    options?: Control,
-  ): Promise<Picture>;
+  open(source: Openable, options: Control & { frames: "all" }): Promise<Picture | Clip>;
+  open(source: Openable, options?: Control & FramesOption): Promise<Picture>;
   /**
    * Compiles the small shaders that let a call at any radius start at once, which the first call
    * would otherwise wait for. Other calls go on meanwhile.
@@ -281,6 +347,35 @@ export class Picture {
   close(): Promise<void>;
 }
 
+export interface ClipInfo<F = Format> extends Omit<PictureInfo, "format"> {
+  format: F;
+  /** The second at which each frame begins. */
+  times: number[];
+  /** The second at which the last one ends. */
+  duration: number;
+  sound: boolean;
+}
+
+export type ClipOptions = Omit<ImageOptions, "regions"> &
+  FacesOption & {
+    /** A function gives each frame its own. Where it gives none, the frame stays as it is. */
+    regions?: readonly Region[] | ((time: number, index: number) => readonly Region[]);
+  };
+
+/** An animation or a video. `draw`, `read`, `measure` and `evidence` are of the frame that it is at. */
+export interface Clip<F = Format, Saving = SaveOptions, Saved = SavedFile>
+  extends Pick<Picture, "draw" | "read" | "measure" | "evidence" | "close"> {
+  readonly info: ClipInfo<F>;
+  /** Goes to a frame, counted from 0. */
+  seek(index: number): Promise<void>;
+  /** Sets the edit of every frame, and reports on the one that the clip is at. */
+  filter(options?: ClipOptions & Control & { interactive?: boolean }): Promise<Report>;
+  /** Searches every frame, and follows the faces. Later calls give the same answer at once. */
+  findFaces(options?: Control): Promise<FoundTracks>;
+  /** Filters and encodes every frame. Like a picture's, it is refused if no filter has succeeded. */
+  save(options?: Saving & Control): Promise<Saved & { timings: Timings; warnings: string[] }>;
+}
+
 export interface Evidence {
   original: ArrayData | ImageSamples;
   result: ArrayData | ImageSamples;
@@ -330,6 +425,7 @@ export function limits(): {
   dataBytes: number;
   fileBytes: number;
   fileSide: number;
+  frames: number;
   tiffStrips: number;
   radius: number;
   steps: number;

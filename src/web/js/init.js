@@ -1,4 +1,5 @@
 /** @import { WasmSource } from "./gpublur.js" */
+import { embedded } from "./assets.js";
 import load from "./core.js";
 import { ownFile } from "./runtime.js";
 
@@ -10,7 +11,10 @@ let isLoaded = false;
 export function init(source) {
   const isWrapped = typeof source === "object" && source !== null && "module_or_path" in source;
   loading ??= load({
-    module_or_path: (isWrapped ? source.module_or_path : source) ?? ownWasm(),
+    module_or_path:
+      (isWrapped ? source.module_or_path : source) ??
+      embedded.bytesOf?.("core_bg.wasm") ??
+      ownWasm(),
   }).then(
     () => {
       isLoaded = true;

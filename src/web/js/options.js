@@ -97,6 +97,12 @@ export function splitControl(options) {
   return [{ signal, onProgress }, rest];
 }
 
+/** Refuses what is left of the options once the known keys are taken out. @param {object} rest */
+export function refuseKeys(rest) {
+  const [key] = Object.keys(rest);
+  if (key) throw new Error(`Unknown key ${toJson(key)} in the options.`);
+}
+
 /**
  * Runs a wasm call that reports its progress to a function, whose answer is whether to go on.
  * @template T

@@ -5,7 +5,7 @@
 import * as calls from "./calls.js";
 import { toFaceRequest } from "./faces.js";
 import { fromNumbers, toImageData } from "./numbers.js";
-import { fromRequest, splitControl, toJson, toRequest, watched } from "./options.js";
+import { fromRequest, refuseKeys, splitControl, toJson, toRequest, watched } from "./options.js";
 
 /** @implements {api.Picture} */
 export class Picture {
@@ -40,7 +40,8 @@ export class Picture {
         asked,
         control,
         async (request, part) => {
-          const report = await calls.filter(core, this.#id, request, part, Boolean(interactive));
+          const skipsWait = Boolean(interactive) && !this.#queue.isShared;
+          const report = await calls.filter(core, this.#id, request, part, skipsWait);
           this.#applied = { number, request };
           return report;
         },
@@ -51,8 +52,7 @@ export class Picture {
   /** @type {api.Picture["findFaces"]} */
   async findFaces(options) {
     const [control, unknown] = splitControl(options);
-    const [key] = Object.keys(unknown);
-    if (key) throw new Error(`Unknown key ${toJson(key)} in the options.`);
+    refuseKeys(unknown);
     return this.#queue.run(control.signal, (core) =>
       this.#queue.faces.find(core, this.#id, control),
     );
@@ -85,20 +85,9 @@ export class Picture {
     const [control, rest] = splitControl(options);
     const [json, filters] = [toJson(rest), this.#filters];
     return this.#queue.run(control.signal, async (core) => {
-      // Whoever overlooks a failed filter would otherwise publish what it was meant to hide.
-      if (filters > 0 && !this.#applied) {
-        throw new Error(
-          "Nothing was saved: no filter has succeeded, so the file would hold the original.",
-        );
-      }
+      const warnings = calls.checkFiltered(filters, this.#applied?.number);
       const saved = await calls.save(core, this.#queue.codecs, this.#id, json, control);
-      if (!this.#applied) {
-        saved.warnings.push("No filter has been applied, so the file holds the original picture.");
-      } else if (this.#applied.number < filters) {
-        saved.warnings.push(
-          "The last filter did not succeed, so the file holds the result before it.",
-        );
-      }
+      saved.warnings.push(...warnings);
       return saved;
     });
   }

@@ -1,6 +1,7 @@
 /** Workers for the CPU backend and for codecs. They share no memory, so a page needs no special headers. */
 
 /** @import { Numbers } from "./numbers.js" */
+import { embedded } from "./assets.js";
 import { module } from "./core.js";
 import { backgroundTimer, builtin } from "./runtime.js";
 
@@ -31,6 +32,7 @@ export function threads() {
 
 /** @returns {PoolWorker} */
 function startWorker() {
+  if (embedded.startWorker) return embedded.startWorker();
   // Bundlers look for this very expression.
   if (!NodeWorker)
     return new Worker(new URL("./cpu-worker.js", import.meta.url), { type: "module" });

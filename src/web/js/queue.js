@@ -27,6 +27,10 @@ export class Queue {
    * @type {Pick<api.Engine, "backend" | "adapters" | "warnings" | "ranking">}
    */
   status;
+  /** @type {GPUDevice | undefined} */
+  device;
+  /** The last device that the caller was given. @type {GPUDevice | undefined} */
+  #shared;
 
   /**
    * @param {Core} core
@@ -40,12 +44,27 @@ export class Queue {
     this.#core = core;
     this.#pool = pool;
     this.status = core.status();
+    this.device = core.device();
     this.#tuneWhenIdle();
   }
 
   /** Whether a call made now would have to wait. If not, it starts before `run` returns. */
   get isBusy() {
     return this.#waiting > 0;
+  }
+
+  /** The wasm then ignores errors outside its scopes, so no job may go without one. */
+  get isShared() {
+    return this.device !== undefined && this.device === this.#shared;
+  }
+
+  /** Without this, the caller's own mistake would pass for a failed device, which is then destroyed. */
+  shareDevice() {
+    if (this.device && !this.isShared) {
+      this.#shared = this.device;
+      this.free((core) => core.shareDevice());
+    }
+    return this.device;
   }
 
   /**
@@ -97,6 +116,7 @@ export class Queue {
         return await call(this.#core);
       } finally {
         this.status = this.#core?.status() ?? this.status;
+        this.device = this.#core?.device();
         this.#waiting -= 1;
       }
     };

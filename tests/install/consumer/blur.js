@@ -49,6 +49,17 @@ async function lazyCodecs(engine) {
   return new TextDecoder().decode(bytes.subarray(8, 16));
 }
 
+/** Uses the other two entry points. */
+export async function slimVideo({ default: init, Engine, blur }, { filterVideo, openVideo }) {
+  await init();
+  const engine = await Engine.create();
+  const file = await (await fetch("/clip.webm")).blob();
+  const { blob } = await filterVideo(engine, file, { faces: true });
+  const { times } = (await openVideo(engine, blob)).info;
+  const { width } = await blur(new ImageData(3, 2), 1);
+  return { frames: times.length, width };
+}
+
 export async function blur({ default: init, Engine }, backend) {
   const header = new TextEncoder().encode(`P5 ${SIDE} ${SIDE} 255\n`);
   const file = new Uint8Array(header.length + SIDE * SIDE);

@@ -1,10 +1,12 @@
 import * as gpublur from "gpublur";
-import { blur } from "./blur.js";
+import { blur, slimVideo } from "./blur.js";
 
 const startWorker = document.querySelector("script[type=importmap]")
   ? () => new Worker("plain-worker.js", { type: "module" })
   : () => new Worker(new URL("./bundled-worker.js", import.meta.url), { type: "module" });
 
+window.slimVideo = async () =>
+  slimVideo(await import("gpublur/slim"), await import("gpublur/video"));
 window.blurOn = {
   page: (backend) => blur(gpublur, backend),
   worker: (backend) =>

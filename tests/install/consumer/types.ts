@@ -1,4 +1,6 @@
 import init, { type Backend, Engine } from "gpublur";
+import { blur } from "gpublur/slim";
+import { filterVideo } from "gpublur/video";
 
 await init();
 const engine = await Engine.create({ backend: "auto" });
@@ -12,6 +14,9 @@ double.data satisfies Float64Array;
 single.backend satisfies Backend;
 image satisfies ImageData;
 new Blob([file.bytes], { type: file.mediaType });
+(await blur(new Image(), 8)) satisfies ImageBitmap;
+(await engine.filterFrame(image, { sigma: 2 })).frame satisfies VideoFrame;
+(await filterVideo(engine, new Blob(), { faces: true, regions: () => [] })).blob satisfies Blob;
 
 // @ts-expect-error A result is not `any`.
 single.data satisfies string;

@@ -5,6 +5,7 @@
 import { batchMode, isUnsearched, openIndex } from "../batch.js";
 import { copyToOtherFiles } from "../edits.js";
 import { counted } from "../format.js";
+import { stillAt } from "../motion.js";
 import { previewFile } from "../open.js";
 import { inForce } from "../regions.js";
 import { state, watch } from "../state.js";
@@ -31,7 +32,9 @@ function drawThumbnail(canvas, { thumbnail, work }) {
   pen.scale(scale, scale);
   // It is see-through, since it shows where a region is and not how well that hides.
   Object.assign(pen, { fillStyle: MARK, strokeStyle: MARK, lineCap: "round", lineJoin: "round" });
-  for (const { outline } of inForce(work.regions).filter(({ invert }) => !invert)) {
+  for (const { outline } of inForce(stillAt(work.regions, { frame: 0, times: [] })).filter(
+    ({ invert }) => !invert,
+  )) {
     if (outline.shape === "strokes") {
       for (const { points, width } of outline.strokes) {
         pen.lineWidth = width;

@@ -7,6 +7,7 @@ import {
   addRegion,
   joinStrokes,
   making,
+  outlineOf,
   regionsAt,
   reshape,
   select,
@@ -127,7 +128,7 @@ function paint({ start }) {
 
 /** Moves the selection, or with a corner resizes it. @param {Press} press @param {string} [corner] @returns {Drag["move"]} */
 function grab(press, corner) {
-  const outlines = selectedRegions().map((region) => region.outline);
+  const outlines = selectedRegions().map(outlineOf);
   const { x, y, width, height } = boundsOf(...outlines);
   const from = toPicture(press.start);
   return (to) => {

@@ -9,6 +9,7 @@ import {
   duplicateSelected,
   joinStrokes,
   making,
+  outlineOf,
   reshape,
   select,
   selectAll,
@@ -17,7 +18,9 @@ import {
 import { addFace, hideFaces, switchFaces } from "../faces.js";
 import { boundsOf, movedBy, withBounds } from "../geometry.js";
 import { redo, undo } from "../history.js";
+import { isPresent } from "../motion.js";
 import { stepFile } from "../open.js";
+import { goTo, togglePlaying } from "../playback.js";
 import { strokesOf } from "../regions.js";
 import { state, update } from "../state.js";
 import { fit, newRegionSide, panBy, stageCentre, toPicture, zoomBy, zoomTo } from "../viewport.js";
@@ -45,6 +48,9 @@ const PLAIN = {
   p: () => chooseEffect("pixelate"),
   s: () => chooseEffect("fill"),
   n: ({ shiftKey }) => selectNext(shiftKey ? -1 : 1),
+  k: togglePlaying,
+  ",": () => goTo(state.frame - 1),
+  ".": () => goTo(state.frame + 1),
   c: toggleCompare,
   o: () => update({ holding: true }),
   "+": () => zoomBy(ZOOM_STEP),
@@ -78,7 +84,10 @@ function selectNext(direction) {
   const count = state.regions.length;
   if (!count) return;
   const from = state.selected[0] ?? (direction > 0 ? -1 : 0);
-  select([(from + direction + count) % count]);
+  const index = (from + direction + count) % count;
+  const region = state.regions[index];
+  if (!isPresent(region, state.frame)) goTo(region.motion?.first ?? 0);
+  select([index]);
   stage.focus();
 }
 
@@ -119,7 +128,7 @@ function arrow({ altKey, ctrlKey, metaKey, shiftKey }, [right, down]) {
     const longer = [...points, [x + dx, y + dy]];
     return reshape([{ shape: "strokes", strokes: [{ points: longer, width }] }], stroke);
   }
-  const outlines = regions.map(({ outline }) => {
+  const outlines = regions.map(outlineOf).map((outline) => {
     if (!shiftKey) return movedBy(outline, [dx, dy]);
     const box = boundsOf(outline);
     return withBounds(outline, { ...box, width: box.width + dx, height: box.height + dy });

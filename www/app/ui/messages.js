@@ -37,6 +37,11 @@ watch(["tasks"], () => {
   byId("task").hidden = !task;
   if (!task) return;
   setText(byId("task-label"), task.label);
+  const seconds = Math.ceil(task.secondsLeft ?? 0);
+  setText(
+    byId("task-left"),
+    !seconds ? "" : seconds < 100 ? `${seconds} s left` : `${Math.round(seconds / 60)} min left`,
+  );
   if (task.done === undefined) progress.removeAttribute("value");
   else progress.value = task.done;
 });

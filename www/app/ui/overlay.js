@@ -3,7 +3,9 @@
 
 /** @import { PageRegion } from "../regions.js" */
 
+import { outlineOf } from "../edits.js";
 import { boundsOf } from "../geometry.js";
+import { isPresent } from "../motion.js";
 import { state, watch } from "../state.js";
 import { toScreen } from "../viewport.js";
 import { byId, make, placeAt } from "./dom.js";
@@ -22,7 +24,10 @@ for (const corner of CORNERS) {
 overlay.append(handles);
 
 /** @param {HTMLElement} frame @param {PageRegion} region @param {number} index */
-function showRegion(frame, { outline, effect, invert, face, off }, index) {
+function showRegion(frame, region, index) {
+  frame.hidden = !isPresent(region, state.frame);
+  if (frame.hidden) return;
+  const [outline, { effect, invert, face, off }] = [outlineOf(region), region];
   placeAt(frame, toScreen(boundsOf(outline)));
   frame.dataset.shape = outline.shape;
   frame.classList.toggle("off", Boolean(off));
@@ -31,7 +36,7 @@ function showRegion(frame, { outline, effect, invert, face, off }, index) {
   frame.ariaPressed = String(state.selected.includes(index));
 }
 
-watch(["regions", "selected", "picked", "view", "stage", "holding"], () => {
+watch(["regions", "selected", "picked", "view", "stage", "holding", "frame"], () => {
   const { regions, selected, picked } = state;
   for (const frame of frames.splice(regions.length)) frame.remove();
   for (const [index, region] of regions.entries()) {
@@ -40,8 +45,8 @@ watch(["regions", "selected", "picked", "view", "stage", "holding"], () => {
     );
     showRegion(frames[index], region, index);
   }
-  handles.hidden = !picked || selected.length !== 1;
-  if (!handles.hidden) placeAt(handles, toScreen(boundsOf(regions[selected[0]].outline)));
+  handles.hidden = !picked || selected.length !== 1 || frames[selected[0]].hidden;
+  if (!handles.hidden) placeAt(handles, toScreen(boundsOf(outlineOf(regions[selected[0]]))));
   overlay.classList.toggle("picked", picked);
   overlay.classList.toggle("faded", state.holding);
   if (selected.length) stage.setAttribute("aria-activedescendant", frames[selected[0]].id);

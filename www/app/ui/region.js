@@ -10,6 +10,7 @@ import {
   editLook,
   invertSelected,
   making,
+  outlineOf,
   reshape,
   selectAll,
   selectedRegions,
@@ -77,11 +78,13 @@ const showWidth = sliderField(
   lengthRule("The brush width", 1),
   (width) => {
     if (!pickedStrokes().length) return update({ brushWidth: width });
-    const outlines = selectedRegions().map(({ outline }) =>
-      outline.shape === "strokes"
-        ? { ...outline, strokes: outline.strokes.map((stroke) => ({ ...stroke, width })) }
-        : outline,
-    );
+    const outlines = selectedRegions()
+      .map(outlineOf)
+      .map((outline) =>
+        outline.shape === "strokes"
+          ? { ...outline, strokes: outline.strokes.map((stroke) => ({ ...stroke, width })) }
+          : outline,
+      );
     reshape(outlines, "width");
   },
 );

@@ -1,10 +1,10 @@
 // The Download, Copy and Share buttons, the facts of the open file, and how it is to be saved.
 
-/** @import { PictureInfo } from "gpublur" */
 /** @import { Output } from "../settings.js" */
+/** @import { Info } from "../state.js" */
 
 import { hasUnsavedRegions } from "../edits.js";
-import { formatBytes } from "../format.js";
+import { formatBytes, formatCount } from "../format.js";
 import { copy, download, isSaving, share } from "../save.js";
 import { DEFAULT_OUTPUT, LONGEST_SIDE, saveOptions, WEB_OUTPUT } from "../settings.js";
 import { state, update, watch } from "../state.js";
@@ -12,14 +12,13 @@ import { weighNow } from "../weigh.js";
 import { byId, inputById, setText, termsOf } from "./dom.js";
 import { numberField } from "./fields.js";
 
+/** The others are their format in capitals. @type {Record<string, string>} */
 const FORMAT_NAMES = {
-  png: "PNG",
-  jpeg: "JPEG",
   webp: "WebP",
-  tiff: "TIFF",
-  pnm: "PNM",
+  webm: "WebM",
   npy: "NumPy",
 };
+const nameOf = (/** @type {string} */ format) => FORMAT_NAMES[format] ?? format.toUpperCase();
 const CHANNEL_NAMES = ["grey", "grey with alpha", "RGB", "RGBA"];
 
 const format = byId("format", HTMLSelectElement);
@@ -49,12 +48,13 @@ const showMaxSide = numberField(
   () => change({ maxSide: null }),
 );
 
-/** @param {PictureInfo} info @returns {Record<string, string>} */
-function factsOf({ kind, shape, channels, sampleType, removed }) {
+/** @param {Info} info @returns {Record<string, string>} */
+function factsOf({ kind, shape, channels, sampleType, removed, times }) {
   if (kind === "array") return { Shape: shape.join(" × "), Values: sampleType };
   return {
     Size: shape.toReversed().join(" × "),
     Pixels: `${sampleType.replace("uint", "")}-bit ${CHANNEL_NAMES[channels - 1]}`,
+    ...(times && { Frames: formatCount(times.length) }),
     ...(removed.length && { Removed: removed.join(", ") }),
   };
 }
@@ -69,25 +69,30 @@ watch(["picture", "output", "batch"], () => {
   if (!picture) return;
   const { info, source } = picture;
   const isArray = info.kind === "array";
-  const saved = saveOptions(output, info);
+  const saved = saveOptions(state, info);
   const hasQuality = saved.format === "jpeg" || saved.lossy;
-  for (const id of ["copy", "for-web", "format-row", "max-side-row"]) byId(id).hidden = isArray;
+  for (const id of ["copy", "for-web", "format-row", "max-side-row"]) {
+    byId(id).hidden = isArray || Boolean(info.times);
+  }
+  byId("size-row").hidden = Boolean(info.times);
   byId("share").hidden = !canShare || isArray || batch.length > 0;
   byId("quality-row").hidden = !hasQuality && !(batch.length && output.format === "auto");
   byId("file-facts").replaceChildren(...termsOf({ Name: source.name, ...factsOf(info) }));
-  setText(byId("file-summary"), FORMAT_NAMES[saved.format]);
+  setText(byId("file-summary"), nameOf(saved.format));
   setText(
     byId("file-note"),
     isArray
       ? ""
-      : "Saved pictures never hold camera details, a location or a thumbnail. They keep their colours and resolution.",
+      : info.times
+        ? "A clip keeps its format and every frame, but no location or other tags."
+        : "Saved pictures never hold camera details, a location or a thumbnail. They keep their colours and resolution.",
   );
 });
 
 watch(["picture", "output", "fileSize"], () => {
-  const { picture, output, fileSize } = state;
+  const { picture, fileSize } = state;
   if (!picture) return;
-  const name = FORMAT_NAMES[saveOptions(output, picture.info).format];
+  const name = nameOf(saveOptions(state, picture.info).format);
   const size = typeof fileSize === "number" ? formatBytes(fileSize) : "…";
   setText(byId("file-size"), `Saves as ${name}, ${size}`);
   byId("file-size").hidden = fileSize === "unknown";

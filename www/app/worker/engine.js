@@ -1,9 +1,9 @@
 // The engine's worker: the calls that the page can make.
 
-/** @import { SaveOptions, StencilOptions, View } from "gpublur" */
+/** @import { StencilOptions, View } from "gpublur" */
 /** @import { Device, State } from "../state.js" */
 /** @import { Context } from "./serve.js" */
-/** @import { Job } from "./session.js" */
+/** @import { Job, SaveJob } from "./session.js" */
 
 import init, { Engine, limits, parseKernel, weights } from "gpublur";
 import { saveOptions } from "../settings.js";
@@ -22,6 +22,7 @@ import {
   resultFor,
   withRoom,
 } from "./session.js";
+import { isVideoFile } from "./video.js";
 
 /** Twice the strip's CSS pixels, for dense screens. */
 const THUMBNAIL_SIDE = 176;
@@ -58,11 +59,11 @@ export const methods = {
     describe(await engineFor(device, ranking)),
   ),
 
-  /** Answers with a source that holds a copy of the file, which may later move on disk. */
+  /** Answers with a source that holds a copy of the file, which may later move on disk. A video may be too large for that. */
   open: inTurn(
     async (/** @type {Pick<Job, "device" | "source">} */ { device, source }, { control }) => {
       const { content } = source;
-      if (content instanceof Blob)
+      if (content instanceof Blob && !(await isVideoFile(content)))
         source = { ...source, content: new Blob([await readFile(content)]) };
       return { source, info: (await pictureFor({ device, source }, control)).info };
     },
@@ -78,7 +79,9 @@ export const methods = {
       const report = reportFor(job);
       const view = report ? job.view : { ...job.view, split: job.view.width };
       const isLine = picture.info.shape.length === 1;
-      const bitmap = await (isLine ? plot(picture, view, job.ratio) : picture.draw(view));
+      const bitmap = await (isLine
+        ? plot(/** @type {import("gpublur").Picture} */ (picture), view, job.ratio)
+        : picture.draw(view));
       transfer.push(bitmap);
       const suggestedSizes = job.regions.map((region) => suggestedSize(region, picture.info));
       return { bitmap, suggestedSizes, report, engine: describe(await engineFor(job.device)) };
@@ -104,11 +107,9 @@ export const methods = {
     return evidence;
   }),
 
-  save: inTurn((/** @type {Job & { save: SaveOptions }} */ job, { control }) =>
-    fileFor(job, control),
-  ),
+  save: inTurn((/** @type {SaveJob} */ job, { control }) => fileFor(job, control)),
 
-  weigh: inTurn(async (/** @type {Job & { save: SaveOptions }} */ job, { control }) => {
+  weigh: inTurn(async (/** @type {SaveJob} */ job, { control }) => {
     const { blob, timings } = await fileFor(job, control);
     return { size: blob.size, readback: timings.readback };
   }),
@@ -132,12 +133,11 @@ export const methods = {
   }),
 
   /** Like `save`, for a file that is not on screen, and so with all of its warnings. */
-  convert: inTurn(async (/** @type {Job & Pick<State, "output">} */ job, { control }) => {
-    const { info } = await resultFor(job, control);
-    const save = saveOptions(job.output, info);
-    const file = await fileFor({ ...job, save }, { signal: control.signal });
-    const warnings = [...info.warnings, ...(reportFor(job)?.warnings ?? []), ...file.warnings];
-    return { ...file, warnings };
+  convert: inTurn(async (/** @type {Job & Pick<State, "output" | "sound">} */ job, { control }) => {
+    const { info } = await resultFor(job, { signal: control.signal });
+    const warnings = [...info.warnings, ...(reportFor(job)?.warnings ?? [])];
+    const file = await fileFor({ ...job, save: saveOptions(job, info) }, control);
+    return { ...file, warnings: [...new Set([...warnings, ...file.warnings])] };
   }),
 
   closePicture: inTurn(closePicture),

@@ -1,24 +1,29 @@
 // The engine's options for what the page's controls say. They depend on the file and on the
 // engine's own rules, so they are worked out here, for the picture shown and for each of a batch.
 
-/** @import { ImageOptions, PictureInfo, Region } from "gpublur" */
+/** @import { ClipOptions, ImageOptions, Region } from "gpublur" */
 /** @import { PageRegion } from "../regions.js" */
-/** @import { State } from "../state.js" */
+/** @import { Info, State } from "../state.js" */
 
 import { limits, regionSize } from "gpublur";
 import { FILTERS } from "../filters.js";
+import { stillAt } from "../motion.js";
 import { inForce, sizeOf } from "../regions.js";
 import { sized, sizedStencil, startingRadius, stencilOptions } from "../settings.js";
 
-/** @typedef {Pick<State, "settings" | "mode" | "regions">} Controls */
+/** @typedef {Pick<State, "settings" | "mode" | "regions"> & { frame?: number }} Controls */
 
 /** Around a subject, the page starts with this share of the engine's size: a soft background. */
 const BACKGROUND_SHARE = 0.15;
+const HIDING = /** @type {const} */ ({ overlap: "strongest", clearInvisible: true });
+
+/** @param {State["settings"]} settings */
+const toneOf = ({ grey, light }) => ({ grey, light });
 
 /**
  * The radius or the block that suits a region.
  * @param {PageRegion} region
- * @param {PictureInfo} info
+ * @param {Info} info
  */
 export function suggestedSize({ outline, effect, filter, invert }, info) {
   const usual = regionSize({ ...outline, invert }, info.shape);
@@ -28,7 +33,7 @@ export function suggestedSize({ outline, effect, filter, invert }, info) {
   return Math.min(Math.round(scaled), limits().radius);
 }
 
-/** @param {PageRegion} region @param {PictureInfo} info @returns {Region} */
+/** @param {PageRegion} region @param {Info} info @returns {Region} */
 function toEngineRegion(region, info) {
   const { outline, effect, filter, color, feather, invert, graded } = region;
   const place = { ...outline, feather, invert };
@@ -38,19 +43,26 @@ function toEngineRegion(region, info) {
   return { ...place, effect, graded, blur: sizedStencil(filter, [size]) };
 }
 
-/** @param {Controls} controls @param {PictureInfo} info @returns {ImageOptions} */
-export function filterOptions({ settings, mode, regions }, info) {
+/** @param {Controls} controls @param {Info} info @returns {ImageOptions} */
+export function filterOptions({ settings, mode, regions, frame = 0 }, info) {
   if (info.kind === "array") {
     if (mode !== "all") throw new Error("Regions apply to pictures, and this is an array.");
     return stencilOptions(sized(settings, info), info.shape.length);
   }
-  const tone = { grey: settings.grey, light: settings.light };
-  if (mode === "all") return { ...stencilOptions(sized(settings, info), 2), ...tone };
-  if (!inForce(regions).length) return { radius: 0, ...tone };
+  if (mode === "all") return { ...stencilOptions(sized(settings, info), 2), ...toneOf(settings) };
+  const present = inForce(stillAt(regions, { frame, times: info.times }));
+  if (!present.length) return { radius: 0, ...toneOf(settings) };
   return {
-    regions: inForce(regions).map((region) => toEngineRegion(region, info)),
-    overlap: "strongest",
-    clearInvisible: true,
-    ...tone,
+    regions: present.map((region) => toEngineRegion(region, info)),
+    ...HIDING,
+    ...toneOf(settings),
   };
+}
+
+/** The options for every frame of a clip. @param {Controls} controls @param {Info} info @returns {ClipOptions} */
+export function clipOptions(controls, info) {
+  if (controls.mode === "all") return filterOptions(controls, info);
+  /** @type {ClipOptions["regions"]} */
+  const regions = (_, frame) => filterOptions({ ...controls, frame }, info).regions ?? [];
+  return { regions, ...HIDING, ...toneOf(controls.settings) };
 }

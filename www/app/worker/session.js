@@ -2,7 +2,8 @@
 // only what differs is made again. So a fresh worker needs no replay after a crash, and a file is
 // never saved from a result that other settings made.
 
-/** @import { Backend, Control, EngineOptions, Picture, Report, SaveOptions } from "gpublur" */
+/** @import { Backend, Clip, Control, EngineOptions, Picture, Report, Timings } from "gpublur" */
+/** @import { Saving } from "../settings.js" */
 /** @import { Controls } from "./options.js" */
 /** @import { Device, Source } from "../state.js" */
 
@@ -10,30 +11,33 @@ import { Engine, limits } from "gpublur";
 import { formatBytes } from "../format.js";
 import { cable } from "./cable.js";
 import { harbour } from "./harbour.js";
-import { filterOptions } from "./options.js";
+import { clipOptions, filterOptions } from "./options.js";
+import { isVideoFile, openVideo } from "./video.js";
 
-/** @typedef {Controls & { device: Device, source: Source }} Job */
+/**
+ * @typedef {Controls & { device: Device, source: Source }} Job
+ * @typedef {Job & { save: Saving, handle?: FileSystemFileHandle }} SaveJob With a handle, the video is written there.
+ * @typedef {{ blob: Blob, extension: string, timings: Timings, warnings: string[] }} Saved
+ */
 
 /** @type {{ key: string, engine: Engine } | undefined} */
 let opened;
-/** @type {{ id: number, picture: Picture } | undefined} */
+/** @type {{ id: number, picture: Picture | Clip<string, object, object> } | undefined} */
 let loaded;
 /** The options that made the picture's result, as JSON. */
 let applied = "";
 /** The report of the picture's last result. @type {Report | undefined} */
 let report;
 
-/**
- * The last file, and the result and options that made it.
- * @type {{ report: Report | undefined, options: string, file: Awaited<ReturnType<typeof saveAsBlob>> } | undefined}
- */
+/** The last file, and all that made it as JSON. @type {{ key: string, file: Saved } | undefined} */
 let encoded;
 
+/** @param {Job} job @param {import("../state.js").Info} info */
+const keyOf = (job, info) => JSON.stringify([filterOptions(job, info), job.frame ?? 0]);
+
 /** The report of the job's result, if that is the result that the picture has. @param {Job} job */
-export function reportFor(job) {
-  const isApplied = loaded && applied === JSON.stringify(filterOptions(job, loaded.picture.info));
-  return isApplied ? report : undefined;
-}
+export const reportFor = (job) =>
+  loaded && applied === keyOf(job, loaded.picture.info) ? report : undefined;
 
 export const currentRanking = () => opened?.engine.ranking;
 
@@ -51,27 +55,35 @@ export async function engineFor(device, ranking) {
   const engine = await Engine.create({ ...options, workers, ranking });
   // The shaders compile while the visitor chooses a picture. One that fails says so when it is used.
   engine.prepare().catch(() => {});
+  await closePicture();
   await opened?.engine.close();
   opened = { key, engine };
-  loaded = undefined;
   return engine;
 }
 
 /**
  * A file that fails to open leaves the last picture in place.
- * @param {Pick<Job, "device" | "source">} job
+ * @param {Pick<Job, "device" | "source" | "frame">} job
  * @param {Control} [control]
  */
-export async function pictureFor({ device, source: { id, content } }, control) {
+export async function pictureFor({ device, source: { id, content }, frame = 0 }, control) {
   const engine = await engineFor(device);
-  if (loaded?.id === id) return loaded.picture;
-  const input = content instanceof Blob ? await readFile(content) : { harbour, cable }[content]();
-  const picture = await engine.open(input, control);
-  await loaded?.picture.close();
-  loaded = { id, picture };
-  applied = "";
-  report = undefined;
-  return picture;
+  if (loaded?.id !== id) {
+    const picture = await openContent(engine, content, control);
+    await closePicture();
+    loaded = { id, picture };
+    applied = "";
+    report = undefined;
+  }
+  if ("seek" in loaded.picture) await loaded.picture.seek(frame);
+  return loaded.picture;
+}
+
+/** @param {Engine} engine @param {Source["content"]} content @param {Control} [control] */
+async function openContent(engine, content, control) {
+  if (!(content instanceof Blob)) return engine.open({ harbour, cable }[content](), control);
+  if (await isVideoFile(content)) return openVideo(engine, content, control);
+  return engine.open(await readFile(content), { ...control, frames: "all" });
 }
 
 /**
@@ -81,11 +93,10 @@ export async function pictureFor({ device, source: { id, content } }, control) {
  */
 export async function resultFor(job, control) {
   const picture = await pictureFor(job);
-  const options = filterOptions(job, picture.info);
-  const key = JSON.stringify(options);
+  const key = keyOf(job, picture.info);
   if (applied === key) return picture;
   applied = "";
-  const fresh = await picture.filter({ ...options, ...control });
+  const fresh = await picture.filter({ ...filterOptions(job, picture.info), ...control });
   // A picture goes up once and a shader compiles once, so these outlast the run that paid them.
   for (const stage of /** @type {const} */ (["compile", "upload"])) {
     fresh.timings[stage] ||= report?.timings[stage] ?? 0;
@@ -95,19 +106,22 @@ export async function resultFor(job, control) {
   return picture;
 }
 
-/** @param {Picture} picture @param {SaveOptions & Control} options */
-async function saveAsBlob(picture, options) {
-  const { bytes, ...rest } = await picture.save(options);
-  return { ...rest, blob: new Blob([bytes], { type: rest.mediaType }) };
-}
-
-/** The job's result as a file. @param {Job & { save: SaveOptions }} job @param {Control} control */
+/** The job's result as a file. @param {SaveJob} job @param {Control} control @returns {Promise<Saved>} */
 export async function fileFor(job, control) {
-  const picture = await resultFor(job, control);
-  const options = JSON.stringify(job.save);
-  if (!encoded || encoded.report !== report || encoded.options !== options) {
-    encoded = { report, options, file: await saveAsBlob(picture, { ...job.save, ...control }) };
-  }
+  const { handle, frame, ...rest } = job;
+  const picture = await pictureFor(job);
+  const key = JSON.stringify(rest);
+  if (encoded?.key === key && !handle) return encoded.file;
+  if ("seek" in picture) {
+    applied = "";
+    await picture.filter({ ...clipOptions(job, picture.info), signal: control.signal });
+  } else await resultFor(job, control);
+  const to = handle && { to: await handle.createWritable() };
+  const { bytes, blob, ...saved } = /** @type {Saved & import("gpublur").SavedFile} */ (
+    await picture.save(/** @type {object} */ ({ ...job.save, ...to, ...control }))
+  );
+  if (handle) return { ...saved, blob: await handle.getFile() };
+  encoded = { key, file: { ...saved, blob: blob ?? new Blob([bytes], { type: saved.mediaType }) } };
   return encoded.file;
 }
 

@@ -1,0 +1,169 @@
+// Live frames, and a video file beside encoding it again with no filter.
+
+import * as media from "mediabunny";
+import { canvasFor } from "../contenders/browser-blurs.js";
+import { expectBackend, loadLibrary, withEngine, withPicture } from "../contenders/gpublur.js";
+import { timeOnce } from "../measure/clock.js";
+import { photoPicture } from "../measure/inputs.js";
+
+/** @import { Engine, ImageOptions } from "gpublur" */
+
+const SIGMA = 16;
+const RATE = 30;
+/** Both encoders then get the least rate that gpublur uses, which is this many bits a pixel. */
+const BITS_PER_PIXEL = 0.1;
+/** The RMS error in levels that encoding may add. A frame that was left sharp is further off. */
+const ENCODING_LOSS = 4;
+
+/** A head that crosses a photograph as that pans. @param {number} megapixels @param {number} frames */
+async function compose(megapixels, frames) {
+  const height = 2 * Math.round(Math.sqrt((megapixels * 9e6) / 16) / 2);
+  const size = { width: 2 * Math.round((8 * height) / 9), height };
+  const file = await fetch(new URL("../../tests/fixtures/faces/head.png", import.meta.url));
+  const [head, scene] = await Promise.all(
+    [await file.blob(), photoPicture(2 * megapixels)].map((it) => createImageBitmap(it)),
+  );
+  const pen = canvasFor(size);
+  const blob = await encode(size, BITS_PER_PIXEL / 2, async function* () {
+    for (let frame = 0; frame < frames; frame++) {
+      const share = frame / frames;
+      pen.drawImage(scene, -0.1 * size.width * share, 0);
+      pen.drawImage(head, 0.7 * size.width * share, height / 4, 0.4 * height, 0.5 * height);
+      yield new media.VideoSample(pen.canvas, { timestamp: frame / RATE, duration: 1 / RATE });
+    }
+  });
+  return { blob, ...size };
+}
+
+/** @param {{ width: number, height: number }} size @param {number} bits For each pixel. @param {() => AsyncIterable<media.VideoSample>} samples */
+async function encode({ width, height }, bits, samples) {
+  const quality = new media.Quality({ bitrate: Math.ceil(bits * width * height * RATE) });
+  const codec = await media.getFirstEncodableVideoCodec(["avc", "vp9"], { width, height, quality });
+  if (!codec) throw new Error("The browser has no encoder.");
+  const [source, target] = [
+    new media.VideoSampleSource({ codec, quality }),
+    new media.BufferTarget(),
+  ];
+  const output = new media.Output({ format: new media.Mp4OutputFormat(), target });
+  output.addVideoTrack(source);
+  await output.start();
+  for await (const sample of samples()) await source.add(sample).finally(() => sample.close());
+  await output.finalize();
+  return new Blob([target.buffer ?? ""]);
+}
+
+/** @param {Blob} blob */
+async function sinkOf(blob) {
+  const input = new media.Input({ source: new media.BlobSource(blob), formats: [media.MP4] });
+  return new media.VideoSampleSink(
+    /** @type {media.InputVideoTrack} */ (await input.getPrimaryVideoTrack()),
+  );
+}
+
+/** @param {Blob} blob @param {number} time */
+async function frameAt(blob, time) {
+  const sample = /** @type {media.VideoSample} */ (await (await sinkOf(blob)).getSample(time));
+  const frame = sample.toVideoFrame();
+  sample.close();
+  return frame;
+}
+
+/** Holds a result to the reference, and closes it. @param {Engine} engine @param {VideoFrame[]} frames The original and the result. @param {ImageOptions} options */
+async function compare(engine, frames, options) {
+  const [original, result] = await Promise.all(
+    frames.map((it) => withPicture(engine, it, (picture) => picture.read("original"))),
+  );
+  frames[1].close();
+  return (await loadLibrary()).verify({ original, result, options });
+}
+
+/** @param {Engine} engine @param {VideoFrame} source @param {number} count */
+async function timeLive(engine, source, count) {
+  const options = { sigma: SIGMA };
+  /** @param {number} frames */
+  async function run(frames) {
+    for (let done = 1; done < frames; done++)
+      (await engine.filterFrame(source, options)).frame.close();
+    const last = await engine.filterFrame(source, options);
+    await engine.device?.queue.onSubmittedWorkDone();
+    return last;
+  }
+  const { backend } = engine;
+  (await run(Math.ceil(count / 10))).frame.close();
+  const before = await engine.memory();
+  const { ms, value } = await timeOnce(() => run(count));
+  const after = await engine.memory();
+  expectBackend(backend, value);
+  const { maxError, tolerance } = await compare(engine, [source, value.frame], options);
+  const [wasm, gpu] = /** @type {const} */ (["wasm", "gpu"]).map(
+    (kind) => (after[kind] - before[kind]) / 2 ** 20,
+  );
+  const note = `${value.algorithm}; the memory is the growth over ${count} frames. ${value.warnings.join(" ")}`;
+  return { endToEnd: ms / count, wasm, gpu, error: maxError, tolerance, note };
+}
+
+/** @type {import("../types.js").Suite} */
+export default async function video(
+  { frameMegapixels, liveFrames, videoFrames, editBackends },
+  record,
+) {
+  /** @type {typeof import("gpublur/video")} */
+  const { filterVideo } = await import(
+    /* @vite-ignore */ new URL("gpublur/video.js", location.href).href
+  );
+  const { blob, width, height } = await compose(frameMegapixels, videoFrames);
+  const [input, middle] = [`${width}×${height}`, videoFrames / 2 / RATE];
+  const source = await frameAt(blob, middle);
+  /** @type {Record<string, ImageOptions>} A blurred frame is quicker to encode, so a small region is timed too. */
+  const edits = {
+    [`σ ${SIGMA}`]: { sigma: SIGMA },
+    "one region": {
+      regions: [
+        { shape: "ellipse", x: width / 3, y: height / 4, width: height / 3, height: height / 2 },
+      ],
+    },
+  };
+  const what = { test: "a frame of a video file", input };
+  await record({ ...what, contender: "encoding again", x: "no filter" }, async () => {
+    const sink = await sinkOf(blob);
+    const { ms } = await timeOnce(() =>
+      encode({ width, height }, BITS_PER_PIXEL, () => sink.samples()),
+    );
+    return { endToEnd: ms / videoFrames };
+  });
+  for (const backend of /** @type {const} */ (["gpu", "cpu"]).filter((it) =>
+    editBackends.includes(it),
+  )) {
+    const contender = `gpublur ${backend}`;
+    await withEngine({ backend }, async (engine) => {
+      const count = backend === "gpu" ? liveFrames : Math.ceil(liveFrames / 30);
+      await record({ test: "live frames", input, contender, x: SIGMA }, () =>
+        timeLive(engine, source, count),
+      );
+      for (const [x, options] of Object.entries(edits)) {
+        await record({ ...what, contender, x }, async () => {
+          const { ms, value } = await timeOnce(() => filterVideo(engine, blob, options));
+          expectBackend(backend, value);
+          const { rmsError } = await compare(
+            engine,
+            [source, await frameAt(value.blob, middle)],
+            options,
+          );
+          return {
+            endToEnd: ms / value.frames,
+            error: rmsError,
+            tolerance: ENCODING_LOSS,
+            note: "the error is RMS",
+          };
+        });
+      }
+      await record({ ...what, contender, x: "faces" }, async () => {
+        const { ms, value } = await timeOnce(() => filterVideo(engine, blob, { faces: true }));
+        const longest = Math.max(0, ...(value.tracks ?? []).map(({ regions }) => regions.length));
+        const note = "the error counts frames without the face's track";
+        return { endToEnd: ms / value.frames, error: videoFrames - longest, tolerance: 0, note };
+      });
+    });
+  }
+  source.close();
+}

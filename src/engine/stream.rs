@@ -1,0 +1,107 @@
+//! Frames that arrive on the GPU and leave from it, so that the host never sees their pixels.
+
+use std::rc::{Rc, Weak};
+
+use wasm_bindgen::JsValue;
+
+use super::devices::Devices;
+use super::report::{Backend, Report};
+use super::route;
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
+use crate::data::content::Content;
+use crate::data::image::Image;
+use crate::data::transparency::Transparency;
+use crate::gpu::{Bands, Gpu};
+use crate::plan::executor::{Executor, Run, Task};
+use crate::plan::{Changes, Edit};
+use crate::spec::options::Options;
+
+/// What frames of one size share.
+pub struct Stream {
+    gpu: Weak<Gpu>,
+    /// Their size and channels for the planner, with no samples.
+    like: Content,
+    original: Bands,
+    result: Option<Bands>,
+    plan: Option<Plan>,
+}
+
+/// The last frame's edit and its warnings, which hold for as long as the options do.
+struct Plan {
+    options: Options,
+    edit: Edit,
+    warnings: Vec<String>,
+}
+
+impl Stream {
+    /// The stream in `slot`, or a new one if the size or the device has changed.
+    pub fn ensure<'a>(
+        slot: &'a mut Option<Self>,
+        devices: &Devices,
+        [width, height]: [usize; 2],
+    ) -> Result<&'a mut Self> {
+        let gpu = devices.gpus.first().ok_or_else(no_device)?;
+        let fits =
+            |it: &Self| it.gpu.as_ptr() == Rc::as_ptr(gpu) && it.like.dims() == [1, height, width];
+        let stream = match slot.take().filter(fits) {
+            Some(stream) => stream,
+            None => Self {
+                gpu: Rc::downgrade(gpu),
+                like: Image::without_samples(width, height)?.into(),
+                original: gpu.frame_room(width, height)?,
+                result: Some(gpu.frame_room(width, height)?),
+                plan: None,
+            },
+        };
+        Ok(slot.insert(stream))
+    }
+
+    /// The browser's own handles on the original and the result.
+    pub fn buffers(&self) -> Vec<JsValue> {
+        std::iter::once(&self.original).chain(&self.result).map(Bands::as_webgpu).collect()
+    }
+
+    /// Submits the work for the frame that is in the original. The caller collects the device's errors.
+    pub async fn filter(
+        &mut self,
+        devices: &Devices,
+        options: Options,
+        is_opaque: bool,
+        progress: Progress<'_>,
+    ) -> Result<Report> {
+        let gpu = self.gpu.upgrade().ok_or_else(no_device)?;
+        let holds = |it: &Plan| it.options == options && it.edit.context.is_opaque == is_opaque;
+        let plan = match self.plan.take().filter(holds) {
+            Some(plan) => plan,
+            None => {
+                let alpha = &Transparency::of_unseen(is_opaque);
+                let (edit, warnings) = route::plan(&self.like, alpha, &options, progress).await?;
+                Plan { options, edit, warnings }
+            }
+        };
+        let Plan { edit, warnings: about_regions, .. } = self.plan.insert(plan);
+        edit.check_size()?;
+        if !devices.suits_gpus(edit) {
+            return Err(Error::NoGpu("this stencil needs more precision than a GPU has.".into()));
+        }
+        let task = Task { edit, changes: &Changes::new(None, edit), interactive: true, progress };
+        let run = gpu.run(task, &self.original, &mut self.result).await;
+        gpu.flush();
+        let Run { algorithm, timings, seams, mut warnings } = run?;
+        warnings.extend(devices.take_warnings());
+        warnings.extend(route::precision_warning(&self.like, edit).map(String::from));
+        warnings.extend_from_slice(about_regions);
+        Ok(Report {
+            backend: Backend::Gpu,
+            algorithm: route::describe(algorithm),
+            timings,
+            warnings,
+            seams,
+        })
+    }
+}
+
+fn no_device() -> Error {
+    Error::NoGpu("the engine has no device.".into())
+}

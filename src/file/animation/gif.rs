@@ -1,0 +1,138 @@
+//! Writes GIF. The `gif` crate's own choice of colours may give the clear index to opaque pixels too,
+//! so the palettes are made here.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use color_quant::NeuQuant;
+use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
+
+use super::{Animation, Frame};
+use crate::base::error::Result;
+use crate::base::grid::Block;
+use crate::data::image::Image;
+use crate::file::fault::{check_sides, not_written};
+use crate::file::watch::Watch;
+use crate::file::{profile, samples};
+
+/// A colour, or `None` where what lies beneath shows.
+type Pixel = Option<[u8; 3]>;
+
+/// The quantiser learns from about this many of a frame's pixels.
+const SAMPLE_PIXELS: usize = 30_000;
+
+pub fn write_still(image: &Image, warnings: &mut Vec<String>, watch: &Watch) -> Result<Vec<u8>> {
+    samples::warn_of_depth(image, "GIF", warnings);
+    let levels = samples::rows_in_8_bits(image, 0..image.height).into_owned();
+    let image = image.like([1, image.height, image.width], levels);
+    write(
+        &Animation { frames: vec![Frame { image, delay: Duration::ZERO }], plays: 1 },
+        warnings,
+        watch,
+    )
+}
+
+pub fn write(animation: &Animation, warnings: &mut Vec<String>, watch: &Watch) -> Result<Vec<u8>> {
+    let first = &animation.frames[0].image;
+    check_sides(first, "GIF", u16::MAX.into())?;
+    if profile::to_srgb(first).is_some() {
+        warnings.push("GIF cannot hold the colour profile, so the colours may shift.".into());
+    }
+    let (mut file, mut is_reduced) = (Vec::new(), false);
+    encode(animation, &mut file, &mut is_reduced, watch)
+        .map_err(|error| not_written("GIF", error))?;
+    if is_reduced {
+        warnings.push("GIF holds 256 colours a frame, so some were merged.".into());
+    }
+    let is_partly_clear = |image: &Image| {
+        let mut alphas = image.bytes().chunks(image.channels).map(|pixel| pixel[pixel.len() - 1]);
+        image.has_alpha() && alphas.any(|alpha| alpha != 0 && alpha != 255)
+    };
+    if animation.frames.iter().any(|frame| is_partly_clear(&frame.image)) {
+        warnings
+            .push("GIF has no partial transparency, so each pixel is now clear or opaque.".into());
+    }
+    Ok(file)
+}
+
+fn encode(
+    animation: &Animation,
+    file: &mut Vec<u8>,
+    is_reduced: &mut bool,
+    watch: &Watch,
+) -> std::result::Result<(), EncodingError> {
+    let (frames, first) = (&animation.frames, &animation.frames[0].image);
+    let mut encoder = Encoder::new(file, first.width as u16, first.height as u16, &[])?;
+    match animation.plays {
+        0 => encoder.set_repeat(Repeat::Infinite)?,
+        1 => {}
+        plays => encoder.set_repeat(Repeat::Finite((plays - 1).min(u16::MAX.into()) as u16))?,
+    }
+    // A pixel can turn clear only by wiping the frame before, so then every frame is whole.
+    let is_opaque = frames.iter().all(|frame| frame.image.is_opaque());
+    let dispose = if is_opaque { DisposalMethod::Keep } else { DisposalMethod::Background };
+    let (mut elapsed, mut hundredths) = (Duration::ZERO, 0);
+    for (number, Frame { image, delay }) in frames.iter().enumerate() {
+        watch.report(number, frames.len())?;
+        let block = animation.changes(if is_opaque { number } else { 0 });
+        let whole = pixels(image, block);
+        // Pixels that stay are left out. They cost next to nothing, and cannot flicker between palettes.
+        let mut changed = whole.clone();
+        if is_opaque && number > 0 {
+            for (pixel, old) in changed.iter_mut().zip(pixels(&frames[number - 1].image, block)) {
+                pixel.take_if(|new| Some(*new) == old);
+            }
+        }
+        let frame = exact(&changed).or_else(|| exact(&whole)).unwrap_or_else(|| {
+            *is_reduced = true;
+            quantised(&changed)
+        });
+        // Rounding the sum keeps the animation's length.
+        elapsed += *delay;
+        let start = std::mem::replace(&mut hundredths, (elapsed.as_micros() + 5000) / 10_000);
+        let delay = (hundredths - start).min(u16::MAX.into()) as u16;
+        let [[_, top, left], [_, height, width]] =
+            [block.start, block.size].map(|it| it.map(|n| n as u16));
+        encoder.write_frame(&gif::Frame { delay, dispose, left, top, width, height, ..frame })?;
+    }
+    encoder.into_inner().map(drop)
+}
+
+fn pixels(image: &Image, block: Block) -> Vec<Pixel> {
+    let places = block.range(1).flat_map(|y| block.range(2).map(move |x| y * image.width + x));
+    let levels = places.map(|place| image.rgba(place).map(|level| level as u8));
+    levels.map(|[red, green, blue, alpha]| (alpha >= 128).then_some([red, green, blue])).collect()
+}
+
+/// `None` if there are too many colours.
+fn exact(pixels: &[Pixel]) -> Option<gif::Frame<'static>> {
+    let mut seen = BTreeSet::new();
+    if pixels.iter().any(|pixel| seen.insert(*pixel) && seen.len() > 256) {
+        return None;
+    }
+    let colours: Vec<Pixel> = seen.into_iter().collect();
+    let index = |pixel: &Pixel| colours.binary_search(pixel).ok().map(|index| index as u8);
+    Some(gif::Frame {
+        buffer: pixels.iter().filter_map(index).collect(),
+        palette: Some(colours.iter().flat_map(|colour| colour.unwrap_or_default()).collect()),
+        transparent: index(&None),
+        ..gif::Frame::default()
+    })
+}
+
+fn quantised(pixels: &[Pixel]) -> gif::Frame<'static> {
+    const CLEAR: u8 = 255;
+    let opaque = |[red, green, blue]: [u8; 3]| [red, green, blue, 255];
+    let mut shown: Vec<u8> = pixels.iter().flatten().copied().flat_map(opaque).collect();
+    // It learns by repetition, so a few pixels are shown to it many times.
+    shown = shown.repeat(SAMPLE_PIXELS.div_ceil(shown.len() / 4));
+    let stride = (shown.len() / 4 / SAMPLE_PIXELS).clamp(1, 30);
+    let quantiser = NeuQuant::new(stride as i32, CLEAR.into(), &shown);
+    let index = |pixel: &Pixel| pixel.map_or(CLEAR, |it| quantiser.index_of(&opaque(it)) as u8);
+    gif::Frame {
+        buffer: pixels.iter().map(index).collect(),
+        palette: Some([quantiser.color_map_rgb(), vec![0; 3]].concat()),
+        transparent: pixels.contains(&None).then_some(CLEAR),
+        ..gif::Frame::default()
+    }
+}

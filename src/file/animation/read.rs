@@ -1,0 +1,105 @@
+//! Reading. The first frame goes the way of any picture, which finds the profile and the metadata.
+//! The `image` crate then composes all frames.
+
+use image::AnimationDecoder;
+use image::codecs::gif::GifDecoder;
+use image::codecs::webp::WebPDecoder;
+
+use super::{Animation, Frame};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::data::content::Content;
+use crate::data::image::Image;
+use crate::file::fault::Fault;
+use crate::file::notes::Notes;
+use crate::file::sniff::{self, Kind};
+use crate::file::watch::{self, Watch};
+use crate::file::{Format, check_length, geometry, gif, png, samples};
+
+/// What [`decode_animation`] found in a file.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct DecodedAnimation {
+    /// Upright RGB, with alpha if any frame needs it.
+    pub animation: Animation,
+    /// The file's format.
+    pub format: Format,
+    /// The kinds of metadata that were found and dropped, such as `GPS location`.
+    pub removed: Vec<&'static str>,
+    /// Sentences on whatever else was not carried over.
+    pub warnings: Vec<String>,
+}
+
+/// Decodes every frame of a GIF, APNG or WebP. `None` for a file that holds no animation.
+pub fn decode_animation(bytes: &[u8], control: &Control) -> Result<Option<DecodedAnimation>> {
+    check_length(bytes.len() as u64)?;
+    let (kind, mut notes) = (sniff::kind(bytes)?, Notes::default());
+    let format = match kind {
+        Kind::Gif => Format::Gif,
+        Kind::Png => Format::Png,
+        Kind::Webp => Format::Webp,
+        _ => return Ok(None),
+    };
+    let frames = watch::run(control, |watch| {
+        read(kind, bytes, &mut notes, watch).map_err(|fault| fault.in_file(kind.name()))
+    })?;
+    let Notes { removed, warnings, plays, .. } = notes;
+    let animation = Animation { frames, plays };
+    Ok((!animation.frames.is_empty()).then_some(DecodedAnimation {
+        animation,
+        format,
+        removed,
+        warnings,
+    }))
+}
+
+fn read(
+    kind: Kind,
+    bytes: &[u8],
+    notes: &mut Notes,
+    watch: &Watch,
+) -> std::result::Result<Vec<Frame>, Fault> {
+    let first = crate::file::read(kind, bytes, notes, &Watch::default())?;
+    let (Content::Image(mut first), 2..) = (first, notes.frames) else { return Ok(Vec::new()) };
+    if notes.ends_early {
+        return Err(Fault::CutShort);
+    }
+    check_size(&first, notes.frames)?;
+    first.profile = first.profile.take().filter(|_| !samples::is_grey(&first));
+
+    let grown;
+    let mut composed = match kind {
+        Kind::Gif => {
+            grown = gif::with_canvas(bytes, [first.width as u16, first.height as u16]);
+            GifDecoder::new(watch.reader(&grown))?.into_frames()
+        }
+        Kind::Png => png::decoder(watch.reader(bytes))?.apng()?.into_frames(),
+        _ => WebPDecoder::new(watch.reader(bytes))?.into_frames(),
+    };
+    let mut frames = Vec::new();
+    for _ in 0..notes.frames {
+        let frame = composed.next().ok_or(Fault::CutShort)??;
+        let (delay, pixels) = (frame.delay().into(), frame.into_buffer());
+        let (width, height) = (pixels.width() as usize, pixels.height() as usize);
+        let image = Image::new(width, height, 4, pixels.into_raw())?;
+        let (profile, origin) = (first.profile.clone(), first.origin.clone());
+        let image = Image { profile, origin, ..geometry::upright(image, notes.orientation) };
+        frames.push(Frame { image, delay });
+    }
+    if frames.iter().all(|frame| frame.image.is_opaque()) {
+        frames.iter_mut().for_each(|frame| samples::drop_alpha(&mut frame.image));
+    }
+    Ok(frames)
+}
+
+fn check_size(&Image { width, height, .. }: &Image, frames: u64) -> Result<()> {
+    let most = limits::FRAMES.min(limits::PIXELS / (width * height) as u64);
+    if frames > most {
+        return Err(Error::TooLarge(format!(
+            "The animation has {frames} frames of {width}×{height}; at that size the limit is {most}. \
+             Convert it to a video, or cut it into parts."
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! Writing. Each frame after the first holds only the box in which it differs from the one before.
+
+use std::borrow::Cow;
+
+use ::png::{BlendOp, DeflateCompression, Encoder, EncodingError};
+
+use super::{Animation, Frame, gif};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result, require};
+use crate::data::image::Image;
+use crate::file::fault::not_written;
+use crate::file::watch::{self, Watch};
+use crate::file::{Encoded, Format, Saving, geometry, heavy, png, profile, webp};
+
+/// Encodes an animation as GIF, APNG or WebP.
+pub fn encode_animation(
+    animation: &Animation,
+    saving: &Saving,
+    control: &Control,
+) -> Result<Encoded> {
+    saving.check()?;
+    let [Frame { image: first, .. }, ..] = &animation.frames[..] else {
+        return Err(Error::Invalid("An animation needs at least one frame.".into()));
+    };
+    let kind = |image: &Image| (image.width, image.height, image.channels, image.top());
+    require!(
+        first.top() == 255 && animation.frames.iter().all(|it| kind(&it.image) == kind(first)),
+        "An animation's frames must have one size, the same channels, and 8 bits a sample."
+    );
+    let mut warnings = Vec::new();
+    let bytes = watch::run(control, |watch| {
+        let animation = &scaled_down(animation, saving.max_side.unwrap_or(usize::MAX))?;
+        match saving.format {
+            Format::Gif => gif::write(animation, &mut warnings, watch),
+            Format::Png => write_png(animation, &mut warnings, watch),
+            Format::Webp => write_webp(
+                animation,
+                saving.webp_quality(&first.origin.coding),
+                &mut warnings,
+                watch,
+            ),
+            _ => Err(Error::Invalid("An animation can be saved only as gif, png or webp.".into())),
+        }
+    })?;
+    Ok(Encoded::new(bytes, saving.format, Some(first), warnings))
+}
+
+fn scaled_down(animation: &Animation, side: usize) -> Result<Cow<'_, Animation>> {
+    let mut frames = Vec::new();
+    for &Frame { ref image, delay } in &animation.frames {
+        let Some(image) = geometry::scaled_down(image, side)? else {
+            return Ok(Cow::Borrowed(animation));
+        };
+        frames.push(Frame { image, delay });
+    }
+    Ok(Cow::Owned(Animation { frames, plays: animation.plays }))
+}
+
+fn write_png(animation: &Animation, warnings: &mut Vec<String>, watch: &Watch) -> Result<Vec<u8>> {
+    let (first, count, mut file) = (&animation.frames[0].image, animation.frames.len(), Vec::new());
+    let failed = |error: EncodingError| not_written("PNG", error);
+    let mut encoder =
+        Encoder::with_info(&mut file, png::describe(first, warnings)).map_err(failed)?;
+    encoder.set_deflate_compression(DeflateCompression::Level(png::QUICK_LEVEL));
+    encoder.set_animated(count as u32, animation.plays).map_err(failed)?;
+    encoder.set_blend_op(BlendOp::Source).map_err(failed)?;
+    let mut writer = encoder.write_header().map_err(failed)?;
+    for (number, Frame { image, delay }) in animation.frames.iter().enumerate() {
+        let (block, seconds) = (animation.changes(number), delay.as_secs_f64());
+        let part = image.crop(block)?;
+        // A delay is a fraction of two 16-bit numbers. 60,000 is a multiple of the usual frame rates.
+        let ticks =
+            [60_000.0, 1000.0, 100.0].into_iter().find(|it| it * seconds < 65_535.0).unwrap_or(1.0);
+        let mut write = || {
+            watch.report(number, count)?;
+            writer.set_frame_delay((seconds * ticks).round() as u16, ticks as u16)?;
+            writer.reset_frame_position()?;
+            writer.set_frame_dimension(part.width as u32, part.height as u32)?;
+            writer.set_frame_position(block.start[2] as u32, block.start[1] as u32)?;
+            writer.write_image_data(part.bytes())
+        };
+        write().map_err(failed)?;
+    }
+    writer.finish().map_err(failed)?;
+    Ok(png::with_colour_chunks(file, first))
+}
+
+/// No library in Rust writes an animated WebP, so each frame is written as a still, and its chunks moved.
+fn write_webp(
+    animation: &Animation,
+    quality: Option<u8>,
+    warnings: &mut Vec<String>,
+    watch: &Watch,
+) -> Result<Vec<u8>> {
+    const IS_ANIMATION: u8 = 0x02;
+    const HAS_ALPHA: u8 = 0x10;
+    const REPLACES_WHAT_IS_BENEATH: u8 = 0x02;
+    if quality.is_some() {
+        heavy::check_lossy_webp()?;
+    }
+    let first = &animation.frames[0].image;
+    let plays = u16::try_from(animation.plays).unwrap_or(u16::MAX).to_le_bytes();
+    let mut chunks = webp::chunk(b"ANIM", &[&[0; 4][..], &plays].concat());
+    for (number, Frame { image, delay }) in animation.frames.iter().enumerate() {
+        watch.report(number, animation.frames.len()).map_err(|_| Error::Cancelled)?;
+        let block = animation.changes(number);
+        let (part, [_, top, left]) = (image.crop(block)?, block.start);
+        // Every frame has the same warnings.
+        warnings.clear();
+        let still = webp::write(&part, quality, warnings)?;
+        let ms = ((delay.as_secs_f64() * 1000.0).round() as usize).min(0xff_ffff);
+        let fields = [left / 2, top / 2, part.width - 1, part.height - 1, ms];
+        let mut frame: Vec<u8> =
+            fields.iter().flat_map(|it| it.to_le_bytes().into_iter().take(3)).collect();
+        frame.push(REPLACES_WHAT_IS_BENEATH);
+        for (name, data) in webp::chunks(&still[12..]).expect("it was just written") {
+            if matches!(&name, b"ALPH" | b"VP8 " | b"VP8L") {
+                frame.extend(webp::chunk(&name, data));
+            }
+        }
+        chunks.extend(webp::chunk(b"ANMF", &frame));
+    }
+    let flags = IS_ANIMATION | if first.has_alpha() { HAS_ALPHA } else { 0 };
+    let profile = profile::for_output(first, false, &mut Vec::new()).unwrap_or_default();
+    Ok(webp::extended(flags, [first.width as u32, first.height as u32], &profile, &chunks))
+}

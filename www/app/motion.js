@@ -1,0 +1,69 @@
+// Regions in a clip: the frames in which each is in force, and where it is in each of them.
+
+/** @import { Box, Shape } from "./geometry.js" */
+/** @import { PageRegion } from "./regions.js" */
+
+import { boundsOf, withBounds } from "./geometry.js";
+
+/**
+ * @typedef {object} Motion
+ * @property {number} first
+ * @property {number} last With Infinity, it stays to the end.
+ * @property {{ frame: number, outline: Shape }[]} keys The frames in which it was placed, in order.
+ */
+
+/** @typedef {{ frame: number, times?: number[] }} Moment A still picture has no times. */
+
+/** A sharp part is always in force, since its blurred background would end with it. @param {PageRegion} region @param {number} frame */
+export const isPresent = ({ motion, invert }, frame) =>
+  !motion || invert || (motion.first <= frame && frame <= motion.last);
+
+/** Between two keys it moves and grows evenly, and beyond them it stays. @param {PageRegion} region @param {Moment} moment */
+export function outlineAt({ outline, motion }, { frame, times }) {
+  if (!motion || !times) return outline;
+  const { keys } = motion;
+  // A followed face has a key in every frame.
+  const direct = keys[frame - keys[0].frame];
+  if (direct?.frame === frame) return direct.outline;
+  const next =
+    frame > keys[keys.length - 1].frame ? keys.length : keys.findIndex((key) => key.frame >= frame);
+  const [before, after] = [keys[next - 1], keys[next]];
+  if (!before || !after || after.frame === frame) return (after ?? before).outline;
+  const share =
+    (times[frame] - times[before.frame]) / (times[after.frame] - times[before.frame] || 1);
+  const [from, to] = [boundsOf(before.outline), boundsOf(after.outline)];
+  const at = (/** @type {keyof Box} */ side) => from[side] + share * (to[side] - from[side]);
+  return withBounds(before.outline, {
+    x: at("x"),
+    y: at("y"),
+    width: at("width"),
+    height: at("height"),
+  });
+}
+
+/** The regions as still ones. Those that are absent are off. @param {PageRegion[]} regions @param {Moment} moment @returns {PageRegion[]} */
+export const stillAt = (regions, moment) =>
+  regions.map((region) => {
+    const off = region.off || !isPresent(region, moment.frame);
+    return region.motion
+      ? { ...region, outline: outlineAt(region, moment), off, motion: undefined }
+      : region;
+  });
+
+/** What puts a region at an outline. In a clip, that holds for this frame. @param {Shape} outline @param {Moment} moment @param {Motion} [motion] */
+export function placedAt(
+  outline,
+  { frame, times },
+  motion = { first: 0, last: Infinity, keys: [] },
+) {
+  if (!times) return { outline, motion: undefined };
+  const keys = [...motion.keys.filter((key) => key.frame !== frame), { frame, outline }];
+  return { outline, motion: { ...motion, keys: keys.sort((a, b) => a.frame - b.frame) } };
+}
+
+/** @param {import("gpublur").Track} track @returns {Motion} */
+export const motionOf = ({ first, regions }) => ({
+  first,
+  last: first + regions.length - 1,
+  keys: regions.map((outline, at) => ({ frame: first + at, outline })),
+});

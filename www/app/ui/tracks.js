@@ -1,0 +1,40 @@
+// A thumbnail for each face that was followed through a clip. It switches that face off and on.
+
+/** @import { Track } from "gpublur" */
+
+import { switchFaces } from "../faces.js";
+import { formatClock } from "../format.js";
+import { isPresent } from "../motion.js";
+import { goTo } from "../playback.js";
+import { state, watch } from "../state.js";
+import { byId, make } from "./dom.js";
+
+const list = byId("tracks");
+
+/** The index of a track's region, or -1 once that is deleted. @param {number} place */
+const regionOf = (place) => state.regions.findIndex(({ face }) => face?.place === place);
+
+/** @param {Track} track @param {number} place */
+function buttonFor({ first, regions, thumbnail: { data, width, height } }, place) {
+  const canvas = make("canvas", { width, height });
+  canvas.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(data), width), 0, 0);
+  const times = state.picture?.info.times ?? [];
+  const title = `Hide face ${place + 1}, ${formatClock(times[first])} to ${formatClock(times[first + regions.length - 1])}`;
+  const onclick = () => {
+    switchFaces([regionOf(place)]);
+    if (!isPresent(state.regions[regionOf(place)], state.frame))
+      goTo(first + (regions.length >> 1));
+  };
+  return make("button", { type: "button", title, ariaLabel: title, onclick }, canvas);
+}
+
+watch(["search"], () => list.replaceChildren(...(state.search?.tracks ?? []).map(buttonFor)));
+
+watch(["search", "regions"], () => {
+  const regions = new Map(state.regions.map((region) => [region.face?.place, region]));
+  for (const [place, button] of [...list.querySelectorAll("button")].entries()) {
+    button.hidden = !regions.has(place);
+    button.ariaPressed = String(!regions.get(place)?.off);
+  }
+  list.hidden = !list.querySelector("button:not([hidden])");
+});
