@@ -2,7 +2,7 @@
 
 import * as media from "mediabunny";
 import { canvasFor } from "../contenders/browser-blurs.js";
-import { expectBackend, loadLibrary, withEngine, withPicture } from "../contenders/gpublur.js";
+import { expectBackend, loadLibrary, withEngine } from "../contenders/gpublur.js";
 import { timeOnce } from "../measure/clock.js";
 import { photoPicture } from "../measure/inputs.js";
 
@@ -68,17 +68,50 @@ async function frameAt(blob, time) {
   return frame;
 }
 
-/** Holds a result to the reference, and closes it. @param {Engine} engine @param {VideoFrame[]} frames The original and the result. @param {ImageOptions} options */
-async function compare(engine, frames, options) {
-  const [original, result] = await Promise.all(
-    frames.map((it) => withPicture(engine, it, (picture) => picture.read("original"))),
-  );
-  frames[1].close();
-  return (await loadLibrary()).verify({ original, result, options });
+/** A frame's pixels. It closes the frame. @param {VideoFrame} frame */
+function pixelsOf(frame) {
+  const [width, height] = [frame.displayWidth, frame.displayHeight];
+  const pen = canvasFor({ width, height });
+  pen.drawImage(frame, 0, 0);
+  frame.close();
+  return {
+    data: new Uint8Array(pen.getImageData(0, 0, width, height).data),
+    width,
+    height,
+    channels: 4,
+  };
 }
 
-/** @param {Engine} engine @param {VideoFrame} source @param {number} count */
-async function timeLive(engine, source, count) {
+/** A frame as a camera gives it, and its pixels. It is grey, so that every decoder of its colours agrees. @param {import("gpublur").ImageSamples} picture */
+function cameraFrame({ data, width, height }) {
+  const planes = new Uint8Array(1.5 * width * height).map((_, at) => data[4 * at + 1] ?? 128);
+  const colorSpace = /** @type {const} */ ({
+    fullRange: true,
+    matrix: "bt709",
+    primaries: "bt709",
+    transfer: "iec61966-2-1",
+  });
+  const source = new VideoFrame(planes, {
+    format: "I420",
+    codedWidth: width,
+    codedHeight: height,
+    timestamp: 0,
+    colorSpace,
+  });
+  return {
+    source,
+    original: {
+      data: data.map((_, at) => (at % 4 < 3 ? planes[at >> 2] : 255)),
+      width,
+      height,
+      channels: 4,
+    },
+  };
+}
+
+/** Each frame is awaited before the next is given. @param {Engine} engine @param {import("gpublur").ImageSamples} picture @param {number} count */
+async function timeLive(engine, picture, count) {
+  const { source, original } = cameraFrame(picture);
   const options = { sigma: SIGMA };
   /** @param {number} frames */
   async function run(frames) {
@@ -94,7 +127,12 @@ async function timeLive(engine, source, count) {
   const { ms, value } = await timeOnce(() => run(count));
   const after = await engine.memory();
   expectBackend(backend, value);
-  const { maxError, tolerance } = await compare(engine, [source, value.frame], options);
+  const { maxError, tolerance } = await (await loadLibrary()).verify({
+    original,
+    result: pixelsOf(value.frame),
+    options,
+  });
+  source.close();
   const [wasm, gpu] = /** @type {const} */ (["wasm", "gpu"]).map(
     (kind) => (after[kind] - before[kind]) / 2 ** 20,
   );
@@ -113,7 +151,7 @@ export default async function video(
   );
   const { blob, width, height } = await compose(frameMegapixels, videoFrames);
   const [input, middle] = [`${width}×${height}`, videoFrames / 2 / RATE];
-  const source = await frameAt(blob, middle);
+  const original = pixelsOf(await frameAt(blob, middle));
   /** @type {Record<string, ImageOptions>} A blurred frame is quicker to encode, so a small region is timed too. */
   const edits = {
     [`σ ${SIGMA}`]: { sigma: SIGMA },
@@ -138,17 +176,14 @@ export default async function video(
     await withEngine({ backend }, async (engine) => {
       const count = backend === "gpu" ? liveFrames : Math.ceil(liveFrames / 30);
       await record({ test: "live frames", input, contender, x: SIGMA }, () =>
-        timeLive(engine, source, count),
+        timeLive(engine, original, count),
       );
       for (const [x, options] of Object.entries(edits)) {
         await record({ ...what, contender, x }, async () => {
           const { ms, value } = await timeOnce(() => filterVideo(engine, blob, options));
           expectBackend(backend, value);
-          const { rmsError } = await compare(
-            engine,
-            [source, await frameAt(value.blob, middle)],
-            options,
-          );
+          const result = pixelsOf(await frameAt(value.blob, middle));
+          const { rmsError } = await (await loadLibrary()).verify({ original, result, options });
           return {
             endToEnd: ms / value.frames,
             error: rmsError,
@@ -165,5 +200,4 @@ export default async function video(
       });
     });
   }
-  source.close();
 }

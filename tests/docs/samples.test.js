@@ -1,8 +1,8 @@
-// Runs each `js` sample of the README and the API page against the installed package.
+// Runs each `js` sample of the README and the manual against the installed package.
 //
 // - One that imports from "node:" runs in Node, and any other on a page that has a canvas.
 // - One that imports nothing is given the library's exports and an open `engine`.
-// - photo.png and photo.jpg lie beside it.
+// - photo.png, photo.jpg, clip.mp4 and clip.gif lie beside it.
 // - `// → text` at the end of a line is what that line must log.
 
 import assert from "node:assert/strict";
@@ -11,21 +11,33 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { launchChromium, SOFTWARE_GPU } from "../../scripts/chromium.js";
 import { npmProject, pack, REPOSITORY, run, serve } from "../install/project.js";
+import { ffmpeg, PATTERN } from "../page/clips.js";
 
-const DOCUMENTS = ["README.md", "docs/api.md"];
+const DOCUMENTS = ["README.md", "docs/api.md", "docs/video.md"];
 const PRELUDE = `
   import init, { Engine, limits, parseKernel, verify, weights } from "gpublur";
   await init();
   const engine = await Engine.create();`;
+const imports = {
+  gpublur: "./node_modules/gpublur/gpublur.js",
+  "gpublur/slim": "./node_modules/gpublur/slim/gpublur.js",
+  "gpublur/video": "./node_modules/gpublur/video.js",
+};
 const PAGE = `<!doctype html>
-  <script type="importmap">{ "imports": { "gpublur": "./node_modules/gpublur/gpublur.js" } }</script>
+  <script type="importmap">${JSON.stringify({ imports })}</script>
   <link rel="icon" href="data:,">
   <canvas width="320" height="240" style="background: conic-gradient(red, blue, lime)"></canvas>`;
 
 const folder = npmProject(pack());
 writeFileSync(join(folder, "index.html"), PAGE);
+writeFileSync(join(folder, "clip.mp4"), ffmpeg(`${PATTERN} -pix_fmt yuv420p`, "mp4"));
+writeFileSync(join(folder, "clip.gif"), ffmpeg(PATTERN, "gif"));
 const url = `${await serve(folder)}index.html`;
-const browser = await launchChromium(SOFTWARE_GPU);
+const browser = await launchChromium([
+  ...SOFTWARE_GPU,
+  "--use-fake-device-for-media-stream",
+  "--use-fake-ui-for-media-stream",
+]);
 after(() => browser.close());
 
 const page = await browser.newPage();
@@ -63,3 +75,13 @@ for (const document of DOCUMENTS) {
     });
   }
 }
+
+test("the camera example shows frames", { timeout: 60_000 }, async () => {
+  await page.goto(`${await serve(REPOSITORY)}examples/camera.html`);
+  assert.equal(await page.locator("output:not(:empty)").textContent(), "on the cpu");
+  const [, green] = await page
+    .locator("canvas")
+    .evaluate((it) => it.getContext("2d").getImageData(9, 400, 1, 1).data);
+  // Chromium's made-up camera is green.
+  assert.ok(green > 100);
+});

@@ -6,6 +6,7 @@ import { delimiter, join } from "node:path";
 import { By } from "selenium-webdriver";
 import firefox from "selenium-webdriver/firefox.js";
 import { test as base, expect } from "./app.js";
+import { expectAlike, ffmpeg, framesOf, greenShare, PATTERN, TONE } from "./clips.js";
 import { asHardware, inEngineWorker, watched } from "./drivers.js";
 import { load, PACKAGE } from "./library.js";
 import { expectPixels, filtered, fixture, manhattan, noise, pngFile, readPng } from "./pictures.js";
@@ -89,6 +90,20 @@ test("opens HEIC, and saves it as JPEG @firefox", async ({ host, driver }, { out
   }).toPass({ timeout: 60_000 });
 });
 
+/** Opens an empty page beside the package, and gives what runs a function there. */
+async function emptyPage(host, driver) {
+  host.root = PACKAGE;
+  host.intercept = (file, _, response) =>
+    file === "index.html" && response.writeHead(200, { "Content-Type": "text/html" }).end();
+  await driver.get(host.url);
+  // WebDriver would give each script a global object of its own.
+  return (run, argument) =>
+    driver.executeScript(
+      "return window.eval(arguments[0])",
+      `(${run})(${JSON.stringify(argument)})`,
+    );
+}
+
 /** Runs in the page. For each frame and each small array: whether it is right, and its time. */
 async function twentyOfEach() {
   const engine = await Engine.create();
@@ -113,12 +128,7 @@ async function twentyOfEach() {
 }
 
 test("twenty frames open one device, and wait on no timer @firefox", async ({ host, driver }) => {
-  host.root = PACKAGE;
-  host.intercept = (file, _, response) =>
-    file === "index.html" && response.writeHead(200, { "Content-Type": "text/html" }).end();
-  await driver.get(host.url);
-  // WebDriver would give each script a global object of its own.
-  const evaluate = (run) => driver.executeScript("return window.eval(arguments[0])", `(${run})()`);
+  const evaluate = await emptyPage(host, driver);
   for (const play of [load, asHardware, watched]) await evaluate(play);
   const { devices, ...calls } = await evaluate(twentyOfEach);
   expect(devices).toBe(1);
@@ -129,3 +139,45 @@ test("twenty frames open one device, and wait on no timer @firefox", async ({ ho
     expect(outcomes.filter(({ ms }) => ms < 80).length).toBeGreaterThanOrEqual(5);
   }
 });
+
+for (const [backend, extension] of [
+  ["cpu", "mp4"],
+  ["gpu", "webm"],
+]) {
+  test(`hides a part of a ${extension} on the ${backend}, and keeps its colours @firefox`, async ({
+    host,
+    driver,
+  }) => {
+    const size = { width: 96, height: 64 };
+    const file = ffmpeg(
+      `${PATTERN} ${TONE} -vf gblur=sigma=3 -colorspace bt709 -color_primaries bt709 -color_trc bt709 -crf 8 -b:v 0`,
+      extension,
+    );
+    const evaluate = await emptyPage(host, driver);
+    for (const play of [load, asHardware]) await evaluate(play);
+    const { text, ...report } = await evaluate(
+      async ([text, backend]) => {
+        const { filterVideo } = await import("./video.js");
+        const regions = [
+          { shape: "rectangle", x: 0, y: 0, width: 4, height: 4, effect: "fill", color: "#00ff00" },
+        ];
+        const done = await filterVideo(
+          await Engine.create({ backend }),
+          Uint8Array.fromBase64(text),
+          { regions },
+        );
+        return {
+          backend: done.backend,
+          warnings: done.warnings,
+          text: (await done.blob.bytes()).toBase64(),
+        };
+      },
+      [file.toString("base64"), backend],
+    );
+    expect(report).toEqual({ backend, warnings: ["Removed: other metadata."] });
+    const saved = framesOf(Buffer.from(text, "base64"), size);
+    // Its H.264 encoder spends few bits on the first frames.
+    expectAlike(saved.slice(5), framesOf(file, size).slice(5), 3);
+    expect(saved.map((frame) => greenShare(frame, [0, 0, 2, 2]))).toEqual(Array(12).fill(1));
+  });
+}

@@ -9,14 +9,14 @@ import { Codecs } from "./codecs.js";
 import { convert, within } from "./convert.js";
 import { adapters, Core, checkFileLength, checkOptions } from "./core.js";
 import { Faces, toFaceRequest } from "./faces.js";
-import { asFrameLike, Frames } from "./frames.js";
+import { Frames, timeOf, toFrame } from "./frames.js";
 import { checkLoaded } from "./init.js";
 import { bytesToFill, fromNumbers, toImageData, toNumbers } from "./numbers.js";
 import { classOf, splitControl, toJson, toRequest } from "./options.js";
 import { Picture } from "./picture.js";
 import { Pool, threads } from "./pool.js";
 import { Queue } from "./queue.js";
-import { bitmapOf, isBlob, isDrawable, pixelsOf } from "./sources.js";
+import { isBlob, isDrawable, pixelsOf, snapshotOf } from "./sources.js";
 
 /** A copy, so that the caller is free to reuse its array while the file is decoded. @param {unknown} bytes */
 function toFile(bytes) {
@@ -132,8 +132,9 @@ export class Engine {
 
   /** @type {api.Engine["filterFrame"]} */
   async filterFrame(source, options) {
-    const { report, made } = await this.#frames.filter(source, options, asFrameLike(source));
-    return { ...report, frame: made };
+    const time = timeOf(source);
+    const { report, result, isOpaque } = await this.#frames.filter(source, options);
+    return { ...report, frame: toFrame(result, isOpaque, time) };
   }
 
   /** @type {api.Engine["filterTexture"]} */
@@ -184,7 +185,7 @@ export class Engine {
     const [control, { frames }] = splitControl(typeof options === "object" ? options : {});
     const [allFrames, reel] = [wantsAllFrames(frames), reelOf(source)];
     if (reel) return new Clip(this, this.#queue, reel);
-    if (isDrawable(source) && !isBlob(source)) source = pixelsOf(await bitmapOf(source));
+    if (isDrawable(source) && !isBlob(source)) source = pixelsOf(await snapshotOf(source));
     if (isBlob(source)) {
       checkFileLength(source.size);
       source = await source.arrayBuffer();

@@ -3,23 +3,19 @@
 /** @import { Core } from "./core.js" */
 /** @import * as api from "./gpublur.js" */
 /** @import { Queue } from "./queue.js" */
+/** @import { Snapshot } from "./sources.js" */
 /** @import { TextureJob } from "./textures.js" */
 import { checkOptions } from "./core.js";
 import { splitControl, toJson, toRequest } from "./options.js";
 import { backgroundTimer } from "./runtime.js";
-import { bitmapOf, pixelsOf } from "./sources.js";
+import { pixelsOf, sizeOf, snapshotOf } from "./sources.js";
+import { Stage } from "./stage.js";
 import { checkTexture, Textures } from "./textures.js";
 
 /** The buffers and textures are freed after this long without a frame. */
 const IDLE_MS = 5000;
 /** The kinds of `VideoFrame` that have no alpha. */
 const OPAQUE_FORMAT = /^(I4\d\d(P\d+)?|NV12|RGBX|BGRX)$/;
-
-/**
- * Makes a call's output from the canvas or the pixels that hold the result.
- * @template T
- * @typedef {(result: OffscreenCanvas | ImageData, isOpaque: boolean) => T} Finish
- */
 
 /** @param {(api.ImageOptions & api.FrameOptions & api.FacesOption & api.Control) | undefined} options */
 function splitOptions(options) {
@@ -35,7 +31,7 @@ export class Frames {
   #engine;
   /** @type {Textures | undefined} */
   #textures;
-  /** What a source is copied to, and what shows the result. @type {{ input: GPUTexture, canvas: OffscreenCanvas } | undefined} */
+  /** @type {Stage | undefined} */
   #stage;
   #cancelRelease = () => {};
 
@@ -46,38 +42,33 @@ export class Frames {
   }
 
   /**
-   * @template {{ close(): void } | Promise<{ close(): void }>} T
+   * Gives a bitmap if the result is on the GPU, and else pixels.
    * @param {ImageBitmapSource} source
    * @param {Parameters<typeof splitOptions>[0]} options
-   * @param {Finish<T>} finish
+   * @returns {Promise<{ report: api.Report, result: ImageBitmap | ImageData, isOpaque: boolean }>}
    */
-  async filter(source, options, finish) {
+  async filter(source, options) {
     const started = performance.now();
     const { control, edit, opaque } = splitOptions(options);
-    const isOpaque = opaque || OPAQUE_FORMAT.test(/** @type {VideoFrame} */ (source)?.format ?? "");
     const { faces, ...plain } = edit;
     const request = toRequest(plain);
     checkOptions(request, "{}");
-    const taken = bitmapOf(source);
+    const taken = snapshotOf(source);
+    const isOpaque = taken.then(
+      (it) => opaque || OPAQUE_FORMAT.test(Reflect.get(it, "format")),
+      () => opaque,
+    );
     const warnings = [];
     try {
       // A search needs the pixels on the host. A software adapter's canvas stays blank in some browsers.
       if (!faces && this.#queue.status.adapters[0]?.software === false) {
-        taken.catch(() => {});
         try {
-          const { report, made } = await this.#onGpu(
-            control,
-            async (core) => {
-              const bitmap = await taken;
-              return {
-                ...this.#through(core, bitmap, (canvas) => finish(canvas, isOpaque)),
-                isOpaque,
-                request,
-              };
-            },
-            async (made) => (await made).close(),
-          );
-          return { report: timed(report, started), made: await made };
+          const { report, made } = await this.#onGpu(control, async (device) => ({
+            ...this.#staged(device, await taken),
+            isOpaque: await isOpaque,
+            request,
+          }));
+          return { report: timed(report, started), result: made, isOpaque: await isOpaque };
         } catch (error) {
           control.signal?.throwIfAborted();
           warnings.push(
@@ -85,17 +76,17 @@ export class Frames {
           );
         }
       }
-      const pixels = pixelsOf(await taken, opaque);
-      const { image, ...report } = await this.#engine.filterImageData(pixels, {
+      const out = pixelsOf(await taken, opaque);
+      const { image, ...report } = await this.#engine.filterImageData(out, {
         ...edit,
         ...control,
-        out: pixels,
+        out,
       });
       report.warnings.unshift(...warnings);
-      return { report: timed(report, started), made: await finish(image, isOpaque) };
+      return { report: timed(report, started), result: image, isOpaque: await isOpaque };
     } finally {
       taken.then(
-        (bitmap) => bitmap.close(),
+        (snapshot) => snapshot.close(),
         () => {},
       );
     }
@@ -115,7 +106,7 @@ export class Frames {
     const request = toRequest(edit);
     const { report } = await this.#onGpu(control, async () => ({
       size: input,
-      input: () => input,
+      input: async () => input,
       output: (draw) => draw(output, false),
       isOpaque: opaque,
       request,
@@ -125,12 +116,11 @@ export class Frames {
 
   /**
    * Submits a job in its turn, and lets later calls go on while the device's answer is on its way.
-   * @template T
+   * @template {ImageBitmap | void} T
    * @param {api.Control} control
-   * @param {(core: Core) => Promise<Omit<TextureJob<T>, "control">>} describe
-   * @param {(made: T) => void} [discard]
+   * @param {(device: GPUDevice) => Promise<Omit<TextureJob<T>, "control">>} describe
    */
-  async #onGpu(control, describe, discard) {
+  async #onGpu(control, describe) {
     this.#cancelRelease();
     this.#cancelRelease = backgroundTimer(
       () => this.#queue.free((core) => this.#release(core)),
@@ -144,12 +134,12 @@ export class Frames {
         this.#textures = new Textures(device);
       }
       return /** @type {Textures} */ (this.#textures).submit(core, {
-        ...(await describe(core)),
+        ...(await describe(device)),
         control,
       });
     });
     await checked.catch(async (error) => {
-      discard?.(submitted.made);
+      submitted.made?.close();
       // A buffer that the device refused stays unusable.
       await this.#queue.free((core) => this.#release(core));
       throw error;
@@ -158,52 +148,27 @@ export class Frames {
   }
 
   /**
-   * The two ends of a job that goes from a bitmap to a canvas.
-   * @template T
-   * @param {Core} core
-   * @param {ImageBitmap} source
-   * @param {(canvas: OffscreenCanvas) => T} finish
-   * @returns {Pick<TextureJob<T>, "size" | "input" | "output">}
+   * @param {GPUDevice} device
+   * @param {Snapshot} snapshot
+   * @returns {Pick<TextureJob<ImageBitmap>, "size" | "input" | "output">}
    */
-  #through(core, source, finish) {
-    const [device, { width, height }, format] = [
-      core.device(),
-      source,
-      /** @type {const} */ ("rgba8unorm"),
-    ];
+  #staged(device, snapshot) {
+    const size = sizeOf(snapshot);
+    // It is made within the job, whose error scopes then cover it.
     const stage = () => {
-      if (this.#stage?.input.width !== width || this.#stage.input.height !== height) {
-        const { COPY_DST, RENDER_ATTACHMENT, TEXTURE_BINDING } = GPUTextureUsage;
-        const usage = COPY_DST | RENDER_ATTACHMENT | TEXTURE_BINDING;
-        this.#stage?.input.destroy();
-        const input = device.createTexture({ size: [width, height], format, usage });
-        this.#stage = { input, canvas: new OffscreenCanvas(width, height) };
+      if (!this.#stage?.fits(size)) {
+        this.#stage?.close();
+        this.#stage = new Stage(device, size);
       }
       return this.#stage;
     };
-    return {
-      size: source,
-      input() {
-        device.queue.copyExternalImageToTexture({ source }, { texture: stage().input }, [
-          width,
-          height,
-        ]);
-        return stage().input;
-      },
-      output(draw) {
-        const context = /** @type {GPUCanvasContext} */ (stage().canvas.getContext("webgpu"));
-        // This also gives each frame a texture of its own, however many come in one task.
-        context.configure({ device, format, alphaMode: "premultiplied" });
-        draw(context.getCurrentTexture(), true);
-        return finish(stage().canvas);
-      },
-    };
+    return { size, input: () => stage().take(snapshot), output: (draw) => stage().show(draw) };
   }
 
   /** @param {Core} core */
   #release(core) {
     core.endFrames();
-    this.#stage?.input.destroy();
+    this.#stage?.close();
     this.#stage = undefined;
   }
 }
@@ -214,25 +179,22 @@ const timed = (report, started) => ({
   timings: { ...report.timings, total: performance.now() - started },
 });
 
-/** A frame with the source's time. @param {unknown} source @returns {Finish<VideoFrame>} */
-export function asFrameLike(source) {
-  if (typeof VideoFrame !== "function")
-    throw new Error("filterFrame needs a browser with WebCodecs.");
-  const given = /** @type {Partial<VideoFrame & HTMLVideoElement>} */ (source ?? {});
-  const isElement = given.currentTime !== undefined;
-  const timestamp = given.timestamp ?? Math.round(1e6 * (given.currentTime ?? 0));
-  const time = { timestamp, duration: isElement ? undefined : (given.duration ?? undefined) };
-  return (result, isOpaque) =>
-    "data" in result
-      ? new VideoFrame(result.data, {
-          ...time,
-          format: isOpaque ? "RGBX" : "RGBA",
-          codedWidth: result.width,
-          codedHeight: result.height,
-        })
-      : new VideoFrame(result, { ...time, alpha: isOpaque ? "discard" : "keep" });
+/** In microseconds. It must be read before the caller closes a frame or a video plays on. @param {unknown} source */
+export function timeOf(source) {
+  if (!globalThis.VideoFrame) throw new Error("filterFrame needs a browser with WebCodecs.");
+  const { timestamp, duration, currentTime = 0 } = Object(source);
+  return timestamp === undefined
+    ? { timestamp: Math.round(1e6 * currentTime) }
+    : { timestamp, duration: duration ?? undefined };
 }
 
-/** @type {Finish<ImageBitmap | Promise<ImageBitmap>>} */
-export const asBitmap = (result) =>
-  "data" in result ? createImageBitmap(result) : result.transferToImageBitmap();
+/** @param {ImageBitmap | ImageData} result It is used up. @param {boolean} isOpaque @param {ReturnType<typeof timeOf>} time */
+export function toFrame(result, isOpaque, time) {
+  if ("data" in result) {
+    const size = { codedWidth: result.width, codedHeight: result.height };
+    return new VideoFrame(result.data, { ...time, ...size, format: isOpaque ? "RGBX" : "RGBA" });
+  }
+  const frame = new VideoFrame(result, { ...time, alpha: isOpaque ? "discard" : "keep" });
+  result.close();
+  return frame;
+}

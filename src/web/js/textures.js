@@ -43,7 +43,7 @@ struct Corner { @builtin(position) at: vec4f, @location(0) @interpolate(flat, ei
  * @template T
  * @typedef {object} TextureJob
  * @property {{ width: number, height: number }} size
- * @property {() => GPUTexture} input
+ * @property {() => Promise<GPUTexture>} input
  * @property {(draw: (output: GPUTexture, premultiplies: boolean) => void) => T} output
  * @property {boolean} isOpaque Whether the input is laid on black.
  * @property {Request} request
@@ -98,7 +98,7 @@ export class Textures {
     for (const filter of ERRORS) device.pushErrorScope(filter);
     try {
       const [original, result] = core.frameBuffers(size.width, size.height);
-      this.#pack(input(), original, isOpaque);
+      this.#pack(await input(), original, isOpaque);
       report = await watched(control, (watch) => core.filterFrame(request, isOpaque, watch));
       made = output((texture, premultiplies) => this.#unpack(result, texture, premultiplies));
     } finally {

@@ -17,6 +17,7 @@ import {
 } from "mediabunny";
 import { chooseCodec, nameOf } from "./codecs.js";
 import { samplesOf, TICK, uprighter } from "./decoder.js";
+import { IS_FIREFOX, nameBt709, toBt709 } from "./firefox.js";
 import { addSounds } from "./sound.js";
 
 /** @typedef {(source: VideoFrame | OffscreenCanvas, index: number) => Promise<VideoFrame>} Filter It takes the source at once. */
@@ -92,7 +93,14 @@ export async function writeVideo(video, filter, options, control) {
       );
     }
     let encoded = 0;
-    const encoder = new VideoSampleSource({ codec, quality, onEncodedPacket: () => encoded++ });
+    const encoder = new VideoSampleSource({
+      codec,
+      quality,
+      onEncodedPacket({ type, data }) {
+        encoded++;
+        if (IS_FIREFOX && codec === "vp9" && type === "key") nameBt709(data);
+      },
+    });
     output.addVideoTrack(encoder);
     const copySound = await addSounds(sound === false ? [] : video.sounds, output, warnings);
     await output.start();
@@ -145,7 +153,8 @@ async function* filtered(video, filter) {
       if (!isUpright) upright ??= uprighter(video, false);
       const source = !isUpright && upright ? upright(sample).canvas : sample.toVideoFrame();
       const result = filter(source, index).then(
-        (frame) => new VideoSample(frame, { timestamp, duration }),
+        async (frame) =>
+          new VideoSample(IS_FIREFOX ? await toBt709(frame) : frame, { timestamp, duration }),
       );
       // Its failure is met when its turn comes.
       result.catch(() => {});

@@ -1,0 +1,63 @@
+/** The two ends of a frame's way over the GPU: a texture that it is copied to, and a canvas that shows its result. */
+
+/** @import { Snapshot } from "./sources.js" */
+
+const FORMAT = "rgba8unorm";
+
+export class Stage {
+  #device;
+  #texture;
+  #canvas;
+
+  /** @param {GPUDevice} device @param {{ width: number, height: number }} size */
+  constructor(device, { width, height }) {
+    const { COPY_DST, RENDER_ATTACHMENT, TEXTURE_BINDING } = GPUTextureUsage;
+    const usage = COPY_DST | RENDER_ATTACHMENT | TEXTURE_BINDING;
+    this.#device = device;
+    this.#texture = device.createTexture({ size: [width, height], format: FORMAT, usage });
+    this.#canvas = new OffscreenCanvas(width, height);
+  }
+
+  /** @param {{ width: number, height: number }} size */
+  fits({ width, height }) {
+    return this.#texture.width === width && this.#texture.height === height;
+  }
+
+  /** @param {Snapshot} snapshot */
+  async take(snapshot) {
+    const texture = this.#texture;
+    const copy = (/** @type {Snapshot} */ source) =>
+      this.#device.queue.copyExternalImageToTexture({ source }, { texture }, [
+        texture.width,
+        texture.height,
+      ]);
+    try {
+      copy(snapshot);
+    } catch {
+      // Firefox takes no VideoFrame here.
+      const bitmap = await createImageBitmap(snapshot);
+      copy(bitmap);
+      bitmap.close();
+    }
+    return texture;
+  }
+
+  /** @param {(output: GPUTexture, premultiplies: boolean) => void} draw */
+  show(draw) {
+    const context = /** @type {GPUCanvasContext} */ (this.#canvas.getContext("webgpu"));
+    let output;
+    try {
+      output = context.getCurrentTexture();
+    } catch {
+      // This is needed once, but Firefox forgets it whenever a picture is taken from the canvas.
+      context.configure({ device: this.#device, format: FORMAT, alphaMode: "premultiplied" });
+      output = context.getCurrentTexture();
+    }
+    draw(output, true);
+    return this.#canvas.transferToImageBitmap();
+  }
+
+  close() {
+    this.#texture.destroy();
+  }
+}
