@@ -138,7 +138,7 @@ onEachBackend((engine) => {
   });
 
   test("bad ways to save", async () => {
-    await refuse(engine.filterFile(fixture("rgb.png"), { format: "gif" }), /format.*gif/);
+    await refuse(engine.filterFile(fixture("rgb.png"), { format: "bmp" }), /format.*bmp/);
     await refuse(engine.filterFile(fixture("rgb.png"), { quality: 101 }), /quality.*101/);
     await refuse(engine.filterFile(fixture("cube.npy"), { format: "png" }), /array.*png/);
   });

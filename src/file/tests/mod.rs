@@ -1,6 +1,7 @@
 //! Tests of decoding and encoding. The fixtures are made by Pillow and NumPy, or built here by hand.
 
 mod altered;
+mod animation;
 mod colour_chunks;
 mod heic;
 mod jpeg;

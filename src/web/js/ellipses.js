@@ -16,10 +16,10 @@ export const fromRegion = ({ x, y, width, height }) => [
   height / 2,
 ];
 
-/** On whole pixels, and no smaller. @param {Ellipse} ellipse @returns {FaceRegion} */
+/** On whole pixels. Rounding shifts its centre, so it gets a pixel to spare. @param {Ellipse} ellipse @returns {FaceRegion} */
 export function toRegion([centreX, centreY, across, down]) {
-  const [x, y] = [Math.floor(centreX - across), Math.floor(centreY - down)];
-  const [width, height] = [Math.ceil(centreX + across) - x, Math.ceil(centreY + down) - y];
+  const [x, y] = [Math.floor(centreX - across) - 1, Math.floor(centreY - down) - 1];
+  const [width, height] = [Math.ceil(centreX + across) + 1 - x, Math.ceil(centreY + down) + 1 - y];
   return { shape: "ellipse", x, y, width, height };
 }
 

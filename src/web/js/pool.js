@@ -39,7 +39,9 @@ function startWorker() {
   // The name is in a variable so that they do not copy the file a second time.
   const file = "./cpu-worker.js";
   // A thread would inherit the process's flags, and with some, such as --input-type, cannot start.
-  const thread = new NodeWorker(new URL(file, import.meta.url), { execArgv: [] });
+  const thread = new NodeWorker(new URL(/* webpackIgnore: true */ file, import.meta.url), {
+    execArgv: [],
+  });
   const worker = /** @type {any} */ (thread);
   const fail = () => worker.onmessageerror();
   thread.on("message", (data) => worker.onmessage({ data }));

@@ -21,6 +21,8 @@ const GAP = { frames: 12, seconds: 2 };
 const MARGIN = { frames: 5, seconds: 0.5 };
 /** In widths of a head: how far it may be from where it was expected, and how that grows with each missed frame. */
 const STRAY = { least: 0.5, perFrame: 0.1, most: 1.5 };
+/** How a guess at where a head has gone grows with each frame. */
+const DOUBT = { perFrame: 0.02, most: 1.2 };
 /** The most that a head's size may change between two sightings. */
 const MOST_GROWTH = 1.8;
 /** A chain with a lone find below this score is taken for a false one. */
@@ -118,7 +120,7 @@ export class Tracker {
   /** In the order in which they begin. @returns {api.Track[]} */
   tracks() {
     return this.#chains.flatMap(({ sightings, score, shot, thumbnail }) => {
-      const [start, end] = [this.#shots[shot], (this.#shots[shot + 1] ?? this.#times.length) - 1];
+      const [start, end] = this.#ends(shot);
       // In a very short shot, a real face too can be seen only once.
       if (sightings.length < 2 && score < SURE_SCORE && end - start > SMOOTHING) return [];
       const lead = this.#margin(sightings.slice(0, SPEED_SIGHTINGS), start).reverse();
@@ -134,6 +136,16 @@ export class Tracker {
       const regions = smoothed([...lead, ...bridged, ...tail]).map(toRegion);
       return { first: sightings[0].index - lead.length, regions, score, thumbnail };
     });
+  }
+
+  /** The first and last frame of a shot, with any flashes beside it: a few frames between two cuts. @param {number} shot */
+  #ends(shot) {
+    const shots = this.#shots;
+    const isFlash = (/** @type {number} */ at) => at > 0 && shots[at + 1] - shots[at] <= GAP.frames;
+    let [first, last] = [shot, shot];
+    while (isFlash(first - 1)) first--;
+    while (isFlash(last + 1)) last++;
+    return [shots[first], (shots[last + 1] ?? this.#times.length) - 1];
   }
 
   /**
@@ -154,7 +166,13 @@ export class Tracker {
       // It may have stopped, or gone on. A guess that is far off would hide half of the picture.
       const [dx, dy] = expected(sightings, index + step).map((value, part) => value - head[part]);
       const share = Math.min(1, (STRAY.most * widthOf(head)) / Math.hypot(dx, dy));
-      heads.push(around([head, [head[0] + share * dx, head[1] + share * dy, head[2], head[3]]]));
+      const growth = Math.min(1 + DOUBT.perFrame * Math.abs(index + step - from), DOUBT.most);
+      heads.push(
+        around([
+          head,
+          [head[0] + share * dx, head[1] + share * dy, growth * head[2], growth * head[3]],
+        ]),
+      );
     }
     return heads;
   }

@@ -39,7 +39,7 @@ watch(["picture", "regions", "selected"], () => {
   const times = state.picture?.info.times;
   const [region] = times ? selectedRegions() : [];
   byId("span-row").hidden = !region || region.invert;
-  byId("span-note").hidden = !region || Boolean(region.face);
+  byId("span-note").hidden = !region;
   byId("span").replaceChildren();
   if (!times || !region) return;
   const final = times.length - 1;
@@ -61,5 +61,10 @@ watch(["picture", "regions", "selected"], () => {
   const marks =
     keys.length > MOST_KEY_MARKS ? [] : keys.map(({ frame }) => mark("key", frame, frame));
   byId("span").append(mark("bar", first, end), ...marks);
-  setText(byId("span-times"), `${formatClock(times[first])} to ${formatClock(times[end])}`);
+  const advice =
+    keys.length > 1 ? "" : " Move it in another frame, and it travels between the two.";
+  setText(
+    byId("span-note"),
+    `From ${formatClock(times[first])} to ${formatClock(times[end])}.${advice}`,
+  );
 });
