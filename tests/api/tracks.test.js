@@ -6,15 +6,20 @@ import { Tracker } from "../../pkg/tracks.js";
 import { inAny } from "./portraits.js";
 import { Engine, fixture, seeded } from "./support.js";
 
-const frameOf = (level) => ({ data: new Uint8Array(4).fill(level), width: 1, height: 1 });
+/** Two greys side by side. */
+const frameOf = (greys) => ({
+  data: Uint8Array.from(greys.flatMap((grey) => [grey, grey, grey, 255])),
+  width: 2,
+  height: 1,
+});
 const head = (x, y, side = 40) => ({ shape: "ellipse", x, y, width: side, height: 1.2 * side });
 
-/** `at` gives each frame's `regions`, and perhaps its `score` and `level`. */
+/** `at` gives each frame's `regions`, and perhaps its `score` and `greys`. */
 function follow(count, at, rate = 30) {
   const tracker = new Tracker(Array.from({ length: count }, (_, index) => index / rate));
   for (let index = 0; index < count; index++) {
-    const { regions = [], score = 0.9, level = 100, nearMisses = [] } = at(index);
-    tracker.add(frameOf(level), { regions, scores: regions.map(() => score), nearMisses });
+    const { regions = [], score = 0.9, greys = [60, 160], nearMisses = [] } = at(index);
+    tracker.add(frameOf(greys), { regions, scores: regions.map(() => score), nearMisses });
   }
   return tracker.tracks();
 }
@@ -75,20 +80,27 @@ test("a track has margins, bridges two seconds, and reaches a near end of its sh
 
 test("a flash that passes for a cut uncovers nothing", () => {
   const tracks = follow(60, (index) =>
-    index >= 30 && index < 34 ? { level: 255 } : { regions: [head(0, 0)] },
+    index >= 30 && index < 34 ? { greys: [255, 255] } : { regions: [head(0, 0)] },
   );
   for (let index = 0; index < 60; index++)
     assert.ok(covers(tracks, index, head(0, 0), 0.005), `frame ${index}`);
 });
 
-test("a lone weak find is dropped, unless a near miss bears it out", () => {
+test("another scene ends a track, and another light does not", () => {
+  const from = (greys) => (index) => (index < 100 ? { regions: [head(0, 0)] } : { greys });
+  assert.deepEqual(spans(follow(200, from([160, 60]), 32)), [[0, 99]]);
+  assert.deepEqual(spans(follow(200, from([20, 70]), 32)), [[0, 115]]);
+});
+
+test("a lone weak find is hidden briefly, and near misses alone not at all", () => {
   const weak = { regions: [head(0, 0)], score: 0.4 };
-  assert.equal(follow(20, (index) => (index === 9 ? weak : {})).length, 0);
-  assert.equal(
-    follow(20, (index) => (index === 9 ? weak : { nearMisses: [head(2, 0)] })).length,
-    1,
+  const near = { nearMisses: [head(2, 0)] };
+  assert.deepEqual(spans(follow(20, (index) => (index === 9 ? weak : {}))), [[7, 11]]);
+  assert.deepEqual(spans(follow(20, (index) => (index === 9 ? weak : near))), [[0, 19]]);
+  assert.deepEqual(
+    follow(20, () => near),
+    [],
   );
-  assert.equal(follow(20, () => ({ nearMisses: [head(2, 0)] })).length, 0);
 });
 
 test("an animation stays one only when all frames are asked for", async () => {

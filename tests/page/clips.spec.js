@@ -80,6 +80,9 @@ for (const [extension, flags] of Object.entries({ webm: "", gif: "-vf format=gra
     await app.button("End here").click();
     await app.press(".");
     await expect(app.regions).toHaveCount(0);
+    // It is still picked, but out of sight, so these only pan.
+    await app.stage.focus();
+    await app.press("ArrowDown", "ArrowDown", "ArrowDown");
 
     const { name, bytes } = await app.download();
     expect(name).toBe(`a-blurred.${extension}`);

@@ -145,6 +145,31 @@ test("a variable frame rate is kept, and a trimmed start stays trimmed", async (
   expectAlike(framesOf(bytes, SIZE), framesOf(trimmed, SIZE), LOSS);
 });
 
+test("what a trim hides at either end is not in the result, nor is its sound", async ({
+  filter,
+}) => {
+  const whole = ffmpeg(
+    "-f lavfi -i testsrc2=s=96x64:r=10:d=4 -f lavfi -i sine=d=4 -pix_fmt yuv420p",
+    "mp4",
+  );
+  const file = ffmpeg("-ss 2 -i IN -c copy", "mp4", whole);
+  // Each edit list gets a length of one second.
+  for (let at = file.indexOf("elst"); at >= 0; at = file.indexOf("elst", at + 4))
+    file.writeUInt32BE(1000, at + 12);
+  const { video, sound } = probe((await filter(file)).bytes);
+  expect(video.times).toHaveLength(10);
+  expect(sound.hashes.length * (1024 / 44_100)).toBeLessThan(1.35);
+  expect(probe(whole).sound.hashes.join()).toContain(sound.hashes.join());
+
+  const open = ffmpeg(
+    `${PATTERN} ${H264} -x264-params open-gop=1:keyint=4:scenecut=0:b-adapt=0`,
+    "mkv",
+  );
+  expect((await filter(ffmpeg("-ss 0.6 -i IN -c copy", "mkv", open))).error).toMatch(
+    /no frame that.*Export it again/,
+  );
+});
+
 test("colours stay, whatever the file says of them @gpu", async ({ filter }) => {
   const colours =
     "-f lavfi -i color=0xd02030:s=96x64:d=0.1,format=rgb24,drawbox=x=48:c=0x20b040:t=fill";

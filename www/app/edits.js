@@ -254,7 +254,7 @@ export function copyToOtherFiles() {
   const changed = allWork().map(({ regions }, index) => {
     const fresh = copies.filter(({ outline }) => !regions.some((it) => it.outline === outline));
     const { fault, isArray } = state.cards[index];
-    if (!fresh.length || fault || isArray) return undefined;
+    if (index === openIndex() || !fresh.length || fault || isArray) return undefined;
     const all = [...regions, ...fresh];
     return shareBackground(
       all,
@@ -264,7 +264,8 @@ export function copyToOtherFiles() {
   recordEach((_, index) => changed[index], {});
   for (const index of changed.keys()) if (changed[index]) changeCard(index, { isSeen: false });
   const files = counted(changed.filter(Boolean).length, "other file");
-  say("outcome", [`Copied to ${files}, at the same pixel positions.`]);
+  const note = momentOf().times ? ["The copies are of this frame's regions, and do not move."] : [];
+  say("outcome", [`Copied to ${files}, at the same pixel positions.`, ...note]);
 }
 
 export function deleteSelected() {

@@ -18,6 +18,8 @@ use crate::file::{profile, samples};
 /// A colour, or `None` where what lies beneath shows.
 type Pixel = Option<[u8; 3]>;
 
+/// Browsers show a frame with a shorter delay for a tenth of a second.
+const SHORTEST_DELAY: Duration = Duration::from_millis(20);
 /// The quantiser learns from about this many of a frame's pixels.
 const SAMPLE_PIXELS: usize = 30_000;
 
@@ -41,6 +43,9 @@ pub fn write(animation: &Animation, warnings: &mut Vec<String>, watch: &Watch) -
     let (mut file, mut is_reduced) = (Vec::new(), false);
     encode(animation, &mut file, &mut is_reduced, watch)
         .map_err(|error| not_written("GIF", error))?;
+    if animation.frames.iter().any(|it| it.delay.as_millis() > 10 && it.delay < SHORTEST_DELAY) {
+        warnings.push("GIF shows at most 50 frames a second, so it may play more slowly.".into());
+    }
     if is_reduced {
         warnings.push("GIF holds 256 colours a frame, so some were merged.".into());
     }
@@ -87,10 +92,12 @@ fn encode(
             *is_reduced = true;
             quantised(&changed)
         });
-        // Rounding the sum keeps the animation's length.
+        // Rounding the sum keeps the animation's length, as far as the shortest delay allows.
         elapsed += *delay;
-        let start = std::mem::replace(&mut hundredths, (elapsed.as_micros() + 5000) / 10_000);
-        let delay = (hundredths - start).min(u16::MAX.into()) as u16;
+        let due = ((elapsed.as_micros() + 5000) / 10_000).saturating_sub(hundredths);
+        let least = if delay.as_millis() > 10 { SHORTEST_DELAY.as_millis() / 10 } else { 0 };
+        let delay = due.clamp(least, u16::MAX.into()) as u16;
+        hundredths += u128::from(delay);
         let [[_, top, left], [_, height, width]] =
             [block.start, block.size].map(|it| it.map(|n| n as u16));
         encoder.write_frame(&gif::Frame { delay, dispose, left, top, width, height, ..frame })?;

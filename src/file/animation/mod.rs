@@ -1,5 +1,6 @@
 //! Animations: GIF, APNG and WebP with all of their frames.
 
+mod apng;
 mod gif;
 mod read;
 mod write;

@@ -1,11 +1,11 @@
 //! Reading. The first frame goes the way of any picture, which finds the profile and the metadata.
-//! The `image` crate then composes all frames.
+//! Then all frames are composed.
 
 use image::AnimationDecoder;
 use image::codecs::gif::GifDecoder;
 use image::codecs::webp::WebPDecoder;
 
-use super::{Animation, Frame};
+use super::{Animation, Frame, apng};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
@@ -15,7 +15,7 @@ use crate::file::fault::Fault;
 use crate::file::notes::Notes;
 use crate::file::sniff::{self, Kind};
 use crate::file::watch::{self, Watch};
-use crate::file::{Format, check_length, geometry, gif, png, samples};
+use crate::file::{Format, check_length, geometry, gif, samples};
 
 /// What [`decode_animation`] found in a file.
 #[derive(Debug, Clone, PartialEq)]
@@ -68,19 +68,27 @@ fn read(
     check_size(&first, notes.frames)?;
     first.profile = first.profile.take().filter(|_| !samples::is_grey(&first));
 
+    if samples::is_deep(&first) {
+        notes.warn("An animation gets 8 bits a sample, so this 16-bit one was rounded down.");
+    }
+
     let grown;
-    let mut composed = match kind {
+    let parts = |frame: image::ImageResult<image::Frame>| {
+        let frame = frame?;
+        let delay = frame.delay().into();
+        Ok((frame.into_buffer(), delay))
+    };
+    let mut composed: Box<dyn Iterator<Item = _>> = match kind {
         Kind::Gif => {
             grown = gif::with_canvas(bytes, [first.width as u16, first.height as u16]);
-            GifDecoder::new(watch.reader(&grown))?.into_frames()
+            Box::new(GifDecoder::new(watch.reader(&grown))?.into_frames().map(parts))
         }
-        Kind::Png => png::decoder(watch.reader(bytes))?.apng()?.into_frames(),
-        _ => WebPDecoder::new(watch.reader(bytes))?.into_frames(),
+        Kind::Png => Box::new(apng::frames(watch.reader(bytes))?),
+        _ => Box::new(WebPDecoder::new(watch.reader(bytes))?.into_frames().map(parts)),
     };
     let mut frames = Vec::new();
     for _ in 0..notes.frames {
-        let frame = composed.next().ok_or(Fault::CutShort)??;
-        let (delay, pixels) = (frame.delay().into(), frame.into_buffer());
+        let (pixels, delay) = composed.next().ok_or(Fault::CutShort)??;
         let (width, height) = (pixels.width() as usize, pixels.height() as usize);
         let image = Image::new(width, height, 4, pixels.into_raw())?;
         let (profile, origin) = (first.profile.clone(), first.origin.clone());

@@ -7,7 +7,4 @@ mod write;
 pub(super) use read::read;
 pub(super) use write::write;
 #[cfg(not(bindings))]
-pub(super) use {
-    read::decoder,
-    write::{QUICK_LEVEL, describe, with_colour_chunks},
-};
+pub(super) use write::{QUICK_LEVEL, describe, with_colour_chunks};

@@ -11,7 +11,7 @@ use crate::data::origin::{Coding, Resolution};
 use crate::file::fault::{Fault, field, span};
 use crate::file::notes::{self, Notes};
 use crate::file::samples;
-use crate::file::watch::{Reader, Watch};
+use crate::file::watch::Watch;
 
 /// The most that Deflate can shrink its input.
 const BEST_RATIO: u64 = 1032;
@@ -28,13 +28,10 @@ pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fau
         Ending::Proper => (Cow::Borrowed(bytes), false),
         Ending::CutAfter(length) => (Cow::Owned([&bytes[..length], END_CHUNK].concat()), true),
     };
-    decoder(watch.reader(&file)).and_then(samples::decode).map_err(|fault| fault.unless_cut(is_cut))
-}
-
-pub fn decoder(file: Reader<'_>) -> Result<PngDecoder<Reader<'_>>, Fault> {
     let mut limits = Limits::no_limits();
     limits.max_alloc = Some(DECODER_BYTES);
-    Ok(PngDecoder::with_limits(file, limits)?)
+    let decoder = PngDecoder::with_limits(watch.reader(&file), limits).map_err(Fault::from);
+    decoder.and_then(samples::decode).map_err(|fault| fault.unless_cut(is_cut))
 }
 
 enum Ending {

@@ -64,3 +64,34 @@ fn too_many_pixels_are_refused_before_they_are_decoded() {
         "{message}"
     );
 }
+
+#[test]
+fn a_gif_gets_no_delay_that_browsers_would_stretch() {
+    let (mut quick, control) = (animation(1, &vec![vec![]; 6], 0), Control::default());
+    quick.frames.iter_mut().for_each(|frame| frame.delay = Duration::from_secs(1) / 60);
+    let file = encode_animation(&quick, &Saving::new(Format::Gif), &control).unwrap();
+    let read = decode_animation(&file.bytes, &control).unwrap().unwrap().animation;
+    assert!(read.frames.iter().all(|frame| frame.delay.as_millis() == 20));
+    assert!(file.warnings[0].contains("50 frames a second"));
+}
+
+#[test]
+fn an_apng_frame_that_restores_brings_back_nothing_that_was_cleared() {
+    use png::DisposeOp::{Background, None, Previous};
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, 2, 1);
+    encoder.set_animated(3, 0).unwrap();
+    let mut writer = encoder.write_header().unwrap();
+    // Two greys are cleared, the left pixel is painted and restored, and then the right is painted.
+    for (dispose, left, greys) in
+        [(Background, 0, &[7, 8][..]), (Previous, 0, &[9]), (None, 1, &[5])]
+    {
+        writer.set_dispose_op(dispose).unwrap();
+        writer.set_frame_dimension(greys.len() as u32, 1).unwrap();
+        writer.set_frame_position(left, 0).unwrap();
+        writer.write_image_data(greys).unwrap();
+    }
+    writer.finish().unwrap();
+    let read = decode_animation(&file, &Control::default()).unwrap().unwrap().animation;
+    assert_eq!(seen(&read)[2].0, [[0; 4], [5, 5, 5, 255]]);
+}

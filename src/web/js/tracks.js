@@ -6,6 +6,7 @@
 
 /** @import { Ellipse } from "./ellipses.js" */
 /** @import * as api from "./gpublur.js" */
+import { Cuts } from "./cuts.js";
 import { around, fromRegion, holding, mean, toRegion } from "./ellipses.js";
 import { miniature } from "./miniature.js";
 
@@ -25,14 +26,14 @@ const STRAY = { least: 0.5, perFrame: 0.1, most: 1.5 };
 const DOUBT = { perFrame: 0.02, most: 1.2 };
 /** The most that a head's size may change between two sightings. */
 const MOST_GROWTH = 1.8;
-/** A chain with a lone find below this score is taken for a false one. */
+/** A lone find below this score is most likely a false one. */
 const SURE_SCORE = 0.5;
+/** @type {Reach} It is hidden all the same, but only with this margin. */
+const LONE_MARGIN = { frames: 2, seconds: 0 };
 /** The sightings over which a head's speed is taken. */
 const SPEED_SIGHTINGS = 5;
 /** Frames on each side over which an ellipse is smoothed. */
 const SMOOTHING = 2;
-/** A cut changes the mean level of a miniature by this much, and this many times as much as the frame before did. */
-const CUT = { side: 16, levels: 20, jump: 3 };
 const THUMBNAIL_SIDE = 64;
 
 /** @param {Ellipse} head */
@@ -71,8 +72,7 @@ export class Tracker {
   #chains = [];
   /** Those that may yet go on. @type {Chain[]} */
   #open = [];
-  /** @type {{ levels: Uint8ClampedArray, change: number } | undefined} */
-  #before;
+  #cuts = new Cuts();
 
   /** @param {readonly number[]} times */
   constructor(times) {
@@ -82,7 +82,7 @@ export class Tracker {
   /** Takes the next frame. @param {api.ImageSource} frame @param {Pick<api.FoundFaces, "regions" | "scores" | "nearMisses">} found */
   add(frame, { regions, scores, nearMisses }) {
     const index = ++this.#index;
-    const isCut = this.#isCut(frame);
+    const isCut = this.#cuts.isNext(frame);
     if (isCut) this.#shots.push(index);
     this.#open = this.#open.filter(
       (chain) => !isCut && this.#isWithin(GAP, latest(chain)[0].index, index),
@@ -119,11 +119,10 @@ export class Tracker {
 
   /** In the order in which they begin. @returns {api.Track[]} */
   tracks() {
-    return this.#chains.flatMap(({ sightings, score, shot, thumbnail }) => {
+    return this.#chains.map(({ sightings, score, shot, thumbnail }) => {
       const [start, end] = this.#ends(shot);
-      // In a very short shot, a real face too can be seen only once.
-      if (sightings.length < 2 && score < SURE_SCORE && end - start > SMOOTHING) return [];
-      const lead = this.#margin(sightings.slice(0, SPEED_SIGHTINGS), start).reverse();
+      const isWeak = sightings.length < 2 && score < SURE_SCORE;
+      const lead = this.#margin(sightings.slice(0, SPEED_SIGHTINGS), start, isWeak).reverse();
       const bridged = sightings.flatMap(({ index, head }, at) => {
         const next = sightings[at + 1];
         // Nobody knows when it moved, so the whole way is covered all the time.
@@ -132,7 +131,7 @@ export class Tracker {
           ...(next ? Array(next.index - index - 1).fill(around([head, next.head])) : []),
         ];
       });
-      const tail = this.#margin(sightings.slice(-SPEED_SIGHTINGS).reverse(), end);
+      const tail = this.#margin(sightings.slice(-SPEED_SIGHTINGS).reverse(), end, isWeak);
       const regions = smoothed([...lead, ...bridged, ...tail]).map(toRegion);
       return { first: sightings[0].index - lead.length, regions, score, thumbnail };
     });
@@ -153,10 +152,14 @@ export class Tracker {
    * since a flash or a passing hand may have been taken for the cut.
    * @param {Sighting[]} sightings The nearest first.
    * @param {number} edge
+   * @param {boolean} isWeak
    */
-  #margin(sightings, edge) {
+  #margin(sightings, edge, isWeak) {
     const { index: from, head } = sightings[0];
-    const [reach, step] = [this.#isWithin(GAP, from, edge) ? GAP : MARGIN, Math.sign(edge - from)];
+    const [reach, step] = [
+      isWeak ? LONE_MARGIN : this.#isWithin(GAP, from, edge) ? GAP : MARGIN,
+      Math.sign(edge - from),
+    ];
     const heads = [];
     for (
       let index = from;
@@ -180,21 +183,6 @@ export class Tracker {
   /** @param {Reach} reach @param {number} a @param {number} b */
   #isWithin({ frames, seconds }, a, b) {
     return Math.abs(a - b) <= frames || Math.abs(this.#times[a] - this.#times[b]) <= seconds;
-  }
-
-  /** @param {api.ImageSource} frame */
-  #isCut(frame) {
-    const before = this.#before;
-    const levels = miniature(
-      frame,
-      { x: 0, y: 0, width: frame.width, height: frame.height },
-      CUT.side,
-    ).data;
-    const sum =
-      before?.levels.reduce((sum, level, at) => sum + Math.abs(level - levels[at]), 0) ?? 0;
-    const change = sum / (3 * CUT.side ** 2);
-    this.#before = { levels, change };
-    return change > Math.max(CUT.levels, CUT.jump * (before?.change ?? 0));
   }
 }
 

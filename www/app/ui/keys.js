@@ -116,7 +116,8 @@ function arrow({ altKey, ctrlKey, metaKey, shiftKey }, [right, down]) {
   const { ratio } = state.stage;
   // A region that was only drawn last stays put, or panning on would uncover it.
   const regions = state.picked ? selectedRegions() : [];
-  if (!regions.length) return panBy(-right * STEP.long * ratio, -down * STEP.long * ratio);
+  const isInSight = regions.length && regions.every((region) => isPresent(region, state.frame));
+  if (!isInSight) return panBy(-right * STEP.long * ratio, -down * STEP.long * ratio);
 
   const length = ctrlKey || metaKey ? STEP.long : STEP.short;
   const step = altKey ? 1 : Math.ceil((length * ratio) / state.view.scale);

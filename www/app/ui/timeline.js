@@ -62,9 +62,11 @@ watch(["picture", "regions", "selected"], () => {
     keys.length > MOST_KEY_MARKS ? [] : keys.map(({ frame }) => mark("key", frame, frame));
   byId("span").append(mark("bar", first, end), ...marks);
   const advice =
-    keys.length > 1 ? "" : " Move it in another frame, and it travels between the two.";
+    region.face?.place === undefined
+      ? "Move it in another frame, and it travels between the two."
+      : "Moving or resizing it holds for this frame only.";
   setText(
     byId("span-note"),
-    `From ${formatClock(times[first])} to ${formatClock(times[end])}.${advice}`,
+    `From ${formatClock(times[first])} to ${formatClock(times[end])}. ${advice}`,
   );
 });

@@ -10,10 +10,13 @@ export const TICK = 1e-5;
 const NEAR_FRAMES = 60;
 
 /** The decoded frames from a time on. @param {Video} video @param {number} start */
-export async function* samplesOf({ track }, start) {
+export async function* samplesOf({ track, info: { times } }, start) {
   let time = start;
   try {
-    for await (const sample of new VideoSampleSink(track).samples(start)) {
+    for await (const sample of new VideoSampleSink(track).samples(
+      start,
+      times[times.length - 1] + TICK,
+    )) {
       time = sample.timestamp;
       if (time < start - TICK) sample.close();
       else yield sample;

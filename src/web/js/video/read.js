@@ -5,12 +5,14 @@
 /** @import { VideoFormat, VideoInfo } from "../video.js" */
 import { BlobSource, EncodedPacketSink, Input, MATROSKA, MP4, QTFF, WEBM } from "mediabunny";
 import { cannotDecode } from "./codecs.js";
+import { trimsOf } from "./trims.js";
 
 /**
  * @typedef {object} Video
  * @property {Input} input
  * @property {InputVideoTrack} track
  * @property {InputAudioTrack[]} sounds
+ * @property {(track: { id: number }) => number} endOf The second from which a trim hides a track.
  * @property {string} codec
  * @property {number} bitrate Of the picture, in bits a second.
  * @property {VideoInfo} info
@@ -57,7 +59,7 @@ export async function readVideo(file, signal) {
   const stop = () => input.dispose();
   signal?.addEventListener("abort", stop);
   try {
-    return await describe(input);
+    return await describe(input, blob);
   } catch (cause) {
     input.dispose();
     signal?.throwIfAborted();
@@ -67,19 +69,37 @@ export async function readVideo(file, signal) {
   }
 }
 
-/** @param {Input} input @returns {Promise<Video>} */
-async function describe(input) {
+/** @param {Input} input @param {Blob} file @returns {Promise<Video>} */
+async function describe(input, file) {
   const started = performance.now();
   if (!(await input.canRead()))
     throw new Refusal("The file is not an MP4, MOV, WebM or MKV video.");
   const [track, tracks] = [await input.getPrimaryVideoTrack(), await input.getTracks()];
   if (!track) throw new Refusal(tracks.length ? "The file has sound, but no picture." : CUT_SHORT);
   const codec = (await track.getCodec()) ?? String(await track.getInternalCodecId());
-  const { times, end, bytes, isWhole } = await listFrames(track);
+  const format = /** @type {VideoFormat} */ (FORMATS.get(await input.getFormat()));
+  const trims = format === "mp4" || format === "mov" ? await trimsOf(file) : undefined;
+  /** @type {Video["endOf"]} */
+  const endOf = ({ id }) => {
+    const trim = trims?.get(id);
+    return trim?.parts === 1 ? trim.end : Infinity;
+  };
+  const { times, end, bytes, isWhole } = await listFrames(track, endOf(track));
   if (!times.length) throw new Refusal(CUT_SHORT);
   if (!(await track.canDecode())) throw new Refusal(cannotDecode(codec).message);
 
+  if (!(await new EncodedPacketSink(track).getFirstKeyPacket({ verifyKeyPackets: true }))) {
+    throw new Refusal(
+      "The video has no frame that this browser can start from, as happens when it is cut without encoding. Export it again.",
+    );
+  }
+
   const warnings = [];
+  if ([...(trims?.values() ?? [])].some(({ parts }) => parts > 1)) {
+    warnings.push(
+      "The file was edited without encoding. Parts that were cut out of it will show again, so play it through.",
+    );
+  }
   const promised = (await input.getDurationFromMetadata()) ?? 0;
   if (!isWhole || promised > (await input.computeDuration()) + SLACK_SECONDS) {
     warnings.push(
@@ -107,7 +127,7 @@ async function describe(input) {
     shape: sides.map((side) => (num === den ? side : side + (side % 2))),
     channels: 3,
     sampleType: "uint8",
-    format: /** @type {VideoFormat} */ (FORMATS.get(await input.getFormat())),
+    format,
     lossy: true,
     range: [0, 255],
     removed,
@@ -117,18 +137,18 @@ async function describe(input) {
     duration: end,
     sound: sounds.length > 0,
   };
-  return { input, track, sounds, codec, bitrate: (8 * bytes) / (end - times[0] || 1), info };
+  return { input, track, sounds, endOf, codec, bitrate: (8 * bytes) / (end - times[0] || 1), info };
 }
 
-/** The times of the frames that the file holds and shows, when the last ends, and their bytes. @param {InputVideoTrack} track */
-async function listFrames(track) {
+/** The times of the frames that the file holds and shows, when the last ends, and their bytes. @param {InputVideoTrack} track @param {number} trimmedAt */
+async function listFrames(track, trimmedAt) {
   const sink = new EncodedPacketSink(track);
   /** @param {boolean} metadataOnly */
   async function list(metadataOnly) {
     const found = { times: /** @type {number[]} */ ([]), end: 0, bytes: 0, isWhole: metadataOnly };
     for await (const packet of sink.packets(undefined, undefined, { metadataOnly })) {
-      // A trimmed file keeps frames from before its start, which no player shows.
-      if (packet.timestamp < -1e-6) continue;
+      // A trimmed file keeps frames beyond its ends, which no player shows.
+      if (packet.timestamp < -1e-6 || packet.timestamp > trimmedAt - 1e-6) continue;
       found.times.push(packet.timestamp);
       found.end = Math.max(found.end, packet.timestamp + packet.duration);
       found.bytes += packet.byteLength;

@@ -5,14 +5,17 @@
 import { EncodedAudioPacketSource, EncodedPacketSink } from "mediabunny";
 import { nameOf } from "./codecs.js";
 
+/** Of what a trim hides, this many seconds are kept at each end. A decoder needs them to start. */
+const RUN_UP = 0.15;
+
 /**
  * Adds the tracks to the output. Returns a function that copies them up to a time, so that the sound
  * and the picture alternate in the file and neither waits in memory.
- * @param {Video["sounds"]} sounds
+ * @param {Pick<Video, "sounds" | "endOf">} video
  * @param {Output} output
  * @param {string[]} warnings
  */
-export async function addSounds(sounds, output, warnings) {
+export async function addSounds({ sounds, endOf }, output, warnings) {
   /** @type {((time: number) => Promise<void>)[]} */
   const copiers = [];
   for (const track of sounds) {
@@ -37,8 +40,10 @@ export async function addSounds(sounds, output, warnings) {
     const sink = new EncodedPacketSink(track);
     let packet = await sink.getFirstPacket();
     copiers.push(async (time) => {
-      for (; packet && packet.timestamp <= time; packet = await sink.getNextPacket(packet)) {
-        await source.add(packet, { decoderConfig });
+      const end = Math.min(time, endOf(track) + RUN_UP);
+      for (; packet && packet.timestamp <= end; packet = await sink.getNextPacket(packet)) {
+        if (packet.timestamp + packet.duration > -RUN_UP)
+          await source.add(packet, { decoderConfig });
       }
     });
   }

@@ -102,7 +102,11 @@ export async function writeVideo(video, filter, options, control) {
       },
     });
     output.addVideoTrack(encoder);
-    const copySound = await addSounds(sound === false ? [] : video.sounds, output, warnings);
+    const copySound = await addSounds(
+      sound === false ? { ...video, sounds: [] } : video,
+      output,
+      warnings,
+    );
     await output.start();
     let frames = 0;
     for await (const sample of filtered(video, filter)) {
