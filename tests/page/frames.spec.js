@@ -106,7 +106,10 @@ test("frames in flight keep their order, times and edits, and are never read bac
       Promise.all(
         jobs.map(([original, edit], at) => {
           const source = frameOf(original, 1000 * at);
-          const result = engine.filterFrame(source, edit);
+          // The caller may reuse the frame and the options at once.
+          const given = structuredClone(edit);
+          const result = engine.filterFrame(source, given);
+          given.regions?.pop();
           source.close();
           return result.then(({ frame }) => frame);
         }),

@@ -6,7 +6,8 @@
 /** @import { Snapshot } from "./sources.js" */
 /** @import { TextureJob } from "./textures.js" */
 import { checkOptions } from "./core.js";
-import { splitControl, toJson, toRequest } from "./options.js";
+import { toFaceRequest } from "./faces.js";
+import { fromRequest, splitControl, toJson, toRequest } from "./options.js";
 import { backgroundTimer } from "./runtime.js";
 import { pixelsOf, sizeOf, snapshotOf } from "./sources.js";
 import { Stage } from "./stage.js";
@@ -50,8 +51,8 @@ export class Frames {
   async filter(source, options) {
     const started = performance.now();
     const { control, edit, opaque } = splitOptions(options);
-    const { faces, ...plain } = edit;
-    const request = toRequest(plain);
+    const request = toFaceRequest(edit);
+    const { faces } = request;
     checkOptions(request, "{}");
     const taken = snapshotOf(source);
     const isOpaque = taken.then(
@@ -78,7 +79,8 @@ export class Frames {
       }
       const out = pixelsOf(await taken, opaque);
       const { image, ...report } = await this.#engine.filterImageData(out, {
-        ...edit,
+        ...fromRequest(request),
+        faces,
         ...control,
         out,
       });

@@ -107,8 +107,10 @@ function showChart() {
     row.hidden = run?.backend !== "gpu" && GPU_STAGES.includes(stage);
     bar.style.width = `${(100 * length(ms ?? 0)) / length(longest)}%`;
     setText(time, ms === undefined ? "–" : `${isEstimate ? "≈ " : ""}${formatTime(ms)}`);
-    // A rate counts every pixel, and regions cover only some.
-    const hasRate = ms && stage !== "compile" && !(isKernel(stage) && state.regions.length);
+    // A rate counts every pixel of one picture. Regions cover only some, and a clip's file has many more.
+    const isOfClip = state.picture?.info.times && (stage === "decode" || stage === "encode");
+    const hasRate =
+      ms && stage !== "compile" && !isOfClip && !(isKernel(stage) && state.regions.length);
     setText(rate, hasRate ? formatRate(pixelCount(), ms) : "");
   }
   setText(byId("speed-up"), speedUp());
