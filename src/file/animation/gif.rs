@@ -7,7 +7,7 @@ use std::time::Duration;
 use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
 
-use super::{Animation, Frame};
+use super::frames::{Animation, Frame};
 use crate::base::error::Result;
 use crate::base::grid::Block;
 use crate::data::image::Image;

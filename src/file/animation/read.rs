@@ -5,17 +5,20 @@ use image::AnimationDecoder;
 use image::codecs::gif::GifDecoder;
 use image::codecs::webp::WebPDecoder;
 
-use super::{Animation, Frame, apng};
+use super::apng;
+use super::frames::{Animation, Frame};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::data::content::Content;
 use crate::data::image::Image;
+use crate::file::decode::{self, check_length};
 use crate::file::fault::Fault;
+use crate::file::format::Format;
 use crate::file::notes::Notes;
 use crate::file::sniff::{self, Kind};
 use crate::file::watch::{self, Watch};
-use crate::file::{Format, check_length, geometry, gif, samples};
+use crate::file::{geometry, gif, samples};
 
 /// What [`decode_animation`] found in a file.
 #[derive(Debug, Clone, PartialEq)]
@@ -60,7 +63,7 @@ fn read(
     notes: &mut Notes,
     watch: &Watch,
 ) -> std::result::Result<Vec<Frame>, Fault> {
-    let first = crate::file::read(kind, bytes, notes, &Watch::default())?;
+    let first = decode::read(kind, bytes, notes, &Watch::default())?;
     let (Content::Image(mut first), 2..) = (first, notes.frames) else { return Ok(Vec::new()) };
     if notes.ends_early {
         return Err(Fault::CutShort);

@@ -4,13 +4,17 @@ use std::borrow::Cow;
 
 use ::png::{BlendOp, DeflateCompression, Encoder, EncodingError};
 
-use super::{Animation, Frame, gif};
+use super::frames::{Animation, Frame};
+use super::gif;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, require};
 use crate::data::image::Image;
+use crate::file::encoded::Encoded;
 use crate::file::fault::not_written;
+use crate::file::format::Format;
+use crate::file::saving::Saving;
 use crate::file::watch::{self, Watch};
-use crate::file::{Encoded, Format, Saving, geometry, heavy, png, profile, webp};
+use crate::file::{geometry, heavy, png, profile, webp};
 
 /// Encodes an animation as GIF, APNG or WebP.
 pub fn encode_animation(

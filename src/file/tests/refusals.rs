@@ -79,7 +79,7 @@ fn a_size_past_the_limit_is_refused_from_the_header() {
     ] {
         assert_refused(&file, "60000×60000, or 3600 megapixels; the limit is 250 megapixels");
     }
-    let too_long = crate::file::check_length((1 << 30) + 1);
+    let too_long = crate::file::decode::check_length((1 << 30) + 1);
     assert_eq!(
         too_long,
         Err(Error::TooLarge("The file is 1025 MiB; the limit is 1024 MiB.".into()))
