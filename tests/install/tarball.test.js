@@ -108,7 +108,7 @@ test("blurs on a page and in a worker, built by webpack", IN_BROWSER, async () =
     performance: false,
   };
   const stats = await promisify(webpack)(config);
-  assert.equal(stats.toString("errors-warnings"), "");
+  assert.equal(stats.toString("errors-warnings"), "webpack compiled successfully");
   await assertBundleBlurs(output.path);
 });
 
