@@ -96,6 +96,8 @@ export async function resultFor(job, control) {
   const key = keyOf(job, picture.info);
   if (applied === key) return picture;
   applied = "";
+  // The same options, reached by another way, may round differently, and a file must be what the screen shows.
+  encoded = undefined;
   const fresh = await picture.filter({ ...filterOptions(job, picture.info), ...control });
   // A picture goes up once and a shader compiles once, so these outlast the run that paid them.
   for (const stage of /** @type {const} */ (["compile", "upload"])) {
