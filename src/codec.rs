@@ -21,7 +21,7 @@ use crate::data::array::Array;
 use crate::data::content::{Content, SampleType};
 use crate::data::image::Image;
 use crate::data::origin::Origin;
-use crate::file::{self, Encoded, Format, Saving};
+use crate::file::{self, Format, Saving};
 
 #[wasm_bindgen]
 extern "C" {
@@ -154,45 +154,29 @@ fn give(file::Decoded { content, format, removed, warnings }: file::Decoded) {
 fn encode((description, saving): ToSave, timing_length: usize, control: &Control) -> Result<()> {
     let mut content = description.blank()?;
     codecTake(content.bytes_mut());
-    let file = write(content, &saving, timing_length, control)?;
+    let file = match timing_length {
+        0 => file::encode_with(&content, &saving, control)?,
+        #[cfg(heavy)]
+        _ => file::encode_animation(&take_animation(&content, timing_length), &saving, control)?,
+        #[cfg(bindings)]
+        _ => return Err(Error::ForeignFormat("animation")),
+    };
     codecGive(&to_header::<Saved>(&(file.media_type, file.extension, file.warnings)));
     codecGive(&file.bytes);
     Ok(())
 }
 
-#[cfg(bindings)]
-fn write(
-    content: Content,
-    saving: &Saving,
-    timing_length: usize,
-    control: &Control,
-) -> Result<Encoded> {
-    match timing_length {
-        0 => file::encode_with(&content, saving, control),
-        _ => Err(Error::ForeignFormat("animation")),
-    }
-}
-
-/// The second wasm writes only animations and GIF.
+/// Takes the timing and the frames that follow the first.
 #[cfg(heavy)]
-fn write(
-    content: Content,
-    saving: &Saving,
-    timing_length: usize,
-    control: &Control,
-) -> Result<Encoded> {
-    let Content::Image(image) = content else { unreachable!("the main wasm writes arrays") };
-    if timing_length == 0 {
-        return file::encode_with(&image.into(), saving, control);
-    }
+fn take_animation(first: &Content, timing_length: usize) -> file::Animation {
     let timing: Vec<f64> = bytemuck::pod_collect_to_vec(&take(timing_length));
     let mut frames = Vec::new();
     for (number, &seconds) in timing[1..].iter().enumerate() {
-        let mut image = image.clone();
+        let mut image = first.as_image().expect("a frame is an image").clone();
         if number > 0 {
             codecTake(image.bytes_mut());
         }
         frames.push(file::Frame { image, delay: std::time::Duration::from_secs_f64(seconds) });
     }
-    file::encode_animation(&file::Animation { frames, plays: timing[0] as u32 }, saving, control)
+    file::Animation { frames, plays: timing[0] as u32 }
 }

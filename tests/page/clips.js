@@ -28,6 +28,7 @@ export function ffmpeg(command, extension, input) {
   return readFileSync(path);
 }
 
+export const SIZE = { width: 96, height: 64 };
 export const PATTERN = "-f lavfi -i testsrc2=s=96x64:r=10:d=1.2";
 export const TONE = "-f lavfi -i sine=d=1.2";
 

@@ -13,13 +13,13 @@ import {
   greenShare,
   PATTERN,
   probe,
+  SIZE,
   TONE,
   WALK,
   walk,
 } from "./clips.js";
 import { file, noise, pngFile } from "./pictures.js";
 
-const SIZE = { width: 96, height: 64 };
 const GREY = "-f lavfi -i color=gray:s=96x64:r=10:d=1.2";
 const pattern = (name = "a.mp4") =>
   file(name, ffmpeg(`${PATTERN} ${TONE} -pix_fmt yuv420p`, "mp4"));

@@ -9,6 +9,7 @@ import {
   greenShare,
   PATTERN,
   probe,
+  SIZE,
   TONE,
   WALK,
   walk,
@@ -16,7 +17,6 @@ import {
 import { asHardware } from "./drivers.js";
 import { test as base, expect } from "./library.js";
 
-const SIZE = { width: 96, height: 64 };
 const H264 = "-pix_fmt yuv420p -crf 10";
 const GREEN = { effect: "fill", color: "#00ff00" };
 /** What two lossy codecs do to a pattern this small and sharp, in levels. A wrong frame differs by more. */

@@ -8,7 +8,7 @@ import { counted } from "./format.js";
 import { boundsOf, contains, movedBy, withBounds } from "./geometry.js";
 import { record, recordEach } from "./history.js";
 import { say } from "./messages.js";
-import { isPresent, outlineAt, placedAt, stillAt } from "./motion.js";
+import { isPresent, outlineAt, placedAt, stayingAt, stillAt } from "./motion.js";
 import { canJoin, inForce, joined, shareBackground } from "./regions.js";
 import { momentOf, state, update } from "./state.js";
 import { pictureSize } from "./viewport.js";
@@ -147,11 +147,7 @@ export function reshape(outlines, gesture) {
 export function setSpan(end) {
   const { frame } = state;
   const regions = withSelected(({ outline, motion }) => {
-    const { first, last, keys } = motion ?? {
-      first: 0,
-      last: Infinity,
-      keys: [{ frame, outline }],
-    };
+    const { first, last, keys } = motion ?? stayingAt(outline, frame);
     // An end that the other has passed gives way as far as it can, which hides the most.
     const span = { first: first > frame ? 0 : first, last: last < frame ? Infinity : last };
     return { motion: { ...span, [end]: frame, keys } };

@@ -50,12 +50,15 @@ export const stillAt = (regions, moment) =>
       : region;
   });
 
+/** The motion of a region that is in one place for the whole clip. @param {Shape} outline @param {number} frame @returns {Motion} */
+export const stayingAt = (outline, frame) => ({
+  first: 0,
+  last: Infinity,
+  keys: [{ frame, outline }],
+});
+
 /** What puts a region at an outline. In a clip, that holds for this frame. @param {Shape} outline @param {Moment} moment @param {Motion} [motion] */
-export function placedAt(
-  outline,
-  { frame, times },
-  motion = { first: 0, last: Infinity, keys: [] },
-) {
+export function placedAt(outline, { frame, times }, motion = stayingAt(outline, frame)) {
   if (!times) return { outline, motion: undefined };
   const keys = [...motion.keys.filter((key) => key.frame !== frame), { frame, outline }];
   return { outline, motion: { ...motion, keys: keys.sort((a, b) => a.frame - b.frame) } };

@@ -13,6 +13,7 @@ import { currentView } from "./viewport.js";
 
 /** A frame slower than this gets a progress bar, and gives way to newer settings. */
 const PATIENCE_MS = 400;
+export const DRAWING_LABEL = "Blurring";
 
 let viewChanged = false;
 let resultChanged = false;
@@ -97,7 +98,7 @@ async function drawFrame(present) {
   const timer = setTimeout(() => {
     if (!filter) return;
     giveWay = () => controller.abort();
-    task = showTask("Blurring", giveWay);
+    task = showTask(DRAWING_LABEL, giveWay);
     forgetReport();
     if (state.loading) resultChanged = true;
     if (resultChanged) giveWay();

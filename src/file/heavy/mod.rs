@@ -1,7 +1,7 @@
 //! The codecs that are too large for a first visit: HEIC, JPEG with rare subsampling, and libwebp.
 //!
-//! The npm package's main wasm leaves them out, as it does `animation/`. There a codec answers [`Error::ForeignFormat`],
-//! and `js/codec.js` tries again with the second wasm.
+//! The npm package's main wasm leaves them out, as it does `animation/`. There a codec answers
+//! [`Error::ForeignFormat`], and `js/codec.js` tries again with the second wasm.
 
 #[cfg(not(bindings))]
 mod heic;

@@ -36,6 +36,12 @@ export const NO_TIME = {
   total: 0,
 };
 
+/** Wasm reports only the stages that it runs. @param {api.Report} report @returns {api.Report} */
+export const withAllStages = (report) => ({
+  ...report,
+  timings: { ...NO_TIME, ...report.timings },
+});
+
 /**
  * @param {Core} core
  * @param {Codecs} codecs
@@ -111,7 +117,7 @@ export async function hidingFaces(core, faces, id, request, control, run) {
  */
 export async function filter(core, id, options, control, interactive = false) {
   const report = await watched(control, (watch) => core.filter(id, options, interactive, watch));
-  return { ...report, timings: { ...NO_TIME, ...report.timings } };
+  return withAllStages(report);
 }
 
 /**
@@ -125,7 +131,7 @@ export async function filter(core, id, options, control, interactive = false) {
 export async function filterInto(core, id, options, control, out) {
   const report = await watched(control, (watch) => core.filterInto(id, options, out, watch));
   if (out.length === 0) throw new Error("The array in the option out was transferred meanwhile.");
-  return { ...report, timings: { ...NO_TIME, ...report.timings } };
+  return withAllStages(report);
 }
 
 /**

@@ -185,7 +185,7 @@ export class Engine {
     const [control, { frames }] = splitControl(typeof options === "object" ? options : {});
     const [allFrames, reel] = [wantsAllFrames(frames), reelOf(source)];
     if (reel) return new Clip(this, this.#queue, reel);
-    if (isDrawable(source) && !isBlob(source)) source = pixelsOf(await snapshotOf(source));
+    if (isDrawable(source)) source = pixelsOf(await snapshotOf(source));
     if (isBlob(source)) {
       checkFileLength(source.size);
       source = await source.arrayBuffer();

@@ -129,7 +129,7 @@ export class Frames {
       IDLE_MS,
     );
     const { checked, ...submitted } = await this.#queue.run(control.signal, async (core) => {
-      const device = core.device();
+      const { device } = this.#queue;
       if (!device) throw new Error("The GPU has failed.");
       if (this.#textures?.device !== device) {
         this.#release(core);

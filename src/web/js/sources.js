@@ -10,7 +10,7 @@ import { classOf } from "./options.js";
 
 const DRAWABLE = /^(ImageBitmap|VideoFrame|OffscreenCanvas|(HTML|SVG)(Image|Canvas|Video)Element)$/;
 
-/** @param {unknown} source @returns {source is Source} */
+/** @param {unknown} source @returns {source is CanvasImageSource} */
 export const isDrawable = (source) => DRAWABLE.test(classOf(source));
 
 /** @param {unknown} source @returns {source is Blob} */
@@ -47,7 +47,7 @@ export async function snapshotOf(source) {
 function frameOf(source) {
   if (!globalThis.VideoFrame || !isDrawable(source) || classOf(source).endsWith("ImageElement"))
     return undefined;
-  const frame = new VideoFrame(/** @type {CanvasImageSource} */ (source), { timestamp: 0 });
+  const frame = new VideoFrame(source, { timestamp: 0 });
   const { width, height } = frame.visibleRect ?? {};
   const isTurned = Reflect.get(frame, "rotation") || Reflect.get(frame, "flip");
   if (!isTurned && width === frame.displayWidth && height === frame.displayHeight) return frame;

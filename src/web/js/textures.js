@@ -6,7 +6,7 @@
 /** @import { Core } from "./core.js" */
 /** @import * as api from "./gpublur.js" */
 /** @import { Request } from "./options.js" */
-import { NO_TIME } from "./calls.js";
+import { withAllStages } from "./calls.js";
 import { classOf, watched } from "./options.js";
 
 const FRAMES_IN_FLIGHT = 3;
@@ -109,7 +109,7 @@ export class Textures {
       const reason = this.#isLost ? "the device was lost." : all.find(Boolean)?.message;
       if (reason !== undefined) throw new Error(`The GPU failed: ${reason}`);
     });
-    return { report: { ...report, timings: { ...NO_TIME, ...report.timings } }, made, checked };
+    return { report: withAllStages(report), made, checked };
   }
 
   /** @template {GPUComputePipeline | GPURenderPipeline} P @param {string} key @param {() => P} make */

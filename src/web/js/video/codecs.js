@@ -11,13 +11,13 @@ const WRITTEN = ["avc", "vp9", "av1"];
 /** @param {string} codec */
 export const nameOf = (codec) => NAMES[codec] ?? codec.toUpperCase();
 
-/** @param {string} codec */
+/** What to tell somebody whose browser lacks a codec. @param {string} codec */
 export function cannotDecode(codec) {
   const advice =
     codec === "hevc"
       ? "Open it in Safari, or convert it to H.264 first. An iPhone records H.264 if Settings, Camera, Formats is set to Most Compatible."
       : "Try another browser, or convert it to 8-bit H.264 first.";
-  return new Error(`This browser cannot decode this video, which is ${nameOf(codec)}. ${advice}`);
+  return `This browser cannot decode this video, which is ${nameOf(codec)}. ${advice}`;
 }
 
 /**

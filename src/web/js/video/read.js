@@ -86,7 +86,7 @@ async function describe(input, file) {
   };
   const { times, end, bytes, isWhole } = await listFrames(track, endOf(track));
   if (!times.length) throw new Refusal(CUT_SHORT);
-  if (!(await track.canDecode())) throw new Refusal(cannotDecode(codec).message);
+  if (!(await track.canDecode())) throw new Refusal(cannotDecode(codec));
 
   if (!(await new EncodedPacketSink(track).getFirstKeyPacket({ verifyKeyPackets: true }))) {
     throw new Refusal(
