@@ -138,6 +138,35 @@ test("frames in flight keep their order, times and edits, and are never read bac
   expect(growth).toBeLessThan(20_000);
 });
 
+test("buffers are freed five seconds after the last frame ends, however long it took @gpu-only", async ({
+  page,
+}) => {
+  await page.clock.install();
+  await page.evaluate(async () => {
+    globalThis.freed = 0;
+    const { destroy } = GPUTexture.prototype;
+    GPUTexture.prototype.destroy = function () {
+      freed++;
+      destroy.call(this);
+    };
+    // A picture that is still loading holds its frame up.
+    const slow = await createImageBitmap(photo(40, 30));
+    const decode = () => new Promise((resolve) => Object.assign(globalThis, { resolve }));
+    const quick = engine.filterFrame(photo(40, 30));
+    globalThis.late = engine.filterFrame(Object.assign(slow, { complete: false, decode }));
+    (await quick).frame.close();
+  });
+  const freedSoFar = () => page.evaluate(() => engine.memory().then(() => freed));
+  await page.clock.fastForward(6000);
+  await page.evaluate(async () => {
+    resolve();
+    (await late).frame.close();
+  });
+  expect(await freedSoFar()).toBe(0);
+  await page.clock.fastForward(6000);
+  expect(await freedSoFar()).toBe(1);
+});
+
 test("transparency is kept, or laid on black @gpu", async ({ page }) => {
   const pixels = await page.evaluate(async () => {
     const half = new ImageData(

@@ -13,6 +13,8 @@ import { pixelsOf, sizeOf, snapshotOf } from "./sources.js";
 import { Stage } from "./stage.js";
 import { checkTexture, Textures } from "./textures.js";
 
+/** @template T @typedef {(device: GPUDevice) => Promise<Omit<TextureJob<T>, "control">>} Describe */
+
 /** The buffers and textures are freed after this long without a frame. */
 const IDLE_MS = 5000;
 /** The kinds of `VideoFrame` that have no alpha. */
@@ -34,6 +36,7 @@ export class Frames {
   #textures;
   /** @type {Stage | undefined} */
   #stage;
+  #underWay = 0;
   #cancelRelease = () => {};
 
   /** @param {Queue} queue @param {api.Engine} engine */
@@ -117,17 +120,29 @@ export class Frames {
   }
 
   /**
-   * Submits a job in its turn, and lets later calls go on while the device's answer is on its way.
+   * Runs a job, and frees the buffers a while after the last one has ended.
    * @template {ImageBitmap | void} T
    * @param {api.Control} control
-   * @param {(device: GPUDevice) => Promise<Omit<TextureJob<T>, "control">>} describe
+   * @param {Describe<T>} describe
    */
   async #onGpu(control, describe) {
     this.#cancelRelease();
-    this.#cancelRelease = backgroundTimer(
-      () => this.#queue.free((core) => this.#release(core)),
-      IDLE_MS,
-    );
+    this.#underWay += 1;
+    try {
+      return await this.#submit(control, describe);
+    } finally {
+      this.#underWay -= 1;
+      if (!this.#underWay) this.#cancelRelease = backgroundTimer(() => this.#free(), IDLE_MS);
+    }
+  }
+
+  /**
+   * Submits a job in its turn, and lets later calls go on while the device's answer is on its way.
+   * @template {ImageBitmap | void} T
+   * @param {api.Control} control
+   * @param {Describe<T>} describe
+   */
+  async #submit(control, describe) {
     const { checked, ...submitted } = await this.#queue.run(control.signal, async (core) => {
       const { device } = this.#queue;
       if (!device) throw new Error("The GPU has failed.");
@@ -143,7 +158,7 @@ export class Frames {
     await checked.catch(async (error) => {
       submitted.made?.close();
       // A buffer that the device refused stays unusable.
-      await this.#queue.free((core) => this.#release(core));
+      await this.#free();
       throw error;
     });
     return submitted;
@@ -165,6 +180,10 @@ export class Frames {
       return this.#stage;
     };
     return { size, input: () => stage().take(snapshot), output: (draw) => stage().show(draw) };
+  }
+
+  #free() {
+    return this.#queue.free((core) => this.#release(core));
   }
 
   /** @param {Core} core */
