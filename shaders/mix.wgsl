@@ -26,6 +26,9 @@ struct Mix {
     is_grey: u32,
     clears_invisible: u32,
     clear_alpha: f32,
+    // Whether the paint's colour is yet to be weighted by alpha, and whether it never is.
+    weighs_paint: u32,
+    is_unweighted: u32,
 }
 
 struct Params {
@@ -66,14 +69,18 @@ fn paint_at(in_area: vec2u, own_alpha: f32) -> vec4f {
     } else if params.mix.is_opaque == 0u {
         alpha = own_alpha;
     }
+    let colour = vec3(input[places.r], input[places.g], input[places.b]) * select(1.0, alpha, params.mix.weighs_paint != 0u);
     // A kernel with negative weights can leave what a pixel can hold.
-    let colour = clamp(vec3(input[places.r], input[places.g], input[places.b]), vec3(), vec3(alpha));
-    return vec4(colour, alpha) / max(alpha, 1.0);
+    let most = select(alpha, 1.0, params.mix.is_unweighted != 0u);
+    return vec4(clamp(colour, vec3(), vec3(most)), alpha) / max(alpha, 1.0);
 }
 
 fn pack(value: vec4f, word: u32) {
     let clear = params.mix.clear_alpha;
     var colour = select(vec3f(), value.rgb / max(value.a, clear), value.a > clear);
+    if params.mix.is_unweighted != 0u && (value.a > clear || params.mix.clears_invisible == 0u) {
+        colour = value.rgb;
+    }
     if params.mix.is_grey != 0u {
         colour = vec3(dot(colour, LUMA));
     }

@@ -1,4 +1,4 @@
-// Packed pixels to planes of floats, with colour weighted by alpha. Twin: `src/gpu/ops/unpack.rs`.
+// Packed pixels to planes of floats. Twin: `src/gpu/ops/unpack.rs`.
 
 #import dispatch
 #import pixels
@@ -14,6 +14,7 @@ struct Params {
     size: vec2u,
     in_planes: vec2u,
     is_linear: u32,
+    is_weighted: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -25,7 +26,9 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         return;
     }
     let pixel = params.in_image + offset;
-    var value = weighted(original_at(params.band, word_of(params.band, pixel.x, pixel.y)), params.is_linear != 0u);
+    let stored = original_at(params.band, word_of(params.band, pixel.x, pixel.y));
+    let weight = select(1.0, stored.a, params.is_weighted != 0u);
+    var value = vec4(weighted(vec4(stored.rgb, weight), params.is_linear != 0u).rgb, stored.a);
     if params.planes.colours == 1u {
         value.r = dot(value.rgb, LUMA);
     }

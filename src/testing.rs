@@ -7,6 +7,7 @@ use crate::cpu::Cpu;
 use crate::engine::{Backend, Devices, Engine};
 use crate::gpu::{AdapterId, Rankings};
 pub use crate::plan::faults::Fault;
+pub use crate::plan::rank::Selection;
 pub use crate::plan::{Forced, Method};
 
 /// An engine whose planner is constrained.

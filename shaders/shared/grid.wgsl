@@ -37,7 +37,7 @@ fn source_row(z: i32, y: i32) -> i32 {
     return select(-1, row_start(cell.x, cell.y), (cell.x | cell.y) >= 0);
 }
 
-// Twin: `Divisors::class`. The padding after a row shares the class of its last cell.
+// Twin: `EdgeTable::class`. The padding after a row shares the class of its last cell.
 fn divisor_class(axis: i32, position: i32) -> i32 {
     let radius = params.grid.radius[axis];
     let last = params.grid.size[axis] - 1;

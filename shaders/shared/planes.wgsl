@@ -1,4 +1,4 @@
-// Planes of floats, one after another in a buffer: colour weighted by alpha, then perhaps alpha.
+// Planes of floats, one after another in a buffer: colour, then perhaps alpha.
 
 // Twin: `PlaneBuffer::uniform` in `src/gpu/ops/pixels.rs`.
 struct Planes {

@@ -33,6 +33,12 @@ impl<'a> Progress<'a> {
         Self { start: self.start + span * index as f64, span, ..self }
     }
 
+    /// The handle for that part and all after it.
+    pub fn from(self, index: usize, count: usize) -> Self {
+        let first = self.part(index, count);
+        Self { span: first.span * (count - index) as f64, ..first }
+    }
+
     /// A handle that checks for cancellation and reports no progress.
     pub fn silent(self) -> Self {
         Self { span: 0.0, ..self }

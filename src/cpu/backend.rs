@@ -15,10 +15,11 @@ use crate::data::content::{Content, SampleType};
 use crate::faces::model::Model;
 use crate::faces::sightings::Outlet;
 use crate::faces::tiles::Tile;
-use crate::plan::edit::{Convolution, Effect};
+use crate::plan::edit::Convolution;
 use crate::plan::executor::{Assembly, Executor, Run, Task};
 use crate::plan::graph::{Budget, Graph};
 use crate::plan::{Edit, Forced};
+use crate::spec::filter::Stencil3;
 
 /// Cells in a tile, unless the halo calls for more. It bounds a worker's memory.
 const TILE_CELLS: usize = 1 << 22;
@@ -108,9 +109,8 @@ impl Cpu {
         };
         let (mut latest, mut all) = (convert(source)?, Run::default());
         for (number, first) in (0..steps).step_by(batch).enumerate() {
-            let mut part = convolution.clone();
-            part.stencil.steps = batch.min(steps - first);
-            let edit = &Edit::whole(task.edit.context, Effect::Convolve(part.into()));
+            let part = Stencil3 { steps: batch.min(steps - first), ..convolution.stencil.clone() };
+            let edit = &task.edit.instead(part, convolution.precision);
             let progress = task.progress.part(number, steps.div_ceil(batch));
             let (input, mut output) = (latest.as_ref().unwrap_or(source), None);
             let run = self.run_tiles(Task { edit, progress, ..task }, input, &mut output).await?;

@@ -31,10 +31,10 @@ impl<T: Real> Canvas<T> {
     pub async fn new(pixels: &Pixels<'_, T>, block: Block, meter: &Meter<'_>) -> Result<Self> {
         let mut floats = Floats { colours: Vec::new(), alpha: None };
         for colour in 0..pixels.image.colours() {
-            floats.colours.push(pixels.plane(block, Channel::Colour(colour), meter).await?);
+            floats.colours.push(pixels.plane(block, Channel::Colour(colour), true, meter).await?);
         }
         if pixels.image.has_alpha() {
-            floats.alpha = Some(pixels.plane(block, Channel::Alpha, meter).await?);
+            floats.alpha = Some(pixels.plane(block, Channel::Alpha, false, meter).await?);
         }
         Ok(Self { block, floats, is_touched: vec![false; block.cells()] })
     }
@@ -108,7 +108,7 @@ impl<T: Real> Canvas<T> {
     }
 
     pub async fn pack(self, pixels: &Pixels<'_, T>, meter: &Meter<'_>) -> Result<Image> {
-        let mut output = pixels.pack(self.floats, self.block.size, meter).await?;
+        let mut output = pixels.pack(self.floats, true, self.block.size, meter).await?;
         // Floats give back every level but the colour of an invisible pixel, which they lose.
         if !pixels.context.is_opaque && !pixels.context.changes_every_pixel() {
             let originals = pixels.runs(self.block).flat_map(|(first, count)| first..first + count);

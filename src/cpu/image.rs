@@ -32,7 +32,7 @@ pub async fn run<T: Real>(
             Paint::Pixelate(op) => pixelate(pixels, tile, op, *area, &meter).await?,
             Paint::Convolve(op) => {
                 let plan = plans.next().expect("each convolution has a plan");
-                let floats = match plan.takes_pixels() {
+                let mut floats = match plan.takes_pixels() {
                     true => {
                         let input = &tile.unpack(op.input, pixels.context.shape);
                         let (image, origin, shape) =
@@ -46,9 +46,13 @@ pub async fn run<T: Real>(
                     }
                     false => convolve(pixels, tile, op, plan, *area, progress).await?,
                 };
+                let is_weighted = op.convolution.planes.is_some_and(|planes| planes.is_weighted);
                 if mask.is_none() {
                     // A whole-picture blur is the only layer, so it needs no canvas.
-                    return pixels.pack(floats, area.size, &meter).await;
+                    return pixels.pack(floats, is_weighted, area.size, &meter).await;
+                }
+                if !is_weighted {
+                    floats.weigh();
                 }
                 let rows = (0..height).map(|y| y * width).collect();
                 Painted { floats, rows, columns: (0..width).collect() }
@@ -75,23 +79,24 @@ fn gathered<T>(mut planes: Vec<Vec<T>>, has_alpha: bool) -> Floats<T> {
 async fn convolve<T: Real>(
     pixels: &Pixels<'_, T>,
     tile: &TileOps,
-    Convolve { input, window, convolution }: &Convolve,
+    op: &Convolve,
     plan: &Plan,
     area: Block,
     progress: Progress<'_>,
 ) -> Result<Floats<T>> {
-    let planes = convolution.planes.expect("an image's convolution has planes");
-    let input = &tile.unpack(*input, pixels.context.shape);
-    let mut passes =
-        Passes::new(plan, &convolution.stencil, input.block.size, *window, progress).await?;
+    let planes = op.convolution.planes.expect("an image's convolution has planes");
+    let input = &tile.unpack(op.input, pixels.context.shape);
+    let mut passes = Passes::new(plan, op, progress).await?;
     let (meter, mut outputs) = (progress.silent_meter(), Vec::new());
     for (number, channel) in pixels.channels(planes).into_iter().enumerate() {
-        let plane = pixels.unpack(input, channel, &meter).await?;
-        outputs.push(passes.run(plane.into(), progress.part(number, planes.count())).await?);
+        let plane = pixels.unpack(input, channel, planes.is_weighted, &meter).await?;
+        let (outside, progress) =
+            (op.convolution.outside[number], progress.part(number, planes.count()));
+        outputs.push(passes.run(plane.into(), outside, progress).await?);
     }
     let mut floats = gathered(outputs, planes.filters_alpha);
     if !planes.filters_alpha && !pixels.context.is_opaque {
-        floats.alpha = Some(pixels.plane(area, Channel::Alpha, &meter).await?);
+        floats.alpha = Some(pixels.plane(area, Channel::Alpha, false, &meter).await?);
     }
     Ok(floats)
 }
@@ -110,7 +115,7 @@ async fn pixelate<T: Real>(
         let mut sums = vec![0.0_f64; (rows.len() - 1) * across];
         for &block in &op.inputs {
             let input = tile.unpack(block, pixels.context.shape);
-            let plane = pixels.unpack(&input, channel, meter).await?;
+            let plane = pixels.unpack(&input, channel, true, meter).await?;
             let numbers: Vec<usize> = block_numbers(columns, block.range(2)).collect();
             for (line, row) in plane.chunks(block.size[2]).zip(block_numbers(rows, block.range(1)))
             {

@@ -16,7 +16,7 @@ use crate::data::array::{Array, Values};
 use crate::data::content::Content;
 use crate::plan::edit::{Context, Convolution};
 use crate::plan::graph::{Paint, TileOps};
-use crate::plan::{self, Access, Algorithm, Forced, Method, Pass, Plan, Problem, Processor};
+use crate::plan::{self, Algorithm, Forced, Method, Pass, Plan, Problem, Processor};
 
 /// About what it costs to unpack, mix and pack a pixel, in the planner's unit.
 const MIX_COST: f64 = 20.0;
@@ -38,8 +38,7 @@ pub fn plan(convolution: &Convolution, shape: Dims, window: Block, forced: Force
         (forced.allows(pass) && !(precision.no_fft && pass.algorithm.method() == Method::Fft))
             .then_some(1.0)
     };
-    let access = if precision.is_plain { Access::Pixels } else { Access::Planes };
-    let problem = Problem { stencil, shape, window, access };
+    let problem = Problem { stencil, shape, window, access: precision.access() };
     plan::choose(problem, Processor::Cpu, &allowed).ok_or_else(|| {
         Error::TooLarge("No CPU algorithm can run this stencil at this size.".into())
     })
@@ -137,9 +136,8 @@ impl Job {
         progress: Progress<'_>,
     ) -> Result<Vec<T>> {
         let (op, _) = self.tile.convolves().next().expect("an array's tile is one convolution");
-        let (stencil, shape) = (&op.convolution.stencil, op.input.size);
-        let mut passes = Passes::new(&self.plans[0], stencil, shape, op.window, progress).await?;
-        passes.run(values, progress).await
+        let mut passes = Passes::new(&self.plans[0], op, progress).await?;
+        passes.run(values, op.convolution.outside[0], progress).await
     }
 
     /// The bytes of each large block that the job holds at its peak, beside its input.

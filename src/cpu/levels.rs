@@ -12,7 +12,7 @@ use crate::base::progress::Progress;
 use crate::data::image::Image;
 use crate::plan::Pass;
 use crate::plan::graph::Unpack;
-use crate::spec::stencil::Stencil3;
+use crate::spec::filter::Stencil3;
 use crate::weights::factors::GROUP;
 
 #[derive(Clone, Copy)]

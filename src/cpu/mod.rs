@@ -14,6 +14,7 @@ mod padded;
 mod passes;
 mod pixels;
 mod pool;
+mod rank;
 mod real;
 #[cfg(any(bindings, test))]
 mod remote;

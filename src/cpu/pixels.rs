@@ -22,7 +22,7 @@ const SAMPLE_COST: f64 = 6.0;
 /// The same, to start on a fill of any size.
 const FILL_COST: f64 = 1e3;
 
-/// What one plane holds. Colour is weighted by alpha.
+/// What one plane holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Channel {
     Colour(usize),
@@ -32,10 +32,20 @@ pub enum Channel {
 
 /// A box of pixels as floats.
 pub struct Floats<T> {
-    /// One or three, weighted by alpha.
+    /// One or three. On a canvas they are weighted by alpha.
     pub colours: Vec<Vec<T>>,
     /// `None` if all are opaque.
     pub alpha: Option<Vec<T>>,
+}
+
+impl<T: Real> Floats<T> {
+    /// Weights the colours by alpha.
+    pub fn weigh(&mut self) {
+        for plane in &mut self.colours {
+            let pairs = plane.iter_mut().zip(self.alpha.iter().flatten());
+            pairs.for_each(|(value, &alpha)| *value = *value * alpha);
+        }
+    }
 }
 
 /// An image, or a part of one, to read planes from.
@@ -81,14 +91,20 @@ impl<'a, T: Real> Pixels<'a, T> {
         })
     }
 
-    /// One plane of a box.
-    pub async fn plane(&self, block: Block, channel: Channel, meter: &Meter<'_>) -> Result<Vec<T>> {
+    /// One plane of a box. With `is_weighted`, colour is weighted by alpha.
+    pub async fn plane(
+        &self,
+        block: Block,
+        channel: Channel,
+        is_weighted: bool,
+        meter: &Meter<'_>,
+    ) -> Result<Vec<T>> {
         let (mut plane, channels) = (Vec::with_capacity(block.cells()), self.image.channels);
         for (first, count) in self.runs(block) {
             let run = first * channels..(first + count) * channels;
             match &self.image.samples {
-                Samples::U8(all) => self.convert(&all[run], channel, &mut plane),
-                Samples::U16(all) => self.convert(&all[run], channel, &mut plane),
+                Samples::U8(all) => self.convert(&all[run], channel, is_weighted, &mut plane),
+                Samples::U16(all) => self.convert(&all[run], channel, is_weighted, &mut plane),
             }
             meter.spend(SAMPLE_COST * count as f64).await?;
         }
@@ -96,7 +112,13 @@ impl<'a, T: Real> Pixels<'a, T> {
     }
 
     #[inline(never)]
-    fn convert<S: Copy + Into<usize>>(&self, samples: &[S], channel: Channel, plane: &mut Vec<T>) {
+    fn convert<S: Copy + Into<usize>>(
+        &self,
+        samples: &[S],
+        channel: Channel,
+        is_weighted: bool,
+        plane: &mut Vec<T>,
+    ) {
         let ([colours, alphas], first) = (&self.values, plane.len());
         let (pixels, last) = (samples.chunks_exact(self.image.channels), self.image.channels - 1);
         match channel {
@@ -108,7 +130,7 @@ impl<'a, T: Real> Pixels<'a, T> {
                 pixels.clone().map(|pixel| luma([0, 1, 2].map(|c| colours[pixel[c].into()]))),
             ),
         }
-        if !self.context.is_opaque {
+        if is_weighted && !self.context.is_opaque {
             for (value, pixel) in plane[first..].iter_mut().zip(pixels) {
                 *value = *value * alphas[pixel[last].into()];
             }
@@ -116,8 +138,14 @@ impl<'a, T: Real> Pixels<'a, T> {
     }
 
     /// One plane of a box, with its fills painted in.
-    pub async fn unpack(&self, op: &Unpack, channel: Channel, meter: &Meter<'_>) -> Result<Vec<T>> {
-        let mut plane = self.plane(op.block, channel, meter).await?;
+    pub async fn unpack(
+        &self,
+        op: &Unpack,
+        channel: Channel,
+        is_weighted: bool,
+        meter: &Meter<'_>,
+    ) -> Result<Vec<T>> {
+        let mut plane = self.plane(op.block, channel, is_weighted, meter).await?;
         for fill in &op.fills {
             let value = T::of(match channel {
                 Channel::Colour(colour) => fill.colour[colour],
@@ -134,6 +162,7 @@ impl<'a, T: Real> Pixels<'a, T> {
     pub async fn pack(
         &self,
         mut floats: Floats<T>,
+        is_weighted: bool,
         size: Dims,
         meter: &Meter<'_>,
     ) -> Result<Image> {
@@ -152,7 +181,13 @@ impl<'a, T: Real> Pixels<'a, T> {
             let is_grey = planes.len() == 1;
             for (channel, values) in planes.into_iter().enumerate() {
                 for (value, &alpha) in values.iter_mut().zip(alphas.unwrap_or_default()) {
-                    *value = if alpha > clear { *value / alpha } else { T::zeroed() };
+                    *value = match (alpha > clear, is_weighted) {
+                        (true, true) => *value / alpha,
+                        (is_seen, false) if is_seen || !self.context.tone.clears_invisible => {
+                            *value
+                        }
+                        _ => T::zeroed(),
+                    };
                 }
                 let levels = self.curves[0].levels_of(values);
                 (if is_grey { 0..colours } else { channel..channel + 1 })

@@ -121,6 +121,18 @@ impl Array {
         }
     }
 
+    /// Whether any value passes a test. It does not stop early, and so is vectorised.
+    pub(crate) fn any(&self, test: impl Fn(f64) -> bool) -> bool {
+        match &self.values {
+            Values::F32(all) => all.iter().fold(false, |any, &value| any | test(value.into())),
+            Values::F64(all) => all.iter().fold(false, |any, &value| any | test(value)),
+        }
+    }
+
+    pub(crate) fn has_nan(&self) -> bool {
+        self.any(f64::is_nan)
+    }
+
     /// The largest size of a finite value.
     pub(crate) fn largest(&self) -> f64 {
         let [least, greatest] = self.range();

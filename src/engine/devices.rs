@@ -11,6 +11,8 @@ use crate::cpu::Cpu;
 use crate::gpu::{AdapterId, Gpu, Rankings, Room};
 use crate::plan::Edit;
 use crate::plan::edit::Convolution;
+use crate::plan::rank::MOST_SORTED_ON_GPU;
+use crate::spec::filter::Rank;
 
 /// Past this many taps, a GPU that may not use its FFT is slower than the CPU's FFT in f64.
 const MOST_TAPS_WITHOUT_FFT: f64 = 4096.0;
@@ -161,5 +163,8 @@ fn suits_gpu(Convolution { stencil, precision, .. }: &Convolution) -> bool {
         && !precision.no_fft
         && !stencil.is_separable()
         && grid::taps(stencil.radius) > MOST_TAPS_WITHOUT_FFT;
-    !(precision.double || is_slow)
+    let is_wide_median = stencil.rank() == Some(Rank::Median)
+        && !precision.has_levels
+        && grid::taps(stencil.radius) > MOST_SORTED_ON_GPU;
+    !(precision.double || is_slow || is_wide_median)
 }

@@ -7,17 +7,19 @@ use super::devices::Devices;
 use super::non_finite::NonFinite;
 use super::report::Backend;
 use super::results::{Resident, Results};
-use super::route;
+use super::run::Runner;
+use super::{missing, route};
 use crate::base::error::{Error, Result};
 use crate::base::grid::{self, Block, Dims, Lattice};
 use crate::base::progress::Progress;
 use crate::base::timings::{Clock, SAMPLES, Samples, since};
 use crate::data::content::Content;
-use crate::plan::executor::{Executor, Task};
+use crate::plan::edit::Convolution;
+use crate::plan::executor::{Executor, Run, Task};
 use crate::plan::{Changes, Edit};
 use crate::reference::{self, Reference, Regions};
+use crate::spec::filter::Stencil3;
 use crate::spec::options::{Options, Tone};
-use crate::spec::stencil::Stencil3;
 use crate::{gpu, verify};
 
 /// The serial reference is timed whole up to this many taps, and else on a part of about as many.
@@ -61,12 +63,19 @@ pub async fn measure(
     } else {
         let edit = &Edit::new(content, &results.transparency, options, progress).await?;
         edit.check_size()?;
-        let tamed = match NonFinite::find(content) {
-            Some(array) => Some(array.tamed(progress).await?),
-            None => None,
-        };
-        let task = Task { edit, changes: &Changes::new(None, edit), interactive: false, progress };
-        time_fast(devices, tamed.as_ref().unwrap_or(content), task, results, backend).await?
+        match missing::convolution_of(edit) {
+            Some(it) => time_missing(devices, content, (edit, it), backend, progress).await?,
+            None => {
+                let tamed = match NonFinite::find(content, edit) {
+                    Some(array) => Some(array.tamed(progress).await?),
+                    None => None,
+                };
+                let (content, edit) = tamed.as_ref().map_or((content, edit), |it| (&it.0, &it.1));
+                let changes = &Changes::new(None, edit);
+                let task = Task { edit, changes, interactive: false, progress };
+                time_fast(devices, content, task, results, backend).await?
+            }
+        }
     };
     let [min, median, max] = samples.spread();
     Ok(Measurement {
@@ -111,6 +120,25 @@ async fn time_fast(
     Ok((Backend::Cpu, route::describe(algorithm), samples))
 }
 
+/// Its steps go through the host, so the time includes their transfers.
+async fn time_missing(
+    devices: &mut Devices,
+    content: &Content,
+    (edit, convolution): (&Edit, &Convolution),
+    mut backend: Backend,
+    progress: Progress<'_>,
+) -> Result<(Backend, String, Samples)> {
+    let mut runner = Runner { devices, may_use_gpus: backend == Backend::Gpu, interactive: false };
+    let mut algorithm = String::new();
+    let once = async |progress| {
+        let job = missing::filter(&mut runner, content, edit, convolution, progress);
+        (backend, Run { algorithm, .. }, _) = Box::pin(job).await?;
+        Ok(())
+    };
+    let samples = time_by_wall(progress, once).await?;
+    Ok((backend, algorithm, samples))
+}
+
 async fn time_by_wall<'a>(
     progress: Progress<'a>,
     mut run: impl AsyncFnMut(Progress<'a>) -> Result<()>,
@@ -132,6 +160,10 @@ async fn time_by_wall<'a>(
     }
 }
 
+fn serial_taps(stencil: &Stencil3) -> f64 {
+    SERIAL_TAPS / reference::tap_cost(stencil)
+}
+
 async fn time_serial(
     content: &Content,
     options: &Options,
@@ -146,7 +178,8 @@ async fn time_serial(
         return Ok(Samples { clock, milliseconds: vec![time], repeats: 1 });
     }
     let (stencil, tone) = (options.stencil_for(content)?, options.tone());
-    if Reference::new(content, &stencil, tone, progress).await?.total_taps() > SERIAL_TAPS {
+    if Reference::new(content, &stencil, tone, progress).await?.total_taps() > serial_taps(&stencil)
+    {
         return estimate_serial(content, &stencil, tone, progress).await;
     }
     time_by_wall(progress, async |progress| {
@@ -165,7 +198,8 @@ async fn estimate_serial(
     let one_step = Stencil3 { steps: 1, ..stencil.clone() };
     let (shape, total_taps) =
         (content.dims(), Reference::new(content, &one_step, tone, progress).await?.total_taps());
-    let mut cells = (SERIAL_TAPS / total_taps * grid::wide_volume(shape)).min(2e5) as usize;
+    let mut cells =
+        (serial_taps(stencil) / total_taps * grid::wide_volume(shape)).min(2e5) as usize;
     let mut size: Dims = [1; 3];
     for axis in (0..3).rev() {
         size[axis] = cells

@@ -5,11 +5,13 @@ mod faces;
 mod handle;
 mod kept;
 mod measure;
+mod missing;
 mod non_finite;
 mod picture;
 mod report;
 mod results;
 mod route;
+mod run;
 #[cfg(bindings)]
 mod stream;
 

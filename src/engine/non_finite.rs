@@ -3,6 +3,7 @@
 //! A NaN or an infinity would spread through a whole FFT tile, and has no defined meaning in a
 //! shader. Such cells are filtered as zeros, and the outputs that they reach are marked afterwards.
 //! Values so large or small that f32 would overflow or lose them are scaled by a power of two.
+//! A rank filter only compares, so it needs nothing but the marks for NaN.
 
 use crate::base::error::Result;
 use crate::base::progress::Progress;
@@ -10,12 +11,12 @@ use crate::base::{grid, memory};
 use crate::cpu::Cpu;
 use crate::data::array::{Array, Values};
 use crate::data::content::Content;
-use crate::plan::edit::{Convolution, Effect};
+use crate::plan::edit::Convolution;
 use crate::plan::executor::{Executor, Task};
 use crate::plan::precision::Precision;
 use crate::plan::{Changes, Edit, Forced};
-use crate::spec::edge::Edge;
-use crate::spec::stencil::Stencil3;
+use crate::spec::filter::Stencil3;
+use crate::weights::footprints;
 
 /// Cells that are visited between two checks for a cancel.
 const CELLS_PER_CHECK: usize = 1 << 20;
@@ -25,13 +26,21 @@ const COMFORTABLE: std::ops::RangeInclusive<f64> = 1e-15..=1e20;
 /// An array with values that are not finite, or of an extreme size.
 pub struct NonFinite<'a> {
     content: &'a Content,
+    edit: &'a Edit,
+    convolution: &'a Convolution,
     count: usize,
     scale: f64,
 }
 
 impl<'a> NonFinite<'a> {
-    pub fn find(content: &'a Content) -> Option<Self> {
-        let array = content.as_array()?;
+    pub fn find(content: &'a Content, edit: &'a Edit) -> Option<Self> {
+        let (array, convolution) = content.as_array().zip(edit.of_array())?;
+        let found = |scale| Self { content, edit, convolution, count: array.values.len(), scale };
+        let Convolution { stencil, precision, .. } = convolution;
+        if stencil.rank().is_some() {
+            let spreads_nan = precision.has_non_finite && !stencil.ignores_nan && array.has_nan();
+            return spreads_nan.then(|| found(1.0));
+        }
         // With the sign cleared, floats sort as their bits do, and NaN comes last.
         let largest = match &array.values {
             Values::F32(all) => {
@@ -42,23 +51,32 @@ impl<'a> NonFinite<'a> {
             }
         };
         let is_usual = |largest: f64| largest == 0.0 || COMFORTABLE.contains(&largest);
-        if is_usual(largest) {
+        if largest.is_finite() && is_usual(largest.max(stencil.cval.abs())) {
             return None;
         }
-        let largest = array.largest();
+        let largest = array.largest().max(stencil.cval.abs());
         let exponent = if is_usual(largest) { 0.0 } else { largest.log2().clamp(-1000.0, 1000.0) };
-        Some(Self { content, count: array.values.len(), scale: 2_f64.powi(-exponent as i32) })
+        Some(found(2_f64.powi(-exponent as i32)))
     }
 
-    /// The array with zeros for what is not finite, and the rest scaled to a comfortable size.
-    pub async fn tamed(&self, progress: Progress<'_>) -> Result<Content> {
+    /// The array with zeros for what is marked and the rest scaled to a comfortable size, and its edit.
+    pub async fn tamed(&self, progress: Progress<'_>) -> Result<(Content, Edit)> {
         let mut tamed = self.content.blank(self.content.dims())?;
         let tame = &mut |index| match self.content.get(index) {
-            value if value.is_finite() => tamed.set(index, value * self.scale),
+            value if self.marks(value) == [false; 2] => tamed.set(index, value * self.scale),
             _ => {}
         };
         self.visit(progress, tame).await?;
-        Ok(tamed)
+        let Convolution { stencil, precision, .. } = self.convolution;
+        let stencil = Stencil3 { cval: stencil.cval * self.scale, ..stencil.clone() };
+        Ok((tamed, self.edit.instead(stencil, *precision)))
+    }
+
+    /// One mark for each infinity. A NaN counts as both, and both together make a NaN.
+    fn marks(&self, value: f64) -> [bool; 2] {
+        let sums = self.convolution.stencil.rank().is_none();
+        [f64::INFINITY, f64::NEG_INFINITY]
+            .map(|infinity| value.is_nan() || sums && value == infinity)
     }
 
     async fn visit(&self, progress: Progress<'_>, each: &mut dyn FnMut(usize)) -> Result<()> {
@@ -73,30 +91,20 @@ impl<'a> NonFinite<'a> {
     pub async fn restore(
         &self,
         output: &mut Content,
-        edit: &Edit,
         cpu: &Cpu,
         progress: Progress<'_>,
     ) -> Result<()> {
-        let stencil =
-            &edit.convolutions().next().expect("an array's edit is one convolution").stencil;
-        // One set of marks for each infinity. A NaN counts as both, and both together make a NaN.
+        let stencil = &self.convolution.stencil;
         let blank =
             || Result::Ok([memory::zeroed::<bool>(self.count)?, memory::zeroed(self.count)?]);
         let mut marks = blank()?;
-        let mark = &mut |index| {
-            let value = self.content.get(index);
-            marks[0][index] = value == f64::INFINITY || value.is_nan();
-            marks[1][index] = value == f64::NEG_INFINITY || value.is_nan();
-        };
+        let mark =
+            &mut |index| [marks[0][index], marks[1][index]] = self.marks(self.content.get(index));
         self.visit(progress, mark).await?;
 
-        let edge = if stencil.edge == Edge::Renormalize { Edge::Constant } else { stencil.edge };
-        let [keeping, flipping] = stencil.footprints().map(|filter| {
-            let stencil = Stencil3 { filter: filter?, radius: stencil.radius, edge, steps: 1 };
-            let precision = Precision { double_fft: true, ..Precision::default() };
-            let convolution = Convolution { stencil, planes: None, precision };
-            Some(Edit::whole(edit.context, Effect::Convolve(convolution.into())))
-        });
+        let precision = Precision { double_fft: true, ..Precision::default() };
+        let [keeping, flipping] =
+            footprints(stencil).map(|window| Some(self.edit.instead(window?, precision)));
         let cpu = &Cpu { forced: Forced::default(), ..cpu.clone() };
         for _ in 0..stencil.steps {
             let mut next = blank()?;

@@ -6,7 +6,7 @@ use wasm_bindgen::JsValue;
 
 use super::devices::Devices;
 use super::report::{Backend, Report};
-use super::route;
+use super::{route, run};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::data::content::Content;
@@ -90,7 +90,7 @@ impl Stream {
         gpu.flush();
         let Run { algorithm, timings, seams, mut warnings } = run?;
         warnings.extend(devices.take_warnings());
-        warnings.extend(route::precision_warning(&self.like, edit).map(String::from));
+        warnings.extend(run::precision_warning(&self.like, edit).map(String::from));
         warnings.extend_from_slice(about_regions);
         Ok(Report {
             backend: Backend::Gpu,

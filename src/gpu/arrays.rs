@@ -9,7 +9,7 @@ use super::programs::Programs;
 use super::runtime::transfer::{self, PIECE_BYTES};
 use super::runtime::{Buffer, Command, Device, Piece, Recording, Scratch};
 use super::tuning::Policy;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::grid::{self, Block, Dims};
 use crate::base::memory;
 use crate::base::progress::Progress;
@@ -41,6 +41,10 @@ impl ArrayJob {
     ) -> Result<Self> {
         let (op, area) = tile.convolves().next().expect("an array's tile is one convolution");
         let (size, precision, progress) = (op.input.size, op.convolution.precision, task.progress);
+        if precision.double && op.convolution.stencil.rank().is_some() {
+            let reason = "A rank filter is exact, and a GPU's float32 cannot hold these values.";
+            return Err(Error::TooLarge(reason.into()));
+        }
         // Float64 data is held to float32's tolerance here, which the FFT keeps.
         let is_double = matches!(array.values, Values::F64(_));
         let avoids_fft = precision.no_fft || precision.double_fft && !is_double;
@@ -70,7 +74,12 @@ impl ArrayJob {
         run.timings.upload += since(started);
 
         let mut recording = Recording::default();
-        let output = program.record(device, &mut recording, [&input, &spare]).clone();
+        let output = program
+            .record(device, &mut recording, [&input, &spare], op.convolution.outside)
+            .clone();
+        if precision.has_non_finite {
+            forget_planes(device);
+        }
         Ok(Self { recording, output, padded, window: op.window })
     }
 
@@ -106,6 +115,12 @@ impl ArrayJob {
         let output = like.like(self.window.size, all);
         if matches!(like.values, Values::F64(_)) { output.in_other_precision() } else { Ok(output) }
     }
+}
+
+/// Lets go of the buffers of planes that may be left with a NaN or an infinity. No later job may find
+/// one in its padding.
+pub fn forget_planes(device: &Device) {
+    [Scratch::Input, Scratch::Output].into_iter().for_each(|it| device.buffers.release(it));
 }
 
 /// Writes rows of `width` values `pitch` apart, with zeros between them.

@@ -82,8 +82,7 @@ impl ImageJob<'_> {
             Raster::in_bands(source, self.target, mix.area).filter(|_| is_as_stored && !is_region);
         let access = match (&from, &to) {
             (Some(_), Some(_)) => Access::Packed,
-            _ if precision.is_plain => Access::Pixels,
-            _ => Access::Planes,
+            _ => precision.access(),
         };
 
         // The planes are stacked along the depth, which an image's stencil leaves alone.
@@ -103,7 +102,8 @@ impl ImageJob<'_> {
         if !program.plan.takes_pixels() {
             let input = unpack::record(source, &unpack, planes, recording).await?;
             let spare = PlaneBuffer::new(device, Scratch::Output, planes, op.input.size);
-            let buffer = program.record(device, recording, [&input.buffer, &spare.buffer]).clone();
+            let (turns, outside) = ([&input.buffer, &spare.buffer], op.convolution.outside);
+            let buffer = program.record(device, recording, turns, outside).clone();
             return Ok(Some(Painted::Planes(PlaneBuffer { buffer, ..input }, op.window.start)));
         }
         let from = match from {

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use futures_util::future::join_all;
 
-use super::arrays::ArrayJob;
+use super::arrays::{ArrayJob, forget_planes};
 use super::backend::Gpu;
 use super::bands::Bands;
 use super::images::ImageJob;
+use super::runtime::Recording;
 use super::runtime::stopwatch::{self, Effort};
-use super::runtime::{Recording, Scratch};
 use super::via_host::share_out;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
@@ -90,11 +90,8 @@ impl Timer<'_> {
                         &mut self.run,
                     )
                     .await?;
-                    // Each replay filters the last one's output, which may end in infinities. No
-                    // later job may find those in its padding.
-                    [Scratch::Input, Scratch::Output]
-                        .into_iter()
-                        .for_each(|it| device.buffers.release(it));
+                    // Each replay filters the last one's output, which may end in infinities.
+                    forget_planes(device);
                     self.add(&job.recording, progress).await
                 };
                 return device.guard(progress, work).await;

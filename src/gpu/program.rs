@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
-use super::ops::{Column, Direct, Factored, Fft, General, Grid, Packed, Raster, Sweep};
-use super::runtime::{Buffer, Device, Recording};
+use super::ops::{Column, Direct, Factored, Fft, General, Grid, Map, Packed, Raster, Sweep, rank};
+use super::runtime::{Buffer, Device, Launch, Recording, Scratch};
 use crate::base::error::Result;
 use crate::base::grid::{Block, Dims};
 use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::plan::fft::Cut;
-use crate::plan::{Algorithm, Method, Pass, Plan};
-use crate::spec::stencil::Stencil3;
+use crate::plan::{self, Algorithm, Method, Pass, Plan};
+use crate::spec::edge::Edge;
+use crate::spec::filter::Stencil3;
 
 enum Kernel {
     Direct(Direct),
@@ -19,13 +20,15 @@ enum Kernel {
     Fft(Fft),
     Factored(Factored),
     Packed(Packed),
+    /// It needs no tables.
+    Rank,
 }
 
 /// What one pass needs on the GPU.
 struct PassTables {
     kernel: Kernel,
-    /// The reciprocals of the divisors, and their number along each axis.
-    divisors: Option<(Rc<Buffer>, Dims)>,
+    /// The edge rule's table, and its classes along each axis.
+    edges: Option<(Rc<Buffer>, Dims)>,
 }
 
 /// All that a plan's tables depend on. The tiles of one job mostly agree in it, and so does a
@@ -71,16 +74,17 @@ impl Tables {
         memory::check(&plan.weight_blocks(&key.stencil))?;
         let (buffers, meter, mut passes) = (&device.buffers, progress.silent_meter(), Vec::new());
         for pass in &plan.passes {
-            let mut divisors = None;
+            let mut edges = None;
             let mut weights = async || {
                 let weights;
-                (weights, divisors) = pass.weights(&key.stencil, key.shape, &meter).await?;
+                (weights, edges) = pass.weights(&key.stencil, key.shape, &meter).await?;
                 Result::Ok(weights)
             };
             let kernel = match pass.algorithm {
                 Algorithm::Factored(_) => {
                     Kernel::Factored(Factored::new(buffers, pass.factors(&key.stencil)))
                 }
+                Algorithm::Rank(..) => Kernel::Rank,
                 Algorithm::Packed(form) => Kernel::Packed(Packed::new(weights().await?, form)),
                 Algorithm::Direct(it) => Kernel::Direct(Direct::new(weights().await?, it)),
                 Algorithm::General => Kernel::General(General::new(buffers, weights().await?)),
@@ -90,9 +94,8 @@ impl Tables {
                 }
             };
             progress.check().await?;
-            let divisors =
-                divisors.map(|table| (buffers.table("divisors", table.reciprocals), table.sides));
-            passes.push(PassTables { kernel, divisors });
+            let edges = edges.map(|table| (buffers.table("edges", table.values), table.sides));
+            passes.push(PassTables { kernel, edges });
         }
         Ok(Self { key, passes })
     }
@@ -115,22 +118,45 @@ pub struct Program {
 
 impl Program {
     /// Records all steps. The sweeps go back and forth between two buffers, of which the first
-    /// holds the input. Returns the one that holds the output.
+    /// holds the input. Returns the one that holds the output. `outside` is each plane's `cval`.
     pub fn record<'a>(
         &self,
         device: &Device,
         recording: &mut Recording,
         turns: [&'a Rc<Buffer>; 2],
+        outside: [f64; 4],
     ) -> &'a Rc<Buffer> {
-        let passes = self.plan.passes.len();
-        let (sweeps, mut recorded) =
-            (passes * self.tables.key.stencil.steps, vec![[None, None]; passes]);
-        for sweep in 0..sweeps {
-            let (number, turn) = (sweep % passes, sweep % 2);
-            let record = || self.record_sweep(device, number, turns[turn], turns[1 - turn]);
-            recording.0.extend_from_slice(&recorded[number][turn].get_or_insert_with(record).0);
+        let (passes, steps) = (self.plan.passes.len(), self.tables.key.stencil.steps);
+        let mut recorded = [None, None];
+        for turn in (0..steps).map(|step| step * passes % 2) {
+            let record = || self.record_step(device, [turns[turn], turns[1 - turn]], outside);
+            recording.0.extend_from_slice(&recorded[turn].get_or_insert_with(record).0);
         }
-        turns[sweeps % 2]
+        turns[steps * passes % 2]
+    }
+
+    fn record_step(
+        &self,
+        device: &Device,
+        turns: [&Rc<Buffer>; 2],
+        outside: [f64; 4],
+    ) -> Recording {
+        let (mut recording, passes) = (Recording::default(), self.plan.passes.len());
+        let (shape, grid) = (self.plan.passes[passes - 1].shape, self.grid(passes - 1).0);
+        let bytes = 4 * shape[0] * shape[1] * plan::pitch(shape);
+        let sharpening = (self.tables.key.stencil.amount)
+            .map(|amount| (amount, device.buffers.scratch(Scratch::Before, bytes)));
+        recording
+            .add(sharpening.iter().map(|(_, before)| Map::Copy(turns[0]).launch(grid, before)));
+        for number in 0..passes {
+            let ends = [turns[number % 2], turns[1 - number % 2]];
+            recording.add(self.sweep(device, number, ends, outside));
+        }
+        let sharpen = |(amount, before): &(_, _)| {
+            Map::Sharpen(*amount, before).launch(grid, turns[passes % 2])
+        };
+        recording.add(sharpening.iter().map(sharpen));
+        recording
     }
 
     /// Records a plan that [takes pixels](Plan::takes_pixels), from the first raster to the second.
@@ -146,29 +172,37 @@ impl Program {
         }
     }
 
-    /// A pass's grid, and the reciprocals of its divisors.
+    /// A pass's grid, and its edge rule's table.
     fn grid(&self, number: usize) -> (Grid, Option<&Rc<Buffer>>) {
-        let divisors = self.tables.passes[number].divisors.as_ref();
-        let (reciprocals, classes) = divisors.map(|(table, sides)| (table, *sides)).unzip();
-        (Grid::new(&self.plan.passes[number], &self.tables.key.stencil, classes), reciprocals)
+        let edges = self.tables.passes[number].edges.as_ref();
+        let (table, classes) = edges.map(|(table, sides)| (table, *sides)).unzip();
+        (Grid::new(&self.plan.passes[number], &self.tables.key.stencil, classes), table)
     }
 
-    fn record_sweep(
+    fn sweep(
         &self,
         device: &Device,
         number: usize,
-        input: &Rc<Buffer>,
-        output: &Rc<Buffer>,
-    ) -> Recording {
+        [input, output]: [&Rc<Buffer>; 2],
+        outside: [f64; 4],
+    ) -> Vec<Launch> {
         let (pass, kernel) = (&self.plan.passes[number], &self.tables.passes[number].kernel);
-        let (grid, reciprocals) = self.grid(number);
+        let (stencil, (grid, table)) = (&self.tables.key.stencil, self.grid(number));
+        let reciprocals = table.filter(|_| stencil.edge == Edge::Renormalize);
         let sweep = Sweep { pass, grid, reciprocals, input, output };
-        Recording::from_iter(match (kernel, pass.algorithm.cuts()) {
-            (Kernel::Direct(direct), _) => vec![direct.launch(&sweep)],
-            (Kernel::General(general), _) => vec![general.launch(&sweep)],
-            (Kernel::Column(column), _) => vec![column.launch(&sweep)],
-            (Kernel::Fft(fft), Some(cuts)) => fft.launches(device, &sweep, cuts),
+        let mut launches = match (kernel, pass.algorithm, pass.algorithm.cuts()) {
+            (Kernel::Direct(direct), ..) => vec![direct.launch(&sweep)],
+            (Kernel::General(general), ..) => vec![general.launch(&sweep)],
+            (Kernel::Column(column), ..) => vec![column.launch(&sweep)],
+            (Kernel::Fft(fft), _, Some(cuts)) => fft.launches(device, &sweep, cuts),
+            (Kernel::Rank, Algorithm::Rank(selection, tile), _) => {
+                vec![rank::launch(&sweep, stencil, (selection, tile), outside)]
+            }
             _ => unreachable!("the kernel is the pass's own, and takes planes"),
-        })
+        };
+        if let Some(weights) = table.filter(|_| reciprocals.is_none()) {
+            launches.push(Map::AddOutside(outside, weights).launch(grid, output));
+        }
+        launches
     }
 }

@@ -4,23 +4,13 @@
 use super::direct::{Form, unrollings};
 use super::extent::{pitch, radius_on};
 use super::pass::{Algorithm, Pass, Plan};
+use super::precision::Access;
 use super::processor::Processor;
-use super::{cost, fft};
+use super::{cost, fft, rank};
 use crate::base::grid::{Block, Dims};
 use crate::spec::edge::Edge;
-use crate::spec::stencil::Stencil3;
+use crate::spec::filter::Stencil3;
 use crate::weights::factors;
-
-/// How the passes may get at the data. Each way includes those before it.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Access {
-    /// As planes of floats.
-    Planes,
-    /// As whole pixels, if the job is [plain](super::precision::Precision::is_plain).
-    Pixels,
-    /// Straight from one packed image to another.
-    Packed,
-}
 
 /// A stencil on an array of which `window` is needed.
 #[derive(Clone, Copy)]
@@ -38,7 +28,7 @@ pub fn choose(
     processor: Processor,
     slowdown: &dyn Fn(&Pass) -> Option<f64>,
 ) -> Option<Plan> {
-    let has_pixels = problem.access != Access::Planes;
+    let has_pixels = problem.access >= Access::Pixels;
     let unpacking = if has_pixels { cost::of_planes(problem.shape, processor) } else { 0.0 };
     let plan = |groups: Vec<[bool; 3]>, with_ffts: bool| {
         let pass = |(number, &axes): (usize, &[bool; 3])| {
@@ -91,6 +81,9 @@ fn candidates(
     with_ffts: bool,
 ) -> Vec<Pass> {
     let Problem { stencil, mut shape, mut window, .. } = problem;
+    if stencil.rank().is_some() {
+        return rank_candidates(problem, axes, processor);
+    }
     let folded = radius_on(stencil, shape);
     let mut radius: Dims = std::array::from_fn(|axis| if axes[axis] { folded[axis] } else { 0 });
     if radius[0] > 0 && radius[1..] == [0, 0] {
@@ -115,10 +108,29 @@ fn candidates(
         .chain(ffts.map(Algorithm::Fft))
         .chain(for_pixels(problem).filter(|_| axes == [true; 3]))
         .filter_map(|algorithm| {
-            let pass = Pass { axes, shape, radius, window, algorithm, cost: 0.0 };
+            let maps = stencil.adds_to_sums();
+            let pass = Pass { axes, shape, radius, window, algorithm, maps, cost: 0.0 };
             Some(Pass { cost: cost::of(&pass, form, processor)?, ..pass })
         })
         .collect()
+}
+
+fn rank_candidates(problem: Problem, axes: [bool; 3], processor: Processor) -> Vec<Pass> {
+    let Problem { stencil, shape, window, access } = problem;
+    // A median counts a cell each time that it meets it. The others gain nothing by a second time.
+    let most = |axis: usize| if stencil.is_separable() { shape[axis] } else { usize::MAX };
+    let radius: Dims =
+        std::array::from_fn(
+            |axis| if axes[axis] { stencil.radius[axis].min(most(axis)) } else { 0 },
+        );
+    let pass = |(selection, tile)| {
+        let algorithm = Algorithm::Rank(selection, tile);
+        let pass = Pass { axes, shape, radius, window, algorithm, maps: false, cost: 0.0 };
+        Some(Pass { cost: cost::of(&pass, Form::Any, processor)?, ..pass })
+    };
+    let size = if processor == Processor::Gpu { shape } else { window.size };
+    let ways = rank::ways(stencil, radius, size, access == Access::Levels, processor);
+    ways.into_iter().filter_map(pass).collect()
 }
 
 /// The algorithms that take an image's pixels whole, and apply both axes in one pass.

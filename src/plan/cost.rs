@@ -7,6 +7,7 @@ use super::direct::{Form, Unrolling, Walk};
 use super::fft::{self, Cut};
 use super::pass::{Algorithm, Pass};
 use super::processor::Processor;
+use super::rank::{self, Selection};
 use crate::base::grid::{self, Dims, taps};
 use crate::base::limits;
 use crate::weights::Weights;
@@ -31,6 +32,7 @@ pub fn of(pass: &Pass, form: Form, processor: Processor) -> Option<f64> {
     let stored = Weights::count_for(pass.radius, form != Form::Any);
     let fits = match pass.algorithm {
         Algorithm::Factored(spacings) => pass.factor_weights(spacings) <= MOST_FACTOR_WEIGHTS,
+        Algorithm::Rank(..) => true,
         _ => stored <= limits::WEIGHTS as f64,
     };
     if !fits {
@@ -88,6 +90,12 @@ pub fn gpu_work(pass: &Pass, form: Form) -> Option<f64> {
     };
     let pixels = grid::wide_volume([1, pass.window.size[1], pass.window.size[2]]);
     Some(match pass.algorithm {
+        Algorithm::Rank(Selection::Extreme, _) if taps(pass.radius) > MOST_LOOPED_TAPS => {
+            return None;
+        }
+        Algorithm::Rank(selection, tile) => {
+            rank::cost(selection, tile, pass.radius, pass.shape, Processor::Gpu)
+        }
         Algorithm::Packed(_) => {
             (ry.max(rx) <= LARGEST_STRIP_RADIUS).then(|| pixels * (1.35 + per_output / 19.0))?
         }
@@ -138,6 +146,9 @@ pub fn gpu_work(pass: &Pass, form: Form) -> Option<f64> {
 
 fn on_cpu(pass: &Pass) -> Option<f64> {
     match pass.algorithm {
+        Algorithm::Rank(selection, tile) => {
+            Some(rank::cost(selection, tile, pass.radius, pass.window.size, Processor::Cpu))
+        }
         Algorithm::Direct(_) => {
             let [depth, height, width] = pass.window.size;
             let cells = grid::wide_volume([depth, height, width.next_multiple_of(32)]);

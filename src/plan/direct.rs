@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::grid::{self, Block, Dims};
-use crate::spec::stencil::Stencil3;
+use crate::spec::filter::Stencil3;
 
 /// The structure of the weights that a direct shader makes use of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -16,14 +16,15 @@ use crate::base::error::Result;
 use crate::base::grid::{Block, Dims};
 use crate::base::order::sorted_by;
 use crate::base::progress::Progress;
+use crate::data::array::Array;
 use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::data::transparency::Transparency;
 use crate::mask::Mask;
+use crate::spec::filter::Stencil3;
 use crate::spec::options::{Light, Options, Overlap, Tone};
 use crate::spec::region::{GRADES, Region, SizedEffect};
 use crate::spec::shape::{SLACK, Shape};
-use crate::spec::stencil::Stencil3;
 
 /// About what it costs to handle a layer apart from its pixels, in the planner's unit.
 pub const LAYER_COST: f64 = 2e4;
@@ -40,13 +41,12 @@ pub struct Context {
     pub shape: Dims,
     pub tone: Tone,
     pub is_opaque: bool,
-    pub clears_invisible: bool,
 }
 
 impl Context {
     /// Whether pixels that no layer covers may change too.
     pub fn changes_every_pixel(&self) -> bool {
-        self.tone.grey || self.clears_invisible
+        self.tone.grey || self.tone.clears_invisible
     }
 
     /// How far off a mask's cover may be, for an image whose top level is `top`, before a mixed
@@ -81,13 +81,15 @@ pub enum Effect {
     Fill([f64; 3], Arc<Mask>),
 }
 
-/// A stencil, and how it is to be run on one content.
+/// A stencil, be it a rank filter, and how it is to be run on one content.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Convolution {
     pub stencil: Stencil3,
     /// Set for an image.
     pub planes: Option<Planes>,
     pub precision: Precision,
+    /// The stencil's `cval` in each plane. An array has it four times.
+    pub outside: [f64; 4],
 }
 
 impl Convolution {
@@ -105,14 +107,24 @@ impl Edit {
     ) -> Result<Self> {
         let (shape, image) = (content.dims(), content.as_image());
         let is_opaque = image.is_none_or(|image| transparency.is_opaque(image));
-        let clears_invisible = options.clear_invisible && !is_opaque;
-        let context = Context { shape, tone: options.tone(), is_opaque, clears_invisible };
-        let convolve = async |stencil: Stencil3, is_grey: bool| {
+        let mut tone = options.tone();
+        tone.clears_invisible &= !is_opaque;
+        // The curve keeps the order of levels, so by itself a rank filter has no need of it.
+        if options.stencil.is_rank() && options.regions.is_empty() && !tone.grey {
+            tone.light = Light::Stored;
+        }
+        let context = Context { shape, tone, is_opaque };
+        let convolve = async |mut stencil: Stencil3, is_grey: bool| {
+            stencil.ignores_nan = stencil.ignores_nan
+                && (stencil.may_lack_weights() || content.as_array().is_some_and(Array::has_nan));
             let planes = image.map(|image| Planes::new(image, &stencil, is_grey, is_opaque));
-            let is_opaque_and_stored = is_opaque && options.light == Light::Stored;
             let precision =
-                Precision::of(content, &stencil, planes, is_opaque_and_stored, progress).await?;
-            Result::Ok(Effect::Convolve(Arc::new(Convolution { stencil, planes, precision })))
+                Precision::of(content, &stencil, planes, (is_opaque, tone.light), progress).await?;
+            let outside = image.zip(planes).map_or([stencil.cval; 4], |(image, planes)| {
+                planes.outside(stencil.cval / f64::from(image.top()), tone.light)
+            });
+            let convolution = Convolution { stencil, planes, precision, outside };
+            Result::Ok(Effect::Convolve(Arc::new(convolution)))
         };
         let Some(image) = options.image_with_regions(content)? else {
             let effect = convolve(options.stencil_for(content)?, options.grey).await?;
@@ -124,7 +136,7 @@ impl Edit {
         let background = (!inverted.is_empty()).then_some(inverted);
         let (mut layers, meter) = (Vec::new(), progress.silent_meter());
         for regions in background.into_iter().chain(others.into_iter().map(|one| vec![one])) {
-            let (region, sized) = (regions[0], regions[0].sized_effect(picture)?);
+            let (region, sized) = (regions[0], regions[0].sized_effect(image)?);
             let sides = region.bounds(picture);
             let Some(bounds) = reach_of(region, sides, picture) else { continue };
             let mut mask = Mask::new(&regions, picture)?;
@@ -137,7 +149,8 @@ impl Edit {
                     // Grey is taken afterwards, over the whole picture.
                     SizedEffect::Blur(stencil) => convolve(stencil, false).await?,
                     SizedEffect::Pixelate(side) => {
-                        let planes = Planes { colours: image.colours(), filters_alpha: !is_opaque };
+                        let (colours, filters_alpha) = (image.colours(), !is_opaque);
+                        let planes = Planes { colours, filters_alpha, is_weighted: true };
                         Effect::Pixelate(block_grids(region, sides, side, picture), planes)
                     }
                     SizedEffect::Fill(colour) => {
@@ -157,10 +170,22 @@ impl Edit {
     }
 
     /// One effect over everything.
-    pub fn whole(context: Context, effect: Effect) -> Self {
+    fn whole(context: Context, effect: Effect) -> Self {
         let bounds = Block::whole(context.shape);
         let layer = Layer { bounds, mask: None, effect, strength: 0.0, corner: [0.0; 2] };
         Self { context, layers: vec![layer] }
+    }
+
+    /// Another stencil over the array that this edit is for.
+    pub fn instead(&self, stencil: Stencil3, precision: Precision) -> Self {
+        let outside = [stencil.cval; 4];
+        let convolution = Convolution { stencil, planes: None, precision, outside };
+        Self::whole(self.context, Effect::Convolve(convolution.into()))
+    }
+
+    /// The convolution of an array's edit.
+    pub fn of_array(&self) -> Option<&Convolution> {
+        self.convolutions().next().filter(|only| only.planes.is_none())
     }
 
     /// The edit's one convolution, if that can go straight from levels to levels.

@@ -42,21 +42,34 @@ impl Run {
     }
 
     /// This run and one that another device did at the same time.
-    pub fn beside(mut self, other: Self) -> Self {
+    pub fn beside(self, other: Self) -> Self {
+        self.joined(other, f64::max)
+    }
+
+    /// This run and one that followed it.
+    pub fn then(self, other: Self) -> Self {
+        self.joined(other, |earlier, later| earlier + later)
+    }
+
+    fn joined(mut self, other: Self, both: fn(f64, f64) -> f64) -> Self {
         if self.algorithm.is_empty() {
             self.algorithm = other.algorithm;
         }
         let (own, others) = (&mut self.timings, other.timings);
-        own.compile = own.compile.max(others.compile);
-        own.upload = own.upload.max(others.upload);
-        own.kernel = own.kernel.max(others.kernel);
-        own.readback = own.readback.max(others.readback);
+        own.compile = both(own.compile, others.compile);
+        own.upload = both(own.upload, others.upload);
+        own.kernel = both(own.kernel, others.kernel);
+        own.readback = both(own.readback, others.readback);
         for (seams, more) in self.seams.iter_mut().zip(other.seams) {
             seams.extend(more);
             seams.sort_unstable();
             seams.dedup();
         }
-        self.warnings.extend(other.warnings);
+        for warning in other.warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
         self
     }
 }

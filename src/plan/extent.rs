@@ -3,7 +3,7 @@
 use crate::base::error::{Error, Result};
 use crate::base::grid::Dims;
 use crate::base::limits;
-use crate::spec::stencil::Stencil3;
+use crate::spec::filter::Stencil3;
 use crate::weights::{Weights, folded_radius};
 
 /// The distance over which a stencil's output depends on its input, after all steps.

@@ -21,17 +21,20 @@ mod pass;
 pub mod planes;
 pub mod precision;
 mod processor;
+pub mod rank;
+pub mod selection_network;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 pub mod tiles;
 pub mod warnings;
 
 pub use changes::Changes;
-pub use choose::{Access, Problem, choose};
+pub use choose::{Problem, choose};
 pub use cost::gpu_work;
 pub use direct::{Form, Unrolling, Walk, interior};
 pub use edit::Edit;
 pub use extent::pitch;
 pub use forced::Forced;
 pub use pass::{Algorithm, Method, Pass, Plan};
+pub use precision::Access;
 pub use processor::Processor;

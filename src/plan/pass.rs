@@ -4,13 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::direct::{Form, Unrolling};
 use super::fft::Cut;
+use super::rank::Selection;
 use crate::base::error::Result;
 use crate::base::grid::{self, Block, Dims};
 use crate::base::progress::Meter;
 use crate::spec::edge::Edge;
-use crate::spec::stencil::Stencil3;
+use crate::spec::filter::Stencil3;
 use crate::weights::factors::{self, Factors, GROUP};
-use crate::weights::{Divisors, Weights};
+use crate::weights::{EdgeTable, Weights};
 
 /// The algorithms, without their settings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,6 +32,8 @@ pub enum Method {
     Packed,
     /// An unrolled FFT from packed pixels to packed pixels.
     PackedFft,
+    /// One of a rank filter's ways.
+    Rank(Selection),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -45,6 +48,8 @@ pub enum Algorithm {
     Factored([Option<f64>; 2]),
     Packed(Form),
     PackedFft([Cut; 2]),
+    /// With the outputs in one tile.
+    Rank(Selection, Dims),
 }
 
 impl Algorithm {
@@ -58,6 +63,7 @@ impl Algorithm {
             Self::Factored(_) => Method::Factored,
             Self::Packed(_) => Method::Packed,
             Self::PackedFft(_) => Method::PackedFft,
+            Self::Rank(selection, _) => Method::Rank(*selection),
         }
     }
 
@@ -93,30 +99,33 @@ pub struct Pass {
     pub axes: [bool; 3],
     /// The array as this pass sees it. A pass along the depth alone sees each slice as one row.
     pub shape: Dims,
-    /// The folded radius along the axes of `shape`.
+    /// The radius along the axes of `shape`. That of weights is folded.
     pub radius: Dims,
     /// The outputs that are needed. A backend may compute more.
     pub window: Block,
     pub algorithm: Algorithm,
+    /// Whether a second sweep [adds to its sums](Stencil3::adds_to_sums).
+    pub maps: bool,
     /// In the unit of `cost.rs`.
     pub cost: f64,
 }
 
 impl Pass {
-    /// The pass's weights, and its divisors under `renormalize`, for the array's own `shape`.
+    /// The pass's weights, and the table that its edge rule needs, for the array's own `shape`.
     pub async fn weights(
         &self,
         stencil: &Stencil3,
         shape: Dims,
         meter: &Meter<'_>,
-    ) -> Result<(Weights, Option<Divisors>)> {
+    ) -> Result<(Weights, Option<EdgeTable>)> {
         let weights = Weights::new(stencil, shape, self.axes, meter).await?;
         let weights = Weights { radius: self.radius, ..weights };
-        let divisors = match stencil.edge {
-            Edge::Renormalize => Some(Divisors::new(&weights, self.shape, meter).await?),
-            _ => None,
+        let table = match stencil.edge {
+            Edge::Renormalize => Some(EdgeTable::reciprocals(&weights, self.shape, meter).await?),
+            _ if stencil.cval == 0.0 => None,
+            _ => Some(EdgeTable::outside(&weights, self.shape, stencil.total(), meter).await?),
         };
-        Ok((weights, divisors))
+        Ok((weights, table))
     }
 
     /// The matrices of a factored pass along the height and the width.
@@ -177,6 +186,7 @@ impl Plan {
     pub fn weight_blocks(&self, stencil: &Stencil3) -> [f64; 3] {
         let count = |pass: &Pass| match pass.algorithm {
             Algorithm::Factored(spacings) => pass.factor_weights(spacings),
+            Algorithm::Rank(..) => 0.0,
             _ => Weights::count_for(pass.radius, stencil.is_symmetric()),
         };
         [8.0 * self.passes.iter().map(count).sum::<f64>(); 3]
@@ -208,6 +218,7 @@ impl Plan {
             Algorithm::Factored([None, None]) => "separable".into(),
             Algorithm::Factored(_) => "low rate".into(),
             Algorithm::Packed(_) => "packed".into(),
+            Algorithm::Rank(selection, _) => format!("{selection:?}").to_ascii_lowercase(),
             Algorithm::Fft([rows, columns]) => format!("fft {}×{}", columns.size, rows.size),
             Algorithm::PackedFft([rows, columns]) => {
                 format!("packed fft {}×{}", columns.size, rows.size)

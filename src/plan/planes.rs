@@ -4,29 +4,38 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::image::Image;
 use crate::spec::edge::Edge;
-use crate::spec::stencil::Stencil3;
+use crate::spec::filter::{Alpha, Stencil3};
+use crate::spec::options::Light;
 
 /// The Rec. 709 shares of red, green and blue in luma.
 pub const LUMA: [f64; 3] = [0.2126, 0.7152, 0.0722];
 
-/// Colour planes weighted by alpha, then perhaps alpha itself.
+/// Colour planes, then perhaps alpha.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Planes {
     /// 3, or 1 for luma.
     pub colours: usize,
     /// If not, each pixel keeps its alpha.
     pub filters_alpha: bool,
+    /// Whether colour is weighted by alpha, as it is for all but rank filters.
+    pub is_weighted: bool,
 }
 
 impl Planes {
     pub fn new(image: &Image, stencil: &Stencil3, is_grey: bool, is_opaque: bool) -> Self {
-        // Weights that sum to 0 would leave nothing visible, and an opaque image stays opaque
-        // unless zeros come in from outside.
+        // An opaque image stays opaque unless zeros come in from outside.
         let filters_alpha = image.has_alpha()
-            && !stencil.sums_to_zero()
+            && stencil.alpha() != Alpha::Kept
             && (stencil.edge == Edge::Constant || stencil.kernel().is_some() || !is_opaque);
         let colours = if is_grey { 1 } else { image.colours() };
-        Self { colours, filters_alpha }
+        Self { colours, filters_alpha, is_weighted: stencil.alpha() != Alpha::Apart }
+    }
+
+    /// Each plane's value outside the picture, for a `cval` of this share of the top level.
+    pub fn outside(&self, stored: f64, light: Light) -> [f64; 4] {
+        let mut values = [if light == Light::Linear { light_of(stored) } else { stored }; 4];
+        values[self.colours] = if self.is_weighted && stored > 0.0 { 1.0 } else { stored };
+        values
     }
 
     pub fn count(&self) -> usize {

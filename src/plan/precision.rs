@@ -12,23 +12,26 @@ use crate::base::grid::Dims;
 use crate::base::progress::Progress;
 use crate::data::content::{Content, SampleType};
 use crate::spec::edge::Edge;
-use crate::spec::stencil::Stencil3;
-use crate::weights::{Divisors, Weights};
+use crate::spec::filter::{Filter, Stencil3};
+use crate::spec::options::Light;
+use crate::weights::{EdgeTable, Weights};
 
 /// How many times one step's error may be magnified.
 const HEADROOM: f64 = 32.0;
 /// The same for an FFT's steps, each of which errs the same way. On the worst input found, 48 steps
 /// are 7.3e-6 off, 64 steps 8.4e-6 and 128 steps past the tolerance.
 const FFT_HEADROOM: f64 = 48.0;
+/// A tenth of an 8-bit level, in tolerances.
+const PLAIN_SLACK: f64 = 40.0;
 /// Weights smaller than the reciprocal of this, times small inputs, underflow f32.
-const MOST_MAGNIFICATION: f64 = 1e15;
+pub const MOST_MAGNIFICATION: f64 = 1e15;
 /// Direct steps keep the weights' sum, so each drifts by less than a rounding, even on flat data.
 const MOST_DIRECT_STEPS: usize = 128;
 
 /// What a convolution needs in order to keep the tolerance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 pub struct Precision {
-    /// No f32 algorithm is sure to keep the tolerance.
+    /// No f32 algorithm is sure to keep the tolerance, which for a rank filter is 0.
     pub double: bool,
     /// An f32 FFT is not.
     pub double_fft: bool,
@@ -37,6 +40,10 @@ pub struct Precision {
     /// The job is one step over opaque 8-bit levels as they are stored. Nothing then magnifies an
     /// error, so a tenth of a level can be spared.
     pub is_plain: bool,
+    /// The job is a rank filter over 8-bit levels as they are stored, so it can count them.
+    pub has_levels: bool,
+    /// It is a rank filter over an array with a NaN or an infinity, which no sum is ever given.
+    pub has_non_finite: bool,
 }
 
 impl Precision {
@@ -44,11 +51,23 @@ impl Precision {
         content: &Content,
         stencil: &Stencil3,
         planes: Option<Planes>,
-        is_opaque_and_stored: bool,
+        (is_opaque, light): (bool, Light),
         progress: Progress<'_>,
     ) -> Result<Self> {
         let filters_alpha = planes.is_some_and(|planes| planes.filters_alpha);
         let sample_type = content.sample_type();
+        let has_levels = sample_type == SampleType::Uint8 && light == Light::Stored;
+        if stencil.rank().is_some() {
+            let is_wide = |value: f64| f64::from(value as f32) != value && !value.is_nan();
+            let array = content.as_array();
+            return Ok(Self {
+                double: sample_type == SampleType::Float64
+                    && (is_wide(stencil.cval) || array.is_some_and(|array| array.any(is_wide))),
+                has_levels,
+                has_non_finite: array.is_some_and(|array| array.any(|value| !value.is_finite())),
+                ..Self::default()
+            });
+        }
         // Half an 8-bit level is 200 times the tolerance; the slope of the sRGB curve uses some.
         let slack = if sample_type == SampleType::Uint8 && !filters_alpha { 10.0 } else { 1.0 };
         let steps = stencil.steps as f64;
@@ -59,27 +78,57 @@ impl Precision {
             || gain > HEADROOM * slack
             || steps > MOST_DIRECT_STEPS as f64 * slack;
         let faint_alpha = filters_alpha && sample_type == SampleType::Uint16;
-        let no_fft = magnification > HEADROOM / 4.0;
+        let is_plain = has_levels
+            && is_opaque
+            && !filters_alpha
+            && stencil.steps == 1
+            && !stencil.adds_to_sums()
+            && !double;
+        let no_fft = magnification > HEADROOM / 4.0 * if is_plain { PLAIN_SLACK } else { 1.0 };
         Ok(Self {
             double,
             double_fft: double || no_fft || faint_alpha || gain * steps > FFT_HEADROOM * slack,
             no_fft,
-            is_plain: sample_type == SampleType::Uint8
-                && is_opaque_and_stored
-                && !filters_alpha
-                && stencil.steps == 1
-                && !double,
+            is_plain,
+            ..Self::default()
         })
+    }
+
+    /// How the passes may get at the data, short of packed images.
+    pub fn access(&self) -> Access {
+        match self {
+            Self { is_plain: true, .. } => Access::Pixels,
+            Self { has_levels: true, .. } => Access::Levels,
+            _ => Access::Planes,
+        }
     }
 }
 
-/// The most that `renormalize` multiplies a cell by, for a custom kernel. The built-in filters always
+/// How the passes may get at the data. Each way includes those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Access {
+    /// As planes of floats.
+    Planes,
+    /// As planes in which each float stands for one of 256 levels.
+    Levels,
+    /// As whole pixels, if the job is [plain](Precision::is_plain).
+    Pixels,
+    /// Straight from one packed image to another.
+    Packed,
+}
+
+/// The most that `renormalize` multiplies a cell by, for a kernel or a line. The other filters always
 /// leave a cell half of the weights along each axis.
 async fn magnification(stencil: &Stencil3, shape: Dims, progress: Progress<'_>) -> Result<f64> {
-    if stencil.kernel().is_none() || stencil.edge != Edge::Renormalize {
+    let is_uneven = matches!(stencil.filter, Filter::Custom(_) | Filter::Motion(_));
+    if !is_uneven || stencil.edge != Edge::Renormalize {
         return Ok(1.0);
     }
     let meter = progress.silent_meter();
     let weights = Weights::new(stencil, shape, [true; 3], &meter).await?;
-    Ok(Divisors::new(&weights, shape, &meter).await?.reciprocals.into_iter().fold(1.0, f64::max))
+    Ok(EdgeTable::reciprocals(&weights, shape, &meter)
+        .await?
+        .values
+        .into_iter()
+        .fold(1.0, f64::max))
 }

@@ -7,7 +7,7 @@
 use super::extent::{pitch, reach};
 use crate::base::grid::{self, Block, Dims};
 use crate::spec::edge::Edge;
-use crate::spec::stencil::Stencil3;
+use crate::spec::filter::Stencil3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Tile {

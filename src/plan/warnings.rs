@@ -8,9 +8,9 @@ use crate::base::progress::{Meter, Progress};
 use crate::data::image::Image;
 use crate::data::transparency::Transparency;
 use crate::mask::{Cover, Mask};
+use crate::spec::filter::Filter;
 use crate::spec::options::{Options, Overlap};
 use crate::spec::region::{GRADES, Region, SizedEffect};
-use crate::spec::stencil::Filter;
 
 /// An effect of less strength leaves even small text readable.
 const LEAST_STRENGTH: f64 = 0.5;
@@ -32,7 +32,7 @@ pub async fn of(
         let sides = region.bounds(picture);
         let mut fault = misplacement(region, sides, picture, &meter).await?;
         if fault.is_none() && (!region.invert || background == Some(number)) {
-            fault = weakness(region, picture)?;
+            fault = weakness(region, image)?;
         }
         warnings.extend(fault.map(|fault| format!("The {} {fault}", name([sides[0], sides[1]]))));
         meter.spend(LAYER_COST).await?;
@@ -96,8 +96,8 @@ async fn hides_any(mask: &Mask, block: Block, meter: &Meter<'_>) -> Result<bool>
     Ok(false)
 }
 
-fn weakness(region: &Region, picture: [usize; 2]) -> Result<Option<String>> {
-    let effect = &region.sized_effect(picture)?;
+fn weakness(region: &Region, image: &Image) -> Result<Option<String>> {
+    let (effect, picture) = (&region.sized_effect(image)?, [image.width, image.height]);
     let reason = match effect {
         _ if region.strength(effect, picture) >= LEAST_STRENGTH => return Ok(None),
         SizedEffect::Blur(stencil) if stencil.radius == [0; 3] => "nothing: its radius is 0",

@@ -6,14 +6,14 @@ use crate::base::grid::Lattice;
 use crate::base::progress::Progress;
 use crate::data::content::Content;
 use crate::data::image::Image;
+use crate::spec::filter::{Alpha, Stencil3};
 use crate::spec::options::Tone;
-use crate::spec::stencil::Stencil3;
 
 pub struct Blurred {
     lattice: Lattice,
     /// One for each channel, before any clamping.
     planes: Vec<Vec<f64>>,
-    keeps_alpha: bool,
+    rule: Alpha,
 }
 
 impl Blurred {
@@ -27,7 +27,7 @@ impl Blurred {
         progress: Progress<'_>,
     ) -> Result<Self> {
         let [_, down, across] = stencil.radius;
-        let radii = match stencil.is_separable() {
+        let radii = match stencil.is_separable_throughout() {
             true => [[0, 0, across], [0, down, 0]],
             false => [stencil.radius, [0; 3]],
         };
@@ -37,18 +37,18 @@ impl Blurred {
             let mut first = Reference::new(source, &first, tone, progress).await?;
             for channel in 0..source.channels() {
                 let progress = progress.part(channel, source.channels());
-                planes.push(if stencil.is_separable() {
+                planes.push(if stencil.is_separable_throughout() {
                     let mut second = Reference::new(source, &second, tone, progress).await?;
                     let needed = second.needed(&lattice, progress).await?;
                     let between = &needed[needed.len() - 1];
                     let values = first.channel(channel, between, progress.part(0, 2)).await?;
-                    second.steps(values, &needed, progress.part(1, 2)).await?
+                    second.steps(channel, values, &needed, progress.part(1, 2)).await?
                 } else {
                     first.channel(channel, &lattice, progress).await?
                 });
             }
         }
-        Ok(Self { lattice, planes, keeps_alpha: stencil.sums_to_zero() })
+        Ok(Self { lattice, planes, rule: stencil.alpha() })
     }
 
     /// A pixel's values, if it is on the lattice: colour weighted by alpha, then any alpha. Both
@@ -59,12 +59,13 @@ impl Blurred {
             rows.binary_search(&y).ok()? * columns.len() + columns.binary_search(&x).ok()?;
         let colours = source.colours();
         let alpha = match self.planes.get(colours) {
-            Some(alphas) if !self.keeps_alpha => alphas[place],
+            Some(alphas) if self.rule != Alpha::Kept => alphas[place],
             _ => f64::from(source.rgba(y * source.width + x)[3]) / f64::from(source.top()),
         };
         let mut values = [alpha.clamp(0.0, 1.0); 4];
         for (value, plane) in values.iter_mut().zip(&self.planes[..colours]) {
-            *value *= if alpha > 0.0 { (plane[place] / alpha).clamp(0.0, 1.0) } else { 0.0 };
+            let weight = if self.rule == Alpha::Apart { 1.0 } else { alpha };
+            *value *= if weight > 0.0 { (plane[place] / weight).clamp(0.0, 1.0) } else { 0.0 };
         }
         Some(values)
     }

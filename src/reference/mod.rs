@@ -7,6 +7,7 @@ mod axis;
 mod blur;
 mod colour;
 mod lattice;
+mod output;
 mod pixelation;
 mod regions;
 mod shapes;
@@ -14,6 +15,7 @@ mod stencil;
 mod window;
 
 pub use lattice::{lattice_of, lattice_within, noise};
+pub use output::tap_cost;
 pub use regions::Regions;
 pub use stencil::{DOUBLE_TOLERANCE, Reference, TOLERANCE};
 #[cfg(bindings)]

@@ -13,9 +13,9 @@ use crate::base::order::sorted_by;
 use crate::base::progress::{Meter, Progress};
 use crate::data::content::Content;
 use crate::data::image::Image;
+use crate::spec::filter::{Alpha, Stencil3};
 use crate::spec::options::{Options, Overlap, Tone};
 use crate::spec::region::{GRADES, Region, SizedEffect};
-use crate::spec::stencil::Stencil3;
 
 /// Pixels of a row that are mixed at once.
 const RUN: usize = 4096;
@@ -95,7 +95,7 @@ impl<'a> Regions<'a> {
                 let is_inverted = region.invert;
                 coats.push(Coat { shapes, is_inverted, surroundings, effect, rank, fade });
             };
-            match region.sized_effect(picture)? {
+            match region.sized_effect(image)? {
                 SizedEffect::Blur(stencil) if region.graded => {
                     for (&from, &to) in GRADES.iter().zip(&GRADES[1..]) {
                         add(SizedEffect::Blur(stencil.scaled(to)), [from, to]);
@@ -293,7 +293,7 @@ impl<'a> Regions<'a> {
             let luma = colour::luma([values[0], values[1], values[2]]);
             values[..3].fill(luma);
         }
-        Some(colour::levels(image, index, values, self.tone(), false))
+        Some(colour::levels(image, index, values, self.tone(), Alpha::Averaged))
     }
 }
 

@@ -10,15 +10,15 @@ use web_time::Instant;
 use super::axis::Axis;
 use super::colour;
 use super::lattice::{cells, lattice_of};
+use super::output::{Gathering, tap_cost};
 use super::window::Window;
 use crate::base::error::Result;
 use crate::base::grid::{self, Block, Lattice};
 use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::data::content::{Content, SampleType};
-use crate::spec::edge::Edge;
+use crate::spec::filter::{Alpha, Stencil3};
 use crate::spec::options::Tone;
-use crate::spec::stencil::Stencil3;
 
 /// The largest error allowed of f32, and of f64, as a share of the largest input.
 pub const TOLERANCE: f64 = 1e-5;
@@ -54,6 +54,7 @@ impl<'a> Reference<'a> {
     ) -> Result<Self> {
         let window = Window::new(stencil, content.dims(), progress).await?;
         let is_huge = content.sample_type() == SampleType::Float64
+            && stencil.rank().is_none()
             && content.as_array().is_some_and(|array| array.largest() > HUGE);
         let scale = if is_huge { 2_f64.powi(-256) } else { 1.0 };
         Ok(Self { content, stencil, tone, window, scale, taps: 0.0, busy: Duration::ZERO })
@@ -98,7 +99,7 @@ impl<'a> Reference<'a> {
         take: &mut dyn FnMut(usize, f64),
     ) -> Result<()> {
         let (shape, channels) = (self.content.dims(), self.content.channels());
-        let bands = self.bands(lattice);
+        let (bands, alpha) = (self.bands(lattice), self.stencil.alpha());
         for (number, band) in bands.iter().enumerate() {
             let progress = progress.part(number, bands.len());
             let mut planes = Vec::new();
@@ -111,8 +112,7 @@ impl<'a> Reference<'a> {
                     *value = plane[place] / self.scale;
                 }
                 if let Content::Image(image) = self.content {
-                    let keep_alpha = self.stencil.sums_to_zero();
-                    pixel = colour::levels(image, cell, pixel, self.tone, keep_alpha);
+                    pixel = colour::levels(image, cell, pixel, self.tone, alpha);
                 }
                 for (channel, &value) in pixel[..channels].iter().enumerate() {
                     take(cell * channels + channel, value);
@@ -150,7 +150,11 @@ impl<'a> Reference<'a> {
         let needed = self.needed(wanted, progress).await?;
         let first = &needed[needed.len() - 1];
         let count = first.iter().map(Vec::len).product();
+        let is_apart = self.stencil.alpha() == Alpha::Apart;
         let mut inputs = cells(first, self.content.dims()).map(|cell| match self.content {
+            Content::Image(image) if is_apart => {
+                colour::unweighted(image, cell, channel, self.tone)
+            }
             Content::Image(image) => colour::value(image, cell, channel, self.tone),
             Content::Array(array) => array.values.get(cell) * self.scale,
         });
@@ -159,7 +163,7 @@ impl<'a> Reference<'a> {
             progress.check().await?;
             values.extend(inputs.by_ref().take(CELLS_PER_CHECK));
         }
-        self.steps(values, &needed, progress).await
+        self.steps(channel, values, &needed, progress).await
     }
 
     /// Item `n` is the lattice that must be known `n` steps before the end. The last item stands
@@ -186,15 +190,20 @@ impl<'a> Reference<'a> {
     /// All steps, from values on the last of the `needed` lattices to values on the first.
     pub(super) async fn steps(
         &mut self,
+        channel: usize,
         mut values: Vec<f64>,
         needed: &[Lattice],
         progress: Progress<'_>,
     ) -> Result<Vec<f64>> {
         let before_end = |steps: usize| &needed[steps.min(needed.len() - 1)];
         let steps = self.stencil.steps;
+        let outside = match self.content {
+            Content::Image(image) => colour::outside(image, self.stencil, channel, self.tone),
+            Content::Array(_) => self.stencil.cval * self.scale,
+        };
         for step in 0..steps {
             let (from, to) = (before_end(steps - step), before_end(steps - step - 1));
-            values = self.step(&values, from, to, progress.part(step, steps)).await?;
+            values = self.step(&values, outside, from, to, progress.part(step, steps)).await?;
         }
         Ok(values)
     }
@@ -203,6 +212,7 @@ impl<'a> Reference<'a> {
     async fn step(
         &mut self,
         values: &[f64],
+        outside: f64,
         from: &Lattice,
         to: &Lattice,
         progress: Progress<'_>,
@@ -213,30 +223,28 @@ impl<'a> Reference<'a> {
         memory::check_for::<f64>(count)?;
         let mut output = Vec::with_capacity(count);
         let (mut since, mut unreported) = (Instant::now(), 0);
+        let mut gathering = Gathering::new(self.stencil, &self.window, outside);
+        let taps_per_report = (TAPS_PER_REPORT as f64 / tap_cost(self.stencil)) as usize;
+        let row_at = |z: usize, y: usize| &values[(z * from[1].len() + y) * from[2].len()..];
         for &z in &to[0] {
             for &y in &to[1] {
                 // Each is the window's first offset, and the places of its cells among the values.
                 let ((first_dz, zs), (first_dy, ys)) = (along_z.around(z), along_y.around(y));
                 for &x in &to[2] {
                     let (first_dx, xs) = along_x.around(x);
-                    let (mut sum, mut weight_sum) = (0.0, 0.0);
-                    for (dz, z) in (first_dz..).zip(zs) {
-                        for (dy, y) in (first_dy..).zip(ys) {
-                            let row = &values[(z * from[1].len() + y) * from[2].len()..];
-                            let weights = self.window.row(dz, dy, first_dx, xs.len());
-                            // Summing by rows keeps a window of millions of taps within 1e-12.
-                            let (row_sum, row_weight) = sum_row(&weights, row, xs);
-                            sum += row_sum;
-                            weight_sum += row_weight;
+                    for (dz, &z) in (first_dz..).zip(zs) {
+                        for (dy, &y) in (first_dy..).zip(ys) {
+                            gathering.add_row([dz, dy, first_dx], row_at(z, y), xs);
                             unreported += xs.len();
-                            if unreported > TAPS_PER_REPORT {
+                            if unreported > taps_per_report {
                                 self.busy += since.elapsed();
                                 progress.report(output.len() as f64 / count as f64).await?;
                                 (since, unreported) = (Instant::now(), 0);
                             }
                         }
                     }
-                    output.push(self.divided(sum, weight_sum));
+                    let [z, y, x] = [first_dz, first_dy, first_dx].map(isize::unsigned_abs);
+                    output.push(gathering.finish(|| row_at(zs[z], ys[y])[xs[x]]));
                 }
             }
         }
@@ -245,26 +253,4 @@ impl<'a> Reference<'a> {
         progress.report(1.0).await?;
         Ok(output)
     }
-
-    fn divided(&self, sum: f64, weight_sum: f64) -> f64 {
-        match self.stencil.edge {
-            Edge::Renormalize if weight_sum == 0.0 => 0.0,
-            Edge::Renormalize => sum / weight_sum,
-            _ => sum / self.window.divisor,
-        }
-    }
-}
-
-/// The weighted sum of a row's values at these places, and the sum of the weights.
-#[inline(never)]
-fn sum_row(weights: &[f64], row: &[f64], places: &[usize]) -> (f64, f64) {
-    let (mut sum, mut weight_sum) = (0.0, 0.0);
-    for (&weight, &place) in weights.iter().zip(places) {
-        // A cell of weight 0 is outside the window, even if it holds a NaN.
-        if weight != 0.0 {
-            sum += weight * row[place];
-            weight_sum += weight;
-        }
-    }
-    (sum, weight_sum)
 }

@@ -7,7 +7,7 @@ use crate::base::grid::{self, Dims};
 use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::spec::edge::Edge;
-use crate::spec::stencil::{Filter, Stencil3};
+use crate::spec::filter::{Filter, Line, Stencil3};
 
 /// Up to this many weights are kept in a table; a larger window works each out when it is needed.
 const MOST_TABLED: f64 = 2e7;
@@ -29,12 +29,24 @@ pub fn weight(stencil: &Stencil3, offset: [isize; 3]) -> f64 {
             // A weight that underflows is still inside the window.
             (-exponent / 2.0).exp().max(f64::MIN_POSITIVE)
         }
-        Filter::Box => 1.0,
+        Filter::Box | Filter::Rank(_) => 1.0,
         Filter::Disc => {
             f64::from((dx as i64 * ry).pow(2) + (dy as i64 * rx).pow(2) <= (rx * ry).pow(2))
         }
-        Filter::Custom(kernel) => kernel.0[(dy as i64 + ry) as usize][(dx as i64 + rx) as usize],
+        Filter::Motion(line) => length_in_pixel(line, [dy, dx]),
+        Filter::Custom(kernel) => kernel.at(offset),
     }
+}
+
+/// The part of a line that is both between a pixel's top and bottom and between its sides.
+fn length_in_pixel(line: &Line, pixel: [isize; 2]) -> f64 {
+    let (mut enters, mut leaves) = (-line.length / 2.0, line.length / 2.0);
+    for (centre, step) in pixel.into_iter().zip(line.direction) {
+        // Along an axis that the line does not move on, these are infinite.
+        let [one, other] = [-0.5, 0.5].map(|side| (centre as f64 + side) / step);
+        (enters, leaves) = (enters.max(one.min(other)), leaves.min(one.max(other)));
+    }
+    if leaves - enters > Line::GRAZE { leaves - enters } else { 0.0 }
 }
 
 /// A stencil's weights over the offsets that can matter for one shape.
@@ -42,7 +54,9 @@ pub struct Window<'a> {
     stencil: &'a Stencil3,
     reach: [isize; 3],
     table: Option<Vec<f64>>,
-    /// The sum of the weights, or 1 if that is 0. It is not worked out under `renormalize`.
+    /// The sum of the weights. It is not worked out under `renormalize`.
+    pub sum: f64,
+    /// That sum, or 1 if the weights are not divided.
     pub divisor: f64,
 }
 
@@ -61,12 +75,13 @@ impl<'a> Window<'a> {
         let reach = reach.map(|reach| reach as isize);
         let [rz, ry, rx] = reach;
         let (is_tabled, meter) = (count <= MOST_TABLED, progress.silent_meter());
-        let is_divided = stencil.edge != Edge::Renormalize && !stencil.sums_to_zero();
+        let is_summed = stencil.edge != Edge::Renormalize;
+        let is_divided = is_summed && stencil.kernel().is_none_or(|kernel| kernel.is_divided());
         let mut table =
             memory::collect(if is_tabled { count as usize } else { 0 }, [].into_iter())?;
         let mut sum = 0.0;
         let rows = (-rz..=rz).flat_map(|dz| (-ry..=ry).map(move |dy| (dz, dy)));
-        for (dz, dy) in rows.take_while(|_| is_tabled || is_divided) {
+        for (dz, dy) in rows.take_while(|_| is_tabled || is_summed) {
             let row: Vec<f64> = (-rx..=rx).map(|dx| weight(stencil, [dz, dy, dx])).collect();
             sum += row.iter().sum::<f64>();
             if is_tabled {
@@ -75,7 +90,7 @@ impl<'a> Window<'a> {
             meter.spend(40.0 * row.len() as f64).await?;
         }
         let (table, divisor) = (is_tabled.then_some(table), if is_divided { sum } else { 1.0 });
-        Ok(Self { stencil, reach, table, divisor })
+        Ok(Self { stencil, reach, table, sum, divisor })
     }
 
     /// `count` weights along the fastest axis, from an offset on.

@@ -1,6 +1,7 @@
 //! What a call asks for, as validated plain data.
 
 pub mod edge;
+pub mod filter;
 pub mod kernel;
 pub mod options;
 pub mod per_axis;

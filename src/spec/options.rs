@@ -6,8 +6,9 @@ use crate::base::error::{Error, Result, require};
 use crate::base::limits;
 use crate::data::content::Content;
 use crate::data::image::Image;
+use crate::spec::filter::Stencil3;
 use crate::spec::region::Region;
-use crate::spec::stencil::{Stencil, Stencil3};
+use crate::spec::stencil::Stencil;
 
 /// The values that an image's colours are averaged in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -59,7 +60,7 @@ impl From<Stencil> for Options {
 
 impl Options {
     pub(crate) fn tone(&self) -> Tone {
-        Tone { grey: self.grey, light: self.light }
+        Tone { grey: self.grey, light: self.light, clears_invisible: self.clear_invisible }
     }
 
     /// The image whose regions are to change, or `None` if the whole of `content` is.
@@ -76,20 +77,22 @@ impl Options {
 
     /// The stencil for the whole of `content`. It refuses options that an array cannot take.
     pub(crate) fn stencil_for(&self, content: &Content) -> Result<Stencil3> {
-        if content.as_array().is_some() {
-            require!(!self.grey, "The option grey is for images, not arrays.");
-            require!(self.light == Light::Stored, "Linear light is for images, not arrays.");
-            require!(self.regions.is_empty(), "The option regions is for images, not arrays.");
+        if let Some(image) = content.as_image() {
+            return self.stencil.for_image(image.top());
         }
+        require!(!self.grey, "The option grey is for images, not arrays.");
+        require!(self.light == Light::Stored, "Linear light is for images, not arrays.");
+        require!(self.regions.is_empty(), "The option regions is for images, not arrays.");
         self.stencil.for_axes(content.shape().len())
     }
 }
 
-/// The part of [`Options`] that says how levels become the values that are averaged.
+/// The part of [`Options`] that says how levels become the values that are averaged, and back.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 pub(crate) struct Tone {
     pub grey: bool,
     pub light: Light,
+    pub clears_invisible: bool,
 }
 
 /// The filtered alpha at or below which a pixel's colour is stored as 0, for an image whose top

@@ -2,9 +2,11 @@
 
 use crate::base::error::{Error, Result, require};
 use crate::base::limits;
+use crate::data::image::Image;
 use crate::spec::edge::Edge;
+use crate::spec::filter::Stencil3;
 use crate::spec::shape::{FARTHEST, Shape};
-use crate::spec::stencil::{Stencil, Stencil3};
+use crate::spec::stencil::Stencil;
 
 /// The least default sigma or block. Under it, small text stays readable.
 const LEAST_HIDING_SIZE: f64 = 8.0;
@@ -146,11 +148,11 @@ impl Region {
         }
     }
 
-    /// The effect on an image of this width and height.
-    pub(crate) fn sized_effect(&self, [width, height]: [usize; 2]) -> Result<SizedEffect> {
-        let size = || self.default_size(width, height);
+    /// The effect on this image.
+    pub(crate) fn sized_effect(&self, image: &Image) -> Result<SizedEffect> {
+        let size = || self.default_size(image.width, image.height);
         Ok(match &self.effect {
-            Effect::Blur(Some(stencil)) => SizedEffect::Blur(stencil.for_axes(2)?),
+            Effect::Blur(Some(stencil)) => SizedEffect::Blur(stencil.for_image(image.top())?),
             Effect::Blur(None) => {
                 let (edge, steps) = self.default_blur;
                 let stencil = Stencil::gaussian(size())?.with_edge(edge)?.with_steps(steps)?;

@@ -1,38 +1,18 @@
-//! The filters, and the stencil that applies one: weights, an edge rule and a number of steps.
-
-use serde::{Deserialize, Serialize};
+//! A stencil as callers build it: a filter, an edge rule and a number of steps.
 
 use crate::base::error::{Error, Result, require};
-use crate::base::grid::Dims;
-use crate::base::limits;
+use crate::base::{grid, limits};
 use crate::spec::edge::Edge;
+use crate::spec::filter::{Filter, Line, Rank, Stencil3};
 use crate::spec::kernel::{self, Kernel};
 use crate::spec::per_axis::PerAxis;
 
-/// The family of weights. Only a Gaussian's sigmas and a custom kernel add to the radius.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Filter<Sigma> {
-    Manhattan,
-    Gaussian(Sigma),
-    Box,
-    Disc,
-    Custom(Kernel),
-}
+/// The largest size of an unsharp mask's amount, and of the value outside.
+const LARGEST_AMOUNT: f64 = 1000.0;
+const LARGEST_CVAL: f64 = f32::MAX as f64;
 
-/// A filter by name, as text options give it.
-#[cfg(bindings)]
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum FilterName {
-    Manhattan,
-    Gaussian,
-    Box,
-    Disc,
-    Custom,
-}
-
-/// Weights, an edge rule and a number of steps. Each output is `sum(w * x) / sum(w)` over the
-/// window centred on it.
+/// A filter, an edge rule and a number of steps. For most filters, each output is
+/// `sum(w * x) / sum(w)` over the window centred on it.
 ///
 /// ```
 /// use gpublur::{Edge, Stencil};
@@ -47,18 +27,28 @@ pub struct Stencil {
     radius: PerAxis<usize>,
     edge: Edge,
     steps: usize,
+    cval: f64,
+    amount: Option<f64>,
+    ignores_nan: bool,
 }
 
 impl Default for Stencil {
     /// [`Stencil::manhattan`] at radius 5.
     fn default() -> Self {
-        let radius = Self::DEFAULT_RADIUS.into();
-        Self { filter: Filter::Manhattan, radius, edge: Edge::Renormalize, steps: 1 }
+        Self {
+            filter: Filter::Manhattan,
+            radius: Self::DEFAULT_RADIUS.into(),
+            edge: Edge::Renormalize,
+            steps: 1,
+            cval: 0.0,
+            amount: None,
+            ignores_nan: false,
+        }
     }
 }
 
 impl Stencil {
-    const DEFAULT_RADIUS: usize = 5;
+    pub(crate) const DEFAULT_RADIUS: usize = 5;
 
     fn new(filter: Filter<PerAxis<f64>>, radius: PerAxis<usize>) -> Result<Self> {
         match radius.sizes.iter().find(|&&radius| radius > limits::RADIUS) {
@@ -115,63 +105,119 @@ impl Stencil {
         Self::new(Filter::Disc, radius.into())
     }
 
-    /// Rows of weights with odd sides, not flipped, for two axes. If they sum to 0, nothing is
-    /// divided. With a negative weight the edge rule starts as [`Edge::Nearest`].
-    pub fn custom(rows: Vec<Vec<f64>>) -> Result<Self> {
-        let kernel = Kernel::new(rows)?;
-        let edge = if kernel.has_negative() { Edge::Nearest } else { Edge::Renormalize };
-        let radius = [kernel.0.len() / 2, kernel.0[0].len() / 2].into();
-        Self::new(Filter::Custom(kernel), radius)?.with_edge(edge)
-    }
-
-    /// Like [`Stencil::custom`], from text as people type or paste it, one row a line.
-    pub fn parse_custom(text: &str) -> Result<Self> {
-        Self::custom(kernel::text::parse(text)?)
-    }
-
-    /// The stencil that text options describe. Left out, the filter follows from the rest.
-    #[cfg(bindings)]
-    pub(crate) fn named(
-        name: Option<FilterName>,
-        radius: Option<PerAxis<usize>>,
-        sigma: Option<PerAxis<f64>>,
-        kernel: Option<Vec<Vec<f64>>>,
-    ) -> Result<Self> {
-        let name = name.unwrap_or(match (&kernel, &sigma) {
-            (Some(_), _) => FilterName::Custom,
-            (_, Some(_)) => FilterName::Gaussian,
-            _ => FilterName::Manhattan,
-        });
-        let (is_gaussian, is_custom) = (name == FilterName::Gaussian, name == FilterName::Custom);
-        require!(sigma.is_none() || is_gaussian, "The option sigma needs the filter gaussian.");
-        require!(kernel.is_none() || is_custom, "The option kernel needs the filter custom.");
-        require!(
-            radius.is_none() || !is_custom,
-            "The filter custom takes no radius: its size is the kernel's."
-        );
-        let missing =
-            |filter, key| Error::Invalid(format!("The filter {filter} needs the option {key}."));
-        let size = radius.clone().unwrap_or(Self::DEFAULT_RADIUS.into());
-        match name {
-            FilterName::Manhattan => Self::manhattan(size),
-            FilterName::Box => Self::mean(size),
-            FilterName::Disc => Self::disc(size),
-            FilterName::Gaussian => match (sigma.ok_or(missing("gaussian", "sigma"))?, radius) {
-                (sigma, Some(radius)) => Self::gaussian_with_radius(sigma, radius),
-                (sigma, None) => Self::gaussian(sigma),
-            },
-            FilterName::Custom => Self::custom(kernel.ok_or(missing("custom", "kernel"))?),
+    /// The mean along a line of `length` pixels, turned clockwise from the horizontal. Each pixel
+    /// weighs as much as the part of the line inside it.
+    pub fn motion(length: f64, degrees: f64) -> Result<Self> {
+        require!(length >= 1.0, "The length must be 1 or more, not {length}.");
+        require!(degrees.is_finite(), "The angle must be finite, not {degrees}.");
+        if length > limits::KERNEL_SIDE as f64 {
+            let most = limits::KERNEL_SIDE;
+            return Err(Error::TooLarge(format!("The length is {length}; the limit is {most}.")));
         }
+        Self::new(Filter::Motion(Line::new(length, degrees)), 0.into())
     }
 
-    /// Sets the edge rule, which starts as [`Edge::Renormalize`].
-    pub fn with_edge(self, edge: Edge) -> Result<Self> {
-        let negative = matches!(&self.filter, Filter::Custom(kernel) if kernel.has_negative());
+    /// An unsharp mask: `x + amount * (x - gaussian(x, sigma))`.
+    pub fn unsharp(sigma: impl Into<PerAxis<f64>>, amount: f64) -> Result<Self> {
+        Self::gaussian(sigma)?.sharpening(amount)
+    }
+
+    /// The unsharp mask of this blur.
+    pub(crate) fn sharpening(self, amount: f64) -> Result<Self> {
         require!(
-            !(negative && edge == Edge::Renormalize),
-            "The edge rule renormalize cannot serve a kernel with negative weights. Try nearest."
+            (0.0..=LARGEST_AMOUNT).contains(&amount),
+            "The amount must be from 0 to {LARGEST_AMOUNT}, not {amount}."
         );
-        Ok(Self { edge, ..self })
+        Ok(Self { amount: Some(amount), ..self })
+    }
+
+    /// The middle value of the square window, exactly. The edge rule starts as [`Edge::Reflect`].
+    pub fn median(radius: impl Into<PerAxis<usize>>) -> Result<Self> {
+        Self::of_rank(Rank::Median, radius.into())
+    }
+
+    /// Like [`Stencil::median`], for the least value.
+    pub fn minimum(radius: impl Into<PerAxis<usize>>) -> Result<Self> {
+        Self::of_rank(Rank::Minimum, radius.into())
+    }
+
+    /// Like [`Stencil::median`], for the greatest value.
+    pub fn maximum(radius: impl Into<PerAxis<usize>>) -> Result<Self> {
+        Self::of_rank(Rank::Maximum, radius.into())
+    }
+
+    fn of_rank(rank: Rank, radius: PerAxis<usize>) -> Result<Self> {
+        Self::new(Filter::Rank(rank), radius)?.with_edge(Edge::Reflect)
+    }
+
+    /// Weights in a shape of 1 to 3 axes, slowest first, which run along the data's last axes. They
+    /// are not flipped, and a side's centre is at `side / 2`. They are divided by their sum, unless
+    /// that is 0. With a negative weight the edge rule starts as [`Edge::Nearest`].
+    pub fn kernel(shape: &[usize], weights: &[f64]) -> Result<Self> {
+        let axes = shape.len();
+        require!((1..=3).contains(&axes), "A kernel needs 1, 2 or 3 axes, but has {axes}.");
+        Self::of_kernel(Kernel::new(grid::pad_axes(shape, 1), weights)?)
+    }
+
+    /// Like [`Stencil::kernel`], from rows.
+    pub fn custom(rows: Vec<Vec<f64>>) -> Result<Self> {
+        Self::of_kernel(Kernel::from_slices(&[rows])?)
+    }
+
+    /// Like [`Stencil::kernel`], from text as people type or paste it, one row a line.
+    pub fn parse_custom(text: &str) -> Result<Self> {
+        Self::of_kernel(Kernel::from_slices(&kernel::text::parse(text)?)?)
+    }
+
+    pub(crate) fn of_kernel(kernel: Kernel) -> Result<Self> {
+        let edge = if kernel.has_negative() { Edge::Nearest } else { Edge::Renormalize };
+        Self::new(Filter::Custom(kernel), 0.into())?.with_edge(edge)
+    }
+
+    /// Says whether a custom kernel is divided by its sum. If not it is used as it is, and
+    /// [`Edge::Renormalize`] becomes [`Edge::Nearest`].
+    pub fn with_normalize(mut self, normalize: bool) -> Result<Self> {
+        match &mut self.filter {
+            Filter::Custom(kernel) => kernel.normalize = Some(normalize),
+            _ => require!(normalize, "The option normalize needs the filter custom."),
+        }
+        if !normalize && self.edge == Edge::Renormalize {
+            self.edge = Edge::Nearest;
+        }
+        Ok(self)
+    }
+
+    /// Sets the edge rule, which for most filters starts as [`Edge::Renormalize`].
+    pub fn with_edge(self, edge: Edge) -> Result<Self> {
+        let unserved = match &self.filter {
+            Filter::Custom(it) if it.has_negative() => {
+                "a kernel with negative weights. Try nearest"
+            }
+            Filter::Custom(it) if it.normalize == Some(false) => "normalize: false. Try nearest",
+            Filter::Rank(_) => "a rank filter, which has no weights. Try reflect",
+            _ => "",
+        };
+        require!(
+            edge != Edge::Renormalize || unserved.is_empty(),
+            "The edge rule renormalize cannot serve {unserved}."
+        );
+        Ok(Self { edge, cval: if edge == Edge::Constant { self.cval } else { 0.0 }, ..self })
+    }
+
+    /// Sets [`Edge::Constant`] with this value outside. For an image it is a level.
+    pub fn with_cval(self, cval: f64) -> Result<Self> {
+        require!(cval.abs() <= LARGEST_CVAL, "The cval must be finite in float32, not {cval:e}.");
+        Ok(Self { edge: Edge::Constant, cval, ..self })
+    }
+
+    /// Leaves NaN out of each window, and renormalizes the weights of the rest. An output is NaN
+    /// only if its window holds nothing else.
+    pub fn ignoring_nan(self) -> Result<Self> {
+        require!(
+            !matches!(&self.filter, Filter::Custom(kernel) if kernel.has_negative()),
+            "A kernel with negative weights cannot ignore NaN, since the weights left may sum to 0."
+        );
+        Ok(Self { ignores_nan: true, ..self })
     }
 
     /// Repeats the stencil, with no rounding to levels in between.
@@ -186,116 +232,58 @@ impl Stencil {
         Ok(Self { steps, ..self })
     }
 
+    pub(crate) fn is_rank(&self) -> bool {
+        matches!(self.filter, Filter::Rank(_))
+    }
+
     /// This stencil for an array of `axes` axes.
     pub(crate) fn for_axes(&self, axes: usize) -> Result<Stencil3> {
-        let two_axes = |name: &str| {
-            require!(axes == 2, "The {name} filter needs 2 axes, but the array has {axes}.");
-            Ok(())
-        };
+        let mut radius = self.radius.spread("radius", axes)?;
         let filter = match &self.filter {
             Filter::Manhattan => Filter::Manhattan,
-            Filter::Gaussian(sigma) => Filter::Gaussian(sigma.spread("sigma", axes)?),
+            Filter::Gaussian(sigma) => {
+                let sigma = sigma.spread("sigma", axes)?;
+                let is_busy = |axis: usize| sigma[axis] > 0.0 && self.amount != Some(0.0);
+                radius = std::array::from_fn(|axis| if is_busy(axis) { radius[axis] } else { 0 });
+                Filter::Gaussian(sigma)
+            }
             Filter::Box => Filter::Box,
-            Filter::Disc => two_axes("disc").map(|()| Filter::Disc)?,
-            Filter::Custom(kernel) => {
-                two_axes("custom").map(|()| Filter::Custom(kernel.clone()))?
+            Filter::Disc => {
+                require!(axes == 2, "The disc filter needs 2 axes, but the array has {axes}.");
+                Filter::Disc
             }
-        };
-        let mut radius = self.radius.spread("radius", axes)?;
-        if let Filter::Gaussian(sigma) = filter {
-            radius = std::array::from_fn(|axis| if sigma[axis] > 0.0 { radius[axis] } else { 0 });
-        }
-        Ok(Stencil3 { filter, radius, edge: self.edge, steps: self.steps })
-    }
-}
-
-/// A [`Stencil`] with a size for each of the grid's three axes.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Stencil3 {
-    pub filter: Filter<[f64; 3]>,
-    pub radius: Dims,
-    pub edge: Edge,
-    pub steps: usize,
-}
-
-impl Stencil3 {
-    pub fn kernel(&self) -> Option<&Kernel> {
-        match &self.filter {
-            Filter::Custom(kernel) => Some(kernel),
-            _ => None,
-        }
-    }
-
-    /// Whether each weight is a product of one factor per axis.
-    pub fn is_separable(&self) -> bool {
-        matches!(self.filter, Filter::Gaussian(_) | Filter::Box)
-    }
-
-    /// Whether flipping any one axis leaves the weights as they are.
-    pub fn is_symmetric(&self) -> bool {
-        self.kernel().is_none_or(|Kernel(rows)| {
-            rows.iter().eq(rows.iter().rev())
-                && rows.iter().all(|row| row.iter().eq(row.iter().rev()))
-        })
-    }
-
-    pub fn sums_to_zero(&self) -> bool {
-        self.kernel().is_some_and(|kernel| kernel.sum().is_none())
-    }
-
-    /// The most that one step's output can be, for inputs of at most 1 in size.
-    pub fn gain(&self) -> f64 {
-        match &self.filter {
-            Filter::Custom(kernel) => {
-                kernel.weights().map(f64::abs).sum::<f64>() / kernel.sum().unwrap_or(1.0).abs()
+            Filter::Motion(line) => {
+                require!(axes > 1, "The motion filter needs 2 or 3 axes, but the array has 1.");
+                radius = line.radius();
+                Filter::Motion(*line)
             }
-            Filter::Manhattan | Filter::Gaussian(_) | Filter::Box | Filter::Disc => 1.0,
-        }
-    }
-
-    /// Equal weights over the taps that keep a value's sign, and over those that flip it.
-    pub fn footprints(&self) -> [Option<Filter<[f64; 3]>>; 2] {
-        match &self.filter {
-            Filter::Custom(kernel) => [1.0, -1.0].map(|sign: f64| {
-                let sign = sign * kernel.sum().map_or(1.0, f64::signum);
-                let row = |row: &Vec<f64>| {
-                    row.iter().map(|weight| f64::from(weight * sign > 0.0)).collect()
-                };
-                let ones = Kernel(kernel.0.iter().map(row).collect());
-                ones.sum().map(|_| Filter::Custom(ones))
-            }),
-            Filter::Disc => [Some(Filter::Disc), None],
-            Filter::Manhattan | Filter::Gaussian(_) | Filter::Box => [Some(Filter::Box), None],
-        }
-    }
-
-    /// How far an image's detail is spread: about the standard deviation of the weights after all
-    /// steps, in pixels, along the axis where that is least.
-    pub fn spread(&self) -> f64 {
-        let along = |axis: usize| {
-            let radius = self.radius[axis] as f64;
-            let of_a_box = (radius * (radius + 1.0) / 3.0).sqrt();
-            let one_step = match &self.filter {
-                // Its peak keeps a sharp copy at any radius, so it stays under half a pixel.
-                Filter::Manhattan => return 0.5 * radius / (radius + 1.0),
-                Filter::Gaussian(sigma) => sigma[axis].min(of_a_box),
-                Filter::Box => of_a_box,
-                Filter::Disc => radius / 2.0,
-                Filter::Custom(kernel) => kernel.deviations()[axis - 1],
-            };
-            one_step * (self.steps as f64).sqrt()
+            Filter::Custom(kernel) => {
+                radius = kernel.radius;
+                let needed = 3 - radius.iter().take_while(|&&radius| radius == 0).count();
+                require!(needed <= axes, "The kernel has {needed} axes, but the data has {axes}.");
+                Filter::Custom(kernel.clone())
+            }
+            Filter::Rank(rank) => Filter::Rank(*rank),
         };
-        along(1).min(along(2))
+        let (cells, most) = (grid::taps(radius), limits::MEDIAN_WINDOW);
+        if filter == Filter::Rank(Rank::Median) && cells > most as f64 {
+            return Err(Error::TooLarge(format!(
+                "The median's window holds {cells} cells; the limit is {most}, which is a radius of \
+                 127 on two axes and 19 on three."
+            )));
+        }
+        let Self { edge, steps, cval, ignores_nan, .. } = *self;
+        let amount = self.amount.filter(|&amount| amount > 0.0);
+        Ok(Stencil3 { filter, radius, edge, steps, cval, amount, ignores_nan })
     }
 
-    /// The same filter at a share of its size. A custom kernel has only one size.
-    pub fn scaled(&self, share: f64) -> Self {
-        let filter = match &self.filter {
-            Filter::Custom(_) => return self.clone(),
-            Filter::Gaussian(sigma) => Filter::Gaussian(sigma.map(|sigma| sigma * share)),
-            other => other.clone(),
-        };
-        let radius = self.radius.map(|radius| (radius as f64 * share).round() as usize);
-        Self { filter, radius, ..*self }
+    /// This stencil for an image whose top level is `top`.
+    pub(crate) fn for_image(&self, top: u16) -> Result<Stencil3> {
+        let cval = self.cval;
+        require!(
+            cval.fract() == 0.0 && (0.0..=top.into()).contains(&cval),
+            "An image's cval must be a level, which is a whole number from 0 to {top}, not {cval}."
+        );
+        Ok(Stencil3 { ignores_nan: false, ..self.for_axes(2)? })
     }
 }

@@ -10,6 +10,7 @@ use crate::base::grid::{self, Lattice};
 use crate::base::progress::Progress;
 use crate::data::content::{Content, SampleType};
 use crate::reference::{DOUBLE_TOLERANCE, Reference, Regions, TOLERANCE};
+use crate::spec::filter::Rank;
 use crate::spec::options::Options;
 
 /// How far a result is from the serial reference.
@@ -53,7 +54,7 @@ impl Evidence<'_> {
     ) -> Result<(Verdict, Difference)> {
         let Self { original, result, options, .. } = *self;
         require!(result.is_like(original), "The result's shape or type is not the original's.");
-        let mut tally = Tally::new(result, self.tolerance());
+        let mut tally = Tally::new(result, self.tolerance()?);
         let add = &mut |index, expected| tally.add(index, expected);
         let serial = if let Some(regions) = Regions::new(original, options)? {
             sample::visit_regions(original, &regions, &self.seams, full, progress, add).await?.0
@@ -77,9 +78,19 @@ impl Evidence<'_> {
         Ok((verdict, tally.difference))
     }
 
-    fn tolerance(&self) -> f64 {
-        let Content::Array(array) = self.original else { return 1.0 };
+    fn tolerance(&self) -> Result<f64> {
+        if self.options.image_with_regions(self.original)?.is_some() {
+            return Ok(1.0);
+        }
+        // A rank filter picks one of its inputs, unless it takes luma or the mean of two middles.
+        let stencil = self.options.stencil_for(self.original)?;
+        let may_average = stencil.ignores_nan && stencil.rank() == Some(Rank::Median);
+        if stencil.rank().is_some() && !self.options.grey && !may_average {
+            return Ok(0.0);
+        }
+        let Content::Array(array) = self.original else { return Ok(1.0) };
         let is_double = self.original.sample_type() == SampleType::Float64 && !self.is_from_gpu;
-        array.largest() * if is_double { DOUBLE_TOLERANCE } else { TOLERANCE }
+        let largest = array.largest().max(stencil.cval.abs());
+        Ok(largest * if is_double { DOUBLE_TOLERANCE } else { TOLERANCE })
     }
 }

@@ -10,7 +10,7 @@ use crate::base::progress::Progress;
 use crate::base::timings::since;
 use crate::data::content::Content;
 use crate::reference::{self, Regions};
-use crate::spec::stencil::Stencil3;
+use crate::spec::filter::Stencil3;
 
 /// The reference does about a billion taps a second. A job of more taps than the first figure is
 /// sampled, with a sample of about the second.
@@ -45,6 +45,7 @@ fn taps_of(content: &Content, stencil: &Stencil3, block: Block, outputs: Dims) -
     };
     let (cells, window) =
         (0..3).map(along).fold((1.0, 1.0), |all, one| (all.0 * one.0, all.1 * one.1));
+    let window = window * reference::tap_cost(stencil);
     cells * (window * stencil.steps as f64 + TAPS_PER_CELL) * content.channels() as f64
 }
 
@@ -73,7 +74,7 @@ pub async fn visit_regions(
         let lattice = through(&boxes, lines, seams);
         let blur_taps = |(stencil, block): (&Stencil3, Block)| {
             let outputs = reference::lattice_within(&lattice, block).map(|lines| lines.len());
-            if !stencil.is_separable() {
+            if !stencil.is_separable_throughout() {
                 return taps_of(content, stencil, block, outputs);
             }
             // The pass along the rows must make every row that the pass down the columns reads.

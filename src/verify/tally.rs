@@ -27,8 +27,9 @@ impl<'a> Tally<'a> {
 
     fn is_nearest_single(&self, got: f64, expected: f64) -> bool {
         let nearest = expected as f32;
+        let is_beside = (nearest.next_down()..=nearest.next_up()).contains(&(got as f32));
         self.result.sample_type() == SampleType::Float32
-            && (nearest.next_down()..=nearest.next_up()).contains(&(got as f32))
+            && (got as f32 == nearest || is_beside && self.tolerance > 0.0)
     }
 
     pub fn add(&mut self, index: usize, expected: f64) {

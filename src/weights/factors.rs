@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::filters;
 use super::fold::cell_at;
 use crate::spec::edge::Edge;
-use crate::spec::stencil::{Filter, Stencil3};
+use crate::spec::filter::{Filter, Stencil3};
 
 /// Outputs that are computed together, so that each input is read once for all of them.
 pub const GROUP: usize = 4;

@@ -1,8 +1,13 @@
 //! Each filter's weights, summed over classes of offsets.
 
+use std::borrow::Cow;
+
 use crate::base::error::Result;
+use crate::base::grid;
 use crate::base::progress::Meter;
-use crate::spec::stencil::{Filter, Stencil3};
+use crate::spec::edge::Edge;
+use crate::spec::filter::{Filter, Line, Stencil3};
+use crate::spec::kernel::Kernel;
 
 /// For each stored offset along an axis, the true offsets whose weights it holds.
 pub type Classes = Vec<Vec<isize>>;
@@ -26,13 +31,80 @@ pub async fn sum_classes(
         }
         Filter::Gaussian(_) | Filter::Box => sum_product(stencil, classes, meter).await,
         Filter::Disc => {
-            let weight = |dy, dx| f64::from(dx * dx * ry * ry <= rx * rx * (ry * ry - dy * dy));
-            sum_plane(classes, weight, meter).await
+            let weight = |[_, dy, dx]: [isize; 3]| {
+                let (dy, dx) = (dy as i64, dx as i64);
+                f64::from(dx * dx * ry * ry <= rx * rx * (ry * ry - dy * dy))
+            };
+            sum_any(classes, weight, meter).await
         }
-        Filter::Custom(kernel) => {
-            let weight = |dy, dx| kernel.0[(ry + dy) as usize][(rx + dx) as usize];
-            sum_plane(classes, weight, meter).await
+        Filter::Motion(_) | Filter::Custom(_) => {
+            let kernel = kernel_of(stencil).expect("these filters are kernels");
+            sum_any(classes, |offset| kernel.at(offset), meter).await
         }
+        Filter::Rank(_) => unreachable!("a rank filter has no weights"),
+    }
+}
+
+/// The weights of the filters that have no formula here.
+fn kernel_of(stencil: &Stencil3) -> Option<Cow<'_, Kernel>> {
+    match &stencil.filter {
+        Filter::Motion(line) => Some(Cow::Owned(walk_along(line))),
+        Filter::Custom(kernel) => Some(Cow::Borrowed(kernel)),
+        _ => None,
+    }
+}
+
+/// Goes from the line's middle to one end, pixel by pixel, and mirrors that for the other half.
+fn walk_along(line: &Line) -> Kernel {
+    let radius = line.radius();
+    let mut weights = vec![0.0; grid::taps(radius) as usize];
+    let (middle, strides) = (weights.len() / 2, [2 * radius[2] as isize + 1, 1]);
+    let (mut crossed, mut walked, mut offset) = ([0_usize; 2], 0.0, 0);
+    while walked < line.length / 2.0 && crossed[0] <= radius[1] && crossed[1] <= radius[2] {
+        let exits = [0, 1].map(|axis| (crossed[axis] as f64 + 0.5) / line.direction[axis].abs());
+        let axis = usize::from(exits[1] < exits[0]);
+        let until = exits[axis].min(line.length / 2.0);
+        if until - walked > Line::GRAZE {
+            weights[middle.wrapping_add_signed(offset)] += until - walked;
+            weights[middle.wrapping_add_signed(-offset)] += until - walked;
+        }
+        walked = until;
+        crossed[axis] += 1;
+        offset += strides[axis] * line.direction[axis].signum() as isize;
+    }
+    Kernel { radius, weights, normalize: None }
+}
+
+/// One step of equal weights over the taps that keep a value's sign, and over those that flip it.
+pub fn footprints(stencil: &Stencil3) -> [Option<Stencil3>; 2] {
+    let edge = if stencil.edge == Edge::Renormalize { Edge::Constant } else { stencil.edge };
+    let over = |filter| Some(Stencil3::new(filter, stencil.radius, edge));
+    match kernel_of(stencil) {
+        Some(kernel) => [1.0, -1.0].map(|sign: f64| {
+            let sign = sign * kernel.divisor().signum();
+            let weights = kernel.weights.iter().map(|it| f64::from(it * sign > 0.0)).collect();
+            let ones = Kernel { radius: kernel.radius, weights, normalize: None };
+            (ones.sum() > 0.0).then(|| over(Filter::Custom(ones))).flatten()
+        }),
+        None if stencil.amount.is_some() => {
+            [Some(Stencil3::new(Filter::Box, [0; 3], edge)), over(Filter::Box)]
+        }
+        None if stencil.filter == Filter::Disc => [over(Filter::Disc), None],
+        None => [over(Filter::Box), None],
+    }
+}
+
+/// About the least weight above 0, as a share of the largest.
+pub fn faintest_share(stencil: &Stencil3) -> f64 {
+    match (&stencil.filter, kernel_of(stencil)) {
+        (Filter::Gaussian(_), _) => {
+            (0..3).map(|axis| factor(stencil, axis, stencil.radius[axis] as isize)).product()
+        }
+        (_, Some(kernel)) => {
+            let weights = kernel.weights.iter().copied().filter(|&weight| weight > 0.0);
+            weights.fold(f64::INFINITY, f64::min) / kernel.magnitude()
+        }
+        _ => grid::taps(stencil.radius).recip(),
     }
 }
 
@@ -43,7 +115,7 @@ pub fn factor(stencil: &Stencil3, axis: usize, offset: isize) -> f64 {
         Filter::Gaussian(_) if offset == 0 => 1.0,
         Filter::Gaussian(sigma) => (-0.5 * (offset as f64 / sigma[axis]).powi(2)).exp(),
         Filter::Box => 1.0,
-        Filter::Manhattan | Filter::Disc | Filter::Custom(_) => unreachable!("it is not separable"),
+        _ => unreachable!("its weights are not separable"),
     }
 }
 
@@ -104,20 +176,20 @@ async fn sum_product(
     Ok(sums)
 }
 
-/// For any weights over the two faster axes.
-async fn sum_plane(
+/// For any weights.
+async fn sum_any(
     classes: &[Classes; 3],
-    weight: impl Fn(i64, i64) -> f64,
+    weight: impl Fn([isize; 3]) -> f64,
     meter: &Meter<'_>,
 ) -> Result<Vec<f64>> {
-    let ([_, rows, columns], mut sums) = (classes, with_room_for(classes));
+    let ([slices, rows, columns], mut sums) = (classes, with_room_for(classes));
     let row_cost = WEIGHT_COST * columns.iter().map(Vec::len).sum::<usize>() as f64;
-    for row in rows {
+    for (slice, row) in slices.iter().flat_map(|slice| rows.iter().map(move |row| (slice, row))) {
         let first = sums.len();
         sums.resize(first + columns.len(), 0.0);
-        for &dy in row {
+        for (&dz, &dy) in slice.iter().flat_map(|dz| row.iter().map(move |dy| (dz, dy))) {
             for (sum, class) in sums[first..].iter_mut().zip(columns) {
-                *sum += class.iter().map(|&dx| weight(dy as i64, dx as i64)).sum::<f64>();
+                *sum += class.iter().map(|&dx| weight([dz, dy, dx])).sum::<f64>();
             }
             meter.spend(row_cost).await?;
         }

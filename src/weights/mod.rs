@@ -4,12 +4,13 @@
 //! up the weights of offsets that always meet the same cell leaves a radius of at most the array's
 //! length, so no backend needs more than one reflection or wrap, and the cost stops growing.
 
-mod divisors;
+mod edge_table;
 pub mod factors;
 mod filters;
 mod fold;
 mod table;
 
-pub use divisors::Divisors;
-pub use fold::{EdgeMap, folded_radius};
+pub use edge_table::EdgeTable;
+pub use filters::{faintest_share, footprints};
+pub use fold::{EdgeMap, cell_at, folded_radius};
 pub use table::Weights;

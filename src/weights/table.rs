@@ -6,7 +6,7 @@ use crate::base::error::Result;
 use crate::base::grid::{self, Dims};
 use crate::base::progress::Meter;
 use crate::spec::edge::Edge;
-use crate::spec::stencil::Stencil3;
+use crate::spec::filter::Stencil3;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Weights {
@@ -38,7 +38,7 @@ impl Weights {
 
         let total = match (stencil.edge, stencil.kernel()) {
             (Edge::Renormalize, _) => weights.sum(),
-            (_, Some(kernel)) => kernel.sum().unwrap_or(1.0),
+            (_, Some(kernel)) => kernel.divisor(),
             (Edge::Constant, _) => {
                 let whole = reach.map(|reach| vec![(-(reach as isize)..=reach as isize).collect()]);
                 sum_classes(stencil, &whole, meter).await?[0]

@@ -1,6 +1,7 @@
-//! Answers that come from outside the crate: worked by hand, or made by SciPy.
+//! Answers that come from outside the crate: worked by hand, or made by SciPy and astropy.
 
 use gpublur::{Backend, Edge, Light, Options, Stencil};
+use serde_json::{Value, from_value};
 
 use crate::support::*;
 
@@ -85,6 +86,49 @@ async fn scipy_agrees() {
                 let got =
                     output(engine, &array(shape, values.clone()), at_edge(stencil, *edge)).await;
                 assert_close(&got, expected, 99.0 * tolerance, &(backend, shape, filter, edge));
+            }
+        }
+    }
+}
+
+fn stencil_of(options: &Value) -> gpublur::Result<Stencil> {
+    let number = |key: &str| options[key].as_f64();
+    let radius = || from_value::<Vec<usize>>(options["radius"].clone()).unwrap();
+    let mut stencil = match (options["filter"].as_str(), number("sigma")) {
+        (Some("median"), _) => Stencil::median(radius()),
+        (Some("minimum"), _) => Stencil::minimum(radius()),
+        (Some("maximum"), _) => Stencil::maximum(radius()),
+        (Some("motion"), _) => Stencil::motion(number("length").unwrap(), number("angle").unwrap()),
+        (Some("unsharp"), Some(sigma)) => Stencil::unsharp(sigma, number("amount").unwrap()),
+        (_, Some(sigma)) => Stencil::gaussian(sigma),
+        _ => Stencil::parse_custom(&options["kernel"].to_string()),
+    }?
+    .with_normalize(options["normalize"] != false)?
+    .with_edge(from_value(options["edge"].clone()).unwrap())?
+    .with_steps(number("steps").unwrap_or(1.0) as usize)?;
+    if let Some(cval) = number("cval") {
+        stencil = stencil.with_cval(cval)?;
+    }
+    if options["nan"] == "ignore" { stencil.ignoring_nan() } else { Ok(stencil) }
+}
+
+#[async_test]
+async fn scipy_and_astropy_agree_on_each_option() {
+    type Numbers = Vec<Option<f64>>;
+    type Group = (Vec<usize>, Numbers, Vec<(Value, Numbers, f64)>);
+    let groups: Vec<Group> =
+        serde_json::from_str(include_str!("../fixtures/scipy/options.json")).unwrap();
+    assert!(groups.iter().map(|group| group.2.len()).sum::<usize>() > 200);
+    let floats = |all: &Numbers| all.iter().map(|it| it.unwrap_or(f64::NAN)).collect::<Vec<_>>();
+    for backend in BACKENDS {
+        let engine = &mut engine(backend, plain()).await;
+        for (shape, values, cases) in &groups {
+            for (options, expected, tolerance) in cases {
+                let is_single = backend == Backend::Gpu && *tolerance > 0.0;
+                let tolerance = if is_single { 1e-5 } else { *tolerance };
+                let content = array(shape, floats(values));
+                let got = output(engine, &content, stencil_of(options).unwrap()).await;
+                assert_close(&got, &floats(expected), 99.0 * tolerance, &(backend, shape, options));
             }
         }
     }

@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::base::grid::Dims;
 use crate::plan::{self, Pass};
-use crate::spec::stencil::Stencil3;
+use crate::spec::edge::Edge;
+use crate::spec::filter::Stencil3;
 use crate::weights::EdgeMap;
 
 /// Twin: `Grid` in `shaders/shared/grid.wgsl`.
@@ -29,7 +30,7 @@ pub fn xyz(dims: Dims) -> [i32; 3] {
 }
 
 impl Grid {
-    /// `classes` is the size of the table of divisors, if there is one.
+    /// `classes` is the size of the edge rule's table, if there is one.
     pub fn new(pass: &Pass, stencil: &Stencil3, classes: Option<Dims>) -> Self {
         let size = xyz(pass.shape);
         let edges = size.map(|length| EdgeMap::new(stencil.edge, length as usize));
@@ -39,7 +40,7 @@ impl Grid {
             below: edges.map(|edge| edge.below as i32),
             slope: edges[0].slope as i32,
             above: edges.map(|edge| edge.above as i32),
-            renormalizes: classes.is_some().into(),
+            renormalizes: (classes.is_some() && stencil.edge == Edge::Renormalize).into(),
             radius: xyz(pass.radius),
             symmetric: stencil.is_symmetric().into(),
             classes: xyz(classes.unwrap_or([1; 3])),

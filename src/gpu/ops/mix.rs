@@ -42,6 +42,8 @@ struct Uniform {
     is_grey: u32,
     clears_invisible: u32,
     clear_alpha: f32,
+    weighs_paint: u32,
+    is_unweighted: u32,
 }
 
 /// Records the mix with this number in a tile. `target` has the same bands as the source.
@@ -69,6 +71,7 @@ pub async fn record(
             (2, [0.0; 3], Some(means), [0; 3])
         }
     };
+    let is_unweighted = planes.as_ref().is_some_and(|buffer| !buffer.planes.is_weighted);
     let layout = planes.as_ref().map_or([0; 4], PlaneBuffer::uniform);
     buffers.extend(planes.map(|planes| (Slot::SecondInput, planes.buffer)));
 
@@ -95,8 +98,10 @@ pub async fn record(
             is_opaque: context.is_opaque.into(),
             is_linear: (context.tone.light == Light::Linear).into(),
             is_grey: context.tone.grey.into(),
-            clears_invisible: context.clears_invisible.into(),
+            clears_invisible: context.tone.clears_invisible.into(),
             clear_alpha: clear_alpha(source.bands.top) as f32,
+            weighs_paint: (is_unweighted && op.mask.is_some()).into(),
+            is_unweighted: (is_unweighted && op.mask.is_none()).into(),
         };
         let (original, result) = (&source.bands.bands[band], &target.bands[band]);
         let params = [

@@ -60,7 +60,7 @@ impl PlaneBuffer {
 
     /// Twin: `Planes` in `shaders/shared/planes.wgsl`.
     pub fn uniform(&self) -> [u32; 4] {
-        let Planes { colours, filters_alpha } = self.planes;
+        let Planes { colours, filters_alpha, .. } = self.planes;
         [self.pitch, self.pitch * self.rows, colours, filters_alpha.into()].map(|n| n as u32)
     }
 }

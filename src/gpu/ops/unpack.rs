@@ -21,7 +21,12 @@ pub async fn record(
     let is_linear = source.context.tone.light == Light::Linear;
     recording.add(source.parts(op.block).map(|(band, part, in_planes)| {
         let band = &source.bands.bands[band];
-        let place = [xy(part.start), xy(part.size), xy(in_planes), [is_linear.into(), 0]];
+        let place = [
+            xy(part.start),
+            xy(part.size),
+            xy(in_planes),
+            [is_linear, planes.is_weighted].map(u32::from),
+        ];
         let (of_band, layout) = (source.bands.uniform(band), target.uniform());
         let params = [&of_band, bytemuck::cast_slice(&layout), bytemuck::cast_slice(&place)];
         Launch {

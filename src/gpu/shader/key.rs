@@ -1,8 +1,9 @@
 //! Every shader there is, by the settings that it is compiled for.
 
 use super::wgsl::{self, shader_file};
-use super::{direct, fft, packed};
+use super::{direct, fft, packed, rank};
 use crate::base::grid::Dims;
+use crate::plan::rank::Selection;
 use crate::plan::{Algorithm, Form, Pass, Plan, Unrolling};
 
 /// Rows that a thread of `shaders/renormalize.wgsl` sees to.
@@ -21,6 +22,12 @@ pub enum Shader {
     Factored,
     /// For this radius.
     Packed(Dims, Form),
+    Map,
+    Extreme,
+    /// For this radius.
+    MedianNetwork(Dims),
+    Histogram,
+    Sorted,
     Unpack,
     Fill,
     Pixelate,
@@ -46,6 +53,7 @@ impl Shader {
             Algorithm::LoopedFft(_) => only(Self::LoopedFft),
             Algorithm::Factored(_) => only(Self::Factored),
             Algorithm::Packed(form) => only(Self::Packed(pass.radius, form)),
+            Algorithm::Rank(selection, _) => only(Self::rank(selection, pass.radius)),
             Algorithm::PackedFft([rows, columns]) => [
                 Some(Self::Fft(fft::Stage::Pixels, columns.size)),
                 Some(Self::Fft(fft::Stage::Columns, rows.size)),
@@ -60,7 +68,21 @@ impl Shader {
             ]
             .map(Some),
         };
-        shaders.into_iter().flatten()
+        shaders.into_iter().flatten().chain(pass.maps.then_some(Self::Map))
+    }
+
+    pub fn rank(selection: Selection, radius: Dims) -> Self {
+        match selection {
+            Selection::Extreme => Self::Extreme,
+            Selection::Network => Self::MedianNetwork(radius),
+            Selection::Histogram => Self::Histogram,
+            Selection::Sorted => Self::Sorted,
+        }
+    }
+
+    /// Whether a job should rather wait for it to compile than go without.
+    pub fn is_quick_to_compile(self) -> bool {
+        STANDBY.contains(&self) || matches!(self, Self::Map | Self::Extreme)
     }
 
     pub fn of_plan(plan: &Plan) -> Vec<Self> {
@@ -76,6 +98,7 @@ impl Shader {
             Self::Packed(radius, form) => format!("packed {form:?} {radius:?}"),
             Self::Fft(fft::Stage::Pixels | fft::Stage::PixelsBack, _) => "packed fft".into(),
             Self::Fft(..) => "fft".into(),
+            Self::MedianNetwork(radius) => format!("median network {radius:?}"),
             Self::LoopedFft => "looped fft".into(),
             other => format!("{other:?}"),
         };
@@ -95,6 +118,11 @@ impl Shader {
             Self::LoopedFft => plain(shader_file!("looped_fft")),
             Self::Factored => plain(shader_file!("factored")),
             Self::Packed(radius, form) => packed::source(radius, form),
+            Self::Map => plain(shader_file!("map")),
+            Self::Extreme => plain(shader_file!("rank_extreme")),
+            Self::MedianNetwork(radius) => rank::network_source(radius),
+            Self::Histogram => plain(shader_file!("rank_histogram")),
+            Self::Sorted => plain(shader_file!("rank_sorted")),
             Self::Unpack => plain(shader_file!("unpack")),
             Self::Fill => plain(shader_file!("fill")),
             Self::Pixelate => plain(shader_file!("pixelate")),

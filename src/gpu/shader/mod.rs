@@ -5,6 +5,7 @@ mod direct;
 mod fft;
 mod key;
 mod packed;
+mod rank;
 mod wgsl;
 
 pub use dft::twiddle;

@@ -10,6 +10,7 @@ use crate::data::image::Image;
 use crate::gpu::runtime::{Device, STORAGE, transfer};
 use crate::gpu::shader::Shader;
 use crate::plan::fft::{Cut, LARGEST_AREA};
+use crate::plan::rank::Selection;
 use crate::plan::{Algorithm, Forced, Form, Pass, Unrolling, Walk};
 use crate::reference::{Reference, TOLERANCE, noise};
 use crate::spec::edge::Edge;
@@ -29,7 +30,12 @@ pub async fn suspects(
             let levels: Vec<u8> = noise().take(4 * count).enumerate().map(level).collect();
             Image::new(shape[2], shape[1], 4, levels)?.into()
         } else {
-            Array::new(&shape, noise().take(count).map(|it| it as f32).collect::<Vec<_>>())?.into()
+            let value = |noise: f64| match pass.algorithm {
+                Algorithm::Rank(Selection::Histogram, _) => (255.0 * noise).round() / 255.0,
+                Algorithm::Rank(..) => noise - 0.5,
+                _ => noise,
+            } as f32;
+            Array::new(&shape, noise().take(count).map(value).collect::<Vec<_>>())?.into()
         };
         let input = device.buffers.table_of("check input", content.bytes());
         let output = device.buffers.working("check output", 4 * count, STORAGE);
@@ -59,7 +65,7 @@ pub async fn suspects(
 }
 
 /// Small jobs that between them take every path through the shaders of a pass.
-fn trials(pass: &Pass) -> [Specimen; 2] {
+fn trials(pass: &Pass) -> Vec<Specimen> {
     let mut pass = pass.clone();
     if let Algorithm::LoopedFft(_) = pass.algorithm {
         // Any sizes serve, but only an odd power of two has a step of radix 2.
@@ -74,6 +80,7 @@ fn trials(pass: &Pass) -> [Specimen; 2] {
             });
             ([[depth, height, 28]; 2], form)
         }
+        (Algorithm::Rank(..), _) => ([[1 + pass.radius[0].min(2), 13, 36]; 2], Form::Any),
         (Algorithm::Factored(_), _) => ([[1, 140, 8]; 2], Form::Separable),
         // Two workgroups side by side, then three strips, of which one is clear of every side.
         (Algorithm::Packed(form), _) => {
@@ -88,8 +95,15 @@ fn trials(pass: &Pass) -> [Specimen; 2] {
         }
         _ => ([[1, 21, 28]; 2], Form::Any),
     };
-    [
-        Specimen::new(&pass, shapes[0], Edge::Reflect, form),
-        Specimen::new(&pass, shapes[1], Edge::Renormalize, Form::Symmetric),
-    ]
+    // The rule `constant` is for the shaders that see a value outside.
+    let edges = match pass.algorithm {
+        Algorithm::Rank(..) => [Edge::Reflect, Edge::Constant],
+        _ => [Edge::Reflect, Edge::Renormalize],
+    };
+    let mut trials = vec![
+        Specimen::new(&pass, shapes[0], edges[0], form),
+        Specimen::new(&pass, shapes[1], edges[1], Form::Symmetric),
+    ];
+    trials.extend(pass.maps.then(|| Specimen::new(&pass, shapes[1], Edge::Constant, form)));
+    trials
 }

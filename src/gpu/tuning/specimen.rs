@@ -3,17 +3,18 @@
 use std::rc::Rc;
 
 use crate::base::error::Result;
-use crate::base::grid::{Block, Dims};
+use crate::base::grid::{self, Block, Dims};
 use crate::base::progress::Progress;
 use crate::gpu::ops::{Format, Raster};
 use crate::gpu::program::{Program, TableKey, Tables};
 use crate::gpu::runtime::{Buffer, Device, Recording};
 use crate::plan::fft::Cut;
+use crate::plan::rank::Selection;
 use crate::plan::{self, Algorithm, Form, Pass, Plan};
 use crate::reference::noise;
 use crate::spec::edge::Edge;
+use crate::spec::filter::{Filter, Rank, Stencil3};
 use crate::spec::kernel::Kernel;
-use crate::spec::stencil::{Filter, Stencil3};
 use crate::weights::factors::spacing;
 
 /// A pass that stands only for its algorithm's shaders.
@@ -25,6 +26,7 @@ pub fn pass_of(algorithm: Algorithm) -> Pass {
         radius: shape,
         window: Block::whole(shape),
         algorithm,
+        maps: false,
         cost: 0.0,
     }
 }
@@ -40,7 +42,9 @@ impl Specimen {
     /// A job for the same shaders as `pass`, on an array whose rows need no padding. Its weights
     /// have `form`, unless the shader is written for another.
     pub fn new(pass: &Pass, shape: Dims, edge: Edge, form: Form) -> Self {
-        let (radius @ [_, ry, rx], form) = match pass.algorithm {
+        let (radius, form) = match pass.algorithm {
+            Algorithm::Rank(Selection::Network, _) => (pass.radius, form),
+            Algorithm::Rank(..) => ([0, 2, 3], form),
             Algorithm::Direct(unrolling) => (pass.radius, unrolling.form),
             Algorithm::Packed(form) => (pass.radius, form),
             Algorithm::Factored(_) => ([0, 80, 12], Form::Separable),
@@ -58,21 +62,32 @@ impl Specimen {
             Form::Separable => Filter::Gaussian([3.0; 3]),
             Form::Symmetric => Filter::Manhattan,
             Form::Any => {
-                let weights: Vec<f64> =
-                    noise().take((2 * ry + 1) * (2 * rx + 1)).map(|w| w + 0.5).collect();
-                Filter::Custom(Kernel(weights.chunks(2 * rx + 1).map(Vec::from).collect()))
+                let weights = noise().take(grid::taps(radius) as usize).map(|w| w + 0.5).collect();
+                Filter::Custom(Kernel { radius, weights, normalize: None })
             }
         };
-        let stencil = Stencil3 { filter, radius, edge, steps: 1 };
+        let mut stencil = Stencil3::new(filter, radius, edge);
+        if let Algorithm::Rank(selection, _) = pass.algorithm {
+            let is_median = selection != Selection::Extreme;
+            stencil.filter = Filter::Rank(if is_median { Rank::Median } else { Rank::Maximum });
+        }
+        if edge == Edge::Constant {
+            // A level, so that it also serves a histogram.
+            (stencil.cval, stencil.amount) = (0.2, pass.maps.then_some(0.5));
+        }
         let algorithm = match pass.algorithm {
             Algorithm::Factored(_) => Algorithm::Factored([1, 2].map(|it| spacing(&stencil, it))),
+            Algorithm::Rank(Selection::Sorted, _) => {
+                Algorithm::Rank(Selection::Sorted, [1, 11, 20])
+            }
             other => other.recut(|axis, Cut { size, .. }| {
                 let tiles = shape[axis].div_ceil(size - 2);
                 Cut { size, pieces: 1, radius: 1, tiles, valid: shape[axis].div_ceil(tiles) }
             }),
         };
         let window = Block::whole(shape);
-        let mut pass = Pass { axes: [true; 3], shape, radius, window, algorithm, cost: 0.0 };
+        let maps = stencil.adds_to_sums();
+        let mut pass = Pass { axes: [true; 3], shape, radius, window, algorithm, maps, cost: 0.0 };
         pass.cost = plan::gpu_work(&pass, form).expect("a specimen is no harder than its pass");
         // A factored pass takes either, and each edge rule tries one.
         let is_packed = match algorithm {
@@ -99,7 +114,7 @@ impl Specimen {
             let ends = buffers.map(|buffer| Raster::new(buffer, format, self.pass.shape[2]));
             program.record_pixels(device, &mut recording, ends);
         } else {
-            program.record(device, &mut recording, buffers);
+            program.record(device, &mut recording, buffers, [self.stencil.cval; 4]);
         }
         Ok(recording)
     }

@@ -11,7 +11,7 @@ use crate::base::grid;
 use crate::base::progress::Progress;
 use crate::gpu::ops::Factored;
 use crate::gpu::runtime::{COMPILES_ASIDE, Device};
-use crate::gpu::shader::{STANDBY, Shader};
+use crate::gpu::shader::Shader;
 use crate::plan::{self, Algorithm, Forced, Pass, Plan, Problem, Processor};
 
 /// A plan is worth a compile if it is this many times quicker than the one at hand.
@@ -75,7 +75,8 @@ impl Tuner {
         let [speed, compile] =
             [GUESSED_SPEED, COMPILE_SECONDS].map(|it| it[usize::from(device.info.software)]);
         let insists = policy.insists && !device.info.software;
-        let is_at_hand = |shader| STANDBY.contains(&shader) || self.trust.has_passed(shader);
+        let is_at_hand =
+            |shader: Shader| shader.is_quick_to_compile() || self.trust.has_passed(shader);
         loop {
             let best = self.best(device, problem, policy)?;
             let missing = Shader::of_plan(&best).into_iter().filter(|&it| !is_at_hand(it)).count();
@@ -223,7 +224,10 @@ impl Tuner {
     /// A software adapter shares its cores with the caller, so its timings would mean little.
     fn is_ranked(&self, device: &Device, pass: &Pass) -> bool {
         device.info.software
-            || matches!(pass.algorithm, Algorithm::General | Algorithm::Factored(_))
+            || matches!(
+                pass.algorithm,
+                Algorithm::General | Algorithm::Factored(_) | Algorithm::Rank(..)
+            )
             || self.trust.has_failed(Shader::General)
             || self.rankings.slowdown(&self.adapter, &name_of(pass)).is_some()
     }
@@ -286,6 +290,7 @@ fn largest_buffer(pass: &Pass) -> f64 {
     match pass.algorithm {
         Algorithm::Factored(spacings) => Factored::working_bytes(pass, pass.samples(spacings)),
         Algorithm::PackedFft([rows, columns]) => 24.0 * (rows.size * columns.size) as f64,
+        Algorithm::Rank(..) => 0.0,
         _ => 4.0 * grid::wide_volume(pass.radius.map(|radius| radius + 1)),
     }
 }

@@ -11,71 +11,135 @@ mod tidy;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result, require};
+use crate::base::grid::{self, Block, Dims};
 use crate::base::limits;
 
 /// The largest weight of a custom kernel lies between this and its reciprocal, unless it is 0.
 const LARGEST_WEIGHT: f64 = 1e30;
 
-/// A custom kernel's rows: finite numbers, with odd sides.
+/// Slices of rows of numbers.
+pub type Slices = Vec<Vec<Vec<f64>>>;
+
+/// A custom kernel: finite numbers around a centre.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Kernel(pub Vec<Vec<f64>>);
+pub struct Kernel {
+    pub radius: Dims,
+    /// Row-major, with `2 * radius + 1` along each axis.
+    pub weights: Vec<f64>,
+    /// Whether the weights are divided by their sum. `None` divides, but warns of a small sum.
+    pub normalize: Option<bool>,
+}
 
 impl Kernel {
-    pub fn new(mut rows: Vec<Vec<f64>>) -> Result<Self> {
-        let (height, width) = (rows.len(), rows.first().map_or(0, Vec::len));
-        require!(width > 0, "The kernel is empty.");
-        if height.max(width) > limits::KERNEL_SIDE {
-            return Err(Error::TooLarge(format!(
-                "The kernel is {width}×{height}; the limit is {} a side.",
-                limits::KERNEL_SIDE
-            )));
+    pub fn from_slices(slices: &[Vec<Vec<f64>>]) -> Result<Self> {
+        let height = slices.first().map_or(0, Vec::len);
+        let width = slices.iter().flatten().next().map_or(0, Vec::len);
+        for (number, slice) in (1..).zip(slices) {
+            require!(
+                slice.len() == height,
+                "Slice {number} of the kernel has {} rows, but slice 1 has {height}.",
+                slice.len()
+            );
         }
-        for (number, row) in (1..).zip(&rows) {
+        for (number, row) in (1..).zip(slices.iter().flatten()) {
             require!(
                 row.len() == width,
                 "Row {number} of the kernel has {} numbers, but row 1 has {width}.",
                 row.len()
             );
+        }
+        let weights: Vec<f64> = slices.iter().flatten().flatten().copied().collect();
+        Self::new([slices.len(), height, width], &weights)
+    }
+
+    /// An even side has its centre at `side / 2`, as in SciPy, so a weight of 0 is added after it.
+    pub fn new(shape: Dims, given: &[f64]) -> Result<Self> {
+        require!(!shape.contains(&0), "The kernel is empty.");
+        let (most, [depth, height, width]) = (limits::KERNEL_SIDE, shape);
+        if depth.max(height).max(width) > most || depth * height * width > most * most {
+            let slices = if depth > 1 { format!("×{depth}") } else { String::new() };
+            return Err(Error::TooLarge(format!(
+                "The kernel is {width}×{height}{slices}; the limit is {most} a side, and {} weights.",
+                most * most
+            )));
+        }
+        require!(
+            given.len() == grid::volume(shape),
+            "The kernel's shape holds {} weights, but there are {}.",
+            grid::volume(shape),
+            given.len()
+        );
+        for (number, row) in (1..).zip(given.chunks(width)) {
             require!(
                 row.iter().all(|weight| weight.abs() <= LARGEST_WEIGHT),
                 "Row {number} of the kernel holds a number that is not finite, or past {LARGEST_WEIGHT:e}."
             );
         }
-        require!(width % 2 == 1, "Row 1 of the kernel has {width} numbers; it needs an odd count.");
-        require!(height % 2 == 1, "The kernel has {height} rows; it needs an odd count.");
-        let largest = rows.iter().flatten().fold(0.0, |most: f64, weight| most.max(weight.abs()));
+        let largest = given.iter().fold(0.0, |most: f64, weight| most.max(weight.abs()));
         require!(
             largest == 0.0 || largest * LARGEST_WEIGHT >= 1.0,
             "The kernel's numbers are all too small: the largest is {largest:e}."
         );
+        let (sides, block) = (shape.map(|side| side | 1), Block::whole(shape));
+        let mut weights = vec![0.0; grid::volume(sides)];
+        grid::paste(&mut weights, (sides, block), given, (shape, block), 1);
         // Dividing by less than this could overflow even f64.
-        rows.iter_mut()
-            .flatten()
-            .filter(|weight| weight.abs() < 1e-200)
-            .for_each(|weight| *weight = 0.0);
-        Ok(Self(rows))
+        weights.iter_mut().filter(|weight| weight.abs() < 1e-200).for_each(|weight| *weight = 0.0);
+        Ok(Self { radius: shape.map(|side| side / 2), weights, normalize: None })
     }
 
-    pub fn weights(&self) -> impl Iterator<Item = f64> {
-        self.0.iter().flatten().copied()
+    fn sides(&self) -> Dims {
+        self.radius.map(|radius| 2 * radius + 1)
     }
 
-    /// The sum of the weights, unless it is zero to within the rounding of typed decimals.
-    pub fn sum(&self) -> Option<f64> {
-        let sum: f64 = self.weights().sum();
-        (sum.abs() > 1e-14 * self.weights().map(f64::abs).sum::<f64>()).then_some(sum)
+    /// The weight at an offset from the centre.
+    pub fn at(&self, offset: [isize; 3]) -> f64 {
+        let place = |axis: usize| self.radius[axis].wrapping_add_signed(offset[axis]);
+        let [_, height, width] = self.sides();
+        self.weights[(place(0) * height + place(1)) * width + place(2)]
     }
 
-    /// The standard deviation of the weights down the rows and along them. A kernel with a negative
-    /// weight may sharpen, so it counts as 0. A peak keeps a sharp copy however wide the rest is, so
-    /// neither is above the sigma of a Gaussian whose peak is as high.
+    /// The sum of the weights, which is 0 if it is within the rounding of typed decimals.
+    pub fn sum(&self) -> f64 {
+        let sum: f64 = self.weights.iter().sum();
+        if sum.abs() > 1e-14 * self.magnitude() { sum } else { 0.0 }
+    }
+
+    /// The sum of the weights' sizes.
+    pub fn magnitude(&self) -> f64 {
+        self.weights.iter().map(|weight| weight.abs()).sum()
+    }
+
+    pub fn is_divided(&self) -> bool {
+        self.normalize != Some(false) && self.sum() != 0.0
+    }
+
+    pub fn divisor(&self) -> f64 {
+        if self.is_divided() { self.sum() } else { 1.0 }
+    }
+
+    /// Whether flipping any one axis leaves the weights as they are.
+    pub fn is_symmetric(&self) -> bool {
+        let [_, height, width] = self.sides();
+        let is_palindrome = |all: &[f64], item: usize| all.chunks(item).eq(all.chunks(item).rev());
+        is_palindrome(&self.weights, height * width)
+            && self.weights.chunks(height * width).all(|slice| is_palindrome(slice, width))
+            && self.weights.chunks(width).all(|row| is_palindrome(row, 1))
+    }
+
+    /// The standard deviation of a plane's weights down the rows and along them. A kernel with a
+    /// negative weight may sharpen, so it counts as 0. A peak keeps a sharp copy however wide the rest
+    /// is, so neither is above the sigma of a Gaussian whose peak is as high.
     pub fn deviations(&self) -> [f64; 2] {
-        let Some(sum) = self.sum().filter(|_| !self.has_negative()) else { return [0.0; 2] };
-        let (width, peak) = (self.0[0].len(), self.weights().fold(0.0, f64::max) / sum);
+        let (sum, width, weights) = (self.sum(), self.sides()[2], &self.weights);
+        if sum == 0.0 || self.has_negative() {
+            return [0.0; 2];
+        }
+        let peak = weights.iter().copied().fold(0.0, f64::max) / sum;
         [0, 1].map(|axis| {
             let place = |index: usize| [index / width, index % width][axis] as f64;
             let moment = |power| {
-                self.weights().enumerate().map(|(i, w)| w / sum * place(i).powi(power)).sum::<f64>()
+                weights.iter().enumerate().map(|(i, w)| w / sum * place(i).powi(power)).sum::<f64>()
             };
             (moment(2) - moment(1).powi(2))
                 .max(0.0)
@@ -85,6 +149,18 @@ impl Kernel {
     }
 
     pub fn has_negative(&self) -> bool {
-        self.weights().any(|weight| weight < 0.0)
+        self.weights.iter().any(|&weight| weight < 0.0)
+    }
+
+    /// A sum near 0 is mostly what rounding left of a derivative, and dividing by it ruins the result.
+    pub fn warning(&self) -> Option<String> {
+        let sum = self.sum();
+        let is_suspect = sum != 0.0 && sum.abs() < self.magnitude() / 100.0;
+        (is_suspect && self.normalize.is_none()).then(|| {
+            format!(
+                "The kernel's weights nearly cancel, and were divided by their sum, {sum:.2e}. \
+                 To use them as they are, set normalize to false."
+            )
+        })
     }
 }

@@ -38,14 +38,17 @@ pub fn fill_blanks(text: &str) -> Result<Cow<'_, str>, Error> {
         |row: &Vec<&str>| row.iter().zip(&rows[0]).all(|(a, b)| a.is_empty() == b.is_empty());
     let are_alike = rows.iter().all(is_like_first);
     let is_indented = are_alike && !rows[0][width - 1].is_empty();
-    // A selection that cannot be a kernel as it stands may have taken in a margin.
+    // A selection with an even side may have taken in a margin.
     if is_indented || (width * rows.len()).is_multiple_of(2) {
         let filled = || rows.iter().filter(|row| !is_blank(row));
         let left = filled().map(indent).min().unwrap_or(0);
         let right = filled().filter_map(|row| row.iter().rposition(|cell| !cell.is_empty())).max();
         let bottom = rows.iter().rposition(|row| !is_blank(row)).unwrap_or(0);
         let inner = rows[..=bottom].iter().skip_while(|row| is_blank(row));
+        let cells = width * rows.len();
         rows = inner.map(|row| row[left..=right.unwrap_or(left)].to_vec()).collect();
+        let kept = rows[0].len() * rows.len();
+        require!(is_indented || kept == cells || kept % 2 == 1, "{AMBIGUOUS}");
     }
     let has_gap =
         |row: &[&str]| row.split(|cell| cell.is_empty()).filter(|run| !run.is_empty()).count() > 1;

@@ -3,7 +3,28 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::text::parse;
+use super::text;
+use crate::base::error::Result;
+
+/// The rows of all slices.
+fn parse(text: &str) -> Result<Vec<Vec<f64>>> {
+    Ok(text::parse(text)?.concat())
+}
+
+#[test]
+fn even_sides_and_three_axes() {
+    for text in ["1 2\n3 4", "[[1,2],[3,4]]", "[1 2; 3 4]", "1\t2\n3\t4", "2x2: 1,2,3,4"] {
+        assert_eq!(text::parse(text), Ok(vec![vec![vec![1.0, 2.0], vec![3.0, 4.0]]]), "{text}");
+    }
+    let slices = vec![vec![vec![1.0, 2.0]], vec![vec![3.0, 4.0]], vec![vec![5.0, 6.0]]];
+    for text in [
+        "[[[1, 2]], [[3, 4]], [[5, 6]]]",
+        "array([[[1., 2.]],\n\n       [[3., 4.]],\n\n       [[5., 6.]]])",
+        "tensor([[[[[2, 4]], [[6, 8]], [[10, 12]]]]]) / 2",
+    ] {
+        assert_eq!(text::parse(text).as_ref(), Ok(&slices), "{text}");
+    }
+}
 
 #[test]
 fn one_kernel_in_many_spellings() {
@@ -108,8 +129,8 @@ fn a_fault_is_named_with_its_row() {
     for (text, words) in [
         (" \n", "empty"),
         ("1 2 1\n\n2 4\n1 2 1", "Row 2 of the kernel has 2 numbers, but row 1 has 3"),
-        ("1 2\n3 4\n5 6", "Row 1 of the kernel has 2 numbers"),
-        ("1 2 1\n1 2 1", "ends at row 2"),
+        ("0,5, 0,5", "Row 1 of the kernel is ambiguous"),
+        ("1\t2\t\n3\t4\t", "ambiguous: its extra tabs"),
         ("1 1 1\n1 x 1\n1 1 1", "Row 2 of the kernel has “x”"),
         ("1\n1\nNaN", "Row 3 of the kernel has “NaN”"),
         (",1,\n1,1,1\n,1,", "Row 1 of the kernel has an empty cell"),
@@ -151,7 +172,8 @@ fn a_fault_is_named_with_its_row() {
         ("[1 2 1] transposed", "“transposed”"),
         ("2 4 2\nk = [1 2 1]", "“2 4 2”"),
         ("[1 2 1]' * [1 2 1]", "“' *” is code"),
-        ("[[[1], [2], [1]], [[1], [2], [1]], [[1], [2], [1]]]", "three axes"),
+        ("[[[1], [2]], [[1]]]", "same number of rows"),
+        ("[[[[1]], [[2]]], [[[3]], [[4]]]]", "four axes"),
         ("0,25\n0,5\n0,25", "ambiguous: its commas"),
         ("1\t\t2\t\t1", "ambiguous: its extra tabs"),
         ("1\n\t1\n\t\t1", "ambiguous: its extra tabs"),
@@ -179,7 +201,7 @@ proptest! {
     fn any_text_gives_a_sound_kernel_or_a_sentence(text in r#"[-0-3 ,;./\n\t\[\](){}=*e"é×x:%'|#]{0,14}"#) {
         match parse(&text) {
             Ok(rows) => {
-                prop_assert!(rows.len() % 2 == 1 && rows[0].len() % 2 == 1);
+                prop_assert!(!rows.is_empty() && !rows[0].is_empty());
                 prop_assert!(rows.iter().all(|row| row.len() == rows[0].len()));
                 prop_assert!(rows.iter().flatten().all(|weight| weight.is_finite()));
             }

@@ -1,9 +1,10 @@
 //! Reads a custom kernel as people type or paste it.
 //!
 //! Text is cut into rows, rows into cells, and cells are read as numbers. Commas, semicolons and
-//! slashes each have two uses. A kernel's sides are odd, which settles most cases: `0,25;0,5;0,25`
-//! cannot be three rows of two. What can still be read two ways is refused.
+//! slashes each have two uses. Most kernels have odd sides, which settles most cases:
+//! `0,25;0,5;0,25` is not taken for three rows of two. What can still be read two ways is refused.
 
+use super::Slices;
 use super::code::{self, CLOSING, OPENING, Weights};
 use super::number::{join_fractions, number};
 use super::spreadsheet;
@@ -11,8 +12,8 @@ use super::tidy::tidy;
 use crate::base::error::{Error, require};
 use crate::base::limits;
 
-/// The kernel's rows: all of one odd length, odd in number, and finite.
-pub(crate) fn parse(text: &str) -> Result<Vec<Vec<f64>>, Error> {
+/// The kernel's slices: all of one size, and finite. Only brackets within brackets make several.
+pub(crate) fn parse(text: &str) -> Result<Slices, Error> {
     check_length(text)?;
     let text = tidy(text);
     let Weights { body, scale, shape } = code::unwrap(&text)?;
@@ -24,7 +25,7 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Vec<f64>>, Error> {
     require!(
         !may_be_decimal_column(body, &kernel),
         "The kernel is ambiguous: its commas may be decimal commas or separators. \
-         Use decimal points."
+         Use decimal points, and spaces between the numbers."
     );
     check_shape(&kernel)?;
     let inner = body.trim_end_matches(|c| CLOSING.contains(&c) || c == ';' || c == ' ');
@@ -34,13 +35,40 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Vec<f64>>, Error> {
         "Row 1 of the kernel is ambiguous: in brackets, semicolons may part a row or make a column. \
          Use spaces for a row, or new lines for a column."
     );
-    Ok(kernel)
+    let heights = slice_heights(body, kernel.len())?;
+    let mut rows = kernel.into_iter();
+    Ok(heights.into_iter().map(|height| rows.by_ref().take(height).collect()).collect())
+}
+
+/// How many of the `rows` each slice has. A slice ends where two brackets close together.
+fn slice_heights(body: &str, rows: usize) -> Result<Vec<usize>, Error> {
+    let brackets = body.chars().filter(|c| OPENING.contains(c) || CLOSING.contains(c));
+    let (mut heights, mut closings) = (vec![0], 0);
+    for bracket in brackets {
+        if OPENING.contains(&bracket) {
+            require!(closings < 3, "The kernel has four axes or more, and only three can be read.");
+            heights.extend((closings == 2).then_some(0));
+            closings = 0;
+        } else {
+            *heights.last_mut().expect("it starts with one") += usize::from(closings == 0);
+            closings += 1;
+        }
+    }
+    if heights.len() == 1 {
+        return Ok(vec![rows]);
+    }
+    require!(
+        heights.iter().all(|&height| height * heights.len() == rows),
+        "The kernel's slices do not all have the same number of rows."
+    );
+    Ok(heights)
 }
 
 /// Whether rows such as `0,25`, which were read as two numbers each, may be one.
 fn may_be_decimal_column(body: &str, kernel: &[Vec<f64>]) -> bool {
     let has_one_comma = |word: &str| word.matches(',').count() == 1 && !word.contains('.');
     kernel.iter().map(Vec::len).max() == Some(2)
+        && !body.contains(OPENING)
         && body.split_whitespace().count() == kernel.len()
         && body.split_whitespace().any(has_one_comma)
 }
@@ -93,13 +121,15 @@ fn table(body: &str) -> Result<Vec<Vec<Cell>>, Error> {
         filled().next().is_some(),
         "The kernel is empty. Type rows of numbers, such as 1 2 1."
     );
-    check_side(filled().count(), "The kernel", "rows")?;
-    // A row of only separators may be a gap, or zeros. It is a gap if it cannot be zeros.
+    if !body.contains(OPENING) {
+        check_side(filled().count(), "The kernel", "rows")?;
+    }
+    // A row of only separators may be a gap, or zeros. It is a gap if only that gives odd sides.
     let end = lines.iter().rposition(|line| !is_blank(line)).unwrap_or(0);
     let inner = lines[..end].iter().skip_while(|line| is_blank(line));
     let gaps = inner.filter(|line| is_blank(line) && line.contains([',', ';'])).count();
     require!(
-        gaps == 0 || gaps % 2 == 1,
+        gaps == 0 || gaps % 2 == 1 && filled().count() % 2 == 1,
         "The kernel has rows of empty cells. Type 0 for no weight, or take those rows out."
     );
 
@@ -144,7 +174,7 @@ fn split_rows(body: &str) -> Result<Vec<String>, Error> {
 /// The innermost brackets are the rows, even where they run over several lines.
 fn bracketed_rows(body: &str) -> Result<Vec<String>, Error> {
     let mut rows = Vec::new();
-    let (mut opened, mut closings) = (false, 0);
+    let mut opened = false;
     for piece in body.split_inclusive(|c| OPENING.contains(&c) || CLOSING.contains(&c)) {
         let inside = piece.trim_end_matches(OPENING).trim_end_matches(CLOSING);
         if opened && piece.ends_with(CLOSING) {
@@ -163,8 +193,6 @@ fn bracketed_rows(body: &str) -> Result<Vec<String>, Error> {
             return Err(in_row(rows.len(), &problem));
         }
         opened = piece.ends_with(OPENING);
-        require!(!opened || closings < 2, "The kernel has three axes, and only two can be read.");
-        closings = if opened { 0 } else { closings + 1 };
     }
     Ok(rows)
 }
@@ -198,8 +226,12 @@ fn split_cells(row: &str) -> Result<Vec<Cell>, String> {
         words
     } else {
         let trimmed = || words.iter().map(|word| word.trim_matches(','));
+        let parts = row.split(',').map(str::trim);
+        let cells: Vec<&str> = parts
+            .flat_map(|part| part.split_whitespace().chain(part.is_empty().then_some("")))
+            .collect();
         if words.len() > 1
-            && words.len() % 2 == 1
+            && (words.len() % 2 == 1 || cells.len().is_multiple_of(2))
             && trimmed().any(|word| word.contains(','))
             && trimmed().all(|word| number(word).is_some())
         {
@@ -207,10 +239,7 @@ fn split_cells(row: &str) -> Result<Vec<Cell>, String> {
                         Use decimal points, or semicolons between the numbers."
                 .into());
         }
-        let parts = row.split(',').map(str::trim);
-        parts
-            .flat_map(|part| part.split_whitespace().chain(part.is_empty().then_some("")))
-            .collect()
+        cells
     };
     let texts = cells.iter().map(|cell| cell.trim_matches(|c: char| c.is_whitespace() || c == '"'));
     Ok(texts.map(|text| Cell { text: text.into(), by_semicolon }).collect())
@@ -262,19 +291,11 @@ fn check_side(count: usize, subject: &str, unit: &str) -> Result<(), Error> {
 }
 
 fn check_shape(kernel: &[Vec<f64>]) -> Result<(), Error> {
-    let (height, width) = (kernel.len(), kernel[0].len());
+    let width = kernel[0].len();
     if let Some(index) = kernel.iter().position(|row| row.len() != width) {
         let count = kernel[index].len();
         let unit = if count == 1 { "number" } else { "numbers" };
         return Err(in_row(index, &format!("has {count} {unit}, but row 1 has {width}.")));
     }
-    require!(
-        width % 2 == 1,
-        "Row 1 of the kernel has {width} numbers. A row needs an odd count, so that it has a centre."
-    );
-    require!(
-        height % 2 == 1,
-        "The kernel ends at row {height}. It needs an odd number of rows, so that it has a centre."
-    );
     Ok(())
 }

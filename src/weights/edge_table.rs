@@ -1,8 +1,8 @@
-//! The divisors of the `renormalize` edge rule.
+//! What the rules `renormalize` and `constant` add to a convolution that is padded with zeros.
 //!
-//! Under that rule a backend pads with zeros and then divides by the sum of the weights that fell
-//! inside. The sum depends only on how far the cell is from each side, up to the radius, so all
-//! cells fall into a few classes per axis and one lookup serves each.
+//! The first divides by the sum of the weights that fell inside, and the second adds the value outside
+//! times the sum of the rest. Those sums depend only on how far the cell is from each side, up to the
+//! radius, so all cells fall into a few classes per axis and one lookup serves each.
 
 use super::table::Weights;
 use crate::base::error::Result;
@@ -12,31 +12,54 @@ use crate::base::progress::Meter;
 /// The cost of one visit to a number of the table, in the planner's unit.
 const VISIT_COST: f64 = 8.0;
 
-pub struct Divisors {
+pub struct EdgeTable {
     shape: Dims,
     radius: Dims,
     symmetric: bool,
     /// The number of classes along each axis.
     pub sides: Dims,
-    /// For each combination of classes, 1 over the sum of the weights inside; 0 if there are none.
-    pub reciprocals: Vec<f64>,
+    /// One for each combination of classes.
+    pub values: Vec<f64>,
 }
 
-impl Divisors {
-    pub async fn new(weights: &Weights, shape: Dims, meter: &Meter<'_>) -> Result<Self> {
+impl EdgeTable {
+    /// 1 over the sum of the weights inside; 0 if there are none.
+    pub async fn reciprocals(weights: &Weights, shape: Dims, meter: &Meter<'_>) -> Result<Self> {
+        Self::new(weights, shape, &|sum| if sum == 0.0 { 0.0 } else { sum.recip() }, meter).await
+    }
+
+    /// The sum of the weights outside, of weights that sum to `total` in all.
+    pub async fn outside(
+        weights: &Weights,
+        shape: Dims,
+        total: f64,
+        meter: &Meter<'_>,
+    ) -> Result<Self> {
+        // Where nothing lies outside, the difference is only rounding.
+        let rest =
+            |sum: f64| if (total - sum).abs() > 1e-13 * total.abs() { total - sum } else { 0.0 };
+        Self::new(weights, shape, &rest, meter).await
+    }
+
+    async fn new(
+        weights: &Weights,
+        shape: Dims,
+        of_sum_inside: &dyn Fn(f64) -> f64,
+        meter: &Meter<'_>,
+    ) -> Result<Self> {
         let (radius, symmetric) = (weights.radius, weights.symmetric);
         let mut table = Self {
             shape,
             radius,
             symmetric,
             sides: weights.sides(),
-            reciprocals: weights.values.clone(),
+            values: weights.values.clone(),
         };
         for axis in (0..3).filter(|&axis| radius[axis] > 0) {
             table.sum_along(axis, meter).await?;
         }
-        for row in table.reciprocals.chunks_mut(table.sides[2]) {
-            row.iter_mut().for_each(|sum| *sum = if *sum == 0.0 { 0.0 } else { sum.recip() });
+        for row in table.values.chunks_mut(table.sides[2]) {
+            row.iter_mut().for_each(|sum| *sum = of_sum_inside(*sum));
             meter.spend(VISIT_COST * row.len() as f64).await?;
         }
         Ok(table)
@@ -50,6 +73,11 @@ impl Divisors {
         } else {
             cell.min(radius) + cell.saturating_sub((last - radius).max(radius))
         }
+    }
+
+    /// The values for a row's classes.
+    pub fn row(&self, z: usize, y: usize) -> &[f64] {
+        &self.values[(self.class(0, z) * self.sides[1] + self.class(1, y)) * self.sides[2]..]
     }
 
     /// Replaces the offsets along an axis by classes, each the sum of the offsets that are inside.
@@ -68,7 +96,7 @@ impl Divisors {
         };
         let ends: Vec<_> = (0..classes).map(ends).collect();
         let mut sums = Vec::with_capacity(grid::volume(self.sides));
-        for slab in self.reciprocals.chunks_mut(slab_length) {
+        for slab in self.values.chunks_mut(slab_length) {
             if inner == 1 {
                 sum_line(slab, centre, &ends, &mut sums);
                 meter.spend(VISIT_COST * slab.len() as f64).await?;
@@ -76,7 +104,7 @@ impl Divisors {
                 sum_lines(slab, inner, centre, &ends, &mut sums, meter).await?;
             }
         }
-        self.reciprocals = sums;
+        self.values = sums;
         Ok(())
     }
 }

@@ -1,0 +1,137 @@
+//! Rank filters on the CPU. Each tile is copied out as keys with its padding, so no window meets an edge.
+
+mod histogram;
+mod key;
+mod network;
+mod patch;
+mod sorted;
+
+use super::real::Real;
+use crate::base::error::Result;
+use crate::base::grid::{self, Block, Dims};
+use crate::base::memory;
+use crate::base::progress::Meter;
+use crate::plan::Pass;
+use crate::plan::rank::{Selection, padded};
+use crate::spec::filter::{Rank, Stencil3};
+use crate::weights::cell_at;
+use key::Key;
+use network::{Network, RUN_BYTES};
+use patch::Patch;
+
+pub struct Ranking<'a> {
+    stencil: &'a Stencil3,
+    pass: &'a Pass,
+    selection: Selection,
+    tile: Dims,
+    has_levels: bool,
+    network: Option<Network>,
+}
+
+impl<'a> Ranking<'a> {
+    pub fn new(
+        stencil: &'a Stencil3,
+        pass: &'a Pass,
+        (selection, tile): (Selection, Dims),
+        has_levels: bool,
+    ) -> Self {
+        let network = (selection == Selection::Network).then(|| Network::new(pass.radius));
+        Self { stencil, pass, selection, tile, has_levels, network }
+    }
+
+    pub async fn run<T: Real>(
+        &mut self,
+        input: &[T],
+        outside: f64,
+        output: &mut [T],
+        meter: &Meter<'_>,
+    ) -> Result<()> {
+        match (T::IS_SINGLE, self.has_levels) {
+            (true, true) => self.run_as::<T, u8>(input, outside, output, meter).await,
+            (true, false) => self.run_as::<T, i32>(input, outside, output, meter).await,
+            (false, _) => self.run_as::<T, i64>(input, outside, output, meter).await,
+        }
+    }
+
+    async fn run_as<T: Real, K: Key>(
+        &mut self,
+        input: &[T],
+        outside: f64,
+        output: &mut [T],
+        meter: &Meter<'_>,
+    ) -> Result<()> {
+        let (&Pass { window, radius, cost, shape, .. }, tile) = (self.pass, self.tile);
+        let padded = padded(tile, radius);
+        let room = grid::volume(padded) + RUN_BYTES;
+        let mut patch = Patch::<K> { keys: memory::zeroed(room)?, size: tile, padded, radius };
+        let mut selected = memory::zeroed(room)?;
+        let counts: Dims = std::array::from_fn(|axis| window.size[axis].div_ceil(tile[axis]));
+        let numbers = Block::whole(counts).rows();
+        for number in numbers.flat_map(|(z, y)| (0..counts[2]).map(move |x| [z, y, x])) {
+            let start: Dims =
+                std::array::from_fn(|axis| window.start[axis] + number[axis] * tile[axis]);
+            patch.size = std::array::from_fn(|axis| tile[axis].min(window.end(axis) - start[axis]));
+            self.read(input, outside, start, &mut patch);
+            self.select(&mut patch, &mut selected);
+            let rows = grid::row_ranges(shape, Block { start, size: patch.size }, 1);
+            for (row, (z, y)) in rows.zip(Block::whole(patch.size).rows()) {
+                for (value, key) in output[row].iter_mut().zip(&selected[patch.index([z, y, 0])..])
+                {
+                    *value = T::of(key.value());
+                }
+            }
+            meter.spend(cost / grid::wide_volume(counts)).await?;
+        }
+        Ok(())
+    }
+
+    /// Fills the patch for the tile that begins at `start`.
+    #[inline(never)]
+    fn read<T: Real, K: Key>(&self, input: &[T], outside: f64, start: Dims, patch: &mut Patch<K>) {
+        let Pass { shape, radius, .. } = *self.pass;
+        // A NaN sorts where it is picked last.
+        let nan = K::ENDS[usize::from(self.stencil.rank() != Some(Rank::Maximum))];
+        let (key, outside) = (|value: &T| K::of(value.wide(), nan), K::of(outside, nan));
+        let source = |axis: usize, place: usize| {
+            let position = (start[axis] + place) as isize - radius[axis] as isize;
+            cell_at(self.stencil.edge, shape[axis], position)
+        };
+        let width = patch.padded[2];
+        let inside = radius[2].saturating_sub(start[2])..width.min(shape[2] + radius[2] - start[2]);
+        let others: Vec<_> =
+            (0..inside.start).chain(inside.end..width).map(|x| (x, source(2, x))).collect();
+        for (line, (z, y)) in patch.keys.chunks_mut(width).zip(Block::whole(patch.padded).rows()) {
+            let Some((z, y)) = source(0, z).zip(source(1, y)) else {
+                line.fill(outside);
+                continue;
+            };
+            let row = &input[(z * shape[1] + y) * shape[2]..];
+            let values = &row[start[2] + inside.start - radius[2]..];
+            for (slot, value) in line[inside.clone()].iter_mut().zip(values) {
+                *slot = key(value);
+            }
+            for &(place, column) in &others {
+                line[place] = column.map_or(outside, |x| key(&row[x]));
+            }
+        }
+    }
+
+    /// Leaves each output's key in `selected`, at the index of its window's first cell.
+    fn select<K: Key>(&mut self, patch: &mut Patch<K>, selected: &mut Vec<K>) {
+        let levels = (patch as &dyn std::any::Any).downcast_ref::<Patch<u8>>();
+        match (self.selection, &mut self.network, levels) {
+            (_, Some(network), _) => network.select(patch, selected),
+            (Selection::Extreme, ..) => {
+                match self.stencil.rank() {
+                    Some(Rank::Maximum) => patch.keep_extremes(selected, K::max),
+                    _ => patch.keep_extremes(selected, K::min),
+                }
+                std::mem::swap(&mut patch.keys, selected);
+            }
+            (Selection::Histogram, _, Some(levels)) => {
+                histogram::select(levels, bytemuck::cast_slice_mut(selected));
+            }
+            _ => sorted::select(patch, self.stencil.ignores_nan, selected),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Medians of any values, by [sorting a whole patch](crate::plan::rank::Selection::Sorted). The twin
+//! is `shaders/rank_sorted.wgsl`.
+
+use super::key::Key;
+use super::patch::Patch;
+use crate::base::grid::{self, Block, Dims};
+use crate::plan::rank::padded;
+
+/// Puts each median in `medians`, at the index of its window's first cell. With `skips_nan`, a window
+/// may hold an even count, and its median is then the mean of the two in the middle.
+pub fn select<K: Key>(patch: &Patch<K>, skips_nan: bool, medians: &mut [K]) {
+    let nan = K::ENDS[1];
+    let mut cells = Vec::new();
+    for row in grid::row_ranges(patch.padded, Block::whole(padded(patch.size, patch.radius)), 1) {
+        let numbers = row.filter(|&cell| !(skips_nan && patch.keys[cell] == nan));
+        cells.extend(numbers.map(|cell| (patch.keys[cell].into(), cell as u32)));
+    }
+    let order = Order::new(cells, patch.padded, patch.size, patch.radius);
+    let (taps, mut in_row) = (grid::taps(patch.radius) as u32, Vec::new());
+    for (z, y) in Block::whole(patch.size).rows() {
+        in_row.clear();
+        in_row.extend(order.line(0, z).iter().zip(order.line(1, y)).map(|(a, b)| a & b));
+        for x in 0..patch.size[2] {
+            let window = [&in_row[..], order.line(2, x)];
+            let count = if skips_nan { count(window) } else { taps };
+            let nth = |rank: u32| patch.keys[order.cells[find(window, rank)].1 as usize];
+            medians[patch.index([z, y, x])] = match count {
+                0 => nan,
+                _ if count % 2 == 1 => nth(count / 2),
+                _ => K::of(nth(count / 2 - 1).value().midpoint(nth(count / 2).value()), nan),
+            };
+        }
+    }
+}
+
+struct Order {
+    /// Each cell's key and index, from the least up.
+    cells: Vec<(i64, u32)>,
+    /// For each axis and each output along it, a bit for each of those cells: whether it is in reach.
+    lines: [Vec<u64>; 3],
+    words: usize,
+}
+
+impl Order {
+    #[inline(never)]
+    fn new(mut cells: Vec<(i64, u32)>, [_, height, width]: Dims, size: Dims, radius: Dims) -> Self {
+        cells.sort_unstable_by_key(|&(key, _)| key);
+        let words = cells.len().div_ceil(64);
+        // A bit is flipped where its cell comes into reach, and again where it leaves.
+        let mut lines = size.map(|outputs| vec![0; (outputs + 1) * words]);
+        for (place, &(_, cell)) in cells.iter().enumerate() {
+            let (row, x) = (cell as usize / width, cell as usize % width);
+            for (axis, position) in [row / height, row % height, x].into_iter().enumerate() {
+                for output in
+                    [position.saturating_sub(2 * radius[axis]), size[axis].min(position + 1)]
+                {
+                    lines[axis][output * words + place / 64] ^= 1 << (place % 64);
+                }
+            }
+        }
+        for line in &mut lines {
+            (words..line.len()).for_each(|word| line[word] ^= line[word - words]);
+        }
+        Self { cells, lines, words }
+    }
+
+    fn line(&self, axis: usize, output: usize) -> &[u64] {
+        &self.lines[axis][output * self.words..][..self.words]
+    }
+}
+
+/// The bits that are set in both.
+fn count([first, second]: [&[u64]; 2]) -> u32 {
+    first.iter().zip(second).map(|(a, b)| (a & b).count_ones()).sum()
+}
+
+/// The place of the one of those bits that has `rank` others before it.
+#[inline(never)]
+fn find([first, second]: [&[u64]; 2], mut rank: u32) -> usize {
+    for (word, bits) in first.iter().zip(second).map(|(a, b)| a & b).enumerate() {
+        if rank < bits.count_ones() {
+            let later = (0..rank).fold(bits, |bits, _| bits & (bits - 1));
+            return 64 * word + later.trailing_zeros() as usize;
+        }
+        rank -= bits.count_ones();
+    }
+    unreachable!("a window holds its own median")
+}

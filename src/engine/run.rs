@@ -1,0 +1,104 @@
+//! Runs an edit on the GPUs if they can, and else on the CPU.
+
+use std::rc::Rc;
+
+use super::devices::Devices;
+use super::non_finite::NonFinite;
+use super::report::Backend;
+use super::results::Results;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::data::content::{Content, SampleType};
+use crate::gpu::ViaHost;
+use crate::plan::Edit;
+use crate::plan::executor::Run;
+
+pub struct Runner<'a> {
+    pub devices: &'a mut Devices,
+    pub may_use_gpus: bool,
+    pub interactive: bool,
+}
+
+impl Runner<'_> {
+    /// Leaves the result in `results`.
+    pub async fn run(
+        &mut self,
+        content: &Content,
+        edit: &Rc<Edit>,
+        results: &mut Results,
+        progress: Progress<'_>,
+    ) -> Result<(Backend, Run)> {
+        let Some(array) = NonFinite::find(content, edit) else {
+            return self.run_as_it_is(content, edit, results, progress).await;
+        };
+        let ((tamed, tamed_edit), mut of_tamed) =
+            (array.tamed(progress).await?, Results::default());
+        let done = self.run_as_it_is(&tamed, &tamed_edit.into(), &mut of_tamed, progress).await?;
+        drop(tamed);
+        let (_, mut output) = of_tamed.on_host.expect("an array's result is on the host");
+        array.restore(&mut output, &self.devices.cpu, progress.silent()).await?;
+        results.on_host = Some((edit.clone(), output));
+        Ok(done)
+    }
+
+    /// Gives an array's result.
+    pub async fn run_to_host(
+        &mut self,
+        array: &Content,
+        edit: Edit,
+        progress: Progress<'_>,
+    ) -> Result<(Backend, Run, Content)> {
+        let mut results = Results::default();
+        let (backend, run) =
+            Box::pin(self.run(array, &edit.into(), &mut results, progress)).await?;
+        Ok((backend, run, results.on_host.expect("an array's result is on the host").1))
+    }
+
+    async fn run_as_it_is(
+        &mut self,
+        content: &Content,
+        edit: &Rc<Edit>,
+        results: &mut Results,
+        progress: Progress<'_>,
+    ) -> Result<(Backend, Run)> {
+        edit.check_size()?;
+        let (devices, interactive, mut warnings) =
+            (&mut *self.devices, self.interactive, Vec::new());
+        let outlet = results.outlet.take();
+        let on_gpus = async |gpus: &[_]| match results.home(gpus, content) {
+            Some((gpu, image)) => {
+                results.run_resident(gpu, image, edit, interactive, progress).await
+            }
+            None => {
+                let executor = &ViaHost { gpus, outlet: outlet.as_deref() };
+                results.run_on_host(executor, content, edit, interactive, progress).await
+            }
+        };
+        let suits_gpus = self.may_use_gpus && devices.suits_gpus(edit);
+        let (backend, mut run) = match devices.try_gpus(suits_gpus, &mut warnings, on_gpus).await? {
+            Some(run) => {
+                warnings.extend(precision_warning(content, edit).map(String::from));
+                (Backend::Gpu, run)
+            }
+            None => (
+                Backend::Cpu,
+                results.run_on_host(&devices.cpu, content, edit, interactive, progress).await?,
+            ),
+        };
+        run.warnings.splice(..0, warnings);
+        Ok((backend, run))
+    }
+}
+
+pub fn precision_warning(content: &Content, edit: &Edit) -> Option<&'static str> {
+    let is_exact = edit.of_array().is_some_and(|it| it.stencil.rank().is_some());
+    if content.sample_type() == SampleType::Float64 && !is_exact {
+        return Some(
+            "The GPU has only float32, so this float64 result is good to 1e-5, not 1e-12.",
+        );
+    }
+    edit.convolutions().any(|convolution| convolution.precision.double).then_some(
+        "The GPU has only float32, and this stencil magnifies its rounding, so the result may be \
+         past the tolerance. The backend cpu keeps it.",
+    )
+}

@@ -1,0 +1,43 @@
+//! Adding to the sums of a pass, by `shaders/map.wgsl`.
+
+use std::rc::Rc;
+
+use super::grid::Grid;
+use super::pixels::PIXEL_THREADS;
+use crate::gpu::runtime::{Buffer, Launch, Slot};
+use crate::gpu::shader::Shader;
+
+/// What becomes of each cell of the sums.
+pub enum Map<'a> {
+    /// Each plane's value outside is added, by the weights in this table.
+    AddOutside([f64; 4], &'a Rc<Buffer>),
+    /// It is replaced by this buffer's.
+    Copy(&'a Rc<Buffer>),
+    /// It becomes the unsharp mask of this amount, for the input in this buffer.
+    Sharpen(f64, &'a Rc<Buffer>),
+}
+
+impl Map<'_> {
+    pub fn launch(self, grid: Grid, sums: &Rc<Buffer>) -> Launch {
+        // Twins: the kinds in the shader.
+        let (kind, outside, amount, (slot, buffer)): (u32, _, _, _) = match self {
+            Self::AddOutside(outside, table) => (0, outside, 0.0, (Slot::Table, table)),
+            Self::Copy(other) => (1, [0.0; 4], 0.0, (Slot::Input, other)),
+            Self::Sharpen(amount, input) => (2, [0.0; 4], amount, (Slot::Input, input)),
+        };
+        let (outside, rest) = (outside.map(|it| it as f32), [kind, (amount as f32).to_bits()]);
+        let cells = grid.size.iter().map(|&side| side as usize).product::<usize>();
+        Launch {
+            shader: Shader::Map,
+            params: [
+                bytemuck::bytes_of(&grid),
+                bytemuck::cast_slice(&outside),
+                bytemuck::cast_slice(&rest),
+            ]
+            .concat(),
+            buffers: vec![(slot, buffer.clone()), (Slot::Output, sums.clone())],
+            groups: cells.div_ceil(PIXEL_THREADS),
+            cost: 1.5 * cells as f64,
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! The ways to run a rank filter, with the size of their tiles and their cost.
+//!
+//! All of them compare integer keys that sort as the floats do, and so are exact.
+
+use serde::{Deserialize, Serialize};
+
+use super::processor::Processor;
+use crate::base::grid::{self, Dims};
+use crate::spec::filter::{Rank, Stencil3};
+
+/// Outputs that one run of a selection network yields, on a GPU and on a CPU. The CPU runs it on
+/// many columns side by side.
+pub const GPU_BLOCK: Dims = [1, 2, 4];
+pub const CPU_BLOCK: Dims = [1, 4, 1];
+/// Twins: `WORDS` in `shaders/rank_sorted.wgsl`, and `THREADS` in `shaders/rank_histogram.wgsl`.
+const WORKGROUP_WORDS: usize = 4096;
+const HISTOGRAM_THREADS: usize = 32;
+/// In a larger window, a GPU would sort a whole tile for only a handful of outputs.
+pub const MOST_SORTED_ON_GPU: f64 = 1700.0;
+
+/// The algorithms of the rank filters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Selection {
+    /// The minimum or the maximum, by comparing.
+    Extreme,
+    /// A small median, by a [network](super::selection_network) of minima and maxima.
+    Network,
+    /// A median of 8-bit levels, by counts that slide along with the window.
+    Histogram,
+    /// Any median. A tile's cells are sorted once, and each output counts its way through them. A bit
+    /// for each cell tells whether it is in a window's rows, and another whether it is in its columns.
+    Sorted,
+}
+
+/// The tile's input: its outputs with their windows.
+pub fn padded(tile: Dims, radius: Dims) -> Dims {
+    std::array::from_fn(|axis| tile[axis] + 2 * radius[axis])
+}
+
+/// The places that a GPU's sort has for a tile's cells.
+pub fn sorted_places(tile: Dims, radius: Dims) -> usize {
+    grid::volume(padded(tile, radius)).next_power_of_two().max(32)
+}
+
+/// Each way to make outputs of this `size`, with the outputs in one of its tiles.
+pub fn ways(
+    stencil: &Stencil3,
+    radius: Dims,
+    size: Dims,
+    has_levels: bool,
+    processor: Processor,
+) -> Vec<(Selection, Dims)> {
+    let (on_gpu, cells) = (processor == Processor::Gpu, grid::taps(radius));
+    // A CPU's tile stays in its cache, unless the halo would then be most of it.
+    let patch = |least: Dims, most: usize| -> Dims {
+        std::array::from_fn(|axis| match radius[axis] {
+            0 if axis < 2 => 1,
+            radius => (2 * radius).min(most).max(least[axis]).min(size[axis]),
+        })
+    };
+    if stencil.rank() != Some(Rank::Median) {
+        let tile = if on_gpu { [1; 3] } else { patch([8, 64, 512], usize::MAX) };
+        return vec![(Selection::Extreme, tile)];
+    }
+    let mut ways = Vec::new();
+    if !stencil.ignores_nan && cells <= if on_gpu { 49.0 } else { 169.0 } {
+        let [slices, rows, columns] = patch([8, 64, 512], 0);
+        let on_cpu = [slices, rows.next_multiple_of(CPU_BLOCK[1]), columns];
+        ways.push((Selection::Network, if on_gpu { GPU_BLOCK } else { on_cpu }));
+    }
+    // With a row more than the window has, a count must still fit 16 bits.
+    if has_levels && radius.iter().all(|&radius| radius < 128) {
+        let strip = [1, (4 * radius[1]).clamp(64, 256), HISTOGRAM_THREADS];
+        ways.push((Selection::Histogram, if on_gpu { strip } else { patch([1, 384, 384], 0) }));
+    }
+    if !on_gpu {
+        let side = match radius.iter().filter(|&&radius| radius > 0).count() {
+            3 => 8,
+            2 => 24,
+            _ => 256,
+        };
+        ways.push((Selection::Sorted, patch([side; 3], 4 * side)));
+    } else if cells <= MOST_SORTED_ON_GPU {
+        let tiles = [256, 1024, 2048].map(|places| largest_tile(radius, size, places));
+        ways.extend(tiles.into_iter().flatten().map(|tile| (Selection::Sorted, tile)));
+    }
+    ways
+}
+
+/// The most outputs whose cells fit these places, and whose bits fit the rest of a workgroup's memory.
+fn largest_tile(radius: Dims, size: Dims, places: usize) -> Option<Dims> {
+    let lines = (WORKGROUP_WORDS - places) / (places / 32);
+    let upto = |axis: usize| (1..=size[axis].min(64)).step_by(if axis == 0 { 1 } else { 2 });
+    let tiles = upto(0).flat_map(|slices| upto(1).map(move |rows| [slices, rows + rows % 2, 1]));
+    let widest = |tile: Dims| {
+        let [depth, height, _] = padded(tile, radius);
+        let columns = (places / (depth * height)).checked_sub(2 * radius[2])?;
+        let tile =
+            [tile[0], tile[1], columns.min(lines.checked_sub(tile[0] + tile[1])?).min(size[2])];
+        // The shader packs a cell's position into three times ten bits.
+        (tile[2] > 0 && padded(tile, radius).iter().all(|&side| side < 1024)).then_some(tile)
+    };
+    let flat = (1..=size[0].min(64)).map(|slices| [slices, 1, 1]);
+    tiles.chain(flat).filter_map(widest).max_by_key(|&tile| grid::volume(tile))
+}
+
+/// In the unit of `cost.rs`, for outputs of this `size`.
+pub fn cost(selection: Selection, tile: Dims, radius: Dims, size: Dims, on: Processor) -> f64 {
+    let tiles = grid::wide_volume(std::array::from_fn(|axis| size[axis].div_ceil(tile[axis])));
+    let (outputs, inputs) = (grid::wide_volume(tile), grid::wide_volume(padded(tile, radius)));
+    let (cells, [_, height, width]) = (grid::taps(radius), radius.map(|it| (2 * it + 1) as f64));
+    let per_tile = match (selection, on) {
+        (Selection::Extreme, Processor::Gpu) => 1.5 + cells / 4.0,
+        (Selection::Network, Processor::Gpu) => outputs * (1.0 + cells / 15.0),
+        (Selection::Histogram, Processor::Gpu) => {
+            tile[2] as f64 * (0.15 * width * (height + 2.0 * tile[1] as f64)) + 4.0 * outputs
+        }
+        (Selection::Sorted, Processor::Gpu) => {
+            let places = sorted_places(tile, radius) as f64;
+            places * (0.14 * places.log2().powi(2) + outputs / 200.0)
+        }
+        (Selection::Extreme, Processor::Cpu) => inputs * (4.0 + 0.5 * cells.log2()),
+        (Selection::Network, Processor::Cpu) => 3.0 * inputs + outputs * cells.powf(1.3) / 4.0,
+        (Selection::Histogram, Processor::Cpu) => 8.0 * inputs + 40.0 * outputs,
+        (Selection::Sorted, Processor::Cpu) => inputs * (8.0 * inputs.log2() + outputs / 50.0),
+    };
+    tiles * per_tile
+}

@@ -1,0 +1,188 @@
+//! The filters, and the facts about a stencil that the planner and the reference go by.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::grid::Dims;
+use crate::spec::edge::Edge;
+use crate::spec::kernel::Kernel;
+
+/// What is made of a window. Only a Gaussian's sigmas, a line and a kernel add to the radius.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Filter<Sigma> {
+    Manhattan,
+    Gaussian(Sigma),
+    Box,
+    Disc,
+    Motion(Line),
+    Custom(Kernel),
+    Rank(Rank),
+}
+
+/// Which of a window's sorted values a rank filter takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Rank {
+    Minimum,
+    Median,
+    Maximum,
+}
+
+/// A straight line whose middle is the window's centre.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Line {
+    pub length: f64,
+    /// One pixel's step along it, down and across.
+    pub direction: [f64; 2],
+}
+
+impl Line {
+    /// A line misses a pixel that holds less of it than this, as when it only touches a corner.
+    pub const GRAZE: f64 = 1e-9;
+
+    pub fn new(length: f64, degrees: f64) -> Self {
+        let (down, across) = (degrees % 180.0).to_radians().sin_cos();
+        Self { length, direction: [down, across].map(|it| if it.abs() < 1e-12 { 0.0 } else { it }) }
+    }
+
+    pub fn radius(&self) -> Dims {
+        let reach =
+            |step: f64| (0.5 * self.length * step.abs() - 0.5 - Self::GRAZE).ceil() as usize;
+        [0, reach(self.direction[0]), reach(self.direction[1])]
+    }
+}
+
+/// What a stencil does with an image's alpha.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Alpha {
+    /// Colour is weighted by it, and it is filtered too.
+    Averaged,
+    /// Colour is weighted by it, and it stays as it was.
+    Kept,
+    /// It is one more channel, and has no bearing on the others.
+    Apart,
+}
+
+/// A [`Stencil`](super::stencil::Stencil) with a size for each of the grid's three axes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stencil3 {
+    pub filter: Filter<[f64; 3]>,
+    pub radius: Dims,
+    pub edge: Edge,
+    pub steps: usize,
+    /// The value outside. It is 0 unless the edge rule is `constant`.
+    pub cval: f64,
+    /// If set, a step gives `x + amount * (x - filtered)`: an unsharp mask.
+    pub amount: Option<f64>,
+    pub ignores_nan: bool,
+}
+
+impl Stencil3 {
+    /// One step, with no further options.
+    pub fn new(filter: Filter<[f64; 3]>, radius: Dims, edge: Edge) -> Self {
+        Self { filter, radius, edge, steps: 1, cval: 0.0, amount: None, ignores_nan: false }
+    }
+
+    pub fn kernel(&self) -> Option<&Kernel> {
+        match &self.filter {
+            Filter::Custom(kernel) => Some(kernel),
+            _ => None,
+        }
+    }
+
+    pub fn rank(&self) -> Option<Rank> {
+        match self.filter {
+            Filter::Rank(rank) => Some(rank),
+            _ => None,
+        }
+    }
+
+    /// Whether the filter can be applied to one axis after another.
+    pub fn is_separable(&self) -> bool {
+        matches!(
+            self.filter,
+            Filter::Gaussian(_) | Filter::Box | Filter::Rank(Rank::Minimum | Rank::Maximum)
+        )
+    }
+
+    /// Whether all steps can be taken along one axis before any along the next.
+    pub fn is_separable_throughout(&self) -> bool {
+        self.is_separable() && self.amount.is_none()
+    }
+
+    /// Whether flipping any one axis leaves the weights as they are.
+    pub fn is_symmetric(&self) -> bool {
+        match &self.filter {
+            Filter::Motion(line) => line.direction.contains(&0.0),
+            Filter::Custom(kernel) => kernel.is_symmetric(),
+            _ => true,
+        }
+    }
+
+    /// Whether a step adds anything to its weighted sums: the value outside, or a share of its input.
+    pub fn adds_to_sums(&self) -> bool {
+        self.rank().is_none() && (self.cval != 0.0 || self.amount.is_some())
+    }
+
+    /// Whether the edge rule can leave a window no weight at all.
+    pub fn may_lack_weights(&self) -> bool {
+        self.kernel().is_some_and(|it| self.edge == Edge::Renormalize || it.magnitude() == 0.0)
+    }
+
+    /// The sum of the weights once they are divided.
+    pub fn total(&self) -> f64 {
+        self.kernel().map_or(1.0, |kernel| kernel.sum() / kernel.divisor())
+    }
+
+    /// Weights that do not sum to 1 would make an opaque picture clear, or a clear one opaque.
+    pub fn alpha(&self) -> Alpha {
+        match self.rank() {
+            Some(_) => Alpha::Apart,
+            None if (self.total() - 1.0).abs() > 1e-6 => Alpha::Kept,
+            None => Alpha::Averaged,
+        }
+    }
+
+    /// The most that one step's output can be, for inputs of at most 1 in size.
+    pub fn gain(&self) -> f64 {
+        let of_weights = self.kernel().map_or(1.0, |it| it.magnitude() / it.divisor().abs());
+        self.amount.map_or(of_weights, |amount| 1.0 + amount + amount * of_weights)
+    }
+
+    /// How far an image's detail is spread: about the standard deviation of the weights after all
+    /// steps, in pixels, along the axis where that is least.
+    pub fn spread(&self) -> f64 {
+        let along = |axis: usize| {
+            let radius = self.radius[axis] as f64;
+            let of_a_box = (radius * (radius + 1.0) / 3.0).sqrt();
+            let one_step = match &self.filter {
+                _ if self.amount.is_some() => 0.0,
+                // Its peak keeps a sharp copy at any radius, so it stays under half a pixel.
+                Filter::Manhattan => return 0.5 * radius / (radius + 1.0),
+                Filter::Gaussian(sigma) => sigma[axis].min(of_a_box),
+                Filter::Box => of_a_box,
+                Filter::Disc => radius / 2.0,
+                // Nothing spreads across the line.
+                Filter::Motion(_) => 0.0,
+                Filter::Custom(kernel) => kernel.deviations()[axis - 1],
+                // Outlines stay sharp however often it is applied.
+                Filter::Rank(_) => return of_a_box / 2.0,
+            };
+            one_step * (self.steps as f64).sqrt()
+        };
+        along(1).min(along(2))
+    }
+
+    /// The same filter at a share of its size. A custom kernel has only one size.
+    pub fn scaled(&self, share: f64) -> Self {
+        let filter = match &self.filter {
+            Filter::Custom(_) => return self.clone(),
+            Filter::Motion(line) => {
+                let line = Line { length: (line.length * share).max(1.0), ..*line };
+                return Self { filter: Filter::Motion(line), radius: line.radius(), ..*self };
+            }
+            Filter::Gaussian(sigma) => Filter::Gaussian(sigma.map(|sigma| sigma * share)),
+            other => other.clone(),
+        };
+        let radius = self.radius.map(|radius| (radius as f64 * share).round() as usize);
+        Self { filter, radius, ..*self }
+    }
+}
