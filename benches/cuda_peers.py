@@ -1,13 +1,15 @@
 #!/usr/bin/env python3
-"""Time the CUDA libraries on the benchmark's stencils. Needs CuPy, and PyTorch for its own rows.
+"""Time the CUDA libraries on the benchmark's stencils. Needs CuPy, and PyTorch and OpenCV for
+their own rows.
 
-    python3 benches/cuda_peers.py cuda.json [--side 4096] [--suites radius separable volume trip]
+    python3 benches/cuda_peers.py cuda.json [--side 4096] [--suites radius median heat ...]
     node benches/report.js target/bench.json cuda.json
 
 Each library is given a cheap edge rule of its own and is checked by that rule, against float64.
 """
 
 import argparse
+import dataclasses
 import functools
 import itertools
 import json
@@ -29,6 +31,10 @@ from numpy.typing import NDArray
 RADII = [1, 2, 5, 8, 12, 16, 32, 64, 128, 256, 1024]
 SIGMAS = [1, 4, 16, 64]
 BOX_RADII = [1, 5, 16, 64]
+MEDIAN_RADII = [1, 2, 5, 8]
+PHOTO_MEDIAN_RADII = [1, 2, 5, 16, 64]
+HEAT_STEPS = [1, 100, 1000]
+HEAT_RATE = 0.1
 TRIP_RADIUS = 5
 VOLUME = (800, 50, 50)
 # Past this radius the direct methods are tens of times slower than cuFFT, and slow to tune.
@@ -64,6 +70,9 @@ class Job:
     weights: Array
     edge: Edge
     note: str = ""
+    # What is made of a window's values times the weights.
+    reduce: Callable[[Array], Any] = np.sum
+    steps: int = 1
 
 
 @dataclass
@@ -138,19 +147,24 @@ def largest_error(source: Array, result: Array, job: Job) -> float:
     for point in points:
         axes = zip(indices, point, job.weights.shape, strict=True)
         window = values[np.ix_(*(index[at : at + side] for index, at, side in axes))]
-        errors.append(abs(float(result[point]) - float(np.sum(window * job.weights))))
+        errors.append(abs(float(result[point]) - float(job.reduce(window * job.weights))))
     return float(np.max(errors))
 
 
 def measure(source: Array, job: Job) -> Row:
-    resident = cupy.asarray(source)
-    kernel, call = time_call(lambda: job.run(resident))
+    def all_steps(values: DeviceArray) -> DeviceArray:
+        for _ in range(job.steps):
+            values = job.run(values)
+        return values
 
     def round_trip() -> Array:
-        result: Array = cupy.asarray(job.run(cupy.asarray(source))).get()
+        result: Array = cupy.asarray(all_steps(cupy.asarray(source))).get()
         return result
 
-    error = largest_error(source, round_trip(), job)
+    # One step is timed and checked on the device, so that Python's delays are not counted.
+    resident = cupy.asarray(source)
+    kernel, call = (job.steps * ms for ms in time_call(lambda: job.run(resident)))
+    error = largest_error(source, cupy.asarray(job.run(resident)).get(), job)
     if not error <= TOLERANCE:
         raise ValueError(f"wrong answer: the error is {error}, and {TOLERANCE} is allowed")
     end_to_end = min(wall_ms(round_trip) for _ in range(2))
@@ -173,6 +187,19 @@ def gaussian_filter(sigma: int) -> Job:
 
 def uniform_filter(window: Sequence[int], edge: Edge) -> Job:
     return Job(lambda x: ndimage.uniform_filter(x, window, mode=edge), box(window), edge)
+
+
+def median_filter(radius: int) -> Job:
+    side = 2 * radius + 1
+    ones = np.ones((side, side))
+    return Job(lambda x: ndimage.median_filter(x, side), ones, "reflect", reduce=np.median)
+
+
+def heat_steps(steps: int) -> Job:
+    weights = np.zeros((3, 3, 3))
+    weights[1, 1, :] = weights[1, :, 1] = weights[:, 1, 1] = HEAT_RATE
+    weights[1, 1, 1] = 1 - 6 * HEAT_RATE
+    return dataclasses.replace(correlate(weights, "reflect"), steps=steps)
 
 
 def conv2d(radius: int) -> Job:
@@ -296,6 +323,37 @@ def volume_cases() -> Iterator[Case]:
         yield Case("one step", "CuPy correlate", x, job)
 
 
+def median_cases() -> Iterator[Case]:
+    for r in MEDIAN_RADII:
+        yield Case("median", "CuPy median_filter", r, functools.partial(median_filter, r))
+
+
+def heat_cases() -> Iterator[Case]:
+    for steps in HEAT_STEPS:
+        yield Case("heat steps", "CuPy correlate", steps, functools.partial(heat_steps, steps))
+
+
+def photo_median_rows() -> Iterator[Row]:
+    """OpenCV's median runs on the CPU. The picture is `photoPicture` of measure/inputs.js."""
+    import cv2
+
+    y, x = np.mgrid[:3000, :4000].astype(np.float32)
+    across, down = np.sin(x / 310 + y / 470), np.sin(y / 230 - x / 590)
+    edges = np.where(np.sin(x / 41 + 5 * down) + np.sin(y / 53 + 5 * across) > 0, 45, -45)
+    texture = 14 * across * np.sin(x / 2.3 + 30 * down) * np.sin(y / 3.1)
+    brightness = 120 + edges + texture + np.random.default_rng(4).integers(13, size=x.shape)
+    colours = [brightness + 35 * across, brightness, brightness + 35 * down]
+    photo = np.dstack(colours).round().clip(0, 255).astype(np.uint8)
+    for r in PHOTO_MEDIAN_RADII:
+        run = functools.partial(cv2.medianBlur, photo, 2 * r + 1)
+        check = dataclasses.replace(median_filter(r), edge="nearest")
+        error = largest_error(photo[..., 0], run()[..., 0], check)
+        ms = min(wall_ms(run) for _ in range(2))
+        row: Row = {"test": "photo median", "input": "4000×3000 RGB", "contender": "OpenCV", "x": r}
+        row |= {"kernel": ms, "endToEnd": ms, "error": error, "note": f"OpenCV {cv2.__version__}"}
+        yield row | ({"failure": "wrong answer"} if error else {})
+
+
 def trip_cases() -> Iterator[Case]:
     job = functools.partial(correlate, manhattan(TRIP_RADIUS), "nearest")
     yield Case("round trip", "CuPy correlate", TRIP_RADIUS, job)
@@ -313,7 +371,7 @@ def run_case(case: Case, source: Array) -> Row:
 
 
 def main() -> None:
-    names = ["volume", "separable", "radius", "trip"]
+    names = ["volume", "heat", "median", "photo", "separable", "radius", "trip"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -325,27 +383,32 @@ def main() -> None:
         parser.error(f"--side must be above the largest radius, {max(RADII)}")
 
     plane = (options.side, options.side)
-    suites: dict[str, tuple[tuple[int, ...], Iterator[Case]]] = {
-        "volume": (VOLUME, volume_cases()),
-        "separable": (plane, separable_cases()),
-        "radius": (plane, radius_cases(options.side)),
-        "trip": (plane, trip_cases()),
+
+    def rows_of(shape: tuple[int, ...], cases: Iterator[Case]) -> Iterator[Row]:
+        source = np.random.default_rng(1).random(shape, dtype=np.float32)
+        yield from (run_case(case, source) for case in cases)
+
+    suites = {
+        "volume": rows_of(VOLUME, volume_cases()),
+        "heat": rows_of(VOLUME, heat_cases()),
+        "median": rows_of(plane, median_cases()),
+        "photo": photo_median_rows(),
+        "separable": rows_of(plane, separable_cases()),
+        "radius": rows_of(plane, radius_cases(options.side)),
+        "trip": rows_of(plane, trip_cases()),
     }
     gpu = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
     results: Row = {"machine": f"{gpu}, CuPy {cupy.__version__}", "suites": []}
     for name in options.suites:
-        shape, cases = suites[name]
-        source = np.random.default_rng(1).random(shape, dtype=np.float32)
         suite: Row = {"suite": name, "rows": []}
         results["suites"].append(suite)
         start = time.perf_counter()
-        for case in cases:
-            row = run_case(case, source)
+        for row in suites[name]:
             suite["rows"].append(row)
             suite["seconds"] = time.perf_counter() - start
             options.results.write_text(json.dumps(results) + "\n")
             outcome = row.get("failure") or f"{row['kernel']:.4f} ms, error {row['error']:.1e}"
-            print(f"{case.contender}, {case.test} {case.x}: {outcome}", file=sys.stderr)
+            print(f"{row['contender']}, {row['test']} {row['x']}: {outcome}", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -59,17 +59,23 @@ async function weightsOf(options) {
 
 await save("original", scene);
 
-/** @type {Record<api.Filter, api.StencilOptions>} */
+/** @type {Record<string, api.StencilOptions>} */
 const FILTERS = {
   manhattan: { radius: 8 },
   gaussian: { filter: "gaussian", sigma: 2.5 },
   box: { filter: "box", radius: 8 },
   disc: { filter: "disc", radius: 8 },
+  motion: { filter: "motion", length: 19, angle: -20 },
   custom: { kernel: Array.from({ length: 17 }, (_, y) => Array(17).fill(0).with(y, 1)) },
 };
 for (const [name, options] of Object.entries(FILTERS)) {
   await save(name, scene, options);
   await save(`${name}-weights`, await weightsOf(options));
+}
+
+await save("unsharp", scene, { filter: "unsharp", sigma: 3 });
+for (const filter of /** @type {const} */ (["median", "minimum", "maximum"])) {
+  await save(filter, scene, { filter, radius: filter === "median" ? 6 : 3 });
 }
 
 // A kernel with one weight, in a corner, moves the picture and so brings the outside into view.

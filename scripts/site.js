@@ -12,6 +12,8 @@ const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const STAGING = process.env.TRUNK_STAGING_DIR;
 if (!STAGING) throw new Error("Trunk runs this script. Use scripts/build or scripts/serve.");
 
+/** The package as Trunk.toml has built it for the page. */
+const PACKAGE = join(ROOT, "target/page");
 /** The heavy codecs and the face detector. */
 const LAZY_FILES = ["heavy_bg.wasm", "webp_enc_simd.js", "webp_enc_simd.wasm", "faces.bin"];
 /** The service worker stores each of these once it has been needed. */
@@ -33,7 +35,7 @@ async function bundle(input) {
     cwd: ROOT,
     input,
     resolve: {
-      alias: { "gpublur/video": join(ROOT, "pkg/video.js"), gpublur: join(ROOT, "pkg/gpublur.js") },
+      alias: { "gpublur/video": join(PACKAGE, "video.js"), gpublur: join(PACKAGE, "gpublur.js") },
     },
     // Its paths lead to the library's types, not its code.
     tsconfig: false,
@@ -56,14 +58,14 @@ const scripts = await Promise.all([
     "worker/engine": "www/app/worker/engine.js",
     "worker/measure": "www/app/worker/measure.js",
     "worker/verify": "www/app/worker/verify.js",
-    "worker/cpu-worker": "pkg/cpu-worker.js",
+    "worker/cpu-worker": join(PACKAGE, "cpu-worker.js"),
   }),
 ]);
 
 /** @type {Map<string, Buffer | string>} */
 const app = new Map(scripts.flat().map(({ fileName, code }) => [fileName, code]));
-app.set("worker/core_bg.wasm", readFileSync(join(ROOT, "pkg/core_bg.wasm")));
-for (const name of LAZY_FILES) app.set(`worker/${name}`, readFileSync(join(ROOT, "pkg", name)));
+app.set("worker/core_bg.wasm", readFileSync(join(PACKAGE, "core_bg.wasm")));
+for (const name of LAZY_FILES) app.set(`worker/${name}`, readFileSync(join(PACKAGE, name)));
 for (const name of readdirSync(join(ROOT, "www/app/icons")).sort()) {
   app.set(`icons/${name}`, readFileSync(join(ROOT, "www/app/icons", name)));
 }
@@ -92,7 +94,7 @@ const site = [
   ["index.html", replace(page, /(?<=["=])app\//g, () => `${folder}/`)],
   ["manifest.webmanifest", replace(manifest, /(?<=")app\//g, () => `${folder}/`)],
   ["service-worker.js", replace(serviceWorker, /(?<=const BUILD = ).*(?=;)/, () => offline)],
-  [LICENCES, readFileSync(join(ROOT, "pkg", LICENCES))],
+  [LICENCES, readFileSync(join(PACKAGE, LICENCES))],
 ];
 for (const [path, content] of app) site.push([`${folder}/${path}`, content]);
 for (const [path, content] of site) {

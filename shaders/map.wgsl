@@ -1,5 +1,5 @@
-// Adds to the sums of a pass, cell by cell: the value outside by its weight in each window, or a share
-// of another array. Twins: `src/gpu/ops/map.rs`, and `src/cpu/passes.rs` for the arithmetic.
+// Changes the sums of a pass, cell by cell. Twins: `src/gpu/ops/map.rs`, which describes the kinds,
+// and `src/cpu/passes.rs` for the arithmetic.
 
 #import dispatch
 #import grid
@@ -16,6 +16,7 @@ struct Params {
 // The kinds.
 const ADD_OUTSIDE = 0u;
 const COPY = 1u;
+const SHARPEN = 2u;
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage> other: array<f32>;
@@ -36,7 +37,9 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         sums[cell] += params.outside[min(z, 3)] * weight;
     } else if params.kind == COPY {
         sums[cell] = other[cell];
-    } else {
+    } else if params.kind == SHARPEN {
         sums[cell] = other[cell] + params.amount * (other[cell] - sums[cell]);
+    } else {
+        sums[cell] *= params.amount;
     }
 }

@@ -17,6 +17,8 @@ struct View {
     to_srgb: mat3x3f,
     has_profile: u32,
     premultiplies: u32,
+    // The colour that is drawn black, and the factor for what lies above it.
+    stretch: vec2f,
 }
 
 struct Params {
@@ -59,7 +61,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         sum += vec4(pixel.rgb * pixel.a, pixel.a);
     }
     let alpha = sum.a / f32(view.samples * view.samples);
-    var colour = sum.rgb / max(sum.a, 1e-9);
+    var colour = (sum.rgb / max(sum.a, 1e-9) - view.stretch.x) * view.stretch.y;
     if view.has_profile != 0u {
         let levels = vec3u(saturate(colour) * 255.0 + 0.5);
         let light = vec3(curves[levels.r], curves[256u + levels.g], curves[512u + levels.b]);

@@ -44,13 +44,12 @@ pub struct Description {
 
 impl Description {
     pub fn of(content: &Content) -> Self {
-        let image = content.as_image();
         Self {
             shape: content.shape(),
             channels: content.channels(),
             sample_type: content.sample_type(),
-            profile: image.and_then(|image| image.profile.clone()),
-            origin: image.map(|image| image.origin.clone()).unwrap_or_default(),
+            profile: content.as_image().and_then(|image| image.profile.clone()),
+            origin: content.origin().clone(),
         }
     }
 
@@ -59,8 +58,12 @@ impl Description {
         let Self { shape, channels, sample_type, profile, origin } = self;
         let count = shape.iter().product::<usize>() * channels;
         let image = match sample_type {
-            SampleType::Float32 => return Ok(Array::new(&shape, zeroed::<f32>(count)?)?.into()),
-            SampleType::Float64 => return Ok(Array::new(&shape, zeroed::<f64>(count)?)?.into()),
+            SampleType::Float32 => {
+                return Ok(Array { origin, ..Array::new(&shape, zeroed::<f32>(count)?)? }.into());
+            }
+            SampleType::Float64 => {
+                return Ok(Array { origin, ..Array::new(&shape, zeroed::<f64>(count)?)? }.into());
+            }
             SampleType::Uint8 => Image::new(shape[1], shape[0], channels, zeroed::<u8>(count)?),
             SampleType::Uint16 => Image::new(shape[1], shape[0], channels, zeroed::<u16>(count)?),
         };
@@ -110,7 +113,7 @@ pub fn run_codec(header_length: usize, body_length: usize, timing_length: usize)
     match error {
         Error::OutOfMemory(_) => 2,
         Error::ForeignFormat("HEIC" | "JPEG") if cfg!(bindings) => 3,
-        Error::ForeignFormat("GIF" | "animation") => 5,
+        Error::ForeignFormat("BMP" | "GIF" | "TIFF" | "WebP" | "animation") => 5,
         Error::ForeignFormat(_) => 4,
         _ => 1,
     }
@@ -133,6 +136,13 @@ fn decode(bytes: &[u8], wants_all_frames: bool, control: &Control) -> Result<()>
         give(file::Decoded { content, format, removed, warnings });
         codecGive(bytemuck::cast_slice(&timing));
         frames.for_each(|frame| codecGive(frame.bytes()));
+        return Ok(());
+    }
+    if !cfg!(lean)
+        && wants_all_frames
+        && let Some(stack) = file::decode_stack(bytes, control)?
+    {
+        give(stack);
         return Ok(());
     }
     give(match wants_all_frames {

@@ -49,6 +49,12 @@ mod gpu;
 
 mod engine;
 
+#[cfg(any(bindings, command))]
+mod options;
+
+#[cfg(command)]
+#[doc(hidden)]
+pub mod cli;
 #[cfg(all(any(bindings, heavy), not(slim)))]
 mod codec;
 #[cfg(feature = "testing")]
@@ -67,6 +73,8 @@ pub use engine::{
     Backend, Engine, FaceWeights, Filtered, FoundFaces, Measurement, Picture, Report,
 };
 pub use faces::face::Face;
+#[cfg(not(target_arch = "wasm32"))]
+pub use gpu::numbered_adapters;
 pub use gpu::{AdapterId, AdapterInfo, adapters};
 pub use spec::edge::Edge;
 pub use spec::options::{Light, Options, Overlap};
@@ -78,5 +86,5 @@ pub use spec::view::View;
 pub use verify::Verdict;
 
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../README.md"), include_str!("../docs/api.md"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/rust.md"))]
 struct ManualSamples;

@@ -1,6 +1,6 @@
-// OpenCV.js `filter2D`, which moves to a DFT of its own for large kernels.
+// OpenCV.js `filter2D`, which moves to a DFT of its own for large kernels, and `medianBlur`.
 
-import { arrayError, PEER_TOLERANCE } from "../measure/check.js";
+import { arrayError, medianError, PEER_TOLERANCE } from "../measure/check.js";
 import { timeWall } from "../measure/clock.js";
 import { kernelOf, manhattan } from "../measure/stencils.js";
 
@@ -37,5 +37,26 @@ export async function timeOpenCv(plane, radius) {
     };
   } finally {
     for (const matrix of [weights, source, result]) matrix.delete();
+  }
+}
+
+/**
+ * @param {{ data: Float32Array | Uint8Array, shape: readonly number[], channels?: number }} given
+ *   One channel of floats, or three of levels.
+ * @param {number} radius
+ */
+export async function timeOpenCvMedian(given, radius) {
+  const cv = await load();
+  const [type, view] = given.channels ? [cv.CV_8UC3, "data"] : [cv.CV_32F, "data32F"];
+  const [source, result] = [0, 1].map(() => new cv.Mat(...given.shape, type));
+  try {
+    const { ms, value } = await timeWall(() => {
+      source[view].set(given.data);
+      cv.medianBlur(source, result, 2 * radius + 1);
+      return result[view].slice();
+    });
+    return { endToEnd: ms, ...medianError(given, value, radius, "nearest") };
+  } finally {
+    for (const matrix of [source, result]) matrix.delete();
   }
 }

@@ -130,3 +130,25 @@ export function pictureError({ data, width, height }, result, stencil, edge) {
     rmsError: Math.hypot(...errors) / Math.sqrt(errors.length),
   };
 }
+
+/**
+ * The largest error in a median of two axes, which must be 0.
+ * @param {Parameters<typeof arrayError>[0]} source
+ * @param {ArrayLike<number>} result
+ * @param {number} radius
+ * @param {"nearest" | "reflect"} edge
+ */
+export function medianError({ data, shape: [height, width], channels = 1 }, result, radius, edge) {
+  const side = 2 * radius + 1;
+  /** @type {(i: number, size: number) => number} */
+  const seen = (i, size) => (i >= 0 && i < size ? i : EDGES[edge](i, size));
+  const errors = samplePoints([1, height, width], 20 * side * side).map(([, y, x], n) => {
+    /** @type {(y: number, x: number) => number} */
+    const index = (y, x) => (seen(y, height) * width + seen(x, width)) * channels + (n % channels);
+    const window = Float64Array.from({ length: side * side }, (_, tap) => {
+      return data[index(y + Math.floor(tap / side) - radius, x + (tap % side) - radius)];
+    });
+    return Math.abs(result[index(y, x)] - window.sort()[window.length >> 1]);
+  });
+  return { error: Math.max(...errors), tolerance: 0 };
+}

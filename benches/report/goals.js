@@ -84,6 +84,40 @@ function* volumeGoals(rows) {
   const { xs, gain } = figuresOf(rows, "many steps");
   const speed = gain("serial reference", xs[0], "endToEnd");
   yield [`${xs[0]} steps with transfers, wall speed over the serial reference's`, speed, "≥", 50];
+  const heat = figuresOf(rows, "heat steps");
+  for (const x of heat.xs) {
+    yield [`${x} heat steps, kernel speed over CuPy's`, heat.gain(CUDA, x), "≥", 5];
+  }
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
+function* medianGoals(rows) {
+  for (const r of [1, 2, 5, 8]) {
+    const speed = figuresOf(rows, "median").gain(CUDA, r);
+    yield [`median, radius ${r}, kernel speed over CuPy's`, speed, "≥", 5];
+  }
+  for (const r of [16, 64]) {
+    const speed = figuresOf(rows, "photo median").gain("OpenCV", r);
+    yield [`photo median, radius ${r}, kernel speed over OpenCV's`, speed, "≥", 20];
+  }
+  for (const test of ["median on the CPU", "photo median on the CPU"]) {
+    const { xs, gain } = figuresOf(rows, test);
+    for (const x of xs) {
+      yield [
+        `${test}, radius ${x}, wall speed over OpenCV.js's`,
+        gain("OpenCV.js", x, "endToEnd"),
+        "≥",
+        1,
+      ];
+    }
+  }
+  const { xs, gain } = figuresOf(rows, "many files");
+  yield [
+    `${xs[0]} files, wall speed over a SciPy loop's`,
+    gain("SciPy", xs[0], "endToEnd"),
+    "≥",
+    3,
+  ];
 }
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
@@ -274,6 +308,7 @@ export function goalsOf(suites) {
   const body = [
     planeGoals,
     volumeGoals,
+    medianGoals,
     sweepGoals,
     tripGoals,
     photoKernelGoals,

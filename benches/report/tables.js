@@ -47,6 +47,8 @@ const AXES = {
   "sweep of sample type": "type",
   "one step": "window",
   "many steps": "steps",
+  "heat steps": "steps",
+  "many files": "files",
   reloading: "loads",
   memory: "step",
   "first picture": "megapixels",

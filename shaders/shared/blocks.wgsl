@@ -52,11 +52,8 @@ fn aligned_taps(row: i32, x: i32) -> vec4f {
     return input4[u32(max(row, 0) + x) >> 2u] * f32(row >= 0);
 }
 
-// Stores four sums if their row exists, divided as the edge rule asks.
-fn finish(at: vec3i, sums: vec4f) {
-    if any(at >= params.grid.size) {
-        return;
-    }
+// What the edge rule multiplies four sums by.
+fn reciprocals_at(at: vec3i) -> vec4f {
     var scale = vec4(1.0);
     let radius = params.grid.radius;
     let is_cut = any(at < radius) || any(at + radius + vec3(3, 0, 0) >= params.grid.size);
@@ -66,5 +63,12 @@ fn finish(at: vec3i, sums: vec4f) {
             scale[i] = reciprocals[row + divisor_class(X, at.x + i)];
         }
     }
-    output4[(row_start(at.z, at.y) + at.x) >> 2u] = sums * scale;
+    return scale;
+}
+
+// Stores four sums if their row exists, divided as the edge rule asks.
+fn finish(at: vec3i, sums: vec4f) {
+    if all(at < params.grid.size) {
+        output4[(row_start(at.z, at.y) + at.x) >> 2u] = sums * reciprocals_at(at);
+    }
 }

@@ -8,7 +8,7 @@ pub const DATA_BYTES: u64 = 1 << 30;
 pub const FILE_BYTES: u64 = 1 << 30;
 /// Pixels along a side of the picture in a file. Codecs work on whole rows.
 pub const FILE_SIDE: u64 = 16_000_000;
-/// Frames in an animation. Together they may have [`PIXELS`].
+/// Frames in an animation, which together may have [`PIXELS`], or pages in a stack.
 pub const FRAMES: u64 = 100_000;
 /// Strips or tiles in a TIFF file.
 pub const TIFF_STRIPS: usize = 4_000_000;

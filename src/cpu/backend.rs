@@ -60,7 +60,10 @@ impl Cpu {
     /// All cores natively. Wasm has no threads of its own, so there it is the calling one.
     pub fn local() -> Self {
         #[cfg(not(target_arch = "wasm32"))]
-        return Self { pool: Some(Rc::new(super::threads::Threads)), ..Self::default() };
+        return Self {
+            pool: Some(Rc::new(super::threads::Threads::on_all_cores())),
+            ..Self::default()
+        };
         #[cfg(target_arch = "wasm32")]
         Self::default()
     }

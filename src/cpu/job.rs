@@ -81,7 +81,7 @@ impl Job {
     ) -> Result<Content> {
         let is_double = self.convolutions().any(|(Convolution { precision, .. }, plan)| {
             let uses_fft = plan.passes.iter().any(|pass| pass.algorithm.method() == Method::Fft);
-            precision.double || precision.double_fft && uses_fft
+            precision.double || precision.compensates || precision.double_fft && uses_fft
         });
         memory::check(&self.working_blocks(input, is_double))?;
         let array = match input {

@@ -22,14 +22,21 @@ use crate::faces::tiles::Tile;
 /// The bytes of the target that one lock guards.
 const PIECE_BYTES: usize = 64 << 10;
 
-pub struct Threads;
+/// So many threads at most.
+pub struct Threads(pub usize);
+
+impl Threads {
+    pub fn on_all_cores() -> Self {
+        Self(std::thread::available_parallelism().map_or(1, NonZero::get))
+    }
+}
 
 /// A job's number, and the share of it that is done.
 type Report = Result<(usize, f64)>;
 
 impl Pool for Threads {
     fn lanes(&self) -> usize {
-        std::thread::available_parallelism().map_or(1, NonZero::get)
+        self.0
     }
 
     fn cost_per_byte(&self) -> f64 {

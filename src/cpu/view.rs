@@ -20,6 +20,7 @@ pub fn draw(
         (samples(view, view.y, view.height, height), samples(view, view.x, view.width, width));
     let srgb = Curve::new(255, true);
     let [black, white] = view.range.unwrap_or_default();
+    let stretch = view.stretch(original.as_image().map_or(1, Image::top));
     let mut bitmap = vec![[0; 4]; view.width * view.height];
     for (line, ys) in bitmap.chunks_mut(view.width).zip(&rows).filter(|(_, ys)| !ys.is_empty()) {
         for (x, (pixel, xs)) in
@@ -31,7 +32,7 @@ pub fn draw(
             let count = (ys.len() * xs.len()) as f64;
             *pixel = match if x < view.split as usize { original } else { result } {
                 Content::Image(image) => {
-                    let mean = mean_pixel(image, cells, count as f32);
+                    let mean = mean_pixel(image, cells, count as f32, stretch);
                     profile.map_or(mean, |profile| converted(mean, profile, &srgb))
                 }
                 Content::Array(array) => {
@@ -63,7 +64,12 @@ fn samples(view: &View, origin: f64, pixels: usize, length: usize) -> Vec<Vec<us
     (0..pixels).map(cells).collect()
 }
 
-fn mean_pixel(image: &Image, cells: impl Iterator<Item = usize>, count: f32) -> [u8; 4] {
+fn mean_pixel(
+    image: &Image,
+    cells: impl Iterator<Item = usize>,
+    count: f32,
+    [black, factor]: [f32; 2],
+) -> [u8; 4] {
     let mut sum = [0.0; 4];
     cells.for_each(|cell| {
         let [red, green, blue, alpha] = image.rgba(cell).map(f32::from);
@@ -72,9 +78,9 @@ fn mean_pixel(image: &Image, cells: impl Iterator<Item = usize>, count: f32) -> 
         }
     });
     let [red, green, blue, alpha] = sum;
-    let to_8_bits = 255.0 / f32::from(image.top());
-    [red / alpha, green / alpha, blue / alpha, alpha / count]
-        .map(|level| (level * to_8_bits + 0.5) as u8)
+    let top = f32::from(image.top());
+    let [red, green, blue] = [red, green, blue].map(|sum| (sum / alpha / top - black) * factor);
+    [red, green, blue, alpha / count / top].map(|share| (share * 255.0 + 0.5) as u8)
 }
 
 fn converted(pixel: [u8; 4], profile: &ToSrgb, srgb: &Curve) -> [u8; 4] {

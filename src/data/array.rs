@@ -3,6 +3,7 @@
 use crate::base::error::{Error, Result, require};
 use crate::base::grid::Dims;
 use crate::base::{limits, memory};
+use crate::data::origin::Origin;
 
 /// An array's values, in row-major order.
 #[derive(Debug, Clone, PartialEq)]
@@ -42,10 +43,20 @@ impl Values {
 }
 
 /// An array of floats with 1, 2 or 3 axes, none of them empty.
-#[derive(Debug, Clone, PartialEq)]
+///
+/// One from a TIFF also holds that file's pixel size, and hands it on to its filtered copies. Two
+/// arrays are equal if their shapes and values are.
+#[derive(Debug, Clone)]
 pub struct Array {
     pub(crate) shape: Vec<usize>,
     pub(crate) values: Values,
+    pub(crate) origin: Origin,
+}
+
+impl PartialEq for Array {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.shape, &self.values) == (&other.shape, &other.values)
+    }
 }
 
 impl Array {
@@ -60,7 +71,7 @@ impl Array {
             "The shape {shape:?} holds {count} values, but the data has {}.",
             values.len()
         );
-        Ok(Self { shape: shape.to_vec(), values })
+        Ok(Self { shape: shape.to_vec(), values, origin: Origin::default() })
     }
 
     /// The number of values in `shape`, if an array of that shape is accepted.
@@ -81,9 +92,10 @@ impl Array {
         Ok(count as usize)
     }
 
-    /// An array with this one's number of axes, in another size.
+    /// An array with this one's number of axes and origin, in another size.
     pub(crate) fn like(&self, size: Dims, values: impl Into<Values>) -> Self {
-        Self { shape: size[3 - self.shape.len()..].to_vec(), values: values.into() }
+        let shape = size[3 - self.shape.len()..].to_vec();
+        Self { shape, values: values.into(), origin: self.origin.clone() }
     }
 
     /// A copy in f32 if this array is in f64, and the reverse.
@@ -93,7 +105,7 @@ impl Array {
             Values::F32(all) => memory::collect(count, all.iter().map(|&x| f64::from(x)))?.into(),
             Values::F64(all) => memory::collect(count, all.iter().map(|&x| x as f32))?.into(),
         };
-        Ok(Self { shape: self.shape.clone(), values })
+        Ok(Self { shape: self.shape.clone(), values, origin: self.origin.clone() })
     }
 
     /// The least and the greatest finite value; zeros if there is none.

@@ -7,6 +7,7 @@ use crate::base::grid::{self, Block, Dims};
 use crate::base::memory;
 use crate::data::array::{Array, Values};
 use crate::data::image::{Image, Samples};
+use crate::data::origin::Origin;
 
 /// What a stencil is applied to.
 #[derive(Debug, Clone, PartialEq)]
@@ -83,6 +84,18 @@ impl Content {
         match self {
             Self::Image(image) => vec![image.height, image.width],
             Self::Array(array) => array.shape.clone(),
+        }
+    }
+
+    pub(crate) fn origin(&self) -> &Origin {
+        match self {
+            Self::Image(Image { origin, .. }) | Self::Array(Array { origin, .. }) => origin,
+        }
+    }
+
+    pub(crate) fn origin_mut(&mut self) -> &mut Origin {
+        match self {
+            Self::Image(Image { origin, .. }) | Self::Array(Array { origin, .. }) => origin,
         }
     }
 

@@ -1,4 +1,4 @@
-//! What an image remembers of its file, so that it can be saved in kind. None of it is private.
+//! What an image or an array remembers of its file, so that it can be saved in kind. None of it is private.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,14 +8,46 @@ pub struct Origin {
     /// The name and data of each PNG chunk, but for the ICC profile's, that says what the levels mean.
     pub colour_chunks: Vec<([u8; 4], Vec<u8>)>,
     pub coding: Coding,
+    pub tiff: TiffOrigin,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct TiffOrigin {
+    pub is_uncompressed: bool,
+    /// Whether its resolution was given in centimetres.
+    pub is_metric: bool,
+    /// For an array of integers: whether they were signed, and the bytes of one.
+    pub integers: Option<(bool, usize)>,
+    pub calibration: Option<Calibration>,
+}
+
+/// What a microscope's TIFF says of its axes and their units, in the keys of the program that wrote it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Calibration {
+    pub dialect: Dialect,
+    pub entries: Vec<(String, String)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Dialect {
+    ImageJ,
+    Ome,
+    Tifffile,
 }
 
 impl Origin {
+    /// Changes the pixels to a unit of length.
+    pub fn change_density(&mut self, change: impl FnOnce([f64; 2]) -> [f64; 2]) {
+        if let Some(resolution) = &mut self.resolution {
+            resolution.density = change(resolution.density);
+        }
+        // Only ImageJ leaves the pixel size to the resolution. The others would state the old one.
+        self.tiff.calibration.take_if(|it| it.dialect != Dialect::ImageJ);
+    }
+
     /// Follows the image as its rows become its columns.
     pub fn transpose(&mut self) {
-        if let Some(resolution) = &mut self.resolution {
-            resolution.density.reverse();
-        }
+        self.change_density(|[across, down]| [down, across]);
         if let Coding::Jpeg(JpegCoding { steps, sampling }) = &mut self.coding {
             sampling.reverse();
             for table in steps.iter_mut() {
@@ -29,7 +61,7 @@ impl Origin {
 pub struct Resolution {
     /// Pixels to a unit of length, across and down.
     pub density: [f64; 2],
-    /// Whether that unit is an inch. If not it is unknown, and only the pixels' shape is given.
+    /// Whether that unit is an inch. If not it is the calibration's, or only the pixels' shape is given.
     pub is_per_inch: bool,
 }
 

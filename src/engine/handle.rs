@@ -89,8 +89,8 @@ impl Engine {
         let mut room = std::mem::replace(output, content.blank(content.dims())?);
         if let (Content::Image(room), Content::Image(image)) = (&mut room, content) {
             room.profile.clone_from(&image.profile);
-            room.origin.clone_from(&image.origin);
         }
+        room.origin_mut().clone_from(content.origin());
         let filtered = self.filter_in(Some(room), content, options, control).await?;
         *output = filtered.content;
         Ok(filtered.report)

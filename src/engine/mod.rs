@@ -15,7 +15,7 @@ mod run;
 #[cfg(bindings)]
 mod stream;
 
-#[cfg(any(bindings, feature = "testing"))]
+#[cfg(any(bindings, command, feature = "testing"))]
 pub(crate) use devices::Devices;
 pub use faces::{FaceWeights, FoundFaces};
 pub use handle::Engine;

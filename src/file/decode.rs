@@ -43,6 +43,25 @@ pub fn decode_with(bytes: &[u8], control: &Control) -> Result<Decoded, Error> {
     Ok(decoded)
 }
 
+/// Decodes a TIFF of equal grey pages as an array of three axes, with its values unscaled. `None` for
+/// any other file.
+pub fn decode_stack(bytes: &[u8], control: &Control) -> Result<Option<Decoded>, Error> {
+    check_length(bytes.len() as u64)?;
+    let (kind @ Kind::Tiff, mut notes) = (sniff::kind(bytes)?, Notes::default()) else {
+        return Ok(None);
+    };
+    let stack = watch::run(control, |watch| {
+        tiff::read_stack(bytes, &mut notes, watch).map_err(|it| it.in_file(kind.name()))
+    })?;
+    let Notes { removed, warnings, .. } = notes;
+    Ok(stack.map(|array| Decoded {
+        content: array.into(),
+        format: Format::Tiff,
+        removed,
+        warnings,
+    }))
+}
+
 /// The first picture, and whether an animation begins with it.
 pub(crate) fn decode_first(bytes: &[u8], control: &Control) -> Result<(Decoded, bool), Error> {
     check_length(bytes.len() as u64)?;
@@ -77,17 +96,21 @@ pub(super) fn read(
         Kind::Heic => heif::check_whole(bytes).and_then(|()| heavy::read_heic(bytes, notes)),
         Kind::Jpeg => jpeg::read(bytes, notes, watch),
         Kind::Png => png::read(bytes, notes, watch),
-        Kind::Webp => webp::read(bytes, notes, watch),
-        Kind::Gif => gif::read(bytes, notes, watch),
-        // This keeps the other decoders out of the second wasm.
-        _ if cfg!(heavy) => unreachable!("the main wasm reads this format"),
-        Kind::Npy => return npy::read(bytes).map(Content::Array),
+        // The page's wasm leaves these to the second one.
+        Kind::Bmp | Kind::Gif | Kind::Tiff | Kind::Webp if cfg!(lean) => {
+            Err(Error::ForeignFormat(kind.name()).into())
+        }
         Kind::Bmp => bmp::read(bytes, notes, watch),
-        Kind::Pnm => pnm::read(bytes, notes),
+        Kind::Gif => gif::read(bytes, notes, watch),
         Kind::Tiff => match tiff::read(bytes, notes, watch)? {
             Content::Image(image) => Ok(image),
             array => return Ok(array),
         },
+        Kind::Webp => webp::read(bytes, notes, watch),
+        // This keeps the other decoders out of the second wasm.
+        _ if cfg!(heavy) => unreachable!("the main wasm reads this format"),
+        Kind::Npy => return npy::read(bytes, notes).map(Content::Array),
+        Kind::Pnm => pnm::read(bytes, notes),
     }?;
     image.origin = std::mem::take(&mut notes.origin);
     profile::vet(&mut image, &mut notes.warnings);

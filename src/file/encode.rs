@@ -11,7 +11,7 @@ use crate::data::array::Array;
 use crate::data::content::Content;
 use crate::data::image::Image;
 
-/// Encodes an image in any format, an array as `.npy`, or an array of two axes as TIFF.
+/// Encodes an image in any format, an array as `.npy`, or an array of two or three axes as TIFF.
 ///
 /// Depth, channels, colour space and resolution are kept where the format can hold them, and a
 /// warning names each that it cannot. `quality` is for JPEG: 1 to 100, and 90 by default.
@@ -31,8 +31,7 @@ pub fn encode_with(
     let mut warnings = Vec::new();
     let bytes = watch::run(control, |watch| match content {
         Content::Image(image) => write_image(image, saving, &mut warnings, watch),
-        Content::Array(_) if cfg!(heavy) => unreachable!("the main wasm writes arrays"),
-        Content::Array(array) => write_array(array, saving, watch),
+        Content::Array(array) => write_array(array, saving, &mut warnings, watch),
     })?;
     Ok(Encoded::new(bytes, saving.format, content.as_image(), warnings))
 }
@@ -54,26 +53,34 @@ fn write_image(
         Format::Gif => super::animation::write_still_gif(image, warnings, watch),
         #[cfg(bindings)]
         Format::Gif => Err(Error::ForeignFormat("GIF")),
+        // The page's wasm leaves these to the second one.
+        Format::Tiff if cfg!(lean) => Err(Error::ForeignFormat("TIFF")),
+        Format::Webp if cfg!(lean) => Err(Error::ForeignFormat("WebP")),
+        Format::Tiff => tiff::write_image(image, saving, warnings, watch),
+        Format::Webp => webp::write(image, webp_quality, warnings),
         _ if cfg!(heavy) => unreachable!("the main wasm writes this format"),
         Format::Png => png::write(image, warnings, watch),
         Format::Jpeg => jpeg::write(image, saving, warnings, watch),
-        Format::Webp => webp::write(image, webp_quality, warnings),
-        Format::Tiff => tiff::write_image(image, warnings, watch),
         Format::Pnm => Ok(pnm::write(image, warnings)),
         Format::Npy => Ok(npy::write_image(image, warnings)),
     }
 }
 
-fn write_array(array: &Array, saving: &Saving, watch: &Watch) -> Result<Vec<u8>, Error> {
+fn write_array(
+    array: &Array,
+    saving: &Saving,
+    warnings: &mut Vec<String>,
+    watch: &Watch,
+) -> Result<Vec<u8>, Error> {
     require!(saving.max_side.is_none(), "Only a picture can be scaled down, not an array.");
-    match (saving.format, &array.shape[..]) {
-        (Format::Npy, _) => Ok(npy::write_array(array)),
-        (Format::Tiff, &[height, width]) => {
-            tiff::write_array([width, height], &array.values, watch)
-        }
-        (format, _) => {
+    match (saving.format, array.shape.len()) {
+        (Format::Npy, _) => Ok(npy::write_array(array, warnings)),
+        (Format::Tiff, 2..) if cfg!(lean) => Err(Error::ForeignFormat("TIFF")),
+        (Format::Tiff, 2..) => tiff::write_array(array, watch),
+        (format, axes) => {
             let name = format!("{format:?}").to_ascii_lowercase();
-            Err(Error::Invalid(format!("An array can be saved as npy, but not as {name}.")))
+            let others = if axes > 1 { " or tiff" } else { "" };
+            Err(Error::Invalid(format!("An array can be saved as npy{others}, but not as {name}.")))
         }
     }
 }

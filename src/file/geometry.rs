@@ -59,9 +59,7 @@ pub(super) fn scaled_down(image: &Image, side: usize) -> Result<Option<Image>> {
         }
         _ => resize_premultiplied(image, width, height)?,
     };
-    if let Some(resolution) = &mut smaller.origin.resolution {
-        resolution.density = resolution.density.map(|pixels| pixels * scale);
-    }
+    smaller.origin.change_density(|density| density.map(|pixels| pixels * scale));
     Ok(Some(smaller))
 }
 

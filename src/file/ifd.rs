@@ -82,12 +82,17 @@ impl<'a> Directory<'a> {
         let start = offset + count_bytes;
         let entries = span(self.file, start, count.saturating_mul(self.entry_bytes() as u64))?;
         let next = span(self.file, start + entries.len() as u64, self.word as u64);
-        Ok(Self { entries, next: next.map_or(0, |next| self.integer(next)), ..self })
+        Ok(Self { entries, next: next.map_or(u64::MAX, |next| self.integer(next)), ..self })
     }
 
     /// The directory that follows this one in the file's chain.
     pub fn next(&self) -> Option<Self> {
         (self.next != 0).then(|| self.at(self.next).ok()).flatten()
+    }
+
+    /// Where the next directory is, or 0 after the last. It is past the end if the file stops short of saying.
+    pub fn next_offset(&self) -> u64 {
+        self.next
     }
 
     /// The directory that `tag` points to.

@@ -36,11 +36,11 @@ mod webp;
 
 #[cfg(not(bindings))]
 pub use animation::{Animation, DecodedAnimation, Frame, decode_animation, encode_animation};
-#[cfg(bindings)]
+#[cfg(any(bindings, command))]
 pub(crate) use decode::check_length;
 #[cfg(all(any(bindings, heavy), not(slim)))]
 pub(crate) use decode::decode_first;
-pub use decode::{Decoded, decode, decode_with};
+pub use decode::{Decoded, decode, decode_stack, decode_with};
 pub use encode::{encode, encode_with};
 pub use encoded::Encoded;
 pub use format::Format;

@@ -6,6 +6,7 @@
 use serde_json::Value;
 
 use super::fault::{Fault, field, span};
+use super::notes::Notes;
 use super::numbers::Number;
 use super::{profile, samples};
 use crate::data::array::{Array, Values};
@@ -22,7 +23,7 @@ struct Header {
     shape: Vec<u64>,
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Array, Fault> {
+pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Array, Fault> {
     let (start, length) = match field(bytes, 6)? {
         [1, _] => (10, u16::from_le_bytes(field(bytes, 8)?).into()),
         [2 | 3, _] => (12, u32::from_le_bytes(field(bytes, 8)?).into()),
@@ -44,6 +45,14 @@ pub(super) fn read(bytes: &[u8]) -> Result<Array, Fault> {
         Values::F64(all) if header.fortran_order => in_row_major_order(&all, &shape).into(),
         values => values,
     };
+    if let [height, width, channels @ (3 | 4)] = shape[..]
+        && height.min(width) > channels
+    {
+        notes.warn(&format!(
+            "This array is shaped like a colour picture with {channels} channels, and a single size \
+             also mixes those. To keep them apart, give a size for each axis, with 0 for the last."
+        ));
+    }
     Ok(Array::new(&shape, values)?)
 }
 
@@ -121,7 +130,8 @@ fn as_json(literal: &[u8]) -> Vec<u8> {
     json
 }
 
-pub(super) fn write_array(array: &Array) -> Vec<u8> {
+pub(super) fn write_array(array: &Array, warnings: &mut Vec<String>) -> Vec<u8> {
+    samples::warn_of_resolution(&array.origin, "A .npy file", warnings);
     match &array.values {
         Values::F32(values) => write("f4", &array.shape, bytemuck::cast_slice(values)),
         Values::F64(values) => write("f8", &array.shape, bytemuck::cast_slice(values)),
@@ -131,7 +141,7 @@ pub(super) fn write_array(array: &Array) -> Vec<u8> {
 /// Writes the samples as `[height, width]`, or as `[height, width, channels]` if there are several.
 pub(super) fn write_image(image: &Image, warnings: &mut Vec<String>) -> Vec<u8> {
     profile::warn_of_loss(image, "A .npy file", warnings);
-    samples::warn_of_resolution(image, "A .npy file", warnings);
+    samples::warn_of_resolution(&image.origin, "A .npy file", warnings);
     let shape = [image.height, image.width, image.channels];
     let axes = if image.channels == 1 { 2 } else { 3 };
     write(if samples::is_deep(image) { "u2" } else { "u1" }, &shape[..axes], image.bytes())

@@ -5,9 +5,9 @@ use crate::base::memory;
 use crate::data::array::Values;
 
 /// A type by NumPy's letter for its kind (`f`, `i`, `u` or `b` for bool) and its size.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Number {
-    kind: u8,
+    pub kind: u8,
     pub bytes: usize,
 }
 

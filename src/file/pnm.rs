@@ -196,7 +196,7 @@ pub(super) fn names(image: &Image) -> (&'static str, &'static str) {
 
 pub(super) fn write(image: &Image, warnings: &mut Vec<String>) -> Vec<u8> {
     profile::warn_of_loss(image, "PNM", warnings);
-    samples::warn_of_resolution(image, "PNM", warnings);
+    samples::warn_of_resolution(&image.origin, "PNM", warnings);
     let Image { width, height, channels, .. } = *image;
     let maxval = image.top();
     let header = match channels {

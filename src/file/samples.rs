@@ -9,6 +9,7 @@ use crate::base::error::Error;
 use crate::base::limits;
 use crate::base::memory::zeroed;
 use crate::data::image::{Image, Samples};
+use crate::data::origin::Origin;
 
 /// An image of zeros, allocated only if its size is within the limits. `deep` means 16 bits.
 pub(super) fn blank(width: u64, height: u64, channels: usize, deep: bool) -> Result<Image, Error> {
@@ -101,12 +102,12 @@ pub(super) fn warn_of_depth(image: &Image, format: &str, warnings: &mut Vec<Stri
     }
 }
 
-/// Warns if the image has a resolution, which `format` cannot hold. Programs write 72 or 96 pixels
+/// Warns if there is a resolution, which `format` cannot hold. Programs write 72 or 96 pixels
 /// to the inch when they know of none, so those are no loss.
-pub(super) fn warn_of_resolution(image: &Image, format: &str, warnings: &mut Vec<String>) {
+pub(super) fn warn_of_resolution(origin: &Origin, format: &str, warnings: &mut Vec<String>) {
     let is_default =
         |density: [f64; 2]| matches!(density.map(|it| it.round() as u32), [72, 72] | [96, 96]);
-    if image.origin.resolution.is_some_and(|resolution| !is_default(resolution.density)) {
+    if origin.resolution.is_some_and(|resolution| !is_default(resolution.density)) {
         warnings.push(format!("{format} cannot hold the resolution, so it was dropped."));
     }
 }

@@ -39,6 +39,7 @@ impl Saving {
 
     /// Saves a lossy picture as it was saved before: a JPEG with its own tables and subsampling, and
     /// a lossy WebP as one, at about its own quality. Any other picture gets the quality set so far.
+    /// A TIFF that was not compressed stays so.
     #[must_use]
     pub fn keeping_quality(self) -> Self {
         Self { keeps_quality: true, ..self }

@@ -48,8 +48,13 @@ impl ArrayJob {
         // Float64 data is held to float32's tolerance here, which the FFT keeps.
         let is_double = matches!(array.values, Values::F64(_));
         let avoids_fft = precision.no_fft || precision.double_fft && !is_double;
-        let policy =
-            Policy { avoids_fft, avoids_planes: false, interactive: task.interactive, insists };
+        let policy = Policy {
+            avoids_fft,
+            compensates: precision.compensates,
+            avoids_planes: false,
+            interactive: task.interactive,
+            insists,
+        };
         let stencil = &op.convolution.stencil;
         let problem = Problem { stencil, shape: size, window: op.window, access: Access::Planes };
         let program = programs.get(device, problem, policy, false, progress, run).await?;

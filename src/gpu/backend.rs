@@ -193,6 +193,7 @@ impl Gpu {
             let problem = Problem { stencil, shape, window, access: Access::Packed };
             let policy = Policy {
                 avoids_fft: only.precision.double_fft,
+                compensates: false,
                 avoids_planes: false,
                 interactive,
                 insists,

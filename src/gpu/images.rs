@@ -91,6 +91,7 @@ impl ImageJob<'_> {
         let problem = Problem { stencil, shape: stacked(op.input.size), window, access };
         let policy = Policy {
             avoids_fft: precision.double_fft,
+            compensates: false,
             avoids_planes: access == Access::Packed
                 && 4.0 * grid::wide_volume(problem.shape) > device.largest_binding() as f64,
             interactive: self.interactive,

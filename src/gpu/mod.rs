@@ -24,6 +24,8 @@ pub use backend::Gpu;
 pub use bands::Bands;
 pub use measure::measure;
 pub use ops::view::Scene;
+#[cfg(not(target_arch = "wasm32"))]
+pub use runtime::numbered_adapters;
 pub use runtime::{AdapterId, AdapterInfo, Room, adapters};
 pub use tuning::Rankings;
 pub use via_host::{Outlet, ViaHost};

@@ -1,8 +1,11 @@
 //! A plan made ready to run, with its tables on the GPU.
 
+use std::f64::consts::SQRT_2;
 use std::rc::Rc;
 
-use super::ops::{Column, Direct, Factored, Fft, General, Grid, Map, Packed, Raster, Sweep, rank};
+use super::ops::{
+    Column, Diffuse, Direct, Factored, Fft, General, Grid, Map, Packed, Raster, Sweep, rank,
+};
 use super::runtime::{Buffer, Device, Launch, Recording, Scratch};
 use crate::base::error::Result;
 use crate::base::grid::{Block, Dims};
@@ -13,10 +16,14 @@ use crate::plan::{self, Algorithm, Method, Pass, Plan};
 use crate::spec::edge::Edge;
 use crate::spec::filter::Stencil3;
 
+/// Sums that [drift](Pass::drifts) are rescaled this often.
+const STEPS_PER_SCALE: usize = 4;
+
 enum Kernel {
     Direct(Direct),
     General(General),
     Column(Column),
+    Diffuse(Diffuse),
     Fft(Fft),
     Factored(Factored),
     Packed(Packed),
@@ -85,6 +92,9 @@ impl Tables {
                     Kernel::Factored(Factored::new(buffers, pass.factors(&key.stencil)))
                 }
                 Algorithm::Rank(..) => Kernel::Rank,
+                Algorithm::Diffuse => {
+                    Kernel::Diffuse(Diffuse::new(&weights().await?, &key.stencil))
+                }
                 Algorithm::Packed(form) => Kernel::Packed(Packed::new(weights().await?, form)),
                 Algorithm::Direct(it) => Kernel::Direct(Direct::new(weights().await?, it)),
                 Algorithm::General => Kernel::General(General::new(buffers, weights().await?)),
@@ -127,10 +137,25 @@ impl Program {
         outside: [f64; 4],
     ) -> &'a Rc<Buffer> {
         let (passes, steps) = (self.plan.passes.len(), self.tables.key.stencil.steps);
-        let mut recorded = [None, None];
-        for turn in (0..steps).map(|step| step * passes % 2) {
-            let record = || self.record_step(device, [turns[turn], turns[1 - turn]], outside);
+        let rescales = self.plan.passes.iter().any(|pass| pass.drifts(steps));
+        let (mut recorded, mut scale) = ([None, None], 1.0);
+        for step in 0..steps {
+            let turn = step * passes % 2;
+            let (ends, outside) = ([turns[turn], turns[1 - turn]], outside.map(|it| it * scale));
+            let record = || self.record_step(device, ends, outside, step == 0);
             recording.0.extend_from_slice(&recorded[turn].get_or_insert_with(record).0);
+            if rescales && (step % STEPS_PER_SCALE == 0 || step + 1 == steps) {
+                let next = if step + 1 == steps {
+                    1.0
+                } else {
+                    1.0 + ((step + 1) as f64 * SQRT_2).fract()
+                };
+                let (factor, grid) = ((next / scale) as f32, self.grid(passes - 1).0);
+                recording.add([Map::Scale(factor).launch(grid, turns[(step + 1) * passes % 2])]);
+                (recorded, scale) = ([None, None], scale * f64::from(factor));
+            } else if step == 0 {
+                recorded = [None, None];
+            }
         }
         turns[steps * passes % 2]
     }
@@ -140,17 +165,18 @@ impl Program {
         device: &Device,
         turns: [&Rc<Buffer>; 2],
         outside: [f64; 4],
+        is_first: bool,
     ) -> Recording {
         let (mut recording, passes) = (Recording::default(), self.plan.passes.len());
         let (shape, grid) = (self.plan.passes[passes - 1].shape, self.grid(passes - 1).0);
         let bytes = 4 * shape[0] * shape[1] * plan::pitch(shape);
         let sharpening = (self.tables.key.stencil.amount)
-            .map(|amount| (amount, device.buffers.scratch(Scratch::Before, bytes)));
+            .map(|amount| (amount, device.buffers.scratch(Scratch::Carried, bytes)));
         recording
             .add(sharpening.iter().map(|(_, before)| Map::Copy(turns[0]).launch(grid, before)));
         for number in 0..passes {
             let ends = [turns[number % 2], turns[1 - number % 2]];
-            recording.add(self.sweep(device, number, ends, outside));
+            recording.add(self.sweep(device, number, ends, outside, is_first));
         }
         let sharpen = |(amount, before): &(_, _)| {
             Map::Sharpen(*amount, before).launch(grid, turns[passes % 2])
@@ -185,6 +211,7 @@ impl Program {
         number: usize,
         [input, output]: [&Rc<Buffer>; 2],
         outside: [f64; 4],
+        is_first: bool,
     ) -> Vec<Launch> {
         let (pass, kernel) = (&self.plan.passes[number], &self.tables.passes[number].kernel);
         let (stencil, (grid, table)) = (&self.tables.key.stencil, self.grid(number));
@@ -194,13 +221,14 @@ impl Program {
             (Kernel::Direct(direct), ..) => vec![direct.launch(&sweep)],
             (Kernel::General(general), ..) => vec![general.launch(&sweep)],
             (Kernel::Column(column), ..) => vec![column.launch(&sweep)],
+            (Kernel::Diffuse(it), ..) => vec![it.launch(&device.buffers, &sweep, is_first)],
             (Kernel::Fft(fft), _, Some(cuts)) => fft.launches(device, &sweep, cuts),
             (Kernel::Rank, Algorithm::Rank(selection, tile), _) => {
                 vec![rank::launch(&sweep, stencil, (selection, tile), outside)]
             }
             _ => unreachable!("the kernel is the pass's own, and takes planes"),
         };
-        if let Some(weights) = table.filter(|_| reciprocals.is_none()) {
+        if let Some(weights) = table.filter(|_| pass.maps && reciprocals.is_none()) {
             launches.push(Map::AddOutside(outside, weights).launch(grid, output));
         }
         launches

@@ -103,14 +103,16 @@ fn candidates(
     let packed = ffts.clone().filter(|cuts| is_packed && cuts.iter().all(|cut| cut.pieces == 1));
     (unrollings(shape, radius, form).map(Algorithm::Direct))
         .chain([Algorithm::General, Algorithm::Column])
+        .chain((axes == [true; 3] && stencil.is_diffusion()).then_some(Algorithm::Diffuse))
         .chain(looped.map(Algorithm::LoopedFft))
         .chain(packed.map(Algorithm::PackedFft))
         .chain(ffts.map(Algorithm::Fft))
         .chain(for_pixels(problem).filter(|_| axes == [true; 3]))
         .filter_map(|algorithm| {
-            let maps = stencil.adds_to_sums();
-            let pass = Pass { axes, shape, radius, window, algorithm, maps, cost: 0.0 };
-            Some(Pass { cost: cost::of(&pass, form, processor)?, ..pass })
+            let pass = Pass { axes, shape, radius, window, algorithm, maps: false, cost: 0.0 };
+            let adds = stencil.adds_to_sums() && algorithm != Algorithm::Diffuse;
+            let maps = adds || pass.drifts(stencil.steps);
+            Some(Pass { cost: cost::of(&pass, form, processor)?, maps, ..pass })
         })
         .collect()
 }

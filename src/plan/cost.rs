@@ -121,6 +121,7 @@ pub fn gpu_work(pass: &Pass, form: Form) -> Option<f64> {
             let looped = rows * (2 * rx.next_multiple_of(4) + 4) as f64;
             (looped <= MOST_LOOPED_TAPS).then(|| cells(4) * (1.2 + looped / 28.0))?
         }
+        Algorithm::Diffuse => cells(1) * (2.0 + rows / 9.0),
         Algorithm::Column => {
             (rz == 0 && rx == 0).then(|| cells(8) * (1.1 + (rows + 8.0) / 40.0))?
         }
@@ -161,6 +162,7 @@ fn on_cpu(pass: &Pass) -> Option<f64> {
         ),
         Algorithm::General
         | Algorithm::Column
+        | Algorithm::Diffuse
         | Algorithm::LoopedFft(_)
         | Algorithm::Packed(_)
         | Algorithm::PackedFft(_) => None,

@@ -22,6 +22,8 @@ pub enum Method {
     General,
     /// The same, for weights that lie along a column.
     Column,
+    /// Radius 1, with what each step loses to rounding carried into the next.
+    Diffuse,
     /// Overlap-save convolution of tiles. On a GPU, by shaders unrolled for one size of tile.
     Fft,
     /// The same, by one shader that loops, and so serves any size.
@@ -41,6 +43,7 @@ pub enum Algorithm {
     Direct(Unrolling),
     General,
     Column,
+    Diffuse,
     /// The cuts along the height and the width.
     Fft([Cut; 2]),
     LoopedFft([Cut; 2]),
@@ -58,6 +61,7 @@ impl Algorithm {
             Self::Direct(_) => Method::Direct,
             Self::General => Method::General,
             Self::Column => Method::Column,
+            Self::Diffuse => Method::Diffuse,
             Self::Fft(_) => Method::Fft,
             Self::LoopedFft(_) => Method::LoopedFft,
             Self::Factored(_) => Method::Factored,
@@ -104,13 +108,24 @@ pub struct Pass {
     /// The outputs that are needed. A backend may compute more.
     pub window: Block,
     pub algorithm: Algorithm,
-    /// Whether a second sweep [adds to its sums](Stencil3::adds_to_sums).
+    /// Whether a second sweep [adds to its sums](Stencil3::adds_to_sums), or rescales them.
     pub maps: bool,
     /// In the unit of `cost.rs`.
     pub cost: f64,
 }
 
 impl Pass {
+    /// On smooth data, a direct sum makes the same rounding errors on every step, up to 2.6e-7 in all.
+    /// If so many steps of that could matter, a GPU multiplies the array by another factor every few
+    /// steps. The errors then differ, and mostly cancel.
+    pub fn drifts(&self, steps: usize) -> bool {
+        steps > 24
+            && matches!(
+                self.algorithm,
+                Algorithm::Direct(_) | Algorithm::General | Algorithm::Column
+            )
+    }
+
     /// The pass's weights, and the table that its edge rule needs, for the array's own `shape`.
     pub async fn weights(
         &self,
@@ -215,6 +230,7 @@ impl Plan {
             Algorithm::Direct(_) => "direct".into(),
             Algorithm::General => "general".into(),
             Algorithm::Column => "column".into(),
+            Algorithm::Diffuse => "compensated".into(),
             Algorithm::Factored([None, None]) => "separable".into(),
             Algorithm::Factored(_) => "low rate".into(),
             Algorithm::Packed(_) => "packed".into(),

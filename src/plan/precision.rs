@@ -25,7 +25,7 @@ const FFT_HEADROOM: f64 = 48.0;
 const PLAIN_SLACK: f64 = 40.0;
 /// Weights smaller than the reciprocal of this, times small inputs, underflow f32.
 pub const MOST_MAGNIFICATION: f64 = 1e15;
-/// Direct steps keep the weights' sum, so each drifts by less than a rounding, even on flat data.
+/// Direct steps keep the weights' sum, and [their errors mostly cancel](super::Pass::drifts).
 const MOST_DIRECT_STEPS: usize = 128;
 
 /// What a convolution needs in order to keep the tolerance.
@@ -37,6 +37,9 @@ pub struct Precision {
     pub double_fft: bool,
     /// Not even an f64 FFT is.
     pub no_fft: bool,
+    /// The job is many steps of [diffusion](Stencil3::is_diffusion). A GPU keeps the tolerance by its
+    /// shader for that, however many they are, and the CPU by f64.
+    pub compensates: bool,
     /// The job is one step over opaque 8-bit levels as they are stored. Nothing then magnifies an
     /// error, so a tenth of a level can be spared.
     pub is_plain: bool,
@@ -73,10 +76,12 @@ impl Precision {
         let steps = stencil.steps as f64;
         let gain = stencil.gain().powf(steps);
         let magnification = magnification(stencil, content.dims(), progress).await?;
+        let compensates =
+            planes.is_none() && stencil.steps > MOST_DIRECT_STEPS && stencil.is_diffusion();
         let double = sample_type == SampleType::Float64
             || magnification > MOST_MAGNIFICATION
             || gain > HEADROOM * slack
-            || steps > MOST_DIRECT_STEPS as f64 * slack;
+            || steps > MOST_DIRECT_STEPS as f64 * slack && !compensates;
         let faint_alpha = filters_alpha && sample_type == SampleType::Uint16;
         let is_plain = has_levels
             && is_opaque
@@ -89,6 +94,7 @@ impl Precision {
             double,
             double_fft: double || no_fft || faint_alpha || gain * steps > FFT_HEADROOM * slack,
             no_fft,
+            compensates,
             is_plain,
             ..Self::default()
         })

@@ -117,6 +117,17 @@ impl Stencil3 {
         }
     }
 
+    /// Whether it is like a stable step of the heat equation: symmetric weights of radius 1, none negative,
+    /// that magnify nothing, and with enough at the centre that no ripple lasts.
+    pub fn is_diffusion(&self) -> bool {
+        let is_stable = |it: &Kernel| !it.has_negative() && it.at([0; 3]) > 0.03 * it.magnitude();
+        self.radius.iter().all(|&radius| radius <= 1)
+            && self.rank().is_none()
+            && self.gain() <= 1.0 + 1e-6
+            && self.is_symmetric()
+            && self.kernel().is_none_or(is_stable)
+    }
+
     /// Whether a step adds anything to its weighted sums: the value outside, or a share of its input.
     pub fn adds_to_sums(&self) -> bool {
         self.rank().is_none() && (self.cval != 0.0 || self.amount.is_some())

@@ -25,7 +25,9 @@ pub struct View {
     pub split: f64,
     /// For an array of three axes: the index along the first.
     pub slice: usize,
-    /// An array's values that are drawn black and white; by default its least and greatest.
+    /// The values or levels that are drawn black and white; by default [`Picture::range`].
+    ///
+    /// [`Picture::range`]: crate::Picture::range
     pub range: Option<[f64; 2]>,
 }
 
@@ -46,6 +48,13 @@ impl View {
         require!(scale > 0.0, "A view's scale must be above 0, not {scale}.");
         require!(slice < slices, "The view's slice is {slice}, but the last is {}.", slices - 1);
         Ok(())
+    }
+
+    /// What is taken from an image's colour, on a scale of 0 to 1, and what the rest is multiplied by.
+    pub(crate) fn stretch(&self, top: u16) -> [f32; 2] {
+        let [black, white] =
+            self.range.map_or([0.0, 1.0], |ends| ends.map(|it| it / f64::from(top)));
+        [black.clamp(-1e9, 1e9), (white - black).recip().clamp(-1e9, 1e9)].map(|it| it as f32)
     }
 
     /// Picture pixels per bitmap pixel.

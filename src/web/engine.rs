@@ -10,14 +10,13 @@ use wasm_bindgen::prelude::*;
 use web_time::Instant;
 
 use super::calls::{JsResult, control};
-use super::fields;
-use super::options::{EngineOptions, Request, View};
 use super::pool::WorkerPool;
+use super::request::Request;
 use super::transfer::{Layout, Numbers, reply, to_js, to_numbers};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::memory;
 use crate::base::timings::since;
+use crate::base::{grid, memory};
 use crate::cpu::{Cpu, Pool};
 use crate::data::content::Content;
 use crate::data::image::Image;
@@ -25,6 +24,7 @@ use crate::engine::{Backend, Devices, Engine, FaceWeights, Picture, Stream};
 use crate::faces::pyramid::Effort;
 use crate::file::Format;
 use crate::gpu::{Bands, Gpu, Piece, Rankings, Scene, narrow_piece};
+use crate::options::{EngineOptions, View, fields};
 
 pub(super) struct Open {
     id: u32,
@@ -200,6 +200,33 @@ impl Core {
         let out = Uint8Array::new_with_length(picture.original.bytes().len() as u32);
         fill(picture, &mut self.engine, &out, &control(watch)).await?;
         Ok(reply(&Layout::of(&picture.original), out))
+    }
+
+    /// The channels of some cells, of the result or of the original.
+    pub async fn sample(
+        &mut self,
+        id: u32,
+        cells: Vec<f64>,
+        of_result: bool,
+    ) -> JsResult<Vec<f64>> {
+        let picture = &mut self.pictures.get(id)?.picture;
+        let content = match of_result {
+            true => result_or_original(picture, &mut self.engine, &Control::default()).await?,
+            false => &picture.original,
+        };
+        let (count, channels, mut values) =
+            (grid::volume(content.dims()), content.channels(), Vec::new());
+        for cell in cells {
+            if cell.fract() != 0.0 || !(0.0..count as f64).contains(&cell) {
+                let reason =
+                    format!("A cell's index must be a whole number below {count}, not {cell}.");
+                return Err(Error::Invalid(reason).into());
+            }
+            values.extend(
+                (0..channels).map(|channel| content.get(cell as usize * channels + channel)),
+            );
+        }
+        Ok(values)
     }
 
     /// Filters, and puts the result's bytes in `out`, by the shortest way.

@@ -6,10 +6,10 @@ use wasm_bindgen::prelude::*;
 
 use super::calls::JsResult;
 use super::engine::{Core, Open};
-use super::options::SaveOptions;
+use super::heap;
 use super::transfer::{reply, to_js};
-use super::{fields, heap};
 use crate::codec;
+use crate::options::{SaveOptions, fields};
 
 #[wasm_bindgen]
 impl Core {

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 
 use super::calls::{JsResult, control};
 use super::engine::Core;
-use super::options::Request;
+use super::request::Request;
 use super::transfer::to_js;
 use crate::engine::Stream;
 

@@ -5,12 +5,13 @@ use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 use super::calls::{JsResult, control};
-use super::fields;
-use super::options::{Request, SaveOptions};
+use super::request::Request;
 use super::transfer::{self, Numbers, reply, to_js};
+use crate::base::error::Error;
 use crate::base::{grid, limits};
 use crate::data::array::Array;
 use crate::engine::Backend;
+use crate::options::{SaveOptions, fields};
 use crate::spec::kernel;
 use crate::verify::Evidence;
 use crate::{file, gpu, reference};
@@ -46,6 +47,7 @@ pub fn limits() -> JsValue {
         "steps": limits::STEPS,
         "kernelSide": limits::KERNEL_SIDE,
         "kernelText": limits::KERNEL_TEXT,
+        "medianWindow": limits::MEDIAN_WINDOW,
         "regions": limits::REGIONS,
         "brushPoints": limits::BRUSH_POINTS,
     }))
@@ -58,7 +60,14 @@ pub fn check_file_length(bytes: f64) -> JsResult<()> {
 
 #[wasm_bindgen(js_name = parseKernel)]
 pub fn parse_kernel(text: &str) -> JsResult {
-    Ok(to_js(&kernel::text::parse(text)?))
+    match &kernel::text::parse(text)?[..] {
+        [rows] => Ok(to_js(rows)),
+        _ => {
+            let reason = "The kernel has three axes, and parseKernel gives only rows. \
+                          The option kernel takes this text as it is.";
+            Err(Error::Invalid(reason.into()).into())
+        }
+    }
 }
 
 /// Refuses options that no picture could take, before any work is done for them.
@@ -87,11 +96,16 @@ pub fn weights(options: &Request) -> JsResult {
         let half = (stencil.radius[axis] / step) as isize;
         (-half..=half).map(|index| index * step as isize).collect::<Vec<_>>()
     });
-    let values: Vec<f64> = ys
+    let mut values: Vec<f64> = ys
         .iter()
         .flat_map(|&dy| xs.iter().map(move |&dx| [0, dy, dx]))
         .map(|offset| reference::weight(&stencil, offset))
         .collect();
+    if let Some(amount) = stencil.amount {
+        let (sum, centre) = (values.iter().sum::<f64>(), values.len() / 2);
+        values.iter_mut().for_each(|weight| *weight *= -amount / sum);
+        values[centre] += 1.0 + amount;
+    }
     Ok(transfer::to_numbers(&Array::new(&[ys.len(), xs.len()], values)?.into()))
 }
 

@@ -3,13 +3,11 @@
 
 mod calls;
 mod engine;
-mod fields;
 #[cfg(not(slim))]
 mod files;
 mod frames;
 mod functions;
 mod heap;
-mod options;
 mod pool;
+mod request;
 mod transfer;
-mod values;

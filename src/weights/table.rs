@@ -95,7 +95,7 @@ impl Weights {
             .flat_map(move |(z, y)| (0..sides[2]).map(move |x| copies(z) * copies(y) * copies(x)))
     }
 
-    fn sum(&self) -> f64 {
+    pub fn sum(&self) -> f64 {
         let sum_line = |line: &[f64]| match line.iter().sum::<f64>() {
             sum if self.symmetric => 2.0 * sum - line[0],
             sum => sum,

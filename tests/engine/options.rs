@@ -56,6 +56,37 @@ async fn unrolled_kernels_of_three_axes() {
     conforms(engine, &pattern(&[9, 9, 9]), kernel(&[3, 3, 2]).with_cval(2.0).unwrap()).await;
 }
 
+/// A warm rod: so smooth that a step changes each value by less than its own rounding.
+fn rod(length: usize, across: [usize; 2]) -> gpublur::Content {
+    let along = |z: usize| 293.15 + 3.0 * (3.0 * z as f32 / length as f32).cos();
+    let values: Vec<f32> =
+        (0..length).flat_map(|z| vec![along(z); across[0] * across[1]]).collect();
+    array(&[length, across[0], across[1]], values)
+}
+
+#[async_test]
+async fn many_steps_of_diffusion_stay_on_the_gpu_within_the_tolerance() {
+    let (engine, long) = (&mut engine(Backend::Gpu, plain()).await, rod(400, [2, 3]));
+    let thousands = heat_step().with_steps(3000).unwrap();
+    assert_eq!(conforms(engine, &long, thousands.clone()).await, "compensated");
+    assert_eq!(filter(engine, &long, thousands).await.report.warnings, [""; 0]);
+    let leaking = Stencil::kernel(&[3], &[0.2, 0.59, 0.2]).unwrap().with_normalize(false).unwrap();
+    for stencil in [
+        heat_step().with_normalize(true).unwrap(),
+        Stencil::mean([1, 0, 0]).unwrap(),
+        Stencil::manhattan(1).unwrap(),
+        leaking,
+    ] {
+        let edges = EDGES.map(|edge| stencil.clone().with_edge(edge));
+        for stencil in edges.into_iter().chain([stencil.with_cval(0.8)]).flatten() {
+            for shape in [[9, 7, 13], [1, 5, 8], [6, 1, 1]] {
+                let many = stencil.clone().with_steps(130).unwrap();
+                assert_eq!(conforms(engine, &pattern(&shape), many).await, "compensated");
+            }
+        }
+    }
+}
+
 #[async_test]
 async fn pictures() {
     for backend in [Backend::Gpu, Backend::Cpu] {
@@ -121,5 +152,29 @@ async fn a_kernel_that_nearly_cancels_warns_unless_normalize_is_set() {
         let filtered = filter(engine, &squares, rounded().with_normalize(normalize).unwrap()).await;
         assert_close(&numbers(&filtered.content)[1..2], &[middle], 1e-6, &normalize);
         assert_eq!(filtered.report.warnings, [""; 0]);
+    }
+}
+
+#[async_test]
+async fn plateaus_do_not_drift_over_the_most_direct_steps() {
+    // Each slice is a plateau of its own, nearly or wholly flat.
+    let plateau = |(number, level): (usize, f32)| {
+        let slope = [0.0, 1e-5, 1e-3][number % 3];
+        (0..64).map(move |cell| 1.0 + 0.1 * level + slope * (cell / 8) as f32)
+    };
+    let plateaus = array(
+        &[300, 8, 8],
+        noise(300).into_iter().enumerate().flat_map(plateau).collect::<Vec<_>>(),
+    );
+    for method in [Method::Direct, Method::General] {
+        let engine = &mut engine(Backend::Gpu, only(method)).await;
+        for stencil in [
+            Stencil::gaussian([0.0, 0.5, 0.5]),
+            Stencil::manhattan([0, 2, 2]),
+            Stencil::mean([0, 1, 1]),
+        ] {
+            let stencil = at_edge(stencil, Edge::Reflect).with_steps(128).unwrap();
+            conforms(engine, &plateaus, stencil).await;
+        }
     }
 }

@@ -2,7 +2,7 @@
 // compiles the crate from nothing, so scripts/test leaves them to scripts/check-install.
 
 import assert from "node:assert/strict";
-import { copyFileSync, readdirSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -45,4 +45,18 @@ test("cargo builds it from the file that `cargo package` makes", () => {
   const unpacked = emptyFolder();
   run(unpacked, "tar", "-xzf", join(target, "package", crate), "--strip-components=1");
   assertBlursInRust("--path", unpacked);
+});
+
+test("cargo installs the command from the git URL, with the face detector", () => {
+  const folder = emptyFolder();
+  const flags = ["--features", "cli", "--locked", "--root", folder, "--target-dir", target];
+  run(folder, "cargo", "install", "--git", GIT_URL, ...flags);
+  const gpublur = (...words) => run(folder, join(folder, "bin/gpublur"), ...words);
+  writeFileSync(join(folder, "input.pgm"), "P2 2 1 255 0 255\n");
+  assert.match(gpublur("input.pgm", "-o", "output.pgm", "--radius", "5", "--verify"), /verified/);
+  // The centre weighs 5, and its one neighbour 1.
+  const [left, right] = readFileSync(join(folder, "output.pgm")).subarray(-2);
+  assert.ok(Math.abs(left - 255 / 6) <= 0.5 && Math.abs(right - (5 * 255) / 6) <= 0.5);
+  const head = join(REPOSITORY, "tests/fixtures/faces/head.png");
+  assert.match(gpublur(head, "-o", "hidden.png", "--faces"), /1 face hidden/);
 });

@@ -6,7 +6,11 @@
  * @typedef {object} FilterFacts
  * @property {string} label
  * @property {string} note
- * @property {boolean} [needsTwoAxes]
+ * @property {number[]} [axes] The numbers of axes that it serves, if not all.
+ * @property {boolean} [hasSigma] Whether its size is a Gaussian's.
+ * @property {boolean} [isRank] A rank filter has no weights.
+ * @property {number} [usualRadius] Its size until one is chosen, if that does not follow the picture.
+ * @property {number[]} [largestRadius] For 1, 2 and 3 axes, if it is under the usual limit.
  * @property {number} [radiusPerSigma] The radius that spreads as far as a Gaussian of sigma 1. Only
  *   the filters that have one are offered for regions.
  */
@@ -24,20 +28,49 @@ export const FILTERS = {
   gaussian: {
     label: "Gaussian",
     note: "The true sampled Gaussian. Its radius is four times sigma.",
+    hasSigma: true,
     radiusPerSigma: SIGMAS_PER_RADIUS,
   },
   box: { label: "Box", note: "The plain mean of a square.", radiusPerSigma: 2 },
   disc: {
     label: "Disc (lens blur)",
     note: "The mean of a circle, like a lens out of focus. Try it with linear light.",
-    needsTwoAxes: true,
+    axes: [2],
     radiusPerSigma: 2,
+  },
+  motion: {
+    label: "Motion",
+    note: "The mean along a line, which reaches as far as the radius each way.",
+    axes: [2, 3],
+    largestRadius: [512, 512, 512],
+  },
+  unsharp: {
+    label: "Unsharp mask",
+    note: "Sharpens: adds the difference from a Gaussian blur, times the amount.",
+    hasSigma: true,
+    usualRadius: 2 * SIGMAS_PER_RADIUS,
+  },
+  median: {
+    label: "Median",
+    note: "The middle value of a square. It removes specks, and keeps outlines sharp.",
+    isRank: true,
+    usualRadius: 2,
+    largestRadius: [Infinity, 127, 19],
+  },
+  minimum: { label: "Minimum", note: "The least value of a square.", isRank: true, usualRadius: 2 },
+  maximum: {
+    label: "Maximum",
+    note: "The greatest value of a square.",
+    isRank: true,
+    usualRadius: 2,
   },
   custom: {
     label: "Custom",
-    note: "Rows of numbers, with odd sides. They are divided by their sum, unless that is 0.",
-    needsTwoAxes: true,
+    note: "Rows of numbers, or for three axes brackets as in NumPy. An even side's centre is just past its middle.",
   },
 };
+
+/** @param {Filter} filter @param {number} axes */
+export const serves = (filter, axes) => FILTERS[filter].axes?.includes(axes) ?? true;
 
 export const FILTER_NAMES = /** @type {Filter[]} */ (Object.keys(FILTERS));

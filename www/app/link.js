@@ -3,13 +3,16 @@
 /** @import { Device } from "./state.js" */
 
 import { engine } from "./engine.js";
-import { FILTER_NAMES, SIGMAS_PER_RADIUS } from "./filters.js";
+import { FILTER_NAMES, FILTERS, SIGMAS_PER_RADIUS } from "./filters.js";
 import { say } from "./messages.js";
 import {
   DEFAULT_OUTPUT,
   DEFAULT_SETTINGS,
   fromAxisSizes,
+  LARGEST_AMOUNT,
   LONGEST_SIDE,
+  largestSize,
+  lengthOf,
   OUTPUT_FORMATS,
   sigmaOf,
   USUAL_RADIUS,
@@ -39,6 +42,12 @@ const whole =
 
 /** @type {Parser<number>} */
 const decimal = (text) => (/^(\d+\.?\d*|\.\d+)(e-\d+)?$/.test(text) ? Number(text) : undefined);
+
+/** @type {(least?: number, most?: number) => Parser<number>} */
+const real =
+  (least = -3e38, most = 3e38) =>
+  (text) =>
+    text.trim() && Number(text) >= least && Number(text) <= most ? Number(text) : undefined;
 
 /** @type {<T>(parse: Parser<T>) => Parser<T[]>} */
 const upToThree = (parse) => (text) => {
@@ -76,15 +85,16 @@ export async function checkLink() {
   const drop = (key) => {
     if (state.settings[key] === linked[key]) changeSettings({ [key]: DEFAULT_SETTINGS[key] });
   };
-  if (Math.round(size ?? 0) > state.limits.radius) {
-    refuse(filter === "gaussian" ? "sigma" : "radius", `No radius is over ${state.limits.radius}.`);
+  const most = Math.min(state.limits.radius, largestSize(linked, linked.shares?.length ?? 2));
+  if (Math.round(size ?? 0) > most) {
+    refuse(FILTERS[filter].hasSigma ? "sigma" : "radius", `No radius is over ${most}.`);
     drop("size");
   }
   if (steps > state.limits.steps) {
     refuse("steps", `The most is ${state.limits.steps}.`);
     drop("steps");
   }
-  await engine.call("parseKernel", kernel).catch((error) => {
+  await engine.call("weights", { kernel }).catch((error) => {
     refuse("kernel", error.message);
     drop("kernel");
     if (filter === "custom") drop("filter");
@@ -114,8 +124,9 @@ function read(query) {
   const filter =
     take("filter", oneOf(...FILTER_NAMES)) ??
     (kernel ? "custom" : sigmas ? "gaussian" : defaults.filter);
-  const gaussianSizes = filter === "gaussian" && sigmas?.map((sigma) => sigma * SIGMAS_PER_RADIUS);
-  const sizes = gaussianSizes || radii || [];
+  const gaussianSizes = FILTERS[filter].hasSigma && sigmas?.map((it) => it * SIGMAS_PER_RADIUS);
+  const length = filter === "motion" && take("length", real(1));
+  const sizes = gaussianSizes || (length && [(length - 1) / 2]) || radii || [];
   // A link that the page wrote has a version, and without a size it stands for the usual radius.
   const size = sizes[0] ?? (query.has("v") && !isAuto ? USUAL_RADIUS : null);
   if (filter === "custom" && kernel === null) {
@@ -137,7 +148,12 @@ function read(query) {
       filter,
       ...(sizes.length > 1 ? fromAxisSizes(sizes) : { size, shares: null }),
       kernel: kernel ?? defaults.kernel,
+      normalize: take("normalize", oneOf("0", "1")) !== "0",
+      amount: take("amount", real(0, LARGEST_AMOUNT)) ?? defaults.amount,
+      angle: take("angle", real()) ?? defaults.angle,
       edge: edge ?? defaults.edge,
+      cval: take("cval", real()) ?? defaults.cval,
+      nan: take("nan", oneOf("propagate", "ignore")) ?? defaults.nan,
       steps: take("steps", whole(1)) ?? defaults.steps,
       grey: take("grey", oneOf("0", "1")) === "1",
       light: take("light", oneOf("stored", "linear")) ?? defaults.light,
@@ -167,10 +183,13 @@ function write() {
     if (kernel.length <= LONGEST_KERNEL) put("kernel", kernel);
     else say("address", [TOO_LONG], ["settings"]);
   } else if (size === null) put("radius", "auto");
-  else if (filter === "gaussian") put("sigma", sizes.map(sigmaOf));
+  else if (FILTERS[filter].hasSigma) put("sigma", sizes.map(sigmaOf));
+  else if (filter === "motion") put("length", lengthOf(size));
   else put("radius", sizes.map(Math.round));
-  put("edge", settings.edge, DEFAULT_SETTINGS.edge);
-  put("steps", settings.steps, DEFAULT_SETTINGS.steps);
+  put("normalize", Number(settings.normalize), 1);
+  for (const key of /** @type {const} */ (["amount", "angle", "edge", "cval", "nan", "steps"])) {
+    put(key, settings[key], DEFAULT_SETTINGS[key]);
+  }
   put("grey", Number(settings.grey), 0);
   put("light", settings.light, DEFAULT_SETTINGS.light);
   put("format", output.format, DEFAULT_OUTPUT.format);

@@ -21,6 +21,7 @@ import "./ui/timeline.js";
 import "./ui/timings.js";
 import "./ui/toolbar.js";
 import "./ui/tracks.js";
+import "./ui/values.js";
 import "./ui/verdict.js";
 import "./ui/weights.js";
 import { followLink } from "./link.js";

@@ -7,7 +7,7 @@
 import { batchMode, changeCard, NO_WORK, openIndex } from "./batch.js";
 import { hasUnsavedRegions } from "./edits.js";
 import { engine } from "./engine.js";
-import { FILTERS } from "./filters.js";
+import { serves } from "./filters.js";
 import { counted } from "./format.js";
 import { checkLink, refuse } from "./link.js";
 import { say } from "./messages.js";
@@ -20,7 +20,6 @@ import { fittedView } from "./viewport.js";
 /** @type {Partial<Settings>} */
 const CABLE_SETTINGS = { filter: "box", size: 1, shares: [1, 1, 1], edge: "reflect", steps: 10 };
 const SAMPLE_NAMES = { harbour: "harbour.png", cable: "cable.npy" };
-const MOST_CHANNELS = 4;
 const BRUSH_SHARE = 1 / 16;
 
 let nextSourceId = 0;
@@ -109,19 +108,9 @@ function suggestSettings(patch, atClick) {
 /** Returns what the visitor should know. @param {number[]} shape */
 function suitArray(shape) {
   const { filter } = state.settings;
-  const notices = [];
-  if (shape.length !== 2 && FILTERS[filter].needsTwoAxes) {
-    changeSettings({ filter: DEFAULT_SETTINGS.filter });
-    notices.push(
-      `The ${filter} filter needs two axes, so this array gets ${DEFAULT_SETTINGS.filter}.`,
-    );
-  }
-  if (shape.length === 3 && shape[2] <= MOST_CHANNELS && shape[1] > MOST_CHANNELS) {
-    notices.push(
-      "If the last axis holds colour channels, give it a size of 0 under Filter, so that they do not mix.",
-    );
-  }
-  return notices;
+  if (serves(filter, shape.length)) return [];
+  changeSettings({ filter: DEFAULT_SETTINGS.filter });
+  return [`The ${filter} filter needs two axes, so this array gets ${DEFAULT_SETTINGS.filter}.`];
 }
 
 /** @param {OpenPicture} picture @param {Partial<State>} patch @param {Settings} settingsAtClick */
@@ -148,7 +137,7 @@ function show(picture, patch, settingsAtClick) {
     frame: 0,
     playing: false,
     slice: 0,
-    range: info.range,
+    range: picture.range,
     timings: { decode: file && info.decode, kernels: {} },
   });
   changeCard(openIndex(), { fault: undefined, isArray: info.kind === "array" });

@@ -3,7 +3,7 @@
 /** @import { Edge, Filter, SaveOptions, StencilOptions } from "gpublur" */
 /** @import { Info } from "./state.js" */
 
-import { SIGMAS_PER_RADIUS } from "./filters.js";
+import { FILTERS, SIGMAS_PER_RADIUS } from "./filters.js";
 
 /**
  * @typedef {object} Settings
@@ -12,7 +12,12 @@ import { SIGMAS_PER_RADIUS } from "./filters.js";
  *   With null, it follows the picture's size.
  * @property {number[] | null} shares Each axis's share of `size`, where they are set apart.
  * @property {string} kernel
+ * @property {boolean} normalize
+ * @property {number} amount
+ * @property {number} angle
  * @property {Edge | "auto"} edge
+ * @property {number} cval
+ * @property {import("gpublur").Nan} nan
  * @property {number} steps
  * @property {boolean} grey
  * @property {"stored" | "linear"} light
@@ -44,6 +49,7 @@ export const KERNEL_PRESETS = {
   mean: "1 1 1\n1 1 1\n1 1 1",
   sharpen: "0 -1 0\n-1 5 -1\n0 -1 0",
   edges: "-1 -1 -1\n-1 8 -1\n-1 -1 -1",
+  heat: "[[[0 0 0] [0 1 0] [0 0 0]]\n [[0 1 0] [1 4 1] [0 1 0]]\n [[0 0 0] [0 1 0] [0 0 0]]] / 10",
 };
 
 /** @type {Settings} */
@@ -52,7 +58,12 @@ export const DEFAULT_SETTINGS = {
   size: null,
   shares: null,
   kernel: KERNEL_PRESETS.smooth,
+  normalize: true,
+  amount: 1,
+  angle: 0,
   edge: "auto",
+  cval: 0,
+  nan: "propagate",
   steps: 1,
   grey: false,
   light: "stored",
@@ -65,6 +76,8 @@ export const WEB_OUTPUT = { format: "web", quality: 80, maxSide: 1600 };
 
 /** The largest value of `maxSide` that the page takes. */
 export const LONGEST_SIDE = 1_000_000;
+
+export const LARGEST_AMOUNT = 1000;
 
 /** The radius of an array or a small picture, until one is chosen. */
 export const USUAL_RADIUS = 5;
@@ -81,7 +94,14 @@ export function startingRadius(info) {
 
 /** @param {Settings} settings @param {Info} [info] @returns {SizedSettings} */
 export function sized(settings, info) {
-  return { ...settings, size: settings.size ?? startingRadius(info) };
+  const size = settings.size ?? FILTERS[settings.filter].usualRadius ?? startingRadius(info);
+  return { ...settings, size };
+}
+
+/** The largest size that the filter takes, along the axes that it is set to. @param {Settings} settings @param {number} axes */
+export function largestSize(settings, axes) {
+  const busy = axisSizes({ ...settings, size: 1 }, axes).filter(Boolean).length;
+  return FILTERS[settings.filter].largestRadius?.[busy - 1] ?? Infinity;
 }
 
 /**
@@ -110,15 +130,24 @@ export function sigmaOf(size) {
   return Number((size / SIGMAS_PER_RADIUS).toPrecision(12));
 }
 
+/** A motion blur's length for a size. @param {number} size */
+export const lengthOf = (size) => Number((2 * size + 1).toPrecision(12));
+
+/** Whether the edge rule `renormalize` can be chosen. @param {Settings} settings */
+export const canRenormalize = ({ filter, normalize }) =>
+  !FILTERS[filter].isRank && (filter !== "custom" || normalize);
+
 /**
  * @param {Filter} filter
  * @param {number[]} sizes
  * @returns {StencilOptions}
  */
 export function sizedStencil(filter, sizes) {
-  const values = sizes.map(filter === "gaussian" ? sigmaOf : Math.round);
+  if (filter === "motion") return { filter, length: lengthOf(Math.max(...sizes)) };
+  const { hasSigma } = FILTERS[filter];
+  const values = sizes.map(hasSigma ? sigmaOf : Math.round);
   const value = new Set(values).size === 1 ? values[0] : values;
-  return filter === "gaussian" ? { filter, sigma: value } : { filter, radius: value };
+  return hasSigma ? { filter, sigma: value } : { filter, radius: value };
 }
 
 /**
@@ -127,10 +156,17 @@ export function sizedStencil(filter, sizes) {
  * @returns {StencilOptions}
  */
 export function stencilOptions(settings, axes) {
-  const { filter, kernel, edge, steps } = settings;
+  const { filter, kernel, normalize, amount, angle, edge, cval, nan, steps } = settings;
+  const isOwnEdge = edge === "auto" || (edge === "renormalize" && !canRenormalize(settings));
   return {
     ...(filter === "custom" ? { filter, kernel } : sizedStencil(filter, axisSizes(settings, axes))),
-    ...(edge === "auto" ? {} : { edge }),
+    // Left unset, it warns of weights that nearly cancel.
+    ...(filter === "custom" && !normalize && { normalize }),
+    ...(filter === "unsharp" && { amount }),
+    ...(filter === "motion" && { angle }),
+    ...(!isOwnEdge && { edge }),
+    ...(edge === "constant" && { cval }),
+    ...(nan === "ignore" && { nan }),
     steps,
   };
 }
@@ -139,6 +175,9 @@ export function stencilOptions(settings, axes) {
 
 /** @param {Info} info */
 export const isVideo = ({ format }) => ["mp4", "mov", "webm", "mkv"].includes(format);
+
+/** Whether it has more values than a screen has levels. @param {Info} info */
+export const hasRange = ({ sampleType }) => sampleType !== "uint8";
 
 /** A clip keeps its format and its size. @param {{ output: Output, sound: boolean }} choices @param {Info} info @returns {Saving} */
 export function saveOptions({ output: { format, quality, maxSide }, sound }, info) {

@@ -14,7 +14,7 @@ import { DEFAULT_OUTPUT, DEFAULT_SETTINGS } from "./settings.js";
  * @typedef {{ id: number, name: string, content: Blob | Sample }} Source
  * @typedef {Omit<PictureInfo, "format"> & Partial<import("gpublur").ClipInfo<string>> & { format: string }} Info Only a clip has `times`.
  * @typedef {FoundFaces & { tracks?: Track[] }} Search
- * @typedef {{ source: Source, info: Info, file?: File }} OpenPicture
+ * @typedef {{ source: Source, info: Info, range: [number, number], file?: File }} OpenPicture `range` is the one to show it in at first.
  * @typedef {{ backend: Backend, adapters: AdapterInfo[], warnings: string[] }} EngineInfo
  * @typedef {{ label: string, done?: number, secondsLeft?: number, cancel: () => void }} Task
  * @typedef {{ status: "waiting" | "working" | "done" | "failed", note: string }} Mark
@@ -118,6 +118,7 @@ export const state = {
   frame: 0,
   playing: false,
   slice: 0,
+  /** The values that are drawn black and white. */
   range: /** @type {[number, number]} */ ([0, 1]),
 
   /** The bytes that the open picture would be saved in. */

@@ -4,6 +4,7 @@
 /** @import { Box, Point } from "./geometry.js" */
 /** @import { State } from "./state.js" */
 
+import { hasRange } from "./settings.js";
 import { state, update } from "./state.js";
 
 const LARGEST_SCALE = 64;
@@ -116,7 +117,7 @@ export function currentView() {
     y,
     scale: view.scale,
     split: Math.round(share * stage.width),
-    ...(picture?.info.kind === "array" && { range }),
+    ...(picture && hasRange(picture.info) && { range }),
     ...(picture?.info.shape.length === 3 && { slice }),
   };
 }

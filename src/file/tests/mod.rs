@@ -13,6 +13,7 @@ mod profiles;
 mod refusals;
 mod resolution;
 mod sizes;
+mod stacks;
 mod tiff;
 mod watching;
 mod writing;

@@ -78,7 +78,9 @@ fn arrays_are_written_as_numpy_writes_them() {
         let content = decode(&fixture(name)).unwrap().content;
         assert_eq!(encode(&content, Format::Npy, None).unwrap().bytes, fixture(name));
         let refusal = encode(&content, Format::Png, None).unwrap_err().to_string();
-        assert_eq!(refusal, "An array can be saved as npy, but not as png.");
+        assert!(
+            refusal.starts_with("An array can be saved as npy") && refusal.ends_with("not as png.")
+        );
     }
 }
 

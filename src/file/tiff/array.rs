@@ -1,21 +1,61 @@
-//! Reads a grey TIFF of floats, or of signed or wide integers, as an array of its unscaled values.
+//! Reads grey pages as an array of their unscaled values.
 
 use super::compression::Codec;
 use super::layout::{Layout, Predictor};
 use crate::base::memory;
 use crate::data::array::Array;
-use crate::file::fault::Fault;
+use crate::file::fault::{Fault, span};
+use crate::file::ifd::{Directory, tag};
 use crate::file::numbers::Number;
 use crate::file::watch::Watch;
 
-pub fn read(layout: &Layout, codec: &Codec, number: Number, watch: &Watch) -> Result<Array, Fault> {
-    let (shape, size) = ([layout.height, layout.width], number.bytes);
-    let count = Array::check_shape(&shape.map(|side| side as u64), number.held_bytes())?;
-    let mut stored: Vec<u8> = memory::zeroed(count * size)?;
-    codec.visit_rows(watch, &mut |planes, first, columns| {
-        unpack_row(layout, planes[0], size, &mut stored[first * size..][..columns * size]);
-    })?;
-    Ok(Array::new(&shape, number.values(&stored, false)?)?)
+/// The type of a page's numbers, if it has one number for each cell.
+pub fn number_of(page: &Directory, layout: &Layout) -> Option<Number> {
+    // ImageJ stores a lookup table as a palette.
+    let is_grey = matches!(page.number(tag::PHOTOMETRIC), None | Some(0 | 1))
+        || page.bytes(tag::DESCRIPTION).is_some_and(|it| it.starts_with(b"ImageJ="));
+    let is_unsigned = is_grey && layout.samples == 1 && matches!(layout.bits, 8 | 16);
+    layout.number.or(Number::new(b'u', layout.bits / 8).filter(|_| is_unsigned))
+}
+
+/// The pages have one size and type. One page of one plane gives two axes.
+pub fn read(pages: &[Directory], number: Number, watch: &Watch) -> Result<Array, Fault> {
+    let Layout { planes, height, width, .. } = Layout::new(&pages[0])?;
+    let shape = [pages.len() * planes, height, width];
+    let (shape, size) = (&shape[usize::from(shape[0] == 1)..], number.bytes);
+    let mut stored: Vec<u8> = memory::zeroed(count_of(shape, number)? * size)?;
+    for (index, (page, numbers)) in
+        pages.iter().zip(stored.chunks_mut(planes * height * width * size)).enumerate()
+    {
+        let layout = &Layout::new(page)?;
+        if pages.len() > 1 && layout.block_width > width.max(2048).saturating_mul(2) {
+            return Err(Fault::damaged(format!("its tiles are {} wide", layout.block_width)));
+        }
+        Codec::new(page, layout)?.visit_rows(
+            watch,
+            [index, pages.len()],
+            &mut |rows, first, columns| {
+                for (row, slice) in rows.iter().zip(numbers.chunks_mut(height * width * size)) {
+                    unpack_row(layout, row, size, &mut slice[first * size..][..columns * size]);
+                }
+            },
+        )?;
+    }
+    Ok(Array::new(shape, number.values(&stored, false)?)?)
+}
+
+/// Reads slices that lie one after another, uncompressed, and of which only the first has a directory.
+pub fn read_contiguous(first: &Directory, slices: u64, number: Number) -> Result<Array, Fault> {
+    let Layout { height, width, big_endian, .. } = Layout::new(first)?;
+    let shape = [usize::try_from(slices).unwrap_or(usize::MAX), height, width];
+    let start = first.number(tag::STRIP_OFFSETS).ok_or(Fault::CutShort)?;
+    let stored = span(first.file, start, (count_of(&shape, number)? * number.bytes) as u64)?;
+    Ok(Array::new(&shape, number.values(stored, big_endian)?)?)
+}
+
+fn count_of(shape: &[usize], number: Number) -> Result<usize, Fault> {
+    let shape: Vec<u64> = shape.iter().map(|&side| side as u64).collect();
+    Ok(Array::check_shape(&shape, number.held_bytes())?)
 }
 
 /// Fills `numbers` with the first ones of a block's row, each with its low byte first.

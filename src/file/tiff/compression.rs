@@ -71,11 +71,17 @@ impl<'a> Codec<'a> {
     }
 
     /// Calls `visit` for each row of each block, with its bytes in each plane, the index of its first
-    /// pixel in the picture, and how many of its pixels lie inside.
-    pub fn visit_rows(&self, watch: &Watch, visit: &mut RowVisitor) -> Result<(), Fault> {
+    /// pixel in the picture, and how many of its pixels lie inside. For progress, this is a `page` of
+    /// so many `pages`.
+    pub fn visit_rows(
+        &self,
+        watch: &Watch,
+        [page, pages]: [usize; 2],
+        visit: &mut RowVisitor,
+    ) -> Result<(), Fault> {
         let Layout { width, height, block_width, block_height, planes, .. } = *self.layout;
         let (per_plane, across) = (self.blocks.len() / planes, width.div_ceil(block_width));
-        let (row_bytes, mut done) = (self.layout.row_bytes(), 0);
+        let (row_bytes, mut done) = (self.layout.row_bytes(), page * width * height);
         for index in 0..per_plane {
             let (left, top) = (index % across * block_width, index / across * block_height);
             let (columns, rows) = (block_width.min(width - left), block_height.min(height - top));
@@ -88,7 +94,7 @@ impl<'a> Codec<'a> {
                 in_planes.extend(expanded.iter().map(|all| &all[row * row_bytes..][..row_bytes]));
                 visit(&in_planes, (top + row) * width + left, columns);
                 done += columns;
-                watch.report(done, width * height)?;
+                watch.report(done, pages * width * height)?;
             }
         }
         Ok(())

@@ -149,8 +149,8 @@ impl Layout {
             match self.bits {
                 8 => slots.zip(bytes).for_each(|(slot, &byte)| *slot = byte.into()),
                 16 => {
-                    let read =
-                        if self.big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
+                    let turn = if self.big_endian { 8 } else { 0 };
+                    let read = |pair| u16::from_le_bytes(pair).rotate_left(turn);
                     slots.zip(bytes.as_chunks().0).for_each(|(slot, &pair)| *slot = read(pair));
                 }
                 _ => self.unpack_bits(bytes, slots),
@@ -192,7 +192,10 @@ fn sample_type(directory: &Directory, samples: u64) -> Result<(u64, Option<Numbe
         _ => return Err(Fault::unsupported("channels of different depths")),
     };
     match Number::new(kind, bits as usize / 8).filter(|number| 8 * number.bytes as u64 == bits) {
-        Some(number) if samples == 1 => Ok((bits, Some(number))),
+        // tifffile writes an array of three or four slices as that many planes.
+        Some(number) if samples == 1 || directory.number(tag::PLANAR) == Some(2) => {
+            Ok((bits, Some(number)))
+        }
         Some(_) => {
             Err(Fault::unsupported(format!("several channels of {bits}-bit {name} samples")))
         }

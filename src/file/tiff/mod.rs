@@ -6,28 +6,38 @@
 //! bit order, and lets a cut JPEG strip pass.
 
 mod array;
+mod calibration;
 mod colour;
 mod compression;
 mod layout;
 mod write;
+mod write_array;
+
+use std::collections::BTreeSet;
 
 use super::fault::Fault;
 use super::ifd::{Directory, tag};
 use super::notes::{self, Notes};
+use super::numbers::Number;
 use super::samples;
 use super::watch::Watch;
+use crate::base::error::Error;
+use crate::base::limits;
+use crate::data::array::Array;
 use crate::data::content::Content;
 use crate::data::image::{Image, Samples};
-use crate::data::origin::Coding;
+use crate::data::origin::{Calibration, Coding, Resolution};
 use colour::Colour;
 use compression::Codec;
 use layout::Layout;
-pub(super) use write::{write_array, write_image};
+pub(super) use write::write_image;
+pub(super) use write_array::write_array;
 
 /// How many of the directories after the first are looked at. Their chain may be a loop.
 const LATER_DIRECTORIES: usize = 64;
 
-pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Content, Fault> {
+/// The first directory, if it is of a picture and whole.
+fn first_page(bytes: &[u8]) -> Result<Directory<'_>, Fault> {
     let directory = Directory::first(bytes)?;
     if directory.has(tag::DNG_VERSION)
         || bytes.get(8..11) == Some(b"CR\x02")
@@ -43,15 +53,24 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Con
         tag::JPEG_TABLES,
         tag::PROFILE,
     ])?;
+    Ok(directory)
+}
+
+/// Reads the first page.
+pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Content, Fault> {
+    let directory = first_page(bytes)?;
     let layout = Layout::new(&directory)?;
     let codec = Codec::new(&directory, &layout)?;
-    note_tags(&directory, notes);
-    if let Some(number) = layout.number {
-        if notes.origin.resolution.is_some() {
-            notes.warn("An array has no resolution, so the file's is dropped.");
-        }
-        return Ok(array::read(&layout, &codec, number, watch)?.into());
+    let mut later =
+        std::iter::successors(directory.next(), Directory::next).take(LATER_DIRECTORIES);
+    let described_pages = note_tags(&directory, notes);
+    if later.any(|directory| !is_preview(&directory)) || described_pages > 1 {
+        notes.pages();
     }
+    if let Some(number) = layout.number {
+        return Ok(with_origin(array::read(&[directory], number, watch)?, number, notes).into());
+    }
+    notes.origin.tiff.calibration.iter_mut().for_each(|calibration| calibration.fit_to(1));
 
     let colour = Colour::new(&directory, &layout)?;
     let mut image = read_pixels(&layout, &codec, &colour, watch)?;
@@ -69,11 +88,86 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Con
     Ok(image.into())
 }
 
+/// Reads all pages, if there are several and they are grey and equal.
+pub(super) fn read_stack(
+    bytes: &[u8],
+    notes: &mut Notes,
+    watch: &Watch,
+) -> Result<Option<Array>, Fault> {
+    let first = first_page(bytes)?;
+    let layout = Layout::new(&first)?;
+    let Some(number) = array::number_of(&first, &layout) else { return Ok(None) };
+    let (pages, is_whole) = pages_from(first)?;
+    let described_pages = note_tags(&first, notes);
+    let is_raw = notes.origin.tiff.is_uncompressed && first.has(tag::STRIP_OFFSETS);
+    let counts_several = |it: &Calibration| it.counts().iter().any(|&count| count > 1);
+    let kind = |page: &Directory| {
+        let tags = [
+            tag::WIDTH,
+            tag::HEIGHT,
+            tag::BITS_PER_SAMPLE,
+            tag::SAMPLE_FORMAT,
+            tag::SAMPLES_PER_PIXEL,
+            tag::PLANAR,
+        ];
+        tags.map(|tag| page.number(tag).unwrap_or(1))
+    };
+    let stack = if described_pages > pages.len() as u64 && is_raw && layout.samples == 1 {
+        array::read_contiguous(&first, described_pages, number)?
+    } else if !is_whole
+        && (pages.len() > 1 || notes.origin.tiff.calibration.iter().any(counts_several))
+    {
+        return Err(Fault::CutShort);
+    } else if pages.len() > 1 && pages.iter().all(|page| kind(page) == kind(&first)) {
+        array::read(&pages, number, watch)?
+    } else {
+        return Ok(None);
+    };
+    Ok(Some(with_origin(stack, number, notes)))
+}
+
+/// The chain of directories without its previews, and whether all of it lies in the file.
+fn pages_from(first: Directory) -> Result<(Vec<Directory>, bool), Fault> {
+    let (mut pages, mut last, mut seen) = (vec![first], first, BTreeSet::from([0]));
+    while seen.insert(last.next_offset()) {
+        let Some(next) = last.next() else { return Ok((pages, false)) };
+        if seen.len() as u64 > limits::FRAMES {
+            let most = limits::FRAMES;
+            return Err(Error::TooLarge(format!(
+                "The stack has more pages than the limit, {most}."
+            ))
+            .into());
+        }
+        pages.extend(Some(next).filter(|next| !is_preview(next)));
+        last = next;
+    }
+    Ok((pages, true))
+}
+
+fn with_origin(array: Array, number: Number, notes: &mut Notes) -> Array {
+    let (mut origin, slices) = (std::mem::take(&mut notes.origin), array.shape.iter().rev().nth(2));
+    origin.tiff.integers = (number.kind != b'f').then_some((number.kind == b'i', number.bytes));
+    if let Some(calibration) = &mut origin.tiff.calibration {
+        calibration.fit_to(slices.copied().unwrap_or(1));
+        let has_channels = ["channels", "SizeC"]
+            .iter()
+            .any(|key| calibration.get(key).is_some_and(|it| it != "1"));
+        if has_channels || calibration.counts().iter().filter(|&&count| count > 1).count() > 1 {
+            notes.warn(
+                "The pages of this stack are of several channels, or of both slices and times, and a \
+                 single size mixes them. To keep them apart, give a size for each axis, with 0 for the first.",
+            );
+        }
+    }
+    Array { origin, ..array }
+}
+
 fn is_preview(directory: &Directory) -> bool {
     directory.number(tag::SUBFILE_TYPE) == Some(1)
 }
 
-fn note_tags(directory: &Directory, notes: &mut Notes) {
+/// Returns the pages that the description counts. Not all of those need have a directory.
+fn note_tags(directory: &Directory, notes: &mut Notes) -> u64 {
     notes.tags(directory);
     let named = [tag::EXIF, tag::GPS, tag::IPTC, tag::PHOTOSHOP, tag::PROFILE];
     let is_unnamed = |tag| !named.contains(&tag) && !tag::GEOTIFF.contains(&tag);
@@ -83,21 +177,25 @@ fn note_tags(directory: &Directory, notes: &mut Notes) {
     {
         notes.remove(notes::OTHER);
     }
-    let later = std::iter::successors(directory.next(), Directory::next).take(LATER_DIRECTORIES);
-    if later.clone().any(|directory| is_preview(&directory)) {
+    let mut later =
+        std::iter::successors(directory.next(), Directory::next).take(LATER_DIRECTORIES);
+    if later.any(|directory| is_preview(&directory)) {
         notes.remove(notes::THUMBNAIL);
     }
-    if later.clone().any(|directory| !is_preview(&directory)) || is_imagej_stack(directory) {
-        notes.pages();
-    }
-}
 
-/// ImageJ may give a stack only one directory, and count its slices in the description.
-fn is_imagej_stack(directory: &Directory) -> bool {
-    let description = directory.bytes(tag::DESCRIPTION).unwrap_or_default();
-    let mut lines = description.split(|&byte| byte == b'\n');
-    description.starts_with(b"ImageJ=")
-        && lines.any(|line| line.strip_prefix(b"images=").is_some_and(|count| count != b"1"))
+    let (origin, description) = (&mut notes.origin, directory.bytes(tag::DESCRIPTION));
+    origin.tiff.is_uncompressed = directory.number(tag::COMPRESSION).unwrap_or(1) == 1;
+    origin.tiff.is_metric = directory.number(tag::RESOLUTION_UNIT) == Some(3);
+    let Some((calibration, pages)) = description.and_then(calibration::read) else { return 1 };
+    if let Some(resolution) = calibration.resolution() {
+        (origin.resolution, origin.tiff.is_metric) = (Some(resolution), true);
+    } else if origin.resolution.is_none() && calibration.get("unit").is_some() {
+        // Square pixels with no unit would otherwise say nothing.
+        let density = directory.reals(tag::X_RESOLUTION).next().filter(|it| it.is_normal());
+        origin.resolution = density.map(|it| Resolution { density: [it; 2], is_per_inch: false });
+    }
+    origin.tiff.calibration = Some(calibration);
+    pages.unwrap_or(1)
 }
 
 fn read_pixels(
@@ -109,7 +207,7 @@ fn read_pixels(
     let (width, height, channels) = (layout.width, layout.height, colour.channels());
     let mut image = samples::blank(width as u64, height as u64, channels, colour.is_deep())?;
     let (mut stored, mut pixels) = (Vec::new(), Vec::new());
-    codec.visit_rows(watch, &mut |planes, first, columns| {
+    codec.visit_rows(watch, [0, 1], &mut |planes, first, columns| {
         layout.unpack_row(planes, columns, &mut stored);
         colour.convert(&stored, &mut pixels);
         let start = first * channels;

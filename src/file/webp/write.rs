@@ -23,7 +23,7 @@ pub fn write(
     if samples::is_grey(image) {
         warnings.push("WebP has no grey mode, so the image was saved as RGB.".into());
     }
-    samples::warn_of_resolution(image, "WebP", warnings);
+    samples::warn_of_resolution(&image.origin, "WebP", warnings);
     let profile = profile::for_output(image, false, warnings).unwrap_or_default();
     if let Some(quality) = quality {
         return lossy(image, quality, &profile);

@@ -1,4 +1,4 @@
-//! Adding to the sums of a pass, by `shaders/map.wgsl`.
+//! Changing the sums of a pass cell by cell, by `shaders/map.wgsl`.
 
 use std::rc::Rc;
 
@@ -15,16 +15,20 @@ pub enum Map<'a> {
     Copy(&'a Rc<Buffer>),
     /// It becomes the unsharp mask of this amount, for the input in this buffer.
     Sharpen(f64, &'a Rc<Buffer>),
+    /// It is multiplied by this.
+    Scale(f32),
 }
 
 impl Map<'_> {
     pub fn launch(self, grid: Grid, sums: &Rc<Buffer>) -> Launch {
         // Twins: the kinds in the shader.
-        let (kind, outside, amount, (slot, buffer)): (u32, _, _, _) = match self {
-            Self::AddOutside(outside, table) => (0, outside, 0.0, (Slot::Table, table)),
-            Self::Copy(other) => (1, [0.0; 4], 0.0, (Slot::Input, other)),
-            Self::Sharpen(amount, input) => (2, [0.0; 4], amount, (Slot::Input, input)),
+        let (kind, outside, amount, binding): (u32, _, _, _) = match self {
+            Self::AddOutside(outside, table) => (0, outside, 0.0, Some((Slot::Table, table))),
+            Self::Copy(other) => (1, [0.0; 4], 0.0, Some((Slot::Input, other))),
+            Self::Sharpen(amount, input) => (2, [0.0; 4], amount, Some((Slot::Input, input))),
+            Self::Scale(factor) => (3, [0.0; 4], factor.into(), None),
         };
+        let bindings = binding.into_iter().chain([(Slot::Output, sums)]);
         let (outside, rest) = (outside.map(|it| it as f32), [kind, (amount as f32).to_bits()]);
         let cells = grid.size.iter().map(|&side| side as usize).product::<usize>();
         Launch {
@@ -35,7 +39,7 @@ impl Map<'_> {
                 bytemuck::cast_slice(&rest),
             ]
             .concat(),
-            buffers: vec![(slot, buffer.clone()), (Slot::Output, sums.clone())],
+            buffers: bindings.map(|(slot, buffer)| (slot, buffer.clone())).collect(),
             groups: cells.div_ceil(PIXEL_THREADS),
             cost: 1.5 * cells as f64,
         }

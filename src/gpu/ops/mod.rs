@@ -2,6 +2,7 @@
 
 mod blocks;
 mod column;
+mod diffuse;
 mod direct;
 mod factored;
 mod fft;
@@ -21,6 +22,7 @@ pub mod view;
 
 pub use blocks::Sweep;
 pub use column::Column;
+pub use diffuse::Diffuse;
 pub use direct::Direct;
 pub use factored::Factored;
 pub use fft::Fft;

@@ -26,7 +26,7 @@ struct Uniform {
     to_srgb: [[f32; 4]; 3],
     has_profile: u32,
     premultiplies: u32,
-    padding: [u32; 2],
+    stretch: [f32; 2],
 }
 
 /// A view of an original and its result.
@@ -53,7 +53,7 @@ pub fn draw(device: &Device, scene: &Scene<'_>, pitch: usize, premultiplies: boo
         }),
         has_profile: profile.is_some().into(),
         premultiplies: premultiplies.into(),
-        padding: [0; 2],
+        stretch: view.stretch(original.top),
     };
     let curves =
         profile.map(|profile| (Slot::Table, device.buffers.table_of("curves", &profile.curves)));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
 
-/// The adapters that WebGPU lets a program ask for.
+/// The adapters that a program can ask for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -17,6 +17,10 @@ pub enum AdapterId {
     LowPower,
     /// An adapter that is emulated on the CPU.
     Fallback,
+    /// One of [`numbered_adapters`], by its place there.
+    #[cfg(not(target_arch = "wasm32"))]
+    #[serde(skip)]
+    Numbered(usize),
 }
 
 /// What an adapter is and offers.
@@ -47,13 +51,23 @@ pub async fn request(id: AdapterId) -> Result<(wgpu::Instance, wgpu::Adapter, Ad
         force_fallback_adapter: id == AdapterId::Fallback,
         ..Default::default()
     };
-    let adapter = instance.request_adapter(&options).await.map_err(|_| {
+    let adapter = match id {
+        #[cfg(not(target_arch = "wasm32"))]
+        AdapterId::Numbered(number) => enumerate(&instance).await.into_iter().nth(number),
+        _ => instance.request_adapter(&options).await.ok(),
+    };
+    let adapter = adapter.ok_or_else(|| {
         Error::NoGpu("WebGPU found no adapter. The driver may be missing, or blocked.".into())
     })?;
-
-    let (info, limits) = (adapter.get_info(), adapter.limits());
+    let info = adapter.get_info();
     #[cfg(target_arch = "wasm32")]
     let info = super::browser::with_name(info, &options).await;
+    let info = describe(id, &adapter, info);
+    Ok((instance, adapter, info))
+}
+
+fn describe(id: AdapterId, adapter: &wgpu::Adapter, info: wgpu::AdapterInfo) -> AdapterInfo {
+    let limits = adapter.limits();
     let features = (adapter.features() & wgpu::Features::all_webgpu_mask()).iter_names();
     let mut info = AdapterInfo {
         id,
@@ -71,7 +85,24 @@ pub async fn request(id: AdapterId) -> Result<(wgpu::Instance, wgpu::Adapter, Ad
         ("maxComputeWorkgroupsPerDimension", limits.max_compute_workgroups_per_dimension.into()),
         ("maxTextureDimension2D", limits.max_texture_dimension_2d.into()),
     ]);
-    Ok((instance, adapter, info))
+    info
+}
+
+/// A card that two graphics APIs reach would be listed twice, so only the first API's are taken.
+#[cfg(not(target_arch = "wasm32"))]
+async fn enumerate(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+    let mut all = instance.enumerate_adapters(wgpu::Backends::all()).await;
+    let api = all.first().map(|first| first.get_info().backend);
+    all.retain(|adapter| Some(adapter.get_info().backend) == api);
+    all
+}
+
+/// Every adapter of the machine. Unlike [`adapters`], it tells two cards of one kind apart.
+#[cfg(not(target_arch = "wasm32"))]
+pub async fn numbered_adapters() -> Vec<AdapterInfo> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    let all = enumerate(&instance).await.into_iter().enumerate();
+    all.map(|(number, it)| describe(AdapterId::Numbered(number), &it, it.get_info())).collect()
 }
 
 /// The distinct adapters on offer.

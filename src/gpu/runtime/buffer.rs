@@ -36,8 +36,8 @@ pub const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::CO
 pub enum Scratch {
     Input,
     Output,
-    /// A step's input, for an unsharp mask.
-    Before,
+    /// What a step keeps beside its output: its input for an unsharp mask, or what rounding lost.
+    Carried,
     /// A tile in floats, between its first mix and its last.
     Canvas,
     /// The uniforms of one submission.

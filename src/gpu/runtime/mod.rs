@@ -17,6 +17,8 @@ mod scopes;
 pub mod stopwatch;
 pub mod transfer;
 
+#[cfg(not(target_arch = "wasm32"))]
+pub use adapter::numbered_adapters;
 pub use adapter::{AdapterId, AdapterInfo, adapters};
 pub use buffer::{Buffer, Buffers, STORAGE, Scratch};
 #[cfg(bindings)]

@@ -15,6 +15,7 @@ pub enum Shader {
     Direct(Dims, Unrolling),
     General,
     Column,
+    Diffuse,
     /// A stage, for transforms of this many points.
     Fft(fft::Stage, usize),
     Renormalize,
@@ -50,6 +51,7 @@ impl Shader {
             Algorithm::Direct(unrolling) => only(Self::Direct(pass.radius, unrolling)),
             Algorithm::General => only(Self::General),
             Algorithm::Column => only(Self::Column),
+            Algorithm::Diffuse => only(Self::Diffuse),
             Algorithm::LoopedFft(_) => only(Self::LoopedFft),
             Algorithm::Factored(_) => only(Self::Factored),
             Algorithm::Packed(form) => only(Self::Packed(pass.radius, form)),
@@ -118,6 +120,7 @@ impl Shader {
             Self::LoopedFft => plain(shader_file!("looped_fft")),
             Self::Factored => plain(shader_file!("factored")),
             Self::Packed(radius, form) => packed::source(radius, form),
+            Self::Diffuse => plain(shader_file!("diffuse")),
             Self::Map => plain(shader_file!("map")),
             Self::Extreme => plain(shader_file!("rank_extreme")),
             Self::MedianNetwork(radius) => rank::network_source(radius),

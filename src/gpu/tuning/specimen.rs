@@ -49,6 +49,7 @@ impl Specimen {
             Algorithm::Packed(form) => (pass.radius, form),
             Algorithm::Factored(_) => ([0, 80, 12], Form::Separable),
             Algorithm::General => ([0, 2, 5], form),
+            Algorithm::Diffuse => ([1; 3], Form::Symmetric),
             Algorithm::Column => ([0, 12, 0], form),
             Algorithm::Fft(_) | Algorithm::LoopedFft(_) | Algorithm::PackedFft(_) => {
                 ([0, 1, 1], form)

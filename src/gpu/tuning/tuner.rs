@@ -31,6 +31,8 @@ const HOPELESS: (f64, f64) = (1e10, 30.0);
 #[derive(Clone, Copy)]
 pub struct Policy {
     pub avoids_fft: bool,
+    /// Takes the shader for diffusion and no other. Without this, it is never taken.
+    pub compensates: bool,
     /// For a picture that was left uncut, and whose planes would not fit a buffer.
     pub avoids_planes: bool,
     pub interactive: bool,
@@ -226,7 +228,10 @@ impl Tuner {
         device.info.software
             || matches!(
                 pass.algorithm,
-                Algorithm::General | Algorithm::Factored(_) | Algorithm::Rank(..)
+                Algorithm::General
+                    | Algorithm::Factored(_)
+                    | Algorithm::Rank(..)
+                    | Algorithm::Diffuse
             )
             || self.trust.has_failed(Shader::General)
             || self.rankings.slowdown(&self.adapter, &name_of(pass)).is_some()
@@ -248,7 +253,10 @@ impl Tuner {
     }
 
     fn is_allowed(&self, pass: &Pass, policy: Policy) -> bool {
-        self.forced.get().allows(pass)
+        let forced = self.forced.get();
+        forced.allows(pass)
+            && (forced.method.is_some()
+                || policy.compensates == (pass.algorithm == Algorithm::Diffuse))
             && !(policy.avoids_fft && pass.algorithm.cuts().is_some())
             && (!policy.avoids_planes || pass.algorithm.takes_pixels())
     }

@@ -11,7 +11,7 @@ import { adapters, Core, checkFileLength, checkOptions } from "./core.js";
 import { Faces, toFaceRequest } from "./faces.js";
 import { Frames, timeOf, toFrame } from "./frames.js";
 import { checkLoaded } from "./init.js";
-import { bytesToFill, fromNumbers, toImageData, toNumbers } from "./numbers.js";
+import { bytesToFill, fromNumbers, toFloats, toImageData, toNumbers } from "./numbers.js";
 import { classOf, splitControl, toJson, toRequest } from "./options.js";
 import { Picture } from "./picture.js";
 import { Pool, threads } from "./pool.js";
@@ -99,18 +99,24 @@ export class Engine {
   }
 
   /**
-   * @template {api.FloatArray} T
+   * @template {api.NumberArray} T
    * @param {T} data
    * @param {readonly number[]} shape
    * @param {api.StencilOptions & api.Control & { out?: api.FloatArray }} [options]
    */
   async filterArray(data, shape, options) {
     const [control, { out, ...stencil }] = splitControl(options);
-    const source = toNumbers({ data, shape });
-    const { bytes, ...report } = await this.#into(source, bytesToFill(out, data), stencil, control);
-    const filled = /** @type {T extends Float64Array ? Float64Array : Float32Array} */ (
-      out ?? fromNumbers({ ...source, bytes }).data
+    const floats = toFloats(data);
+    const source = toNumbers({ data: floats, shape });
+    // Floats that were made here can take the result.
+    const room = out ?? (floats === data ? undefined : floats);
+    const { bytes, ...report } = await this.#into(
+      source,
+      bytesToFill(room, floats),
+      stencil,
+      control,
     );
+    const filled = /** @type {api.FloatsFor<T>} */ (room ?? fromNumbers({ ...source, bytes }).data);
     return { ...report, data: filled };
   }
 

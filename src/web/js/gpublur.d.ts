@@ -58,11 +58,19 @@ export interface FrameOptions {
 }
 
 export interface FramesOption {
-  /** With `all`, a GIF, APNG or WebP stays an animation. The default is `first`. */
+  /** With `all`, a GIF, APNG or WebP stays an animation, and a TIFF stack is an array of three axes. The default is `first`. */
   frames?: "first" | "all";
 }
 
 export type FloatArray = Float32Array | Float64Array;
+
+type WideArray = Float64Array | Int32Array | Uint32Array | BigInt64Array | BigUint64Array;
+
+export type NumberArray =
+  WideArray | Float32Array | Int8Array | Uint8Array | Uint8ClampedArray | Int16Array | Uint16Array;
+
+/** The floats that such an array is filtered in, and that its result has. */
+export type FloatsFor<T> = T extends WideArray ? Float64Array : Float32Array;
 
 export interface AdapterInfo {
   id: AdapterId;
@@ -176,6 +184,12 @@ export interface ArrayData<T extends FloatArray = FloatArray> {
   shape: readonly number[];
 }
 
+/** An array as `open` takes it. */
+export interface ArraySource {
+  data: NumberArray;
+  shape: readonly number[];
+}
+
 /** 8-bit RGBA pixels: an `ImageData`, or the same fields where that class is missing. */
 export interface Pixels {
   data: Uint8ClampedArray;
@@ -207,7 +221,7 @@ export interface Memory {
   gpuWorking: number;
 }
 
-export type Openable = Uint8Array | ArrayBuffer | ImageSource | ArrayData | BrowserSource;
+export type Openable = Uint8Array | ArrayBuffer | ImageSource | ArraySource | BrowserSource;
 
 /** Runs stencils. Calls may overlap: they are served in order. */
 export class Engine {
@@ -228,15 +242,16 @@ export class Engine {
   /** The device that `filterTexture` works on; none on the CPU. If it is lost, a later call opens another. */
   readonly device: Host<"GPUDevice", unknown> | undefined;
 
-  filterArray<T extends FloatArray>(
+  /** Integers of 8 and 16 bits give a `Float32Array`, and wider ones a `Float64Array`. */
+  filterArray<T extends NumberArray>(
     data: T,
     shape: readonly number[],
     options?: StencilOptions &
       Control & {
-        /** An array like `data`, or `data` itself, to fill and return. It saves fresh memory. */
-        out?: T extends Float64Array ? Float64Array : Float32Array;
+        /** An array like the result, which may be `data` itself, to fill and return. It saves fresh memory. */
+        out?: FloatsFor<T>;
       },
-  ): Promise<Report & { data: T extends Float64Array ? Float64Array : Float32Array }>;
+  ): Promise<Report & { data: FloatsFor<T> }>;
   /** Takes an image or `.npy` file and gives a file. */
   filterFile(
     bytes: Uint8Array | ArrayBuffer | Host<"Blob", never>,
@@ -333,6 +348,8 @@ export class Picture {
   draw(view: View): Promise<Host<"ImageBitmap", unknown>>;
   /** Copies out the result, or the original. */
   read(which?: "result" | "original", options?: Control): Promise<ArrayData | ImageSamples>;
+  /** Like `read`, for some cells only, by their row-major indices. A pixel gives each of its channels. */
+  sample(cells: ArrayLike<number>, which?: "result" | "original"): Promise<Float64Array>;
   /**
    * Encodes the result. It is refused if `filter` was called and has never succeeded, and warns if
    * the file holds the original or an earlier result.
@@ -410,7 +427,7 @@ export function verify(
   options?: Control & { full?: boolean },
 ): Promise<Verdict>;
 
-/** Reads a kernel as people type or paste it. Throws an `Error` that names the faulty row. */
+/** Reads a kernel of one or two axes as people type or paste it. Throws an `Error` that names the faulty row. */
 export function parseKernel(text: string): number[][];
 
 /** A stencil's weights over two axes, before division, thinned to at most 129 a side. */
@@ -431,6 +448,7 @@ export function limits(): {
   steps: number;
   kernelSide: number;
   kernelText: number;
+  medianWindow: number;
   regions: number;
   brushPoints: number;
 };

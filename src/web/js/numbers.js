@@ -9,6 +9,35 @@ const TYPES = {
   float64: Float64Array,
 };
 
+/** For each class of an array's data, the floats that it is held in. Up to 32 bits, that is exact. */
+const HELD_AS = new Map([
+  ...["Float32", "Float16", "Int8", "Uint8", "Uint8Clamped", "Int16", "Uint16"].map(
+    heldAs("float32"),
+  ),
+  ...["Float64", "Int32", "Uint32", "BigInt64", "BigUint64"].map(heldAs("float64")),
+]);
+
+/** @param {"float32" | "float64"} type */
+function heldAs(type) {
+  return (/** @type {string} */ name) =>
+    /** @type {[string, typeof type]} */ ([`${name}Array`, type]);
+}
+
+/**
+ * An array's data as floats. They are the caller's own, unless that has another type.
+ * @param {api.NumberArray} data
+ * @returns {api.FloatArray}
+ */
+export function toFloats(data) {
+  const name = classOf(data);
+  const type = HELD_AS.get(name);
+  if (!type)
+    throw new Error(`The data must be a typed array, such as a Float32Array, not ${name}.`);
+  if (name === TYPES[type].name) return /** @type {api.FloatArray} */ (data);
+  const numbers = /** @type {ArrayLike<number>} */ (data);
+  return name.startsWith("Big") ? Float64Array.from(numbers, Number) : new TYPES[type](numbers);
+}
+
 /**
  * Twin: `Numbers` in `transfer.rs`.
  * @typedef {object} Numbers
@@ -19,22 +48,17 @@ const TYPES = {
  */
 
 /**
- * Describes an array or an image. The bytes are a view of the caller's, not a copy.
- * @param {api.ArrayData | api.ImageSource} source
+ * Describes an array or an image. The bytes are a view of the caller's, unless they had to be converted.
+ * @param {api.ArraySource | api.ImageSource} source
  * @returns {Numbers}
  */
 export function toNumbers(source) {
-  const { data } = source;
   const isArray = "shape" in source;
+  const data = isArray ? toFloats(source.data) : source.data;
   /** @type {Record<string, keyof typeof TYPES | undefined>} */
-  const accepted = isArray
-    ? { Float32Array: "float32", Float64Array: "float64" }
-    : { Uint8ClampedArray: "uint8", Uint8Array: "uint8", Uint16Array: "uint16" };
-  const sampleType = accepted[classOf(data)];
-  if (!sampleType) {
-    const needed = isArray ? "a Float32Array or a Float64Array" : "a Uint8ClampedArray";
-    throw new Error(`The data must be ${needed}, not ${classOf(data)}.`);
-  }
+  const levels = { Uint8ClampedArray: "uint8", Uint8Array: "uint8", Uint16Array: "uint16" };
+  const sampleType = isArray ? HELD_AS.get(classOf(data)) : levels[classOf(data)];
+  if (!sampleType) throw new Error(`The data must be a Uint8ClampedArray, not ${classOf(data)}.`);
   if (isArray && typeof source.shape?.length !== "number") {
     throw new Error(
       `The shape must be a list such as [height, width], not ${toJson(source.shape)}.`,

@@ -7,7 +7,7 @@ import { nextTask } from "./runtime.js";
 const BREATH_MS = 15;
 
 /**
- * Filter options as they were when a call was made. Twin: `Request` in `options.rs`.
+ * Filter options as they were when a call was made. Twin: `Request` in `request.rs`.
  * @typedef {object} Request
  * @property {string} json
  * @property {Uint8Array[]} attachments The bytes of masks, which as JSON would take far too long.

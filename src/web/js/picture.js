@@ -7,6 +7,12 @@ import { toFaceRequest } from "./faces.js";
 import { fromNumbers, toImageData } from "./numbers.js";
 import { fromRequest, refuseKeys, splitControl, toJson, toRequest, watched } from "./options.js";
 
+/** @param {unknown} which */
+function checkWhich(which) {
+  if (which === "result" || which === "original") return;
+  throw new Error(`A picture can read its result or its original, not ${toJson(which)}.`);
+}
+
 /** @implements {api.Picture} */
 export class Picture {
   #queue;
@@ -71,13 +77,21 @@ export class Picture {
 
   /** @type {api.Picture["read"]} */
   async read(which = "result", options) {
-    if (which !== "result" && which !== "original") {
-      throw new Error(`A picture can read its result or its original, not ${toJson(which)}.`);
-    }
+    checkWhich(which);
     const [control] = splitControl(options);
     const read = (/** @type {Core} */ core) =>
       which === "result" ? calls.result(core, this.#id, control) : core.original(this.#id);
     return fromNumbers(await this.#queue.run(control.signal, read));
+  }
+
+  /** @type {api.Picture["sample"]} */
+  async sample(cells, which = "result") {
+    checkWhich(which);
+    if (typeof cells?.length !== "number") {
+      throw new Error(`The cells must be a list of indices, not ${toJson(cells)}.`);
+    }
+    const indices = Float64Array.from(cells);
+    return this.#queue.run(undefined, (core) => core.sample(this.#id, indices, which === "result"));
   }
 
   /** @type {api.Picture["save"]} */

@@ -11,6 +11,9 @@ const file = await engine.filterFile(new Uint8Array(), { format: "png" });
 const { image } = await engine.filterImageData(new ImageData(1, 1), { light: "linear" });
 single.data satisfies Float32Array;
 double.data satisfies Float64Array;
+(await engine.filterArray(new Int16Array(4), [4], { kernel: [1, -1] })).data satisfies Float32Array;
+(await engine.filterArray(new Int32Array(4), [4], { filter: "median" }))
+  .data satisfies Float64Array;
 single.backend satisfies Backend;
 image satisfies ImageData;
 new Blob([file.bytes], { type: file.mediaType });
@@ -21,7 +24,7 @@ new Blob([file.bytes], { type: file.mediaType });
 // @ts-expect-error A result is not `any`.
 single.data satisfies string;
 // @ts-expect-error There is no such filter.
-await engine.filterArray(single.data, [4], { filter: "median" });
+await engine.filterArray(single.data, [4], { filter: "mean" });
 // @ts-expect-error There is no such option.
 await engine.filterFile(file.bytes, { raduis: 3 });
 // @ts-expect-error There is no such backend.

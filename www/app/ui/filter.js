@@ -2,8 +2,18 @@
 
 /** @import { Settings } from "../settings.js" */
 
-import { FILTER_NAMES, FILTERS, SIGMAS_PER_RADIUS } from "../filters.js";
-import { axisSizes, fromAxisSizes, KERNEL_PRESETS, sigmaOf, sized } from "../settings.js";
+import { FILTER_NAMES, FILTERS, SIGMAS_PER_RADIUS, serves } from "../filters.js";
+import {
+  axisSizes,
+  canRenormalize,
+  fromAxisSizes,
+  KERNEL_PRESETS,
+  LARGEST_AMOUNT,
+  largestSize,
+  lengthOf,
+  sigmaOf,
+  sized,
+} from "../settings.js";
 import { changeSettings, state, watch } from "../state.js";
 import { byId, chosenText, inputById, setText } from "./dom.js";
 import { numberField } from "./fields.js";
@@ -16,22 +26,26 @@ const edge = byId("edge", HTMLSelectElement);
 const kernel = byId("kernel", HTMLTextAreaElement);
 const grey = inputById("grey");
 const light = inputById("light");
+const normalize = inputById("normalize");
+const nan = inputById("nan");
 const perAxis = inputById("per-axis");
 
 filter.append(...FILTER_NAMES.map((name) => new Option(FILTERS[name].label, name)));
 
 const axisCount = () => state.picture?.info.shape.length ?? 2;
 const sizedSettings = () => sized(state.settings, state.picture?.info);
-const isGaussian = () => state.settings.filter === "gaussian";
+const hasSigma = () => Boolean(FILTERS[state.settings.filter].hasSigma);
 const sigmaRule = () => ({ name: "Sigma", most: state.limits.radius / SIGMAS_PER_RADIUS });
 
 /** The edge rule that a preset replaced. It comes back with another filter. @type {Settings["edge"] | undefined} */
 let edgeBeforePreset;
 
 filter.onchange = () => {
+  const chosen = { ...state.settings, filter: /** @type {Settings["filter"]} */ (filter.value) };
   changeSettings({
-    filter: /** @type {Settings["filter"]} */ (filter.value),
-    edge: edgeBeforePreset ?? state.settings.edge,
+    filter: chosen.filter,
+    size: chosen.size && Math.min(chosen.size, largestSize(chosen, axisCount())),
+    edge: edgeBeforePreset ?? chosen.edge,
   });
   edgeBeforePreset = undefined;
 };
@@ -41,6 +55,8 @@ edge.onchange = () => {
 };
 grey.onchange = () => changeSettings({ grey: grey.checked });
 light.onchange = () => changeSettings({ light: light.checked ? "linear" : "stored" });
+normalize.onchange = () => changeSettings({ normalize: normalize.checked });
+nan.onchange = () => changeSettings({ nan: nan.checked ? "ignore" : "propagate" });
 perAxis.onchange = () =>
   changeSettings({
     size: sizedSettings().size,
@@ -50,11 +66,27 @@ perAxis.onchange = () =>
 const showSigma = numberField(inputById("sigma"), sigmaRule, (sigma) =>
   changeSettings({ size: sigma * SIGMAS_PER_RADIUS }),
 );
-const showSteps = numberField(
-  inputById("steps"),
-  () => ({ name: "The number of steps", whole: true, least: 1, most: state.limits.steps }),
-  (steps) => changeSettings({ steps }),
+const showLength = numberField(
+  inputById("length"),
+  () => ({ name: "The length", least: 1, most: lengthOf(largestSize(state.settings, 2)) }),
+  (length) => changeSettings({ size: (length - 1) / 2 }),
 );
+
+/** @type {Record<"steps" | "amount" | "angle" | "cval", () => import("./fields.js").NumberRule>} */
+const RULES = {
+  steps: () => ({ name: "The number of steps", whole: true, least: 1, most: state.limits.steps }),
+  amount: () => ({ name: "The amount", most: LARGEST_AMOUNT }),
+  angle: () => ({ name: "The angle", least: -Infinity }),
+  cval: () => {
+    const info = state.picture?.info;
+    const level = info?.kind === "image" && { whole: true, least: 0, most: info.range[1] };
+    return { name: "The value outside", least: -Infinity, ...level };
+  },
+};
+for (const key of /** @type {(keyof typeof RULES)[]} */ (Object.keys(RULES))) {
+  const show = numberField(inputById(key), RULES[key], (value) => changeSettings({ [key]: value }));
+  watch(["settings"], () => show(state.settings[key]));
+}
 
 // The fields stand for the last three axes, and hold sigmas for a Gaussian and else radii.
 for (const [place, field] of byId("axes").querySelectorAll("input").entries()) {
@@ -62,16 +94,15 @@ for (const [place, field] of byId("axes").querySelectorAll("input").entries()) {
   const sizes = () => axisSizes(sizedSettings(), axisCount());
   const show = numberField(
     field,
-    () =>
-      isGaussian() ? sigmaRule() : { name: "A radius", whole: true, most: state.limits.radius },
+    () => (hasSigma() ? sigmaRule() : { name: "A radius", whole: true, most: state.limits.radius }),
     (value) =>
       changeSettings(
-        fromAxisSizes(sizes().with(axis(), value * (isGaussian() ? SIGMAS_PER_RADIUS : 1))),
+        fromAxisSizes(sizes().with(axis(), value * (hasSigma() ? SIGMAS_PER_RADIUS : 1))),
       ),
   );
   watch(["picture", "settings"], () => {
     /** @type {HTMLElement} */ (field.parentElement).hidden = axis() < 0;
-    if (axis() >= 0) show((isGaussian() ? sigmaOf : Math.round)(sizes()[axis()]));
+    if (axis() >= 0) show((hasSigma() ? sigmaOf : Math.round)(sizes()[axis()]));
   });
 }
 
@@ -98,7 +129,7 @@ for (const button of byId("presets").querySelectorAll("button")) {
     kernel.value =
       KERNEL_PRESETS[/** @type {keyof typeof KERNEL_PRESETS} */ (button.dataset.preset)];
     edgeBeforePreset ??= state.settings.edge;
-    changeSettings({ filter: "custom", kernel: kernel.value, edge: "nearest" });
+    changeSettings({ filter: "custom", kernel: kernel.value, normalize: true, edge: "nearest" });
   };
 }
 
@@ -108,25 +139,34 @@ watch(["messages"], () => {
 
 watch(["picture", "settings", "mode"], () => {
   const { settings, picture, mode } = state;
-  const isCustom = settings.filter === "custom";
+  const [isCustom, isMotion] = ["custom", "motion"].map((name) => settings.filter === name);
   filter.value = settings.filter;
-  edge.value = settings.edge;
+  edge.value =
+    settings.edge === "renormalize" && !canRenormalize(settings) ? "auto" : settings.edge;
   grey.checked = settings.grey;
   light.checked = settings.light === "linear";
   perAxis.checked = settings.shares?.length === axisCount();
   showSigma(sigmaOf(sizedSettings().size));
-  showSteps(settings.steps);
+  showLength(lengthOf(sizedSettings().size));
+  normalize.checked = settings.normalize;
+  nan.checked = settings.nan === "ignore";
+  edge.options[1].disabled = !canRenormalize(settings);
   if (settings.kernel !== shownKernel) kernel.value = shownKernel = settings.kernel;
   for (const [index, name] of FILTER_NAMES.entries()) {
-    filter.options[index].disabled = Boolean(FILTERS[name].needsTwoAxes) && axisCount() !== 2;
+    filter.options[index].disabled = !serves(name, axisCount());
   }
 
   byId("stencil").hidden = mode !== "all";
-  byId("sigma-row").hidden = !isGaussian();
-  byId("presets").hidden = axisCount() !== 2;
-  kernel.hidden = !isCustom;
-  byId("per-axis-row").hidden = isCustom || axisCount() === 1;
-  byId("axes").hidden = isCustom || !perAxis.checked;
+  byId("sigma-row").hidden = !hasSigma();
+  byId("amount-row").hidden = settings.filter !== "unsharp";
+  byId("length-row").hidden = byId("angle-row").hidden = !isMotion;
+  byId("presets").hidden = axisCount() === 1;
+  byId("heat").hidden = axisCount() !== 3;
+  kernel.hidden = byId("normalize-row").hidden = !isCustom;
+  byId("cval-row").hidden = settings.edge !== "constant";
+  byId("nan-row").hidden = picture?.info.kind !== "array";
+  byId("per-axis-row").hidden = isCustom || isMotion || axisCount() === 1;
+  byId("axes").hidden = isCustom || isMotion || !perAxis.checked;
   byId("grey-row").hidden = byId("light-row").hidden = picture?.info.kind === "array";
   setText(byId("filter-note"), FILTERS[settings.filter].note);
   const steps = settings.steps > 1 ? `, ${settings.steps} steps` : "";

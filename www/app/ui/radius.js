@@ -3,7 +3,7 @@
 import { editLook, making, setsFaces, shownIndex, shownLook } from "../edits.js";
 import { sizeOf } from "../regions.js";
 import { timeToFrame } from "../render.js";
-import { SLIDER_RADIUS, sized } from "../settings.js";
+import { largestSize, SLIDER_RADIUS, sized } from "../settings.js";
 import { changeSettings, state, watch } from "../state.js";
 import { byId, inputById, setText } from "./dom.js";
 import { sliderField } from "./fields.js";
@@ -21,12 +21,13 @@ function rule() {
   const info = state.picture?.info;
   const reach =
     info?.kind === "array" ? Math.max(Math.min(...info.shape), ARRAY_SLIDER_MIN) : Infinity;
+  const most = isWhole() ? largestSize(state.settings, info?.shape.length ?? 2) : Infinity;
   return {
     name: "The radius",
     whole: true,
     least: !isWhole() && shownLook().effect === "pixelate" ? 1 : 0,
-    most: state.limits.radius,
-    sliderEnd: Math.min(reach, SLIDER_RADIUS),
+    most: Math.min(most, state.limits.radius),
+    sliderEnd: Math.min(reach, most, SLIDER_RADIUS),
   };
 }
 

@@ -3,6 +3,7 @@
 /** @import { ArrayData } from "gpublur" */
 
 import { engine } from "../engine.js";
+import { FILTERS } from "../filters.js";
 import { sized, stencilOptions } from "../settings.js";
 import { state, watch } from "../state.js";
 import { byId } from "./dom.js";
@@ -55,7 +56,8 @@ function refresh() {
     const shares = applies ? (settings.shares?.slice(-2) ?? null) : null;
     const options = stencilOptions({ ...sized(settings, picture?.info), shares }, 2);
     // Settings that the engine refuses are reported by the frame that uses them.
-    const weights = await engine.call("weights", options).catch(() => undefined);
+    const weights =
+      !FILTERS[settings.filter].isRank && (await engine.call("weights", options).catch(() => {}));
     canvas.hidden = !weights;
     if (weights) draw(weights);
   }, REDRAW_DELAY_MS);

@@ -1,14 +1,15 @@
 // The engine's worker: the calls that the page can make.
 
-/** @import { StencilOptions, View } from "gpublur" */
+/** @import { Picture, StencilOptions, View } from "gpublur" */
 /** @import { Device, State } from "../state.js" */
 /** @import { Context } from "./serve.js" */
 /** @import { Job, SaveJob } from "./session.js" */
 
-import init, { Engine, limits, parseKernel, weights } from "gpublur";
+import init, { Engine, limits, weights } from "gpublur";
 import { saveOptions } from "../settings.js";
 import { suggestedSize } from "./options.js";
 import { plot } from "./plot.js";
+import { automaticRange, startingRange } from "./range.js";
 import { serve } from "./serve.js";
 import {
   closePicture,
@@ -52,7 +53,6 @@ const describe = ({ backend, adapters, warnings }) => ({ backend, adapters, warn
 
 export const methods = {
   limits,
-  parseKernel,
   weights: (/** @type {StencilOptions} */ options) => weights(options),
   devices: () => Engine.devices(),
   start: inTurn(async (/** @type {{ device: Device, ranking: string }} */ { device, ranking }) =>
@@ -65,7 +65,10 @@ export const methods = {
       const { content } = source;
       if (content instanceof Blob && !(await isVideoFile(content)))
         source = { ...source, content: new Blob([await readFile(content)]) };
-      return { source, info: (await pictureFor({ device, source }, control)).info };
+      const picture = await pictureFor({ device, source }, control);
+      /** @type {import("../state.js").Info} */
+      const info = picture.info;
+      return { source, info, range: await startingRange(/** @type {Picture} */ (picture)) };
     },
   ),
 
@@ -80,13 +83,25 @@ export const methods = {
       const view = report ? job.view : { ...job.view, split: job.view.width };
       const isLine = picture.info.shape.length === 1;
       const bitmap = await (isLine
-        ? plot(/** @type {import("gpublur").Picture} */ (picture), view, job.ratio)
+        ? plot(/** @type {Picture} */ (picture), view, job.ratio)
         : picture.draw(view));
       transfer.push(bitmap);
       const suggestedSizes = job.regions.map((region) => suggestedSize(region, picture.info));
       return { bitmap, suggestedSizes, report, engine: describe(await engineFor(job.device)) };
     },
   ),
+
+  automaticRange: inTurn(async (/** @type {Job} */ job) => {
+    const picture = /** @type {Picture} */ (await pictureFor(job));
+    return automaticRange(picture, reportFor(job) ? "result" : "original");
+  }),
+
+  /** One cell of the original, and of the job's result if that has been made. */
+  probe: inTurn(async (/** @type {Job & { cell: number }} */ job) => {
+    const picture = /** @type {Picture} */ (await pictureFor(job));
+    const original = await picture.sample([job.cell], "original");
+    return reportFor(job) ? [original, await picture.sample([job.cell])] : [original];
+  }),
 
   measureGpu: inTurn((/** @type {Job} */ job, { control }) =>
     measure({ ...job, backend: "gpu" }, control.signal),
@@ -124,7 +139,8 @@ export const methods = {
     const sides = [picture.info.shape.at(-1) ?? 1, picture.info.shape.at(-2) ?? 1];
     const scale = Math.min(1, THUMBNAIL_SIDE / Math.max(...sides));
     const [width, height] = sides.map((side) => Math.ceil(side * scale));
-    const bitmap = await picture.draw({ width, height, scale, split: width });
+    const range = await startingRange(/** @type {Picture} */ (picture));
+    const bitmap = await picture.draw({ width, height, scale, split: width, range });
     // A bitmap on the GPU would go blank when this worker ends.
     const pen = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
     pen?.drawImage(bitmap, 0, 0);

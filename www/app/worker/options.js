@@ -49,7 +49,10 @@ export function filterOptions({ settings, mode, regions, frame = 0 }, info) {
     if (mode !== "all") throw new Error("Regions apply to pictures, and this is an array.");
     return stencilOptions(sized(settings, info), info.shape.length);
   }
-  if (mode === "all") return { ...stencilOptions(sized(settings, info), 2), ...toneOf(settings) };
+  if (mode === "all") {
+    const whole = sized({ ...settings, nan: "propagate" }, info);
+    return { ...stencilOptions(whole, 2), ...toneOf(settings) };
+  }
   const present = inForce(stillAt(regions, { frame, times: info.times }));
   if (!present.length) return { radius: 0, ...toneOf(settings) };
   return {

@@ -58,6 +58,15 @@ export async function plot(picture, view, ratio) {
   return canvas.transferToImageBitmap();
 }
 
+/**
+ * The index that is plotted at a distance from the stage's left side, in CSS pixels.
+ * @param {number} x
+ * @param {number} stageWidth
+ * @param {number} length
+ */
+export const indexAt = (x, stageWidth, length) =>
+  Math.round(((x - MARGIN.left) / (stageWidth - MARGIN.left - MARGIN.right)) * (length - 1));
+
 /** Round values between two ends. @param {number} low @param {number} high */
 function ticks(low, high) {
   const rough = (high - low) / MOST_INTERVALS;

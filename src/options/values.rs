@@ -1,5 +1,6 @@
 //! The types of single options: how each is read, and what TypeScript calls it.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::fields::{Field, names_of, read_name, refuse};
@@ -11,7 +12,28 @@ use crate::spec::edge::Edge;
 use crate::spec::kernel;
 use crate::spec::options::{Light, Overlap};
 use crate::spec::per_axis::PerAxis;
-use crate::spec::stencil::FilterName;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FilterName {
+    Manhattan,
+    Gaussian,
+    Box,
+    Disc,
+    Custom,
+    Median,
+    Minimum,
+    Maximum,
+    Unsharp,
+    Motion,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Nan {
+    Propagate,
+    Ignore,
+}
 
 /// Implements [`Field`] from a TypeScript type and a function that reads.
 macro_rules! field {
@@ -43,7 +65,7 @@ macro_rules! named {
 
 named!(
     AdapterId as "AdapterId", Backend as "Backend", Edge as "Edge", FilterName as "Filter",
-    Format as "Format", Light as "Light", Overlap as "Overlap"
+    Format as "Format", Light as "Light", Nan as "Nan", Overlap as "Overlap"
 );
 
 field!(bool as "boolean", |key, value| value.as_bool().ok_or_else(|| refuse(key, "true or false", &value)));
@@ -97,21 +119,33 @@ field!(Colour as "string", |key, value| {
     Ok(Self(rgb))
 });
 
-pub struct KernelRows(pub Vec<Vec<f64>>);
-field!(KernelRows as "readonly (readonly number[])[] | string", |key, value| match value {
-    Value::String(text) => kernel::text::parse(&text).map(Self),
-    Value::Array(rows) => {
+pub struct KernelWeights(pub kernel::Slices);
+field!(KernelWeights as "readonly number[] | readonly (readonly number[])[] | readonly (readonly (readonly number[])[])[] | string", |key, value| {
+    let rows = |rows: Value| {
+        let Value::Array(rows) = rows else { return Err(refuse("kernel's slice", "rows of numbers", &rows)) };
         let row = |(number, row)| Vec::read(&format!("weights in the kernel's row {number}"), row);
-        (1..).zip(rows).map(row).collect::<Result<_>>().map(Self)
-    }
-    other => Err(refuse(key, "rows of numbers", &other)),
+        (1..).zip(rows).map(row).collect()
+    };
+    let slices = match value {
+        Value::String(text) => return kernel::text::parse(&text).map(Self),
+        Value::Array(slices) if slices.first().is_some_and(|it| it[0].is_array()) => slices,
+        Value::Array(_) if value[0].is_array() => vec![value],
+        Value::Array(_) => vec![Value::Array(vec![value])],
+        other => return Err(refuse(key, "a list of numbers, or of such lists", &other)),
+    };
+    slices.into_iter().map(rows).collect::<Result<_>>().map(Self)
 });
 
-/// Bytes that come beside the JSON, by their place there. Twin: `toRequest` in `js/options.js`.
-pub struct Attachment(pub usize);
-field!(Attachment as "Uint8Array | Uint8ClampedArray", |key, value| {
-    let place = value["attachment"].as_u64().map(|place| Self(place as usize));
-    place.ok_or_else(|| refuse(key, "a Uint8Array", &value))
+pub enum Bytes {
+    /// They come beside the JSON, at this place. Twin: `toRequest` in `web/js/options.js`.
+    Attached(usize),
+    /// As in a file of regions.
+    Listed(Vec<u8>),
+}
+field!(Bytes as "Uint8Array | Uint8ClampedArray", |key, value| {
+    let listed = || value.as_array()?.iter().map(|it| u8::try_from(it.as_u64()?).ok()).collect::<Option<_>>();
+    let bytes = value["attachment"].as_u64().map(|place| Self::Attached(place as usize));
+    bytes.or_else(|| listed().map(Self::Listed)).ok_or_else(|| refuse(key, "bytes from 0 to 255", &value))
 });
 
 impl<T: Field> Field for Option<T> {

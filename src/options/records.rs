@@ -1,21 +1,18 @@
-//! The JavaScript API's options. `scripts/package` writes their TypeScript types from here.
+//! The options' keys. `scripts/package` writes their TypeScript types from here.
 
-use js_sys::Uint8Array;
 use serde_json::Value;
-use wasm_bindgen::prelude::*;
 
-use super::fields::{self, Field, Fields, Record, declare_union, member, record, union};
-use super::values::{self, Attachment, BackendOrAuto, Colour, KernelRows, Quality, Side, numbered};
-use crate::base::error::{Error, Result};
-use crate::base::memory;
+use super::fields::{Field, Fields, Record, declare_union, member, record, union};
+use super::stencil::StencilOptions;
+use super::values::{self, BackendOrAuto, Bytes, Colour, Quality, Side, numbered};
+use crate::base::error::Result;
 use crate::file::{Format, Saving};
 use crate::gpu::AdapterId;
 use crate::spec::edge::Edge;
 use crate::spec::options::{Light, Options, Overlap};
-use crate::spec::per_axis::PerAxis;
 use crate::spec::region::{Effect, Region};
 use crate::spec::shape::{self, Shape};
-use crate::spec::stencil::{FilterName, Stencil};
+use crate::spec::stencil::Stencil;
 use crate::spec::view;
 
 record!(EngineOptions {
@@ -27,19 +24,6 @@ record!(EngineOptions {
     workers: Option<usize>,
     /// An earlier engine's `ranking`, which spares this one the timing.
     ranking: Option<String>,
-});
-
-record!(StencilOptions {
-    /// By default `custom` with a `kernel`, `gaussian` with a `sigma`, and else `manhattan`.
-    filter: Option<FilterName>,
-    /// Whole pixels: one number, or one per axis, slowest first. Not for `custom`.
-    radius: Option<PerAxis<usize>>,
-    /// For `gaussian` only, which needs it: one number, or one per axis.
-    sigma: Option<PerAxis<f64>>,
-    /// For `custom` only: rows of numbers with odd sides, or text as `parseKernel` reads it.
-    kernel: Option<KernelRows>,
-    edge: Option<Edge>,
-    steps: Option<usize>,
 });
 
 record!(ImageOptions {
@@ -76,7 +60,7 @@ record!(StrokesShape {
 
 record!(MaskShape {
     /// The cover of each of the mask's pixels, from 0 to 255. It is stretched over the picture.
-    data: Attachment,
+    data: Bytes,
     width: usize,
     height: usize,
 });
@@ -123,7 +107,7 @@ record!(SaveOptions {
     /// By default the input's format, else JPEG for HEIC, else PNG.
     format: Option<Format>,
     /// For JPEG and lossy WebP: 1 to 100, and 90 by default. `keep` saves a JPEG with its own tables
-    /// and subsampling, and a lossy WebP as one at about its own quality.
+    /// and subsampling, a lossy WebP as one at about its own quality, and an uncompressed TIFF as one.
     quality: Option<Quality>,
     /// Whether WebP is lossy. By default it is lossless, unless `keep` finds a lossy original.
     lossy: Option<bool>,
@@ -157,13 +141,13 @@ record!(View {
     split: Option<f64>,
     /// For an array of 3 axes: the index along the first.
     slice: Option<usize>,
-    /// For an array: the values drawn black and white; `info.range` by default. NaN is magenta.
+    /// The values or levels drawn black and white; `info.range` by default. NaN is magenta.
     range: Option<[f64; 2]>,
 });
 
 /// The TypeScript declarations of all options. Only the slim wasm has them, to spare a first visit.
-#[cfg_attr(slim, wasm_bindgen)]
-#[cfg_attr(not(slim), expect(dead_code))]
+#[cfg_attr(slim, wasm_bindgen::prelude::wasm_bindgen)]
+#[cfg_attr(not(slim), allow(dead_code))]
 pub fn declarations() -> String {
     fn interface<T: Record + Field>() -> String {
         format!("export interface {} {{\n{}}}\n", T::typescript(), T::members())
@@ -210,44 +194,28 @@ impl Field for RegionOptions {
     }
 }
 
-#[wasm_bindgen]
-extern "C" {
-    /// Options as JSON, with the bytes of their masks beside it. Twin: `Request` in `js/options.js`.
-    #[wasm_bindgen(typescript_type = "object")]
-    pub type Request;
-
-    #[wasm_bindgen(method, getter)]
-    fn json(this: &Request) -> String;
-
-    #[wasm_bindgen(method, getter)]
-    fn attachments(this: &Request) -> js_sys::Array;
-}
-
-impl Request {
-    pub fn to_options(&self) -> Result<Options> {
-        let given: ImageOptions = fields::parse("options", &self.json())?;
-        let regions = given.regions.unwrap_or_default();
+impl ImageOptions {
+    /// `attachment` gives the bytes that came beside the JSON, by their place.
+    pub fn into_options(self, attachment: &dyn Fn(usize) -> Result<Vec<u8>>) -> Result<Options> {
+        let regions = self.regions.unwrap_or_default();
         let count = regions.len();
-        let region =
-            |(index, region)| numbered(RegionOptions::NOUN, index, count, self.region(region));
+        let region = |(index, region): (usize, RegionOptions)| {
+            numbered(RegionOptions::NOUN, index, count, region.into_region(attachment))
+        };
         Ok(Options {
-            stencil: given.stencil.into_stencil()?,
-            grey: given.grey.unwrap_or_default(),
-            light: given.light.unwrap_or_default(),
+            stencil: self.stencil.into_stencil()?,
+            grey: self.grey.unwrap_or_default(),
+            light: self.light.unwrap_or_default(),
             regions: regions.into_iter().enumerate().map(region).collect::<Result<_>>()?,
-            overlap: given.overlap.unwrap_or_default(),
-            clear_invisible: given.clearInvisible.unwrap_or_default(),
+            overlap: self.overlap.unwrap_or_default(),
+            clear_invisible: self.clearInvisible.unwrap_or_default(),
         })
     }
+}
 
-    fn attachment(&self, Attachment(place): Attachment) -> Result<Vec<u8>> {
-        let bytes = self.attachments().get(place as u32).dyn_into::<Uint8Array>();
-        let bytes =
-            bytes.map_err(|_| Error::Invalid("A mask's data must be a Uint8Array.".into()))?;
-        memory::check_for::<u8>(bytes.length() as usize).map(|()| bytes.to_vec())
-    }
-
-    fn region(&self, RegionOptions(shape, effect, edge): RegionOptions) -> Result<Region> {
+impl RegionOptions {
+    fn into_region(self, attachment: &dyn Fn(usize) -> Result<Vec<u8>>) -> Result<Region> {
+        let Self(shape, effect, edge) = self;
         let sides = |shape: &BoxShape| [shape.x, shape.y, shape.width, shape.height];
         let (shape, angle) = match shape {
             RegionShape::Rectangle(shape) => (Shape::Rectangle(sides(&shape)), shape.angle),
@@ -258,7 +226,11 @@ impl Request {
                 (Shape::Strokes(strokes.into_iter().map(convert).collect()), None)
             }
             RegionShape::Mask(MaskShape { data, width, height }) => {
-                (Shape::Mask { data: self.attachment(data)?, width, height }, None)
+                let data = match data {
+                    Bytes::Attached(place) => attachment(place)?,
+                    Bytes::Listed(bytes) => bytes,
+                };
+                (Shape::Mask { data, width, height }, None)
             }
         };
         let mut region = match effect {
@@ -290,25 +262,6 @@ impl Request {
             region = region.graded()?;
         }
         region.with_feather(edge.feather.unwrap_or(0.0))
-    }
-}
-
-impl StencilOptions {
-    /// Whether these leave a region its default Gaussian.
-    fn leaves_size_open(&self) -> bool {
-        self.filter.is_none_or(|name| name == FilterName::Gaussian)
-            && self.radius.is_none()
-            && self.sigma.is_none()
-            && self.kernel.is_none()
-    }
-
-    fn into_stencil(self) -> Result<Stencil> {
-        let kernel = self.kernel.map(|KernelRows(rows)| rows);
-        let mut stencil = Stencil::named(self.filter, self.radius, self.sigma, kernel)?;
-        if let Some(edge) = self.edge {
-            stencil = stencil.with_edge(edge)?;
-        }
-        stencil.with_steps(self.steps.unwrap_or(1))
     }
 }
 

@@ -1,0 +1,187 @@
+//! The command's flags. Those that are options of the library go to it as JSON, under the same names.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser};
+use serde::Serialize;
+use serde_json::Value;
+
+const EXAMPLES: &str = "\
+Examples:
+  gpublur input.pgm -o output.pgm --radius 5 --verify
+  gpublur photos/ -o hidden/ --faces --max-side 1600
+  gpublur stack.tif -o clean.tif --filter median --radius 0,2,2
+  gpublur - --sigma 3 < in.png > out.png
+
+The exit status is 0 if every file was written, 1 if any was not, and 2 for a bad command line.";
+
+/// Blurs pictures, hides faces, and runs exact stencils over arrays, on the GPU or the CPU.
+#[derive(Parser)]
+#[command(name = "gpublur", version, after_help = EXAMPLES, arg_required_else_help = true)]
+#[command(allow_negative_numbers = true)]
+pub struct Arguments {
+    /// Pictures, TIFF stacks, .npy arrays or folders of them; - reads a pipe
+    #[arg(required_unless_present_any = ["devices", "face_licence"])]
+    pub inputs: Vec<PathBuf>,
+    /// A file, or a folder for several inputs; - writes a pipe
+    #[arg(short, long)]
+    pub output: Option<PathBuf>,
+    /// Replaces outputs that exist. An input is never replaced
+    #[arg(long)]
+    pub force: bool,
+    /// Checks each result against the serial reference, and writes none that fails
+    #[arg(long)]
+    pub verify: bool,
+    /// Prints the milliseconds of each stage
+    #[arg(long)]
+    pub timings: bool,
+    /// Prints a line of JSON for each file
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub stencil: StencilFlags,
+    #[command(flatten)]
+    pub picture: PictureFlags,
+    #[command(flatten)]
+    pub files: FileFlags,
+    #[command(flatten)]
+    pub engine: EngineFlags,
+}
+
+#[derive(Args, Serialize)]
+#[command(next_help_heading = "Filter")]
+pub struct StencilFlags {
+    /// manhattan, gaussian, box, disc, motion, unsharp, median, minimum, maximum or custom
+    #[arg(long)]
+    filter: Option<String>,
+    /// Whole pixels: one number, or one for each axis, slowest first, as in 0,2,2
+    #[arg(long, value_parser = as_json)]
+    radius: Option<Value>,
+    /// For gaussian and unsharp: one number, or one for each axis
+    #[arg(long, value_parser = as_json)]
+    sigma: Option<Value>,
+    /// For unsharp [default: 1]
+    #[arg(long, value_parser = as_json)]
+    amount: Option<Value>,
+    /// For motion: the line's length in pixels
+    #[arg(long, value_parser = as_json)]
+    length: Option<Value>,
+    /// For motion: degrees clockwise from the horizontal [default: 0]
+    #[arg(long, value_parser = as_json)]
+    angle: Option<Value>,
+    /// Weights as text, such as "1 2 1 / 2 4 2 / 1 2 1", or a text or .npy file of them
+    #[arg(long, allow_hyphen_values = true)]
+    pub kernel: Option<String>,
+    /// With false, the kernel is not divided by its sum
+    #[arg(long, value_name = "true|false", hide_possible_values = true)]
+    normalize: Option<bool>,
+    /// renormalize, nearest, reflect, mirror, wrap or constant
+    #[arg(long)]
+    edge: Option<String>,
+    /// The value outside, for --edge constant [default: 0]
+    #[arg(long, value_parser = as_json, allow_hyphen_values = true)]
+    cval: Option<Value>,
+    /// ignore leaves NaN out of each window [default: propagate]
+    #[arg(long)]
+    nan: Option<String>,
+    /// How often the filter is applied [default: 1]
+    #[arg(long, value_parser = as_json)]
+    steps: Option<Value>,
+}
+
+#[derive(Args, Serialize)]
+#[command(next_help_heading = "Pictures")]
+#[serde(rename_all = "camelCase")]
+pub struct PictureFlags {
+    /// Finds the faces and hides them, by the filter if one is given. Some can be missed, so look at
+    /// the results. EFFECT is blur, pixelate, fill, or a region's keys as JSON
+    #[arg(long, value_name = "EFFECT", value_parser = as_json, num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true")]
+    #[serde(skip)]
+    pub faces: Option<Value>,
+    /// The face detector's faces.bin, in place of the command's own
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
+    pub face_weights: Option<PathBuf>,
+    /// Prints the licence of the face detector's weights
+    #[arg(long)]
+    #[serde(skip)]
+    pub face_licence: bool,
+    /// A JSON file with a list of regions, which are then all that changes
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
+    pub regions: Option<String>,
+    /// Which effect shows where regions overlap: strongest or later
+    #[arg(long, default_value = "strongest")]
+    overlap: String,
+    /// Erases the colour under alpha 0 [default: true with regions or faces]
+    #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true", hide_possible_values = true)]
+    pub clear_invisible: Option<bool>,
+    /// Takes luma first
+    #[arg(long)]
+    grey: bool,
+    /// stored or linear [default: stored]
+    #[arg(long)]
+    light: Option<String>,
+}
+
+#[derive(Args, Serialize)]
+#[command(next_help_heading = "Files")]
+#[serde(rename_all = "camelCase")]
+pub struct FileFlags {
+    /// With all, an animation stays one, and a TIFF stack is an array of three axes
+    #[arg(long, default_value = "all", value_parser = ["all", "first"])]
+    #[serde(skip)]
+    pub frames: String,
+    /// png, jpeg, webp, gif, tiff, pnm or npy [default: the output's ending, else the input's format]
+    #[arg(long)]
+    pub format: Option<String>,
+    /// 1 to 100, or keep to save a file as it was saved before
+    #[arg(long, default_value = "keep", value_parser = as_json)]
+    quality: Value,
+    /// Whether WebP is lossy
+    #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true", hide_possible_values = true)]
+    pub lossy: Option<bool>,
+    /// Scales a larger picture down, so that its longer side has this many pixels
+    #[arg(long, value_name = "PIXELS", value_parser = as_json)]
+    max_side: Option<Value>,
+}
+
+#[derive(Args, Serialize)]
+#[command(next_help_heading = "Devices")]
+pub struct EngineFlags {
+    /// Lists the devices, with their numbers
+    #[arg(long)]
+    #[serde(skip)]
+    pub devices: bool,
+    /// The GPUs to use: numbers from --devices, or a part of a name, which takes all that have it
+    #[arg(long, visible_alias = "adapters", value_name = "NUMBER|NAME", value_delimiter = ',')]
+    #[serde(skip)]
+    pub device: Vec<String>,
+    /// auto, gpu, cpu or serial [default: auto]
+    #[arg(long)]
+    backend: Option<String>,
+    /// The most threads for the CPU backend [default: one for each core]
+    #[arg(long)]
+    workers: Option<usize>,
+}
+
+/// A number, a list with or without its brackets, or else the text, for the library to refuse by name.
+fn as_json(text: &str) -> Result<Value, std::convert::Infallible> {
+    let number = |word: &str| word.trim().parse().ok().and_then(serde_json::Number::from_f64);
+    let numbers = || text.split(',').map(number).collect::<Option<Vec<_>>>();
+    Ok(serde_json::from_str(text).unwrap_or_else(|_| match numbers().as_deref() {
+        Some([only]) => only.clone().into(),
+        Some(several) => several.into(),
+        None => text.into(),
+    }))
+}
+
+/// The flags that were given, as an object.
+pub fn given(flags: &impl Serialize) -> Value {
+    let mut object = serde_json::to_value(flags).expect("flags are plain data");
+    object.as_object_mut().expect("flags have names").retain(|_, value| !value.is_null());
+    object
+}

@@ -1,0 +1,47 @@
+//! A decoded file: one picture or array, or the frames of an animation.
+
+use std::time::Duration;
+
+use super::outcome::Outcome;
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::data::content::Content;
+use crate::file::{self, Animation, Encoded, Format, Frame, Saving};
+
+pub struct Document {
+    pub frames: Vec<Content>,
+    /// The format to save it in by default.
+    pub format: Format,
+    /// For an animation: how long each frame shows, and how often it plays.
+    timing: Option<(Vec<Duration>, u32)>,
+}
+
+impl Document {
+    pub fn decode(bytes: &[u8], all_frames: bool, outcome: &mut Outcome) -> Result<Self> {
+        let control = &Control::default();
+        if all_frames && let Some(decoded) = file::decode_animation(bytes, control)? {
+            outcome.removed = decoded.removed;
+            outcome.warn(decoded.warnings);
+            let Animation { frames, plays } = decoded.animation;
+            let (frames, delays) = frames.into_iter().map(|it| (it.image.into(), it.delay)).unzip();
+            return Ok(Self { frames, format: decoded.format, timing: Some((delays, plays)) });
+        }
+        let stack = if all_frames { file::decode_stack(bytes, control)? } else { None };
+        let decoded = stack.map_or_else(|| file::decode(bytes), Ok)?;
+        outcome.removed = decoded.removed;
+        outcome.warn(decoded.warnings);
+        Ok(Self { frames: vec![decoded.content], format: decoded.format, timing: None })
+    }
+
+    pub fn encode(self, saving: &Saving) -> Result<Encoded> {
+        let Some((delays, plays)) = self.timing else {
+            return file::encode_with(&self.frames[0], saving, &Control::default());
+        };
+        let frame = |(content, delay)| match content {
+            Content::Image(image) => Frame { image, delay },
+            Content::Array(_) => unreachable!("an animation's frames are images"),
+        };
+        let frames = self.frames.into_iter().zip(delays).map(frame).collect();
+        file::encode_animation(&Animation { frames, plays }, saving, &Control::default())
+    }
+}

@@ -1,0 +1,130 @@
+//! The `gpublur` command. Its flags are promised to stay; this module is not.
+
+mod arguments;
+mod devices;
+mod document;
+mod engines;
+mod inputs;
+mod job;
+mod outcome;
+mod outputs;
+mod recipe;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use clap::Parser;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::base::error::{Result, require};
+use crate::cpu::Threads;
+use arguments::Arguments;
+use devices::Choice;
+use engines::Engines;
+use inputs::Input;
+use job::Job;
+use outcome::{Outcome, printable};
+use outputs::Outputs;
+use recipe::{FACE_LICENCE, Recipe};
+
+/// The progress bar's steps for each file.
+const STEPS_PER_FILE: u64 = 1000;
+/// Files are worked on side by side up to about this many bytes of them. Decoded, with their results,
+/// they take several times as much.
+const BYTES_AT_ONCE: u64 = 64 << 20;
+
+/// Runs the command on the process's arguments.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    if arguments.engine.devices || arguments.picture.face_licence {
+        let text =
+            if arguments.engine.devices { &devices::list(arguments.json) } else { FACE_LICENCE };
+        return ExitCode::from(u8::from(writeln!(io::stdout(), "{text}").is_err()));
+    }
+    match run(&arguments) {
+        Ok(failures) => ExitCode::from(u8::from(failures > 0)),
+        Err(error) => {
+            error.to_string().lines().enumerate().for_each(|(number, line)| {
+                complain(&format!(
+                    "{}{}",
+                    if number == 0 { "error: " } else { "" },
+                    printable(line)
+                ));
+            });
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Unlike `eprintln!`, it does not panic where nobody listens.
+fn complain(line: &str) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Returns the number of files that failed.
+fn run(arguments: &Arguments) -> Result<usize> {
+    let (recipe, output) = (&Recipe::new(arguments)?, arguments.output.as_deref());
+    let (inputs, skipped) = inputs::find(&arguments.inputs, output);
+    let read = inputs.iter().map(|input| &input.path).chain(&recipe.sources);
+    let outputs = &Outputs::new(output, &arguments.inputs, read, recipe.format, arguments.force)?;
+    require!(!inputs.is_empty(), "The folder holds no pictures or arrays.");
+    let choices = Choice::new(&arguments.engine)?.for_files(inputs.len());
+    // Beside the file that each engine has, at least one is being read or written.
+    let largest = inputs.iter().map(Input::bytes).max().unwrap_or(0);
+    let at_once = ((BYTES_AT_ONCE / largest.max(1)) as usize).min(Threads::on_all_cores().0).max(1)
+        + choices.len();
+    outputs::finish_writes_on_interrupt();
+
+    let failures = thread::scope(|scope| {
+        let (engines, warnings) = &Engines::start(scope, choices, recipe)?;
+        let skipped = (skipped > 0).then(|| {
+            format!("{skipped} files are neither pictures nor arrays, and were passed over.")
+        });
+        for warning in warnings.iter().chain(&recipe.warnings).chain(&skipped) {
+            complain(&format!("warning: {warning}"));
+        }
+        let tell = |outcome: &Outcome| tell(outcome, arguments, outputs.is_pipe());
+        Ok(run_all(&Job { recipe, engines, outputs }, &inputs, at_once, &tell))
+    })?;
+    if failures > 0 && inputs.len() > 1 {
+        complain(&format!("error: {failures} of {} files failed.", inputs.len()));
+    }
+    Ok(failures)
+}
+
+fn run_all(job: &Job, inputs: &[Input], at_once: usize, tell: &(dyn Fn(&Outcome) + Sync)) -> usize {
+    let style =
+        ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left").expect("it is sound");
+    let bar = ProgressBar::new(STEPS_PER_FILE * inputs.len() as u64).with_style(style);
+    let (next, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let work = || {
+        while let Some(input) = inputs.get(next.fetch_add(1, Ordering::Relaxed)) {
+            let mut shown = 0;
+            let watch = &mut |done: f64| {
+                let steps = ((done * STEPS_PER_FILE as f64) as u64).max(shown);
+                bar.inc(steps - std::mem::replace(&mut shown, steps));
+            };
+            let outcome = job.run(input, watch);
+            watch(1.0);
+            failures.fetch_add(outcome.error.is_some().into(), Ordering::Relaxed);
+            bar.suspend(|| tell(&outcome));
+        }
+    };
+    thread::scope(|scope| (0..at_once.min(inputs.len())).for_each(|_| drop(scope.spawn(work))));
+    bar.finish_and_clear();
+    failures.into_inner()
+}
+
+/// Findings go to standard output, unless the file itself does.
+fn tell(outcome: &Outcome, arguments: &Arguments, is_piped: bool) {
+    let say = |line: String| {
+        if is_piped { complain(&line) } else { _ = writeln!(io::stdout(), "{line}") }
+    };
+    match arguments.json {
+        true => say(outcome.to_json().to_string()),
+        false => outcome.findings(arguments.timings).for_each(say),
+    }
+    outcome.complaints().for_each(|line| complain(&line));
+}

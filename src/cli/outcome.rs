@@ -1,0 +1,124 @@
+//! What became of one file, in words or as JSON.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::engine::{Backend, Report};
+use crate::faces::face::Face;
+use crate::verify::Verdict;
+
+/// Wall-clock milliseconds, over all of a file's frames.
+#[derive(Default, Serialize)]
+pub struct Stages {
+    pub decode: f64,
+    pub faces: f64,
+    compile: f64,
+    upload: f64,
+    kernel: f64,
+    readback: f64,
+    pub verify: f64,
+    pub encode: f64,
+    /// With any wait for the engine.
+    pub total: f64,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub input: PathBuf,
+    /// Set once the file is written.
+    pub output: Option<PathBuf>,
+    pub error: Option<String>,
+    ran: Option<(Backend, String)>,
+    pub timings: Stages,
+    /// Those of all frames, if they were looked for.
+    pub faces: Option<Vec<Face>>,
+    /// The worst frame's.
+    pub verdict: Option<Verdict>,
+    pub removed: Vec<&'static str>,
+    warnings: Vec<String>,
+}
+
+impl Outcome {
+    pub fn new(input: &Path) -> Self {
+        Self { input: input.into(), ..Self::default() }
+    }
+
+    pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
+        for warning in warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+
+    /// Takes in one frame's report.
+    pub fn note(&mut self, report: &Report) {
+        let (all, frame) = (&mut self.timings, report.timings);
+        all.compile += frame.compile;
+        all.upload += frame.upload;
+        all.kernel += frame.kernel;
+        all.readback += frame.readback;
+        self.ran = Some((report.backend, report.algorithm.clone()));
+        self.warn(report.warnings.clone());
+    }
+
+    pub fn to_json(&self) -> Value {
+        let face = |Face { head: [x, y, width, height], score, .. }: &Face| json!({ "shape": "ellipse", "x": x, "y": y, "width": width, "height": height, "score": score });
+        let (backend, algorithm) = self.ran.clone().unzip();
+        json!({
+            "input": self.input.to_string_lossy(),
+            "output": self.output.as_deref().map(Path::to_string_lossy),
+            "error": self.error,
+            "backend": backend,
+            "algorithm": algorithm,
+            "timings": self.timings,
+            "faces": self.faces.as_ref().map(|faces| Value::from_iter(faces.iter().map(face))),
+            "verify": self.verdict,
+            "removed": self.removed,
+            "warnings": self.warnings,
+        })
+    }
+
+    /// The warnings and the error, a line each.
+    pub fn complaints(&self) -> impl Iterator<Item = String> {
+        let warnings = self.warnings.iter().map(|it| self.line(&format!("warning: {it}")));
+        warnings.chain(self.error.iter().map(|it| self.line(&format!("error: {it}"))))
+    }
+
+    /// What the flags asked to be told, a line each.
+    pub fn findings(&self, with_timings: bool) -> impl Iterator<Item = String> {
+        let faces =
+            self.faces.as_ref().filter(|_| self.error.is_none()).map(|faces| match faces.len() {
+                1 => "1 face hidden".into(),
+                count => format!("{count} faces hidden"),
+            });
+        let verdict = self.verdict.as_ref().filter(|it| it.passed).map(|it| {
+            let Verdict { max_error, tolerance, checked, total, .. } = it;
+            let [max_error, tolerance] = [max_error, tolerance].map(|&it| it as f32);
+            format!("verified: largest error {max_error} of {tolerance} allowed, in {checked} of {total} cells")
+        });
+        let timings = self.ran.as_ref().filter(|_| with_timings).map(|(backend, algorithm)| {
+            let Stages { decode, faces, compile, upload, kernel, readback, verify, encode, total } =
+                self.timings;
+            let names =
+                "decode faces compile upload kernel readback verify encode total".split(' ');
+            let times = [decode, faces, compile, upload, kernel, readback, verify, encode, total];
+            let taken = names.zip(times).filter(|&(_, time)| time > 0.0);
+            let stages: Vec<_> = taken.map(|(name, time)| format!("{name} {time:.2}")).collect();
+            format!("{algorithm} on {backend:?}, in ms: {}", stages.join(", ")).to_lowercase()
+        });
+        [faces, verdict, timings].into_iter().flatten().map(|text| self.line(&text))
+    }
+
+    fn line(&self, text: &str) -> String {
+        printable(&format!("{}: {text}", self.input.display()))
+    }
+}
+
+/// Text in which no file's name can pass for a new line, or steer the terminal.
+pub fn printable(text: &str) -> String {
+    let shown = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(shown).collect()
+}

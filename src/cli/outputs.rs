@@ -1,0 +1,168 @@
+//! Names the output files, and writes each wholly or not at all.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process;
+use std::sync::{Mutex, RwLock};
+
+use same_file::Handle;
+
+use super::inputs::{Input, is_pipe};
+use super::recipe::{format_for_ending, io_error};
+use crate::base::error::{Error, Result, require};
+use crate::file::Format;
+
+/// Shared by those who are writing a file. An interrupt takes it alone, and so waits for them.
+static WRITING: RwLock<()> = RwLock::new(());
+
+/// Lets the files that are being written get their names before a signal ends the process.
+pub fn finish_writes_on_interrupt() {
+    // Without the handler, the worst that can be left is a hidden temporary file.
+    _ = ctrlc::set_handler(|| {
+        let _alone = WRITING.write();
+        process::exit(130);
+    });
+}
+
+enum Place {
+    Pipe,
+    File(PathBuf),
+    Folder(PathBuf),
+}
+
+pub struct Outputs {
+    place: Place,
+    /// The format that the flags or the output's ending ask for.
+    pub format: Option<Format>,
+    replaces: bool,
+    /// The true paths of the files that this run reads, and of those that it writes.
+    inputs: HashSet<PathBuf>,
+    claimed: Mutex<HashSet<PathBuf>>,
+}
+
+impl Outputs {
+    /// `given` are the inputs as they were typed, and `read` all files that the run reads.
+    pub fn new<'a>(
+        output: Option<&Path>,
+        given: &[PathBuf],
+        read: impl Iterator<Item = &'a PathBuf>,
+        mut format: Option<Format>,
+        replaces: bool,
+    ) -> Result<Self> {
+        let is_one = matches!(given, [only] if !only.is_dir());
+        let has_pipe = given.iter().any(|path| is_pipe(path));
+        let output = output.or(has_pipe.then_some(Path::new("-")));
+        let output = output
+            .ok_or_else(|| Error::Invalid("Name a file or a folder to write with -o.".into()))?;
+        let ending = output.extension().map(|ending| ending.to_string_lossy());
+        let of_ending = ending.as_deref().and_then(format_for_ending);
+        let is_folder =
+            output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
+        let place = if is_pipe(output) {
+            require!(is_one, "A pipe takes one file. For several, name a folder with -o.");
+            require!(
+                !io::stdout().is_terminal(),
+                "The output would go to the terminal. Name a file with -o."
+            );
+            Place::Pipe
+        } else if is_one && !is_folder {
+            if let Some(ending) = &ending {
+                require!(
+                    of_ending.or(format).is_some(),
+                    "Files that end in .{ending} cannot be written. Use png, jpg, webp, gif, tif, pgm, ppm or npy."
+                );
+                require!(
+                    format.zip(of_ending).is_none_or(|(flag, of_ending)| flag == of_ending),
+                    "The flag --format does not agree with the output's ending, .{ending}."
+                );
+            }
+            format = format.or(of_ending);
+            Place::File(output.into())
+        } else {
+            require!(
+                !has_pipe,
+                "What a pipe brings has no name. Give it alone, and name a file with -o."
+            );
+            require!(
+                is_folder || of_ending.is_none() && !output.exists(),
+                "There are several inputs, so -o must name a folder."
+            );
+            Place::Folder(output.into())
+        };
+        let inputs = read.filter_map(|path| path.canonicalize().ok()).collect();
+        Ok(Self { place, format, replaces, inputs, claimed: Mutex::default() })
+    }
+
+    pub fn is_pipe(&self) -> bool {
+        matches!(self.place, Place::Pipe)
+    }
+
+    /// Where an input's result goes, unless that depends on an `ending` that is not yet known.
+    pub fn path(&self, input: &Input, format: Format, ending: Option<&str>) -> Option<PathBuf> {
+        let own = input.name.extension().and_then(|it| format_for_ending(&it.to_string_lossy()));
+        match &self.place {
+            Place::Pipe => Some("-".into()),
+            Place::File(path) => Some(path.clone()),
+            Place::Folder(folder) if own == Some(format) => Some(folder.join(&input.name)),
+            Place::Folder(folder) => ending.map(|it| folder.join(&input.name).with_extension(it)),
+        }
+    }
+
+    /// Refuses a path that must not be written.
+    pub fn check(&self, path: &Path) -> Result<()> {
+        let (shown, true_path) = (path.display(), path.canonicalize().ok());
+        if self.is_pipe() || !path.is_file() {
+            return Ok(());
+        }
+        let is_piped_in =
+            Handle::stdin().is_ok_and(|stdin| Handle::from_path(path).is_ok_and(|it| it == stdin));
+        require!(
+            !is_piped_in && !true_path.is_some_and(|it| self.inputs.contains(&it)),
+            "The output {shown} is an input, and inputs are never replaced."
+        );
+        require!(self.replaces, "The output {shown} exists. Pass --force to replace it.");
+        Ok(())
+    }
+
+    pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let failed = |error: io::Error| io_error(path, &error);
+        if self.is_pipe() {
+            return io::stdout()
+                .write_all(bytes)
+                .and_then(|()| io::stdout().flush())
+                .map_err(failed);
+        }
+        // Such as /dev/null, which must stay what it is.
+        if path.exists() && !path.is_file() {
+            return fs::write(path, bytes).map_err(failed);
+        }
+        let _writing = WRITING.read();
+        let folder = Path::new(".").join(path.parent().unwrap_or(path));
+        fs::create_dir_all(&folder).map_err(failed)?;
+        let mut claimed = self.claimed.lock().expect("no holder panics");
+        let true_path = (path.canonicalize())
+            .or_else(|_| Ok(folder.canonicalize()?.join(path.file_name().unwrap_or_default())))
+            .map_err(failed)?;
+        require!(
+            !claimed.contains(&true_path),
+            "Another input's result is already in {}.",
+            path.display()
+        );
+        self.check(path)?;
+        claimed.insert(true_path.clone());
+        drop(claimed);
+
+        let mut draft = (tempfile::Builder::new().prefix(".gpublur-").suffix(".part"))
+            .make_in(true_path.parent().unwrap_or(&folder), |draft| File::create_new(draft))
+            .map_err(failed)?;
+        draft.write_all(bytes).map_err(failed)?;
+        let named = if self.replaces {
+            draft.persist(true_path)
+        } else {
+            draft.persist_noclobber(true_path)
+        };
+        named.map(drop).map_err(|error| failed(error.error))
+    }
+}

@@ -1,0 +1,5 @@
+//! The `gpublur` command.
+
+fn main() -> std::process::ExitCode {
+    gpublur::cli::main()
+}

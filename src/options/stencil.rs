@@ -1,0 +1,118 @@
+//! The options that make a stencil.
+
+use serde_json::Value;
+
+use super::fields::{Field, Fields, Record, member, record};
+use super::values::{FilterName, KernelWeights, Nan};
+use crate::base::error::{Error, Result, require};
+use crate::spec::edge::Edge;
+use crate::spec::kernel::Kernel;
+use crate::spec::per_axis::PerAxis;
+use crate::spec::stencil::Stencil;
+
+record!(StencilOptions {
+    /// By default `custom` with a `kernel`, `gaussian` with a `sigma`, and else `manhattan`.
+    filter: Option<FilterName>,
+    /// Whole pixels: one number, or one per axis, slowest first. Not for `custom` or `motion`.
+    radius: Option<PerAxis<usize>>,
+    /// For `gaussian` and `unsharp`, which need it: one number, or one per axis.
+    sigma: Option<PerAxis<f64>>,
+    /// For `unsharp`; 1 by default.
+    amount: Option<f64>,
+    /// For `motion`, which needs it: the line's length in pixels.
+    length: Option<f64>,
+    /// For `motion`: degrees clockwise from the horizontal; 0 by default.
+    angle: Option<f64>,
+    /// For `custom` only: numbers along 1 to 3 axes, or their text.
+    kernel: Option<KernelWeights>,
+    /// With `false`, a custom kernel is not divided by its sum.
+    normalize: Option<bool>,
+    edge: Option<Edge>,
+    /// The value outside, for the edge rule `constant`; 0 by default. For an image it is a level.
+    cval: Option<f64>,
+    /// With `ignore`, NaN is left out of each window. By default it spreads.
+    nan: Option<Nan>,
+    steps: Option<usize>,
+});
+
+impl StencilOptions {
+    /// Whether these leave a region its default Gaussian.
+    pub fn leaves_size_open(&self) -> bool {
+        self.filter.is_none_or(|name| name == FilterName::Gaussian)
+            && self.radius.is_none()
+            && self.sigma.is_none()
+            && self.kernel.is_none()
+            && [self.amount, self.length, self.angle, self.cval] == [None; 4]
+            && self.normalize != Some(false)
+    }
+
+    pub fn into_stencil(self) -> Result<Stencil> {
+        let (normalize, edge, cval, nan, steps) =
+            (self.normalize, self.edge, self.cval, self.nan, self.steps);
+        let mut stencil = self.into_filter()?;
+        if let Some(normalize) = normalize {
+            stencil = stencil.with_normalize(normalize)?;
+        }
+        if let Some(edge) = edge {
+            stencil = stencil.with_edge(edge)?;
+        }
+        if let Some(cval) = cval {
+            let has_no_effect = cval == 0.0 && edge != Some(Edge::Constant);
+            require!(
+                edge == Some(Edge::Constant) || has_no_effect,
+                "The option cval needs the edge rule constant."
+            );
+            stencil = if has_no_effect { stencil } else { stencil.with_cval(cval)? };
+        }
+        if nan == Some(Nan::Ignore) {
+            stencil = stencil.ignoring_nan()?;
+        }
+        stencil.with_steps(steps.unwrap_or(1))
+    }
+
+    /// Left out, the filter follows from the other keys.
+    fn into_filter(self) -> Result<Stencil> {
+        use FilterName::{
+            Box, Custom, Disc, Gaussian, Manhattan, Maximum, Median, Minimum, Motion, Unsharp,
+        };
+        let Self { filter, radius, sigma, amount, length, angle, kernel, .. } = self;
+        let name = filter.unwrap_or(match (&kernel, &sigma) {
+            (Some(_), _) => Custom,
+            (_, Some(_)) => Gaussian,
+            _ => Manhattan,
+        });
+        for (key, is_given, is_taken, needed) in [
+            ("sigma", sigma.is_some(), matches!(name, Gaussian | Unsharp), "gaussian or unsharp"),
+            ("kernel", kernel.is_some(), name == Custom, "custom"),
+            ("amount", amount.is_some(), name == Unsharp, "unsharp"),
+            ("length", length.is_some(), name == Motion, "motion"),
+            ("angle", angle.is_some(), name == Motion, "motion"),
+        ] {
+            require!(is_taken || !is_given, "The option {key} needs the filter {needed}.");
+        }
+        let label = format!("{name:?}").to_ascii_lowercase();
+        require!(
+            radius.is_none() || !matches!(name, Custom | Motion),
+            "The filter {label} takes no radius: its size is the {}.",
+            if name == Custom { "kernel's" } else { "length" }
+        );
+        let missing = |key| Error::Invalid(format!("The filter {label} needs the option {key}."));
+        let size = radius.clone().unwrap_or(Stencil::DEFAULT_RADIUS.into());
+        let gaussian = || match (sigma.ok_or(missing("sigma"))?, radius) {
+            (sigma, Some(radius)) => Stencil::gaussian_with_radius(sigma, radius),
+            (sigma, None) => Stencil::gaussian(sigma),
+        };
+        match name {
+            Manhattan => Stencil::manhattan(size),
+            Box => Stencil::mean(size),
+            Disc => Stencil::disc(size),
+            Median => Stencil::median(size),
+            Minimum => Stencil::minimum(size),
+            Maximum => Stencil::maximum(size),
+            Gaussian => gaussian(),
+            Unsharp => gaussian()?.sharpening(amount.unwrap_or(1.0)),
+            Motion => Stencil::motion(length.ok_or(missing("length"))?, angle.unwrap_or(0.0)),
+            Custom => Stencil::of_kernel(Kernel::from_slices(&kernel.ok_or(missing("kernel"))?.0)?),
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! A filter's options on their way from JavaScript.
+
+use js_sys::Uint8Array;
+use wasm_bindgen::prelude::*;
+
+use crate::base::error::{Error, Result};
+use crate::base::memory;
+use crate::options::{ImageOptions, fields};
+use crate::spec::options::Options;
+
+#[wasm_bindgen]
+extern "C" {
+    /// Options as JSON, with the bytes of their masks beside it. Twin: `Request` in `js/options.js`.
+    #[wasm_bindgen(typescript_type = "object")]
+    pub type Request;
+
+    #[wasm_bindgen(method, getter)]
+    fn json(this: &Request) -> String;
+
+    #[wasm_bindgen(method, getter)]
+    fn attachments(this: &Request) -> js_sys::Array;
+}
+
+impl Request {
+    pub fn to_options(&self) -> Result<Options> {
+        fields::parse::<ImageOptions>("options", &self.json())?.into_options(&|place| {
+            let bytes = self.attachments().get(place as u32).dyn_into::<Uint8Array>();
+            let bytes =
+                bytes.map_err(|_| Error::Invalid("A mask's data must be a Uint8Array.".into()))?;
+            memory::check_for::<u8>(bytes.length() as usize).map(|()| bytes.to_vec())
+        })
+    }
+}

@@ -1,0 +1,260 @@
+//! The command, as a shell runs it.
+
+#![cfg(not(target_arch = "wasm32"))]
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+use gpublur::{Array, Content, Control, Values, file};
+use serde_json::Value;
+use tempfile::TempDir;
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+const RAMP: &[u8] = b"P2 4 1 255  0 30 90 240\n";
+
+struct Shell(TempDir);
+
+impl Shell {
+    fn with(files: &[(&str, &[u8])]) -> Self {
+        let shell = Self(TempDir::new().unwrap());
+        for (name, bytes) in files {
+            let path = shell.0.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, bytes).unwrap();
+        }
+        shell
+    }
+
+    /// In a word, `_` stands for a space.
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gpublur"));
+        command.args(line.split(' ').map(|word| word.replace('_', " "))).current_dir(&self.0);
+        command
+    }
+
+    /// Gives what it printed, on both streams.
+    #[track_caller]
+    fn run(&self, line: &str, status: i32) -> String {
+        let Output { status: got, stdout, stderr } = self.command(line).output().unwrap();
+        let printed = String::from_utf8([stdout, stderr].concat()).unwrap();
+        assert_eq!(got.code(), Some(status), "{line}\n{printed}");
+        printed
+    }
+
+    #[track_caller]
+    fn says(&self, line: &str, status: i32, words: &str) {
+        let printed = self.run(line, status);
+        assert!(printed.contains(words), "{line}\n{printed}");
+    }
+
+    #[track_caller]
+    fn reports(&self, line: &str, status: i32) -> Vec<Value> {
+        let printed = self.run(&format!("{line} --json"), status);
+        printed.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path().join(folder)).into_iter().flatten();
+        let mut names: Vec<_> =
+            entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+}
+
+fn fixture(name: &str) -> Vec<u8> {
+    fs::read(Path::new(FIXTURES).join(name)).unwrap()
+}
+
+fn npy(shape: &[usize], values: &[f32]) -> Vec<u8> {
+    let array = Array::new(shape, values.to_vec()).unwrap().into();
+    file::encode(&array, file::Format::Npy, None).unwrap().bytes
+}
+
+fn floats(content: Content) -> Vec<f32> {
+    let Some(Values::F32(values)) = content.as_array().map(Array::values) else { panic!() };
+    values.clone()
+}
+
+#[test]
+fn each_option_is_a_flag() {
+    let utf16: Vec<u8> = "\u{feff}1 0 0\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let regions = br##"[{"shape": "rectangle", "x": 1, "y": 0, "width": 2, "height": 1, "effect": "fill", "color": "#ffffff"}]"##;
+    let shell = Shell::with(&[
+        ("in.pgm", RAMP),
+        ("left.txt", &utf16),
+        ("right.npy", &npy(&[3], &[0.0, 0.0, 1.0])),
+        ("regions.json", &[b"\xef\xbb\xbf", &regions[..]].concat()),
+    ]);
+    for (flags, levels) in [
+        ("--filter box --radius 0,1 --edge nearest", [10, 40, 120, 190]),
+        ("--filter box --radius 0,1 --edge constant --cval 30 --backend gpu", [20, 40, 120, 120]),
+        ("--filter maximum --radius 1 --steps 2 --workers 0", [90, 240, 240, 240]),
+        ("--filter motion --length 3 --angle -180 --edge nearest", [10, 40, 120, 190]),
+        ("--filter unsharp --sigma .5 --amount 0 --backend serial", [0, 30, 90, 240]),
+        ("--kernel -1_1 --normalize false", [0, 30, 60, 150]),
+        ("--kernel left.txt --edge wrap", [240, 0, 30, 90]),
+        ("--kernel right.npy --edge wrap", [30, 90, 240, 0]),
+        ("--regions regions.json", [0, 255, 255, 240]),
+    ] {
+        shell.says(&format!("in.pgm -o out.pgm --force --verify {flags}"), 0, "verified");
+        assert!(shell.read("out.pgm").ends_with(&levels), "{flags}: {:?}", shell.read("out.pgm"));
+    }
+    shell.says("in.pgm -o small.png --max-side 2 --timings", 0, "kernel");
+    assert_eq!(
+        file::decode(&shell.read("small.png")).unwrap().content.as_image().unwrap().width(),
+        2
+    );
+}
+
+#[test]
+fn a_bad_command_line_is_refused_before_any_work() {
+    let shell = Shell::with(&[("a.pgm", RAMP), ("b.pgm", RAMP), ("bad.json", b"[{\"shape\": 1}]")]);
+    for (line, words) in [
+        ("a.pgm", "-o"),
+        ("a.pgm -o out.pgm --radius -1", "radius"),
+        ("a.pgm -o out.pgm --filter mean", "one of manhattan"),
+        ("a.pgm -o out.pgm --regions bad.json", "shape"),
+        ("a.pgm -o out.pgm --regions none.json", "none.json"),
+        ("a.pgm -o out.pgm --quality 0", "quality"),
+        ("a.pgm -o out.pgm --device nothing", "“nothing”"),
+        ("a.pgm -o out.bmp", ".bmp"),
+        ("a.pgm -o out.png --format jpeg", "does not agree"),
+        ("a.pgm b.pgm -o out.pgm", "folder"),
+        ("a.pgm b.pgm -o -", "one file"),
+    ] {
+        shell.says(line, 2, words);
+    }
+    assert_eq!(shell.list("."), ["a.pgm", "b.pgm", "bad.json"]);
+}
+
+#[test]
+fn no_input_is_replaced_and_no_output_without_force() {
+    let shell = Shell::with(&[("in/a.pgm", RAMP), ("other/a.pgm", RAMP), ("old.pgm", b"old")]);
+    for line in [
+        "in/a.pgm -o other/../in/a.pgm --force",
+        "in -o in --force",
+        "other/a.pgm in/a.pgm -o in --force",
+    ] {
+        shell.says(line, 1, "is an input");
+    }
+    shell.says("in/a.pgm -o old.pgm", 1, "--force");
+    assert_eq!((&shell.read("in/a.pgm")[..], &shell.read("old.pgm")[..]), (RAMP, &b"old"[..]));
+    shell.says("in/a.pgm other/a.pgm -o both --force", 1, "Another input's result");
+    shell.run("in/a.pgm -o old.pgm --force", 0);
+    assert!(shell.read("old.pgm").starts_with(b"P5"));
+}
+
+#[test]
+fn one_bad_file_is_reported_and_the_rest_go_on() {
+    let shell = Shell::with(&[
+        ("in/a.PGM", RAMP),
+        ("in/bad\n.png", b"text"),
+        ("in/deeper/b.bmp", &fixture("files/rgb.bmp")),
+        ("in/notes.txt", b""),
+        ("in/.hidden.pgm", RAMP),
+    ]);
+    let reports = shell.reports("in missing.pgm -o in/out --verify", 1);
+    let count = |key: &str| reports.iter().filter(|report| !report[key].is_null()).count();
+    assert_eq!([count("input"), count("error"), count("output"), count("verify")], [4, 2, 2, 2]);
+    assert_eq!(
+        [shell.list("in/out"), shell.list("in/out/deeper")].concat(),
+        ["a.PGM", "deeper", "b.png"]
+    );
+    shell.says("in -o in/out --force", 1, "in/bad\\n.png: error: The file is not an image");
+    assert_eq!(shell.list("in/out"), ["a.PGM", "deeper"]);
+}
+
+#[test]
+fn a_pipe_carries_only_the_file() {
+    let mut command =
+        Shell::with(&[]).command("- --filter median --radius 1 --nan ignore --json --verify");
+    let command =
+        command.current_dir(".").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(&npy(&[3], &[1.0, f32::NAN, 4.0])).unwrap();
+    assert_eq!(child.wait_with_output().unwrap().stdout, npy(&[3], &[1.0, 2.5, 4.0]));
+}
+
+#[test]
+fn stacks_and_animations_stay_whole() {
+    let shell = Shell::with(&[("stack.tif", &fixture("stacks/imagej.tif"))]);
+    shell.run("stack.tif -o out.tif --filter minimum --radius 1,0,0 --backend gpu", 0);
+    let stack = file::decode_stack(&shell.read("out.tif"), &Control::default()).unwrap().unwrap();
+    assert_eq!(floats(stack.content), (0..35_u8).chain(0..175).map(f32::from).collect::<Vec<_>>());
+    assert!(shell.read("out.tif").windows(11).any(|part| part == b"spacing=1.5"));
+
+    let frame = |level: u8| {
+        let image = gpublur::Image::new(4, 4, 3, vec![level; 48]).unwrap();
+        file::Frame { image, delay: std::time::Duration::from_millis(50) }
+    };
+    let animation = file::Animation { frames: vec![frame(9), frame(200)], plays: 0 };
+    let gif = file::encode_animation(
+        &animation,
+        &file::Saving::new(file::Format::Gif),
+        &Control::default(),
+    );
+    let shell = Shell::with(&[("in.gif", &gif.unwrap().bytes)]);
+    shell.run("in.gif -o out.gif --sigma 2", 0);
+    let output = file::decode_animation(&shell.read("out.gif"), &Control::default()).unwrap();
+    assert_eq!(output.unwrap().animation, animation);
+}
+
+#[test]
+fn faces_are_hidden_and_a_picture_without_one_is_unchanged() {
+    let shell = Shell::with(&[("head.png", &fixture("faces/head.png")), ("ramp.pgm", RAMP)]);
+    let reports = shell.reports("--faces=fill head.png -o hidden.ppm --verify", 0);
+    let [face] = &reports[0]["faces"].as_array().unwrap()[..] else { panic!("{reports:?}") };
+    let [x, y] = [["x", "width"], ["y", "height"]].map(|[start, side]| {
+        (face[start].as_f64().unwrap() + face[side].as_f64().unwrap() / 2.0) as usize
+    });
+    let hidden = file::decode(&shell.read("hidden.ppm")).unwrap().content;
+    let hidden = hidden.as_image().unwrap();
+    let gpublur::Samples::U8(levels) = hidden.samples() else { panic!() };
+    assert_eq!(levels[(y * hidden.width() + x) * hidden.channels()], 0);
+    shell.says("--faces ramp.pgm -o same.pgm", 0, "No face was found");
+    assert!(shell.read("same.pgm").ends_with(&[0, 30, 90, 240]));
+}
+
+#[test]
+fn devices_are_chosen_by_number_or_name() {
+    let shell = Shell::with(&[("in/a.pgm", RAMP), ("in/b.pgm", RAMP)]);
+    let name = shell.reports("--devices", 0)[0]["gpus"][0]["name"].as_str().unwrap().to_owned();
+    shell.says("--devices", 0, &format!("0  {name}"));
+    let part = name.split([' ', ',']).next().unwrap().to_uppercase();
+    for line in [
+        "in/a.pgm -o out/ --device 0,0".into(),
+        "in -o out --device 0,0".into(),
+        format!("in -o out --device {part}"),
+    ] {
+        let reports = shell.reports(&format!("{line} --force --verify"), 0);
+        assert!(!reports.is_empty() && reports.iter().all(|report| report["backend"] == "gpu"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_leaves_only_whole_files() {
+    let large = npy(&[500, 500], &vec![1.0; 250_000]);
+    let names: Vec<_> = (0..40).map(|number| format!("in/{number}.npy")).collect();
+    let shell = Shell::with(&names.iter().map(|name| (&name[..], &large[..])).collect::<Vec<_>>());
+    // Nothing is ever written to this pipe, so the run cannot end by itself.
+    let mut command =
+        shell.command("in /dev/stdin -o out --filter median --radius 1 --backend cpu");
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+    let _open = child.stdin.take();
+    while shell.list("out").is_empty() {
+        std::thread::yield_now();
+    }
+    Command::new("sh").arg("-c").arg(format!("kill -INT {}", child.id())).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    for name in shell.list("out") {
+        assert!(name.ends_with(".npy") && shell.read(&format!("out/{name}")) == large, "{name}");
+    }
+}
