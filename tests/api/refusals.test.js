@@ -26,7 +26,7 @@ const BAD_STENCILS = [
   [{ radius: [1, 1, 1] }, /radius.*2 axes/],
   [{ raduis: 1 }, /Unknown key "raduis".*one of.*radius/],
   [{ radius: 3n }, /radius.*BigInt 3/],
-  [{ filter: "median" }, /filter.*median/],
+  [{ filter: "bilateral" }, /filter.*bilateral/],
   [{ edge: "clamp" }, /edge.*clamp/],
   [{ steps: 0 }, /steps.*0/],
   [{ steps: 2.5 }, /steps.*2\.5/],
@@ -39,7 +39,6 @@ const BAD_STENCILS = [
   [{ filter: "box", kernel: [[1]] }, /kernel.*custom/],
   [{ kernel: [[1]], radius: 1 }, /no radius/],
   [{ kernel: [] }, /kernel is empty/],
-  [{ kernel: [[1, 1]] }, /odd/],
   [{ kernel: [[1], [1, 1, 1], [1]] }, /Row 2/],
   [{ kernel: [[1], [NaN], [1]] }, /row 2.*NaN/],
   [{ kernel: "1 2 1\n2 x 2\n1 2 1" }, /Row 2/],
@@ -162,7 +161,7 @@ onEachBackend((engine) => {
   test("options that an array cannot take", async () => {
     const line = (options) => engine.filterArray(noise(4), [4], options);
     await refuse(line({ filter: "disc" }), /disc.*2 axes/);
-    await refuse(line({ kernel: [[1]] }), /custom.*2 axes/);
+    await refuse(line({ kernel: [[1], [1]] }), /kernel.*2 axes/);
     await refuse(line({ grey: true }), /grey.*images/);
     await refuse(line({ light: "linear" }), /light.*images/);
     await refuse(line({ regions: [SQUARE] }), /regions.*images/);
