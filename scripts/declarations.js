@@ -8,4 +8,4 @@ const folder = process.argv[2];
 /** @type {typeof import("../pkg/slim/core.js")} */
 const core = await import(pathToFileURL(resolve(folder, "core.js")).href);
 core.initSync({ module: readFileSync(resolve(folder, "core_bg.wasm")) });
-console.log(`// Written from src/web/options.rs.\n\n${core.declarations()}`);
+console.log(`// Written from src/options/.\n\n${core.declarations()}`);

@@ -102,6 +102,7 @@ fn each_option_is_a_flag() {
         ("--kernel left.txt --edge wrap", [240, 0, 30, 90]),
         ("--kernel right.npy --edge wrap", [30, 90, 240, 0]),
         ("--regions regions.json", [0, 255, 255, 240]),
+        ("--regions []", [0, 30, 90, 240]),
     ] {
         shell.says(&format!("in.pgm -o out.pgm --force --verify {flags}"), 0, "verified");
         assert!(shell.read("out.pgm").ends_with(&levels), "{flags}: {:?}", shell.read("out.pgm"));
@@ -110,6 +111,31 @@ fn each_option_is_a_flag() {
     assert_eq!(
         file::decode(&shell.read("small.png")).unwrap().content.as_image().unwrap().width(),
         2
+    );
+}
+
+#[test]
+fn a_grey_picture_keeps_negative_results_as_an_array() {
+    let shell = Shell::with(&[("in.pgm", RAMP), ("colour.bmp", &fixture("files/rgb.bmp"))]);
+    let flags = "--kernel 1_-1 --normalize false";
+    shell.says(&format!("in.pgm -o cut.pgm {flags}"), 0, "--array");
+    shell.run(&format!("in.pgm -o out/ --array {flags}"), 0);
+    let whole = file::decode(&shell.read("out/in.tif")).unwrap().content;
+    assert_eq!(floats(whole), [0.0, -30.0, -60.0, -150.0]);
+    shell.says("colour.bmp -o out/ --array", 1, "grey");
+}
+
+#[cfg(unix)]
+#[test]
+fn linked_folders_are_searched() {
+    let shell = Shell::with(&[("in/a.pgm", RAMP), ("elsewhere/b.pgm", RAMP)]);
+    for (target, link) in [("../elsewhere", "in/linked"), (".", "in/loop")] {
+        std::os::unix::fs::symlink(target, shell.0.path().join(link)).unwrap();
+    }
+    shell.run("in -o out", 0);
+    assert_eq!(
+        [shell.list("out"), shell.list("out/linked")].concat(),
+        ["a.pgm", "linked", "b.pgm"]
     );
 }
 
@@ -218,6 +244,12 @@ fn faces_are_hidden_and_a_picture_without_one_is_unchanged() {
     let hidden = hidden.as_image().unwrap();
     let gpublur::Samples::U8(levels) = hidden.samples() else { panic!() };
     assert_eq!(levels[(y * hidden.width() + x) * hidden.channels()], 0);
+    for (flags, is_weak) in
+        [("--faces", false), ("--faces=pixelate", false), ("--faces --filter box --radius 1", true)]
+    {
+        let printed = shell.run(&format!("head.png -o hidden.ppm --force {flags}"), 0);
+        assert_eq!(printed.contains("may stay recognisable"), is_weak, "{flags}");
+    }
     shell.says("--faces ramp.pgm -o same.pgm", 0, "No face was found");
     assert!(shell.read("same.pgm").ends_with(&[0, 30, 90, 240]));
 }

@@ -13,7 +13,8 @@ Examples:
   gpublur stack.tif -o clean.tif --filter median --radius 0,2,2
   gpublur - --sigma 3 < in.png > out.png
 
-The exit status is 0 if every file was written, 1 if any was not, and 2 for a bad command line.";
+The exit status is 0 if every file was written, 1 if any was not, 2 if nothing was started, and 130
+if it was interrupted.";
 
 /// Blurs pictures, hides faces, and runs exact stencils over arrays, on the GPU or the CPU.
 #[derive(Parser)]
@@ -52,9 +53,10 @@ pub struct Arguments {
 #[command(next_help_heading = "Filter")]
 pub struct StencilFlags {
     /// manhattan, gaussian, box, disc, motion, unsharp, median, minimum, maximum or custom
+    /// [default: custom with --kernel, gaussian with --sigma, else manhattan]
     #[arg(long)]
     filter: Option<String>,
-    /// Whole pixels: one number, or one for each axis, slowest first, as in 0,2,2
+    /// Whole pixels: one number, or one for each axis, slowest first, as in 0,2,2 [default: 5]
     #[arg(long, value_parser = as_json)]
     radius: Option<Value>,
     /// For gaussian and unsharp: one number, or one for each axis
@@ -74,8 +76,9 @@ pub struct StencilFlags {
     pub kernel: Option<String>,
     /// With false, the kernel is not divided by its sum
     #[arg(long, value_name = "true|false", hide_possible_values = true)]
-    normalize: Option<bool>,
-    /// renormalize, nearest, reflect, mirror, wrap or constant
+    pub normalize: Option<bool>,
+    /// renormalize, nearest, reflect, mirror, wrap or constant [default: renormalize where the filter
+    /// allows it. SciPy's is reflect]
     #[arg(long)]
     edge: Option<String>,
     /// The value outside, for --edge constant [default: 0]
@@ -93,8 +96,8 @@ pub struct StencilFlags {
 #[command(next_help_heading = "Pictures")]
 #[serde(rename_all = "camelCase")]
 pub struct PictureFlags {
-    /// Finds the faces and hides them, by the filter if one is given. Some can be missed, so look at
-    /// the results. EFFECT is blur, pixelate, fill, or a region's keys as JSON
+    /// Finds the faces and hides each by a blur that suits its size, or else by the filter's flags.
+    /// Some can be missed, so look at the results. EFFECT is blur, pixelate, fill, or a region's keys as JSON
     #[arg(long, value_name = "EFFECT", value_parser = as_json, num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true")]
     #[serde(skip)]
@@ -134,6 +137,10 @@ pub struct FileFlags {
     #[arg(long, default_value = "all", value_parser = ["all", "first"])]
     #[serde(skip)]
     pub frames: String,
+    /// Takes a grey picture's levels as an array, so that no result is rounded or cut off
+    #[arg(long)]
+    #[serde(skip)]
+    pub array: bool,
     /// png, jpeg, webp, gif, tiff, pnm or npy [default: the output's ending, else the input's format]
     #[arg(long)]
     pub format: Option<String>,

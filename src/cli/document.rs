@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use super::outcome::Outcome;
 use crate::base::control::Control;
-use crate::base::error::Result;
+use crate::base::error::{Result, require};
+use crate::data::array::Array;
 use crate::data::content::Content;
 use crate::file::{self, Animation, Encoded, Format, Frame, Saving};
 
@@ -31,6 +32,24 @@ impl Document {
         outcome.removed = decoded.removed;
         outcome.warn(decoded.warnings);
         Ok(Self { frames: vec![decoded.content], format: decoded.format, timing: None })
+    }
+
+    /// Turns a grey picture's levels into floats, unscaled.
+    pub fn make_array(&mut self) -> Result<()> {
+        let content = &self.frames[0];
+        let Content::Image(image) = content else { return Ok(()) };
+        require!(
+            image.channels == 1 && self.timing.is_none(),
+            "Only a still, grey picture without alpha can be taken as an array."
+        );
+        let levels = 0..image.width * image.height;
+        let values = Vec::from_iter(levels.map(|index| f32::from(image.level(index))));
+        let mut array =
+            Array { origin: image.origin.clone(), ..Array::new(&content.shape(), values)? };
+        array.origin.tiff.integers = Some((false, content.sample_type().bytes()));
+        self.frames[0] = array.into();
+        self.format = Format::Tiff;
+        Ok(())
     }
 
     pub fn encode(self, saving: &Saving) -> Result<Encoded> {

@@ -98,7 +98,7 @@ async fn edit(
         let image = original.as_image().ok_or_else(no_image)?;
         found = Some((engine.find_faces(image, weights, control).await?, since(started)));
     }
-    let options = recipe.options(found.as_ref().map_or(&[], |(found, _)| &found.faces))?;
+    let options = recipe.options(found.as_ref().map_or(&[], |(found, _)| &found.faces));
     let filtered = engine.filter_with(&original, &options, control).await?;
     Ok(Edited { original, options, filtered, found })
 }

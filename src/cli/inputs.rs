@@ -42,7 +42,8 @@ pub fn find(given: &[PathBuf], output: Option<&Path>) -> (Vec<Input>, usize) {
             });
             continue;
         }
-        for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_searched) {
+        let entries = WalkDir::new(path).follow_links(true).sort_by_file_name();
+        for entry in entries.into_iter().filter_entry(is_searched) {
             let found = match entry {
                 Ok(entry) if entry.path().is_dir() => continue,
                 Ok(entry) if has_known_ending(entry.path()) => entry.into_path(),
@@ -50,6 +51,8 @@ pub fn find(given: &[PathBuf], output: Option<&Path>) -> (Vec<Input>, usize) {
                     skipped += 1;
                     continue;
                 }
+                // A link back to a folder that is being searched.
+                Err(error) if error.loop_ancestor().is_some() => continue,
                 // Reading it will fail too, and be reported.
                 Err(error) => error.path().unwrap_or(path).into(),
             };

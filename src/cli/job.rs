@@ -37,6 +37,9 @@ impl Job<'_> {
     ) -> Result<()> {
         let started = Instant::now();
         let mut document = Document::decode(&input.read()?, self.recipe.all_frames, outcome)?;
+        if self.recipe.takes_levels_as_array {
+            document.make_array()?;
+        }
         outcome.timings.decode = since(started);
         let format = self.outputs.format.unwrap_or(document.format);
         if let Some(path) = self.outputs.path(input, format, None) {
@@ -73,7 +76,19 @@ impl Job<'_> {
     fn accept(&self, edited: Edited, outcome: &mut Outcome) -> Result<Content> {
         let Edited { original, options, filtered, found } = edited;
         outcome.note(&filtered.report);
-        if let Some((found, milliseconds)) = found {
+        if self.recipe.has_raw_kernel && original.as_image().is_some() {
+            outcome.warn(Some(
+                "A picture's result is cut off at black and white. With --array, a grey one keeps every value.".into(),
+            ));
+        }
+        if let (Some((found, milliseconds)), Some(image)) = (found, original.as_image()) {
+            if self.recipe.is_too_weak(&found.faces, image)? {
+                outcome.warn(Some(
+                    "The effect is too weak for a face here, which may stay recognisable. With --faces \
+                     alone, each face gets a blur that suits its size."
+                        .into(),
+                ));
+            }
             outcome.faces.get_or_insert_default().extend(found.faces);
             outcome.timings.faces += milliseconds;
             outcome.warn(found.warnings);

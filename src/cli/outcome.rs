@@ -91,8 +91,8 @@ impl Outcome {
     pub fn findings(&self, with_timings: bool) -> impl Iterator<Item = String> {
         let faces =
             self.faces.as_ref().filter(|_| self.error.is_none()).map(|faces| match faces.len() {
-                1 => "1 face hidden".into(),
-                count => format!("{count} faces hidden"),
+                1 => "1 face found".into(),
+                count => format!("{count} faces found"),
             });
         let verdict = self.verdict.as_ref().filter(|it| it.passed).map(|it| {
             let Verdict { max_error, tolerance, checked, total, .. } = it;

@@ -4,10 +4,13 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::process;
-use std::sync::{Mutex, RwLock};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, RwLock};
+use std::time::Duration;
+use std::{process, thread};
 
 use same_file::Handle;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::inputs::{Input, is_pipe};
 use super::recipe::{format_for_ending, io_error};
@@ -17,10 +20,18 @@ use crate::file::Format;
 /// Shared by those who are writing a file. An interrupt takes it alone, and so waits for them.
 static WRITING: RwLock<()> = RwLock::new(());
 
-/// Lets the files that are being written get their names before a signal ends the process.
+/// Lets the files that are being written get their names before a signal ends the process. SIGHUP is
+/// left alone, so that `nohup` works.
 pub fn finish_writes_on_interrupt() {
-    // Without the handler, the worst that can be left is a hidden temporary file.
-    _ = ctrlc::set_handler(|| {
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        // Without the handler, the worst that can be left is a hidden temporary file.
+        _ = signal_hook::flag::register(signal, is_interrupted.clone());
+    }
+    thread::spawn(move || {
+        while !is_interrupted.load(Ordering::Relaxed) {
+            thread::sleep(Duration::from_millis(20));
+        }
         let _alone = WRITING.write();
         process::exit(130);
     });

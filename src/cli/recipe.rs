@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::arguments::{Arguments, given};
 use crate::base::error::{Error, Result, require};
 use crate::data::content::Content;
+use crate::data::image::Image;
 use crate::engine::FaceWeights;
 use crate::faces::face::Face;
 use crate::file::{self, Format, Saving};
@@ -20,6 +21,9 @@ use crate::spec::stencil::Stencil;
 const FACE_WEIGHTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/faces/faces.bin"));
 pub const FACE_LICENCE: &str = include_str!(concat!(env!("OUT_DIR"), "/faces/LICENSE"));
 
+/// Under this share of its default blur, a face may stay recognisable.
+const LEAST_HIDING_SHARE: f64 = 0.25;
+
 pub struct Recipe {
     options: Options,
     /// The detector, and a region that shows what each face gets.
@@ -27,6 +31,8 @@ pub struct Recipe {
     saving: Value,
     pub format: Option<Format>,
     pub all_frames: bool,
+    pub takes_levels_as_array: bool,
+    pub has_raw_kernel: bool,
     pub verifies: bool,
     /// The files that it was read from.
     pub sources: Vec<PathBuf>,
@@ -52,7 +58,9 @@ impl Recipe {
             let is_inline = regions.starts_with('[') && !Path::new(regions).exists();
             let bytes = if is_inline { regions.clone().into() } else { read(regions.as_ref())? };
             edit["regions"] = regions_of(&bytes)?;
-            if stencil != json!({}) && look.is_none() && edit["regions"] != json!([]) {
+            if look.is_none() && edit["regions"] == json!([]) {
+                warnings.push("The list of regions is empty, so nothing is hidden.".into());
+            } else if look.is_none() && stencil != json!({}) {
                 warnings.push(
                     "The filter's flags are not applied to regions. Give each a blur.".into(),
                 );
@@ -81,9 +89,16 @@ impl Recipe {
         if let Some(format) = arguments.files.format.as_deref().and_then(format_for_ending) {
             saving["format"] = json!(format);
         }
+        let mut options = to_options(edit)?;
+        if faces.is_some() || picture.regions.is_some() {
+            // Where there turn out to be no regions, this leaves the picture as it is.
+            options.stencil = Stencil::maximum(0)?;
+        }
         Ok(Self {
-            options: to_options(edit)?,
+            options,
             faces,
+            takes_levels_as_array: arguments.files.array,
+            has_raw_kernel: arguments.stencil.normalize == Some(false),
             format: SaveOptions::read("flags", saving.clone())?.format,
             saving,
             all_frames: arguments.files.frames == "all",
@@ -94,15 +109,28 @@ impl Recipe {
     }
 
     /// The options for a picture in which these faces were found, if any were looked for.
-    pub fn options(&self, found: &[Face]) -> Result<Options> {
+    pub fn options(&self, found: &[Face]) -> Options {
         let mut options = self.options.clone();
-        if let Some((_, look)) = &self.faces {
-            let hidden = found.iter().map(|face| Region { shape: face.shape(), ..look.clone() });
-            options.regions.extend(hidden);
-            // With no regions, this leaves the picture as it is.
-            options.stencil = Stencil::maximum(0)?;
+        options.regions.extend(self.regions_for(found));
+        options
+    }
+
+    fn regions_for(&self, found: &[Face]) -> impl Iterator<Item = Region> {
+        self.faces.iter().flat_map(move |(_, look)| {
+            found.iter().map(|face| Region { shape: face.shape(), ..look.clone() })
+        })
+    }
+
+    /// Whether a size that the flags fix is too small for any of these faces.
+    pub fn is_too_weak(&self, found: &[Face], image: &Image) -> Result<bool> {
+        for region in self.regions_for(found) {
+            let strength =
+                region.strength(&region.sized_effect(image)?, [image.width, image.height]);
+            if strength < LEAST_HIDING_SHARE * region.default_size(image.width, image.height) {
+                return Ok(true);
+            }
         }
-        Ok(options)
+        Ok(false)
     }
 
     pub fn saving(&self, format: Format) -> Result<Saving> {

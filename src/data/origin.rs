@@ -16,6 +16,8 @@ pub struct TiffOrigin {
     pub is_uncompressed: bool,
     /// Whether its resolution was given in centimetres.
     pub is_metric: bool,
+    /// For an array: whether its file asked for 0 to be shown as white.
+    pub is_white_at_zero: bool,
     /// For an array of integers: whether they were signed, and the bytes of one.
     pub integers: Option<(bool, usize)>,
     pub calibration: Option<Calibration>,

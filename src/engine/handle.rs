@@ -118,7 +118,7 @@ impl Engine {
         Ok(Filtered { content, report })
     }
 
-    /// Compiles the small shaders that let a call start at once, at any radius. In a browser the
+    /// Compiles the small shaders that let a blur start at once, at any radius. In a browser the
     /// engine is free for other calls meanwhile.
     pub fn prepare(&self) -> impl Future<Output = ()> + use<> {
         join_all(self.devices.gpus.iter().map(|gpu| gpu.prepare())).map(drop)

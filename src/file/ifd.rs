@@ -61,6 +61,8 @@ pub(super) mod tag {
 #[derive(Clone, Copy)]
 pub(super) struct Directory<'a> {
     pub file: &'a [u8],
+    /// Where it begins in the file.
+    pub offset: u64,
     pub big_endian: bool,
     /// Bytes in an offset or a count: 4, or 8 in BigTIFF.
     word: usize,
@@ -72,7 +74,8 @@ impl<'a> Directory<'a> {
     pub fn first(file: &'a [u8]) -> Result<Self, Fault> {
         let magic = span(file, 0, 4)?;
         let word = if magic.contains(&43) { 8 } else { 4 };
-        let header = Self { file, big_endian: magic[0] == b'M', word, entries: &[], next: 0 };
+        let header =
+            Self { file, offset: 0, big_endian: magic[0] == b'M', word, entries: &[], next: 0 };
         header.at(header.integer(span(file, word as u64, word as u64)?))
     }
 
@@ -82,7 +85,7 @@ impl<'a> Directory<'a> {
         let start = offset + count_bytes;
         let entries = span(self.file, start, count.saturating_mul(self.entry_bytes() as u64))?;
         let next = span(self.file, start + entries.len() as u64, self.word as u64);
-        Ok(Self { entries, next: next.map_or(u64::MAX, |next| self.integer(next)), ..self })
+        Ok(Self { offset, entries, next: next.map_or(u64::MAX, |next| self.integer(next)), ..self })
     }
 
     /// The directory that follows this one in the file's chain.

@@ -1,9 +1,9 @@
 //! Decodes and encodes files: pictures and NumPy arrays.
 //!
-//! Only pixels, their colour space and their resolution cross from a decoded file to an encoded one,
-//! so nothing private can reach an output. Each format has a module that reads it and, if it is a
-//! [`Format`], writes it. The `image` crate does the work wherever it can; a module that goes another
-//! way says why.
+//! Only pixels, their colour space and their resolution or calibration cross from a decoded file to an
+//! encoded one, so nothing private can reach an output. Each format has a module that reads it and, if
+//! it is a [`Format`], writes it. The `image` crate does the work wherever it can; a module that goes
+//! another way says why.
 
 #[cfg(not(bindings))]
 mod animation;

@@ -141,8 +141,10 @@ record!(View {
     split: Option<f64>,
     /// For an array of 3 axes: the index along the first.
     slice: Option<usize>,
-    /// The values or levels drawn black and white; `info.range` by default. NaN is magenta.
+    /// For an array: the values drawn black and white; `info.range` by default. NaN is magenta.
     range: Option<[f64; 2]>,
+    /// For an image: the levels drawn black and white; `info.range` by default.
+    levels: Option<[f64; 2]>,
 });
 
 /// The TypeScript declarations of all options. Only the slim wasm has them, to spare a first visit.
@@ -275,6 +277,7 @@ impl From<View> for view::View {
             split: given.split.unwrap_or(usual.split),
             slice: given.slice.unwrap_or(usual.slice),
             range: given.range,
+            levels: given.levels,
             ..usual
         }
     }

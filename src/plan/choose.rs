@@ -1,5 +1,5 @@
-//! Lists every way that a processor offers, prices each, and takes the cheapest. It knows nothing
-//! of a filter but its radius, and whether it is symmetric, separable and fit for a low rate.
+//! Lists every way that a processor offers, prices each, and takes the cheapest. It knows a filter
+//! by its radius and a few properties, such as being symmetric or separable, and never by name.
 
 use super::direct::{Form, unrollings};
 use super::extent::{pitch, radius_on};

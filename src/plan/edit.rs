@@ -81,7 +81,7 @@ pub enum Effect {
     Fill([f64; 3], Arc<Mask>),
 }
 
-/// A stencil, be it a rank filter, and how it is to be run on one content.
+/// A stencil, which may be a rank filter, and how it is to be run on one content.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Convolution {
     pub stencil: Stencil3,

@@ -17,12 +17,12 @@ pub enum Edge {
     Mirror,
     /// `b c d | a b c d | a b c`
     Wrap,
-    /// Zeros.
+    /// One value: 0, unless [`Stencil::with_cval`](crate::Stencil::with_cval) sets another.
     Constant,
 }
 
 impl Edge {
-    /// Whether the cells outside add nothing to a sum.
+    /// Whether sums are padded with zeros. What a `cval` gives is added afterwards.
     pub(crate) fn is_empty_outside(self) -> bool {
         matches!(self, Self::Renormalize | Self::Constant)
     }

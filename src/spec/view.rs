@@ -25,16 +25,28 @@ pub struct View {
     pub split: f64,
     /// For an array of three axes: the index along the first.
     pub slice: usize,
-    /// The values or levels that are drawn black and white; by default [`Picture::range`].
+    /// For an array: the values that are drawn black and white; by default [`Picture::range`].
     ///
     /// [`Picture::range`]: crate::Picture::range
     pub range: Option<[f64; 2]>,
+    /// For an image: the levels that are drawn black and white; by default its lowest and highest.
+    pub levels: Option<[f64; 2]>,
 }
 
 impl View {
     /// The top left corner of the result, at 100%.
     pub fn new(width: usize, height: usize) -> Self {
-        Self { width, height, x: 0.0, y: 0.0, scale: 1.0, split: 0.0, slice: 0, range: None }
+        Self {
+            width,
+            height,
+            x: 0.0,
+            y: 0.0,
+            scale: 1.0,
+            split: 0.0,
+            slice: 0,
+            range: None,
+            levels: None,
+        }
     }
 
     pub(crate) fn check(&self, slices: usize) -> Result<()> {
@@ -53,7 +65,7 @@ impl View {
     /// What is taken from an image's colour, on a scale of 0 to 1, and what the rest is multiplied by.
     pub(crate) fn stretch(&self, top: u16) -> [f32; 2] {
         let [black, white] =
-            self.range.map_or([0.0, 1.0], |ends| ends.map(|it| it / f64::from(top)));
+            self.levels.map_or([0.0, 1.0], |ends| ends.map(|it| it / f64::from(top)));
         [black.clamp(-1e9, 1e9), (white - black).recip().clamp(-1e9, 1e9)].map(|it| it as f32)
     }
 

@@ -1,4 +1,4 @@
-//! A stencil's weights as the fast paths use them: divided by their sum, and folded to the array.
+//! A stencil's weights as the fast paths use them: over their divisor, and folded to the array.
 //!
 //! A window wider than the array meets the same cells again and again, or nothing at all. Adding
 //! up the weights of offsets that always meet the same cell leaves a radius of at most the array's

@@ -58,5 +58,5 @@ test("cargo installs the command from the git URL, with the face detector", () =
   const [left, right] = readFileSync(join(folder, "output.pgm")).subarray(-2);
   assert.ok(Math.abs(left - 255 / 6) <= 0.5 && Math.abs(right - (5 * 255) / 6) <= 0.5);
   const head = join(REPOSITORY, "tests/fixtures/faces/head.png");
-  assert.match(gpublur(head, "-o", "hidden.png", "--faces"), /1 face hidden/);
+  assert.match(gpublur(head, "-o", "hidden.png", "--faces"), /1 face found/);
 });

@@ -25,6 +25,13 @@ test("opens a stack whole, reads its values out and saves it as a stack", async 
   expect(bytes.includes("slices=6\n") && bytes.includes("spacing=1.5\n")).toBe(true);
 });
 
+test("opens a stack's first page alone as a picture, which can have regions", async ({ app }) => {
+  await app.start(file("scan.tif", STACK));
+  await app.button("Open only the first page").click();
+  await expect(app.field("Slice")).toBeHidden();
+  await expect(app.button("Hide faces")).toBeEnabled();
+});
+
 test("shows a dark 16-bit picture in a range of its own, and saves it unchanged @gpu", async ({
   app,
 }) => {

@@ -149,7 +149,7 @@ test("a preset's filter and edge rule do not outstay it", async ({ app }) => {
   await expect(app.field("Edges")).toHaveValue("auto");
 
   await app.upload(npyFile(new Float32Array(2 * 9 * 3), [2, 9, 3]));
-  await expect(app.status).toContainText(/disc filter needs two axes.*colour channels/s);
+  await expect(app.status).toContainText(/disc filter does not suit.*colour channels/s);
   await expect(app.alert).toBeHidden();
 });
 

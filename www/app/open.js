@@ -58,19 +58,19 @@ export function chooseDevice(device) {
 /**
  * Runs a load that opens pictures. It starts the engine first, if no earlier one could.
  * @param {string} label
- * @param {(open: (content: File | Sample, patch?: () => Partial<State>) => Promise<void>) => Promise<unknown>} action
+ * @param {(open: (content: File | Sample, patch?: () => Partial<State>, frames?: "first") => Promise<void>) => Promise<unknown>} action
  *   `patch` gives the fields that change with the picture, once that is open.
  */
 function opening(label, action) {
   const settingsAtClick = state.settings;
   return load(label, async (control) => {
     if (!state.engine) await startEngine();
-    await action(async (content, patch = freshStart) => {
+    await action(async (content, patch = freshStart, frames = undefined) => {
       // `instanceof File` would be false for a file that another frame made.
       const isSample = typeof content === "string";
       const file = isSample ? undefined : content;
       const name = isSample ? SAMPLE_NAMES[content] : content.name;
-      const source = { id: nextSourceId++, name, content };
+      const source = { id: nextSourceId++, name, content, frames };
       const opened = await engine.call("open", { device: state.device, source }, control);
       performance.mark("gpublur:opened");
       show({ ...opened, file }, patch(), settingsAtClick);
@@ -110,7 +110,9 @@ function suitArray(shape) {
   const { filter } = state.settings;
   if (serves(filter, shape.length)) return [];
   changeSettings({ filter: DEFAULT_SETTINGS.filter });
-  return [`The ${filter} filter needs two axes, so this array gets ${DEFAULT_SETTINGS.filter}.`];
+  return [
+    `The ${filter} filter does not suit this array's axes, so it gets ${DEFAULT_SETTINGS.filter}.`,
+  ];
 }
 
 /** @param {OpenPicture} picture @param {Partial<State>} patch @param {Settings} settingsAtClick */
@@ -204,4 +206,10 @@ export function stepFile(direction) {
 /** @param {Sample} sample */
 export function openSample(sample) {
   opening("Opening", (open) => open(sample));
+}
+
+/** Opens the stack that is shown again, as its first page alone. It may be a scan with something to hide. */
+export function openFirstPage() {
+  const file = state.picture?.file;
+  if (file) opening("Opening", (open) => open(file, freshStart, "first"));
 }

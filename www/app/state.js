@@ -11,7 +11,7 @@ import { DEFAULT_OUTPUT, DEFAULT_SETTINGS } from "./settings.js";
 /**
  * @typedef {{ backend: Backend | "auto", adapters: AdapterId[], workers?: number }} Device
  * @typedef {"harbour" | "cable"} Sample
- * @typedef {{ id: number, name: string, content: Blob | Sample }} Source
+ * @typedef {{ id: number, name: string, content: Blob | Sample, frames?: "first" }} Source
  * @typedef {Omit<PictureInfo, "format"> & Partial<import("gpublur").ClipInfo<string>> & { format: string }} Info Only a clip has `times`.
  * @typedef {FoundFaces & { tracks?: Track[] }} Search
  * @typedef {{ source: Source, info: Info, range: [number, number], file?: File }} OpenPicture `range` is the one to show it in at first.

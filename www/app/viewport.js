@@ -117,7 +117,7 @@ export function currentView() {
     y,
     scale: view.scale,
     split: Math.round(share * stage.width),
-    ...(picture && hasRange(picture.info) && { range }),
+    ...(picture && hasRange(picture.info) && { range, levels: range }),
     ...(picture?.info.shape.length === 3 && { slice }),
   };
 }

@@ -41,6 +41,9 @@ fn stacks_open_unscaled_and_save_in_their_own_type() {
         ("tifffile-big-tiles", &doubles, 32),
         ("tifffile-one-directory", &doubles, 64),
         ("tifffile-planes", &singles, 32),
+        ("tifffile-level-planes", &singles, 16),
+        ("white-at-zero", &singles, 8),
+        ("ome-positions", &singles, 8),
     ] {
         let (file, expected) = (stack_file(name), Array::new(&[6, 5, 7], values.clone()).unwrap());
         let Decoded { content, format, .. } = stack(&file);
@@ -48,6 +51,8 @@ fn stacks_open_unscaled_and_save_in_their_own_type() {
         let output = saved_again(&content);
         assert_eq!(stack(&output).content, content, "{name}");
         assert_eq!(Directory::first(&output).unwrap().number(tag::BITS_PER_SAMPLE), Some(bits));
+        let black_at_zero = Directory::first(&output).unwrap().number(tag::PHOTOMETRIC);
+        assert_eq!(black_at_zero, Some((name != "white-at-zero").into()));
         assert_eq!(position(&output, b"PrivateWords"), None);
         assert_warns(&decode(&file).unwrap().warnings[..1], &["several pages"]);
     }
@@ -60,6 +65,10 @@ fn values_that_the_integers_cannot_hold_are_saved_as_floats() {
         content.set(9, value);
         assert_eq!(stack(&saved_again(&content)).content.get(9).to_bits(), value.to_bits());
     }
+    // ImageJ reads no float64.
+    let mut wide = stack(&stack_file("tifffile-big-tiles")).content;
+    wide.set(9, 0.1);
+    assert_eq!(stack(&saved_again(&wide)).content.get(9), f64::from(0.1_f32));
 }
 
 #[test]
@@ -85,8 +94,15 @@ fn the_pixel_size_and_the_axes_are_kept() {
 
 #[test]
 fn channels_that_a_filter_would_mix_get_a_note() {
-    assert_warns(&stack(&stack_file("imagej-channels")).warnings, &["0 for the first"]);
-    assert_warns(&stack(&stack_file("imagej")).warnings, &[]);
+    let mut out_of_order = stack_file("ome");
+    let at = position(&out_of_order, br#"IFD="0""#).unwrap();
+    out_of_order[at + 5] = b'1';
+    for file in [stack_file("imagej-channels"), stack_file("ome-positions"), out_of_order] {
+        assert_warns(&stack(&file).warnings, &["0 for the first"]);
+    }
+    for name in ["imagej", "ome", "tifffile"] {
+        assert_warns(&stack(&stack_file(name)).warnings, &[]);
+    }
     for (shape, words) in [([5, 7, 3], &["0 for the last"][..]), ([3, 7, 5], &[])] {
         let array = Array::new(&shape, vec![0_f32; 105]).unwrap().into();
         assert_warns(
@@ -98,9 +114,13 @@ fn channels_that_a_filter_would_mix_get_a_note() {
 
 #[test]
 fn other_files_are_no_stacks() {
-    for file in
-        [stack_file("colour"), stack_file("unequal"), fixture("deep.tif"), fixture("rgb.png")]
-    {
+    for file in [
+        stack_file("colour"),
+        stack_file("unequal"),
+        stack_file("split-page"),
+        fixture("deep.tif"),
+        fixture("rgb.png"),
+    ] {
         assert_eq!(decode_stack(&file, &Control::default()), Ok(None));
     }
 }

@@ -9,12 +9,16 @@ use crate::file::ifd::{Directory, tag};
 use crate::file::numbers::Number;
 use crate::file::watch::Watch;
 
-/// The type of a page's numbers, if it has one number for each cell.
+/// The type of a page's numbers, if each of its planes has one number for each cell.
 pub fn number_of(page: &Directory, layout: &Layout) -> Option<Number> {
-    // ImageJ stores a lookup table as a palette.
-    let is_grey = matches!(page.number(tag::PHOTOMETRIC), None | Some(0 | 1))
-        || page.bytes(tag::DESCRIPTION).is_some_and(|it| it.starts_with(b"ImageJ="));
-    let is_unsigned = is_grey && layout.samples == 1 && matches!(layout.bits, 8 | 16);
+    let says = |start: &[u8]| page.bytes(tag::DESCRIPTION).is_some_and(|it| it.starts_with(start));
+    let is_grey = match layout.samples {
+        // ImageJ stores a lookup table as a palette.
+        1 => matches!(page.number(tag::PHOTOMETRIC), None | Some(0 | 1)) || says(b"ImageJ="),
+        // tifffile writes an array of three or four slices as that many planes of colour.
+        samples => layout.planes == samples && says(br#"{"shape""#),
+    };
+    let is_unsigned = is_grey && matches!(layout.bits, 8 | 16);
     layout.number.or(Number::new(b'u', layout.bits / 8).filter(|_| is_unsigned))
 }
 

@@ -3,6 +3,7 @@
 
 use std::fmt::Write;
 
+use roxmltree::Node;
 use serde_json::Value;
 
 use crate::data::origin::{Calibration, Dialect, Resolution};
@@ -41,10 +42,13 @@ pub fn read(description: &[u8]) -> Option<(Calibration, Option<u64>)> {
     } else {
         let document = roxmltree::Document::parse(text).ok()?;
         let pixels = document.descendants().find(|node| node.tag_name().name() == "Pixels")?;
-        (
-            Dialect::Ome,
-            pixels.attributes().map(|it| (it.name().into(), it.value().into())).collect(),
-        )
+        // Where the pages are in another order, the axes' lengths say nothing of them.
+        let is_ordered = has_stated_order(pixels);
+        let entry = |it: roxmltree::Attribute| {
+            let is_void = !is_ordered && it.name().starts_with("Size");
+            (it.name().into(), if is_void { "0" } else { it.value() }.into())
+        };
+        (Dialect::Ome, pixels.attributes().map(entry).collect())
     };
     let is_plain = |c: char| c.is_alphanumeric() || ".+- ".contains(c);
     // ImageJ spells a letter outside ASCII as `\u00B5`.
@@ -55,6 +59,20 @@ pub fn read(description: &[u8]) -> Option<(Calibration, Option<u64>)> {
     });
     entries.truncate(20);
     Some((Calibration { dialect, entries }, pages))
+}
+
+/// Whether every page that OME's `Pixels` places lies where its `DimensionOrder` would put it.
+fn has_stated_order(pixels: Node) -> bool {
+    let number = |node: Node, key: &str| node.attribute(key).and_then(|it| it.parse::<u64>().ok());
+    let axes = pixels.attribute("DimensionOrder").unwrap_or("XYZCT");
+    pixels.children().filter(|it| it.tag_name().name() == "TiffData").all(|place| {
+        let page = axes.chars().rev().take(3).fold(0_u64, |page, axis| {
+            let length = number(pixels, &format!("Size{axis}")).unwrap_or(1);
+            page.saturating_mul(length)
+                .saturating_add(number(place, &format!("First{axis}")).unwrap_or(0))
+        });
+        page == number(place, "IFD").unwrap_or(0)
+    })
 }
 
 fn keys_of(dialect: Dialect) -> [&'static str; 2] {
@@ -78,6 +96,15 @@ impl Calibration {
     pub(super) fn counts(&self) -> Vec<u64> {
         let values = keys_of(self.dialect)[0].split(' ').filter_map(|key| self.get(key));
         values.flat_map(str::split_whitespace).map(|count| count.parse().unwrap_or(0)).collect()
+    }
+
+    /// Whether so many pages are neighbours along one axis of space or time, for all that it says.
+    pub(super) fn is_one_run_of(&self, pages: usize) -> bool {
+        let has_channels =
+            ["channels", "SizeC"].iter().any(|key| self.get(key).is_some_and(|it| it != "1"));
+        let mut lengths = self.counts();
+        lengths.retain(|&length| length != 1);
+        !has_channels && lengths.len() <= 1 && lengths.iter().all(|&length| length >= pages as u64)
     }
 
     /// Forgets those lengths unless they make so many pages.

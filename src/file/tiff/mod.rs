@@ -22,7 +22,7 @@ use super::numbers::Number;
 use super::samples;
 use super::watch::Watch;
 use crate::base::error::Error;
-use crate::base::limits;
+use crate::base::{grid, limits};
 use crate::data::array::Array;
 use crate::data::content::Content;
 use crate::data::image::{Image, Samples};
@@ -70,6 +70,8 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Con
     if let Some(number) = layout.number {
         return Ok(with_origin(array::read(&[directory], number, watch)?, number, notes).into());
     }
+    // A picture's levels are turned round as they are read.
+    notes.origin.tiff.is_white_at_zero = false;
     notes.origin.tiff.calibration.iter_mut().for_each(|calibration| calibration.fit_to(1));
 
     let colour = Colour::new(&directory, &layout)?;
@@ -112,17 +114,23 @@ pub(super) fn read_stack(
         ];
         tags.map(|tag| page.number(tag).unwrap_or(1))
     };
-    let stack = if described_pages > pages.len() as u64 && is_raw && layout.samples == 1 {
-        array::read_contiguous(&first, described_pages, number)?
-    } else if !is_whole
-        && (pages.len() > 1 || notes.origin.tiff.calibration.iter().any(counts_several))
-    {
-        return Err(Fault::CutShort);
-    } else if pages.len() > 1 && pages.iter().all(|page| kind(page) == kind(&first)) {
-        array::read(&pages, number, watch)?
-    } else {
-        return Ok(None);
-    };
+    // Pages that were split off a stack still count all of it, but have their directories after them.
+    let may_hold_more =
+        !is_whole || pages.len() == 1 && first.number(tag::STRIP_OFFSETS) > Some(first.offset);
+    let stack =
+        if described_pages > pages.len() as u64 && is_raw && may_hold_more && layout.samples == 1 {
+            array::read_contiguous(&first, described_pages, number)?
+        } else if !is_whole
+            && (pages.len() > 1 || notes.origin.tiff.calibration.iter().any(counts_several))
+        {
+            return Err(Fault::CutShort);
+        } else if pages.len() * layout.planes > 1
+            && pages.iter().all(|page| kind(page) == kind(&first))
+        {
+            array::read(&pages, number, watch)?
+        } else {
+            return Ok(None);
+        };
     Ok(Some(with_origin(stack, number, notes)))
 }
 
@@ -145,19 +153,18 @@ fn pages_from(first: Directory) -> Result<(Vec<Directory>, bool), Fault> {
 }
 
 fn with_origin(array: Array, number: Number, notes: &mut Notes) -> Array {
-    let (mut origin, slices) = (std::mem::take(&mut notes.origin), array.shape.iter().rev().nth(2));
+    let (mut origin, [slices, ..]) =
+        (std::mem::take(&mut notes.origin), grid::pad_axes(&array.shape, 1));
     origin.tiff.integers = (number.kind != b'f').then_some((number.kind == b'i', number.bytes));
     if let Some(calibration) = &mut origin.tiff.calibration {
-        calibration.fit_to(slices.copied().unwrap_or(1));
-        let has_channels = ["channels", "SizeC"]
-            .iter()
-            .any(|key| calibration.get(key).is_some_and(|it| it != "1"));
-        if has_channels || calibration.counts().iter().filter(|&&count| count > 1).count() > 1 {
+        if slices > 1 && !calibration.is_one_run_of(slices) {
             notes.warn(
-                "The pages of this stack are of several channels, or of both slices and times, and a \
-                 single size mixes them. To keep them apart, give a size for each axis, with 0 for the first.",
+                "The pages of this stack run through several channels or positions, or through both \
+                 slices and times, and a single size mixes them. To keep them apart, give a size for \
+                 each axis, with 0 for the first.",
             );
         }
+        calibration.fit_to(slices);
     }
     Array { origin, ..array }
 }
@@ -185,6 +192,7 @@ fn note_tags(directory: &Directory, notes: &mut Notes) -> u64 {
 
     let (origin, description) = (&mut notes.origin, directory.bytes(tag::DESCRIPTION));
     origin.tiff.is_uncompressed = directory.number(tag::COMPRESSION).unwrap_or(1) == 1;
+    origin.tiff.is_white_at_zero = directory.number(tag::PHOTOMETRIC) == Some(0);
     origin.tiff.is_metric = directory.number(tag::RESOLUTION_UNIT) == Some(3);
     let Some((calibration, pages)) = description.and_then(calibration::read) else { return 1 };
     if let Some(resolution) = calibration.resolution() {

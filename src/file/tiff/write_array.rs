@@ -18,6 +18,13 @@ pub fn write_array(array: &Array, watch: &Watch) -> Result<Vec<u8>, Error> {
         (Some((true, bytes)), _) => (SampleFormat::Int, bytes.into()),
         (Some((false, bytes)), _) => (SampleFormat::Uint, bytes.into()),
         (None, Values::F32(all)) => (SampleFormat::IEEEFP, Cow::from(bytemuck::cast_slice(all))),
+        // ImageJ reads 32-bit integers, and must be able to read what is made of them.
+        (None, Values::F64(all)) if matches!(array.origin.tiff.integers, Some((_, 4))) => {
+            let mut bytes: Vec<u8> = memory::zeroed(4 * all.len())?;
+            let pairs = bytes.as_chunks_mut().0.iter_mut().zip(all);
+            pairs.for_each(|(single, &double)| *single = (double as f32).to_ne_bytes());
+            (SampleFormat::IEEEFP, bytes.into())
+        }
         (None, Values::F64(all)) => (SampleFormat::IEEEFP, Cow::from(bytemuck::cast_slice(all))),
     };
     write_pages(array, format, &bytes, watch).map_err(|_| failure())
@@ -80,9 +87,9 @@ fn write_pages(
             (Tag::BitsPerSample, bits as u16),
             (Tag::SampleFormat, format.to_u16()),
             (Tag::SamplesPerPixel, 1),
-            // Uncompressed, and with black at 0.
+            // Uncompressed.
             (Tag::Compression, 1),
-            (Tag::PhotometricInterpretation, 1),
+            (Tag::PhotometricInterpretation, (!array.origin.tiff.is_white_at_zero).into()),
         ] {
             directory.write_tag(tag, value)?;
         }

@@ -19,7 +19,7 @@ pub enum AdapterId {
     Fallback,
     /// One of [`numbered_adapters`], by its place there.
     #[cfg(not(target_arch = "wasm32"))]
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     Numbered(usize),
 }
 

@@ -287,7 +287,7 @@ export class Engine {
   open(source: Openable, options: Control & { frames: "all" }): Promise<Picture | Clip>;
   open(source: Openable, options?: Control & FramesOption): Promise<Picture>;
   /**
-   * Compiles the small shaders that let a call at any radius start at once, which the first call
+   * Compiles the small shaders that let a blur at any radius start at once, which the first call
    * would otherwise wait for. Other calls go on meanwhile.
    */
   prepare(): Promise<void>;
@@ -430,7 +430,10 @@ export function verify(
 /** Reads a kernel of one or two axes as people type or paste it. Throws an `Error` that names the faulty row. */
 export function parseKernel(text: string): number[][];
 
-/** A stencil's weights over two axes, before division, thinned to at most 129 a side. */
+/**
+ * A stencil's weights over two axes, thinned to at most 129 a side. Only those of `unsharp` are divided
+ * by their sum. A rank filter gives ones, and a kernel of three axes its middle slice.
+ */
 export function weights(options?: StencilOptions): ArrayData<Float64Array>;
 
 /** The sigma or the block that a region gets by default, on a picture of this `info.shape`. */

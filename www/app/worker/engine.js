@@ -140,7 +140,7 @@ export const methods = {
     const scale = Math.min(1, THUMBNAIL_SIDE / Math.max(...sides));
     const [width, height] = sides.map((side) => Math.ceil(side * scale));
     const range = await startingRange(/** @type {Picture} */ (picture));
-    const bitmap = await picture.draw({ width, height, scale, split: width, range });
+    const bitmap = await picture.draw({ width, height, scale, split: width, range, levels: range });
     // A bitmap on the GPU would go blank when this worker ends.
     const pen = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
     pen?.drawImage(bitmap, 0, 0);

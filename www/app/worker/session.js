@@ -66,12 +66,12 @@ export async function engineFor(device, ranking) {
  * @param {Pick<Job, "device" | "source" | "frame">} job
  * @param {Control} [control]
  */
-export async function pictureFor({ device, source: { id, content }, frame = 0 }, control) {
+export async function pictureFor({ device, source, frame = 0 }, control) {
   const engine = await engineFor(device);
-  if (loaded?.id !== id) {
-    const picture = await openContent(engine, content, control);
+  if (loaded?.id !== source.id) {
+    const picture = await openSource(engine, source, control);
     await closePicture();
-    loaded = { id, picture };
+    loaded = { id: source.id, picture };
     applied = "";
     report = undefined;
   }
@@ -79,11 +79,11 @@ export async function pictureFor({ device, source: { id, content }, frame = 0 },
   return loaded.picture;
 }
 
-/** @param {Engine} engine @param {Source["content"]} content @param {Control} [control] */
-async function openContent(engine, content, control) {
+/** @param {Engine} engine @param {Source} source @param {Control} [control] */
+async function openSource(engine, { content, frames }, control) {
   if (!(content instanceof Blob)) return engine.open({ harbour, cable }[content](), control);
   if (await isVideoFile(content)) return openVideo(engine, content, control);
-  return engine.open(await readFile(content), { ...control, frames: "all" });
+  return engine.open(await readFile(content), { ...control, frames: frames ?? "all" });
 }
 
 /**
