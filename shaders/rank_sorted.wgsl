@@ -30,7 +30,7 @@ fn load(corner: vec3i, place: u32) {
     let padded = params.tile + 2 * params.grid.radius;
     let within = unflattened(place, padded);
     let bits = bits_in_tile(corner, within);
-    let is_absent = within.z >= padded.z || params.variant != 0 && is_nan(bits);
+    let is_absent = within.z >= padded.z || (params.variant != 0 && is_nan(bits));
     memory[place] = select(flipped(bits), LAST, is_absent);
     memory[WORDS - params.places + place] = select(dot(within, vec3(1, 1 << 10u, 1 << 20u)), NOWHERE, is_absent);
 }

@@ -8,13 +8,13 @@ use super::processor::Processor;
 use crate::base::grid::{self, Dims};
 use crate::spec::filter::{Rank, Stencil3};
 
-/// Outputs that one run of a selection network yields, on a GPU and on a CPU. The CPU runs it on
-/// many columns side by side.
-pub const GPU_BLOCK: Dims = [1, 2, 4];
+/// Outputs that one run of a selection network yields on a CPU, for many columns side by side.
 pub const CPU_BLOCK: Dims = [1, 4, 1];
-/// Twins: `WORDS` in `shaders/rank_sorted.wgsl`, and `THREADS` in `shaders/rank_histogram.wgsl`.
+/// In a larger window, sorting a tile is quicker than a network.
+const MOST_IN_NETWORK: f64 = 49.0;
+/// Twins: `WORDS` in `shaders/rank_sorted.wgsl`, and `COLUMNS` in `shaders/rank_histogram.wgsl`.
 const WORKGROUP_WORDS: usize = 4096;
-const HISTOGRAM_THREADS: usize = 32;
+const HISTOGRAM_COLUMNS: usize = 32;
 /// In a larger window, a GPU would sort a whole tile for only a handful of outputs.
 pub const MOST_SORTED_ON_GPU: f64 = 1700.0;
 
@@ -30,6 +30,11 @@ pub enum Selection {
     /// Any median. A tile's cells are sorted once, and each output counts its way through them. A bit
     /// for each cell tells whether it is in a window's rows, and another whether it is in its columns.
     Sorted,
+}
+
+/// Outputs that a GPU's thread makes by a selection network. All of their cells must fit its registers.
+pub fn gpu_block(radius: Dims) -> Dims {
+    [1, if grid::taps(radius) <= 9.0 { 4 } else { 2 }, 4]
 }
 
 /// The tile's input: its outputs with their windows.
@@ -63,14 +68,14 @@ pub fn ways(
         return vec![(Selection::Extreme, tile)];
     }
     let mut ways = Vec::new();
-    if !stencil.ignores_nan && cells <= if on_gpu { 49.0 } else { 169.0 } {
+    if !stencil.ignores_nan && cells <= MOST_IN_NETWORK {
         let [slices, rows, columns] = patch([8, 64, 512], 0);
         let on_cpu = [slices, rows.next_multiple_of(CPU_BLOCK[1]), columns];
-        ways.push((Selection::Network, if on_gpu { GPU_BLOCK } else { on_cpu }));
+        ways.push((Selection::Network, if on_gpu { gpu_block(radius) } else { on_cpu }));
     }
     // With a row more than the window has, a count must still fit 16 bits.
     if has_levels && radius.iter().all(|&radius| radius < 128) {
-        let strip = [1, (4 * radius[1]).clamp(64, 256), HISTOGRAM_THREADS];
+        let strip = [1, (4 * radius[1]).clamp(64, 256), HISTOGRAM_COLUMNS];
         ways.push((Selection::Histogram, if on_gpu { strip } else { patch([1, 384, 384], 0) }));
     }
     if !on_gpu {

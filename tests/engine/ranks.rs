@@ -61,11 +61,8 @@ async fn seeded_arrays_with_ties_infinities_and_nan() {
 async fn selection_networks() {
     for backend in FAST {
         let engine = &mut engine(backend, only(Method::Rank(Selection::Network))).await;
-        let wide: &[_] = if backend == Backend::Cpu {
-            &[[0, 3, 3], [0, 6, 6], [2, 1, 2], [3, 0, 0]]
-        } else {
-            &[]
-        };
+        let wide: &[_] =
+            if backend == Backend::Cpu { &[[0, 3, 3], [2, 1, 1], [3, 0, 0]] } else { &[] };
         for radius in [[0, 1, 1], [0, 2, 2], [1, 1, 1], [0, 0, 3]].iter().chain(wide) {
             for stencil in at_each_edge(&Stencil::median(*radius).unwrap(), 0.25) {
                 is_exact(engine, &pattern(&[3, 14, 37]), stencil.clone()).await;

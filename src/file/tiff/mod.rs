@@ -100,6 +100,10 @@ pub(super) fn read_stack(
     let layout = Layout::new(&first)?;
     let Some(number) = array::number_of(&first, &layout) else { return Ok(None) };
     let (pages, is_whole) = pages_from(first)?;
+    if !is_whole {
+        // OME's description comes last, and without it a stack would pass for its first page.
+        first.check_present(&[tag::DESCRIPTION])?;
+    }
     let described_pages = note_tags(&first, notes);
     let is_raw = notes.origin.tiff.is_uncompressed && first.has(tag::STRIP_OFFSETS);
     let counts_several = |it: &Calibration| it.counts().iter().any(|&count| count > 1);

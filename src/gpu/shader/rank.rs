@@ -4,30 +4,35 @@ use std::fmt::Write;
 
 use super::wgsl::{self, shader_file};
 use crate::base::grid::{self, Block, Dims};
-use crate::plan::rank::GPU_BLOCK;
+use crate::plan::rank::gpu_block;
 use crate::plan::selection_network::{SelectionNetwork, Step};
 
 pub fn network_source(radius: Dims) -> String {
-    let SelectionNetwork { input, steps, medians } = SelectionNetwork::new(GPU_BLOCK, radius);
-    let mut text = wgsl::assemble(&[], shader_file!("rank_network"));
+    let block = gpu_block(radius);
+    let SelectionNetwork { input, steps, medians } = SelectionNetwork::new(block, radius);
+    let [depth, height, width] = input;
+    let constants = [
+        ("DEPTH", depth),
+        ("HEIGHT", height),
+        ("WIDTH", width),
+        ("ROWS", block[1]),
+        ("RX", radius[2]),
+    ];
+    let mut text = wgsl::assemble(&constants, shader_file!("rank_network"));
     let mut line = |line: std::fmt::Arguments| writeln!(text, "{line}").expect("it takes any text");
-    line(format_args!("fn select_tile(corner: vec3i, first: vec3i, outside: i32) {{"));
-    for x in 0..input[2] {
-        line(format_args!("let column{x} = far_source(X, first.x + {x});"));
-    }
+    line(format_args!("fn medians_of(cells: Cells) -> array<vec4i, ROWS> {{"));
     for (row, (z, y)) in Block::whole(input).rows().enumerate() {
-        line(format_args!("let row{row} = far_row(first.z + {z}, first.y + {y});"));
-        for (x, value) in (row * input[2]..).take(input[2]).enumerate() {
-            line(format_args!("let v{value} = flipped(bits_at(row{row}, column{x}, outside));"));
+        for (x, value) in (row * width..).take(width).enumerate() {
+            line(format_args!("let v{value} = flipped(cells[{z}][{y}][{x}]);"));
         }
     }
     for (value, Step { is_maximum, operands: [a, b] }) in (grid::volume(input)..).zip(steps) {
         let name = if is_maximum { "max" } else { "min" };
         line(format_args!("let v{value} = {name}(v{a}, v{b});"));
     }
+    line(format_args!("var medians: array<vec4i, ROWS>;"));
     for (number, value) in medians.into_iter().enumerate() {
-        let (y, x) = (number / GPU_BLOCK[2], number % GPU_BLOCK[2]);
-        line(format_args!("store(corner + vec3({x}, {y}, 0), flipped(v{value}));"));
+        line(format_args!("medians[{}][{}] = flipped(v{value});", number / 4, number % 4));
     }
-    text + "}"
+    text + "return medians; }"
 }
