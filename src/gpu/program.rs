@@ -92,8 +92,8 @@ impl Tables {
                     Kernel::Factored(Factored::new(buffers, pass.factors(&key.stencil)))
                 }
                 Algorithm::Rank(..) => Kernel::Rank,
-                Algorithm::Diffuse => {
-                    Kernel::Diffuse(Diffuse::new(&weights().await?, &key.stencil))
+                Algorithm::Diffuse(it) => {
+                    Kernel::Diffuse(Diffuse::new(&weights().await?, &key.stencil, it))
                 }
                 Algorithm::Packed(form) => Kernel::Packed(Packed::new(weights().await?, form)),
                 Algorithm::Direct(it) => Kernel::Direct(Direct::new(weights().await?, it)),

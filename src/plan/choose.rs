@@ -1,6 +1,7 @@
 //! Lists every way that a processor offers, prices each, and takes the cheapest. It knows a filter
 //! by its radius and a few properties, such as being symmetric or separable, and never by name.
 
+use super::diffusion::Diffusion;
 use super::direct::{Form, unrollings};
 use super::extent::{pitch, radius_on};
 use super::pass::{Algorithm, Pass, Plan};
@@ -103,14 +104,14 @@ fn candidates(
     let packed = ffts.clone().filter(|cuts| is_packed && cuts.iter().all(|cut| cut.pieces == 1));
     (unrollings(shape, radius, form).map(Algorithm::Direct))
         .chain([Algorithm::General, Algorithm::Column])
-        .chain((axes == [true; 3] && stencil.is_diffusion()).then_some(Algorithm::Diffuse))
+        .chain(Diffusion::of(stencil, radius).filter(|_| axes == [true; 3]).map(Algorithm::Diffuse))
         .chain(looped.map(Algorithm::LoopedFft))
         .chain(packed.map(Algorithm::PackedFft))
         .chain(ffts.map(Algorithm::Fft))
         .chain(for_pixels(problem).filter(|_| axes == [true; 3]))
         .filter_map(|algorithm| {
             let pass = Pass { axes, shape, radius, window, algorithm, maps: false, cost: 0.0 };
-            let adds = stencil.adds_to_sums() && algorithm != Algorithm::Diffuse;
+            let adds = stencil.adds_to_sums() && !matches!(algorithm, Algorithm::Diffuse(_));
             let maps = adds || pass.drifts(stencil.steps);
             Some(Pass { cost: cost::of(&pass, form, processor)?, maps, ..pass })
         })

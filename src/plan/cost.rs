@@ -121,7 +121,10 @@ pub fn gpu_work(pass: &Pass, form: Form) -> Option<f64> {
             let looped = rows * (2 * rx.next_multiple_of(4) + 4) as f64;
             (looped <= MOST_LOOPED_TAPS).then(|| cells(4) * (1.2 + looped / 28.0))?
         }
-        Algorithm::Diffuse => cells(1) * (2.0 + rows / 9.0),
+        Algorithm::Diffuse(it) => {
+            let sums = if it.is_star { 0.8 } else { 0.8 + rows / 8.0 };
+            cells(1) * (sums + if it.compensates { 0.3 } else { 0.0 })
+        }
         Algorithm::Column => {
             (rz == 0 && rx == 0).then(|| cells(8) * (1.1 + (rows + 8.0) / 40.0))?
         }
@@ -162,7 +165,7 @@ fn on_cpu(pass: &Pass) -> Option<f64> {
         ),
         Algorithm::General
         | Algorithm::Column
-        | Algorithm::Diffuse
+        | Algorithm::Diffuse(_)
         | Algorithm::LoopedFft(_)
         | Algorithm::Packed(_)
         | Algorithm::PackedFft(_) => None,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::diffusion::Diffusion;
 use super::direct::{Form, Unrolling};
 use super::fft::Cut;
 use super::rank::Selection;
@@ -22,7 +23,7 @@ pub enum Method {
     General,
     /// The same, for weights that lie along a column.
     Column,
-    /// Radius 1, with what each step loses to rounding carried into the next.
+    /// Radius 1, as a sum of differences to the neighbours, which loses little to rounding.
     Diffuse,
     /// Overlap-save convolution of tiles. On a GPU, by shaders unrolled for one size of tile.
     Fft,
@@ -43,7 +44,7 @@ pub enum Algorithm {
     Direct(Unrolling),
     General,
     Column,
-    Diffuse,
+    Diffuse(Diffusion),
     /// The cuts along the height and the width.
     Fft([Cut; 2]),
     LoopedFft([Cut; 2]),
@@ -61,7 +62,7 @@ impl Algorithm {
             Self::Direct(_) => Method::Direct,
             Self::General => Method::General,
             Self::Column => Method::Column,
-            Self::Diffuse => Method::Diffuse,
+            Self::Diffuse(_) => Method::Diffuse,
             Self::Fft(_) => Method::Fft,
             Self::LoopedFft(_) => Method::LoopedFft,
             Self::Factored(_) => Method::Factored,
@@ -230,7 +231,8 @@ impl Plan {
             Algorithm::Direct(_) => "direct".into(),
             Algorithm::General => "general".into(),
             Algorithm::Column => "column".into(),
-            Algorithm::Diffuse => "compensated".into(),
+            Algorithm::Diffuse(it) if it.compensates => "compensated".into(),
+            Algorithm::Diffuse(_) => "differences".into(),
             Algorithm::Factored([None, None]) => "separable".into(),
             Algorithm::Factored(_) => "low rate".into(),
             Algorithm::Packed(_) => "packed".into(),

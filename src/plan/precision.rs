@@ -26,7 +26,7 @@ const PLAIN_SLACK: f64 = 40.0;
 /// Weights smaller than the reciprocal of this, times small inputs, underflow f32.
 pub const MOST_MAGNIFICATION: f64 = 1e15;
 /// Direct steps keep the weights' sum, and [their errors mostly cancel](super::Pass::drifts).
-const MOST_DIRECT_STEPS: usize = 128;
+pub const MOST_DIRECT_STEPS: usize = 128;
 
 /// What a convolution needs in order to keep the tolerance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]

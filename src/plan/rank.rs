@@ -118,11 +118,11 @@ pub fn cost(selection: Selection, tile: Dims, radius: Dims, size: Dims, on: Proc
         (Selection::Extreme, Processor::Gpu) => 1.5 + cells / 4.0,
         (Selection::Network, Processor::Gpu) => outputs * (1.0 + cells / 15.0),
         (Selection::Histogram, Processor::Gpu) => {
-            tile[2] as f64 * (0.15 * width * (height + 2.0 * tile[1] as f64)) + 4.0 * outputs
+            tile[2] as f64 * (0.75 * width * (height + 2.0 * tile[1] as f64)) + 45.0 * outputs
         }
         (Selection::Sorted, Processor::Gpu) => {
             let places = sorted_places(tile, radius) as f64;
-            places * (0.14 * places.log2().powi(2) + outputs / 200.0)
+            places * (0.28 * places.log2().powi(2) + outputs / 100.0)
         }
         (Selection::Extreme, Processor::Cpu) => inputs * (4.0 + 0.5 * cells.log2()),
         (Selection::Network, Processor::Cpu) => 3.0 * inputs + outputs * cells.powf(1.3) / 4.0,

@@ -88,6 +88,19 @@ async fn many_steps_of_diffusion_stay_on_the_gpu_within_the_tolerance() {
 }
 
 #[async_test]
+async fn a_star_of_three_axes_sums_differences() {
+    let engine = &mut engine(Backend::Gpu, only(Method::Diffuse)).await;
+    let edges = EDGES.map(|edge| heat_step().with_edge(edge));
+    for stencil in edges.into_iter().chain([heat_step().with_cval(0.8)]).flatten() {
+        for (shape, steps) in [([9, 7, 13], 1), ([2, 2, 2], 3), ([5, 3, 140], 20)] {
+            let stencil = stencil.clone().with_steps(steps).unwrap();
+            assert_eq!(conforms(engine, &pattern(&shape), stencil).await, "differences");
+        }
+    }
+    conforms(engine, &rod(400, [2, 3]), heat_step().with_steps(128).unwrap()).await;
+}
+
+#[async_test]
 async fn pictures() {
     for backend in [Backend::Gpu, Backend::Cpu] {
         let engine = &mut engine(backend, plain()).await;

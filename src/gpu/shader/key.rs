@@ -1,10 +1,10 @@
 //! Every shader there is, by the settings that it is compiled for.
 
 use super::wgsl::{self, shader_file};
-use super::{direct, fft, packed, rank};
+use super::{diffuse, direct, fft, packed, rank};
 use crate::base::grid::Dims;
 use crate::plan::rank::Selection;
-use crate::plan::{Algorithm, Form, Pass, Plan, Unrolling};
+use crate::plan::{Algorithm, Diffusion, Form, Pass, Plan, Unrolling};
 
 /// Rows that a thread of `shaders/renormalize.wgsl` sees to.
 pub const RENORMALIZE_ROWS: usize = 8;
@@ -15,7 +15,8 @@ pub enum Shader {
     Direct(Dims, Unrolling),
     General,
     Column,
-    Diffuse,
+    /// For this radius.
+    Diffuse(Dims, Diffusion),
     /// A stage, for transforms of this many points.
     Fft(fft::Stage, usize),
     Renormalize,
@@ -51,7 +52,7 @@ impl Shader {
             Algorithm::Direct(unrolling) => only(Self::Direct(pass.radius, unrolling)),
             Algorithm::General => only(Self::General),
             Algorithm::Column => only(Self::Column),
-            Algorithm::Diffuse => only(Self::Diffuse),
+            Algorithm::Diffuse(diffusion) => only(Self::Diffuse(pass.radius, diffusion)),
             Algorithm::LoopedFft(_) => only(Self::LoopedFft),
             Algorithm::Factored(_) => only(Self::Factored),
             Algorithm::Packed(form) => only(Self::Packed(pass.radius, form)),
@@ -101,6 +102,7 @@ impl Shader {
             Self::Fft(fft::Stage::Pixels | fft::Stage::PixelsBack, _) => "packed fft".into(),
             Self::Fft(..) => "fft".into(),
             Self::MedianNetwork(radius) => format!("median network {radius:?}"),
+            Self::Diffuse(radius, _) => format!("diffuse {radius:?}"),
             Self::LoopedFft => "looped fft".into(),
             other => format!("{other:?}"),
         };
@@ -120,7 +122,7 @@ impl Shader {
             Self::LoopedFft => plain(shader_file!("looped_fft")),
             Self::Factored => plain(shader_file!("factored")),
             Self::Packed(radius, form) => packed::source(radius, form),
-            Self::Diffuse => plain(shader_file!("diffuse")),
+            Self::Diffuse(radius, diffusion) => diffuse::source(radius, diffusion),
             Self::Map => plain(shader_file!("map")),
             Self::Extreme => plain(shader_file!("rank_extreme")),
             Self::MedianNetwork(radius) => rank::network_source(radius),

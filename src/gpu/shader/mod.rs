@@ -1,6 +1,7 @@
 //! The shaders' names, and their text.
 
 mod dft;
+mod diffuse;
 mod direct;
 mod fft;
 mod key;

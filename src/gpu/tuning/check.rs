@@ -80,7 +80,7 @@ fn trials(pass: &Pass) -> Vec<Specimen> {
             });
             ([[depth, height, 28]; 2], form)
         }
-        (Algorithm::Diffuse, _) => ([[3, 3, 12]; 2], Form::Symmetric),
+        (Algorithm::Diffuse(_), _) => ([[6, 6, 12]; 2], Form::Symmetric),
         (Algorithm::Rank(..), _) => ([[1 + pass.radius[0].min(2), 13, 36]; 2], Form::Any),
         (Algorithm::Factored(_), _) => ([[1, 140, 8]; 2], Form::Separable),
         // Two workgroups side by side, then three strips, of which one is clear of every side.
@@ -99,6 +99,8 @@ fn trials(pass: &Pass) -> Vec<Specimen> {
     // The rule `constant` is for the shaders that see a value outside.
     let edges = match pass.algorithm {
         Algorithm::Rank(..) => [Edge::Reflect, Edge::Constant],
+        Algorithm::Diffuse(it) if it.is_cut => [Edge::Constant, Edge::Renormalize],
+        Algorithm::Diffuse(_) => [Edge::Reflect, Edge::Wrap],
         _ => [Edge::Reflect, Edge::Renormalize],
     };
     let mut trials = vec![

@@ -31,6 +31,19 @@ pub fn pass_of(algorithm: Algorithm) -> Pass {
     }
 }
 
+/// Weights on the axes alone, and another for each axis.
+fn star(radius: Dims) -> Kernel {
+    let sides = radius.map(|radius| 2 * radius + 1);
+    let cells = Block::whole(sides).rows().flat_map(|(z, y)| (0..sides[2]).map(move |x| [z, y, x]));
+    let weight = |cell: Dims| match std::array::from_fn(|axis| cell[axis].abs_diff(radius[axis])) {
+        [0, 0, 0] | [0, 0, 1] => 3.0,
+        [0, 1, 0] => 2.0,
+        [1, 0, 0] => 1.0,
+        _ => 0.0,
+    };
+    Kernel { radius, weights: cells.map(weight).collect(), normalize: None }
+}
+
 pub struct Specimen {
     pub stencil: Stencil3,
     pub pass: Pass,
@@ -49,7 +62,7 @@ impl Specimen {
             Algorithm::Packed(form) => (pass.radius, form),
             Algorithm::Factored(_) => ([0, 80, 12], Form::Separable),
             Algorithm::General => ([0, 2, 5], form),
-            Algorithm::Diffuse => ([1; 3], Form::Symmetric),
+            Algorithm::Diffuse(_) => (pass.radius, Form::Symmetric),
             Algorithm::Column => ([0, 12, 0], form),
             Algorithm::Fft(_) | Algorithm::LoopedFft(_) | Algorithm::PackedFft(_) => {
                 ([0, 1, 1], form)
@@ -61,6 +74,9 @@ impl Specimen {
                 Filter::Gaussian([0.0, 20.0, 3.0])
             }
             Form::Separable => Filter::Gaussian([3.0; 3]),
+            Form::Symmetric if matches!(pass.algorithm, Algorithm::Diffuse(it) if it.is_star) => {
+                Filter::Custom(star(radius))
+            }
             Form::Symmetric => Filter::Manhattan,
             Form::Any => {
                 let weights = noise().take(grid::taps(radius) as usize).map(|w| w + 0.5).collect();
@@ -87,7 +103,7 @@ impl Specimen {
             }),
         };
         let window = Block::whole(shape);
-        let maps = stencil.adds_to_sums();
+        let maps = stencil.adds_to_sums() && !matches!(algorithm, Algorithm::Diffuse(_));
         let mut pass = Pass { axes: [true; 3], shape, radius, window, algorithm, maps, cost: 0.0 };
         pass.cost = plan::gpu_work(&pass, form).expect("a specimen is no harder than its pass");
         // A factored pass takes either, and each edge rule tries one.

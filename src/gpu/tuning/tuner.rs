@@ -231,7 +231,7 @@ impl Tuner {
                 Algorithm::General
                     | Algorithm::Factored(_)
                     | Algorithm::Rank(..)
-                    | Algorithm::Diffuse
+                    | Algorithm::Diffuse(_)
             )
             || self.trust.has_failed(Shader::General)
             || self.rankings.slowdown(&self.adapter, &name_of(pass)).is_some()
@@ -256,7 +256,8 @@ impl Tuner {
         let forced = self.forced.get();
         forced.allows(pass)
             && (forced.method.is_some()
-                || policy.compensates == (pass.algorithm == Algorithm::Diffuse))
+                || policy.compensates
+                    == matches!(pass.algorithm, Algorithm::Diffuse(it) if it.compensates))
             && !(policy.avoids_fft && pass.algorithm.cuts().is_some())
             && (!policy.avoids_planes || pass.algorithm.takes_pixels())
     }

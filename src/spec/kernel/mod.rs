@@ -148,6 +148,15 @@ impl Kernel {
         })
     }
 
+    /// Whether all its weights lie on the axes through its centre.
+    pub fn is_star(&self) -> bool {
+        let [_, height, width] = self.sides();
+        self.weights.iter().enumerate().all(|(place, &weight)| {
+            let cell = [place / width / height, place / width % height, place % width];
+            weight == 0.0 || (0..3).filter(|&axis| cell[axis] != self.radius[axis]).count() <= 1
+        })
+    }
+
     pub fn has_negative(&self) -> bool {
         self.weights.iter().any(|&weight| weight < 0.0)
     }
