@@ -60,6 +60,17 @@ impl Choice {
         self.adapters.iter().map(|&id| Self { adapters: vec![id], ..self.clone() }).collect()
     }
 
+    /// Shares its threads among engines of a CPU's `backend`, for so many files at once.
+    pub fn shares(&self, backend: Backend, files: usize) -> Vec<Self> {
+        let engines = files.min(self.threads).max(1);
+        let share = |number: usize| Self {
+            backend: Some(backend),
+            adapters: Vec::new(),
+            threads: (self.threads + number) / engines,
+        };
+        (0..engines).map(share).collect()
+    }
+
     pub async fn open(&self) -> Result<Engine> {
         let pool = (self.threads > 1).then(|| Rc::new(Threads(self.threads)) as Rc<dyn Pool>);
         let cpu = Cpu { pool, ..Cpu::default() };

@@ -13,7 +13,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::timings::since;
 use crate::data::content::Content;
-use crate::engine::{Engine, Filtered, FoundFaces};
+use crate::engine::{Backend, Engine, Filtered, FoundFaces};
 use crate::spec::options::Options;
 
 /// A frame, and what the recipe made of it.
@@ -37,9 +37,11 @@ pub struct Engines(Sender<Request>);
 
 impl Engines {
     /// Starts a thread for each choice, and waits until all have their devices. Gives their warnings too.
+    /// A small file is not worth cutting up, so the CPU's cores take several `files` at once.
     pub fn start<'a>(
         scope: &'a Scope<'a, '_>,
         choices: Vec<Choice>,
+        files: usize,
         recipe: &'a Recipe,
     ) -> Result<(Self, Vec<String>)> {
         let ((requests, queue), (opened, openings)) = (mpsc::channel(), mpsc::channel());
@@ -51,7 +53,17 @@ impl Engines {
                 _ = opened
                     .send(engine.as_ref().map(|it| it.warnings().to_vec()).map_err(Error::clone));
                 drop(opened);
-                engine.map(|mut engine| serve(&mut engine, &queue, recipe))
+                let Ok(mut engine) = engine else { return };
+                if engine.backend() == Backend::Gpu {
+                    return serve(&mut engine, &queue, recipe);
+                }
+                for share in choice.shares(engine.backend(), files) {
+                    let queue = queue.clone();
+                    scope.spawn(move || {
+                        let mut engine = pollster::block_on(share.open()).expect("a CPU opens");
+                        serve(&mut engine, &queue, recipe);
+                    });
+                }
             });
         }
         let warnings: Vec<_> = openings.iter().collect::<Result<_>>()?;

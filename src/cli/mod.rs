@@ -71,14 +71,15 @@ fn run(arguments: &Arguments) -> Result<usize> {
     let outputs = &Outputs::new(output, &arguments.inputs, read, recipe.format, arguments.force)?;
     require!(!inputs.is_empty(), "The folder holds no pictures or arrays.");
     let choices = Choice::new(&arguments.engine)?.for_files(inputs.len());
-    // Beside the file that each engine has, at least one is being read or written.
     let largest = inputs.iter().map(Input::bytes).max().unwrap_or(0);
-    let at_once = ((BYTES_AT_ONCE / largest.max(1)) as usize).min(Threads::on_all_cores().0).max(1)
-        + choices.len();
+    let fitting = (BYTES_AT_ONCE / largest.max(1)) as usize;
+    let side_by_side = fitting.min(Threads::on_all_cores().0).clamp(1, inputs.len());
+    // Beside the file that each engine has, at least one is being read or written.
+    let at_once = side_by_side + choices.len();
     outputs::finish_writes_on_interrupt();
 
     let failures = thread::scope(|scope| {
-        let (engines, warnings) = &Engines::start(scope, choices, recipe)?;
+        let (engines, warnings) = &Engines::start(scope, choices, side_by_side, recipe)?;
         let skipped = (skipped > 0).then(|| {
             format!("{skipped} files are neither pictures nor arrays, and were passed over.")
         });

@@ -12,6 +12,9 @@ export { expect };
 export const SITE =
   process.env.GPUBLUR_SITE ?? fileURLToPath(new URL("../../dist", import.meta.url));
 
+/** The page shows no pixel larger than this. */
+const LARGEST_SCALE = 64;
+
 export const PHONE = {
   viewport: { width: 375, height: 667 },
   deviceScaleFactor: 2,
@@ -75,6 +78,7 @@ export class App {
     const scale = Math.min(
       (stage.width - margins) / image.width,
       (stage.height - margins) / image.height,
+      LARGEST_SCALE,
     );
     return {
       x: stage.x + stage.width / 2 + (x - image.width / 2) * scale,

@@ -97,7 +97,7 @@ test("a link reproduces the settings", async ({ app, page }) => {
 
 test("each bad value in a link falls back with a notice", async ({ app }) => {
   await app.visit(
-    "filter=<b>swirl&radius=-3&steps=9999999&kernel=1+2&backend=gpu&grey=maybe&edge=wrap",
+    "filter=<b>swirl&radius=-3&steps=9999999&kernel=1+x&backend=gpu&grey=maybe&edge=wrap",
   );
   for (const name of ["filter", "radius", "steps", "kernel", "backend", "grey"]) {
     await expect(app.status).toContainText(`The link's ${name} was ignored`);
@@ -148,8 +148,9 @@ test("a preset's filter and edge rule do not outstay it", async ({ app }) => {
   await app.field("Filter").selectOption("disc");
   await expect(app.field("Edges")).toHaveValue("auto");
 
-  await app.upload(npyFile(new Float32Array(2 * 9 * 3), [2, 9, 3]));
-  await expect(app.status).toContainText(/disc filter does not suit.*colour channels/s);
+  await app.upload(npyFile(new Float32Array(8 * 9 * 3), [8, 9, 3]));
+  await expect(app.status).toContainText("The disc filter does not suit");
+  await expect(app.status).toContainText("shaped like a colour picture with 3 channels");
   await expect(app.alert).toBeHidden();
 });
 
