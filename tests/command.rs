@@ -123,6 +123,21 @@ fn a_grey_picture_keeps_negative_results_as_an_array() {
     let whole = file::decode(&shell.read("out/in.tif")).unwrap().content;
     assert_eq!(floats(whole), [0.0, -30.0, -60.0, -150.0]);
     shell.says("colour.bmp -o out/ --array", 1, "grey");
+    shell.says("in.pgm -o slope.pgm --kernel 1_-1", 0, "--array");
+}
+
+#[test]
+fn an_array_has_the_numbers_that_its_file_stores() {
+    let counting: Vec<f32> = (0..35_u8).map(f32::from).collect();
+    for (name, file, expected) in [
+        ("in.pgm", b"P2 3 1 4095 1 2047 4095\n".to_vec(), vec![1.0, 2047.0, 4095.0]),
+        ("in.tif", fixture("stacks/white-at-zero-page.tif"), counting.clone()),
+        ("in.tif", fixture("stacks/imagej-palette-page.tif"), counting),
+    ] {
+        let shell = Shell::with(&[(name, &file)]);
+        shell.run(&format!("{name} -o out.npy --array --radius 0"), 0);
+        assert_eq!(floats(file::decode(&shell.read("out.npy")).unwrap().content), expected);
+    }
 }
 
 #[cfg(unix)]

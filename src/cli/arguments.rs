@@ -138,7 +138,7 @@ pub struct FileFlags {
     #[serde(skip)]
     pub frames: String,
     /// Takes a grey picture's levels as an array, so that no result is rounded or cut off
-    #[arg(long)]
+    #[arg(long, conflicts_with = "frames")]
     #[serde(skip)]
     pub array: bool,
     /// png, jpeg, webp, gif, tiff, pnm or npy [default: the output's ending, else the input's format]

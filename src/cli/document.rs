@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::outcome::Outcome;
+use super::recipe::Recipe;
 use crate::base::control::Control;
 use crate::base::error::{Result, require};
 use crate::data::array::Array;
@@ -18,8 +19,16 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn decode(bytes: &[u8], all_frames: bool, outcome: &mut Outcome) -> Result<Self> {
-        let control = &Control::default();
+    pub fn decode(bytes: &[u8], recipe: &Recipe, outcome: &mut Outcome) -> Result<Self> {
+        let mut document = Self::decode_frames(bytes, recipe, outcome)?;
+        if recipe.takes_levels_as_array {
+            document.make_array(file::maxval(bytes))?;
+        }
+        Ok(document)
+    }
+
+    fn decode_frames(bytes: &[u8], recipe: &Recipe, outcome: &mut Outcome) -> Result<Self> {
+        let (all_frames, control) = (recipe.all_frames, &Control::default());
         if all_frames && let Some(decoded) = file::decode_animation(bytes, control)? {
             outcome.removed = decoded.removed;
             outcome.warn(decoded.warnings);
@@ -27,15 +36,17 @@ impl Document {
             let (frames, delays) = frames.into_iter().map(|it| (it.image.into(), it.delay)).unzip();
             return Ok(Self { frames, format: decoded.format, timing: Some((delays, plays)) });
         }
-        let stack = if all_frames { file::decode_stack(bytes, control)? } else { None };
+        let least_slices = if recipe.takes_levels_as_array { 1 } else { 2 };
+        let stack =
+            if all_frames { file::decode_slices(bytes, least_slices, control)? } else { None };
         let decoded = stack.map_or_else(|| file::decode(bytes), Ok)?;
         outcome.removed = decoded.removed;
         outcome.warn(decoded.warnings);
         Ok(Self { frames: vec![decoded.content], format: decoded.format, timing: None })
     }
 
-    /// Turns a grey picture's levels into floats, unscaled.
-    pub fn make_array(&mut self) -> Result<()> {
+    /// Turns a grey picture's levels into floats, on its file's own scale if that has a `maxval`.
+    fn make_array(&mut self, maxval: Option<u16>) -> Result<()> {
         let content = &self.frames[0];
         let Content::Image(image) = content else { return Ok(()) };
         require!(
@@ -43,7 +54,9 @@ impl Document {
             "Only a still, grey picture without alpha can be taken as an array."
         );
         let levels = 0..image.width * image.height;
-        let values = Vec::from_iter(levels.map(|index| f32::from(image.level(index))));
+        let scale = maxval.map_or(1.0, |maxval| f32::from(maxval) / f32::from(image.top()));
+        let stored = |index| (f32::from(image.level(index)) * scale).round();
+        let values = Vec::from_iter(levels.map(stored));
         let mut array =
             Array { origin: image.origin.clone(), ..Array::new(&content.shape(), values)? };
         array.origin.tiff.integers = Some((false, content.sample_type().bytes()));

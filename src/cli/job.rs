@@ -36,10 +36,7 @@ impl Job<'_> {
         watch: &mut dyn FnMut(f64),
     ) -> Result<()> {
         let started = Instant::now();
-        let mut document = Document::decode(&input.read()?, self.recipe.all_frames, outcome)?;
-        if self.recipe.takes_levels_as_array {
-            document.make_array()?;
-        }
+        let mut document = Document::decode(&input.read()?, self.recipe, outcome)?;
         outcome.timings.decode = since(started);
         let format = self.outputs.format.unwrap_or(document.format);
         if let Some(path) = self.outputs.path(input, format, None) {

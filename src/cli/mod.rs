@@ -81,7 +81,7 @@ fn run(arguments: &Arguments) -> Result<usize> {
     let failures = thread::scope(|scope| {
         let (engines, warnings) = &Engines::start(scope, choices, side_by_side, recipe)?;
         let skipped = (skipped > 0).then(|| {
-            format!("{skipped} files are neither pictures nor arrays, and were passed over.")
+            format!("Files that are neither pictures nor arrays were passed over: {skipped}.")
         });
         for warning in warnings.iter().chain(&recipe.warnings).chain(&skipped) {
             complain(&format!("warning: {warning}"));

@@ -82,7 +82,7 @@ impl Outputs {
             if let Some(ending) = &ending {
                 require!(
                     of_ending.or(format).is_some(),
-                    "Files that end in .{ending} cannot be written. Use png, jpg, webp, gif, tif, pgm, ppm or npy."
+                    "Files that end in .{ending} cannot be written. Use png, jpg, webp, gif, tif, pgm, ppm or npy. For videos, use the page."
                 );
                 require!(
                     format.zip(of_ending).is_none_or(|(flag, of_ending)| flag == of_ending),

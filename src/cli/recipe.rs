@@ -95,10 +95,10 @@ impl Recipe {
             options.stencil = Stencil::maximum(0)?;
         }
         Ok(Self {
+            has_raw_kernel: options.stencil.is_raw_kernel(),
             options,
             faces,
             takes_levels_as_array: arguments.files.array,
-            has_raw_kernel: arguments.stencil.normalize == Some(false),
             format: SaveOptions::read("flags", saving.clone())?.format,
             saving,
             all_frames: arguments.files.frames == "all",

@@ -46,12 +46,21 @@ pub fn decode_with(bytes: &[u8], control: &Control) -> Result<Decoded, Error> {
 /// Decodes a TIFF of equal grey pages as an array of three axes, with its values unscaled. `None` for
 /// any other file.
 pub fn decode_stack(bytes: &[u8], control: &Control) -> Result<Option<Decoded>, Error> {
+    decode_slices(bytes, 2, control)
+}
+
+/// Like [`decode_stack`], for a TIFF of at least so many slices. One alone gives two axes.
+pub(crate) fn decode_slices(
+    bytes: &[u8],
+    least: usize,
+    control: &Control,
+) -> Result<Option<Decoded>, Error> {
     check_length(bytes.len() as u64)?;
     let (kind @ Kind::Tiff, mut notes) = (sniff::kind(bytes)?, Notes::default()) else {
         return Ok(None);
     };
     let stack = watch::run(control, |watch| {
-        tiff::read_stack(bytes, &mut notes, watch).map_err(|it| it.in_file(kind.name()))
+        tiff::read_stack(bytes, least, &mut notes, watch).map_err(|it| it.in_file(kind.name()))
     })?;
     let Notes { removed, warnings, .. } = notes;
     Ok(stack.map(|array| Decoded {

@@ -40,10 +40,14 @@ pub use animation::{Animation, DecodedAnimation, Frame, decode_animation, encode
 pub(crate) use decode::check_length;
 #[cfg(all(any(bindings, heavy), not(slim)))]
 pub(crate) use decode::decode_first;
+#[cfg(command)]
+pub(crate) use decode::decode_slices;
 pub use decode::{Decoded, decode, decode_stack, decode_with};
 pub use encode::{encode, encode_with};
 pub use encoded::Encoded;
 pub use format::Format;
 pub(crate) use geometry::resized_rgb;
+#[cfg(command)]
+pub(crate) use pnm::maxval;
 pub(crate) use profile::{ToSrgb, to_srgb};
 pub use saving::Saving;

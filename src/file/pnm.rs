@@ -17,8 +17,21 @@ struct Header {
     maxval: u16,
 }
 
+/// The level that is white in a Netpbm file. Reading stretches it to 255 or 65,535.
+#[cfg(command)]
+pub(crate) fn maxval(bytes: &[u8]) -> Option<u16> {
+    let [b'P', variant @ b'1'..=b'7', rest @ ..] = without_byte_order_mark(bytes) else {
+        return None;
+    };
+    Some(Text { rest, notes: &mut Notes::default() }.header(variant - b'0').ok()?.maxval)
+}
+
+fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
+}
+
 pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+    let bytes = without_byte_order_mark(bytes);
     let mut text = Text { rest: &bytes[2..], notes };
     let header = text.header(bytes[1] - b'0')?;
     let Header { variant, width, height, channels, maxval } = header;

@@ -232,6 +232,12 @@ impl Stencil {
         Ok(Self { steps, ..self })
     }
 
+    /// Whether it is a kernel that is applied as it is, so that its results may leave the input's range.
+    #[cfg(command)]
+    pub(crate) fn is_raw_kernel(&self) -> bool {
+        matches!(&self.filter, Filter::Custom(kernel) if !kernel.is_divided())
+    }
+
     pub(crate) fn is_rank(&self) -> bool {
         matches!(self.filter, Filter::Rank(_))
     }

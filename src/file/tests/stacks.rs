@@ -42,6 +42,7 @@ fn stacks_open_unscaled_and_save_in_their_own_type() {
         ("tifffile-one-directory", &doubles, 64),
         ("tifffile-planes", &singles, 32),
         ("tifffile-level-planes", &singles, 16),
+        ("twelve-bits", &singles, 16),
         ("white-at-zero", &singles, 8),
         ("ome-positions", &singles, 8),
     ] {

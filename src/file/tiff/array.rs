@@ -18,8 +18,8 @@ pub fn number_of(page: &Directory, layout: &Layout) -> Option<Number> {
         // tifffile writes an array of three or four slices as that many planes of colour.
         samples => layout.planes == samples && says(br#"{"shape""#),
     };
-    let is_unsigned = is_grey && matches!(layout.bits, 8 | 16);
-    layout.number.or(Number::new(b'u', layout.bits / 8).filter(|_| is_unsigned))
+    let is_unsigned = is_grey && layout.bits >= 8;
+    layout.number.or(Number::new(b'u', layout.bits.div_ceil(8)).filter(|_| is_unsigned))
 }
 
 /// The pages have one size and type. One page of one plane gives two axes.
@@ -64,6 +64,17 @@ fn count_of(shape: &[usize], number: Number) -> Result<usize, Fault> {
 
 /// Fills `numbers` with the first ones of a block's row, each with its low byte first.
 fn unpack_row(layout: &Layout, row: &[u8], size: usize, numbers: &mut [u8]) {
+    if layout.bits < 8 * size {
+        let mut levels = vec![0; numbers.len() / size];
+        layout.unpack_bits(row, levels.iter_mut());
+        let mut sum = 0_u16;
+        for (number, level) in numbers.as_chunks_mut().0.iter_mut().zip(levels) {
+            let before = if layout.predictor == Predictor::Differences { sum } else { 0 };
+            sum = before.wrapping_add(level) & layout.top_level();
+            *number = sum.to_le_bytes();
+        }
+        return;
+    }
     if layout.predictor == Predictor::Floats {
         // The row holds the highest byte of every number, then the next, each less the one before.
         let mut byte = 0_u8;

@@ -90,9 +90,10 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Con
     Ok(image.into())
 }
 
-/// Reads all pages, if there are several and they are grey and equal.
+/// Reads all pages, if they are grey and equal, and hold at least so many slices.
 pub(super) fn read_stack(
     bytes: &[u8],
+    least_slices: usize,
     notes: &mut Notes,
     watch: &Watch,
 ) -> Result<Option<Array>, Fault> {
@@ -105,7 +106,9 @@ pub(super) fn read_stack(
         first.check_present(&[tag::DESCRIPTION])?;
     }
     let described_pages = note_tags(&first, notes);
-    let is_raw = notes.origin.tiff.is_uncompressed && first.has(tag::STRIP_OFFSETS);
+    let is_raw = notes.origin.tiff.is_uncompressed
+        && first.has(tag::STRIP_OFFSETS)
+        && layout.bits == 8 * number.bytes;
     let counts_several = |it: &Calibration| it.counts().iter().any(|&count| count > 1);
     let kind = |page: &Directory| {
         let tags = [
@@ -128,7 +131,7 @@ pub(super) fn read_stack(
             && (pages.len() > 1 || notes.origin.tiff.calibration.iter().any(counts_several))
         {
             return Err(Fault::CutShort);
-        } else if pages.len() * layout.planes > 1
+        } else if pages.len() * layout.planes >= least_slices
             && pages.iter().all(|page| kind(page) == kind(&first))
         {
             array::read(&pages, number, watch)?
