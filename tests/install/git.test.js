@@ -50,7 +50,7 @@ test("cargo builds it from the file that `cargo package` makes", () => {
 test("cargo installs the command from the git URL, with the face detector", () => {
   const folder = emptyFolder();
   const flags = ["--features", "cli", "--locked", "--root", folder, "--target-dir", target];
-  run(folder, "cargo", "install", "--git", GIT_URL, ...flags);
+  run(folder, "cargo", "install", "--git", GIT_URL, "gpublur", ...flags);
   const gpublur = (...words) => run(folder, join(folder, "bin/gpublur"), ...words);
   writeFileSync(join(folder, "input.pgm"), "P2 2 1 255 0 255\n");
   assert.match(gpublur("input.pgm", "-o", "output.pgm", "--radius", "5", "--verify"), /verified/);
