@@ -65,14 +65,11 @@ fn count_of(shape: &[usize], number: Number) -> Result<usize, Fault> {
 /// Fills `numbers` with the first ones of a block's row, each with its low byte first.
 fn unpack_row(layout: &Layout, row: &[u8], size: usize, numbers: &mut [u8]) {
     if layout.bits < 8 * size {
-        let mut levels = vec![0; numbers.len() / size];
-        layout.unpack_bits(row, levels.iter_mut());
-        let mut sum = 0_u16;
-        for (number, level) in numbers.as_chunks_mut().0.iter_mut().zip(levels) {
-            let before = if layout.predictor == Predictor::Differences { sum } else { 0 };
-            sum = before.wrapping_add(level) & layout.top_level();
-            *number = sum.to_le_bytes();
-        }
+        // Numbers of 9 to 15 bits are packed as a picture's levels are.
+        let mut levels = Vec::new();
+        layout.unpack_row(&[row], numbers.len() / size, &mut levels);
+        let pairs = numbers.as_chunks_mut().0.iter_mut().zip(levels.iter().step_by(layout.samples));
+        pairs.for_each(|(number, level)| *number = level.to_le_bytes());
         return;
     }
     if layout.predictor == Predictor::Floats {

@@ -164,7 +164,7 @@ impl Layout {
         }
     }
 
-    pub fn unpack_bits<'a>(&self, bytes: &[u8], slots: impl Iterator<Item = &'a mut u16>) {
+    fn unpack_bits<'a>(&self, bytes: &[u8], slots: impl Iterator<Item = &'a mut u16>) {
         let (mut next, mut window, mut held) = (0, 0_u32, 0);
         for slot in slots {
             while held < self.bits {

@@ -61,10 +61,8 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Con
     let directory = first_page(bytes)?;
     let layout = Layout::new(&directory)?;
     let codec = Codec::new(&directory, &layout)?;
-    let mut later =
-        std::iter::successors(directory.next(), Directory::next).take(LATER_DIRECTORIES);
     let described_pages = note_tags(&directory, notes);
-    if later.any(|directory| !is_preview(&directory)) || described_pages > 1 {
+    if later(&directory).any(|it| !is_preview(&it)) || described_pages > 1 {
         notes.pages();
     }
     if let Some(number) = layout.number {
@@ -176,6 +174,11 @@ fn with_origin(array: Array, number: Number, notes: &mut Notes) -> Array {
     Array { origin, ..array }
 }
 
+/// The first few directories after this one.
+fn later<'a>(directory: &Directory<'a>) -> impl Iterator<Item = Directory<'a>> + use<'a> {
+    std::iter::successors(directory.next(), Directory::next).take(LATER_DIRECTORIES)
+}
+
 fn is_preview(directory: &Directory) -> bool {
     directory.number(tag::SUBFILE_TYPE) == Some(1)
 }
@@ -191,9 +194,7 @@ fn note_tags(directory: &Directory, notes: &mut Notes) -> u64 {
     {
         notes.remove(notes::OTHER);
     }
-    let mut later =
-        std::iter::successors(directory.next(), Directory::next).take(LATER_DIRECTORIES);
-    if later.any(|directory| is_preview(&directory)) {
+    if later(directory).any(|it| is_preview(&it)) {
         notes.remove(notes::THUMBNAIL);
     }
 
