@@ -1,5 +1,5 @@
-//! Defines `cfg(bindings)` for the npm package's main wasm, with `cfg(lean)` if it is to have few codecs
-//! or `cfg(slim)` if none, `cfg(heavy)` for its second one, and `cfg(command)` for the command. It also
+//! Defines `cfg(bindings)` for the npm package's main wasm, with `cfg(slim)` if it is to have
+//! no codecs, `cfg(heavy)` for its second one, and `cfg(command)` for the command. It also
 //! copies the shaders without their comments and wide indents, which would otherwise be a part of every download.
 
 use std::path::{Path, PathBuf};
@@ -8,17 +8,13 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=shaders");
-    println!("cargo::rustc-check-cfg=cfg(bindings, command, heavy, lean, slim)");
+    println!("cargo::rustc-check-cfg=cfg(bindings, command, heavy, slim)");
     let is_wasm = env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "wasm32");
     if is_wasm && env::var("CARGO_FEATURE_WEB").is_ok() {
         let is_heavy = env::var("CARGO_FEATURE_WEB_HEAVY").is_ok();
         println!("cargo::rustc-cfg={}", if is_heavy { "heavy" } else { "bindings" });
-        for (feature, name) in
-            [("CARGO_FEATURE_WEB_LEAN", "lean"), ("CARGO_FEATURE_WEB_SLIM", "slim")]
-        {
-            if env::var(feature).is_ok() {
-                println!("cargo::rustc-cfg={name}");
-            }
+        if env::var("CARGO_FEATURE_WEB_SLIM").is_ok() {
+            println!("cargo::rustc-cfg=slim");
         }
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));

@@ -113,7 +113,7 @@ pub fn run_codec(header_length: usize, body_length: usize, timing_length: usize)
     match error {
         Error::OutOfMemory(_) => 2,
         Error::ForeignFormat("HEIC" | "JPEG") if cfg!(bindings) => 3,
-        Error::ForeignFormat("BMP" | "GIF" | "TIFF" | "WebP" | "animation") => 5,
+        Error::ForeignFormat("GIF" | "animation") => 5,
         Error::ForeignFormat(_) => 4,
         _ => 1,
     }
@@ -138,10 +138,7 @@ fn decode(bytes: &[u8], wants_all_frames: bool, control: &Control) -> Result<()>
         frames.for_each(|frame| codecGive(frame.bytes()));
         return Ok(());
     }
-    if !cfg!(lean)
-        && wants_all_frames
-        && let Some(stack) = file::decode_stack(bytes, control)?
-    {
+    if wants_all_frames && let Some(stack) = file::decode_stack(bytes, control)? {
         give(stack);
         return Ok(());
     }

@@ -105,10 +105,6 @@ pub(super) fn read(
         Kind::Heic => heif::check_whole(bytes).and_then(|()| heavy::read_heic(bytes, notes)),
         Kind::Jpeg => jpeg::read(bytes, notes, watch),
         Kind::Png => png::read(bytes, notes, watch),
-        // The page's wasm leaves these to the second one.
-        Kind::Bmp | Kind::Gif | Kind::Tiff | Kind::Webp if cfg!(lean) => {
-            Err(Error::ForeignFormat(kind.name()).into())
-        }
         Kind::Bmp => bmp::read(bytes, notes, watch),
         Kind::Gif => gif::read(bytes, notes, watch),
         Kind::Tiff => match tiff::read(bytes, notes, watch)? {

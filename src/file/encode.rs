@@ -53,9 +53,6 @@ fn write_image(
         Format::Gif => super::animation::write_still_gif(image, warnings, watch),
         #[cfg(bindings)]
         Format::Gif => Err(Error::ForeignFormat("GIF")),
-        // The page's wasm leaves these to the second one.
-        Format::Tiff if cfg!(lean) => Err(Error::ForeignFormat("TIFF")),
-        Format::Webp if cfg!(lean) => Err(Error::ForeignFormat("WebP")),
         Format::Tiff => tiff::write_image(image, saving, warnings, watch),
         Format::Webp => webp::write(image, webp_quality, warnings),
         _ if cfg!(heavy) => unreachable!("the main wasm writes this format"),
@@ -75,7 +72,6 @@ fn write_array(
     require!(saving.max_side.is_none(), "Only a picture can be scaled down, not an array.");
     match (saving.format, array.shape.len()) {
         (Format::Npy, _) => Ok(npy::write_array(array, warnings)),
-        (Format::Tiff, 2..) if cfg!(lean) => Err(Error::ForeignFormat("TIFF")),
         (Format::Tiff, 2..) => tiff::write_array(array, watch),
         (format, axes) => {
             let name = format!("{format:?}").to_ascii_lowercase();

@@ -1,4 +1,4 @@
-//! The engine's tests. They run natively, and in Chromium through `wasm-pack test`. Every GPU test
+//! The engine's tests. They run natively, and in browsers through `scripts/test`. Every GPU test
 //! needs an adapter, and fails without one.
 
 mod answers;
