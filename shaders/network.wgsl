@@ -1,4 +1,4 @@
-// One layer of the face detector's network, which `src/faces/model.rs` describes.
+// One layer of the face detector's network, which `src/detect/faces/model.rs` describes.
 // Twins: `src/gpu/network.rs` and, on the CPU, `src/cpu/network.rs`.
 //
 // A workgroup takes one block of eight output channels on a square of cells. Each thread mixes one

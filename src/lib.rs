@@ -40,7 +40,7 @@ mod mask;
 mod reference;
 mod weights;
 
-mod faces;
+mod detect;
 mod plan;
 mod verify;
 
@@ -49,7 +49,6 @@ mod gpu;
 
 mod engine;
 
-#[cfg(any(bindings, command))]
 mod options;
 
 #[cfg(command)]
@@ -69,10 +68,10 @@ pub use base::timings::{Clock, Timings};
 pub use data::array::{Array, Values};
 pub use data::content::Content;
 pub use data::image::{Image, Samples};
+pub use detect::faces::face::Face;
 pub use engine::{
     Backend, Engine, FaceWeights, Filtered, FoundFaces, Measurement, Picture, Report,
 };
-pub use faces::face::Face;
 #[cfg(not(target_arch = "wasm32"))]
 pub use gpu::numbered_adapters;
 pub use gpu::{AdapterId, AdapterInfo, adapters};

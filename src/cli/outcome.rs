@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::detect::faces::face::Face;
 use crate::engine::{Backend, Report};
-use crate::faces::face::Face;
 use crate::verify::Verdict;
 
 /// Wall-clock milliseconds, over all of a file's frames.

@@ -5,16 +5,16 @@
 
 use wide::f32x4;
 
-use crate::faces::model::{BLOCK, Input, LAYERS, Layer, Model, first_row};
-use crate::faces::tiles::{Pose, Tile};
+use crate::detect::faces::model::{BLOCK, Input, LAYERS, Layer, Model, first_row};
+use crate::detect::faces::tiles::{Pose, Tile};
 
 /// Cells that are mixed together. Their sums and one input's weights fill the registers.
 const CELLS: usize = 4;
 
-/// A [`Row`](crate::faces::model::Row) of weights.
+/// A [`Row`](crate::detect::faces::model::Row) of weights.
 type Pair = [f32x4; 2];
 
-/// The tile's [`Heads`](crate::faces::sightings::Heads).
+/// The tile's [`Heads`](crate::detect::faces::detections::Heads).
 pub fn scan(model: &Model, tile: &Tile) -> Vec<[f32; 4]> {
     let mut rgb = Vec::new();
     tile.read(&mut rgb);

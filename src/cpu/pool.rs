@@ -6,9 +6,9 @@ use super::job::Job;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::data::content::Content;
-use crate::faces::model::Model;
-use crate::faces::sightings::Outlet;
-use crate::faces::tiles::Tile;
+use crate::detect::faces::detections::Outlet;
+use crate::detect::faces::model::Model;
+use crate::detect::faces::tiles::Tile;
 
 /// Jobs that are to run side by side.
 pub struct Batch<'a, J = Job, S = Content> {

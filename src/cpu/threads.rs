@@ -15,9 +15,9 @@ use crate::base::error::{Error, Result};
 use crate::base::grid;
 use crate::base::progress::{Progress, run_now};
 use crate::data::content::Content;
-use crate::faces::model::Model;
-use crate::faces::sightings::Outlet;
-use crate::faces::tiles::Tile;
+use crate::detect::faces::detections::Outlet;
+use crate::detect::faces::model::Model;
+use crate::detect::faces::tiles::Tile;
 
 /// The bytes of the target that one lock guards.
 const PIECE_BYTES: usize = 64 << 10;

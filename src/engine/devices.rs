@@ -141,7 +141,7 @@ impl Devices {
         let smaller = self.gpus.iter().find_map(|gpu| gpu.smaller_room());
         self.gpus.clear();
         if let Some(room) = smaller {
-            self.room = room;
+            self.spare_output = room;
             if self.open_gpus().await.is_ok() {
                 return Ok("The GPU is short of memory, so it works in smaller tiles.".into());
             }

@@ -2,20 +2,20 @@
 
 use std::sync::Mutex;
 
+use super::api::Engine;
 use super::devices::Devices;
-use super::handle::Engine;
 use super::report::Backend;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::cpu::network;
 use crate::data::image::Image;
-use crate::faces::face::{self, FACE_SCORE, Face, NEAR_MISS_SCORE};
-use crate::faces::model::Model;
-use crate::faces::pyramid::Effort;
-use crate::faces::sightings::{Outlet, Sighting, sightings};
-use crate::faces::tiles::{self, Tile};
-use crate::faces::{closer, pyramid};
+use crate::detect::faces::detections::{Detection, Outlet, detections};
+use crate::detect::faces::face::{self, FACE_SCORE, Face, NEAR_MISS_SCORE};
+use crate::detect::faces::model::Model;
+use crate::detect::faces::pyramid::Effort;
+use crate::detect::faces::tiles::{self, Tile};
+use crate::detect::faces::{closer, pyramid};
 
 /// The face detector's weights. They are not a part of the crate: `scripts/face-weights` gets them.
 #[derive(Debug, Clone)]
@@ -79,19 +79,19 @@ impl Engine {
     }
 }
 
-/// Adds the tiles' sightings to `seen`, and returns the backend that ran.
+/// Adds the tiles' detections to `seen`, and returns the backend that ran.
 async fn scan(
     devices: &mut Devices,
     model: &Model,
     tiles: &[Tile<'_>],
-    seen: &mut Vec<Sighting>,
+    seen: &mut Vec<Detection>,
     warnings: &mut Vec<String>,
     progress: Progress<'_>,
 ) -> Result<Backend> {
-    // They stay in the tiles' order, so that the result does not depend on which ends first.
+    // Detections stay in the tiles' order, so that the result does not depend on which tile ends first.
     let by_tile = Mutex::new(vec![Vec::new(); tiles.len()]);
     let outlet: &Outlet = &|number, heads| {
-        let found = sightings(&tiles[number], heads, NEAR_MISS_SCORE);
+        let found = detections(&tiles[number], heads, NEAR_MISS_SCORE);
         by_tile.lock().expect("a store cannot panic")[number] = found;
     };
     // A software adapter takes many times as long as the CPU that it runs on.

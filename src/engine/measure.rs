@@ -6,9 +6,9 @@ use web_time::Instant;
 use super::devices::Devices;
 use super::non_finite::NonFinite;
 use super::report::Backend;
-use super::results::{Resident, Results};
-use super::run::Runner;
-use super::{missing, route};
+use super::runner::Runner;
+use super::storage::{Resident, Storage};
+use super::{dispatch, missing};
 use crate::base::error::{Error, Result};
 use crate::base::grid::{self, Block, Dims, Lattice};
 use crate::base::progress::Progress;
@@ -51,7 +51,7 @@ pub async fn measure(
     devices: &mut Devices,
     content: &Content,
     options: &Options,
-    results: &mut Results,
+    storage: &mut Storage,
     backend: Backend,
     progress: Progress<'_>,
 ) -> Result<Measurement> {
@@ -61,19 +61,20 @@ pub async fn measure(
     let (backend, algorithm, samples) = if backend == Backend::Serial {
         (backend, "reference".into(), time_serial(content, options, progress).await?)
     } else {
-        let edit = &Edit::new(content, &results.transparency, options, progress).await?;
+        let edit = &Edit::new(content, &storage.transparency, options, progress).await?;
         edit.check_size()?;
         match missing::convolution_of(edit) {
             Some(it) => time_missing(devices, content, (edit, it), backend, progress).await?,
             None => {
-                let tamed = match NonFinite::find(content, edit) {
-                    Some(array) => Some(array.tamed(progress).await?),
+                let sanitized = match NonFinite::find(content, edit) {
+                    Some(array) => Some(array.sanitized(progress).await?),
                     None => None,
                 };
-                let (content, edit) = tamed.as_ref().map_or((content, edit), |it| (&it.0, &it.1));
+                let (content, edit) =
+                    sanitized.as_ref().map_or((content, edit), |it| (&it.0, &it.1));
                 let changes = &Changes::new(None, edit);
                 let task = Task { edit, changes, interactive: false, progress };
-                time_fast(devices, content, task, results, backend).await?
+                time_fast(devices, content, task, storage, backend).await?
             }
         }
     };
@@ -93,13 +94,13 @@ async fn time_fast(
     devices: &mut Devices,
     content: &Content,
     task: Task<'_>,
-    results: &mut Results,
+    storage: &mut Storage,
     backend: Backend,
 ) -> Result<(Backend, String, Samples)> {
     let on_gpus = async |gpus: &[_]| {
-        let resident = match results.home(gpus, content) {
+        let resident = match storage.home(gpus, content) {
             Some((gpu, image)) => Some(
-                &Resident::ensure(&mut results.resident, gpu, image, task.progress).await?.original,
+                &Resident::ensure(&mut storage.resident, gpu, image, task.progress).await?.original,
             ),
             None => None,
         };
@@ -109,7 +110,7 @@ async fn time_fast(
         && let Some((Some(samples), run)) =
             devices.try_gpus(devices.suits_gpus(task.edit), &mut Vec::new(), on_gpus).await?
     {
-        return Ok((backend, route::describe(run.algorithm), samples));
+        return Ok((backend, dispatch::describe(run.algorithm), samples));
     }
     let mut algorithm = String::new();
     let once = async |progress| {
@@ -117,10 +118,10 @@ async fn time_fast(
         Ok(())
     };
     let samples = time_by_wall(task.progress, once).await?;
-    Ok((Backend::Cpu, route::describe(algorithm), samples))
+    Ok((Backend::Cpu, dispatch::describe(algorithm), samples))
 }
 
-/// Its steps go through the host, so the time includes their transfers.
+/// The steps of a sum that ignores NaN go through the host, so the time includes their transfers.
 async fn time_missing(
     devices: &mut Devices,
     content: &Content,

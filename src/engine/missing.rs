@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use super::report::Backend;
-use super::run::Runner;
+use super::runner::Runner;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::data::array::Array;

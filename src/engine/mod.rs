@@ -1,24 +1,28 @@
 //! The engine: it owns the devices, sends each edit to a backend, and recovers when a GPU fails.
+//!
+//! A call passes, in order: `api` or `picture`, which callers see; the `cache` of a content's latest
+//! result; `dispatch`, which plans the edit; and the `runner`, which picks the processor and leaves the
+//! pixels in `storage`.
 
+mod api;
+mod cache;
 mod devices;
+mod dispatch;
 mod faces;
-mod handle;
-mod kept;
 mod measure;
 mod missing;
 mod non_finite;
 mod picture;
 mod report;
-mod results;
-mod route;
-mod run;
+mod runner;
+mod storage;
 #[cfg(bindings)]
 mod stream;
 
+pub use api::Engine;
 #[cfg(any(bindings, command, feature = "testing"))]
 pub(crate) use devices::Devices;
 pub use faces::{FaceWeights, FoundFaces};
-pub use handle::Engine;
 pub use measure::Measurement;
 pub use picture::Picture;
 pub use report::{Backend, Filtered, Report};

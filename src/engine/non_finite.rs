@@ -21,7 +21,7 @@ use crate::weights::footprints;
 /// Cells that are visited between two checks for a cancel.
 const CELLS_PER_CHECK: usize = 1 << 20;
 /// An FFT's sums may be 2^24 times its inputs, and its spectrum as much smaller than 1.
-const COMFORTABLE: std::ops::RangeInclusive<f64> = 1e-15..=1e20;
+const SAFE_RANGE: std::ops::RangeInclusive<f64> = 1e-15..=1e20;
 
 /// An array with values that are not finite, or of an extreme size.
 pub struct NonFinite<'a> {
@@ -50,7 +50,7 @@ impl<'a> NonFinite<'a> {
                 f64::from_bits(all.iter().fold(0, |most, x| x.abs().to_bits().max(most)))
             }
         };
-        let is_usual = |largest: f64| largest == 0.0 || COMFORTABLE.contains(&largest);
+        let is_usual = |largest: f64| largest == 0.0 || SAFE_RANGE.contains(&largest);
         if largest.is_finite() && is_usual(largest.max(stencil.cval.abs())) {
             return None;
         }
@@ -59,17 +59,17 @@ impl<'a> NonFinite<'a> {
         Some(found(2_f64.powi(-exponent as i32)))
     }
 
-    /// The array with zeros for what is marked and the rest scaled to a comfortable size, and its edit.
-    pub async fn tamed(&self, progress: Progress<'_>) -> Result<(Content, Edit)> {
-        let mut tamed = self.content.blank(self.content.dims())?;
-        let tame = &mut |index| match self.content.get(index) {
-            value if self.marks(value) == [false; 2] => tamed.set(index, value * self.scale),
+    /// The array with zeros for what is marked and the rest scaled to a safe size, and its edit.
+    pub async fn sanitized(&self, progress: Progress<'_>) -> Result<(Content, Edit)> {
+        let mut sanitized = self.content.blank(self.content.dims())?;
+        let sanitize = &mut |index| match self.content.get(index) {
+            value if self.marks(value) == [false; 2] => sanitized.set(index, value * self.scale),
             _ => {}
         };
-        self.visit(progress, tame).await?;
+        self.visit(progress, sanitize).await?;
         let Convolution { stencil, precision, .. } = self.convolution;
         let stencil = Stencil3 { cval: stencil.cval * self.scale, ..stencil.clone() };
-        Ok((tamed, self.edit.instead(stencil, *precision)))
+        Ok((sanitized, self.edit.instead(stencil, *precision)))
     }
 
     /// One mark for each infinity. A NaN counts as both, and both together make a NaN.
@@ -87,7 +87,7 @@ impl<'a> NonFinite<'a> {
         Ok(())
     }
 
-    /// Turns the edit's output for [`NonFinite::tamed`] into that for the array itself.
+    /// Turns the edit's output for [`NonFinite::sanitized`] into that for the array itself.
     pub async fn restore(
         &self,
         output: &mut Content,

@@ -2,11 +2,11 @@
 
 use std::cell::OnceCell;
 
-use super::handle::Engine;
-use super::kept::Kept;
+use super::api::Engine;
+use super::cache::ResultCache;
 use super::measure::{self, Measurement};
 use super::report::{Backend, Report};
-use super::results::Resident;
+use super::storage::Resident;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::memory;
@@ -23,7 +23,7 @@ use crate::verify::Verdict;
 /// redoes only the pixels that it changes.
 pub struct Picture {
     pub(crate) original: Content,
-    pub(crate) kept: Kept,
+    pub(crate) cache: ResultCache,
     /// Found when it is first asked for, since a call that is made once never does.
     range: OnceCell<[f64; 2]>,
     profile: Option<ToSrgb>,
@@ -35,7 +35,7 @@ impl Picture {
         let original = original.into();
         // Profiles come only from files, so the slim wasm needs no colour library.
         let profile = original.as_image().filter(|_| !cfg!(slim)).and_then(file::to_srgb);
-        Self { original, kept: Kept::default(), range: OnceCell::new(), profile }
+        Self { original, cache: ResultCache::default(), range: OnceCell::new(), profile }
     }
 
     /// The content that every edit starts from.
@@ -58,13 +58,13 @@ impl Picture {
         options: &Options,
         control: &Control<'_>,
     ) -> Result<Report> {
-        self.kept.filter(&mut engine.devices, &self.original, options.clone(), control).await
+        self.cache.filter(&mut engine.devices, &self.original, options.clone(), control).await
     }
 
-    /// The latest result, read back if need be. It fails until a filter has succeeded, so that an
+    /// The latest result, read back if need be. The call fails until a filter has succeeded, so that an
     /// original is never saved by mistake.
     pub async fn result(&mut self, engine: &mut Engine, control: &Control<'_>) -> Result<&Content> {
-        self.kept.result(&mut engine.devices, &self.original, control).await
+        self.cache.result(&mut engine.devices, &self.original, control).await
     }
 
     /// Compares the latest result with the serial reference, as [`Filtered::verify`] does.
@@ -73,7 +73,7 @@ impl Picture {
     pub async fn verify(&mut self, engine: &mut Engine, control: &Control<'_>) -> Result<Verdict> {
         self.result(engine, control).await?;
         let (latest, result) =
-            (self.kept.latest()?, self.kept.on_host().expect("it was just read back"));
+            (self.cache.latest()?, self.cache.on_host().expect("it was just read back"));
         latest
             .report
             .verify([&self.original, result], &latest.options, false, control.progress())
@@ -88,8 +88,8 @@ impl Picture {
         backend: Backend,
         control: &Control<'_>,
     ) -> Result<Measurement> {
-        let (devices, results) = (&mut engine.devices, &mut self.kept.results);
-        measure::measure(devices, &self.original, options, results, backend, control.progress())
+        let (devices, storage) = (&mut engine.devices, &mut self.cache.storage);
+        measure::measure(devices, &self.original, options, storage, backend, control.progress())
             .await
     }
 
@@ -112,14 +112,14 @@ impl Picture {
         let view = &View { range: view.range.or_else(|| Some(self.range())), ..view.clone() };
         let (devices, control, mut has_retried) = (&mut engine.devices, &Control::default(), false);
         loop {
-            self.kept.restore(devices, &self.original, control).await?;
-            let Kept { results, latest, .. } = &mut self.kept;
-            let Some((gpu, image)) = results.home(&devices.gpus, &self.original) else { break };
+            self.cache.restore(devices, &self.original, control).await?;
+            let ResultCache { storage, latest, .. } = &mut self.cache;
+            let Some((gpu, image)) = storage.home(&devices.gpus, &self.original) else { break };
             let drawn = async {
                 let resident =
-                    Resident::ensure(&mut results.resident, gpu, image, Progress::default())
+                    Resident::ensure(&mut storage.resident, gpu, image, Progress::default())
                         .await?;
-                if let Some((edit, Content::Image(result))) = &results.on_host
+                if let Some((edit, Content::Image(result))) = &storage.on_host
                     && !resident
                         .shows
                         .as_ref()
@@ -137,15 +137,16 @@ impl Picture {
             match drawn.await {
                 Ok(drawing) => return Ok(drawing),
                 Err(Error::TooLarge(_) | Error::NoGpu(_)) => break,
-                Err(error) => {
-                    self.kept.notices.push(devices.recover(error, &mut has_retried).await?)
-                }
+                Err(error) => self
+                    .cache
+                    .pending_warnings
+                    .push(devices.recover(error, &mut has_retried).await?),
             }
         }
-        if self.kept.latest.is_some() {
-            self.kept.result(devices, &self.original, control).await?;
+        if self.cache.latest.is_some() {
+            self.cache.result(devices, &self.original, control).await?;
         }
-        let result = self.kept.on_host().unwrap_or(&self.original);
+        let result = self.cache.on_host().unwrap_or(&self.original);
         Ok(from_bytes(cpu::view::draw(&self.original, result, self.profile.as_ref(), view)))
     }
 }

@@ -6,7 +6,7 @@ use wasm_bindgen::JsValue;
 
 use super::devices::Devices;
 use super::report::{Backend, Report};
-use super::{route, run};
+use super::{dispatch, runner};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::data::content::Content;
@@ -20,7 +20,7 @@ use crate::spec::options::Options;
 /// What frames of one size share.
 pub struct Stream {
     gpu: Weak<Gpu>,
-    /// Their size and channels for the planner, with no samples.
+    /// The frames' size and channels for the planner, with no samples.
     like: Content,
     original: Bands,
     result: Option<Bands>,
@@ -76,7 +76,8 @@ impl Stream {
             Some(plan) => plan,
             None => {
                 let alpha = &Transparency::of_unseen(is_opaque);
-                let (edit, warnings) = route::plan(&self.like, alpha, &options, progress).await?;
+                let (edit, warnings) =
+                    dispatch::plan(&self.like, alpha, &options, progress).await?;
                 Plan { options, edit, warnings }
             }
         };
@@ -90,11 +91,11 @@ impl Stream {
         gpu.flush();
         let Run { algorithm, timings, seams, mut warnings } = run?;
         warnings.extend(devices.take_warnings());
-        warnings.extend(run::precision_warning(&self.like, edit).map(String::from));
+        warnings.extend(runner::precision_warning(&self.like, edit).map(String::from));
         warnings.extend_from_slice(about_regions);
         Ok(Report {
             backend: Backend::Gpu,
-            algorithm: route::describe(algorithm),
+            algorithm: dispatch::describe(algorithm),
             timings,
             warnings,
             seams,

@@ -7,9 +7,9 @@ use super::runtime::{Buffer, Launch, Recording, STORAGE, Slot, transfer};
 use super::shader::Shader;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
-use crate::faces::model::{BLOCK, Input, LAYERS, Model, first_row};
-use crate::faces::sightings::{Heads, Outlet, heads_length};
-use crate::faces::tiles::{Pose, Tile};
+use crate::detect::faces::detections::{Heads, Outlet, heads_length};
+use crate::detect::faces::model::{BLOCK, Input, LAYERS, Model, first_row};
+use crate::detect::faces::tiles::{Pose, Tile};
 
 /// The cells along the side of a workgroup's square. Twin: `INNER` in the shader.
 const SQUARE: usize = 14;

@@ -4,6 +4,7 @@
 #![cfg_attr(not(bindings), allow(dead_code, unused_imports))]
 
 pub mod fields;
+pub mod kernel;
 mod records;
 mod stencil;
 mod values;

@@ -4,12 +4,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::fields::{Field, names_of, read_name, refuse};
+use super::kernel;
 use crate::base::error::{Error, Result};
 use crate::engine::Backend;
 use crate::file::Format;
 use crate::gpu::AdapterId;
 use crate::spec::edge::Edge;
-use crate::spec::kernel;
+use crate::spec::kernel::Slices;
 use crate::spec::options::{Light, Overlap};
 use crate::spec::per_axis::PerAxis;
 
@@ -119,7 +120,7 @@ field!(Colour as "string", |key, value| {
     Ok(Self(rgb))
 });
 
-pub struct KernelWeights(pub kernel::Slices);
+pub struct KernelWeights(pub Slices);
 field!(KernelWeights as "readonly number[] | readonly (readonly number[])[] | readonly (readonly (readonly number[])[])[] | string", |key, value| {
     let rows = |rows: Value| {
         let Value::Array(rows) = rows else { return Err(refuse("kernel's slice", "rows of numbers", &rows)) };
@@ -127,7 +128,7 @@ field!(KernelWeights as "readonly number[] | readonly (readonly number[])[] | re
         (1..).zip(rows).map(row).collect()
     };
     let slices = match value {
-        Value::String(text) => return kernel::text::parse(&text).map(Self),
+        Value::String(text) => return kernel::parse(&text).map(Self),
         Value::Array(slices) if slices.first().is_some_and(|it| it[0].is_array()) => slices,
         Value::Array(_) if value[0].is_array() => vec![value],
         Value::Array(_) => vec![Value::Array(vec![value])],

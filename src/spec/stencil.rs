@@ -4,7 +4,7 @@ use crate::base::error::{Error, Result, require};
 use crate::base::{grid, limits};
 use crate::spec::edge::Edge;
 use crate::spec::filter::{Filter, Line, Rank, Stencil3};
-use crate::spec::kernel::{self, Kernel};
+use crate::spec::kernel::Kernel;
 use crate::spec::per_axis::PerAxis;
 
 /// The largest size of an unsharp mask's amount, and of the value outside.
@@ -162,11 +162,6 @@ impl Stencil {
     /// Like [`Stencil::kernel`], from rows.
     pub fn custom(rows: Vec<Vec<f64>>) -> Result<Self> {
         Self::of_kernel(Kernel::from_slices(&[rows])?)
-    }
-
-    /// Like [`Stencil::kernel`], from text as people type or paste it, one row a line.
-    pub fn parse_custom(text: &str) -> Result<Self> {
-        Self::of_kernel(Kernel::from_slices(&kernel::text::parse(text)?)?)
     }
 
     pub(crate) fn of_kernel(kernel: Kernel) -> Result<Self> {

@@ -20,8 +20,8 @@ use crate::base::{grid, memory};
 use crate::cpu::{Cpu, Pool};
 use crate::data::content::Content;
 use crate::data::image::Image;
+use crate::detect::faces::pyramid::Effort;
 use crate::engine::{Backend, Devices, Engine, FaceWeights, Picture, Stream};
-use crate::faces::pyramid::Effort;
 use crate::file::Format;
 use crate::gpu::{Bands, Gpu, Piece, Rankings, Scene, narrow_piece};
 use crate::options::{EngineOptions, View, fields};
@@ -141,8 +141,8 @@ impl Core {
         watch: Function,
     ) -> JsResult {
         let (control, options) = (Control { interactive, ..control(watch) }, options.to_options()?);
-        let Picture { original, kept, .. } = &mut self.pictures.get(id)?.picture;
-        Ok(to_js(&kept.filter(&mut self.engine.devices, original, options, &control).await?))
+        let Picture { original, cache, .. } = &mut self.pictures.get(id)?.picture;
+        Ok(to_js(&cache.filter(&mut self.engine.devices, original, options, &control).await?))
     }
 
     /// Gives each face and near miss as the sides of its head, and its score.
@@ -240,11 +240,11 @@ impl Core {
     ) -> JsResult {
         let (control, options) = (&control(watch), options.to_options()?);
         let picture = &mut self.pictures.get(id)?.picture;
-        let Picture { original, kept, .. } = picture;
-        kept.results.outlet = Some(Box::new(outlet_to(&out)));
-        let mut report = kept.filter(&mut self.engine.devices, original, options, control).await?;
+        let Picture { original, cache, .. } = picture;
+        cache.storage.outlet = Some(Box::new(outlet_to(&out)));
+        let mut report = cache.filter(&mut self.engine.devices, original, options, control).await?;
         // An array that is not on the host has gone through the outlet.
-        if original.as_image().is_some() || kept.on_host().is_some() {
+        if original.as_image().is_some() || cache.on_host().is_some() {
             let started = Instant::now();
             fill(picture, &mut self.engine, &out, control).await?;
             if report.backend == Backend::Gpu {
@@ -257,7 +257,7 @@ impl Core {
     /// What made the result, and where its tiles met.
     pub fn provenance(&mut self, id: u32) -> JsResult {
         let picture = &self.pictures.get(id)?.picture;
-        let report = &picture.kept.latest()?.report;
+        let report = &picture.cache.latest()?.report;
         let seams = &report.seams[3 - picture.original.shape().len()..];
         Ok(to_js(&json!({ "backend": report.backend, "seams": seams })))
     }
@@ -283,7 +283,7 @@ async fn fill(
     out: &Uint8Array,
     control: &Control<'_>,
 ) -> Result<()> {
-    let Picture { original, kept, .. } = picture;
+    let Picture { original, cache, .. } = picture;
     // A piece at a time, so that the result never takes wasm memory.
     let download = async |gpu: &Gpu, bands: &Bands, like: &Image| {
         let (whole_pixels, narrowed) = (outlet_to(out), RefCell::new(Vec::new()));
@@ -300,8 +300,8 @@ async fn fill(
         };
         gpu.download_to(bands, &outlet, control.progress()).await
     };
-    let is_filled = kept.latest.is_some()
-        && kept.fetch(&mut engine.devices, original, control, download).await?.is_some();
+    let is_filled = cache.latest.is_some()
+        && cache.fetch(&mut engine.devices, original, control, download).await?.is_some();
     if !is_filled {
         let bytes = result_or_original(picture, engine, control).await?.bytes();
         if out.length() as usize == bytes.len() {
@@ -327,7 +327,7 @@ async fn result_or_original<'a>(
     engine: &mut Engine,
     control: &Control<'_>,
 ) -> Result<&'a Content> {
-    match picture.kept.latest {
+    match picture.cache.latest {
         Some(_) => picture.result(engine, control).await,
         None => Ok(&picture.original),
     }

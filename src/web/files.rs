@@ -31,7 +31,7 @@ impl Core {
         let saving = fields::parse::<SaveOptions>("options", options)?.into_saving(*format);
         let about = json!({
             "format": saving.format,
-            "isOnGpu": picture.kept.latest.is_some() && picture.kept.on_host().is_none(),
+            "isOnGpu": picture.cache.latest.is_some() && picture.cache.on_host().is_none(),
         });
         let header: codec::ToSave = (codec::Description::of(&picture.original), saving);
         Ok(reply(&about, &codec::to_header(&header)[..]))
@@ -41,8 +41,9 @@ impl Core {
     #[wasm_bindgen(js_name = finishSave)]
     pub fn finish_save(&mut self, id: u32, header: &[u8]) -> JsResult {
         let (media_type, extension, warnings): codec::Saved = codec::from_header(header);
-        let notices = std::mem::take(&mut self.pictures.get(id)?.picture.kept.notices);
-        let warnings = [notices, warnings].concat();
+        let pending_warnings =
+            std::mem::take(&mut self.pictures.get(id)?.picture.cache.pending_warnings);
+        let warnings = [pending_warnings, warnings].concat();
         Ok(to_js(&json!({ "mediaType": media_type, "extension": extension, "warnings": warnings })))
     }
 }

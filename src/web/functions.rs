@@ -11,8 +11,8 @@ use crate::base::error::Error;
 use crate::base::{grid, limits};
 use crate::data::array::Array;
 use crate::engine::Backend;
+use crate::options::kernel;
 use crate::options::{SaveOptions, fields};
-use crate::spec::kernel;
 use crate::verify::Evidence;
 use crate::{file, gpu, reference};
 
@@ -60,7 +60,7 @@ pub fn check_file_length(bytes: f64) -> JsResult<()> {
 
 #[wasm_bindgen(js_name = parseKernel)]
 pub fn parse_kernel(text: &str) -> JsResult {
-    match &kernel::text::parse(text)?[..] {
+    match &kernel::parse(text)?[..] {
         [rows] => Ok(to_js(rows)),
         _ => {
             let reason = "The kernel has three axes, and parseKernel gives only rows. \

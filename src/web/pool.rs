@@ -14,9 +14,9 @@ use crate::base::error::{Error, Result};
 use crate::base::progress::{Progress, run_now};
 use crate::cpu::{Batch, Job, Pool, network, take_turns};
 use crate::data::content::Content;
-use crate::faces::model::Model;
-use crate::faces::sightings::Outlet;
-use crate::faces::tiles::{Pose, Tile};
+use crate::detect::faces::detections::Outlet;
+use crate::detect::faces::model::Model;
+use crate::detect::faces::tiles::{Pose, Tile};
 
 #[wasm_bindgen]
 extern "C" {

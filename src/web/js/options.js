@@ -38,7 +38,7 @@ export const toJson = (options) => JSON.stringify(options ?? null, (_, value) =>
 
 /**
  * No text may be longer than a kernel's. A huge one would not fit in wasm. Twin: `check_length` in
- * `spec/kernel/text.rs`.
+ * `options/kernel/mod.rs`.
  * @param {string} text
  */
 export function checkText({ length }, { kernelText } = limits()) {

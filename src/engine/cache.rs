@@ -1,4 +1,4 @@
-//! The latest result for one content, wherever it is.
+//! The result cache: one content's latest result, wherever that is stored.
 //!
 //! The options that made it are kept on the host, so a result that was lost with a device, or
 //! overwritten by a job that broke off, can be made again.
@@ -6,9 +6,9 @@
 use std::rc::Rc;
 
 use super::devices::Devices;
+use super::dispatch;
 use super::report::Report;
-use super::results::Results;
-use super::route;
+use super::storage::Storage;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::data::content::Content;
@@ -18,11 +18,11 @@ use crate::plan::Edit;
 use crate::spec::options::Options;
 
 #[derive(Default)]
-pub struct Kept {
-    pub results: Results,
+pub struct ResultCache {
+    pub storage: Storage,
     pub latest: Option<Latest>,
-    /// What recoveries have had to say since the last report.
-    pub notices: Vec<String>,
+    /// Warnings from recoveries since the last report.
+    pub pending_warnings: Vec<String>,
 }
 
 pub struct Latest {
@@ -31,7 +31,7 @@ pub struct Latest {
     pub report: Report,
 }
 
-impl Kept {
+impl ResultCache {
     pub async fn filter(
         &mut self,
         devices: &mut Devices,
@@ -40,8 +40,9 @@ impl Kept {
         control: &Control<'_>,
     ) -> Result<Report> {
         let (edit, report) =
-            route::filter(devices, content, &options, &mut self.results, control).await?;
-        let mut warnings = [std::mem::take(&mut self.notices), report.warnings.clone()].concat();
+            dispatch::filter(devices, content, &options, &mut self.storage, control).await?;
+        let mut warnings =
+            [std::mem::take(&mut self.pending_warnings), report.warnings.clone()].concat();
         // A recovery may take several tries.
         warnings.dedup();
         self.latest = Some(Latest { options, edit, report: report.clone() });
@@ -56,7 +57,7 @@ impl Kept {
 
     /// The latest result, if that is in host memory.
     pub fn on_host(&self) -> Option<&Content> {
-        self.results.host_result(&self.latest.as_ref()?.edit)
+        self.storage.host_result(&self.latest.as_ref()?.edit)
     }
 
     /// Filters again if the latest result is nowhere.
@@ -68,16 +69,16 @@ impl Kept {
     ) -> Result<()> {
         if let Some(latest) = &self.latest
             && self.on_host().is_none()
-            && self.results.gpu_result(&latest.edit).is_none()
+            && self.storage.gpu_result(&latest.edit).is_none()
         {
             let (options, known) = (latest.options.clone(), latest.report.warnings.clone());
-            self.notices = self.filter(devices, content, options, control).await?.warnings;
-            self.notices.retain(|notice| !known.contains(notice));
+            self.pending_warnings = self.filter(devices, content, options, control).await?.warnings;
+            self.pending_warnings.retain(|warning| !known.contains(warning));
         }
         Ok(())
     }
 
-    /// Lets `read` at the latest result if that is on the GPU alone, and again if the device fails.
+    /// Calls `read` on the latest result if only the GPU has it, and retries if the device fails.
     pub async fn fetch<T>(
         &mut self,
         devices: &mut Devices,
@@ -89,7 +90,7 @@ impl Kept {
         loop {
             self.restore(devices, content, control).await?;
             let on_gpu =
-                self.results.gpu_result(&self.latest()?.edit).filter(|_| self.on_host().is_none());
+                self.storage.gpu_result(&self.latest()?.edit).filter(|_| self.on_host().is_none());
             let Some(((gpu, bands), image)) = on_gpu.zip(content.as_image()) else {
                 return Ok(None);
             };
@@ -98,8 +99,8 @@ impl Kept {
             match fetched {
                 Ok(fetched) => return Ok(Some(fetched)),
                 Err(error) => {
-                    self.notices.push(devices.recover(error, &mut has_retried).await?);
-                    self.results.resident = None;
+                    self.pending_warnings.push(devices.recover(error, &mut has_retried).await?);
+                    self.storage.resident = None;
                 }
             }
         }
@@ -116,7 +117,7 @@ impl Kept {
             gpu.download(bands, like, control.progress()).await
         };
         if let Some(image) = self.fetch(devices, content, control, download).await? {
-            self.results.on_host = Some((self.latest()?.edit.clone(), image.into()));
+            self.storage.on_host = Some((self.latest()?.edit.clone(), image.into()));
         }
         Ok(self.on_host().expect("a result that is not on the GPU alone is on the host"))
     }

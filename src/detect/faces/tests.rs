@@ -2,9 +2,9 @@
 
 use std::sync::Mutex;
 
+use super::detections::{Detection, Outlet, detections};
 use super::model::Model;
 use super::pyramid::Level;
-use super::sightings::{Outlet, Sighting, sightings};
 use super::tiles::Tile;
 use crate::base::grid::Block;
 use crate::base::progress::Progress;
@@ -21,7 +21,7 @@ fn read(path: &str) -> Vec<u8> {
         .unwrap_or_else(|error| panic!("{path}: {error}. scripts/face-weights gets the weights."))
 }
 
-fn assert_as_expected(turns: u8, found: &[Sighting]) {
+fn assert_as_expected(turns: u8, found: &[Detection]) {
     let all: Vec<Vec<[f64; 5]>> =
         serde_json::from_slice(&read("tests/fixtures/faces/boxes.json")).unwrap();
     let expected = &all[usize::from(turns)];
@@ -51,14 +51,14 @@ async fn both_backends_give_the_boxes_of_a_separate_implementation() {
     let block = Block::of(0..HEIGHT, 0..WIDTH);
     let tiles: Vec<_> = (0..4).map(|turns| Tile { level, block, turns }).collect();
     for tile in &tiles {
-        assert_as_expected(tile.turns, &sightings(tile, &network::scan(model, tile), 0.5));
+        assert_as_expected(tile.turns, &detections(tile, &network::scan(model, tile), 0.5));
     }
 
     let forced = Forced { default_limits: true, ..Forced::default() };
     let gpu = Gpu::open(AdapterId::HighPerformance, forced, Room::UNKNOWN, Default::default());
     let (gpu, numbers) = (gpu.await.unwrap(), Mutex::new(Vec::new()));
     let outlet: &Outlet = &|number, heads| {
-        assert_as_expected(tiles[number].turns, &sightings(&tiles[number], heads, 0.5));
+        assert_as_expected(tiles[number].turns, &detections(&tiles[number], heads, 0.5));
         numbers.lock().unwrap().push(number);
     };
     let last = network::scan(model, &tiles[3]);

@@ -1,38 +1,38 @@
 //! A second round of the search, for small faces that lie on their side.
 //!
 //! A large first level is searched only upright. On the next level such a face is half as large, and
-//! leaves at best a faint sighting. So the first level is turned just around each of those.
+//! leaves at best a faint detection. So the first level is turned just around each of those.
 
+use super::detections::Detection;
 use super::pyramid::Level;
-use super::sightings::Sighting;
 use super::tiles::Tile;
 use crate::base::grid::Block;
 use crate::base::order::sorted_by;
 
 /// In the first level's pixels: a face above this size is clear enough on the next level.
 const LARGEST_FACE: f64 = 56.0;
-/// A tile is a square of this side, on a grid of [`STEP`], so that near sightings share one.
+/// A tile is a square of this side, on a grid of [`STEP`], so that near detections share one.
 const SIDE: usize = 128;
 const STEP: usize = 32;
-/// It bounds the work at about a seventh of that on a 12-megapixel picture.
+/// This many tiles bound the work at about a seventh of that on a 12-megapixel picture.
 const MOST_TILES: usize = 300;
 
-pub fn tiles<'a>(first: &'a Level<'a>, seen: &[Sighting]) -> Vec<Tile<'a>> {
-    let is_faint = |it: &&Sighting| {
+pub fn tiles<'a>(first: &'a Level<'a>, seen: &[Detection]) -> Vec<Tile<'a>> {
+    let is_faint = |it: &&Detection| {
         !first.is_turned
             && it.turns != 0
             && it.size()[0].max(it.size()[1]) < LARGEST_FACE * first.step
     };
     let mut tiles: Vec<Tile> = Vec::new();
-    for sighting in sorted_by(seen.iter().filter(is_faint).collect(), |it| -it.score) {
+    for detection in sorted_by(seen.iter().filter(is_faint).collect(), |it| -it.score) {
         let [columns, rows] =
             [(0, first.image.width), (1, first.image.height)].map(|(axis, length)| {
-                let centre = (sighting.sides[axis] + sighting.sides[axis + 2]) / 2.0 / first.step;
+                let centre = (detection.sides[axis] + detection.sides[axis + 2]) / 2.0 / first.step;
                 let start = ((centre as usize + STEP / 2) / STEP * STEP).saturating_sub(SIDE / 2);
                 let start = start.min(length.saturating_sub(SIDE));
                 start..length.min(start + SIDE)
             });
-        let (block, turns) = (Block::of(rows, columns), sighting.turns);
+        let (block, turns) = (Block::of(rows, columns), detection.turns);
         if tiles.len() == MOST_TILES {
             break;
         }

@@ -1,4 +1,5 @@
-//! Where one content's results are. Each remembers its edit, so the next redoes only what differs.
+//! Where one content's results are stored: in host memory or on a GPU. A result remembers its edit, so
+//! that the next edit redoes only what differs.
 
 use std::rc::{Rc, Weak};
 
@@ -16,13 +17,13 @@ use crate::plan::executor::{Executor, Run, Task};
 use crate::plan::{Changes, Edit};
 
 #[derive(Default)]
-pub struct Results {
+pub struct Storage {
     pub transparency: Transparency,
     pub on_host: Option<(Rc<Edit>, Content)>,
     pub resident: Option<Resident>,
     /// A content like the original, whose memory the next result may take.
-    pub room: Option<Content>,
-    /// Where the next result may go instead of here.
+    pub spare_output: Option<Content>,
+    /// Where the next result may go, in place of being stored here.
     pub outlet: Option<Box<Outlet>>,
 }
 
@@ -70,7 +71,7 @@ impl Drop for Resident {
     }
 }
 
-impl Results {
+impl Storage {
     /// The lone device that the content stays on, or could, if it is an image.
     pub fn home<'a>(
         &mut self,
@@ -130,7 +131,7 @@ impl Results {
             backups = changes.areas.iter().map(|&area| last.crop(area)).collect::<Result<_>>()?;
         }
         let (last, target) = self.on_host.take_if(|_| !changes.is_fresh).unzip();
-        let mut target = target.or(self.room.take());
+        let mut target = target.or(self.spare_output.take());
         let outcome =
             executor.run(Task { edit, changes, interactive, progress }, content, &mut target).await;
         if outcome.is_ok() {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::devices::Devices;
 use super::non_finite::NonFinite;
 use super::report::Backend;
-use super::results::Results;
+use super::storage::Storage;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::data::content::{Content, SampleType};
@@ -20,24 +20,26 @@ pub struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    /// Leaves the result in `results`.
+    /// Leaves the result in `storage`.
     pub async fn run(
         &mut self,
         content: &Content,
         edit: &Rc<Edit>,
-        results: &mut Results,
+        storage: &mut Storage,
         progress: Progress<'_>,
     ) -> Result<(Backend, Run)> {
         let Some(array) = NonFinite::find(content, edit) else {
-            return self.run_as_it_is(content, edit, results, progress).await;
+            return self.run_as_it_is(content, edit, storage, progress).await;
         };
-        let ((tamed, tamed_edit), mut of_tamed) =
-            (array.tamed(progress).await?, Results::default());
-        let done = self.run_as_it_is(&tamed, &tamed_edit.into(), &mut of_tamed, progress).await?;
-        drop(tamed);
-        let (_, mut output) = of_tamed.on_host.expect("an array's result is on the host");
+        let ((sanitized, sanitized_edit), mut of_sanitized) =
+            (array.sanitized(progress).await?, Storage::default());
+        let done = self
+            .run_as_it_is(&sanitized, &sanitized_edit.into(), &mut of_sanitized, progress)
+            .await?;
+        drop(sanitized);
+        let (_, mut output) = of_sanitized.on_host.expect("an array's result is on the host");
         array.restore(&mut output, &self.devices.cpu, progress.silent()).await?;
-        results.on_host = Some((edit.clone(), output));
+        storage.on_host = Some((edit.clone(), output));
         Ok(done)
     }
 
@@ -48,30 +50,30 @@ impl Runner<'_> {
         edit: Edit,
         progress: Progress<'_>,
     ) -> Result<(Backend, Run, Content)> {
-        let mut results = Results::default();
+        let mut storage = Storage::default();
         let (backend, run) =
-            Box::pin(self.run(array, &edit.into(), &mut results, progress)).await?;
-        Ok((backend, run, results.on_host.expect("an array's result is on the host").1))
+            Box::pin(self.run(array, &edit.into(), &mut storage, progress)).await?;
+        Ok((backend, run, storage.on_host.expect("an array's result is on the host").1))
     }
 
     async fn run_as_it_is(
         &mut self,
         content: &Content,
         edit: &Rc<Edit>,
-        results: &mut Results,
+        storage: &mut Storage,
         progress: Progress<'_>,
     ) -> Result<(Backend, Run)> {
         edit.check_size()?;
         let (devices, interactive, mut warnings) =
             (&mut *self.devices, self.interactive, Vec::new());
-        let outlet = results.outlet.take();
-        let on_gpus = async |gpus: &[_]| match results.home(gpus, content) {
+        let outlet = storage.outlet.take();
+        let on_gpus = async |gpus: &[_]| match storage.home(gpus, content) {
             Some((gpu, image)) => {
-                results.run_resident(gpu, image, edit, interactive, progress).await
+                storage.run_resident(gpu, image, edit, interactive, progress).await
             }
             None => {
                 let executor = &ViaHost { gpus, outlet: outlet.as_deref() };
-                results.run_on_host(executor, content, edit, interactive, progress).await
+                storage.run_on_host(executor, content, edit, interactive, progress).await
             }
         };
         let suits_gpus = self.may_use_gpus && devices.suits_gpus(edit);
@@ -82,7 +84,7 @@ impl Runner<'_> {
             }
             None => (
                 Backend::Cpu,
-                results.run_on_host(&devices.cpu, content, edit, interactive, progress).await?,
+                storage.run_on_host(&devices.cpu, content, edit, interactive, progress).await?,
             ),
         };
         run.warnings.splice(..0, warnings);

@@ -4,13 +4,27 @@
 //! slashes each have two uses. Most kernels have odd sides, which settles most cases:
 //! `0,25;0,5;0,25` is not taken for three rows of two. What can still be read two ways is refused.
 
-use super::Slices;
-use super::code::{self, CLOSING, OPENING, Weights};
-use super::number::{join_fractions, number};
-use super::spreadsheet;
-use super::tidy::tidy;
+mod code;
+mod number;
+mod spreadsheet;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
+mod tidy;
+
+use self::code::{self, CLOSING, OPENING, Weights};
+use self::number::{join_fractions, number};
+use self::tidy::tidy;
 use crate::base::error::{Error, require};
 use crate::base::limits;
+use crate::spec::kernel::{Kernel, Slices};
+use crate::spec::stencil::Stencil;
+
+impl Stencil {
+    /// Like [`Stencil::kernel`], from text as people type or paste it, one row a line.
+    pub fn parse_custom(text: &str) -> Result<Self, Error> {
+        Self::of_kernel(Kernel::from_slices(&parse(text)?)?)
+    }
+}
 
 /// The kernel's slices: all of one size, and finite. Only brackets within brackets make several.
 pub(crate) fn parse(text: &str) -> Result<Slices, Error> {

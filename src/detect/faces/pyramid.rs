@@ -42,7 +42,7 @@ pub struct Level<'a> {
     pub is_turned: bool,
 }
 
-/// From the largest to the smallest.
+/// The levels, from the largest to the smallest.
 pub async fn levels<'a>(
     image: &'a Image,
     effort: Effort,

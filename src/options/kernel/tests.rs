@@ -3,18 +3,17 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::text;
 use crate::base::error::Result;
 
 /// The rows of all slices.
 fn parse(text: &str) -> Result<Vec<Vec<f64>>> {
-    Ok(text::parse(text)?.concat())
+    Ok(super::parse(text)?.concat())
 }
 
 #[test]
 fn even_sides_and_three_axes() {
     for text in ["1 2\n3 4", "[[1,2],[3,4]]", "[1 2; 3 4]", "1\t2\n3\t4", "2x2: 1,2,3,4"] {
-        assert_eq!(text::parse(text), Ok(vec![vec![vec![1.0, 2.0], vec![3.0, 4.0]]]), "{text}");
+        assert_eq!(super::parse(text), Ok(vec![vec![vec![1.0, 2.0], vec![3.0, 4.0]]]), "{text}");
     }
     let slices = vec![vec![vec![1.0, 2.0]], vec![vec![3.0, 4.0]], vec![vec![5.0, 6.0]]];
     for text in [
@@ -22,7 +21,7 @@ fn even_sides_and_three_axes() {
         "array([[[1., 2.]],\n\n       [[3., 4.]],\n\n       [[5., 6.]]])",
         "tensor([[[[[2, 4]], [[6, 8]], [[10, 12]]]]]) / 2",
     ] {
-        assert_eq!(text::parse(text).as_ref(), Ok(&slices), "{text}");
+        assert_eq!(super::parse(text).as_ref(), Ok(&slices), "{text}");
     }
 }
 

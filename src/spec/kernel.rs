@@ -1,13 +1,5 @@
 //! The weights of the `custom` filter.
 
-mod code;
-mod number;
-mod spreadsheet;
-#[cfg(all(test, not(target_arch = "wasm32")))]
-mod tests;
-pub mod text;
-mod tidy;
-
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result, require};

@@ -7,8 +7,8 @@ use web_time::Instant;
 use super::devices::Devices;
 use super::missing;
 use super::report::{Backend, Report};
-use super::results::Results;
-use super::run::Runner;
+use super::runner::Runner;
+use super::storage::Storage;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
@@ -20,23 +20,23 @@ use crate::plan::{Edit, warnings};
 use crate::reference;
 use crate::spec::options::Options;
 
-/// Filters, and leaves the result in `results` under the edit that is returned.
+/// Filters, and leaves the result in `storage` under the edit that is returned.
 pub async fn filter(
     devices: &mut Devices,
     content: &Content,
     options: &Options,
-    results: &mut Results,
+    storage: &mut Storage,
     control: &Control<'_>,
 ) -> Result<(Rc<Edit>, Report)> {
     let (started, progress) = (Instant::now(), control.progress());
     #[cfg_attr(not(feature = "testing"), expect(unused_mut))]
-    let (mut edit, about_options) = plan(content, &results.transparency, options, progress).await?;
+    let (mut edit, about_options) = plan(content, &storage.transparency, options, progress).await?;
     #[cfg(feature = "testing")]
     devices.fault.inspect(|fault| fault.plant(&mut edit));
     let edit = Rc::new(edit);
 
     let (backend, run) = if devices.backend() == Backend::Serial {
-        results.on_host =
+        storage.on_host =
             Some((edit.clone(), reference::filter(content, options, progress).await?));
         let mut run = Run { algorithm: "reference".into(), ..Run::default() };
         run.timings.kernel = since(started);
@@ -46,10 +46,10 @@ pub async fn filter(
         if let Some(convolution) = missing::convolution_of(&edit) {
             let job = missing::filter(&mut runner, content, &edit, convolution, progress);
             let (backend, run, output) = Box::pin(job).await?;
-            results.on_host = Some((edit.clone(), output));
+            storage.on_host = Some((edit.clone(), output));
             (backend, run)
         } else {
-            runner.run(content, &edit, results, progress).await?
+            runner.run(content, &edit, storage, progress).await?
         }
     };
     let Run { algorithm, mut timings, seams, mut warnings } = run;

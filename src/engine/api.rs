@@ -4,8 +4,8 @@ use futures_util::FutureExt;
 use futures_util::future::join_all;
 use web_time::Instant;
 
+use super::cache::ResultCache;
 use super::devices::Devices;
-use super::kept::Kept;
 use super::report::{Backend, Filtered, Report};
 use crate::base::control::Control;
 use crate::base::error::{Result, require};
@@ -15,7 +15,7 @@ use crate::data::content::Content;
 use crate::gpu::{AdapterId, AdapterInfo, Rankings};
 use crate::spec::options::Options;
 
-/// Runs stencils. It keeps its devices, shaders and buffers, so make one and use it many times.
+/// Runs stencils. An engine keeps its devices, shaders and buffers, so make one and use it many times.
 /// Neither it nor its futures can move between threads.
 pub struct Engine {
     pub(crate) devices: Devices,
@@ -86,35 +86,36 @@ impl Engine {
     ) -> Result<Report> {
         require!(output.is_like(content), "The output's shape or type is not the input's.");
         // Natively, zeros cost nothing until they are written to.
-        let mut room = std::mem::replace(output, content.blank(content.dims())?);
-        if let (Content::Image(room), Content::Image(image)) = (&mut room, content) {
-            room.profile.clone_from(&image.profile);
+        let mut spare_output = std::mem::replace(output, content.blank(content.dims())?);
+        if let (Content::Image(spare_output), Content::Image(image)) = (&mut spare_output, content)
+        {
+            spare_output.profile.clone_from(&image.profile);
         }
-        room.origin_mut().clone_from(content.origin());
-        let filtered = self.filter_in(Some(room), content, options, control).await?;
+        spare_output.origin_mut().clone_from(content.origin());
+        let filtered = self.filter_in(Some(spare_output), content, options, control).await?;
         *output = filtered.content;
         Ok(filtered.report)
     }
 
     async fn filter_in(
         &mut self,
-        room: Option<Content>,
+        spare_output: Option<Content>,
         content: &Content,
         options: &Options,
         control: &Control<'_>,
     ) -> Result<Filtered> {
-        let mut kept = Kept::default();
-        kept.results.room = room;
-        let mut report = kept.filter(&mut self.devices, content, options.clone(), control).await?;
-        if kept.on_host().is_none() {
+        let mut cache = ResultCache::default();
+        cache.storage.spare_output = spare_output;
+        let mut report = cache.filter(&mut self.devices, content, options.clone(), control).await?;
+        if cache.on_host().is_none() {
             let started = Instant::now();
-            kept.result(&mut self.devices, content, control).await?;
-            report.backend = kept.latest()?.report.backend;
+            cache.result(&mut self.devices, content, control).await?;
+            report.backend = cache.latest()?.report.backend;
             report.timings.readback = since(started);
             report.timings.total += report.timings.readback;
-            report.warnings.append(&mut kept.notices);
+            report.warnings.append(&mut cache.pending_warnings);
         }
-        let (_, content) = kept.results.on_host.expect("the result was just read back");
+        let (_, content) = cache.storage.on_host.expect("the result was just read back");
         Ok(Filtered { content, report })
     }
 

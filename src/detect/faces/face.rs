@@ -1,20 +1,20 @@
-//! Decides which sightings are faces, and how much of the picture hides each.
+//! Decides which detections are faces, and how much of the picture hides each.
 //!
 //! A missed face is far worse than a false one, and a small false one costs next to nothing. So small
-//! upright sightings get the benefit of the doubt, and wide margins. The numbers were tuned on
+//! upright detections get the benefit of the doubt, and wide margins. The numbers were tuned on
 //! photographs, by the method in docs/faces.md.
 
-use super::sightings::Sighting;
+use super::detections::Detection;
 use crate::base::box_index::BoxIndex;
 use crate::base::grid::Block;
 use crate::base::order::sorted_by;
 use crate::spec::shape::Shape;
 
-/// The score above which a sighting is a face, and above which it is at least a near miss.
+/// The score above which a detection is a face, and above which it is at least a near miss.
 pub const FACE_SCORE: f64 = 0.32;
 pub const NEAR_MISS_SCORE: f64 = 0.2;
 
-/// The network's score is raised to the power of 1 plus these: for a sighting that is turned, since
+/// The network's score is raised to the power of 1 plus these: for a detection that is turned, since
 /// few faces are; for a large one; and for one under [`TINY_PIXELS`].
 const TURNED_DOUBT: f64 = 2.5;
 const LARGE_DOUBT: f64 = 0.75;
@@ -22,11 +22,11 @@ const TINY_DOUBT: f64 = 0.7;
 const TINY_PIXELS: f64 = 14.0;
 /// A box is fully large once its side is this share of the picture's.
 const LARGE_SHARE: f64 = 0.25;
-/// If the best sighting is turned and above this, the whole picture may be turned that way.
+/// If the best detection is turned and above this, the whole picture may be turned that way.
 const SURE_SCORE: f64 = 0.85;
-/// A sighting under this score inside a better face is taken for a part of it, such as an eye.
+/// A detection under this score inside a better face is taken for a part of it, such as an eye.
 const WEAK_SCORE: f64 = 0.6;
-/// A face's box is that of its clearest sighting, and of those with this share of that one's score.
+/// A face's box is that of its clearest detection, joined with the detections that have this share of its score.
 const RIVAL_SHARE: f64 = 0.97;
 
 /// The network's box goes from brow to chin. The head's ellipse is this many times as high, for the
@@ -54,9 +54,9 @@ impl Face {
 }
 
 /// The faces and near misses in a picture of this width and height, the surest first.
-pub fn faces(sightings: Vec<Sighting>, picture: [usize; 2]) -> Vec<Face> {
-    let ranked = ranked(sightings, picture);
-    let index = BoxIndex::new(ranked.iter().map(|(_, sighting)| pixels_of(sighting)));
+pub fn faces(detections: Vec<Detection>, picture: [usize; 2]) -> Vec<Face> {
+    let ranked = ranked(detections, picture);
+    let index = BoxIndex::new(ranked.iter().map(|(_, detection)| pixels_of(detection)));
     let (mut is_taken, mut faces) = (vec![false; ranked.len()], Vec::new());
     for (number, &(score, surest)) in ranked.iter().enumerate() {
         if is_taken[number] {
@@ -79,11 +79,11 @@ pub fn faces(sightings: Vec<Sighting>, picture: [usize; 2]) -> Vec<Face> {
     faces
 }
 
-/// The sightings that may be faces, each after its score with all doubts. The surest come first.
-fn ranked(sightings: Vec<Sighting>, picture: [usize; 2]) -> Vec<(f64, Sighting)> {
-    let best = clearest(&sightings).filter(|best| best.score > SURE_SCORE);
+/// The detections that may be faces, each after its score with all doubts. The surest come first.
+fn ranked(detections: Vec<Detection>, picture: [usize; 2]) -> Vec<(f64, Detection)> {
+    let best = clearest(&detections).filter(|best| best.score > SURE_SCORE);
     let usual_turns = best.map_or(0, |best| best.turns);
-    let with_score = |it: Sighting| {
+    let with_score = |it: Detection| {
         let [width, height] = it.size();
         let doubt = TURNED_DOUBT * f64::from(it.turns != 0 && it.turns != usual_turns)
             + TINY_DOUBT * f64::from(width.max(height) < TINY_PIXELS)
@@ -93,44 +93,44 @@ fn ranked(sightings: Vec<Sighting>, picture: [usize; 2]) -> Vec<(f64, Sighting)>
         let is_sane = (1.0..1e8).contains(&width) && (1.0..1e8).contains(&height);
         (score > NEAR_MISS_SCORE && is_sane).then_some((score, it))
     };
-    sorted_by(sightings.into_iter().filter_map(with_score).collect(), |(score, _)| -score)
+    sorted_by(detections.into_iter().filter_map(with_score).collect(), |(score, _)| -score)
 }
 
-/// The one with the network's highest score.
-fn clearest(sightings: &[Sighting]) -> Option<&Sighting> {
-    sightings.iter().max_by(|a, b| a.score.total_cmp(&b.score))
+/// The detection with the network's highest score.
+fn clearest(detections: &[Detection]) -> Option<&Detection> {
+    detections.iter().max_by(|a, b| a.score.total_cmp(&b.score))
 }
 
 /// One box for a face. The network also sees a face that lies on its side, but only a part of it, and
-/// that sighting may be the surest. So the clearest one says which way is up.
-fn whole(surest: Sighting, others: &[Sighting]) -> Sighting {
+/// that detection may be the surest. So the clearest one says which way is up.
+fn whole(surest: Detection, others: &[Detection]) -> Detection {
     let clearest = clearest(others).unwrap_or(&surest);
     let is_rival =
-        |it: &&Sighting| it.turns == clearest.turns && it.score >= RIVAL_SHARE * clearest.score;
-    others.iter().filter(is_rival).fold(Sighting { turns: clearest.turns, ..surest }, |all, it| {
-        Sighting { sides: all.joined(it, f64::min, f64::max), ..all }
+        |it: &&Detection| it.turns == clearest.turns && it.score >= RIVAL_SHARE * clearest.score;
+    others.iter().filter(is_rival).fold(Detection { turns: clearest.turns, ..surest }, |all, it| {
+        Detection { sides: all.joined(it, f64::min, f64::max), ..all }
     })
 }
 
 /// From 0 for a speck to 1.
-fn largeness(sighting: &Sighting, [width, height]: [usize; 2]) -> f64 {
-    ((sighting.area() / (width as f64 * height as f64)).sqrt() / LARGE_SHARE).min(1.0)
+fn largeness(detection: &Detection, [width, height]: [usize; 2]) -> f64 {
+    ((detection.area() / (width as f64 * height as f64)).sqrt() / LARGE_SHARE).min(1.0)
 }
 
-fn pixels_of(sighting: &Sighting) -> Block {
-    let [left, top, right, bottom] = sighting.sides.map(|side| side as usize);
+fn pixels_of(detection: &Detection) -> Block {
+    let [left, top, right, bottom] = detection.sides.map(|side| side as usize);
     Block::of(top..bottom + 1, left..right + 1)
 }
 
-fn is_same_face(best: &Sighting, other: &Sighting, other_score: f64) -> bool {
-    let shared = Sighting { sides: best.joined(other, f64::max, f64::min), ..*best }.area();
+fn is_same_face(best: &Detection, other: &Detection, other_score: f64) -> bool {
+    let shared = Detection { sides: best.joined(other, f64::max, f64::min), ..*best }.area();
     let overlap = shared / (best.area() + other.area() - shared);
     let is_nested = shared > 0.7 * best.area().min(other.area());
     let is_part = other_score < WEAK_SCORE && other.area() < best.area();
     overlap > 0.3 || is_nested && (overlap > 0.11 || is_part)
 }
 
-fn head(face: &Sighting, picture: [usize; 2]) -> [f64; 4] {
+fn head(face: &Detection, picture: [usize; 2]) -> [f64; 4] {
     let growth = GROWTH[0] + (GROWTH[1] - GROWTH[0]) * largeness(face, picture);
     let up = [[0.0, -1.0], [-1.0, 0.0], [0.0, 1.0], [1.0, 0.0]][usize::from(face.turns)];
     let [[x, width], [y, height]] = [0, 1].map(|axis| {

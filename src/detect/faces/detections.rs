@@ -9,17 +9,17 @@ pub type Heads = [[f32; 4]];
 /// Takes a tile's number and its heads, from any thread.
 pub type Outlet<'a> = dyn Fn(usize, &Heads) + Sync + 'a;
 
-/// One cell's guess at a face. A face has many, from neighbouring cells, levels and turns.
+/// The box that one cell of the network's output proposes. A face has many, from neighbouring cells, levels and turns.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Sighting {
+pub struct Detection {
     /// Left, top, right and bottom, in the picture's pixels.
     pub sides: [f64; 4],
     pub score: f64,
-    /// Those of its tile.
+    /// Quarter turns applied to the tile that it was found in.
     pub turns: u8,
 }
 
-impl Sighting {
+impl Detection {
     /// The width and the height.
     pub fn size(&self) -> [f64; 2] {
         [0, 1].map(|axis| (self.sides[axis + 2] - self.sides[axis]).max(0.0))
@@ -49,8 +49,8 @@ pub fn heads_length(pose: Pose) -> usize {
     heads().map(|head| head.vectors(pose.turned_size())).sum()
 }
 
-/// Those whose score is above `least`.
-pub fn sightings(tile: &Tile, mut outputs: &Heads, least: f64) -> Vec<Sighting> {
+/// The detections whose score is above `least`.
+pub fn detections(tile: &Tile, mut outputs: &Heads, least: f64) -> Vec<Detection> {
     let (pose, mut found) = (tile.pose(), Vec::new());
     // The score is the geometric mean of two chances, so each must be above its square.
     let least_logit = -(least.powi(-2) - 1.0).ln() as f32;
@@ -77,10 +77,10 @@ pub fn sightings(tile: &Tile, mut outputs: &Heads, least: f64) -> Vec<Sighting> 
     found
 }
 
-/// The sighting between two corners that the network saw.
-fn placed(tile: &Tile, corners: [[f64; 2]; 2], score: f64) -> Sighting {
+/// The detection between two corners that the network saw.
+fn placed(tile: &Tile, corners: [[f64; 2]; 2], score: f64) -> Detection {
     let [[x, y], [to_x, to_y]] = corners.map(|corner| tile.pose().unturned(corner));
     let ([_, top, left], step) = (tile.block.start.map(|at| at as f64), tile.level.step);
     let sides = [left + x.min(to_x), top + y.min(to_y), left + x.max(to_x), top + y.max(to_y)];
-    Sighting { sides: sides.map(|side| side * step), score, turns: tile.turns }
+    Detection { sides: sides.map(|side| side * step), score, turns: tile.turns }
 }

@@ -1,0 +1,3 @@
+//! Finds what should be hidden. It produces only shapes, which the rest of the crate hides.
+
+pub mod faces;
