@@ -8,7 +8,7 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=shaders");
-    println!("cargo::rustc-check-cfg=cfg(bindings, command, heavy, slim)");
+    println!("cargo::rustc-check-cfg=cfg(bindings, heavy, slim)");
     let is_wasm = env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "wasm32");
     if is_wasm && env::var("CARGO_FEATURE_WEB").is_ok() {
         let is_heavy = env::var("CARGO_FEATURE_WEB_HEAVY").is_ok();
@@ -19,7 +19,6 @@ fn main() -> io::Result<()> {
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
     if !is_wasm && env::var("CARGO_FEATURE_CLI").is_ok() {
-        println!("cargo::rustc-cfg=command");
         get_face_weights(&out.join("faces"))?;
     }
     copy_code(Path::new("shaders"), &out)

@@ -19,9 +19,11 @@
 //! # }).unwrap();
 //! ```
 //!
+//! A [`Job`] takes a whole file to a whole file. It is the way to hide something: it finds faces,
+//! follows them through an animation, and gives a [`Warning`] for whatever may still show.
+//!
 //! A [`Picture`] keeps its content on the GPU, to be edited and drawn many times, and a [`Control`]
-//! watches or cancels a call. [`file`](mod@file) reads and writes image and `.npy` files, and
-//! [`Engine::find_faces`] gives the shapes that hide the faces in an image.
+//! watches or cancels a call. [`file`](mod@file) reads and writes image and `.npy` files.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -51,10 +53,9 @@ mod engine;
 
 mod options;
 
-#[cfg(command)]
-#[doc(hidden)]
-pub mod cli;
-#[cfg(all(any(bindings, heavy), not(slim)))]
+mod job;
+
+#[cfg(any(bindings, heavy))]
 mod codec;
 #[cfg(feature = "testing")]
 #[doc(hidden)]
@@ -65,16 +66,19 @@ mod web;
 pub use base::control::Control;
 pub use base::error::{Error, Result};
 pub use base::timings::{Clock, Timings};
+pub use base::warning::{Warning, WarningCode, serialize_warnings};
 pub use data::array::{Array, Values};
 pub use data::content::Content;
 pub use data::image::{Image, Samples};
 pub use detect::faces::face::Face;
+pub use detect::tracks::Track;
 pub use engine::{
-    Backend, Engine, FaceWeights, Filtered, FoundFaces, Measurement, Picture, Report,
+    Backend, Engine, FaceWeights, Filtered, FoundFaces, Measurement, Picture, Report, Setup,
 };
 #[cfg(not(target_arch = "wasm32"))]
 pub use gpu::numbered_adapters;
 pub use gpu::{AdapterId, AdapterInfo, adapters};
+pub use job::{EditedFile, Frames, Job, JobReport, SavedFile};
 pub use spec::edge::Edge;
 pub use spec::options::{Light, Options, Overlap};
 pub use spec::per_axis::PerAxis;

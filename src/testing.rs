@@ -16,7 +16,7 @@ pub async fn engine(
     adapters: &[AdapterId],
     forced: Forced,
 ) -> Result<Engine> {
-    let cpu = Cpu { forced, ..Cpu::local() };
+    let cpu = Cpu { forced, ..Cpu::with_threads(usize::MAX) };
     Ok(Engine { devices: Devices::open(backend, adapters, cpu, Rankings::default()).await? })
 }
 

@@ -1,4 +1,5 @@
-//! No file of the crate imports another in a circle. Biome checks the same of the JavaScript.
+//! No file of the crate imports another in a circle, and the command uses only the public API. Biome
+//! looks for circles in the JavaScript.
 
 #![cfg(not(target_arch = "wasm32"))]
 
@@ -46,7 +47,7 @@ fn find_files(folder: &Path, module: &Module, files: &mut BTreeMap<Module, PathB
         let name = path.file_stem().unwrap().to_str().unwrap();
         let inner = [&module[..], &[name.into()]].concat();
         match name {
-            "tests" => {}
+            "tests" | "cli" => {}
             _ if path.is_dir() => find_files(&path, &inner, files),
             _ if path.extension().is_none_or(|extension| extension != "rs") => {}
             "mod" | "lib" => drop(files.insert(module.clone(), path)),
@@ -89,4 +90,30 @@ fn no_modules_import_each_other_in_a_circle() {
         left.remove(free);
     }
     assert!(left.is_empty(), "these are in a circle, or import one: {:?}", left.keys());
+}
+
+/// The compiler holds a program to the library's public items. That leaves three ways round it: to make
+/// the command a part of the library, to include the library's files, and to use undocumented items.
+#[test]
+fn the_command_uses_only_the_public_api() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let read = |path: &Path| fs::read_to_string(root.join(path)).unwrap();
+    assert!(read("Cargo.toml".as_ref()).contains("path = \"src/cli/main.rs\""));
+    assert!(!read("src/lib.rs".as_ref()).contains("mod cli"));
+
+    let [mut library, mut command] = [BTreeMap::new(), BTreeMap::new()];
+    find_files(&root.join("src"), &Module::new(), &mut library);
+    find_files(&root.join("src/cli"), &Module::new(), &mut command);
+    assert!(command.len() > 5, "the command's files were not found");
+    for path in command.values() {
+        let ways_round = ["#[path", "include!", "testing"];
+        assert!(!ways_round.iter().any(|it| read(path).contains(it)), "{}", path.display());
+    }
+    let whole: String = library.values().map(|path| read(path)).collect();
+    assert_eq!(
+        whole.matches("doc(hidden)").count(),
+        1,
+        "only the module `testing` is undocumented"
+    );
+    assert!(!whole.contains("feature = \"cli\""), "the library has a part just for the command");
 }

@@ -45,6 +45,14 @@ impl<'a> Control<'a> {
         Self { interactive: true, ..self }
     }
 
+    /// The control for a step that takes the call's progress from `start` to `end`.
+    pub(crate) fn within(&self, start: f64, end: f64) -> Control<'_> {
+        let watcher = self.watcher.as_deref().map(|watcher| -> Box<Watcher<'_>> {
+            Box::new(move |done| watcher(start + done * (end - start)))
+        });
+        Control { watcher, interactive: self.interactive }
+    }
+
     pub(crate) fn progress(&self) -> Progress<'_> {
         self.watcher.as_deref().map_or_else(Progress::default, Progress::new)
     }

@@ -25,6 +25,10 @@ pub enum Error {
         "This is an {0} picture, which cannot be decoded here. Convert it to JPEG or PNG first."
     )]
     ForeignFormat(&'static str),
+    /// A codec's wasm instance lacks a part that JavaScript loads on demand. Callers never see this.
+    #[cfg(any(bindings, heavy))]
+    #[error("A codec is not loaded yet.")]
+    NeedsCodec(LazyCodec),
     /// No GPU could be opened.
     #[error("No GPU is available: {0}")]
     NoGpu(String),
@@ -34,6 +38,18 @@ pub enum Error {
     /// The caller cancelled the job.
     #[error("The job was cancelled.")]
     Cancelled,
+}
+
+/// The codecs that JavaScript loads on demand.
+#[cfg(any(bindings, heavy))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LazyCodec {
+    /// The reader of HEIC, or of a rare kind of JPEG. A browser may be able to stand in.
+    RareReader,
+    /// The readers and writers of animations, and the writer of GIF.
+    Animation,
+    /// The writer of lossy WebP.
+    Libwebp,
 }
 
 /// A result whose error is this crate's [`Error`].

@@ -2,7 +2,7 @@
 //!
 //! Wasm has 4 GiB, and running out of it is a trap that ends the engine and every picture in it.
 //! So whatever the crate allocates in proportion to its input asks here first. A codec's library
-//! cannot, so codecs run in a wasm instance of their own (see `codec.rs`).
+//! cannot, so codecs run in a wasm instance of their own (see `codec/`).
 
 use crate::base::error::{Error, Result};
 

@@ -9,3 +9,4 @@ pub mod memory;
 pub mod order;
 pub mod progress;
 pub mod timings;
+pub mod warning;

@@ -1,10 +1,10 @@
-//! The command's flags. Those that are options of the library go to it as JSON, under the same names.
+//! The command's flags. The flags that are options of the library go to it as JSON, under the same names.
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -74,9 +74,9 @@ pub struct StencilFlags {
     /// Weights as text, such as "1 2 1 / 2 4 2 / 1 2 1", or a text or .npy file of them
     #[arg(long, allow_hyphen_values = true)]
     pub kernel: Option<String>,
-    /// With false, the kernel is not divided by its sum
+    /// Whether the kernel is divided by its sum [default: true, unless its weights nearly cancel]
     #[arg(long, value_name = "true|false", hide_possible_values = true)]
-    pub normalize: Option<bool>,
+    normalize: Option<bool>,
     /// renormalize, nearest, reflect, mirror, wrap or constant [default: renormalize where the filter
     /// allows it. SciPy's is reflect]
     #[arg(long)]
@@ -96,11 +96,11 @@ pub struct StencilFlags {
 #[command(next_help_heading = "Pictures")]
 #[serde(rename_all = "camelCase")]
 pub struct PictureFlags {
-    /// Finds the faces and hides each by a blur that suits its size, or else by the filter's flags.
+    /// Finds the faces, follows them through an animation, and hides each by a blur that suits its size,
+    /// or else by the filter's flags.
     /// Some can be missed, so look at the results. EFFECT is blur, pixelate, fill, or a region's keys as JSON
     #[arg(long, value_name = "EFFECT", value_parser = as_json, num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true")]
-    #[serde(skip)]
     pub faces: Option<Value>,
     /// The face detector's faces.bin, in place of the command's own
     #[arg(long, value_name = "FILE")]
@@ -114,13 +114,13 @@ pub struct PictureFlags {
     #[arg(long, value_name = "FILE")]
     #[serde(skip)]
     pub regions: Option<String>,
-    /// Which effect shows where regions overlap: strongest or later
-    #[arg(long, default_value = "strongest")]
-    overlap: String,
+    /// Which effect shows where regions overlap: strongest or later [default: strongest]
+    #[arg(long)]
+    overlap: Option<String>,
     /// Erases the colour under alpha 0 [default: true with regions or faces]
     #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true", hide_possible_values = true)]
-    pub clear_invisible: Option<bool>,
+    clear_invisible: Option<bool>,
     /// Takes luma first
     #[arg(long)]
     grey: bool,
@@ -133,46 +133,44 @@ pub struct PictureFlags {
 #[command(next_help_heading = "Files")]
 #[serde(rename_all = "camelCase")]
 pub struct FileFlags {
-    /// With all, an animation stays one, and a TIFF stack is an array of three axes
-    #[arg(long, default_value = "all", value_parser = ["all", "first"])]
-    #[serde(skip)]
-    pub frames: String,
+    /// With all, an animation stays one, and a TIFF stack is an array of three axes. With first,
+    /// only the first frame or page is taken [default: all]
+    #[arg(long)]
+    frames: Option<String>,
     /// Takes a grey picture's levels as an array, so that no result is rounded or cut off
     #[arg(long, conflicts_with = "frames")]
     #[serde(skip)]
     pub array: bool,
-    /// png, jpeg, webp, gif, tiff, pnm or npy [default: the output's ending, else the input's format]
+    /// png, jpeg, webp, gif, tiff, pnm or npy [default: the output's extension, else the input's format]
     #[arg(long)]
     pub format: Option<String>,
-    /// 1 to 100, or keep to save a file as it was saved before
-    #[arg(long, default_value = "keep", value_parser = as_json)]
-    quality: Value,
-    /// Whether WebP is lossy
+    /// 1 to 100, or keep to save a file as it was saved before [default: keep]
+    #[arg(long, value_parser = as_json)]
+    quality: Option<Value>,
+    /// Whether WebP is lossy [default: true for a lossy WebP]
     #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true", hide_possible_values = true)]
-    pub lossy: Option<bool>,
+    lossy: Option<bool>,
     /// Scales a larger picture down, so that its longer side has this many pixels
     #[arg(long, value_name = "PIXELS", value_parser = as_json)]
     max_side: Option<Value>,
 }
 
-#[derive(Args, Serialize)]
+#[derive(Args)]
 #[command(next_help_heading = "Devices")]
 pub struct EngineFlags {
     /// Lists the devices, with their numbers
     #[arg(long)]
-    #[serde(skip)]
     pub devices: bool,
     /// The GPUs to use: numbers from --devices, or a part of a name, which takes all that have it
     #[arg(long, visible_alias = "adapters", value_name = "NUMBER|NAME", value_delimiter = ',')]
-    #[serde(skip)]
     pub device: Vec<String>,
     /// auto, gpu, cpu or serial [default: auto]
     #[arg(long)]
-    backend: Option<String>,
+    pub backend: Option<String>,
     /// The most threads for the CPU backend [default: one for each core]
     #[arg(long)]
-    workers: Option<usize>,
+    pub workers: Option<usize>,
 }
 
 /// A number, a list with or without its brackets, or else the text, for the library to refuse by name.
@@ -187,8 +185,10 @@ fn as_json(text: &str) -> Result<Value, std::convert::Infallible> {
 }
 
 /// The flags that were given, as an object.
-pub fn given(flags: &impl Serialize) -> Value {
-    let mut object = serde_json::to_value(flags).expect("flags are plain data");
-    object.as_object_mut().expect("flags have names").retain(|_, value| !value.is_null());
+pub fn given(flags: &impl Serialize) -> Map<String, Value> {
+    let Ok(Value::Object(mut object)) = serde_json::to_value(flags) else {
+        unreachable!("flags are plain data with names")
+    };
+    object.retain(|_, value| !value.is_null());
     object
 }

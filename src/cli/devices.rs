@@ -1,20 +1,20 @@
-//! Lists the devices, and opens those that the flags choose.
+//! Lists the devices, and chooses among them by the flags.
 
-use std::rc::Rc;
+use std::num::NonZero;
 
+use gpublur::{AdapterId, AdapterInfo, Backend, Setup, numbered_adapters};
 use serde_json::{Value, json};
 
-use super::arguments::{EngineFlags, given};
-use crate::base::error::{Error, Result, require};
-use crate::cpu::{Cpu, Pool, Threads};
-use crate::engine::{Backend, Devices, Engine};
-use crate::gpu::{AdapterId, AdapterInfo, Rankings, numbered_adapters};
-use crate::options::EngineOptions;
-use crate::options::fields::Field;
+use crate::arguments::EngineFlags;
+use crate::error::{Result, require};
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
 
 /// The devices as a table, or as JSON.
 pub fn list(as_json: bool) -> String {
-    let (gpus, threads) = (pollster::block_on(numbered_adapters()), Threads::on_all_cores().0);
+    let (gpus, threads) = (pollster::block_on(numbered_adapters()), cores());
     if as_json {
         let describe = |(number, it): (usize, &AdapterInfo)| json!({ "number": number, "name": it.name, "software": it.software, "limits": it.limits });
         let gpus: Value = gpus.iter().enumerate().map(describe).collect();
@@ -26,61 +26,53 @@ pub fn list(as_json: bool) -> String {
     format!("{}cpu  {threads} threads", gpus.iter().enumerate().map(line).collect::<String>())
 }
 
-/// What an engine is opened with.
-#[derive(Clone)]
-pub struct Choice {
-    backend: Option<Backend>,
-    adapters: Vec<AdapterId>,
-    threads: usize,
+/// The engine that the flags ask for.
+pub fn setup_of(flags: &EngineFlags) -> Result<Setup> {
+    let mut setup = Setup::default();
+    setup.threads = Some(flags.workers.unwrap_or(usize::MAX).min(cores()));
+    if let Some(name) = flags.backend.as_deref().filter(|&name| name != "auto") {
+        let unknown = |_| format!("The backend must be auto, gpu, cpu or serial, not {name:?}.");
+        setup.backend = Some(serde_json::from_value(name.into()).map_err(unknown)?);
+    }
+    if flags.device == ["cpu"] {
+        require!(setup.backend != Some(Backend::Gpu), "The device cpu is not a GPU.");
+        setup.backend = setup.backend.or(Some(Backend::Cpu));
+    } else if !flags.device.is_empty() {
+        let all = pollster::block_on(numbered_adapters());
+        for word in &flags.device {
+            setup.adapters.extend(adapters_for(word, &all)?);
+        }
+    }
+    Ok(setup)
 }
 
-impl Choice {
-    pub fn new(flags: &EngineFlags) -> Result<Self> {
-        let EngineOptions { backend, workers, .. } = EngineOptions::read("flags", given(flags))?;
-        let threads = workers.unwrap_or(usize::MAX).min(Threads::on_all_cores().0);
-        let mut choice =
-            Self { backend: backend.and_then(|it| it.0), adapters: Vec::new(), threads };
-        if flags.device == ["cpu"] {
-            require!(choice.backend != Some(Backend::Gpu), "The device cpu is not a GPU.");
-            choice.backend = choice.backend.or(Some(Backend::Cpu));
-        } else if !flags.device.is_empty() {
-            let all = pollster::block_on(numbered_adapters());
-            for word in &flags.device {
-                choice.adapters.extend(adapters_for(word, &all)?);
-            }
-        }
-        Ok(choice)
+/// The engines for so many files. Several GPUs share the rows of one file, or else take turns at files.
+pub fn per_gpu(setup: Setup, files: usize) -> Vec<Setup> {
+    if files < setup.adapters.len() || setup.adapters.is_empty() {
+        return vec![setup];
     }
+    let alone = |&id: &AdapterId| {
+        let mut alone = setup.clone();
+        alone.adapters = vec![id];
+        alone
+    };
+    setup.adapters.iter().map(alone).collect()
+}
 
-    /// The choices for so many files. Several GPUs share the rows of one file, or else take turns at files.
-    pub fn for_files(self, files: usize) -> Vec<Self> {
-        if files < self.adapters.len() || self.adapters.is_empty() {
-            return vec![self];
-        }
-        self.adapters.iter().map(|&id| Self { adapters: vec![id], ..self.clone() }).collect()
-    }
-
-    /// Shares its threads among engines of a CPU's `backend`, for so many files at once.
-    pub fn shares(&self, backend: Backend, files: usize) -> Vec<Self> {
-        let engines = files.min(self.threads).max(1);
-        let share = |number: usize| Self {
-            backend: Some(backend),
-            adapters: Vec::new(),
-            threads: (self.threads + number) / engines,
-        };
-        (0..engines).map(share).collect()
-    }
-
-    pub async fn open(&self) -> Result<Engine> {
-        let pool = (self.threads > 1).then(|| Rc::new(Threads(self.threads)) as Rc<dyn Pool>);
-        let cpu = Cpu { pool, ..Cpu::default() };
-        let devices = Devices::open(self.backend, &self.adapters, cpu, Rankings::default()).await?;
-        Ok(Engine { devices })
-    }
+/// Shares a set-up's threads among engines of a CPU's `backend`, for so many files at once.
+pub fn per_core(setup: &Setup, backend: Backend, files: usize) -> Vec<Setup> {
+    let threads = setup.threads.unwrap_or_else(cores);
+    let engines = files.min(threads).max(1);
+    let share = |number: usize| {
+        let mut share = Setup::default();
+        (share.backend, share.threads) = (Some(backend), Some((threads + number) / engines));
+        share
+    };
+    (0..engines).map(share).collect()
 }
 
 fn adapters_for(word: &str, all: &[AdapterInfo]) -> Result<Vec<AdapterId>> {
-    if let Ok(id) = AdapterId::read("device", word.into()) {
+    if let Ok(id) = serde_json::from_value(word.into()) {
         return Ok(vec![id]);
     }
     // Names hold numbers too, such as 4090.
@@ -90,10 +82,10 @@ fn adapters_for(word: &str, all: &[AdapterInfo]) -> Result<Vec<AdapterId>> {
         None => !word.is_empty() && it.name.to_lowercase().contains(&word.to_lowercase()),
     };
     let meant: Vec<_> = all.iter().enumerate().filter(is_meant).map(|(_, it)| it.id).collect();
-    Some(meant).filter(|meant| !meant.is_empty()).ok_or_else(|| {
-        Error::Invalid(format!(
-            "No device has the number or name “{word}”. There are:\n{}",
-            list(false)
-        ))
-    })
+    require!(
+        !meant.is_empty(),
+        "No device has the number or name “{word}”. There are:\n{}",
+        list(false)
+    );
+    Ok(meant)
 }

@@ -4,19 +4,14 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use gpublur::file;
 use walkdir::{DirEntry, WalkDir};
 
-use super::recipe::format_for_ending;
-use crate::base::error::{Error, Result};
-use crate::base::limits;
-use crate::file;
-
-/// Beside those that can be written, the endings of the files that a folder is searched for.
-const OTHER_ENDINGS: [&str; 5] = ["bmp", "pbm", "heic", "heif", "avif"];
+use crate::error::Result;
 
 pub struct Input {
     pub path: PathBuf,
-    /// Where its output goes within a folder, but for a change of ending.
+    /// Where the output goes within a folder, but for a change of extension.
     pub name: PathBuf,
 }
 
@@ -46,7 +41,7 @@ pub fn find(given: &[PathBuf], output: Option<&Path>) -> (Vec<Input>, usize) {
         for entry in entries.into_iter().filter_entry(is_searched) {
             let found = match entry {
                 Ok(entry) if entry.path().is_dir() => continue,
-                Ok(entry) if has_known_ending(entry.path()) => entry.into_path(),
+                Ok(entry) if has_known_extension(entry.path()) => entry.into_path(),
                 Ok(_) => {
                     skipped += 1;
                     continue;
@@ -65,26 +60,25 @@ pub fn find(given: &[PathBuf], output: Option<&Path>) -> (Vec<Input>, usize) {
     (inputs, skipped)
 }
 
-fn has_known_ending(path: &Path) -> bool {
-    let ending = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    format_for_ending(&ending).is_some() || OTHER_ENDINGS.contains(&&ending[..])
+fn has_known_extension(path: &Path) -> bool {
+    file::is_known_extension(&path.extension().unwrap_or_default().to_string_lossy())
 }
 
 impl Input {
-    /// Its length, if that is known.
+    /// The file's length, if that is known.
     pub fn bytes(&self) -> u64 {
         self.path.metadata().map_or(0, |metadata| metadata.len())
     }
 
     pub fn read(&self) -> Result<Vec<u8>> {
         file::check_length(self.bytes())?;
-        let (mut bytes, most) = (Vec::with_capacity(self.bytes() as usize), limits::FILE_BYTES + 1);
+        let (mut bytes, most) = (Vec::with_capacity(self.bytes() as usize), file::MOST_BYTES + 1);
         let outcome = match is_pipe(&self.path) {
             true => io::stdin().take(most).read_to_end(&mut bytes),
             false => {
                 File::open(&self.path).and_then(|file| file.take(most).read_to_end(&mut bytes))
             }
         };
-        outcome.map(|_| bytes).map_err(|error| Error::File(format!("It cannot be read: {error}.")))
+        outcome.map(|_| bytes).map_err(|error| format!("It cannot be read: {error}.").into())
     }
 }

@@ -2,18 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use gpublur::{Backend, Face, JobReport, Verdict, Warning, serialize_warnings};
 use serde::Serialize;
 use serde_json::{Value, json};
-
-use crate::detect::faces::face::Face;
-use crate::engine::{Backend, Report};
-use crate::verify::Verdict;
 
 /// Wall-clock milliseconds, over all of a file's frames.
 #[derive(Default, Serialize)]
 pub struct Stages {
     pub decode: f64,
-    pub faces: f64,
+    faces: f64,
     compile: f64,
     upload: f64,
     kernel: f64,
@@ -32,12 +29,12 @@ pub struct Outcome {
     pub error: Option<String>,
     ran: Option<(Backend, String)>,
     pub timings: Stages,
-    /// Those of all frames, if they were looked for.
-    pub faces: Option<Vec<Face>>,
-    /// The worst frame's.
+    /// Set if faces were looked for.
+    faces: Option<Vec<Face>>,
+    /// The verdict on the worst frame.
     pub verdict: Option<Verdict>,
     pub removed: Vec<&'static str>,
-    warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Outcome {
@@ -45,29 +42,20 @@ impl Outcome {
         Self { input: input.into(), ..Self::default() }
     }
 
-    pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
-        for warning in warnings {
-            if !self.warnings.contains(&warning) {
-                self.warnings.push(warning);
-            }
-        }
-    }
-
-    /// Takes in one frame's report.
-    pub fn note(&mut self, report: &Report) {
-        let (all, frame) = (&mut self.timings, report.timings);
-        all.compile += frame.compile;
-        all.upload += frame.upload;
-        all.kernel += frame.kernel;
-        all.readback += frame.readback;
+    /// Takes in what the job did.
+    pub fn note(&mut self, report: &JobReport) {
+        let (stages, times) = (&mut self.timings, report.timings);
+        (stages.compile, stages.upload) = (times.compile, times.upload);
+        (stages.kernel, stages.readback) = (times.kernel, times.readback);
+        stages.faces = report.search_time;
         self.ran = Some((report.backend, report.algorithm.clone()));
-        self.warn(report.warnings.clone());
+        (self.faces, self.warnings) = (report.faces.clone(), report.warnings.clone());
     }
 
     pub fn to_json(&self) -> Value {
         let face = |Face { head: [x, y, width, height], score, .. }: &Face| json!({ "shape": "ellipse", "x": x, "y": y, "width": width, "height": height, "score": score });
         let (backend, algorithm) = self.ran.clone().unzip();
-        json!({
+        let mut line = json!({
             "input": self.input.to_string_lossy(),
             "output": self.output.as_deref().map(Path::to_string_lossy),
             "error": self.error,
@@ -77,8 +65,11 @@ impl Outcome {
             "faces": self.faces.as_ref().map(|faces| Value::from_iter(faces.iter().map(face))),
             "verify": self.verdict,
             "removed": self.removed,
-            "warnings": self.warnings,
-        })
+        });
+        let warnings = serialize_warnings(&self.warnings, serde_json::value::Serializer);
+        let Ok(Value::Object(warnings)) = warnings else { unreachable!("warnings are plain data") };
+        warnings.into_iter().for_each(|(key, list)| line[key] = list);
+        line
     }
 
     /// The warnings and the error, a line each.

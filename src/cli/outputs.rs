@@ -9,15 +9,14 @@ use std::sync::{Arc, Mutex, RwLock};
 use std::time::Duration;
 use std::{process, thread};
 
+use gpublur::file::Format;
 use same_file::Handle;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::inputs::{Input, is_pipe};
-use super::recipe::{format_for_ending, io_error};
-use crate::base::error::{Error, Result, require};
-use crate::file::Format;
+use crate::error::{Result, io_error, require};
+use crate::inputs::{Input, is_pipe};
 
-/// Shared by those who are writing a file. An interrupt takes it alone, and so waits for them.
+/// Each thread that writes a file holds this lock for reading, so an interrupt can wait for them all.
 static WRITING: RwLock<()> = RwLock::new(());
 
 /// Lets the files that are being written get their names before a signal ends the process. SIGHUP is
@@ -45,7 +44,7 @@ enum Place {
 
 pub struct Outputs {
     place: Place,
-    /// The format that the flags or the output's ending ask for.
+    /// The format that the flags or the output's extension ask for.
     pub format: Option<Format>,
     replaces: bool,
     /// The true paths of the files that this run reads, and of those that it writes.
@@ -65,10 +64,9 @@ impl Outputs {
         let is_one = matches!(given, [only] if !only.is_dir());
         let has_pipe = given.iter().any(|path| is_pipe(path));
         let output = output.or(has_pipe.then_some(Path::new("-")));
-        let output = output
-            .ok_or_else(|| Error::Invalid("Name a file or a folder to write with -o.".into()))?;
-        let ending = output.extension().map(|ending| ending.to_string_lossy());
-        let of_ending = ending.as_deref().and_then(format_for_ending);
+        let output = output.ok_or("Name a file or a folder to write with -o.")?;
+        let extension = output.extension().map(|extension| extension.to_string_lossy());
+        let of_extension = extension.as_deref().and_then(Format::from_extension);
         let is_folder =
             output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
         let place = if is_pipe(output) {
@@ -79,17 +77,19 @@ impl Outputs {
             );
             Place::Pipe
         } else if is_one && !is_folder {
-            if let Some(ending) = &ending {
+            if let Some(extension) = &extension {
                 require!(
-                    of_ending.or(format).is_some(),
-                    "Files that end in .{ending} cannot be written. Use png, jpg, webp, gif, tif, pgm, ppm or npy. For videos, use the page."
+                    of_extension.or(format).is_some(),
+                    "Files that end in .{extension} cannot be written. Use png, jpg, webp, gif, tif, pgm, ppm or npy. For videos, use the page."
                 );
                 require!(
-                    format.zip(of_ending).is_none_or(|(flag, of_ending)| flag == of_ending),
-                    "The flag --format does not agree with the output's ending, .{ending}."
+                    format
+                        .zip(of_extension)
+                        .is_none_or(|(flag, of_extension)| flag == of_extension),
+                    "The flag --format does not agree with the output's extension, .{extension}."
                 );
             }
-            format = format.or(of_ending);
+            format = format.or(of_extension);
             Place::File(output.into())
         } else {
             require!(
@@ -97,7 +97,7 @@ impl Outputs {
                 "What a pipe brings has no name. Give it alone, and name a file with -o."
             );
             require!(
-                is_folder || of_ending.is_none() && !output.exists(),
+                is_folder || of_extension.is_none() && !output.exists(),
                 "There are several inputs, so -o must name a folder."
             );
             Place::Folder(output.into())
@@ -110,14 +110,17 @@ impl Outputs {
         matches!(self.place, Place::Pipe)
     }
 
-    /// Where an input's result goes, unless that depends on an `ending` that is not yet known.
-    pub fn path(&self, input: &Input, format: Format, ending: Option<&str>) -> Option<PathBuf> {
-        let own = input.name.extension().and_then(|it| format_for_ending(&it.to_string_lossy()));
+    /// Where an input's result goes, unless that depends on an `extension` that is not yet known.
+    pub fn path(&self, input: &Input, format: Format, extension: Option<&str>) -> Option<PathBuf> {
+        let own =
+            input.name.extension().and_then(|it| Format::from_extension(&it.to_string_lossy()));
         match &self.place {
             Place::Pipe => Some("-".into()),
             Place::File(path) => Some(path.clone()),
             Place::Folder(folder) if own == Some(format) => Some(folder.join(&input.name)),
-            Place::Folder(folder) => ending.map(|it| folder.join(&input.name).with_extension(it)),
+            Place::Folder(folder) => {
+                extension.map(|it| folder.join(&input.name).with_extension(it))
+            }
         }
     }
 

@@ -7,10 +7,13 @@ use web_time::Instant;
 use super::job::{self, Job};
 use super::network;
 use super::pool::{Batch, Pool};
+#[cfg(not(target_arch = "wasm32"))]
+use super::threads::Threads;
 use crate::base::error::Result;
 use crate::base::grid::Block;
 use crate::base::progress::Progress;
 use crate::base::timings::since;
+use crate::base::warning::WarningCode;
 use crate::data::content::{Content, SampleType};
 use crate::detect::faces::detections::Outlet;
 use crate::detect::faces::model::Model;
@@ -57,14 +60,14 @@ impl Executor<Content> for Cpu {
 }
 
 impl Cpu {
-    /// All cores natively. Wasm has no threads of its own, so there it is the calling one.
-    pub fn local() -> Self {
+    /// Uses all cores, or at most this many. Wasm has no threads of its own, and uses the calling one.
+    pub fn with_threads(most: usize) -> Self {
         #[cfg(not(target_arch = "wasm32"))]
-        return Self {
-            pool: Some(Rc::new(super::threads::Threads::on_all_cores())),
-            ..Self::default()
-        };
-        #[cfg(target_arch = "wasm32")]
+        if most > 1 {
+            let threads = Threads(most.min(Threads::on_all_cores().0));
+            return Self { pool: Some(Rc::new(threads)), ..Self::default() };
+        }
+        _ = most;
         Self::default()
     }
 
@@ -143,7 +146,7 @@ impl Cpu {
             let batch = Batch { jobs: &jobs, lanes, source, progress };
             left = pool.run(batch, assembly.whole()).await?;
             let warning = "A worker failed, so its share was done on the engine's own thread.";
-            run.warnings.extend((!left.is_empty()).then(|| warning.into()));
+            run.warnings.extend((!left.is_empty()).then(|| WarningCode::Recovered.with(warning)));
         }
         for (number, job) in (jobs.len() - left.len()..).zip(left.iter().map(|&it| &jobs[it])) {
             let progress = progress.part(number, jobs.len());

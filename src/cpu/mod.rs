@@ -27,5 +27,3 @@ pub mod view;
 pub use backend::Cpu;
 #[cfg(bindings)]
 pub use {job::Job, pool::Batch, pool::Pool, remote::take_turns};
-#[cfg(command)]
-pub use {pool::Pool, threads::Threads};

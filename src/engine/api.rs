@@ -10,10 +10,23 @@ use super::report::{Backend, Filtered, Report};
 use crate::base::control::Control;
 use crate::base::error::{Result, require};
 use crate::base::timings::since;
+use crate::base::warning::Warning;
 use crate::cpu::Cpu;
 use crate::data::content::Content;
 use crate::gpu::{AdapterId, AdapterInfo, Rankings};
 use crate::spec::options::Options;
+
+/// What [`Engine::with_setup`] opens. The default is what [`Engine::auto`] does.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Setup {
+    /// `None` takes a hardware GPU if there is one, and else the CPU.
+    pub backend: Option<Backend>,
+    /// The adapters to open, one device each. With none, the system's high-performance GPU.
+    pub adapters: Vec<AdapterId>,
+    /// The most threads for the CPU backend; by default one for each core. Wasm has only one.
+    pub threads: Option<usize>,
+}
 
 /// Runs stencils. An engine keeps its devices, shaders and buffers, so make one and use it many times.
 /// Neither it nor its futures can move between threads.
@@ -38,10 +51,15 @@ impl Engine {
         Self::open(Some(Backend::Gpu), adapters).await
     }
 
-    async fn open(wanted: Option<Backend>, adapters: &[AdapterId]) -> Result<Self> {
-        Ok(Self {
-            devices: Devices::open(wanted, adapters, Cpu::local(), Rankings::default()).await?,
-        })
+    /// An engine with any choice of backend, adapters and threads.
+    pub async fn with_setup(setup: &Setup) -> Result<Self> {
+        let cpu = Cpu::with_threads(setup.threads.unwrap_or(usize::MAX));
+        let devices = Devices::open(setup.backend, &setup.adapters, cpu, Rankings::default());
+        Ok(Self { devices: devices.await? })
+    }
+
+    async fn open(backend: Option<Backend>, adapters: &[AdapterId]) -> Result<Self> {
+        Self::with_setup(&Setup { backend, adapters: adapters.to_vec(), threads: None }).await
     }
 
     /// The backend that the next call will try.
@@ -55,7 +73,7 @@ impl Engine {
     }
 
     /// Why an engine that may choose is not on a GPU, if it is not.
-    pub fn warnings(&self) -> &[String] {
+    pub fn warnings(&self) -> &[Warning] {
         &self.devices.warnings
     }
 

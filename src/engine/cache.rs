@@ -11,6 +11,7 @@ use super::report::Report;
 use super::storage::Storage;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::base::warning::Warning;
 use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::gpu::{Bands, Gpu};
@@ -22,7 +23,7 @@ pub struct ResultCache {
     pub storage: Storage,
     pub latest: Option<Latest>,
     /// Warnings from recoveries since the last report.
-    pub pending_warnings: Vec<String>,
+    pub pending_warnings: Vec<Warning>,
 }
 
 pub struct Latest {

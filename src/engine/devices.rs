@@ -7,6 +7,7 @@ use futures_util::future::try_join_all;
 use super::report::Backend;
 use crate::base::error::{Error, Result, require};
 use crate::base::grid;
+use crate::base::warning::{Warning, WarningCode};
 use crate::cpu::Cpu;
 use crate::gpu::{AdapterId, Gpu, Rankings, Room};
 use crate::plan::Edit;
@@ -27,7 +28,7 @@ pub struct Devices {
     room: Room,
     pub cpu: Cpu,
     /// Why an engine that may choose is not on a GPU.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     #[cfg(feature = "testing")]
     pub fault: Option<crate::plan::faults::Fault>,
 }
@@ -58,7 +59,9 @@ impl Devices {
             }
             None => {
                 if let Err(error) = devices.open_gpus().await {
-                    devices.warnings.push(format!("{error} The CPU is used instead."));
+                    devices.warnings.push(
+                        WarningCode::CpuUsed.with(format!("{error} The CPU is used instead.")),
+                    );
                 }
             }
         }
@@ -93,8 +96,8 @@ impl Devices {
         [0, 1].map(|kind| self.gpus.iter().map(|gpu| gpu.memory()[kind]).sum())
     }
 
-    /// Sentences about the shaders that have failed since this was last called.
-    pub fn take_warnings(&self) -> Vec<String> {
+    /// Warnings about the shaders that have failed since this was last called.
+    pub fn take_warnings(&self) -> Vec<Warning> {
         self.gpus.iter().flat_map(|gpu| gpu.take_warnings()).collect()
     }
 
@@ -107,7 +110,7 @@ impl Devices {
     pub async fn try_gpus<T>(
         &mut self,
         suits: bool,
-        warnings: &mut Vec<String>,
+        warnings: &mut Vec<Warning>,
         mut job: impl AsyncFnMut(&[Rc<Gpu>]) -> Result<T>,
     ) -> Result<Option<T>> {
         let mut has_retried = false;
@@ -122,7 +125,8 @@ impl Devices {
             match outcome {
                 Ok(done) => return Ok(Some(done)),
                 Err(Error::TooLarge(reason) | Error::NoGpu(reason)) => {
-                    warnings.push(format!("{reason} The CPU did this job."));
+                    warnings
+                        .push(WarningCode::CpuUsed.with(format!("{reason} The CPU did this job.")));
                     break;
                 }
                 Err(error) => warnings.push(self.recover(error, &mut has_retried).await?),
@@ -133,26 +137,29 @@ impl Devices {
 
     /// Answers a GPU's failure with new devices: with smaller tiles for as long as it may be short of
     /// memory, and else once in a call. After that the CPU takes over, unless the GPU was asked for.
-    /// Returns a sentence that says what was done. Any other error is passed on.
-    pub async fn recover(&mut self, error: Error, has_retried: &mut bool) -> Result<String> {
+    /// Returns a warning that says what was done. Any other error is passed on.
+    pub async fn recover(&mut self, error: Error, has_retried: &mut bool) -> Result<Warning> {
         if !matches!(error, Error::Gpu(_)) {
             return Err(error);
         }
         let smaller = self.gpus.iter().find_map(|gpu| gpu.smaller_room());
         self.gpus.clear();
         if let Some(room) = smaller {
-            self.spare_output = room;
+            self.room = room;
             if self.open_gpus().await.is_ok() {
-                return Ok("The GPU is short of memory, so it works in smaller tiles.".into());
+                return Ok(WarningCode::Recovered
+                    .with("The GPU is short of memory, so it works in smaller tiles."));
             }
         }
         if !std::mem::replace(has_retried, true) && self.open_gpus().await.is_ok() {
-            return Ok(format!("{error} The work was done again on a new device."));
+            return Ok(WarningCode::Recovered
+                .with(format!("{error} The work was done again on a new device.")));
         }
         if self.wanted == Some(Backend::Gpu) {
             return Err(error);
         }
-        self.warnings.push(format!("{error} The CPU is used from now on."));
+        self.warnings
+            .push(WarningCode::CpuUsed.with(format!("{error} The CPU is used from now on.")));
         Ok(self.warnings[self.warnings.len() - 1].clone())
     }
 }

@@ -13,6 +13,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::timings::since;
+use crate::base::warning::Warning;
 use crate::data::content::Content;
 use crate::data::transparency::Transparency;
 use crate::plan::executor::Run;
@@ -64,13 +65,12 @@ pub async fn plan(
     transparency: &Transparency,
     options: &Options,
     progress: Progress<'_>,
-) -> Result<(Edit, Vec<String>)> {
+) -> Result<(Edit, Vec<Warning>)> {
     let edit = Edit::new(content, transparency, options, progress).await?;
-    let mut warnings = match options.image_with_regions(content)? {
+    let warnings = match options.image_with_regions(content)? {
         Some(image) => warnings::of(image, transparency, options, &edit, progress).await?,
         None => Vec::new(),
     };
-    warnings.extend(edit.convolutions().find_map(|it| it.stencil.kernel()?.warning()));
     Ok((edit, warnings))
 }
 

@@ -8,6 +8,7 @@ use super::report::Backend;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
+use crate::base::warning::Warning;
 use crate::cpu::network;
 use crate::data::image::Image;
 use crate::detect::faces::detections::{Detection, Outlet, detections};
@@ -39,7 +40,7 @@ pub struct FoundFaces {
     /// What ran the search.
     pub backend: Backend,
     /// What went wrong with a GPU on the way.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Engine {
@@ -85,7 +86,7 @@ async fn scan(
     model: &Model,
     tiles: &[Tile<'_>],
     seen: &mut Vec<Detection>,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
     progress: Progress<'_>,
 ) -> Result<Backend> {
     // Detections stay in the tiles' order, so that the result does not depend on which tile ends first.

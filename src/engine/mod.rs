@@ -19,11 +19,12 @@ mod storage;
 #[cfg(bindings)]
 mod stream;
 
-pub use api::Engine;
-#[cfg(any(bindings, command, feature = "testing"))]
+pub use api::{Engine, Setup};
+#[cfg(any(bindings, feature = "testing"))]
 pub(crate) use devices::Devices;
 pub use faces::{FaceWeights, FoundFaces};
 pub use measure::Measurement;
+pub(crate) use picture::FilterCount;
 pub use picture::Picture;
 pub use report::{Backend, Filtered, Report};
 #[cfg(bindings)]

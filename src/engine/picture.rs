@@ -27,6 +27,15 @@ pub struct Picture {
     /// Found when it is first asked for, since a call that is made once never does.
     range: OnceCell<[f64; 2]>,
     profile: Option<ToSrgb>,
+    pub(crate) filters: FilterCount,
+}
+
+/// The calls of `filter` on a picture or a clip, which decide whether it may be saved.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct FilterCount {
+    pub asked: u32,
+    /// The number of the last call that succeeded, counted from 1. It is 0 if none has.
+    pub last_succeeded: u32,
 }
 
 impl Picture {
@@ -35,7 +44,13 @@ impl Picture {
         let original = original.into();
         // Profiles come only from files, so the slim wasm needs no colour library.
         let profile = original.as_image().filter(|_| !cfg!(slim)).and_then(file::to_srgb);
-        Self { original, cache: ResultCache::default(), range: OnceCell::new(), profile }
+        Self {
+            original,
+            cache: ResultCache::default(),
+            range: OnceCell::new(),
+            profile,
+            filters: FilterCount::default(),
+        }
     }
 
     /// The content that every edit starts from.
@@ -58,7 +73,11 @@ impl Picture {
         options: &Options,
         control: &Control<'_>,
     ) -> Result<Report> {
-        self.cache.filter(&mut engine.devices, &self.original, options.clone(), control).await
+        self.filters.asked += 1;
+        let devices = &mut engine.devices;
+        let report = self.cache.filter(devices, &self.original, options.clone(), control).await?;
+        self.filters.last_succeeded = self.filters.asked;
+        Ok(report)
     }
 
     /// The latest result, read back if need be. The call fails until a filter has succeeded, so that an

@@ -6,6 +6,7 @@ use crate::base::error::Result;
 use crate::base::grid::Lattice;
 use crate::base::progress::Progress;
 use crate::base::timings::Timings;
+use crate::base::warning::Warning;
 use crate::data::content::Content;
 use crate::spec::options::Options;
 use crate::verify::{Evidence, Verdict};
@@ -33,15 +34,16 @@ pub struct Report {
     pub algorithm: String,
     /// Where the time went.
     pub timings: Timings,
-    /// Sentences about anything that did not go as asked.
-    pub warnings: Vec<String>,
+    /// Anything that did not go as asked.
+    #[serde(flatten, serialize_with = "crate::base::warning::serialize_warnings")]
+    pub warnings: Vec<Warning>,
     #[serde(skip)]
     pub(crate) seams: Lattice,
 }
 
 impl Report {
     /// Compares a result with the serial reference. Unless `full`, a long job is sampled.
-    pub(super) async fn verify(
+    pub(crate) async fn verify(
         &self,
         [original, result]: [&Content; 2],
         options: &Options,

@@ -8,6 +8,7 @@ use super::report::Backend;
 use super::storage::Storage;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
+use crate::base::warning::{Warning, WarningCode};
 use crate::data::content::{Content, SampleType};
 use crate::gpu::ViaHost;
 use crate::plan::Edit;
@@ -79,7 +80,7 @@ impl Runner<'_> {
         let suits_gpus = self.may_use_gpus && devices.suits_gpus(edit);
         let (backend, mut run) = match devices.try_gpus(suits_gpus, &mut warnings, on_gpus).await? {
             Some(run) => {
-                warnings.extend(precision_warning(content, edit).map(String::from));
+                warnings.extend(precision_warning(content, edit));
                 (Backend::Gpu, run)
             }
             None => (
@@ -92,15 +93,17 @@ impl Runner<'_> {
     }
 }
 
-pub fn precision_warning(content: &Content, edit: &Edit) -> Option<&'static str> {
+pub fn precision_warning(content: &Content, edit: &Edit) -> Option<Warning> {
     let is_exact = edit.of_array().is_some_and(|it| it.stencil.rank().is_some());
     if content.sample_type() == SampleType::Float64 && !is_exact {
         return Some(
-            "The GPU has only float32, so this float64 result is good to 1e-5, not 1e-12.",
+            WarningCode::LowPrecision.with(
+                "The GPU has only float32, so this float64 result is good to 1e-5, not 1e-12.",
+            ),
         );
     }
-    edit.convolutions().any(|convolution| convolution.precision.double).then_some(
-        "The GPU has only float32, and this stencil magnifies its rounding, so the result may be \
-         past the tolerance. The backend cpu keeps it.",
+    edit.convolutions().any(|convolution| convolution.precision.double).then(||
+        WarningCode::LowPrecision.with("The GPU has only float32, and this stencil magnifies its rounding, so the result may be \
+         past the tolerance. The backend cpu keeps it."),
     )
 }

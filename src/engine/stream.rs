@@ -9,6 +9,7 @@ use super::report::{Backend, Report};
 use super::{dispatch, runner};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
+use crate::base::warning::Warning;
 use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::data::transparency::Transparency;
@@ -31,7 +32,7 @@ pub struct Stream {
 struct Plan {
     options: Options,
     edit: Edit,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 impl Stream {
@@ -91,7 +92,7 @@ impl Stream {
         gpu.flush();
         let Run { algorithm, timings, seams, mut warnings } = run?;
         warnings.extend(devices.take_warnings());
-        warnings.extend(runner::precision_warning(&self.like, edit).map(String::from));
+        warnings.extend(runner::precision_warning(&self.like, edit));
         warnings.extend_from_slice(about_regions);
         Ok(Report {
             backend: Backend::Gpu,

@@ -3,13 +3,15 @@
 use super::fault::Fault;
 use super::format::Format;
 use super::notes::Notes;
-use super::sniff::{self, Kind};
+use super::table::FileType;
 use super::watch::{self, Watch};
-use super::{bmp, geometry, gif, heavy, heif, jpeg, npy, png, pnm, profile, tiff, webp};
+use super::{geometry, profile, tiff};
 use crate::base::control::Control;
 use crate::base::error::Error;
 use crate::base::limits;
+use crate::base::warning::{Warning, WarningCode};
 use crate::data::content::Content;
+use crate::data::origin::Coding;
 
 /// What [`decode`] found in a file.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,8 +23,8 @@ pub struct Decoded {
     pub format: Format,
     /// The kinds of metadata that were found and dropped, such as `GPS location`.
     pub removed: Vec<&'static str>,
-    /// Sentences on whatever else was not carried over.
-    pub warnings: Vec<String>,
+    /// Whatever else was not carried over.
+    pub warnings: Vec<Warning>,
 }
 
 /// Decodes a PNG, JPEG, HEIC, WebP, GIF, BMP, TIFF, PNM or `.npy` file, recognised by its content.
@@ -36,9 +38,11 @@ pub fn decode(bytes: &[u8]) -> Result<Decoded, Error> {
 pub fn decode_with(bytes: &[u8], control: &Control) -> Result<Decoded, Error> {
     let (mut decoded, is_animation) = decode_first(bytes, control)?;
     if is_animation {
-        decoded
-            .warnings
-            .insert(0, "The file is an animation; only its first frame is used.".into());
+        decoded.warnings.insert(
+            0,
+            WarningCode::FirstFrameOnly
+                .with("The file is an animation; only its first frame is used."),
+        );
     }
     Ok(decoded)
 }
@@ -49,18 +53,19 @@ pub fn decode_stack(bytes: &[u8], control: &Control) -> Result<Option<Decoded>, 
     decode_slices(bytes, 2, control)
 }
 
-/// Like [`decode_stack`], for a TIFF of at least so many slices. One alone gives two axes.
-pub(crate) fn decode_slices(
+/// Like [`decode_stack`], for a TIFF of at least so many slices. A single slice gives two axes.
+pub(super) fn decode_slices(
     bytes: &[u8],
     least: usize,
     control: &Control,
 ) -> Result<Option<Decoded>, Error> {
     check_length(bytes.len() as u64)?;
-    let (kind @ Kind::Tiff, mut notes) = (sniff::kind(bytes)?, Notes::default()) else {
+    let (file_type, mut notes) = (FileType::of(bytes)?, Notes::default());
+    if file_type.format() != Some(Format::Tiff) {
         return Ok(None);
-    };
+    }
     let stack = watch::run(control, |watch| {
-        tiff::read_stack(bytes, least, &mut notes, watch).map_err(|it| it.in_file(kind.name()))
+        tiff::read_stack(bytes, least, &mut notes, watch).map_err(|it| it.in_file(file_type.name))
     })?;
     let Notes { removed, warnings, .. } = notes;
     Ok(stack.map(|array| Decoded {
@@ -72,18 +77,32 @@ pub(crate) fn decode_slices(
 }
 
 /// The first picture, and whether an animation begins with it.
-pub(crate) fn decode_first(bytes: &[u8], control: &Control) -> Result<(Decoded, bool), Error> {
+pub(super) fn decode_first(bytes: &[u8], control: &Control) -> Result<(Decoded, bool), Error> {
     check_length(bytes.len() as u64)?;
-    let kind = sniff::kind(bytes)?;
+    let file_type = FileType::of(bytes)?;
     let mut notes = Notes::default();
     let content = watch::run(control, |watch| {
-        read(kind, bytes, &mut notes, watch).map_err(|fault| fault.in_file(kind.name()))
+        read(file_type, bytes, &mut notes, watch).map_err(|fault| fault.in_file(file_type.name))
     })?;
-    let (format, Notes { removed, warnings, frames, .. }) = (kind.output(&content), notes);
+    let (format, Notes { removed, warnings, frames, .. }) =
+        (usual_format(file_type, &content), notes);
     Ok((Decoded { content, format, removed, warnings }, frames > 0))
 }
 
-pub(crate) fn check_length(bytes: u64) -> Result<(), Error> {
+/// The format that a still picture or an array is saved in by default.
+fn usual_format(file_type: &FileType, content: &Content) -> Format {
+    // A GIF would merge the colours that a filter makes.
+    let own = file_type.format().filter(|&format| format != Format::Gif);
+    own.unwrap_or_else(|| match content {
+        Content::Image(it) if matches!(it.origin.coding, Coding::Jpeg(_)) && it.is_opaque() => {
+            Format::Jpeg
+        }
+        _ => Format::Png,
+    })
+}
+
+/// Refuses a file of this many bytes if that is past the limit, so that it need not be read.
+pub fn check_length(bytes: u64) -> Result<(), Error> {
     if bytes > limits::FILE_BYTES {
         return Err(Error::TooLarge(format!(
             "The file is {} MiB; the limit is {} MiB.",
@@ -95,28 +114,15 @@ pub(crate) fn check_length(bytes: u64) -> Result<(), Error> {
 }
 
 pub(super) fn read(
-    kind: Kind,
+    file_type: &FileType,
     bytes: &[u8],
     notes: &mut Notes,
     watch: &Watch,
 ) -> Result<Content, Fault> {
-    let mut image = match kind {
-        Kind::Avif => heif::check_whole(bytes).and(Err(Error::ForeignFormat("AVIF").into())),
-        Kind::Heic => heif::check_whole(bytes).and_then(|()| heavy::read_heic(bytes, notes)),
-        Kind::Jpeg => jpeg::read(bytes, notes, watch),
-        Kind::Png => png::read(bytes, notes, watch),
-        Kind::Bmp => bmp::read(bytes, notes, watch),
-        Kind::Gif => gif::read(bytes, notes, watch),
-        Kind::Tiff => match tiff::read(bytes, notes, watch)? {
-            Content::Image(image) => Ok(image),
-            array => return Ok(array),
-        },
-        Kind::Webp => webp::read(bytes, notes, watch),
-        // This keeps the other decoders out of the second wasm.
-        _ if cfg!(heavy) => unreachable!("the main wasm reads this format"),
-        Kind::Npy => return npy::read(bytes, notes).map(Content::Array),
-        Kind::Pnm => pnm::read(bytes, notes),
-    }?;
+    let mut image = match (file_type.read)(bytes, notes, watch)? {
+        Content::Image(image) => image,
+        array => return Ok(array),
+    };
     image.origin = std::mem::take(&mut notes.origin);
     profile::vet(&mut image, &mut notes.warnings);
     Ok(Content::Image(geometry::upright(image, notes.orientation)))

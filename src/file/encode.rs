@@ -4,9 +4,10 @@ use super::encoded::Encoded;
 use super::format::Format;
 use super::saving::Saving;
 use super::watch::{self, Watch};
-use super::{geometry, heavy, jpeg, npy, png, pnm, tiff, webp};
+use super::{geometry, npy, tiff};
 use crate::base::control::Control;
 use crate::base::error::{Error, require};
+use crate::base::warning::Warning;
 use crate::data::array::Array;
 use crate::data::content::Content;
 use crate::data::image::Image;
@@ -14,7 +15,8 @@ use crate::data::image::Image;
 /// Encodes an image in any format, an array as `.npy`, or an array of two or three axes as TIFF.
 ///
 /// Depth, channels, colour space and resolution are kept where the format can hold them, and a
-/// warning names each that it cannot. `quality` is for JPEG: 1 to 100, and 90 by default.
+/// warning names each that it cannot. `quality` is for JPEG: 1 to 100. With `None` a lossy
+/// picture keeps its own, as [`Saving::new`] says.
 pub fn encode(content: &Content, format: Format, quality: Option<u8>) -> Result<Encoded, Error> {
     let saving = quality.into_iter().fold(Saving::new(format), Saving::with_quality);
     encode_with(content, &saving, &Control::default())
@@ -39,34 +41,22 @@ pub fn encode_with(
 fn write_image(
     image: &Image,
     saving: &Saving,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
     watch: &Watch,
 ) -> Result<Vec<u8>, Error> {
-    let webp_quality = saving.webp_quality(&image.origin.coding);
-    if saving.format == Format::Webp && webp_quality.is_some() {
-        heavy::check_lossy_webp()?;
+    if saving.format == Format::Webp {
+        // A missing encoder is met before the time for scaling is spent.
+        saving.webp_quality(&image.origin.coding)?;
     }
     let smaller = geometry::scaled_down(image, saving.max_side.unwrap_or(usize::MAX))?;
-    let image = smaller.as_ref().unwrap_or(image);
-    match saving.format {
-        #[cfg(not(bindings))]
-        Format::Gif => super::animation::write_still_gif(image, warnings, watch),
-        #[cfg(bindings)]
-        Format::Gif => Err(Error::ForeignFormat("GIF")),
-        Format::Tiff => tiff::write_image(image, saving, warnings, watch),
-        Format::Webp => webp::write(image, webp_quality, warnings),
-        _ if cfg!(heavy) => unreachable!("the main wasm writes this format"),
-        Format::Png => png::write(image, warnings, watch),
-        Format::Jpeg => jpeg::write(image, saving, warnings, watch),
-        Format::Pnm => Ok(pnm::write(image, warnings)),
-        Format::Npy => Ok(npy::write_image(image, warnings)),
-    }
+    let (_, write) = saving.format.file_type().writer.expect("a format has a writer");
+    write(smaller.as_ref().unwrap_or(image), saving, warnings, watch)
 }
 
 fn write_array(
     array: &Array,
     saving: &Saving,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
     watch: &Watch,
 ) -> Result<Vec<u8>, Error> {
     require!(saving.max_side.is_none(), "Only a picture can be scaled down, not an array.");

@@ -2,6 +2,7 @@
 
 use super::format::Format;
 use super::pnm;
+use crate::base::warning::Warning;
 use crate::data::image::Image;
 
 /// A file made by [`encode`](super::encode()).
@@ -14,8 +15,8 @@ pub struct Encoded {
     pub media_type: &'static str,
     /// Without the dot, such as `jpg` or `pgm`.
     pub extension: &'static str,
-    /// Sentences on what the format could not hold.
-    pub warnings: Vec<String>,
+    /// What the format could not hold.
+    pub warnings: Vec<Warning>,
 }
 
 impl Encoded {
@@ -23,17 +24,12 @@ impl Encoded {
         mut bytes: Vec<u8>,
         format: Format,
         image: Option<&Image>,
-        warnings: Vec<String>,
+        warnings: Vec<Warning>,
     ) -> Self {
         bytes.shrink_to_fit();
         let (media_type, extension) = match (format, image) {
-            (Format::Png, _) => ("image/png", "png"),
-            (Format::Jpeg, _) => ("image/jpeg", "jpg"),
-            (Format::Webp, _) => ("image/webp", "webp"),
-            (Format::Gif, _) => ("image/gif", "gif"),
-            (Format::Tiff, _) => ("image/tiff", "tif"),
             (Format::Pnm, Some(image)) => pnm::names(image),
-            (Format::Npy | Format::Pnm, _) => ("application/octet-stream", "npy"),
+            _ => (format.file_type().media_type, format.file_type().extensions[0]),
         };
         Self { bytes, media_type, extension, warnings }
     }

@@ -1,6 +1,7 @@
 //! What a reader learns of a file beside its pixels.
 
 use super::ifd::{Directory, tag};
+use crate::base::warning::{Warning, WarningCode, add_new};
 use crate::data::origin::{Origin, Resolution};
 
 pub(super) const EXIF: &str = "EXIF data";
@@ -19,7 +20,7 @@ pub(super) const OTHER: &str = "other metadata";
 #[derive(Debug, Default)]
 pub(super) struct Notes {
     pub removed: Vec<&'static str>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// The EXIF orientation, from 1 to 8, if the file has one.
     pub orientation: Option<u64>,
     pub origin: Origin,
@@ -95,10 +96,8 @@ impl Notes {
     }
 
     /// Adds a warning once, however often the file gives cause.
-    pub fn warn(&mut self, warning: &str) {
-        if !self.warnings.iter().any(|earlier| earlier == warning) {
-            self.warnings.push(warning.into());
-        }
+    pub fn warn(&mut self, warning: Warning) {
+        add_new(&mut self.warnings, [warning]);
     }
 
     pub fn animation(&mut self, frames: u64, plays: u32) {
@@ -109,16 +108,21 @@ impl Notes {
 
     pub fn several_pictures(&mut self) {
         self.remove(ATTACHMENTS);
-        self.warn("The file holds several pictures; only the first is used.");
+        self.warn(
+            WarningCode::FirstFrameOnly
+                .with("The file holds several pictures; only the first is used."),
+        );
     }
 
     pub fn pages(&mut self) {
-        self.warn("The file has several pages; only the first is used.");
+        self.warn(
+            WarningCode::FirstFrameOnly.with("The file has several pages; only the first is used."),
+        );
     }
 
     pub fn cmyk(&mut self) {
         self.warn(
-            "The CMYK colours were converted to RGB without a print profile, so they may look brighter.",
+            WarningCode::ColorsChanged.with("The CMYK colours were converted to RGB without a print profile, so they may look brighter."),
         );
     }
 }

@@ -9,6 +9,7 @@ use super::fault::{Fault, field, span};
 use super::notes::Notes;
 use super::numbers::Number;
 use super::{profile, samples};
+use crate::base::warning::{Warning, WarningCode};
 use crate::data::array::{Array, Values};
 use crate::data::image::Image;
 
@@ -48,10 +49,10 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Array, Fault> {
     if let [height, width, channels @ (3 | 4)] = shape[..]
         && height.min(width) > channels
     {
-        notes.warn(&format!(
+        notes.warn(WarningCode::AxesMixed.with(format!(
             "This array is shaped like a colour picture with {channels} channels, and a single size \
              also mixes those. To keep them apart, give a size for each axis, with 0 for the last."
-        ));
+        )));
     }
     Ok(Array::new(&shape, values)?)
 }
@@ -130,7 +131,7 @@ fn as_json(literal: &[u8]) -> Vec<u8> {
     json
 }
 
-pub(super) fn write_array(array: &Array, warnings: &mut Vec<String>) -> Vec<u8> {
+pub(super) fn write_array(array: &Array, warnings: &mut Vec<Warning>) -> Vec<u8> {
     samples::warn_of_resolution(&array.origin, "A .npy file", warnings);
     match &array.values {
         Values::F32(values) => write("f4", &array.shape, bytemuck::cast_slice(values)),
@@ -139,7 +140,7 @@ pub(super) fn write_array(array: &Array, warnings: &mut Vec<String>) -> Vec<u8> 
 }
 
 /// Writes the samples as `[height, width]`, or as `[height, width, channels]` if there are several.
-pub(super) fn write_image(image: &Image, warnings: &mut Vec<String>) -> Vec<u8> {
+pub(super) fn write_image(image: &Image, warnings: &mut Vec<Warning>) -> Vec<u8> {
     profile::warn_of_loss(image, "A .npy file", warnings);
     samples::warn_of_resolution(&image.origin, "A .npy file", warnings);
     let shape = [image.height, image.width, image.channels];

@@ -6,6 +6,7 @@
 use super::fault::{Fault, span};
 use super::notes::{self, Notes};
 use super::{profile, samples};
+use crate::base::warning::Warning;
 use crate::data::image::{Image, Samples};
 
 struct Header {
@@ -18,8 +19,7 @@ struct Header {
 }
 
 /// The level that is white in a Netpbm file. Reading stretches it to 255 or 65,535.
-#[cfg(command)]
-pub(crate) fn maxval(bytes: &[u8]) -> Option<u16> {
+pub(super) fn maxval(bytes: &[u8]) -> Option<u16> {
     let [b'P', variant @ b'1'..=b'7', rest @ ..] = without_byte_order_mark(bytes) else {
         return None;
     };
@@ -207,7 +207,7 @@ pub(super) fn names(image: &Image) -> (&'static str, &'static str) {
     }
 }
 
-pub(super) fn write(image: &Image, warnings: &mut Vec<String>) -> Vec<u8> {
+pub(super) fn write(image: &Image, warnings: &mut Vec<Warning>) -> Vec<u8> {
     profile::warn_of_loss(image, "PNM", warnings);
     samples::warn_of_resolution(&image.origin, "PNM", warnings);
     let Image { width, height, channels, .. } = *image;

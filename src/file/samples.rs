@@ -8,6 +8,7 @@ use super::fault::Fault;
 use crate::base::error::Error;
 use crate::base::limits;
 use crate::base::memory::zeroed;
+use crate::base::warning::{Warning, WarningCode};
 use crate::data::image::{Image, Samples};
 use crate::data::origin::Origin;
 
@@ -96,19 +97,25 @@ pub(super) fn rows_in_8_bits(image: &Image, rows: std::ops::Range<usize>) -> Cow
 }
 
 /// Warns if `format`, which holds 8 bits a sample, loses some of the image's depth.
-pub(super) fn warn_of_depth(image: &Image, format: &str, warnings: &mut Vec<String>) {
+pub(super) fn warn_of_depth(image: &Image, format: &str, warnings: &mut Vec<Warning>) {
     if is_deep(image) {
-        warnings.push(format!("{format} holds 8 bits a sample, so the 16-bit image was rounded."));
+        warnings.push(
+            WarningCode::DepthReduced
+                .with(format!("{format} holds 8 bits a sample, so the 16-bit image was rounded.")),
+        );
     }
 }
 
 /// Warns if there is a resolution, which `format` cannot hold. Programs write 72 or 96 pixels
 /// to the inch when they know of none, so those are no loss.
-pub(super) fn warn_of_resolution(origin: &Origin, format: &str, warnings: &mut Vec<String>) {
+pub(super) fn warn_of_resolution(origin: &Origin, format: &str, warnings: &mut Vec<Warning>) {
     let is_default =
         |density: [f64; 2]| matches!(density.map(|it| it.round() as u32), [72, 72] | [96, 96]);
     if origin.resolution.is_some_and(|resolution| !is_default(resolution.density)) {
-        warnings.push(format!("{format} cannot hold the resolution, so it was dropped."));
+        warnings.push(
+            WarningCode::ResolutionLost
+                .with(format!("{format} cannot hold the resolution, so it was dropped.")),
+        );
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::format::Format;
+use super::heavy;
 use crate::base::error::{Result, require};
 use crate::data::origin::Coding;
 
@@ -13,7 +14,7 @@ const DEFAULT_QUALITY: u8 = 90;
 /// ```
 /// use gpublur::file::{Format, Saving};
 ///
-/// let like_the_original = Saving::new(Format::Jpeg).keeping_quality();
+/// let like_the_original = Saving::new(Format::Jpeg);
 /// let for_the_web = Saving::new(Format::Jpeg).with_quality(80).with_max_side(1600);
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,9 +27,10 @@ pub struct Saving {
 }
 
 impl Saving {
-    /// At full size, with JPEG at quality 90 and WebP lossless.
+    /// At full size, and [keeping the quality](Saving::keeping_quality). A picture that has none of its
+    /// own gets JPEG at quality 90, and lossless WebP.
     pub fn new(format: Format) -> Self {
-        Self { format, quality: DEFAULT_QUALITY, keeps_quality: false, lossy: None, max_side: None }
+        Self { format, quality: DEFAULT_QUALITY, keeps_quality: true, lossy: None, max_side: None }
     }
 
     /// The quality of JPEG and lossy WebP, from 1 to 100.
@@ -45,7 +47,8 @@ impl Saving {
         Self { keeps_quality: true, ..self }
     }
 
-    /// Whether WebP is lossy. A native program needs the feature `lossy-webp` for that.
+    /// Whether WebP is lossy. By default it is if the original is a lossy WebP. A native program needs
+    /// the feature `lossy-webp` for that.
     #[must_use]
     pub fn lossy(self, lossy: bool) -> Self {
         Self { lossy: Some(lossy), ..self }
@@ -65,12 +68,12 @@ impl Saving {
     }
 
     /// The quality at which a picture of this coding is written as WebP, or `None` for lossless.
-    pub(super) fn webp_quality(&self, coding: &Coding) -> Option<u8> {
-        match *coding {
-            Coding::LossyWebp(own) if self.keeps_quality => {
-                self.lossy.unwrap_or(true).then_some(own)
-            }
-            _ => self.lossy.unwrap_or(false).then_some(self.quality),
+    pub(super) fn webp_quality(&self, coding: &Coding) -> Result<Option<u8>> {
+        let own = if let Coding::LossyWebp(own) = *coding { Some(own) } else { None };
+        if !self.lossy.unwrap_or(own.is_some() && heavy::CAN_WRITE_LOSSY_WEBP) {
+            return Ok(None);
         }
+        heavy::check_lossy_webp()?;
+        Ok(Some(own.filter(|_| self.keeps_quality).unwrap_or(self.quality)))
     }
 }

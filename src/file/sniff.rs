@@ -1,55 +1,7 @@
-//! Recognises a file by its first bytes. The `image` crate's guess knows too few kinds to name what
+//! Names a file that is of no known format. The `image` crate's guess knows too few kinds to name what
 //! was opened by mistake.
 
-use super::format::Format;
 use crate::base::error::Error;
-use crate::data::content::Content;
-use crate::data::image::Image;
-
-/// A format that can be read, in the case of AVIF only by a browser.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Png,
-    Jpeg,
-    Webp,
-    Gif,
-    Bmp,
-    Tiff,
-    Pnm,
-    Npy,
-    Heic,
-    Avif,
-}
-
-impl Kind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Png => "PNG",
-            Self::Jpeg => "JPEG",
-            Self::Webp => "WebP",
-            Self::Gif => "GIF",
-            Self::Bmp => "BMP",
-            Self::Tiff => "TIFF",
-            Self::Pnm => "PNM",
-            Self::Npy => ".npy",
-            Self::Heic => "HEIC",
-            Self::Avif => "AVIF",
-        }
-    }
-
-    /// The format that a file of this kind is saved in by default.
-    pub fn output(self, content: &Content) -> Format {
-        match self {
-            Self::Heic if content.as_image().is_some_and(Image::is_opaque) => Format::Jpeg,
-            Self::Png | Self::Gif | Self::Bmp | Self::Heic | Self::Avif => Format::Png,
-            Self::Jpeg => Format::Jpeg,
-            Self::Webp => Format::Webp,
-            Self::Tiff => Format::Tiff,
-            Self::Pnm => Format::Pnm,
-            Self::Npy => Format::Npy,
-        }
-    }
-}
 
 const CONVERT: &str = "Convert it to PNG or JPEG first.";
 const UNPACK: &str = "Unpack it, and open the pictures or .npy files inside.";
@@ -72,34 +24,15 @@ const UNREADABLE: &[(&[u8], &str, &str)] = &[
     (b"\0\0\x01\0", "a Windows icon", CONVERT),
 ];
 
-pub(super) fn kind(bytes: &[u8]) -> Result<Kind, Error> {
-    Ok(match bytes {
-        [0x89, b'P', b'N', b'G', ..] => Kind::Png,
-        [0xff, 0xd8, ..] => Kind::Jpeg,
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Kind::Webp,
-        [b'G', b'I', b'F', b'8', ..] => Kind::Gif,
-        // The header's length is below 256, which tells a bitmap from text that starts with "BM".
-        [b'B', b'M', ..] if bytes.iter().skip(15).take(3).all(|&byte| byte == 0) => Kind::Bmp,
-        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Kind::Tiff,
-        [b'P', b'1'..=b'7', b'\t'..=b'\r' | b' ' | b'#', ..]
-        | [0xef, 0xbb, 0xbf, b'P', b'1'..=b'3', ..] => Kind::Pnm,
-        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Kind::Npy,
-        _ if has_brand(bytes, &[b"avif", b"avis"]) => Kind::Avif,
-        _ if has_brand(bytes, &[b"heic", b"heix", b"hevc", b"hevx", b"mif1", b"msf1"]) => {
-            Kind::Heic
-        }
-        _ => return Err(refusal(&bytes[..bytes.len().min(1024)])),
-    })
-}
-
 /// Whether the file is of the MP4 family, and lists one of these brands.
-fn has_brand(bytes: &[u8], names: &[&[u8]]) -> bool {
+pub(super) fn has_brand(bytes: &[u8], names: &[&[u8]]) -> bool {
     let [_, _, _, length, b'f', b't', b'y', b'p', brands @ ..] = bytes else { return false };
     let brands = &brands[..brands.len().min(usize::from(length.saturating_sub(8)))];
     brands.chunks(4).any(|brand| names.contains(&brand))
 }
 
-fn refusal(head: &[u8]) -> Error {
+pub(super) fn refusal(bytes: &[u8]) -> Error {
+    let head = &bytes[..bytes.len().min(1024)];
     let named = |name: &str, advice: &str| {
         Error::File(format!("This is {name}, which cannot be read. {advice}"))
     };

@@ -18,6 +18,7 @@ use crate::base::error::Result;
 use crate::base::grid::{Block, Dims};
 use crate::base::progress::Progress;
 use crate::base::timings::since;
+use crate::base::warning::Warning;
 use crate::data::image::Image;
 use crate::plan::executor::{Executor, Run, Task};
 use crate::plan::graph::{Budget, Graph, TileOps};
@@ -94,7 +95,7 @@ impl Gpu {
     }
 
     /// Sentences about the shaders that have failed since this was last called.
-    pub fn take_warnings(&self) -> Vec<String> {
+    pub fn take_warnings(&self) -> Vec<Warning> {
         self.programs.tuner.trust.warnings.take()
     }
 

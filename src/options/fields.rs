@@ -29,7 +29,7 @@ pub trait Field: Sized {
 pub trait Record: Sized {
     fn take(fields: &mut Fields) -> Result<Self>;
 
-    /// Its members in TypeScript.
+    /// The record's members in TypeScript.
     fn members() -> String;
 }
 
@@ -92,8 +92,8 @@ impl Fields {
         Error::Invalid(format!("The key {key} is missing from the {}.", self.name))
     }
 
-    /// Reads a tag that picks one of `cases`, each a name and its keys. It refuses the keys that
-    /// belong only to other cases. Returns the name.
+    /// Reads a tag that picks one of `cases`, each a name and its keys. Keys that belong only
+    /// to other cases are refused. Returns the name.
     pub fn pick(
         &mut self,
         tag: &'static str,

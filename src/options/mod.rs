@@ -1,12 +1,16 @@
-//! Options as JSON, under the names that JavaScript and the command use.
+//! Reads options from JSON, under the names that JavaScript and the command use.
 
-// The command declares no types, and draws no views.
-#![cfg_attr(not(bindings), allow(dead_code, unused_imports))]
+// Only the bindings declare types, and read the options of an engine or a view.
+#![cfg_attr(any(not(bindings), slim), allow(dead_code, unused_imports))]
 
+mod declarations;
 pub mod fields;
 pub mod kernel;
 mod records;
+mod region;
 mod stencil;
 mod values;
 
-pub use records::{EngineOptions, ImageOptions, SaveOptions, View};
+pub use records::{EditOptions, EngineOptions, FileOptions, JobOptions, SaveOptions, View};
+pub use region::{Attachment, RegionOptions};
+pub use values::FrameChoice;

@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result, require};
 use crate::spec::edge::Edge;
 use crate::spec::kernel::Kernel;
 use crate::spec::per_axis::PerAxis;
-use crate::spec::stencil::Stencil;
+use crate::spec::stencil::{SIGMAS_PER_RADIUS, Stencil};
 
 record!(StencilOptions {
     /// By default `custom` with a `kernel`, `gaussian` with a `sigma`, and else `manhattan`.
@@ -25,7 +25,7 @@ record!(StencilOptions {
     angle: Option<f64>,
     /// For `custom` only: numbers along 1 to 3 axes, or their text.
     kernel: Option<KernelWeights>,
-    /// With `false`, a custom kernel is not divided by its sum.
+    /// Whether a custom kernel is divided by its sum. By default it is, unless its weights nearly cancel.
     normalize: Option<bool>,
     edge: Option<Edge>,
     /// The value outside, for the edge rule `constant`; 0 by default. For an image it is a level.
@@ -36,14 +36,37 @@ record!(StencilOptions {
 });
 
 impl StencilOptions {
-    /// Whether these leave a region its default Gaussian.
-    pub fn leaves_size_open(&self) -> bool {
-        self.filter.is_none_or(|name| name == FilterName::Gaussian)
-            && self.radius.is_none()
+    /// The name of an option that was given, if any was.
+    pub fn first_given(&self) -> Option<&'static str> {
+        let given = [
+            ("filter", self.filter.is_some()),
+            ("radius", self.radius.is_some()),
+            ("sigma", self.sigma.is_some()),
+            ("amount", self.amount.is_some()),
+            ("length", self.length.is_some()),
+            ("angle", self.angle.is_some()),
+            ("kernel", self.kernel.is_some()),
+            ("normalize", self.normalize.is_some()),
+            ("edge", self.edge.is_some()),
+            ("cval", self.cval.is_some()),
+            ("nan", self.nan.is_some()),
+            ("steps", self.steps.is_some()),
+        ];
+        given.into_iter().find_map(|(key, is_given)| is_given.then_some(key))
+    }
+
+    /// A region's blur, which is a Gaussian unless another filter is named. With `true` it has no size
+    /// of its own, and the region's size is to take the place of its sigma.
+    pub fn into_region_blur(mut self) -> Result<(Stencil, bool)> {
+        let lacks_sigma = self.filter.is_none_or(|name| name == FilterName::Gaussian)
             && self.sigma.is_none()
-            && self.kernel.is_none()
-            && [self.amount, self.length, self.angle, self.cval] == [None; 4]
-            && self.normalize != Some(false)
+            && self.kernel.is_none();
+        let is_unsized = lacks_sigma && self.radius.is_none();
+        if lacks_sigma {
+            let radius = self.radius.clone().unwrap_or(0.into());
+            self.sigma = Some(radius.map(|radius| radius as f64 / SIGMAS_PER_RADIUS));
+        }
+        Ok((self.into_stencil()?, is_unsized))
     }
 
     pub fn into_stencil(self) -> Result<Stencil> {

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::fields::{Field, names_of, read_name, refuse};
 use super::kernel;
 use crate::base::error::{Error, Result};
+use crate::base::warning::WarningCode;
 use crate::engine::Backend;
 use crate::file::Format;
 use crate::gpu::AdapterId;
@@ -36,6 +37,13 @@ pub enum Nan {
     Ignore,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FrameChoice {
+    First,
+    All,
+}
+
 /// Implements [`Field`] from a TypeScript type and a function that reads.
 macro_rules! field {
     ($type:ty as $typescript:expr, $read:expr) => {
@@ -57,7 +65,7 @@ macro_rules! named {
     ($($type:ty as $name:literal),+) => {
         $(field!($type as $name, |key, value| read_name(key, &value));)+
 
-        /// Their TypeScript declarations.
+        /// The enums' TypeScript declarations.
         pub fn declare_names() -> String {
             [$(format!("export type {} = {};\n", $name, names_of::<$type>())),+].concat()
         }
@@ -66,7 +74,8 @@ macro_rules! named {
 
 named!(
     AdapterId as "AdapterId", Backend as "Backend", Edge as "Edge", FilterName as "Filter",
-    Format as "Format", Light as "Light", Nan as "Nan", Overlap as "Overlap"
+    Format as "Format", Light as "Light", Nan as "Nan", Overlap as "Overlap",
+    FrameChoice as "FrameChoice", WarningCode as "WarningCode"
 );
 
 field!(bool as "boolean", |key, value| value.as_bool().ok_or_else(|| refuse(key, "true or false", &value)));
@@ -138,7 +147,7 @@ field!(KernelWeights as "readonly number[] | readonly (readonly number[])[] | re
 });
 
 pub enum Bytes {
-    /// They come beside the JSON, at this place. Twin: `toRequest` in `web/js/options.js`.
+    /// The bytes come beside the JSON, at this place, from `toRequest` in `web/js/options.js`.
     Attached(usize),
     /// As in a file of regions.
     Listed(Vec<u8>),
@@ -176,7 +185,7 @@ impl<T: Field> Field for Vec<T> {
     }
 }
 
-/// Where there are several, lets a complaint say which one it is about.
+/// Where there are several, lets a complaint say which item it is about.
 pub fn numbered<T>(
     noun: Option<&str>,
     index: usize,

@@ -110,7 +110,7 @@ impl Edit {
         let mut tone = options.tone();
         tone.clears_invisible &= !is_opaque;
         // The curve keeps the order of levels, so by itself a rank filter has no need of it.
-        if options.stencil.is_rank() && options.regions.is_empty() && !tone.grey {
+        if options.stencil.is_rank() && !options.hides() && !tone.grey {
             tone.light = Light::Stored;
         }
         let context = Context { shape, tone, is_opaque };

@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::grid::{Block, Lattice};
 use crate::base::progress::Progress;
 use crate::base::timings::Timings;
+use crate::base::warning::{Warning, add_new};
 use crate::data::content::Content;
 
 /// An edit to run, and how.
@@ -29,7 +30,7 @@ pub struct Run {
     pub timings: Timings,
     /// Where tiles met.
     pub seams: Lattice,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Run {
@@ -65,11 +66,7 @@ impl Run {
             seams.sort_unstable();
             seams.dedup();
         }
-        for warning in other.warnings {
-            if !self.warnings.contains(&warning) {
-                self.warnings.push(warning);
-            }
-        }
+        add_new(&mut self.warnings, other.warnings);
         self
     }
 }

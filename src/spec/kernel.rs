@@ -8,6 +8,9 @@ use crate::base::limits;
 
 /// The largest weight of a custom kernel lies between this and its reciprocal, unless it is 0.
 const LARGEST_WEIGHT: f64 = 1e30;
+/// Weights whose sum is under this share of their magnitude are taken for a derivative. Their sum is
+/// mostly what rounding left, and dividing by it would multiply the result many times over.
+const LEAST_DIVIDED_SHARE: f64 = 0.1;
 
 /// Slices of rows of numbers.
 pub type Slices = Vec<Vec<Vec<f64>>>;
@@ -18,7 +21,7 @@ pub struct Kernel {
     pub radius: Dims,
     /// Row-major, with `2 * radius + 1` along each axis.
     pub weights: Vec<f64>,
-    /// Whether the weights are divided by their sum. `None` divides, but warns of a small sum.
+    /// Whether the weights are divided by their sum. With `None`, they are unless they nearly cancel.
     pub normalize: Option<bool>,
 }
 
@@ -103,7 +106,10 @@ impl Kernel {
     }
 
     pub fn is_divided(&self) -> bool {
-        self.normalize != Some(false) && self.sum() != 0.0
+        let sum = self.sum();
+        // The tolerance keeps a sum of exactly a tenth on one side, however its weights were rounded.
+        let is_mean = || sum.abs() >= LEAST_DIVIDED_SHARE * self.magnitude() * (1.0 - 1e-12);
+        sum != 0.0 && self.normalize.unwrap_or_else(is_mean)
     }
 
     pub fn divisor(&self) -> f64 {
@@ -151,17 +157,5 @@ impl Kernel {
 
     pub fn has_negative(&self) -> bool {
         self.weights.iter().any(|&weight| weight < 0.0)
-    }
-
-    /// A sum near 0 is mostly what rounding left of a derivative, and dividing by it ruins the result.
-    pub fn warning(&self) -> Option<String> {
-        let sum = self.sum();
-        let is_suspect = sum != 0.0 && sum.abs() < self.magnitude() / 100.0;
-        (is_suspect && self.normalize.is_none()).then(|| {
-            format!(
-                "The kernel's weights nearly cancel, and were divided by their sum, {sum:.2e}. \
-                 To use them as they are, set normalize to false."
-            )
-        })
     }
 }

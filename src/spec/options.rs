@@ -10,6 +10,10 @@ use crate::spec::filter::Stencil3;
 use crate::spec::region::Region;
 use crate::spec::stencil::Stencil;
 
+/// Follows the refusal to hide something in an array, which may be a scan of several pages.
+pub(crate) const FIRST_PAGE_ADVICE: &str =
+    "To take a TIFF's first page as an image, set the option frames to first.";
+
 /// The values that an image's colours are averaged in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,13 +32,16 @@ pub enum Light {
 #[non_exhaustive]
 pub enum Overlap {
     /// The later region's, with a warning if that uncovers what a stronger one hid.
-    #[default]
     Later,
-    /// The one that hides most, be it an inverted region's.
+    /// The effect that hides most, even if it is an inverted region's.
+    #[default]
     Strongest,
 }
 
 /// A stencil, and for an image how its colours are treated and which parts change.
+///
+/// To hide something, start from [`Options::hiding`] or a [`Job`](crate::Job). Other options filter the
+/// whole picture while their list of regions is empty.
 #[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -48,8 +55,13 @@ pub struct Options {
     pub regions: Vec<Region>,
     /// Which effect shows where regions overlap.
     pub overlap: Overlap,
-    /// Sets the colour of every pixel of alpha 0 to 0, outside the regions too.
+    /// Sets the colour of every pixel of alpha 0 to 0. With regions that happens by default, since
+    /// those colours can hold a picture.
     pub clear_invisible: bool,
+    /// Keeps the colours under alpha 0 although there are regions.
+    pub keep_invisible: bool,
+    /// Whether an empty list of regions leaves the picture as it is.
+    pub(crate) only_regions: bool,
 }
 
 impl From<Stencil> for Options {
@@ -59,8 +71,19 @@ impl From<Stencil> for Options {
 }
 
 impl Options {
+    /// Changes only these regions. With none, the picture stays as it is, and a warning says so.
+    pub fn hiding(regions: impl IntoIterator<Item = Region>) -> Self {
+        Self { regions: regions.into_iter().collect(), only_regions: true, ..Self::default() }
+    }
+
+    /// Whether the regions take the place of the whole picture's stencil.
+    pub(crate) fn hides(&self) -> bool {
+        self.only_regions || !self.regions.is_empty()
+    }
+
     pub(crate) fn tone(&self) -> Tone {
-        Tone { grey: self.grey, light: self.light, clears_invisible: self.clear_invisible }
+        let clears_invisible = self.clear_invisible || self.hides() && !self.keep_invisible;
+        Tone { grey: self.grey, light: self.light, clears_invisible }
     }
 
     /// The image whose regions are to change, or `None` if the whole of `content` is.
@@ -72,17 +95,20 @@ impl Options {
                 limits::REGIONS
             )));
         }
-        Ok(content.as_image().filter(|_| !self.regions.is_empty()))
+        Ok(content.as_image().filter(|_| self.hides()))
     }
 
-    /// The stencil for the whole of `content`. It refuses options that an array cannot take.
+    /// The stencil for the whole of `content`. This refuses options that an array cannot take.
     pub(crate) fn stencil_for(&self, content: &Content) -> Result<Stencil3> {
         if let Some(image) = content.as_image() {
             return self.stencil.for_image(image.top());
         }
         require!(!self.grey, "The option grey is for images, not arrays.");
         require!(self.light == Light::Stored, "Linear light is for images, not arrays.");
-        require!(self.regions.is_empty(), "The option regions is for images, not arrays.");
+        require!(
+            !self.hides(),
+            "The option regions is for images, not arrays. {FIRST_PAGE_ADVICE}"
+        );
         self.stencil.for_axes(content.shape().len())
     }
 }

@@ -29,7 +29,11 @@ impl<T, const AXES: usize> From<[T; AXES]> for PerAxis<T> {
 }
 
 impl<T: Copy + Default> PerAxis<T> {
-    /// A size for each of three axes. Those in front of the data's own `axes` get 0.
+    pub(crate) fn map<U>(&self, change: impl Fn(T) -> U) -> PerAxis<U> {
+        PerAxis { sizes: self.sizes.iter().copied().map(change).collect(), for_all: self.for_all }
+    }
+
+    /// A size for each of three axes. The axes in front of the data's own `axes` get 0.
     pub(super) fn spread(&self, name: &str, axes: usize) -> Result<[T; 3]> {
         let sizes = if self.for_all { self.sizes.repeat(axes) } else { self.sizes.clone() };
         require!(

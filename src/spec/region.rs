@@ -3,13 +3,16 @@
 use crate::base::error::{Error, Result, require};
 use crate::base::limits;
 use crate::data::image::Image;
-use crate::spec::edge::Edge;
 use crate::spec::filter::Stencil3;
 use crate::spec::shape::{FARTHEST, Shape};
 use crate::spec::stencil::Stencil;
 
 /// The least default sigma or block. Under it, small text stays readable.
 const LEAST_HIDING_SIZE: f64 = 8.0;
+/// Under this share of its default strength, what a region covers may stay recognisable.
+const LEAST_HIDING_SHARE: f64 = 0.25;
+/// An effect of less strength changes next to nothing.
+pub(crate) const LEAST_STRENGTH: f64 = 0.5;
 
 /// A graded blur is exact at these covers, where its size is that share of the whole. Between two
 /// of them it is a mix of the two.
@@ -45,8 +48,8 @@ pub struct Region {
     pub(crate) angle: f64,
     pub(crate) invert: bool,
     pub(crate) graded: bool,
-    /// The edge rule and the steps of `Effect::Blur(None)`.
-    pub(crate) default_blur: (Edge, usize),
+    /// `Effect::Blur(None)` takes its edge rule, its value outside and its steps from this stencil.
+    pub(crate) blur_settings: Stencil,
 }
 
 impl Region {
@@ -61,7 +64,7 @@ impl Region {
             angle: 0.0,
             invert: false,
             graded: false,
-            default_blur: (Edge::Renormalize, 1),
+            blur_settings: Stencil::default(),
         })
     }
 
@@ -112,7 +115,7 @@ impl Region {
 
     /// The sigma or the block that this region gets by default, on an image of this size.
     ///
-    /// It is `max(8, min(shorter, longer / 4))` of the shape's bounding box, which leaves neither a
+    /// The size is `max(8, min(shorter, longer / 4))` of the shape's bounding box, which leaves neither a
     /// face nor a line of text. An inverted region only softens, by a sixth of its shorter side.
     pub fn default_size(&self, width: usize, height: usize) -> f64 {
         let [left, top, right, bottom] = self.bounds([width, height]);
@@ -148,15 +151,28 @@ impl Region {
         }
     }
 
+    /// The strength under which an effect is too weak for this region. An inverted or graded region
+    /// is there to soften, so any visible effect will do.
+    pub(crate) fn needed_strength(&self, effect: &SizedEffect, picture: [usize; 2]) -> f64 {
+        if self.invert || self.graded {
+            return LEAST_STRENGTH;
+        }
+        let needed = LEAST_HIDING_SHARE * self.default_size(picture[0], picture[1]);
+        // A thin region, or one that is mostly off the picture, has no room for a larger block.
+        let reachable = match effect {
+            SizedEffect::Pixelate(_) => self.strength(&SizedEffect::Pixelate(usize::MAX), picture),
+            _ => f64::INFINITY,
+        };
+        needed.min(reachable).max(LEAST_STRENGTH)
+    }
+
     /// The effect on this image.
     pub(crate) fn sized_effect(&self, image: &Image) -> Result<SizedEffect> {
         let size = || self.default_size(image.width, image.height);
         Ok(match &self.effect {
             Effect::Blur(Some(stencil)) => SizedEffect::Blur(stencil.for_image(image.top())?),
             Effect::Blur(None) => {
-                let (edge, steps) = self.default_blur;
-                let stencil = Stencil::gaussian(size())?.with_edge(edge)?.with_steps(steps)?;
-                SizedEffect::Blur(stencil.for_axes(2)?)
+                SizedEffect::Blur(self.blur_settings.to_gaussian(size())?.for_image(image.top())?)
             }
             Effect::Pixelate(block) => {
                 SizedEffect::Pixelate(block.unwrap_or_else(|| size().round() as usize))

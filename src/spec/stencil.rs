@@ -7,6 +7,8 @@ use crate::spec::filter::{Filter, Line, Rank, Stencil3};
 use crate::spec::kernel::Kernel;
 use crate::spec::per_axis::PerAxis;
 
+/// A Gaussian's window ends this many sigmas from its centre.
+pub(crate) const SIGMAS_PER_RADIUS: f64 = 4.0;
 /// The largest size of an unsharp mask's amount, and of the value outside.
 const LARGEST_AMOUNT: f64 = 1000.0;
 const LARGEST_CVAL: f64 = f32::MAX as f64;
@@ -68,15 +70,14 @@ impl Stencil {
     /// The sampled Gaussian, out to a radius of `floor(4σ + 0.5)`.
     pub fn gaussian(sigma: impl Into<PerAxis<f64>>) -> Result<Self> {
         let sigma = sigma.into();
-        let most = limits::RADIUS as f64 / 4.0;
+        let most = limits::RADIUS as f64 / SIGMAS_PER_RADIUS;
         if let Some(sigma) = sigma.sizes.iter().find(|&&sigma| sigma > most) {
             return Err(Error::TooLarge(format!(
                 "The sigma is {sigma}; the limit is {most}, which is a radius of {}.",
                 limits::RADIUS
             )));
         }
-        let sizes = sigma.sizes.iter().map(|sigma| (4.0 * sigma + 0.5) as usize).collect();
-        let radius = PerAxis { sizes, for_all: sigma.for_all };
+        let radius = sigma.map(|sigma| (SIGMAS_PER_RADIUS * sigma + 0.5) as usize);
         Self::gaussian_with_radius(sigma, radius)
     }
 
@@ -152,7 +153,7 @@ impl Stencil {
 
     /// Weights in a shape of 1 to 3 axes, slowest first, which run along the data's last axes. They
     /// are not flipped, and a side's centre is at `side / 2`. They are divided by their sum, unless
-    /// that is 0. With a negative weight the edge rule starts as [`Edge::Nearest`].
+    /// that is under a tenth of `sum(abs(w))`, as in a derivative. With a negative weight the edge rule starts as [`Edge::Nearest`].
     pub fn kernel(shape: &[usize], weights: &[f64]) -> Result<Self> {
         let axes = shape.len();
         require!((1..=3).contains(&axes), "A kernel needs 1, 2 or 3 axes, but has {axes}.");
@@ -227,8 +228,12 @@ impl Stencil {
         Ok(Self { steps, ..self })
     }
 
-    /// Whether it is a kernel that is applied as it is, so that its results may leave the input's range.
-    #[cfg(command)]
+    /// A Gaussian with this stencil's edge rule, value outside and steps.
+    pub(crate) fn to_gaussian(&self, sigma: f64) -> Result<Self> {
+        Ok(Self { edge: self.edge, cval: self.cval, steps: self.steps, ..Self::gaussian(sigma)? })
+    }
+
+    /// Whether this is a kernel that is applied as it is, so that results may leave the input's range.
     pub(crate) fn is_raw_kernel(&self) -> bool {
         matches!(&self.filter, Filter::Custom(kernel) if !kernel.is_divided())
     }

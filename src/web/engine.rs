@@ -12,18 +12,19 @@ use web_time::Instant;
 use super::calls::{JsResult, control};
 use super::pool::WorkerPool;
 use super::request::Request;
-use super::transfer::{Layout, Numbers, reply, to_js, to_numbers};
+use super::transfer::{Layout, Numbers, ellipse, reply, to_js, to_numbers, with_warnings};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::timings::since;
+use crate::base::warning::Warning;
 use crate::base::{grid, memory};
 use crate::cpu::{Cpu, Pool};
 use crate::data::content::Content;
 use crate::data::image::Image;
-use crate::detect::faces::pyramid::Effort;
-use crate::engine::{Backend, Devices, Engine, FaceWeights, Picture, Stream};
-use crate::file::Format;
+use crate::engine::{Backend, Devices, Engine, FaceWeights, Picture, Report, Stream};
+use crate::file::{Format, Timing};
 use crate::gpu::{Bands, Gpu, Piece, Rankings, Scene, narrow_piece};
+use crate::job::FrameEdit;
 use crate::options::{EngineOptions, View, fields};
 
 pub(super) struct Open {
@@ -31,6 +32,8 @@ pub(super) struct Open {
     pub picture: Picture,
     /// The format to save in by default.
     pub format: Format,
+    /// Set if the picture is an animation's first frame.
+    pub timing: Option<Timing>,
 }
 
 #[derive(Default)]
@@ -47,17 +50,18 @@ impl Pictures {
             .ok_or_else(|| Error::Invalid("The picture is closed.".into()))
     }
 
-    /// Returns the picture's id, and the JavaScript API's `PictureInfo` but for its range and time.
+    /// Returns the picture's id, and the JavaScript API's `PictureInfo` or `ClipInfo` but for its range and time.
     pub fn add(
         &mut self,
         content: Content,
+        timing: Option<Timing>,
         format: Format,
         removed: &[&str],
-        warnings: &[String],
+        warnings: &[Warning],
     ) -> JsValue {
         let picture = Picture::new(content);
         let content = &picture.original;
-        let info = json!({
+        let mut info = json!({
             "kind": if content.as_image().is_some() { "image" } else { "array" },
             "shape": content.shape(),
             "channels": content.channels(),
@@ -65,11 +69,13 @@ impl Pictures {
             "format": format,
             "lossy": content.as_image().is_some_and(|image| image.origin.coding.is_lossy()),
             "removed": removed,
-            "warnings": warnings,
         });
+        if let Some((times, duration)) = timing.as_ref().map(Timing::times) {
+            (info["times"], info["duration"]) = (times.into(), duration.into());
+        }
         self.opened += 1;
-        self.open.push(Open { id: self.opened, picture, format });
-        to_js(&json!({ "id": self.opened, "info": info }))
+        self.open.push(Open { id: self.opened, picture, format, timing });
+        to_js(&json!({ "id": self.opened, "info": with_warnings(info, warnings) }))
     }
 }
 
@@ -78,6 +84,7 @@ pub struct Core {
     pub(super) engine: Engine,
     pub(super) pictures: Pictures,
     pub(super) stream: Option<Stream>,
+    pub(super) face_weights: Option<FaceWeights>,
 }
 
 #[wasm_bindgen]
@@ -86,21 +93,26 @@ impl Core {
         let EngineOptions { backend, adapters, workers, ranking } =
             fields::parse("engine's options", &options)?;
         let pool = pool.filter(|_| workers != Some(0)).map(|pool| Rc::new(pool) as Rc<dyn Pool>);
-        let cpu = Cpu { pool, ..Cpu::local() };
+        let cpu = Cpu { pool, ..Cpu::default() };
         let (backend, adapters) = (backend.and_then(|it| it.0), adapters.unwrap_or_default());
         let rankings = Rankings::from_text(&ranking.unwrap_or_default());
         let devices = Devices::open(backend, &adapters, cpu, rankings).await?;
-        Ok(Self { engine: Engine { devices }, pictures: Pictures::default(), stream: None })
+        Ok(Self {
+            engine: Engine { devices },
+            pictures: Pictures::default(),
+            stream: None,
+            face_weights: None,
+        })
     }
 
     pub fn status(&self) -> JsValue {
         let engine = &self.engine;
-        to_js(&json!({
+        let status = json!({
             "backend": engine.backend(),
             "adapters": engine.adapters(),
-            "warnings": engine.warnings(),
             "ranking": engine.devices.rankings.to_text(),
-        }))
+        });
+        to_js(&with_warnings(status, engine.warnings()))
     }
 
     /// Spends an idle moment on the GPUs, and tells whether they could use another.
@@ -122,7 +134,7 @@ impl Core {
         let content =
             numbers.to_content(if self.engine.backend() == Backend::Gpu { 1 } else { 2 })?;
         let format = if content.as_image().is_some() { Format::Png } else { Format::Npy };
-        Ok(self.pictures.add(content, format, &[], &[]))
+        Ok(self.pictures.add(content, None, format, &[], &[]))
     }
 
     pub fn range(&mut self, id: u32) -> JsResult {
@@ -140,31 +152,9 @@ impl Core {
         interactive: bool,
         watch: Function,
     ) -> JsResult {
-        let (control, options) = (Control { interactive, ..control(watch) }, options.to_options()?);
-        let Picture { original, cache, .. } = &mut self.pictures.get(id)?.picture;
-        Ok(to_js(&cache.filter(&mut self.engine.devices, original, options, &control).await?))
-    }
-
-    /// Gives each face and near miss as the sides of its head, and its score.
-    #[wasm_bindgen(js_name = findFaces)]
-    pub async fn find_faces(
-        &mut self,
-        id: u32,
-        weights: Vec<u8>,
-        is_brisk: bool,
-        watch: Function,
-    ) -> JsResult {
-        let Some(image) = self.pictures.get(id)?.picture.original.as_image() else {
-            return Err(Error::Invalid("Faces are found in images, not arrays.".into()).into());
-        };
-        let weights = FaceWeights::from_bytes(&weights)?;
-        let effort = if is_brisk { Effort::Brisk } else { Effort::Thorough };
-        let found = self.engine.search(image, &weights, effort, &control(watch)).await?;
-        let [faces, near_misses] = [found.faces, found.near_misses].map(|faces| {
-            let numbers = faces.iter().map(|face| [&face.head[..], &[face.score]].concat());
-            numbers.collect::<Vec<_>>()
-        });
-        Ok(to_js(&json!([faces, near_misses, found.backend, found.warnings])))
+        let control = Control { interactive, ..control(watch) };
+        let (edit, report) = self.run(id, &options, &control).await?;
+        Ok(report_to_js(&edit, report))
     }
 
     pub fn prepare(&self) -> Promise {
@@ -194,7 +184,7 @@ impl Core {
         Ok(to_numbers(&self.pictures.get(id)?.picture.original))
     }
 
-    /// Before any filtering it is the original.
+    /// Before any filtering, this gives the original.
     pub async fn result(&mut self, id: u32, watch: Function) -> JsResult {
         let picture = &mut self.pictures.get(id)?.picture;
         let out = Uint8Array::new_with_length(picture.original.bytes().len() as u32);
@@ -238,20 +228,19 @@ impl Core {
         out: Uint8Array,
         watch: Function,
     ) -> JsResult {
-        let (control, options) = (&control(watch), options.to_options()?);
+        let control = &control(watch);
+        self.pictures.get(id)?.picture.cache.storage.outlet = Some(Box::new(outlet_to(&out)));
+        let (edit, mut report) = self.run(id, &options, control).await?;
         let picture = &mut self.pictures.get(id)?.picture;
-        let Picture { original, cache, .. } = picture;
-        cache.storage.outlet = Some(Box::new(outlet_to(&out)));
-        let mut report = cache.filter(&mut self.engine.devices, original, options, control).await?;
         // An array that is not on the host has gone through the outlet.
-        if original.as_image().is_some() || cache.on_host().is_some() {
+        if picture.original.as_image().is_some() || picture.cache.on_host().is_some() {
             let started = Instant::now();
             fill(picture, &mut self.engine, &out, control).await?;
             if report.backend == Backend::Gpu {
                 report.timings.readback += since(started);
             }
         }
-        Ok(to_js(&report))
+        Ok(report_to_js(&edit, report))
     }
 
     /// What made the result, and where its tiles met.
@@ -274,6 +263,35 @@ impl Core {
             fields::parse::<Option<Backend>>("backend", &backend)?.unwrap_or(engine.backend());
         Ok(to_js(&picture.measure(engine, &options.to_options()?, backend, &control(watch)).await?))
     }
+}
+
+impl Core {
+    /// Runs a request's job on a picture, and leaves the result in the picture.
+    async fn run(
+        &mut self,
+        id: u32,
+        request: &Request,
+        control: &Control<'_>,
+    ) -> Result<(FrameEdit, Report)> {
+        let (mut job, picture) = (request.to_job()?, &mut self.pictures.get(id)?.picture);
+        if let Some(weights) = self.face_weights.as_ref().filter(|_| job.searches_for_faces()) {
+            job = job.with_face_weights(weights.clone());
+        }
+        let edit = job.edit_of_still(&mut self.engine, &picture.original, control).await?;
+        let report =
+            picture.filter(&mut self.engine, &edit.options, &job.filtering(control)).await?;
+        Ok((edit, report))
+    }
+}
+
+/// The JavaScript API's `Report`, with the faces if the edit hides faces.
+pub(super) fn report_to_js(edit: &FrameEdit, mut report: Report) -> JsValue {
+    edit.annotate(&mut report);
+    let mut about = json!(report);
+    if let Some(faces) = &edit.faces {
+        about["faces"] = faces.iter().map(|face| ellipse(&face.head)).collect();
+    }
+    to_js(&about)
 }
 
 /// Puts a picture's result, or before any filtering its original, in `out`.

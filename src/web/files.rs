@@ -1,4 +1,4 @@
-//! An engine's end of the codecs' jobs, which run in another instance: see `codec.rs`.
+//! The engine's end of the messages to a codec, which runs in another instance: see `codec/`.
 
 use js_sys::Uint8Array;
 use serde_json::json;
@@ -7,43 +7,45 @@ use wasm_bindgen::prelude::*;
 use super::calls::JsResult;
 use super::engine::{Core, Open};
 use super::heap;
-use super::transfer::{reply, to_js};
-use crate::codec;
+use super::transfer::{reply, to_js, with_warnings};
+use crate::codec::messages::{Description, Opened, Request, Saved, from_bytes, to_bytes};
 use crate::options::{SaveOptions, fields};
 
 #[wasm_bindgen]
 impl Core {
-    /// Takes in the two parts of what a codec decoded.
+    /// Takes in a codec's answer, with the samples of the picture or of an animation's first frame.
     #[wasm_bindgen(js_name = openDecoded)]
-    pub fn open_decoded(&mut self, header: &[u8], samples: &Uint8Array) -> JsResult {
-        let codec::Opened { description, format, removed, warnings } = codec::from_header(header);
+    pub fn open_decoded(&mut self, message: &[u8], samples: &Uint8Array) -> JsResult {
+        let Opened { description, timing, format, removed, warnings } = from_bytes(message);
         heap::make_room(samples.length().into())?;
         let mut content = description.blank()?;
         samples.copy_to(content.bytes_mut());
-        Ok(self.pictures.add(content, format, &removed, &warnings))
+        Ok(self.pictures.add(content, timing, format, &removed, &warnings))
     }
 
-    /// The header of a codec's job to encode the result, in `bytes`; the format; and whether the
-    /// result must first be read back.
+    /// The message that asks a codec to save, in `bytes`; the `format`; how many `frames` that holds;
+    /// and whether the result `isOnGpu`, and must first be read back.
     #[wasm_bindgen(js_name = planSave)]
     pub fn plan_save(&mut self, id: u32, options: &str) -> JsResult {
-        let Open { picture, format, .. } = self.pictures.get(id)?;
+        let Open { picture, timing, format, .. } = self.pictures.get(id)?;
         let saving = fields::parse::<SaveOptions>("options", options)?.into_saving(*format);
+        let animation = timing.as_ref().filter(|_| saving.format.holds_animation());
         let about = json!({
             "format": saving.format,
+            "frames": animation.map_or(1, |timing| timing.delays.len()),
             "isOnGpu": picture.cache.latest.is_some() && picture.cache.on_host().is_none(),
         });
-        let header: codec::ToSave = (codec::Description::of(&picture.original), saving);
-        Ok(reply(&about, &codec::to_header(&header)[..]))
+        let description = Description::of(&picture.original).into();
+        let request = Request::Save { description, timing: timing.clone(), saving };
+        Ok(reply(&about, &to_bytes(&request)[..]))
     }
 
-    /// What the header of an encoded file says, and what the picture has yet to warn of.
+    /// What a codec says of the file that it saved, and what the picture has yet to warn of.
     #[wasm_bindgen(js_name = finishSave)]
-    pub fn finish_save(&mut self, id: u32, header: &[u8]) -> JsResult {
-        let (media_type, extension, warnings): codec::Saved = codec::from_header(header);
-        let pending_warnings =
-            std::mem::take(&mut self.pictures.get(id)?.picture.cache.pending_warnings);
-        let warnings = [pending_warnings, warnings].concat();
-        Ok(to_js(&json!({ "mediaType": media_type, "extension": extension, "warnings": warnings })))
+    pub fn finish_save(&mut self, id: u32, message: &[u8]) -> JsResult {
+        let Saved { media_type, extension, warnings } = from_bytes(message);
+        let pending = std::mem::take(&mut self.pictures.get(id)?.picture.cache.pending_warnings);
+        let names = json!({ "mediaType": media_type, "extension": extension });
+        Ok(to_js(&with_warnings(names, &[pending, warnings].concat())))
     }
 }

@@ -1,12 +1,11 @@
-//! Frames that are on the GPU already. Twin: `js/textures.js`, which fills and empties the buffers.
+//! Frames that are on the GPU already. `js/textures.js` fills and empties the buffers.
 
 use js_sys::{Array, Function};
 use wasm_bindgen::prelude::*;
 
 use super::calls::{JsResult, control};
-use super::engine::Core;
+use super::engine::{Core, report_to_js};
 use super::request::Request;
-use super::transfer::to_js;
 use crate::engine::Stream;
 
 #[wasm_bindgen]
@@ -38,10 +37,10 @@ impl Core {
         watch: Function,
     ) -> JsResult {
         let stream = self.stream.as_mut().expect("the frame's buffers were asked for");
-        let (options, control) = (options.to_options()?, control(watch));
-        Ok(to_js(
-            &stream.filter(&self.engine.devices, options, is_opaque, control.progress()).await?,
-        ))
+        let (edit, control) = (options.to_job()?.edit_without_search()?, control(watch));
+        let (devices, options) = (&self.engine.devices, edit.options.clone());
+        let report = stream.filter(devices, options, is_opaque, control.progress()).await?;
+        Ok(report_to_js(&edit, report))
     }
 
     /// Frees the buffers.

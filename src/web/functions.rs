@@ -1,4 +1,4 @@
-//! The calls that need no engine. Twin: `js/functions.js`.
+//! The calls that need no engine. `js/functions.js` wraps them.
 
 use js_sys::Function;
 use serde_json::json;
@@ -6,21 +6,26 @@ use wasm_bindgen::prelude::*;
 
 use super::calls::{JsResult, control};
 use super::request::Request;
-use super::transfer::{self, Numbers, reply, to_js};
+use super::transfer::{Layout, Numbers, reply, to_js};
 use crate::base::error::Error;
 use crate::base::{grid, limits};
+use crate::codec::messages;
 use crate::data::array::Array;
+use crate::data::content::Content;
 use crate::engine::Backend;
+use crate::job::opening_of;
 use crate::options::kernel;
-use crate::options::{SaveOptions, fields};
+use crate::options::{FileOptions, fields};
 use crate::verify::Evidence;
 use crate::{file, gpu, reference};
 
 /// The most weights along a side of what [`weights`] returns.
 const MOST_WEIGHTS_SHOWN: usize = 129;
 
-#[wasm_bindgen(start)]
-fn start() {
+/// Makes a panic name its cause on the console. A codec's instance does without, since its panic is
+/// only a bad file.
+#[wasm_bindgen(js_name = logPanics)]
+pub fn log_panics() {
     console_error_panic_hook::set_once();
 }
 
@@ -70,12 +75,18 @@ pub fn parse_kernel(text: &str) -> JsResult {
     }
 }
 
-/// Refuses options that no picture could take, before any work is done for them.
+/// Refuses options that no picture could take, before any work is done for them. Tells whether they
+/// ask for a search for faces.
 #[wasm_bindgen(js_name = checkOptions)]
-pub fn check_options(filter: &Request, save: &str) -> JsResult<()> {
-    filter.to_options()?;
-    fields::parse::<SaveOptions>("options", save)?;
-    Ok(())
+pub fn check_options(options: &Request) -> JsResult<bool> {
+    Ok(options.to_job()?.searches_for_faces())
+}
+
+/// The message that asks a codec to open a file, for a call with these options for reading and saving.
+#[wasm_bindgen(js_name = planOpen)]
+pub fn plan_open(options: &str) -> JsResult<Vec<u8>> {
+    let opening = opening_of(&fields::parse::<FileOptions>("options", options)?);
+    Ok(messages::to_bytes(&messages::Request::Open(opening)))
 }
 
 /// The default size of the request's one region, on a picture of this shape.
@@ -106,7 +117,10 @@ pub fn weights(options: &Request) -> JsResult {
         values.iter_mut().for_each(|weight| *weight *= -amount / sum);
         values[centre] += 1.0 + amount;
     }
-    Ok(transfer::to_numbers(&Array::new(&[ys.len(), xs.len()], values)?.into()))
+    let weights = Content::from(Array::new(&[ys.len(), xs.len()], values)?);
+    let mut about = json!(Layout::of(&weights));
+    about["divided"] = stencil.kernel().is_none_or(|kernel| kernel.is_divided()).into();
+    Ok(reply(&about, weights.bytes()))
 }
 
 #[wasm_bindgen]

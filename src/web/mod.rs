@@ -8,6 +8,7 @@ mod files;
 mod frames;
 mod functions;
 mod heap;
+mod hiding;
 mod pool;
 mod request;
 mod transfer;

@@ -1,4 +1,4 @@
-//! CPU jobs on web workers. Twins: `js/pool.js` and `js/cpu-worker.js`.
+//! CPU jobs on web workers. `js/pool.js` posts them, and `js/cpu-worker.js` answers.
 
 use std::cell::RefCell;
 
@@ -26,7 +26,7 @@ extern "C" {
     #[wasm_bindgen(method, getter, js_name = lanes)]
     fn lane_count(this: &WorkerPool) -> usize;
 
-    /// Promises the output, or `null` if the worker failed. It rejects if the call is cancelled.
+    /// Promises the output, or `null` if the worker failed. The promise rejects if the call is cancelled.
     #[wasm_bindgen(method, js_name = run)]
     fn post(this: &WorkerPool, job: Vec<u8>, input: JsValue) -> Promise;
 
@@ -35,7 +35,7 @@ extern "C" {
     fn post_scan(this: &WorkerPool, pose: Vec<u8>, weights: &[f32], pixels: Uint8Array) -> Promise;
 
     #[wasm_bindgen(method)]
-    fn room(this: &WorkerPool, bytes: usize) -> Uint8Array;
+    fn allocate(this: &WorkerPool, bytes: usize) -> Uint8Array;
 
     #[wasm_bindgen(method)]
     fn recycle(this: &WorkerPool, bytes: Uint8Array);
@@ -64,7 +64,7 @@ impl Pool for WorkerPool {
                 let input = crop_to_numbers(
                     batch.source,
                     job.tile.input,
-                    |bytes| self.room(bytes),
+                    |bytes| self.allocate(bytes),
                     batch.progress,
                 )
                 .await?;
@@ -95,7 +95,7 @@ impl Pool for WorkerPool {
             let start = async |number: usize| {
                 let (tile, rgb) = (&batch.jobs[number], &mut *rgb.borrow_mut());
                 tile.read(rgb);
-                let pixels = self.room(3 * rgb.len());
+                let pixels = self.allocate(3 * rgb.len());
                 pixels.copy_from(rgb.as_flattened());
                 let pose = postcard::to_allocvec(&tile.pose()).expect("a pose is plain data");
                 Ok(JsFuture::from(self.post_scan(pose, weights, pixels)).map(move |answer| {

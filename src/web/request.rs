@@ -5,12 +5,13 @@ use wasm_bindgen::prelude::*;
 
 use crate::base::error::{Error, Result};
 use crate::base::memory;
-use crate::options::{ImageOptions, fields};
+use crate::job::Job;
+use crate::options::{EditOptions, fields};
 use crate::spec::options::Options;
 
 #[wasm_bindgen]
 extern "C" {
-    /// Options as JSON, with the bytes of their masks beside it. Twin: `Request` in `js/options.js`.
+    /// Options as JSON, with the bytes of their masks beside it. `toRequest` in `js/options.js` makes it.
     #[wasm_bindgen(typescript_type = "object")]
     pub type Request;
 
@@ -22,8 +23,13 @@ extern "C" {
 }
 
 impl Request {
+    /// The options for a call that cannot search for faces.
     pub fn to_options(&self) -> Result<Options> {
-        fields::parse::<ImageOptions>("options", &self.json())?.into_options(&|place| {
+        Ok(self.to_job()?.edit_without_search()?.options)
+    }
+
+    pub fn to_job(&self) -> Result<Job> {
+        Job::from_edit(fields::parse::<EditOptions>("options", &self.json())?, &|place| {
             let bytes = self.attachments().get(place as u32).dyn_into::<Uint8Array>();
             let bytes =
                 bytes.map_err(|_| Error::Invalid("A mask's data must be a Uint8Array.".into()))?;

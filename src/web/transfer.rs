@@ -2,6 +2,7 @@
 
 use js_sys::{Float32Array, Float64Array, JSON, Reflect, Uint8Array, Uint16Array};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 use super::heap;
@@ -9,6 +10,7 @@ use crate::base::error::{Error, Result, require};
 use crate::base::grid::{self, Block};
 use crate::base::memory;
 use crate::base::progress::Progress;
+use crate::base::warning::{Warning, serialize_warnings};
 use crate::data::array::Array;
 use crate::data::content::{Content, SampleType};
 use crate::data::image::{Image, Samples};
@@ -16,6 +18,19 @@ use crate::data::image::{Image, Samples};
 pub fn to_js(value: &impl Serialize) -> JsValue {
     let json = serde_json::to_string(value).expect("reports have only string keys");
     JSON::parse(&json).expect("serde_json writes JSON")
+}
+
+/// An object with two more fields: `warnings` and `warningCodes`.
+pub fn with_warnings(mut object: Value, warnings: &[Warning]) -> Value {
+    let lists = serialize_warnings(warnings, serde_json::value::Serializer);
+    let Ok(Value::Object(lists)) = lists else { unreachable!("warnings are plain data") };
+    lists.into_iter().for_each(|(key, list)| object[key] = list);
+    object
+}
+
+/// A head's box as the JavaScript API's `FaceRegion`.
+pub fn ellipse([x, y, width, height]: &[f64; 4]) -> Value {
+    json!({ "shape": "ellipse", "x": x, "y": y, "width": width, "height": height })
 }
 
 /// An object with the fields of `about`, and `bytes` in the field of that name.
@@ -45,12 +60,12 @@ pub fn to_numbers(content: &Content) -> JsValue {
     reply(&Layout::of(content), content.bytes())
 }
 
-/// A box of a content as [`Numbers`], in so many bytes from `room`. Fresh memory can be slow to get,
+/// A box of a content as [`Numbers`], in so many bytes from `allocate`. Fresh memory can be slow to get,
 /// so the box is copied a piece at a time, with a chance to cancel after each.
 pub async fn crop_to_numbers(
     content: &Content,
     block: Block,
-    room: impl FnOnce(usize) -> Uint8Array,
+    allocate: impl FnOnce(usize) -> Uint8Array,
     progress: Progress<'_>,
 ) -> Result<JsValue> {
     const PIECE_BYTES: usize = 256 << 10;
@@ -58,7 +73,7 @@ pub async fn crop_to_numbers(
     let (mut layout, cell_bytes) = (Layout::of(content), content.cell_bytes());
     layout.shape = block.size[3 - layout.shape.len()..].iter().map(|&side| side as u64).collect();
     let total = block.cells() * cell_bytes;
-    let (bytes, mut piece, mut done) = (room(total), Vec::new(), 0);
+    let (bytes, mut piece, mut done) = (allocate(total), Vec::new(), 0);
     let runs = grid::runs(content.bytes(), content.dims(), cell_bytes, block);
     // Short runs are gathered, since each call to JavaScript has a cost.
     for part in runs.flat_map(|run| run.chunks(PIECE_BYTES)) {
@@ -81,7 +96,7 @@ pub async fn crop_to_numbers(
 
 #[wasm_bindgen]
 extern "C" {
-    /// The fields of a [`Layout`], and `bytes`. Twin: `Numbers` in `js/numbers.js`.
+    /// The fields of a [`Layout`], and `bytes`. `js/numbers.js` makes them.
     #[wasm_bindgen(typescript_type = "object")]
     pub type Numbers;
 
@@ -106,7 +121,7 @@ impl Numbers {
         }
     }
 
-    /// It makes room for so many `copies`: the content, and its result if that will be in wasm too.
+    /// First makes room for so many `copies`: the content, and its result if that will be in wasm too.
     pub fn to_content(&self, copies: u64) -> Result<Content> {
         let keys = ["shape", "channels", "sampleType"]
             .map(JsValue::from)

@@ -13,7 +13,7 @@ import { launchChromium, SOFTWARE_GPU } from "../../scripts/chromium.js";
 import { npmProject, pack, REPOSITORY, run, serve } from "../install/project.js";
 import { ffmpeg, PATTERN } from "../page/clips.js";
 
-const DOCUMENTS = ["README.md", "docs/javascript.md", "docs/video.md"];
+const DOCUMENTS = ["README.md", "docs/javascript.md", "docs/video.md", "docs/warnings.md"];
 const PRELUDE = `
   import init, { Engine, limits, parseKernel, verify, weights } from "gpublur";
   await init();

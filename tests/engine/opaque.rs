@@ -27,7 +27,7 @@ async fn is_within(engine: &mut Engine, picture: &Content, stencil: Stencil, mos
     let (image, levels) = (picture.as_image().unwrap(), numbers(picture));
     let (shape, channels) = ([image.height(), image.width()], image.channels());
     let filtered = filter(engine, picture, stencil.clone()).await;
-    assert_eq!(filtered.report.warnings, [""; 0]);
+    assert_eq!(filtered.report.warnings, []);
     let (got, serial) =
         (numbers(&filtered.content), &mut self::engine(Backend::Serial, plain()).await);
     for channel in 0..channels {

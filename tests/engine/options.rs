@@ -69,7 +69,7 @@ async fn many_steps_of_diffusion_stay_on_the_gpu_within_the_tolerance() {
     let (engine, long) = (&mut engine(Backend::Gpu, plain()).await, rod(400, [2, 3]));
     let thousands = heat_step().with_steps(3000).unwrap();
     assert_eq!(conforms(engine, &long, thousands.clone()).await, "compensated");
-    assert_eq!(filter(engine, &long, thousands).await.report.warnings, [""; 0]);
+    assert_eq!(filter(engine, &long, thousands).await.report.warnings, []);
     let leaking = Stencil::kernel(&[3], &[0.2, 0.59, 0.2]).unwrap().with_normalize(false).unwrap();
     for stencil in [
         heat_step().with_normalize(true).unwrap(),
@@ -155,16 +155,22 @@ async fn nan_is_left_out_however_little_else_a_window_holds() {
 }
 
 #[async_test]
-async fn a_kernel_that_nearly_cancels_warns_unless_normalize_is_set() {
+async fn a_kernel_that_nearly_cancels_is_not_divided_unless_normalize_is_set() {
     let (engine, squares) =
         (&mut engine(Backend::Cpu, plain()).await, array(&[3], vec![1.0, 4.0, 9.0]));
+    // The sum of the second is just a tenth of the sum of its sizes.
+    for (weights, middle) in
+        [([1.0, -2.001, 1.0], 1.996), ([0.0, -9.0, 11.0], 31.5), ([0.0, -9.1, 11.0], 62.6)]
+    {
+        let filtered = filter(engine, &squares, Stencil::kernel(&[3], &weights).unwrap()).await;
+        assert_close(&numbers(&filtered.content)[1..2], &[middle], 1e-6, &weights);
+        assert_eq!(filtered.report.warnings, []);
+    }
     let rounded = || Stencil::kernel(&[3], &[1.0, -2.001, 1.0]).unwrap();
-    let warnings = filter(engine, &squares, rounded()).await.report.warnings;
-    assert!(matches!(&warnings[..], [only] if only.contains("normalize")), "{warnings:?}");
     for (normalize, middle) in [(false, 1.996), (true, -1996.0)] {
         let filtered = filter(engine, &squares, rounded().with_normalize(normalize).unwrap()).await;
         assert_close(&numbers(&filtered.content)[1..2], &[middle], 1e-6, &normalize);
-        assert_eq!(filtered.report.warnings, [""; 0]);
+        assert_eq!(filtered.report.warnings, []);
     }
 }
 

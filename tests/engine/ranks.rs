@@ -16,7 +16,7 @@ async fn is_exact(engine: &mut Engine, content: &Content, stencil: Stencil) {
     let expected = output(serial, content, stencil.clone()).await;
     let filtered = filter(engine, content, stencil.clone()).await;
     assert_close(&numbers(&filtered.content), &expected, 0.0, &(&filtered.report, &stencil));
-    assert_eq!(filtered.report.warnings, [""; 0]);
+    assert_eq!(filtered.report.warnings, []);
 }
 
 /// Each edge rule that a rank filter takes, and `constant` again with a value.

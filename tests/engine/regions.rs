@@ -1,6 +1,8 @@
 //! Regions.
 
-use gpublur::{Backend, Content, Edge, Effect, Overlap, Region, Shape, Stencil, Stroke};
+use gpublur::{
+    Backend, Content, Edge, Effect, Overlap, Region, Shape, Stencil, Stroke, Warning, WarningCode,
+};
 
 use crate::support::*;
 
@@ -15,7 +17,7 @@ async fn on_all(original: &Content, options: gpublur::Options) -> Vec<f64> {
     expected
 }
 
-async fn warnings(original: &Content, options: gpublur::Options) -> Vec<String> {
+async fn warnings(original: &Content, options: gpublur::Options) -> Vec<Warning> {
     filter(&mut engine(Backend::Cpu, plain()).await, original, options).await.report.warnings
 }
 
@@ -219,6 +221,12 @@ async fn blocks_start_at_the_box_and_a_short_last_one_joins_its_neighbour() {
     assert_eq!(widths([-8.0, 0.0, 30.0, 1.0], 0.0).await, [12, 10]);
 }
 
+fn in_order(regions: [Region; 2]) -> gpublur::Options {
+    let mut options = with(regions);
+    options.overlap = Overlap::Later;
+    options
+}
+
 #[async_test]
 async fn a_weak_region_over_a_strong_one_warns_or_yields() {
     let original = noisy_image(60, 40, 3, false);
@@ -227,17 +235,17 @@ async fn a_weak_region_over_a_strong_one_warns_or_yields() {
     for strong in [rectangle([8.0, 13.0, 40.0, 14.0], Effect::Pixelate(Some(20))), background] {
         let alone = on_all(&original, with([strong.clone()])).await;
         let mut options = with([strong, weak.clone()]);
-        assert_ne!(on_all(&original, options.clone()).await, alone);
-        assert!(warnings(&original, options.clone()).await.concat().contains("(8, 16) is weaker"));
-        options.overlap = Overlap::Strongest;
         assert_eq!(on_all(&original, options.clone()).await, alone);
-        assert_eq!(warnings(&original, options).await, [""; 0]);
+        assert_eq!(warnings(&original, options.clone()).await, []);
+        options.overlap = Overlap::Later;
+        assert_ne!(on_all(&original, options.clone()).await, alone);
+        assert!(warnings(&original, options).await.concat().contains("(8, 16) is weaker"));
     }
     // Their boxes overlap, and they do not.
     let disc = |corner, sigma| {
         Region::new(Shape::Ellipse([corner, corner, 20.0, 20.0]), gaussian(sigma)).unwrap()
     };
-    assert_eq!(warnings(&original, with([disc(0.0, 5.0), disc(16.0, 1.0)])).await, [""; 0]);
+    assert_eq!(warnings(&original, in_order([disc(0.0, 5.0), disc(16.0, 2.0)])).await, []);
 }
 
 #[async_test]
@@ -251,7 +259,7 @@ async fn the_faint_end_of_a_feather_or_a_grade_uncovers_too() {
         // There only sizes show that are stronger than the pixelation.
         (12.0, fading(8.0).and_then(Region::graded), 0),
     ] {
-        let warnings = warnings(&original, with([hidden_at(x), later.unwrap()])).await;
+        let warnings = warnings(&original, in_order([hidden_at(x), later.unwrap()])).await;
         assert_eq!(warnings.iter().filter(|it| it.contains("uncovers")).count(), expected);
     }
 }
@@ -303,6 +311,35 @@ async fn an_effect_that_hides_little_gets_a_warning() {
 }
 
 #[async_test]
+async fn an_effect_under_a_quarter_of_its_regions_size_gets_one_warning() {
+    let original = noisy_image(300, 100, 1, false);
+    // Its default size is 24.
+    let head = |x, effect| Region::new(Shape::Ellipse([x, 2.0, 80.0, 96.0]), effect).unwrap();
+    let sliver = rectangle([0.0, 0.0, 200.0, 3.0], Effect::Pixelate(None));
+    for (regions, expected) in [
+        (vec![head(0.0, gaussian(6.0)), head(100.0, Effect::Pixelate(Some(13)))], 0),
+        (vec![head(0.0, gaussian(5.9))], 1),
+        (vec![head(0.0, Effect::Pixelate(Some(12)))], 1),
+        (vec![head(0.0, gaussian(2.0)), head(100.0, gaussian(3.0))], 1),
+        (vec![head(0.0, gaussian(2.0)), head(9.0, Effect::Fill([0; 3]))], 1),
+        (vec![head(0.0, gaussian(2.0)), head(0.0, Effect::Fill([0; 3]))], 0),
+        (vec![head(0.0, gaussian(2.0)).inverted()], 0),
+        (vec![sliver, head(290.0, Effect::Pixelate(None))], 0),
+    ] {
+        let warnings = warnings(&original, with(regions)).await;
+        let codes = Vec::from_iter(warnings.iter().map(|warning| warning.code));
+        assert_eq!(codes, [WarningCode::WeakEffect].repeat(expected), "{warnings:?}");
+    }
+}
+
+#[async_test]
+async fn hiding_no_region_changes_nothing_and_says_so() {
+    let (original, options) = (noisy_image(9, 9, 3, false), gpublur::Options::hiding([]));
+    assert_eq!(on_all(&original, options.clone()).await, numbers(&original));
+    assert_eq!(warnings(&original, options).await[0].code, WarningCode::NothingHidden);
+}
+
+#[async_test]
 async fn a_graded_blur_is_a_smaller_blur_where_the_cover_is_less() {
     let original = noisy_image(4, 40, 1, false);
     // Four columns, whose covers are 0, 1/4, 1/2 and 1, as nearly as bytes hold them.
@@ -319,8 +356,9 @@ async fn a_graded_blur_is_a_smaller_blur_where_the_cover_is_less() {
 }
 
 #[async_test]
-async fn a_picture_under_alpha_0_is_kept_with_a_warning_or_cleared() {
+async fn a_picture_under_alpha_0_is_cleared_or_kept_with_a_warning() {
     let mut options = with([rectangle([0.0, 0.0, 1.0, 1.0], Effect::Fill([5; 3]))]);
+    options.keep_invisible = true;
     let erased = image(4, 1, 2, vec![1_u8, 0, 70, 0, 90, 0, 30, 1]);
     assert_eq!(
         on_all(&erased, options.clone()).await,
@@ -328,8 +366,8 @@ async fn a_picture_under_alpha_0_is_kept_with_a_warning_or_cleared() {
     );
     assert!(warnings(&erased, options.clone()).await[0].contains("invisible"));
     let flat = image(3, 1, 2, vec![255_u8, 0, 255, 0, 9, 9]);
-    assert_eq!(warnings(&flat, options.clone()).await, [""; 0]);
-    options.clear_invisible = true;
+    assert_eq!(warnings(&flat, options.clone()).await, []);
+    options.keep_invisible = false;
     assert_eq!(on_all(&erased, options.clone()).await, [5.0, 255.0, 0.0, 0.0, 0.0, 0.0, 30.0, 1.0]);
-    assert_eq!(warnings(&erased, options).await, [""; 0]);
+    assert_eq!(warnings(&erased, options).await, []);
 }

@@ -47,6 +47,10 @@ export const batchMode = ({ mode, batchRegions } = state) =>
 /** Whether Hide faces was pressed, but failed or was cancelled before it got here. @param {Work} work */
 export const isUnsearched = ({ search }, from = state) => from.wantsFaces && !search;
 
+/** Whether a search came back empty, and the visitor has added no face either. @param {Work} work */
+export const foundNoFace = ({ search, regions }) =>
+  search !== null && !(search.tracks ?? search.regions).length && !regions.some(({ face }) => face);
+
 watch([...WORK_KEYS, "cards", "picture"], () => {
   const { cards, batchRegions } = state;
   const card = cards[openIndex()];

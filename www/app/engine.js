@@ -3,6 +3,7 @@
 /** @import { methods } from "./worker/engine.js" */
 /** @import { Job } from "./worker/session.js" */
 
+import { foundNoFace } from "./batch.js";
 import { say } from "./messages.js";
 import { stillAt } from "./motion.js";
 import { momentOf, state } from "./state.js";
@@ -22,5 +23,13 @@ export function pictureOf({ picture } = state) {
 export function jobOf(from = state) {
   const { device, settings, mode, frame } = from;
   const regions = stillAt(from.regions, momentOf(from));
-  return { device, source: pictureOf(from).source, settings, mode, regions, frame };
+  return {
+    device,
+    source: pictureOf(from).source,
+    settings,
+    mode,
+    regions,
+    frame,
+    foundNoFace: foundNoFace(from),
+  };
 }

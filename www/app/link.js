@@ -138,6 +138,7 @@ function read(query) {
     "edge",
     oneOf("renormalize", "nearest", "reflect", "mirror", "wrap", "constant"),
   );
+  const normalize = take("normalize", oneOf("0", "1"));
   const adapters = take("adapters", upToThree(oneOf("high-performance", "low-power", "fallback")));
   /** @type {Device["backend"]} */
   const backend =
@@ -148,7 +149,7 @@ function read(query) {
       filter,
       ...(sizes.length > 1 ? fromAxisSizes(sizes) : { size, shares: null }),
       kernel: kernel ?? defaults.kernel,
-      normalize: take("normalize", oneOf("0", "1")) !== "0",
+      normalize: normalize ? normalize === "1" : defaults.normalize,
       amount: take("amount", real(0, LARGEST_AMOUNT)) ?? defaults.amount,
       angle: take("angle", real()) ?? defaults.angle,
       edge: edge ?? defaults.edge,
@@ -186,7 +187,7 @@ function write() {
   else if (FILTERS[filter].hasSigma) put("sigma", sizes.map(sigmaOf));
   else if (filter === "motion") put("length", lengthOf(size));
   else put("radius", sizes.map(Math.round));
-  put("normalize", Number(settings.normalize), 1);
+  if (settings.normalize !== null) put("normalize", Number(settings.normalize));
   for (const key of /** @type {const} */ (["amount", "angle", "edge", "cval", "nan", "steps"])) {
     put(key, settings[key], DEFAULT_SETTINGS[key]);
   }

@@ -1,6 +1,7 @@
 // What the page says. Each message has a subject, some fields of the state, and leaves as soon as
 // one of them changes.
 
+/** @import { Notice } from "./notices.js" */
 /** @import { State } from "./state.js" */
 
 import { FILE_KEYS, holds, snapshot, state, update, watch, ZIP_KEYS } from "./state.js";
@@ -11,7 +12,7 @@ export const ALERTS = /** @type {const} */ (["field", "frame", "task"]);
 /**
  * Who speaks. `outcome` is how the last action ended.
  * @typedef {typeof ALERTS[number] | "outcome" | "link" | "address" | "engine" | "file" | "filter"} Voice
- * @typedef {{ voice: Voice, text: string, subject: Partial<State> }} Message
+ * @typedef {Notice & { voice: Voice, subject: Partial<State> }} Message
  */
 
 /** @param {(message: Message) => boolean} isGone */
@@ -22,14 +23,15 @@ export function dismiss(isGone) {
 /**
  * Replaces all that a voice has said.
  * @param {Voice} voice
- * @param {string[]} texts
+ * @param {(string | Notice)[]} texts
  * @param {readonly (keyof State)[]} about
  */
 export function say(voice, texts, about = FILE_KEYS) {
   if (!texts.length) return dismiss((message) => message.voice === voice);
   const subject = snapshot(about);
   const others = state.messages.filter((message) => message.voice !== voice);
-  update({ messages: [...others, ...texts.map((text) => ({ voice, text, subject }))] });
+  const notices = texts.map((text) => (typeof text === "string" ? { text } : text));
+  update({ messages: [...others, ...notices.map((notice) => ({ ...notice, voice, subject }))] });
 }
 
 watch([...FILE_KEYS, ...ZIP_KEYS, "frame", "range"], () =>

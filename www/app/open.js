@@ -11,6 +11,7 @@ import { serves } from "./filters.js";
 import { counted } from "./format.js";
 import { checkLink, refuse } from "./link.js";
 import { say } from "./messages.js";
+import { noticesOf } from "./notices.js";
 import { keptRanking } from "./ranking.js";
 import { DEFAULT_SETTINGS } from "./settings.js";
 import { changeSettings, state, update } from "./state.js";
@@ -143,7 +144,7 @@ function show(picture, patch, settingsAtClick) {
     timings: { decode: file && info.decode, kernels: {} },
   });
   changeCard(openIndex(), { fault: undefined, isArray: info.kind === "array" });
-  say("file", [...notices, ...info.warnings], ["picture"]);
+  say("file", [...notices, ...noticesOf(info)], ["picture"]);
 }
 
 /** @param {File} file @param {unknown} error */

@@ -7,6 +7,7 @@
 
 import { engine, jobOf } from "./engine.js";
 import { say } from "./messages.js";
+import { isOfAbsence, noticesOf } from "./notices.js";
 import { holds, RESULT_KEYS, snapshot, state, update, VIEW_KEYS, watch } from "./state.js";
 import { isAbort, messageOf, showTask } from "./tasks.js";
 import { currentView } from "./viewport.js";
@@ -146,7 +147,8 @@ function forgetReport() {
 }
 
 /** @param {Report} report @param {Partial<State>} subject */
-function record({ backend, algorithm, timings, warnings }, subject) {
+function record(report, subject) {
+  const { backend, algorithm, timings } = report;
   const { decode, encode } = state.timings;
   const [compile, upload, readback] = [timings.compile, timings.upload, timings.readback].map(
     (ms) => ms || undefined,
@@ -154,6 +156,7 @@ function record({ backend, algorithm, timings, warnings }, subject) {
   const run = { backend, algorithm, kernel: timings.kernel };
   reported = subject;
   update({ timings: { decode, encode, compile, upload, readback, run, kernels: {} } });
-  say("filter", warnings, ["picture", "device"]);
+  const notices = noticesOf(report).filter((notice) => !isOfAbsence(notice));
+  say("filter", notices, ["picture", "device"]);
   say("frame", []);
 }

@@ -1,6 +1,7 @@
 // Saves the result: as a file, as a ZIP of the whole batch, to the clipboard or to the share sheet.
 // What is saved is the state when it was asked for, however long it waits.
 
+/** @import { Notice } from "./notices.js" */
 /** @import { Saving } from "./settings.js" */
 /** @import { State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
@@ -10,7 +11,6 @@ import { engine, jobOf, pictureOf } from "./engine.js";
 import { formatBytes } from "./format.js";
 import { say } from "./messages.js";
 import { resultName } from "./names.js";
-import { inForce } from "./regions.js";
 import { isVideo, saveOptions } from "./settings.js";
 import { FILE_KEYS, holds, snapshot, state, update, watch, ZIP_KEYS } from "./state.js";
 import { requested, runTask } from "./tasks.js";
@@ -64,21 +64,25 @@ function offer(blob, name) {
   setTimeout(() => URL.revokeObjectURL(href), LINK_LIFETIME_MS);
 }
 
-/** Says what was saved, and how it falls short. @param {Partial<State>} subject @param {string[]} texts */
+/** Says what was saved, and how it falls short. @param {Partial<State>} subject @param {(string | Notice)[]} texts */
 function announce(subject, [saved, ...notes]) {
   if (!holds(subject)) notes.unshift("Your later changes are not in it.");
   say("outcome", [saved, ...notes]);
 }
 
-/** Like `announce`, for the open picture. @param {State} asked @param {string} saved @param {string[]} notes */
-function announcePicture(asked, saved, notes) {
+/** Like `announce`, for the open picture. @param {State} asked @param {string} saved @param {Notice[]} notices */
+function announcePicture(asked, saved, notices) {
   const { mode, regions } = asked;
   const why = regions.length ? "every face is switched off" : "no region was drawn";
-  const bare =
-    mode !== "all" && !inForce(regions).length ? [`Nothing in it is hidden: ${why}.`] : [];
-  if (mode !== "all" && isUnsearched(asked, asked)) bare.unshift("It was not searched for faces.");
+  const notes = notices.map((notice) =>
+    notice.code === "nothing-hidden"
+      ? { ...notice, text: `Nothing in it is hidden: ${why}.` }
+      : notice,
+  );
+  if (mode !== "all" && isUnsearched(asked, asked))
+    notes.unshift({ text: "It was not searched for faces." });
   update({ savedRegions: regions });
-  announce(snapshot(FILE_KEYS, asked), [saved, ...bare, ...notes]);
+  announce(snapshot(FILE_KEYS, asked), [saved, ...notes]);
 }
 
 /** @param {State} asked @param {Saving} save @param {TaskControl} control @param {FileSystemFileHandle} [handle] */
@@ -98,27 +102,27 @@ async function encode(asked, save, control, handle) {
 /** The open picture's result, named. @param {State} asked @param {TaskControl} control @param {FileSystemFileHandle} [handle] */
 async function resultFile(asked, control, handle) {
   const { source, info } = pictureOf(asked);
-  const { blob, extension, warnings } = await encode(
+  const { blob, extension, notices } = await encode(
     asked,
     saveOptions(asked, info),
     control,
     handle,
   );
   const name = handle?.name ?? resultName(source.name, extension);
-  return { file: new File([blob], name, { type: blob.type }), warnings };
+  return { file: new File([blob], name, { type: blob.type }), notices };
 }
 
 /** @param {State} asked @param {TaskControl} control @param {FileSystemFileHandle} [handle] */
 async function savePicture(asked, control, handle) {
-  const { file, warnings } = await resultFile(asked, control, handle);
+  const { file, notices } = await resultFile(asked, control, handle);
   if (!handle) offer(file, file.name);
-  announcePicture(asked, `Saved ${file.name} (${formatBytes(file.size)}).`, warnings);
+  announcePicture(asked, `Saved ${file.name} (${formatBytes(file.size)}).`, notices);
 }
 
 export function share() {
   return runTask("Sharing", async (control) => {
     const asked = await requested("shared", control);
-    const { file, warnings } = await resultFile(asked, control);
+    const { file, notices } = await resultFile(asked, control);
     if (!navigator.canShare({ files: [file] })) {
       throw new Error("This browser cannot share this format. Choose JPEG or PNG under File.");
     }
@@ -129,7 +133,7 @@ export function share() {
       if (!(error instanceof DOMException) || error.name !== "NotAllowedError") throw error;
       return say("outcome", ["The file is ready. Press Share again."]);
     }
-    announcePicture(asked, `Shared ${file.name} (${formatBytes(file.size)}).`, warnings);
+    announcePicture(asked, `Shared ${file.name} (${formatBytes(file.size)}).`, notices);
   });
 }
 
@@ -142,11 +146,11 @@ export function copy() {
     const png = file.then(({ blob }) => blob);
     const item = new ClipboardItem({ "image/png": png });
     const [written] = await Promise.allSettled([navigator.clipboard.write([item]), png]);
-    const [asked, { warnings }] = await Promise.all([request, file]);
+    const [asked, { notices }] = await Promise.all([request, file]);
     if (written.status === "rejected") {
       throw new Error("The browser did not allow the picture to be copied.");
     }
-    announcePicture(asked, "Copied to the clipboard.", warnings);
+    announcePicture(asked, "Copied to the clipboard.", notices);
   });
 }
 

@@ -12,7 +12,7 @@ import { FILTERS, SIGMAS_PER_RADIUS } from "./filters.js";
  *   With null, it follows the picture's size.
  * @property {number[] | null} shares Each axis's share of `size`, where they are set apart.
  * @property {string} kernel
- * @property {boolean} normalize
+ * @property {boolean | null} normalize With null, the library decides by the weights.
  * @property {number} amount
  * @property {number} angle
  * @property {Edge | "auto"} edge
@@ -58,7 +58,7 @@ export const DEFAULT_SETTINGS = {
   size: null,
   shares: null,
   kernel: KERNEL_PRESETS.smooth,
-  normalize: true,
+  normalize: null,
   amount: 1,
   angle: 0,
   edge: "auto",
@@ -135,7 +135,7 @@ export const lengthOf = (size) => Number((2 * size + 1).toPrecision(12));
 
 /** Whether the edge rule `renormalize` can be chosen. @param {Settings} settings */
 export const canRenormalize = ({ filter, normalize }) =>
-  !FILTERS[filter].isRank && (filter !== "custom" || normalize);
+  !FILTERS[filter].isRank && (filter !== "custom" || normalize !== false);
 
 /**
  * @param {Filter} filter
@@ -160,8 +160,7 @@ export function stencilOptions(settings, axes) {
   const isOwnEdge = edge === "auto" || (edge === "renormalize" && !canRenormalize(settings));
   return {
     ...(filter === "custom" ? { filter, kernel } : sizedStencil(filter, axisSizes(settings, axes))),
-    // Left unset, it warns of weights that nearly cancel.
-    ...(filter === "custom" && !normalize && { normalize }),
+    ...(filter === "custom" && normalize !== null && { normalize }),
     ...(filter === "unsharp" && { amount }),
     ...(filter === "motion" && { angle }),
     ...(!isOwnEdge && { edge }),
@@ -182,13 +181,9 @@ export const hasRange = ({ sampleType }) => sampleType !== "uint8";
 /** A clip keeps its format and its size. @param {{ output: Output, sound: boolean }} choices @param {Info} info @returns {Saving} */
 export function saveOptions({ output: { format, quality, maxSide }, sound }, info) {
   if (info.kind === "array") return { format: info.format };
-  if (info.times)
-    return { format: info.format, ...(isVideo(info) ? { sound } : { quality: "keep" }) };
-  const sizing = {
-    quality: quality ?? /** @type {const} */ ("keep"),
-    maxSide: maxSide ?? undefined,
-  };
-  if (format === "auto") return { ...sizing, format: info.format, lossy: info.lossy };
+  if (info.times) return { format: info.format, ...(isVideo(info) && { sound }) };
+  const sizing = { quality: quality ?? undefined, maxSide: maxSide ?? undefined };
+  if (format === "auto") return { ...sizing, format: info.format };
   const chosen = format !== "web" ? format : info.channels % 2 ? "jpeg" : "webp-lossy";
   const lossy = chosen === "webp-lossy";
   return { ...sizing, format: lossy ? "webp" : chosen, lossy };

@@ -9,6 +9,7 @@ import { counted, formatBytes } from "./format.js";
 import { eachFile } from "./lanes.js";
 import { say } from "./messages.js";
 import { resultName } from "./names.js";
+import { isOfAbsence } from "./notices.js";
 import { inForce } from "./regions.js";
 import { holds, snapshot, state, update, watch, ZIP_KEYS } from "./state.js";
 
@@ -55,7 +56,9 @@ export async function zipBatch(asked, control) {
           { ...job, settings, mode, regions, output, sound },
           control,
         );
-        setMarks(marks.with(index, { status: "done", note: file.warnings.join(" ") }));
+        // The file's card says already that nothing is hidden in it.
+        const notes = file.notices.filter((notice) => !isOfAbsence(notice)).map(({ text }) => text);
+        setMarks(marks.with(index, { status: "done", note: notes.join(" ") }));
         results.set(index, file);
       },
       (index, note) => setMarks(marks.with(index, { status: "failed", note })),

@@ -19,7 +19,6 @@ const LAST_SIDE: usize = 160;
 pub enum Effort {
     Thorough,
     /// For the frames of a clip, which are many and make up for each other's misses.
-    #[cfg_attr(not(bindings), expect(dead_code))]
     Brisk,
 }
 

@@ -10,6 +10,7 @@ use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
 use super::frames::{Animation, Frame};
 use crate::base::error::Result;
 use crate::base::grid::Block;
+use crate::base::warning::{Warning, WarningCode};
 use crate::data::image::Image;
 use crate::file::fault::{check_sides, not_written};
 use crate::file::watch::Watch;
@@ -23,7 +24,7 @@ const SHORTEST_DELAY: Duration = Duration::from_millis(20);
 /// The quantiser learns from about this many of a frame's pixels.
 const SAMPLE_PIXELS: usize = 30_000;
 
-pub fn write_still(image: &Image, warnings: &mut Vec<String>, watch: &Watch) -> Result<Vec<u8>> {
+pub fn write_still(image: &Image, warnings: &mut Vec<Warning>, watch: &Watch) -> Result<Vec<u8>> {
     samples::warn_of_depth(image, "GIF", warnings);
     let levels = samples::rows_in_8_bits(image, 0..image.height).into_owned();
     let image = image.like([1, image.height, image.width], levels);
@@ -34,28 +35,38 @@ pub fn write_still(image: &Image, warnings: &mut Vec<String>, watch: &Watch) -> 
     )
 }
 
-pub fn write(animation: &Animation, warnings: &mut Vec<String>, watch: &Watch) -> Result<Vec<u8>> {
+pub fn write(animation: &Animation, warnings: &mut Vec<Warning>, watch: &Watch) -> Result<Vec<u8>> {
     let first = &animation.frames[0].image;
     check_sides(first, "GIF", u16::MAX.into())?;
     if profile::to_srgb(first).is_some() {
-        warnings.push("GIF cannot hold the colour profile, so the colours may shift.".into());
+        warnings.push(
+            WarningCode::ColorsChanged
+                .with("GIF cannot hold the colour profile, so the colours may shift."),
+        );
     }
     let (mut file, mut is_reduced) = (Vec::new(), false);
     encode(animation, &mut file, &mut is_reduced, watch)
         .map_err(|error| not_written("GIF", error))?;
     if animation.frames.iter().any(|it| it.delay.as_millis() > 10 && it.delay < SHORTEST_DELAY) {
-        warnings.push("GIF shows at most 50 frames a second, so it may play more slowly.".into());
+        warnings.push(
+            WarningCode::TimingChanged
+                .with("GIF shows at most 50 frames a second, so it may play more slowly."),
+        );
     }
     if is_reduced {
-        warnings.push("GIF holds 256 colours a frame, so some were merged.".into());
+        warnings.push(
+            WarningCode::ColorsChanged.with("GIF holds 256 colours a frame, so some were merged."),
+        );
     }
     let is_partly_clear = |image: &Image| {
         let mut alphas = image.bytes().chunks(image.channels).map(|pixel| pixel[pixel.len() - 1]);
         image.has_alpha() && alphas.any(|alpha| alpha != 0 && alpha != 255)
     };
     if animation.frames.iter().any(|frame| is_partly_clear(&frame.image)) {
-        warnings
-            .push("GIF has no partial transparency, so each pixel is now clear or opaque.".into());
+        warnings.push(
+            WarningCode::TransparencyLost
+                .with("GIF has no partial transparency, so each pixel is now clear or opaque."),
+        );
     }
     Ok(file)
 }

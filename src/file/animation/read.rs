@@ -1,4 +1,4 @@
-//! Reading. The first frame goes the way of any picture, which finds the profile and the metadata.
+//! Reads an animation. The first frame goes the way of any picture, which finds the profile and the metadata.
 //! Then all frames are composed.
 
 use image::AnimationDecoder;
@@ -10,15 +10,16 @@ use super::frames::{Animation, Frame};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
+use crate::base::warning::{Warning, WarningCode};
 use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::file::decode::{self, check_length};
 use crate::file::fault::Fault;
 use crate::file::format::Format;
 use crate::file::notes::Notes;
-use crate::file::sniff::{self, Kind};
+use crate::file::table::FileType;
 use crate::file::watch::{self, Watch};
-use crate::file::{geometry, gif, samples};
+use crate::file::{geometry, gif, heavy, samples};
 
 /// What [`decode_animation`] found in a file.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,22 +31,20 @@ pub struct DecodedAnimation {
     pub format: Format,
     /// The kinds of metadata that were found and dropped, such as `GPS location`.
     pub removed: Vec<&'static str>,
-    /// Sentences on whatever else was not carried over.
-    pub warnings: Vec<String>,
+    /// Whatever else was not carried over.
+    pub warnings: Vec<Warning>,
 }
 
 /// Decodes every frame of a GIF, APNG or WebP. `None` for a file that holds no animation.
 pub fn decode_animation(bytes: &[u8], control: &Control) -> Result<Option<DecodedAnimation>> {
     check_length(bytes.len() as u64)?;
-    let (kind, mut notes) = (sniff::kind(bytes)?, Notes::default());
-    let format = match kind {
-        Kind::Gif => Format::Gif,
-        Kind::Png => Format::Png,
-        Kind::Webp => Format::Webp,
-        _ => return Ok(None),
+    let (file_type, mut notes) = (FileType::of(bytes)?, Notes::default());
+    let Some(format) = file_type.format().filter(|format| format.holds_animation()) else {
+        return Ok(None);
     };
+    heavy::check_animation_codecs()?;
     let frames = watch::run(control, |watch| {
-        read(kind, bytes, &mut notes, watch).map_err(|fault| fault.in_file(kind.name()))
+        read(format, bytes, &mut notes, watch).map_err(|fault| fault.in_file(file_type.name))
     })?;
     let Notes { removed, warnings, plays, .. } = notes;
     let animation = Animation { frames, plays };
@@ -58,12 +57,12 @@ pub fn decode_animation(bytes: &[u8], control: &Control) -> Result<Option<Decode
 }
 
 fn read(
-    kind: Kind,
+    format: Format,
     bytes: &[u8],
     notes: &mut Notes,
     watch: &Watch,
 ) -> std::result::Result<Vec<Frame>, Fault> {
-    let first = decode::read(kind, bytes, notes, &Watch::default())?;
+    let first = decode::read(format.file_type(), bytes, notes, &Watch::default())?;
     let (Content::Image(mut first), 2..) = (first, notes.frames) else { return Ok(Vec::new()) };
     if notes.ends_early {
         return Err(Fault::CutShort);
@@ -72,7 +71,10 @@ fn read(
     first.profile = first.profile.take().filter(|_| !samples::is_grey(&first));
 
     if samples::is_deep(&first) {
-        notes.warn("An animation gets 8 bits a sample, so this 16-bit one was rounded down.");
+        notes.warn(
+            WarningCode::DepthReduced
+                .with("An animation gets 8 bits a sample, so this 16-bit one was rounded down."),
+        );
     }
 
     let grown;
@@ -81,12 +83,12 @@ fn read(
         let delay = frame.delay().into();
         Ok((frame.into_buffer(), delay))
     };
-    let mut composed: Box<dyn Iterator<Item = _>> = match kind {
-        Kind::Gif => {
+    let mut composed: Box<dyn Iterator<Item = _>> = match format {
+        Format::Gif => {
             grown = gif::with_canvas(bytes, [first.width as u16, first.height as u16]);
             Box::new(GifDecoder::new(watch.reader(&grown))?.into_frames().map(parts))
         }
-        Kind::Png => Box::new(apng::frames(watch.reader(bytes))?),
+        Format::Png => Box::new(apng::frames(watch.reader(bytes))?),
         _ => Box::new(WebPDecoder::new(watch.reader(bytes))?.into_frames().map(parts)),
     };
     let mut frames = Vec::new();

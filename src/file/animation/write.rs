@@ -1,4 +1,4 @@
-//! Writing. Each frame after the first holds only the box in which it differs from the one before.
+//! Writes an animation. Each frame after the first holds only the box in which it differs from the one before.
 
 use std::borrow::Cow;
 
@@ -8,6 +8,7 @@ use super::frames::{Animation, Frame};
 use super::gif;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, require};
+use crate::base::warning::Warning;
 use crate::data::image::Image;
 use crate::file::encoded::Encoded;
 use crate::file::fault::not_written;
@@ -23,6 +24,7 @@ pub fn encode_animation(
     control: &Control,
 ) -> Result<Encoded> {
     saving.check()?;
+    heavy::check_animation_codecs()?;
     let [Frame { image: first, .. }, ..] = &animation.frames[..] else {
         return Err(Error::Invalid("An animation needs at least one frame.".into()));
     };
@@ -39,7 +41,7 @@ pub fn encode_animation(
             Format::Png => write_png(animation, &mut warnings, watch),
             Format::Webp => write_webp(
                 animation,
-                saving.webp_quality(&first.origin.coding),
+                saving.webp_quality(&first.origin.coding)?,
                 &mut warnings,
                 watch,
             ),
@@ -60,7 +62,7 @@ fn scaled_down(animation: &Animation, side: usize) -> Result<Cow<'_, Animation>>
     Ok(Cow::Owned(Animation { frames, plays: animation.plays }))
 }
 
-fn write_png(animation: &Animation, warnings: &mut Vec<String>, watch: &Watch) -> Result<Vec<u8>> {
+fn write_png(animation: &Animation, warnings: &mut Vec<Warning>, watch: &Watch) -> Result<Vec<u8>> {
     let (first, count, mut file) = (&animation.frames[0].image, animation.frames.len(), Vec::new());
     let failed = |error: EncodingError| not_written("PNG", error);
     let mut encoder =
@@ -93,15 +95,12 @@ fn write_png(animation: &Animation, warnings: &mut Vec<String>, watch: &Watch) -
 fn write_webp(
     animation: &Animation,
     quality: Option<u8>,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
     watch: &Watch,
 ) -> Result<Vec<u8>> {
     const IS_ANIMATION: u8 = 0x02;
     const HAS_ALPHA: u8 = 0x10;
     const REPLACES_WHAT_IS_BENEATH: u8 = 0x02;
-    if quality.is_some() {
-        heavy::check_lossy_webp()?;
-    }
     let first = &animation.frames[0].image;
     let plays = u16::try_from(animation.plays).unwrap_or(u16::MAX).to_le_bytes();
     let mut chunks = webp::chunk(b"ANIM", &[&[0; 4][..], &plays].concat());

@@ -1,4 +1,4 @@
-//! Google's encoder of lossy WebP. It is C, so a native program links it and JavaScript loads it as
+//! Google's encoder of lossy WebP. The library is C, so a native program links it and JavaScript loads it as
 //! a wasm of its own. The encoders in Rust are under the AGPL, or write files that do not decode.
 
 #[cfg(any(bindings, heavy))]
@@ -7,6 +7,9 @@ pub use in_javascript::*;
 pub use linked::*;
 #[cfg(not(any(bindings, heavy, all(feature = "lossy-webp", not(target_arch = "wasm32")))))]
 pub use missing::*;
+
+pub const CAN_WRITE_LOSSY_WEBP: bool =
+    cfg!(any(bindings, heavy, all(feature = "lossy-webp", not(target_arch = "wasm32"))));
 
 #[cfg(all(feature = "lossy-webp", not(target_arch = "wasm32")))]
 mod linked {
@@ -24,32 +27,43 @@ mod linked {
     }
 }
 
-/// Twin: `hooks` in `js/codec.js`.
 #[cfg(any(bindings, heavy))]
 mod in_javascript {
+    use std::cell::RefCell;
+
     use wasm_bindgen::prelude::*;
 
-    use crate::base::error::Result;
+    use crate::base::error::{Error, LazyCodec, Result};
 
     #[wasm_bindgen]
     extern "C" {
-        /// Ends this run, to begin it again once libwebp is loaded, unless it is.
-        fn codecNeedLibwebp();
-        /// Answers the file's length, or 0.
-        fn codecEncodeWebp(rgba: &[u8], width: u32, height: u32, quality: u8) -> usize;
-        fn codecTakeWebp(file: &mut [u8]);
+        /// What `loadLibwebp` in `js/codec.js` gives.
+        #[wasm_bindgen(typescript_type = "object")]
+        pub type Libwebp;
+
+        #[wasm_bindgen(method)]
+        fn encode(
+            this: &Libwebp,
+            rgba: &[u8],
+            width: u32,
+            height: u32,
+            quality: u8,
+        ) -> Option<Vec<u8>>;
+    }
+
+    thread_local!(static LIBWEBP: RefCell<Option<Libwebp>> = const { RefCell::new(None) });
+
+    pub fn set_libwebp(libwebp: Option<Libwebp>) {
+        LIBWEBP.set(libwebp);
     }
 
     pub fn check_lossy_webp() -> Result<()> {
-        codecNeedLibwebp();
-        Ok(())
+        let is_loaded = LIBWEBP.with_borrow(Option::is_some);
+        if is_loaded { Ok(()) } else { Err(Error::NeedsCodec(LazyCodec::Libwebp)) }
     }
 
     pub fn lossy_webp(rgba: &[u8], width: u32, height: u32, quality: u8) -> Option<Vec<u8>> {
-        let length = std::num::NonZero::new(codecEncodeWebp(rgba, width, height, quality))?;
-        let mut file = vec![0; length.get()];
-        codecTakeWebp(&mut file);
-        Some(file)
+        LIBWEBP.with_borrow(|libwebp| libwebp.as_ref()?.encode(rgba, width, height, quality))
     }
 }
 

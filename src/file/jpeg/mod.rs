@@ -12,6 +12,5 @@ mod tables;
 mod write;
 
 pub(super) use read::{read, read_components};
-#[cfg(not(bindings))]
 pub(super) use tables::standard_coding;
 pub(super) use write::write;

@@ -26,8 +26,7 @@ impl From<DecodeErrors> for Fault {
 pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fault> {
     let Stream { bytes, is_ended, twin, is_rare } = segments::walk(bytes, notes)?;
     let mut read = |bytes: &[u8]| {
-        // The second wasm gets only the rare files, and so needs no other decoder.
-        let image = match is_rare || cfg!(heavy) {
+        let image = match is_rare {
             true => heavy::read_rare_jpeg(bytes),
             false => read_usual(watch.reader(bytes), notes),
         };

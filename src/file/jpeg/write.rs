@@ -7,6 +7,7 @@ use super::dct::{Block, Quantiser};
 use super::huffman::{Coder, Scan};
 use super::tables::{self, CHROMA, LUMA, Tables, ZIGZAG};
 use crate::base::error::Error;
+use crate::base::warning::{Warning, WarningCode};
 use crate::data::image::Image;
 use crate::data::origin::{Coding, JpegCoding};
 use crate::file::fault::{check_sides, not_written};
@@ -23,19 +24,25 @@ const MOST_PROFILE_CHUNKS: usize = 254;
 pub fn write(
     image: &Image,
     saving: &Saving,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
     watch: &Watch,
 ) -> Result<Vec<u8>, Error> {
     check_sides(image, "JPEG", LONGEST_SIDE)?;
     samples::warn_of_depth(image, "JPEG", warnings);
     let is_opaque = image.is_opaque();
     if !is_opaque {
-        warnings.push("JPEG has no transparency, so the image was laid on white.".into());
+        warnings.push(
+            WarningCode::TransparencyLost
+                .with("JPEG has no transparency, so the image was laid on white."),
+        );
     }
     let grey = samples::is_grey(image);
     let mut profile = profile::for_output(image, grey, warnings).unwrap_or_default();
     if profile.len() > MOST_PROFILE_CHUNKS * PROFILE_CHUNK_BYTES {
-        warnings.push("The colour profile is too large for JPEG, so it was dropped.".into());
+        warnings.push(
+            WarningCode::ColorsChanged
+                .with("The colour profile is too large for JPEG, so it was dropped."),
+        );
         profile = Default::default();
     }
     let mut coding = match &image.origin.coding {
@@ -64,13 +71,15 @@ struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    fn write_metadata(&self, file: &mut Vec<u8>, profile: &[u8], warnings: &mut Vec<String>) {
+    fn write_metadata(&self, file: &mut Vec<u8>, profile: &[u8], warnings: &mut Vec<Warning>) {
         let resolution = self.image.origin.resolution;
         let (density, is_per_inch) =
             resolution.map_or(([1, 1], false), |it| it.in_whole_numbers(1.0, u16::MAX.into()));
         if !is_per_inch && resolution.is_some_and(|it| it.is_per_inch) {
-            warnings
-                .push("JPEG cannot hold so high or low a resolution, so it was dropped.".into());
+            warnings.push(
+                WarningCode::ResolutionLost
+                    .with("JPEG cannot hold so high or low a resolution, so it was dropped."),
+            );
         }
         let [across, down] = density.map(|pixels| (pixels as u16).to_be_bytes());
         // Version 1.2, and no thumbnail.

@@ -6,5 +6,4 @@ mod write;
 
 pub(super) use read::read;
 pub(super) use write::write;
-#[cfg(not(bindings))]
 pub(super) use write::{QUICK_LEVEL, describe, with_colour_chunks};

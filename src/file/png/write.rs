@@ -8,6 +8,7 @@ use png::{BitDepth, ColorType, DeflateCompression, EncodingError, Filter, Info, 
 
 use super::indexed::Indexed;
 use crate::base::error::Error;
+use crate::base::warning::Warning;
 use crate::data::image::Image;
 use crate::data::origin::{Coding, Resolution};
 use crate::file::fault::not_written;
@@ -22,7 +23,7 @@ pub const QUICK_LEVEL: u8 = 3;
 /// Up to this many bytes of samples, level 6 is quick too.
 const SMALL_BYTES: usize = 2 << 20;
 
-pub fn write(image: &Image, warnings: &mut Vec<String>, watch: &Watch) -> Result<Vec<u8>, Error> {
+pub fn write(image: &Image, warnings: &mut Vec<Warning>, watch: &Watch) -> Result<Vec<u8>, Error> {
     let mut info = describe(image, warnings);
     let indexed = (image.origin.coding == Coding::Indexed).then(|| Indexed::new(image)).flatten();
     let written = if let Some(indexed) = indexed {
@@ -40,7 +41,7 @@ pub fn write(image: &Image, warnings: &mut Vec<String>, watch: &Watch) -> Result
     Ok(with_colour_chunks(written.map_err(|error| not_written("PNG", error))?, image))
 }
 
-pub fn describe<'a>(image: &'a Image, warnings: &mut Vec<String>) -> Info<'a> {
+pub fn describe<'a>(image: &'a Image, warnings: &mut Vec<Warning>) -> Info<'a> {
     let mut info = Info::with_size(image.width as u32, image.height as u32);
     info.icc_profile =
         profile::embedded(image, samples::is_grey(image), warnings).map(Cow::Borrowed);

@@ -6,6 +6,7 @@ use moxcms::{
     LocalizableString, ProfileText, ToneReprCurve,
 };
 
+use crate::base::warning::{Warning, WarningCode};
 use crate::data::image::Image;
 
 /// The two HDR transfer curves, by their numbers in ITU-T H.273.
@@ -38,17 +39,17 @@ pub fn profile(image: &Image, grey: bool) -> Option<ColorProfile> {
 }
 
 /// Warns of what a profile cannot say.
-pub fn warn_of_loss(image: &Image, warnings: &mut Vec<String>) {
+pub fn warn_of_loss(image: &Image, warnings: &mut Vec<Warning>) {
     let Some(code_points) = chunk(image, b"cICP") else { return };
     if from_code_points(code_points).is_none() {
         warnings.push(
-            "Only PNG can hold this picture's colour space, so its colours may be off.".into(),
+            WarningCode::ColorsChanged
+                .with("Only PNG can hold this picture's colour space, so its colours may be off."),
         );
     } else if [PQ, HLG].contains(&code_points[1]) {
-        warnings.push(
-            "Only PNG can keep HDR, so the file has a colour profile for an ordinary screen."
-                .into(),
-        );
+        warnings.push(WarningCode::ColorsChanged.with(
+            "Only PNG can keep HDR, so the file has a colour profile for an ordinary screen.",
+        ));
     }
 }
 

@@ -9,6 +9,7 @@ use moxcms::{ColorProfile, DataColorSpace, ToneReprCurve};
 
 use super::fault::{field, span};
 use super::samples::is_grey;
+use crate::base::warning::{Warning, WarningCode};
 use crate::data::image::Image;
 
 const IDENTITY: [[f32; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
@@ -114,7 +115,7 @@ fn describes(profile: &[u8], grey: bool) -> bool {
 }
 
 /// Drops a decoded image's profile if it is of no use, and warns if it cannot be shown.
-pub(super) fn vet(image: &mut Image, warnings: &mut Vec<String>) {
+pub(super) fn vet(image: &mut Image, warnings: &mut Vec<Warning>) {
     let Some(profile) = image.profile.take() else { return };
     let warning = if profile.get(36..40) != Some(b"acsp") {
         "The colour profile is damaged, so it was dropped."
@@ -129,14 +130,14 @@ pub(super) fn vet(image: &mut Image, warnings: &mut Vec<String>) {
         "The colour profile cannot be applied to the preview, whose colours may be off. \
          It is kept in the saved file."
     };
-    warnings.push(warning.into());
+    warnings.push(WarningCode::ColorsChanged.with(warning));
 }
 
 /// The profile for a file that cannot hold PNG's colour chunks, and stores grey, or else RGB.
 pub(super) fn for_output<'a>(
     image: &'a Image,
     grey: bool,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Option<Cow<'a, [u8]>> {
     implied::warn_of_loss(image, warnings);
     let implied = implied::profile(image, grey).and_then(|profile| profile.encode().ok());
@@ -147,20 +148,26 @@ pub(super) fn for_output<'a>(
 pub(super) fn embedded<'a>(
     image: &'a Image,
     grey: bool,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Option<&'a [u8]> {
     let profile = image.profile.as_deref()?;
     if describes(profile, grey) {
         return Some(profile);
     }
     let model = if grey { "grey" } else { "RGB" };
-    warnings.push(format!("The colour profile was dropped, since it is not for {model} pixels."));
+    warnings.push(
+        WarningCode::ColorsChanged
+            .with(format!("The colour profile was dropped, since it is not for {model} pixels.")),
+    );
     None
 }
 
 /// Warns if the image has a colour space of its own, which `format` cannot hold.
-pub(super) fn warn_of_loss(image: &Image, format: &str, warnings: &mut Vec<String>) {
+pub(super) fn warn_of_loss(image: &Image, format: &str, warnings: &mut Vec<Warning>) {
     if image.profile.is_some() || implied::profile(image, false).is_some() {
-        warnings.push(format!("{format} cannot hold a colour profile, so it was dropped."));
+        warnings.push(
+            WarningCode::ColorsChanged
+                .with(format!("{format} cannot hold a colour profile, so it was dropped.")),
+        );
     }
 }

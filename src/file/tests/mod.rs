@@ -136,7 +136,7 @@ fn assert_refused(bytes: &[u8], cause: &str) {
 }
 
 #[track_caller]
-fn assert_warns(warnings: &[String], words: &[&str]) {
+fn assert_warns(warnings: &[crate::Warning], words: &[&str]) {
     let named = warnings.iter().zip(words).all(|(warning, words)| warning.contains(words));
     assert!(named && warnings.len() == words.len(), "{warnings:?} should say {words:?}");
 }

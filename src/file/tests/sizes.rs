@@ -75,7 +75,9 @@ fn a_lossy_webp_stays_about_its_size_or_gets_a_warning() {
         let kept = saved_as(&result, Saving::new(Format::Webp).keeping_quality());
         assert!((kept.bytes.len() as f64 / file.len() as f64 - 1.0).abs() < 0.25, "{quality}");
         assert_warns(&kept.warnings, &[]);
-        assert_warns(&saved(&result, Format::Webp).warnings, &["many times larger"]);
+        assert_eq!(saved(&result, Format::Webp), kept);
+        let lossless = saved_as(&result, Saving::new(Format::Webp).lossy(false));
+        assert_warns(&lossless.warnings, &["many times larger"]);
     }
 }
 

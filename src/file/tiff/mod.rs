@@ -22,6 +22,7 @@ use super::numbers::Number;
 use super::samples;
 use super::watch::Watch;
 use crate::base::error::Error;
+use crate::base::warning::WarningCode;
 use crate::base::{grid, limits};
 use crate::data::array::Array;
 use crate::data::content::Content;
@@ -80,7 +81,10 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Con
         image.profile = directory.bytes(tag::PROFILE).map(Vec::from);
     }
     if colour.unused_samples() > 0 {
-        notes.warn("Channels beyond the colour and its alpha were dropped.");
+        notes.warn(
+            WarningCode::ChannelsChanged
+                .with("Channels beyond the colour and its alpha were dropped."),
+        );
     }
     if layout.bits < 8 || directory.has(tag::PALETTE) {
         notes.origin.coding = Coding::Indexed;
@@ -164,9 +168,9 @@ fn with_origin(array: Array, number: Number, notes: &mut Notes) -> Array {
     if let Some(calibration) = &mut origin.tiff.calibration {
         if slices > 1 && !calibration.is_one_run_of(slices) {
             notes.warn(
-                "The pages of this stack run through several channels or positions, or through both \
+                WarningCode::AxesMixed.with("The pages of this stack run through several channels or positions, or through both \
                  slices and times, and a single size mixes them. To keep them apart, give a size for \
-                 each axis, with 0 for the first.",
+                 each axis, with 0 for the first."),
             );
         }
         calibration.fit_to(slices);

@@ -6,6 +6,7 @@ use tiff::tags::{ExtraSamples, Predictor, ResolutionUnit, Tag, Type};
 use tiff::{Directory, TiffResult};
 
 use crate::base::error::Error;
+use crate::base::warning::Warning;
 use crate::data::image::{Image, Samples};
 use crate::data::origin::{Dialect, Origin, Resolution};
 use crate::file::fault::not_written;
@@ -27,7 +28,7 @@ struct Page<'a> {
 pub fn write_image(
     image: &Image,
     saving: &Saving,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
     watch: &Watch,
 ) -> Result<Vec<u8>, Error> {
     let profile = profile::for_output(image, samples::is_grey(image), warnings);

@@ -6,7 +6,6 @@ mod write;
 
 pub(super) use read::read;
 pub(super) use write::write;
-#[cfg(not(bindings))]
 pub(super) use {
     read::chunks,
     write::{chunk, extended},

@@ -5,6 +5,7 @@ use image::{ExtendedColorType, ImageEncoder};
 
 use crate::base::error::Error;
 use crate::base::memory;
+use crate::base::warning::{Warning, WarningCode};
 use crate::data::image::Image;
 use crate::data::origin::Coding;
 use crate::file::fault::{check_sides, not_written};
@@ -16,12 +17,15 @@ const LONGEST_SIDE: usize = 16_383;
 pub fn write(
     image: &Image,
     quality: Option<u8>,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<Vec<u8>, Error> {
     check_sides(image, "WebP", LONGEST_SIDE)?;
     samples::warn_of_depth(image, "WebP", warnings);
     if samples::is_grey(image) {
-        warnings.push("WebP has no grey mode, so the image was saved as RGB.".into());
+        warnings.push(
+            WarningCode::ChannelsChanged
+                .with("WebP has no grey mode, so the image was saved as RGB."),
+        );
     }
     samples::warn_of_resolution(&image.origin, "WebP", warnings);
     let profile = profile::for_output(image, false, warnings).unwrap_or_default();
@@ -30,9 +34,7 @@ pub fn write(
     }
     if matches!(image.origin.coding, Coding::LossyWebp(_)) {
         warnings.push(
-            "The original is a lossy WebP and this one is lossless, so it may be many times larger. \
-             Save it as lossy to keep it small."
-                .into(),
+            WarningCode::LargerFile.with("The original is a lossy WebP and this one is lossless, so it may be many times larger."),
         );
     }
     lossless(image, &profile)

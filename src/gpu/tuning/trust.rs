@@ -5,6 +5,7 @@ use std::mem::discriminant;
 
 use crate::base::error::Result;
 use crate::base::progress::Progress;
+use crate::base::warning::{Warning, WarningCode, add_new};
 use crate::gpu::runtime::Device;
 use crate::gpu::shader::Shader;
 
@@ -16,7 +17,7 @@ pub struct Trust {
     passed: RefCell<Vec<Shader>>,
     failed: RefCell<Vec<Shader>>,
     /// About failures that no report has named yet.
-    pub warnings: RefCell<Vec<String>>,
+    pub warnings: RefCell<Vec<Warning>>,
 }
 
 impl Trust {
@@ -65,10 +66,8 @@ impl Trust {
         }
         self.failed.borrow_mut().push(shader);
         let name = shader.name();
-        let warning = format!("This GPU's driver {verb} the shader “{name}”, so it is not used.");
-        let mut warnings = self.warnings.borrow_mut();
-        if !warnings.contains(&warning) {
-            warnings.push(warning);
-        }
+        let warning = WarningCode::Recovered
+            .with(format!("This GPU's driver {verb} the shader “{name}”, so it is not used."));
+        add_new(&mut self.warnings.borrow_mut(), [warning]);
     }
 }

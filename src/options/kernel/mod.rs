@@ -11,7 +11,7 @@ mod spreadsheet;
 mod tests;
 mod tidy;
 
-use self::code::{self, CLOSING, OPENING, Weights};
+use self::code::{CLOSING, OPENING, Weights};
 use self::number::{join_fractions, number};
 use self::tidy::tidy;
 use crate::base::error::{Error, require};

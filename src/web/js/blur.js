@@ -4,7 +4,7 @@ import { Engine, framesOf } from "./engine.js";
 import { init } from "./init.js";
 import { snapshotOf } from "./sources.js";
 
-/** All calls share it. @type {Promise<Engine> | undefined} */
+/** All calls share this engine. @type {Promise<Engine> | undefined} */
 let shared;
 
 /** @type {typeof api.blur} */

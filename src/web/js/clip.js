@@ -1,52 +1,63 @@
-/** An animation or a video. It acts as the picture of one frame, and saves them all. */
+/** An animation or a video. A clip acts as the picture of one frame, and saves them all. */
 
 /** @import * as api from "./gpublur.js" */
 /** @import { Queue } from "./queue.js" */
-import { checkFiltered, NO_TIME } from "./calls.js";
-import { faceWarnings, toFaceRequest, withFaces } from "./faces.js";
+import { NO_TIME } from "./calls.js";
+import { ClipSearch, checkSaved, mergeFrameWarnings } from "./core.js";
 import { toNumbers } from "./numbers.js";
-import { fromRequest, refuseKeys, splitControl, toJson } from "./options.js";
-import { Tracker } from "./tracks.js";
+import {
+  fromRequest,
+  refuseKeys,
+  splitControl,
+  toCheckedRequest,
+  toJson,
+  watched,
+  withFound,
+} from "./options.js";
+import { joinWarnings } from "./warnings.js";
 
 /**
  * Where a clip's frames come from, and how they are saved.
- * @typedef {object} Reel
+ * @typedef {object} FrameSource
  * @property {api.ClipInfo<string>} info
- * @property {(index: number) => Promise<api.ImageSource>} pixels It is quickest in order.
+ * @property {(index: number) => Promise<api.ImageSource>} pixels Frames come quickest in order.
  * @property {(
  *   editOf: (index: number) => api.ImageOptions,
  *   note: (report: api.Report) => void,
  *   saving: object,
  *   control: api.Control,
- * ) => Promise<{ warnings: string[] }>} write It filters every frame, and shows `note` each report.
+ * ) => Promise<api.Warnings>} write Filters every frame, and shows `note` each report.
  * @property {() => unknown} close
  */
 
-/** A warning names its region's place, so a moving one would have another for every frame. */
-const MOST_WARNINGS = 10;
+/** @typedef {api.Warnings & Pick<api.FoundTracks, "tracks" | "backend">} Search */
+
+/** @type {(soFar: api.Warnings, frame: api.Warnings) => api.Warnings} */
+const merged = (soFar, frame) =>
+  mergeFrameWarnings(toJson(joinWarnings(soFar)), toJson(joinWarnings(frame)));
 
 export class Clip {
   #engine;
   #queue;
-  #reel;
+  #source;
   #index = 0;
   /** The frame that is open, and the edit that its result shows. @type {{ index: number, picture: api.Picture, edit?: object } | undefined} */
   #shown;
   #filters = 0;
   /** The last filter that succeeded. @type {{ number: number, of: (index: number) => api.ImageOptions } | undefined} */
   #edit;
-  /** @type {Pick<api.FoundTracks, "tracks" | "backend" | "warnings"> | undefined} */
+  /** @type {Search | undefined} */
   #search;
   /** @type {Promise<unknown>} */
   #last = Promise.resolve();
   #isClosed = false;
 
-  /** @param {api.Engine} engine @param {Queue} queue @param {Reel} reel */
-  constructor(engine, queue, reel) {
+  /** @param {api.Engine} engine @param {Queue} queue @param {FrameSource} source */
+  constructor(engine, queue, source) {
     this.#engine = engine;
     this.#queue = queue;
-    this.#reel = reel;
-    this.info = reel.info;
+    this.#source = source;
+    this.info = source.info;
   }
 
   /** @type {api.Clip["seek"]} */
@@ -67,30 +78,29 @@ export class Clip {
     const number = ++this.#filters;
     const [control, { interactive, regions, ...rest }] = splitControl(options);
     const regionsAt = typeof regions === "function" ? regions : undefined;
-    const request = toFaceRequest(regionsAt ? rest : { ...rest, regions });
-    const [fixed, look] = [fromRequest(request), request.faces];
+    const request = toCheckedRequest(regionsAt ? rest : { ...rest, regions });
+    const fixed = fromRequest(request);
     return this.#inTurn(async () => {
-      const search = look && (await this.#follow(control));
+      const search = request.searches ? await this.#follow(control) : undefined;
       /** @param {number} index */
       const of = (index) => {
-        if (!regionsAt && !look) return fixed;
-        const own = regionsAt ? regionsAt(this.info.times[index], index) : (fixed.regions ?? []);
-        if (!Array.isArray(own))
-          throw new Error(`The function in regions must give a list, not ${toJson(own)}.`);
-        return withFaces({ ...fixed, regions: own }, look, facesAt(search?.tracks ?? [], index));
+        const edit = search ? withFound(fixed, facesAt(search.tracks, index)) : fixed;
+        if (!regionsAt) return edit;
+        const own = regionsAt(this.info.times[index], index);
+        if (Array.isArray(own)) return { ...edit, regions: own };
+        throw new Error(`The function in regions must give a list, not ${toJson(own)}.`);
       };
       const shown = await this.#open();
-      const watch = look ? { signal: control.signal } : control;
+      const watch = search ? { signal: control.signal } : control;
       const report = await shown.picture.filter({ ...of(shown.index), interactive, ...watch });
       shown.edit = this.#edit = { number, of };
-      if (!search) return report;
-      const { tracks } = search;
-      const warnings = [
-        ...faceWarnings(fixed, tracks.length),
-        ...search.warnings,
-        ...report.warnings,
-      ];
-      return { ...report, faces: facesAt(tracks, shown.index), tracks, warnings };
+      // Where the regions differ from frame to frame, this frame is only one among others.
+      const warnings = regionsAt || search?.tracks.length ? merged(joinWarnings(), report) : report;
+      return {
+        ...report,
+        ...(search && { tracks: search.tracks }),
+        ...joinWarnings(search ?? warnings, warnings),
+      };
     });
   }
 
@@ -116,6 +126,11 @@ export class Clip {
     return this.#onFrame((picture) => picture.read(which, options));
   }
 
+  /** @type {api.Picture["sample"]} */
+  sample(cells, which) {
+    return this.#onFrame((picture) => picture.sample(cells, which));
+  }
+
   /** @type {api.Picture["measure"]} */
   measure(options) {
     return this.#onFrame((picture) => picture.measure(options));
@@ -131,21 +146,20 @@ export class Clip {
     const [[control, saving], filters] = [splitControl(options), this.#filters];
     return this.#inTurn(async () => {
       const started = performance.now();
-      const warnings = new Set(checkFiltered(filters, this.#edit?.number));
-      /** @param {api.Report} report */
-      const note = (report) => {
-        for (const warning of report.warnings)
-          if (warnings.size < MOST_WARNINGS) warnings.add(warning);
-      };
-      const saved = await this.#reel.write(
+      const guard = checkSaved(filters, this.#edit?.number ?? 0);
+      /** @type {api.Warnings | undefined} */
+      let ofFrames;
+      const saved = await this.#source.write(
         this.#edit?.of ?? (() => ({ radius: 0 })),
-        note,
+        (report) => {
+          ofFrames = ofFrames ? merged(ofFrames, report) : report;
+        },
         saving,
         control,
       );
       const total = performance.now() - started;
       const timings = { ...NO_TIME, encode: total, total };
-      return { ...saved, timings, warnings: [...warnings, ...saved.warnings] };
+      return { ...saved, timings, ...joinWarnings(guard, ofFrames ?? guard, saved) };
     });
   }
 
@@ -153,7 +167,7 @@ export class Clip {
     await this.#inTurn(async () => {
       this.#isClosed = true;
       await this.#shown?.picture.close();
-      await this.#reel.close();
+      await this.#source.close();
     }).catch(() => {});
   }
 
@@ -173,7 +187,7 @@ export class Clip {
   async #open() {
     const index = this.#index;
     if (this.#shown?.index !== index) {
-      const picture = await this.#engine.open(await this.#reel.pixels(index));
+      const picture = await this.#engine.open(await this.#source.pixels(index));
       await this.#shown?.picture.close();
       this.#shown = { index, picture };
     }
@@ -197,27 +211,36 @@ export class Clip {
     signal?.throwIfAborted();
     if (this.#search) return this.#search;
     const { times } = this.info;
-    const [tracker, warnings] = [new Tracker(times), new Set()];
-    let [pixels, backend] = [await this.#reel.pixels(0), this.#engine.backend];
-    for (const index of times.keys()) {
-      const searched = this.#queue.run(signal, async (core) => {
-        const { id } = core.openNumbers(toNumbers(pixels));
-        return this.#queue.faces.find(core, id, { signal }, true).finally(() => core.close(id));
-      });
-      // The next frame is decoded while the workers search this one.
-      const [found, next] = await Promise.allSettled([
-        searched,
-        index + 1 < times.length ? this.#reel.pixels(index + 1) : pixels,
-      ]);
-      if (found.status === "rejected") throw found.reason;
-      if (next.status === "rejected") throw next.reason;
-      tracker.add(pixels, found.value);
-      for (const warning of found.value.warnings) warnings.add(warning);
-      [pixels, backend] = [next.value, found.value.backend];
-      onProgress?.((index + 1) / times.length);
+    const search = new ClipSearch(Float64Array.from(times));
+    try {
+      let pixels = await this.#source.pixels(0);
+      for (const index of times.keys()) {
+        const searched = this.#queue.run(signal, async (core) => {
+          await this.#queue.faceWeights.loadInto(core, { signal });
+          await watched({ signal }, (watch) => core.searchFrame(search, toNumbers(pixels), watch));
+        });
+        // The next frame is decoded while the workers search this one.
+        const [ended, next] = await Promise.allSettled([
+          searched,
+          index + 1 < times.length ? this.#source.pixels(index + 1) : pixels,
+        ]);
+        if (ended.status === "rejected") throw ended.reason;
+        if (next.status === "rejected") throw next.reason;
+        pixels = next.value;
+        onProgress?.((index + 1) / times.length);
+      }
+      /** @type {api.Track[]} */
+      const tracks = search.tracks().map(({ side, bytes, ...track }) => ({
+        ...track,
+        thumbnail: { data: new Uint8ClampedArray(bytes.buffer), width: side, height: side },
+      }));
+      /** @type {Search} */
+      const found = { ...search.report(), tracks };
+      this.#search = found;
+      return found;
+    } finally {
+      search.free();
     }
-    this.#search = { tracks: tracker.tracks(), backend, warnings: [...warnings] };
-    return this.#search;
   }
 }
 

@@ -1,4 +1,4 @@
-/** An engine's way to its codecs. @import { Answer, Parts } from "./codec.js" */
+/** An engine's way to its codecs. @import { Answer, Packet } from "./codec.js" */
 /** @import { Control } from "./gpublur.js" */
 
 import { FAILED, runCodec } from "./codec.js";
@@ -24,10 +24,10 @@ export class ForeignFormatError extends Error {
 /** The last run on this thread. All engines share its instances, so they take turns. @type {Promise<unknown>} */
 let local = Promise.resolve();
 
-/** @param {Parts} parts @param {AbortSignal} stop @param {(done: number) => void} report */
-function runHere(parts, stop, report) {
+/** @param {Packet} request @param {AbortSignal} stop @param {(done: number) => void} report */
+function runHere(request, stop, report) {
   const turn = local.then(() =>
-    runCodec(module(), parts, (done) => {
+    runCodec(module(), request, (done) => {
       report(done);
       stop.throwIfAborted();
     }),
@@ -46,13 +46,13 @@ export class Codecs {
   }
 
   /**
-   * Runs a job on the worker, where a cancel stops it at once. Without one it blocks this thread, and
+   * Runs a job on the worker, where a cancel stops it at once. Without a worker it blocks this thread, and
    * only `onProgress` can cancel it.
-   * @param {Parts} parts They are given away.
+   * @param {Packet} request Its bodies are given away.
    * @param {Control} control
-   * @returns {Promise<Parts>}
+   * @returns {Promise<Packet>}
    */
-  async run(parts, { signal, onProgress }) {
+  async run(request, { signal, onProgress }) {
     // An error in `onProgress` ends the job as a cancel does.
     const failing = new AbortController();
     const stop = failing.signal;
@@ -61,7 +61,7 @@ export class Codecs {
     signal?.throwIfAborted();
     signal?.addEventListener("abort", forward);
     try {
-      return await this.#run(parts, stop, (done) => {
+      return await this.#run(request, stop, (done) => {
         try {
           if (!stop.aborted && done > furthest) onProgress?.(done);
           furthest = Math.max(furthest, done);
@@ -74,23 +74,20 @@ export class Codecs {
     }
   }
 
-  /** @param {Parts} parts @param {AbortSignal} stop @param {(done: number) => void} report */
-  async #run(parts, stop, report) {
-    const buffers = parts.map((part) => part.buffer);
-    // An empty job shows whether a worker can start, before the parts are lost to it.
+  /** @param {Packet} request @param {AbortSignal} stop @param {(done: number) => void} report */
+  async #run(request, stop, report) {
+    const buffers = request.bodies.map((body) => body.buffer);
+    // An empty job shows whether a worker can start, before the bodies are lost to it.
     if (!(await this.#pool?.post({}, [], stop))) this.#pool = undefined;
     /** @type {Answer | null} */
-    const answer = await (this.#pool?.post({ parts }, buffers, stop, report) ??
-      runHere(parts, stop, report));
+    const answer = await (this.#pool?.post({ request }, buffers, stop, report) ??
+      runHere(request, stop, report));
     stop.throwIfAborted();
     if (!answer) throw new Error(FAILED);
-    const { outcome, message } = answer;
-    if (outcome === "done") return answer.parts;
-    if (outcome === "needsBrowser") throw new ForeignFormatError(message, answer.parts[1]);
-    throw Object.assign(
-      new Error(message),
-      outcome === "outOfMemory" && { name: "OutOfMemoryError" },
-    );
+    if (answer.type === "done") return answer;
+    const { reason, bodies, browserMayDecode, isOutOfMemory } = answer;
+    if (browserMayDecode) throw new ForeignFormatError(reason, bodies[0]);
+    throw Object.assign(new Error(reason), isOutOfMemory && { name: "OutOfMemoryError" });
   }
 
   close() {

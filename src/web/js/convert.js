@@ -1,6 +1,7 @@
-/** Filters and saves in one go what has been opened. It uses no wasm, so that `video.js` can share it. */
+/** Filters and saves a clip in one go. This file uses no wasm, so that `video.js` can share it. */
 
 /** @import * as api from "./gpublur.js" */
+import { joinWarnings } from "./warnings.js";
 
 /** A search for faces is most of the work, and else saving is. */
 const FILTER_SHARE = { faces: 0.7, plain: 0.05 };
@@ -20,12 +21,12 @@ export function within({ signal, onProgress }, start, end) {
 }
 
 /**
- * It closes `opened`.
+ * Closes `opened` afterwards.
  * @template {object} Edit
  * @template {object} Saving
- * @template {{ timings: api.Timings, warnings: string[] }} Saved
+ * @template {api.Warnings & { timings: api.Timings }} Saved
  * @param {Pick<api.Picture, "close"> & {
- *   info: { decode: number, warnings: string[] },
+ *   info: api.Warnings & { decode: number },
  *   filter(options: Edit): Promise<api.Report>,
  *   save(options: Saving): Promise<Saved>,
  * }} opened
@@ -44,7 +45,7 @@ export async function convert(opened, edit, saving, control) {
       ...report,
       ...saved,
       timings: { ...report.timings, decode, encode: saved.timings.encode, total },
-      warnings: [...new Set([...opened.info.warnings, ...report.warnings, ...saved.warnings])],
+      ...joinWarnings(opened.info, report, saved),
     };
   } finally {
     await opened.close();

@@ -1,4 +1,4 @@
-/** A pool's worker under `embedded.js`. It has no files beside it, so it asks its parent for them. */
+/** A pool's worker under `embedded.js`. The worker has no files beside it, so it asks its parent for them. */
 
 import "./cpu-worker.js";
 import { embedded } from "./assets.js";

@@ -24,7 +24,7 @@ embedded.bytesOf = bytesOf;
 embedded.startWorker = () => {
   script ??= URL.createObjectURL(new Blob([worker], { type: "text/javascript" }));
   const started = new Worker(script, { type: "module" });
-  // Twin: `embedded-worker.js`.
+  // `embedded-worker.js` asks for files in this way.
   started.addEventListener("message", async (event) => {
     if (!event.ports.length) return;
     event.stopImmediatePropagation();

@@ -1,22 +1,22 @@
 /** @import * as api from "./gpublur.js" */
-/** @import { Reel } from "./clip.js" */
+/** @import { FrameSource } from "./clip.js" */
 /** @import { Numbers } from "./numbers.js" */
-/** @import { Request } from "./options.js" */
-import { animationReel } from "./animation.js";
+import { animationSource } from "./animation.js";
 import * as calls from "./calls.js";
 import { Clip } from "./clip.js";
 import { Codecs } from "./codecs.js";
 import { convert, within } from "./convert.js";
-import { adapters, Core, checkFileLength, checkOptions } from "./core.js";
-import { Faces, toFaceRequest } from "./faces.js";
+import { adapters, Core, checkFileLength, planOpen } from "./core.js";
+import { FaceWeights } from "./face-weights.js";
 import { Frames, timeOf, toFrame } from "./frames.js";
 import { checkLoaded } from "./init.js";
 import { bytesToFill, fromNumbers, toFloats, toImageData, toNumbers } from "./numbers.js";
-import { classOf, splitControl, toJson, toRequest } from "./options.js";
+import { classOf, fromRequest, splitControl, toCheckedRequest, toJson } from "./options.js";
 import { Picture } from "./picture.js";
 import { Pool, threads } from "./pool.js";
 import { Queue } from "./queue.js";
 import { isBlob, isDrawable, pixelsOf, snapshotOf } from "./sources.js";
+import { joinWarnings } from "./warnings.js";
 
 /** A copy, so that the caller is free to reuse its array while the file is decoded. @param {unknown} bytes */
 function toFile(bytes) {
@@ -28,14 +28,14 @@ function toFile(bytes) {
   return new Uint8Array(ArrayBuffer.isView(given) ? given : new Uint8Array(given));
 }
 
-/** @param {unknown} frames The option. */
-function wantsAllFrames(frames) {
-  if (frames == null || frames === "first" || frames === "all") return frames === "all";
-  throw new Error(`The option frames must be first or all, not ${toJson(frames)}.`);
+/** A Blob's bytes, unless it is too large. @param {Blob} blob */
+function readBlob(blob) {
+  checkFileLength(blob.size);
+  return blob.arrayBuffer();
 }
 
-/** `video.js` hands a video over in this form. @param {unknown} source @returns {Reel | undefined} */
-const reelOf = (source) => Object(source)[Symbol.for("gpublur.reel")];
+/** `video.js` hands a video over in this form. @param {unknown} source @returns {FrameSource | undefined} */
+const frameSourceOf = (source) => Object(source)[Symbol.for("gpublur.frameSource")];
 
 /** @type {(engine: Engine) => Frames} */
 export let framesOf;
@@ -62,20 +62,16 @@ export class Engine {
     const workers = options?.workers;
     const lanes = Math.min(typeof workers === "number" ? workers : Infinity, threads());
     const pool = lanes > 0 ? new Pool(lanes) : undefined;
-    const faces = new Faces(options?.faceWeights);
+    const faceWeights = new FaceWeights(options?.faceWeights);
     const own = classOf(options) === "Object" ? { ...options, faceWeights: undefined } : options;
     const core = await Core.create(toJson(own ?? {}), pool);
-    return new Engine(new Queue(core, pool, new Codecs(lanes > 0), faces));
+    return new Engine(new Queue(core, pool, new Codecs(lanes > 0), faceWeights));
   }
 
   /** @returns {Promise<api.Devices>} */
   static async devices() {
     checkLoaded();
-    // Release 0.1.0 counts only web workers here, so Node gives 1 although it has threads.
-    return {
-      gpus: await adapters(),
-      cpu: { threads: typeof Worker === "function" ? threads() : 1 },
-    };
+    return { gpus: await adapters(), cpu: { threads: threads() || 1 } };
   }
 
   get backend() {
@@ -88,6 +84,10 @@ export class Engine {
 
   get warnings() {
     return this.#queue.status.warnings;
+  }
+
+  get warningCodes() {
+    return this.#queue.status.warningCodes;
   }
 
   get ranking() {
@@ -109,14 +109,16 @@ export class Engine {
     const floats = toFloats(data);
     const source = toNumbers({ data: floats, shape });
     // Floats that were made here can take the result.
-    const room = out ?? (floats === data ? undefined : floats);
+    const output = out ?? (floats === data ? undefined : floats);
     const { bytes, ...report } = await this.#into(
       source,
-      bytesToFill(room, floats),
+      bytesToFill(output, floats),
       stencil,
       control,
     );
-    const filled = /** @type {api.FloatsFor<T>} */ (room ?? fromNumbers({ ...source, bytes }).data);
+    const filled = /** @type {api.FloatsFor<T>} */ (
+      output ?? fromNumbers({ ...source, bytes }).data
+    );
     return { ...report, data: filled };
   }
 
@@ -131,8 +133,8 @@ export class Engine {
     if (out != null && (out.width !== width || out.height !== height)) {
       throw new Error("The option out must be an ImageData of the same size.");
     }
-    const room = bytesToFill(out && (out.data ?? []), data);
-    const { bytes, ...report } = await this.#into(source, room, rest, control);
+    const output = bytesToFill(out && (out.data ?? []), data);
+    const { bytes, ...report } = await this.#into(source, output, rest, control);
     return { ...report, image: out ?? toImageData(bytes.buffer, width, height, colorSpace) };
   }
 
@@ -149,37 +151,41 @@ export class Engine {
   }
 
   /** @type {api.Engine["filterFile"]} */
-  async filterFile(bytes, options) {
-    const [control, { frames, format, quality, lossy, maxSide, ...rest }] = splitControl(options);
-    if (wantsAllFrames(frames) || isBlob(bytes)) {
-      checkOptions(toRequest({}), toJson({ format, quality, lossy, maxSide }));
-      /** @type {api.Picture} */
-      const opened = await this.open(bytes, { frames, ...within(control, 0, 0.1) });
-      return convert(opened, rest, { format, quality, lossy, maxSide }, within(control, 0.1, 1));
-    }
-    const saving = toJson({ format, quality, lossy, maxSide });
-    checkOptions(toRequest({}), saving);
+  async filterFile(file, options) {
+    const [control, { frames, format, quality, lossy, maxSide, ...edit }] = splitControl(options);
+    const saving = { format, quality, lossy, maxSide };
+    const request = toCheckedRequest(edit);
+    // Bad options are refused before the file is read.
+    planOpen(toJson({ frames, ...saving }));
+    const bytes = toFile(isBlob(file) ? await readBlob(file) : file);
     const [decoding, filtering, encoding] = [0, 1, 2].map((third) =>
       within(control, third / 3, (third + 1) / 3),
     );
-    return this.#once(toFile(bytes), rest, decoding, async (core, id, request) => {
-      const report = await calls.hidingFaces(
-        core,
-        this.#queue.faces,
-        id,
-        request,
-        filtering,
-        (edit, part) => calls.filter(core, id, edit, part),
-      );
-      const saved = await calls.save(core, this.#queue.codecs, id, saving, encoding);
-      const readback = report.timings.readback + saved.timings.readback;
-      return {
-        ...report,
-        ...saved,
-        timings: { ...report.timings, readback, encode: saved.timings.encode },
-        warnings: [...report.warnings, ...saved.warnings],
-      };
+    // A still takes one turn of the queue, so that calls that overlap do not all hold their pictures.
+    const output = await this.#queue.run(control.signal, async (core) => {
+      const started = performance.now();
+      const opened = await calls.open(core, this.#queue.codecs, bytes, decoding, {
+        frames,
+        format,
+      });
+      if (opened.frames) return this.#keep(core, opened);
+      return this.#once(core, opened, started, async () => {
+        if (request.searches) await this.#queue.faceWeights.loadInto(core, control);
+        const report = await calls.filter(core, opened.id, request, filtering);
+        const saved = await calls.save(
+          core,
+          this.#queue.codecs,
+          opened.id,
+          toJson(saving),
+          encoding,
+        );
+        const readback = report.timings.readback + saved.timings.readback;
+        const timings = { ...report.timings, readback, encode: saved.timings.encode };
+        return { ...report, ...saved, timings, ...joinWarnings(report, saved) };
+      });
     });
+    if ("bytes" in output) return output;
+    return convert(output, fromRequest(request), saving, within(control, 1 / 3, 1));
   }
 
   /**
@@ -189,29 +195,25 @@ export class Engine {
    */
   async open(source, options) {
     const [control, { frames }] = splitControl(typeof options === "object" ? options : {});
-    const [allFrames, reel] = [wantsAllFrames(frames), reelOf(source)];
-    if (reel) return new Clip(this, this.#queue, reel);
+    const frameSource = frameSourceOf(source);
+    if (frameSource) return new Clip(this, this.#queue, frameSource);
     if (isDrawable(source)) source = pixelsOf(await snapshotOf(source));
-    if (isBlob(source)) {
-      checkFileLength(source.size);
-      source = await source.arrayBuffer();
-    }
+    if (isBlob(source)) source = await readBlob(source);
     const isNumbers = typeof source === "object" && source !== null && "data" in source;
     const held = this.#held(
       isNumbers ? toNumbers(/** @type {api.ImageSource} */ (source)) : toFile(source),
     );
-    return this.#queue.run(control.signal, async (core) => {
-      const { id, info, animation } = await calls.open(
-        core,
-        this.#queue.codecs,
-        held,
-        control,
-        allFrames,
-      );
-      const whole = { ...info, range: core.range(id) };
-      if (!animation) return new Picture(this.#queue, id, whole);
-      return new Clip(this, this.#queue, animationReel(this, this.#queue, id, whole, animation));
-    });
+    return this.#queue.run(control.signal, async (core) =>
+      this.#keep(core, await calls.open(core, this.#queue.codecs, held, control, { frames })),
+    );
+  }
+
+  /** @param {Core} core @param {calls.Opened} opened @returns {api.Picture} A clip acts as a picture. */
+  #keep(core, { id, info, frames }) {
+    const whole = /** @type {api.ClipInfo} */ ({ ...info, range: core.range(id) });
+    if (!frames) return new Picture(this.#queue, id, whole);
+    const source = animationSource(this, this.#queue, id, whole, frames);
+    return /** @type {any} */ (new Clip(this, this.#queue, source));
   }
 
   async prepare() {
@@ -240,54 +242,46 @@ export class Engine {
   }
 
   /**
-   * Filters numbers into `room`, or into new bytes.
+   * Filters numbers into `output`, or into new bytes.
    * @param {Numbers} source
-   * @param {Uint8Array | undefined} room
+   * @param {Uint8Array | undefined} output
    * @param {object} options
    * @param {api.Control} control
    */
-  #into(source, room, options, control) {
-    const { length } = source.bytes;
-    return this.#once(source, options, control, async (core, id, request) => {
-      const bytes = /** @type {Uint8Array<ArrayBuffer>} */ (room ?? new Uint8Array(length));
-      const report = await calls.hidingFaces(
-        core,
-        this.#queue.faces,
-        id,
-        request,
-        control,
-        (edit, part) => calls.filterInto(core, id, edit, part, bytes),
-      );
-      return { ...report, bytes };
+  #into(source, output, options, control) {
+    const request = toCheckedRequest(options);
+    const [held, { length }] = [this.#held(source), source.bytes];
+    return this.#queue.run(control.signal, async (core) => {
+      const started = performance.now();
+      const opened = await calls.open(core, this.#queue.codecs, held, control, {});
+      return this.#once(core, opened, started, async () => {
+        if (request.searches) await this.#queue.faceWeights.loadInto(core, control);
+        const bytes = /** @type {Uint8Array<ArrayBuffer>} */ (output ?? new Uint8Array(length));
+        return { ...(await calls.filterInto(core, opened.id, request, control, bytes)), bytes };
+      });
     });
   }
 
   /**
-   * Opens a source, lets `run` filter it and fetch the output, and closes it.
+   * Lets `run` filter an open picture and fetch the output, closes the picture, and completes the report.
    * @template {api.Report} T
-   * @param {Uint8Array<ArrayBuffer> | Numbers} source
-   * @param {object} options
-   * @param {api.Control} control
-   * @param {(core: Core, id: number, request: Request) => Promise<T>} run
+   * @param {Core} core
+   * @param {calls.Opened} opened
+   * @param {number} started
+   * @param {() => Promise<T>} run
    * @returns {Promise<T>}
    */
-  #once(source, options, control, run) {
-    const request = toFaceRequest(options);
-    checkOptions(request, "{}");
-    const held = this.#held(source);
-    return this.#queue.run(control.signal, async (core) => {
-      const started = performance.now();
-      const { id, info } = await calls.open(core, this.#queue.codecs, held, control);
-      try {
-        const output = await run(core, id, request);
-        return {
-          ...output,
-          timings: { ...output.timings, decode: info.decode, total: performance.now() - started },
-          warnings: [...info.warnings, ...output.warnings],
-        };
-      } finally {
-        core.close(id);
-      }
-    });
+  async #once(core, { id, info }, started, run) {
+    try {
+      const output = await run();
+      const timings = {
+        ...output.timings,
+        decode: info.decode,
+        total: performance.now() - started,
+      };
+      return { ...output, timings, ...joinWarnings(info, output) };
+    } finally {
+      core.close(id);
+    }
   }
 }

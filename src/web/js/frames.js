@@ -5,13 +5,12 @@
 /** @import { Queue } from "./queue.js" */
 /** @import { Snapshot } from "./sources.js" */
 /** @import { TextureJob } from "./textures.js" */
-import { checkOptions } from "./core.js";
-import { toFaceRequest } from "./faces.js";
-import { fromRequest, splitControl, toJson, toRequest } from "./options.js";
+import { fromRequest, splitControl, toCheckedRequest, toJson, toRequest } from "./options.js";
 import { backgroundTimer } from "./runtime.js";
 import { pixelsOf, sizeOf, snapshotOf } from "./sources.js";
 import { Stage } from "./stage.js";
 import { checkTexture, Textures } from "./textures.js";
+import { joinWarnings, warning } from "./warnings.js";
 
 /** @template T @typedef {(device: GPUDevice) => Promise<Omit<TextureJob<T>, "control">>} Describe */
 
@@ -54,18 +53,16 @@ export class Frames {
   async filter(source, options) {
     const started = performance.now();
     const { control, edit, opaque } = splitOptions(options);
-    const request = toFaceRequest(edit);
-    const { faces } = request;
-    checkOptions(request, "{}");
+    const request = toCheckedRequest(edit);
     const taken = snapshotOf(source);
     const isOpaque = taken.then(
       (it) => opaque || OPAQUE_FORMAT.test(Reflect.get(it, "format")),
       () => opaque,
     );
-    const warnings = [];
+    let detour = joinWarnings();
     try {
       // A search needs the pixels on the host. A software adapter's canvas stays blank in some browsers.
-      if (!faces && this.#queue.status.adapters[0]?.software === false) {
+      if (!request.searches && this.#queue.status.adapters[0]?.software === false) {
         try {
           const { report, made } = await this.#onGpu(control, async (device) => ({
             ...this.#staged(device, await taken),
@@ -75,19 +72,17 @@ export class Frames {
           return { report: timed(report, started), result: made, isOpaque: await isOpaque };
         } catch (error) {
           control.signal?.throwIfAborted();
-          warnings.push(
-            `${/** @type {Error} */ (error).message} The frame went through main memory.`,
-          );
+          const { message } = /** @type {Error} */ (error);
+          detour = warning("recovered", `${message} The frame went through main memory.`);
         }
       }
       const out = pixelsOf(await taken, opaque);
       const { image, ...report } = await this.#engine.filterImageData(out, {
         ...fromRequest(request),
-        faces,
         ...control,
         out,
       });
-      report.warnings.unshift(...warnings);
+      Object.assign(report, joinWarnings(detour, report));
       return { report: timed(report, started), result: image, isOpaque: await isOpaque };
     } finally {
       taken.then(
@@ -171,7 +166,7 @@ export class Frames {
    */
   #staged(device, snapshot) {
     const size = sizeOf(snapshot);
-    // It is made within the job, whose error scopes then cover it.
+    // The stage is made within the job, whose error scopes then cover it.
     const stage = () => {
       if (!this.#stage?.fits(size)) {
         this.#stage?.close();
@@ -200,7 +195,7 @@ const timed = (report, started) => ({
   timings: { ...report.timings, total: performance.now() - started },
 });
 
-/** In microseconds. It must be read before the caller closes a frame or a video plays on. @param {unknown} source */
+/** In microseconds. The time must be read before the caller closes a frame or a video plays on. @param {unknown} source */
 export function timeOf(source) {
   if (!globalThis.VideoFrame) throw new Error("filterFrame needs a browser with WebCodecs.");
   const { timestamp, duration, currentTime = 0 } = Object(source);
@@ -209,7 +204,7 @@ export function timeOf(source) {
     : { timestamp, duration: duration ?? undefined };
 }
 
-/** @param {ImageBitmap | ImageData} result It is used up. @param {boolean} isOpaque @param {ReturnType<typeof timeOf>} time */
+/** @param {ImageBitmap | ImageData} result This is used up. @param {boolean} isOpaque @param {ReturnType<typeof timeOf>} time */
 export function toFrame(result, isOpaque, time) {
   if ("data" in result) {
     const size = { codedWidth: result.width, codedHeight: result.height };

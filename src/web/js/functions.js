@@ -2,7 +2,7 @@
 
 import * as core from "./core.js";
 import { checkLoaded } from "./init.js";
-import { fromNumbers, toImageData, toNumbers } from "./numbers.js";
+import { toImageData, toNumbers } from "./numbers.js";
 import {
   checkText,
   classOf,
@@ -53,9 +53,8 @@ export function parseKernel(text) {
 /** @type {typeof api.weights} */
 export function weights(options) {
   checkLoaded();
-  return /** @type {api.ArrayData<Float64Array>} */ (
-    fromNumbers(core.weights(toRequest(options ?? {})))
-  );
+  const { bytes, shape, divided } = core.weights(toRequest(options ?? {}));
+  return { data: new Float64Array(bytes.buffer), shape, divided };
 }
 
 /** @type {typeof api.regionSize} */

@@ -2,13 +2,15 @@ import type {
   AdapterId,
   Backend,
   EngineOptions,
+  FacesOption,
   Format,
+  FramesOption,
   ImageOptions,
   Region,
-  RegionEffect,
   SaveOptions,
   StencilOptions,
   View,
+  WarningCode,
 } from "./spec.js";
 
 // The options' types are written from their definitions in Rust when the package is built.
@@ -57,11 +59,6 @@ export interface FrameOptions {
   opaque?: boolean;
 }
 
-export interface FramesOption {
-  /** With `all`, a GIF, APNG or WebP stays an animation, and a TIFF stack is an array of three axes. The default is `first`. */
-  frames?: "first" | "all";
-}
-
 export type FloatArray = Float32Array | Float64Array;
 
 type WideArray = Float64Array | Int32Array | Uint32Array | BigInt64Array | BigUint64Array;
@@ -84,7 +81,7 @@ export interface AdapterInfo {
 export interface Devices {
   /** The distinct adapters that the browser offers. */
   gpus: AdapterInfo[];
-  /** The most web workers that an engine uses. Node gives 1, though it uses worker threads. */
+  /** The most workers that an engine uses. */
   cpu: { threads: number };
 }
 
@@ -106,13 +103,20 @@ export interface Timings {
   total: number;
 }
 
-export interface Report {
+/** What did not go as the caller may expect. Show the sentences to whoever shares the result. */
+export interface Warnings {
+  /** Sentences for people. Their wording may change in any release. */
+  warnings: string[];
+  /** For each sentence, at the same place, a stable code for programs. */
+  warningCodes: WarningCode[];
+}
+
+export interface Report extends Warnings {
   /** What really ran. */
   backend: Backend;
   /** The passes that ran, such as `direct` or `fft 1024×1024`. */
   algorithm: string;
   timings: Timings;
-  warnings: string[];
   /** With the option `faces`: those that were found and hidden. */
   faces?: FaceRegion[];
   /** For a clip, `faces` has those of one frame, and this has all. */
@@ -129,7 +133,7 @@ export interface FaceRegion {
 }
 
 /** A search can miss faces, so somebody should look at the result. */
-export interface FoundFaces {
+export interface FoundFaces extends Warnings {
   /** The surest first. */
   regions: FaceRegion[];
   /** How sure the detector is of each, from 0 to 1. */
@@ -137,7 +141,6 @@ export interface FoundFaces {
   /** What looks a little like a face. Most of these are none. */
   nearMisses: FaceRegion[];
   backend: Backend;
-  warnings: string[];
 }
 
 /** A face that was followed through a clip. */
@@ -155,14 +158,6 @@ export interface Track {
 /** The `regions` and `scores` are those of the frame that the clip is at. */
 export interface FoundTracks extends FoundFaces {
   tracks: Track[];
-}
-
-export interface FacesOption {
-  /**
-   * Finds the faces and adds a region for each, with this effect or else a blur. As with any regions,
-   * the call's own stencil is not applied. `overlap` is then `strongest` by default.
-   */
-  faces?: boolean | (RegionEffect & { feather?: number });
 }
 
 export interface FaceWeightsOption {
@@ -234,6 +229,7 @@ export class Engine {
   readonly adapters: AdapterInfo[];
   /** Why `auto` did not take a GPU, if it did not. */
   readonly warnings: string[];
+  readonly warningCodes: WarningCode[];
   /**
    * What timing has shown of the GPU so far, as text. Keep it for the option `ranking`, or quote it
    * in a bug report, but do not rely on what is in it.
@@ -283,7 +279,10 @@ export class Engine {
     output: Host<"GPUTexture", unknown>,
     options?: ImageOptions & FrameOptions & Control,
   ): Promise<Report>;
-  /** Keeps a file, pixels or an array, to be filtered many times. An image stays on the GPU. */
+  /**
+   * Keeps a file, pixels or an array, to be filtered many times. An image stays on the GPU. An animation
+   * gives a `Clip`, which has all that a `Picture` has. Pass `frames: "all"` to get that as its type.
+   */
   open(source: Openable, options: Control & { frames: "all" }): Promise<Picture | Clip>;
   open(source: Openable, options?: Control & FramesOption): Promise<Picture>;
   /**
@@ -296,7 +295,7 @@ export class Engine {
   close(): Promise<void>;
 }
 
-export interface PictureInfo {
+export interface PictureInfo extends Warnings {
   kind: "image" | "array";
   /** `[height, width]` for an image. */
   shape: number[];
@@ -311,7 +310,6 @@ export interface PictureInfo {
   range: [number, number];
   /** The kinds of metadata in the file, such as `GPS location`, that no output will hold. */
   removed: string[];
-  warnings: string[];
   /** Milliseconds that decoding took. */
   decode: number;
 }
@@ -354,9 +352,7 @@ export class Picture {
    * Encodes the result. It is refused if `filter` was called and has never succeeded, and warns if
    * the file holds the original or an earlier result.
    */
-  save(
-    options?: SaveOptions & Control,
-  ): Promise<SavedFile & { timings: Timings; warnings: string[] }>;
+  save(options?: SaveOptions & Control): Promise<SavedFile & Warnings & { timings: Timings }>;
   /** Times an edit from scratch, and leaves the result as it is. */
   measure(options?: ImageOptions & Control & { backend?: Backend }): Promise<Measurement>;
   /** All that `verify` needs, as plain data that can be posted to another worker. */
@@ -379,9 +375,9 @@ export type ClipOptions = Omit<ImageOptions, "regions"> &
     regions?: readonly Region[] | ((time: number, index: number) => readonly Region[]);
   };
 
-/** An animation or a video. `draw`, `read`, `measure` and `evidence` are of the frame that it is at. */
+/** An animation or a video. `draw`, `read`, `sample`, `measure` and `evidence` are of the frame that it is at. */
 export interface Clip<F = Format, Saving = SaveOptions, Saved = SavedFile>
-  extends Pick<Picture, "draw" | "read" | "measure" | "evidence" | "close"> {
+  extends Pick<Picture, "draw" | "read" | "sample" | "measure" | "evidence" | "close"> {
   readonly info: ClipInfo<F>;
   /** Goes to a frame, counted from 0. */
   seek(index: number): Promise<void>;
@@ -390,13 +386,13 @@ export interface Clip<F = Format, Saving = SaveOptions, Saved = SavedFile>
   /** Searches every frame, and follows the faces. Later calls give the same answer at once. */
   findFaces(options?: Control): Promise<FoundTracks>;
   /** Filters and encodes every frame. Like a picture's, it is refused if no filter has succeeded. */
-  save(options?: Saving & Control): Promise<Saved & { timings: Timings; warnings: string[] }>;
+  save(options?: Saving & Control): Promise<Saved & Warnings & { timings: Timings }>;
 }
 
 export interface Evidence {
   original: ArrayData | ImageSamples;
   result: ArrayData | ImageSamples;
-  options: ImageOptions;
+  options: ImageOptions & FacesOption;
   /** What made the result. Float64 data from a GPU is held to the float32 tolerance. */
   backend?: Backend;
   /** For each axis, the indices at which tiles met. A sample looks on both sides of them. */
@@ -432,9 +428,10 @@ export function parseKernel(text: string): number[][];
 
 /**
  * A stencil's weights over two axes, thinned to at most 129 a side. Only those of `unsharp` are divided
- * by their sum. A rank filter gives ones, and a kernel of three axes its middle slice.
+ * by their sum. A rank filter gives ones, and a kernel of three axes its middle slice. `divided` is false
+ * for a kernel that the filter uses as it is.
  */
-export function weights(options?: StencilOptions): ArrayData<Float64Array>;
+export function weights(options?: StencilOptions): ArrayData<Float64Array> & { divided: boolean };
 
 /** The sigma or the block that a region gets by default, on a picture of this `info.shape`. */
 export function regionSize(region: Region, shape: readonly number[]): number;

@@ -1,6 +1,6 @@
 /** @import { WasmSource } from "./gpublur.js" */
 import { embedded } from "./assets.js";
-import load from "./core.js";
+import load, { logPanics } from "./core.js";
 import { ownFile } from "./runtime.js";
 
 /** @type {Promise<void> | undefined} */
@@ -17,6 +17,7 @@ export function init(source) {
       ownWasm(),
   }).then(
     () => {
+      logPanics();
       isLoaded = true;
     },
     (error) => {

@@ -24,7 +24,7 @@ function heldAs(type) {
 }
 
 /**
- * An array's data as floats. They are the caller's own, unless that has another type.
+ * An array's data as floats. Floats are given back as they are, and other types are converted.
  * @param {api.NumberArray} data
  * @returns {api.FloatArray}
  */
@@ -39,7 +39,7 @@ export function toFloats(data) {
 }
 
 /**
- * Twin: `Numbers` in `transfer.rs`.
+ * An array or an image as `transfer.rs` reads it.
  * @typedef {object} Numbers
  * @property {number[]} shape
  * @property {number} channels

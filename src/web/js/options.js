@@ -1,21 +1,21 @@
-/** Options on their way to wasm. @import { Control, ImageOptions } from "./gpublur.js" */
+/** Options on their way to wasm. @import { Control, FacesOption, ImageOptions } from "./gpublur.js" */
 
-import { limits } from "./core.js";
+import { checkOptions, limits } from "./core.js";
 import { nextTask } from "./runtime.js";
 
 /** The event loop gets a turn this often during a long call, so that a cancel can arrive. */
 const BREATH_MS = 15;
 
 /**
- * Filter options as they were when a call was made. Twin: `Request` in `request.rs`.
+ * Filter options as they were when a call was made. `request.rs` reads it.
  * @typedef {object} Request
  * @property {string} json
  * @property {Uint8Array[]} attachments The bytes of masks, which as JSON would take far too long.
- * @property {object} [faces] If faces are to be hidden: the keys that each one's region gets.
+ * @property {boolean} [searches] Whether the options ask for a search for faces.
  */
 
 /**
- * The name of a value's class. Unlike `instanceof`, it holds across frames.
+ * The name of a value's class. Unlike `instanceof`, this holds across frames.
  * @param {unknown} value
  */
 export function classOf(value) {
@@ -37,8 +37,8 @@ function plain(value) {
 export const toJson = (options) => JSON.stringify(options ?? null, (_, value) => plain(value));
 
 /**
- * No text may be longer than a kernel's. A huge one would not fit in wasm. Twin: `check_length` in
- * `options/kernel/mod.rs`.
+ * No text may be longer than a kernel's. A huge one would not fit in wasm. The message is
+ * that of `check_length` in `options/kernel/mod.rs`.
  * @param {string} text
  */
 export function checkText({ length }, { kernelText } = limits()) {
@@ -70,7 +70,25 @@ export function toRequest(options) {
   return { json, attachments };
 }
 
-/** The options that a request was made from. @param {Request} request @returns {ImageOptions} */
+/** Like `toRequest`, but bad options are refused at once, before any work is done for them. @param {object} options @returns {Request} */
+export function toCheckedRequest(options) {
+  const request = toRequest(options);
+  return { ...request, searches: checkOptions(request) };
+}
+
+/**
+ * The options with faces that a search has found, so that they ask for no other.
+ * @template {FacesOption} T
+ * @param {T} options
+ * @param {import("./gpublur.js").FaceRegion[]} found
+ * @returns {T}
+ */
+export const withFound = (options, found) => ({
+  ...options,
+  faces: { ...Object(options.faces), found },
+});
+
+/** The options that a request was made from. @param {Request} request @returns {ImageOptions & FacesOption} */
 export function fromRequest({ json, attachments }) {
   return JSON.parse(json, (key, value) =>
     key === "data" ? attachments[value.attachment].slice() : value,

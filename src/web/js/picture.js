@@ -3,9 +3,19 @@
 /** @import { Queue } from "./queue.js" */
 /** @import { Request } from "./options.js" */
 import * as calls from "./calls.js";
-import { toFaceRequest } from "./faces.js";
+import { checkSaved } from "./core.js";
 import { fromNumbers, toImageData } from "./numbers.js";
-import { fromRequest, refuseKeys, splitControl, toJson, toRequest, watched } from "./options.js";
+import {
+  fromRequest,
+  refuseKeys,
+  splitControl,
+  toCheckedRequest,
+  toJson,
+  toRequest,
+  watched,
+  withFound,
+} from "./options.js";
+import { joinWarnings } from "./warnings.js";
 
 /** @param {unknown} which */
 function checkWhich(which) {
@@ -19,7 +29,7 @@ export class Picture {
   #id;
   /** The calls of `filter` so far. */
   #filters = 0;
-  /** The one that made the result. @type {{ number: number, request: Request } | undefined} */
+  /** The call that made the result. @type {{ number: number, request: Request, faces?: api.FaceRegion[] } | undefined} */
   #applied;
 
   /**
@@ -37,31 +47,25 @@ export class Picture {
   async filter(options) {
     const number = ++this.#filters;
     const [control, { interactive, ...rest }] = splitControl(options);
-    const asked = toFaceRequest(rest);
-    return this.#queue.run(control.signal, (core) =>
-      calls.hidingFaces(
-        core,
-        this.#queue.faces,
-        this.#id,
-        asked,
-        control,
-        async (request, part) => {
-          const skipsWait = Boolean(interactive) && !this.#queue.isShared;
-          const report = await calls.filter(core, this.#id, request, part, skipsWait);
-          this.#applied = { number, request };
-          return report;
-        },
-      ),
-    );
+    // A slider's options are read only once, by the filter itself.
+    const request = rest.faces ? toCheckedRequest(rest) : toRequest(rest);
+    return this.#queue.run(control.signal, async (core) => {
+      if (request.searches) await this.#queue.faceWeights.loadInto(core, control);
+      const skipsWait = Boolean(interactive) && !this.#queue.isShared;
+      const report = await calls.filter(core, this.#id, request, control, skipsWait);
+      this.#applied = { number, request, faces: report.faces?.map((face) => ({ ...face })) };
+      return report;
+    });
   }
 
   /** @type {api.Picture["findFaces"]} */
   async findFaces(options) {
     const [control, unknown] = splitControl(options);
     refuseKeys(unknown);
-    return this.#queue.run(control.signal, (core) =>
-      this.#queue.faces.find(core, this.#id, control),
-    );
+    return this.#queue.run(control.signal, async (core) => {
+      await this.#queue.faceWeights.loadInto(core, control);
+      return watched(control, (watch) => core.findFaces(this.#id, watch));
+    });
   }
 
   /** @type {api.Picture["draw"]} */
@@ -99,10 +103,9 @@ export class Picture {
     const [control, rest] = splitControl(options);
     const [json, filters] = [toJson(rest), this.#filters];
     return this.#queue.run(control.signal, async (core) => {
-      const warnings = calls.checkFiltered(filters, this.#applied?.number);
+      const guard = checkSaved(filters, this.#applied?.number ?? 0);
       const saved = await calls.save(core, this.#queue.codecs, this.#id, json, control);
-      saved.warnings.push(...warnings);
-      return saved;
+      return { ...saved, ...joinWarnings(saved, guard) };
     });
   }
 
@@ -120,9 +123,16 @@ export class Picture {
     return this.#queue.run(undefined, async (core) => ({
       original: fromNumbers(core.original(this.#id)),
       result: fromNumbers(await calls.result(core, this.#id)),
-      options: this.#applied && fromRequest(this.#applied.request),
+      options: this.#appliedOptions(),
       ...core.provenance(this.#id),
     }));
+  }
+
+  /** The options that made the result, with the faces that were found for it. */
+  #appliedOptions() {
+    if (!this.#applied) return undefined;
+    const { request, faces } = this.#applied;
+    return faces ? withFound(fromRequest(request), faces) : fromRequest(request);
   }
 
   close() {

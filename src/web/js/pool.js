@@ -63,7 +63,7 @@ export class Pool {
   }
 
   /**
-   * Twin: `WorkerPool` in `pool.rs`.
+   * Runs a tile of a filter. `pool.rs` calls this and the other public methods.
    * @param {Uint8Array} job
    * @param {Numbers} input
    * @returns {Promise<Numbers | null>}
@@ -87,7 +87,7 @@ export class Pool {
   }
 
   /**
-   * Gives a worker a job. Twin: `cpu-worker.js`.
+   * Gives a job to a worker, which runs `cpu-worker.js`.
    * @template {object} T
    * @param {object} job
    * @param {Transferable[]} transfer
@@ -130,7 +130,7 @@ export class Pool {
   }
 
   /** @param {number} length */
-  room(length) {
+  allocate(length) {
     const spare = this.#spare.shift();
     // With a margin, tiles of about one size fit each other's buffers.
     const size = length + Math.min(length, LARGEST_SPARE) / 2;

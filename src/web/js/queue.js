@@ -1,6 +1,6 @@
 /** @import { Codecs } from "./codecs.js" */
 /** @import { Core } from "./core.js" */
-/** @import { Faces } from "./faces.js" */
+/** @import { FaceWeights } from "./face-weights.js" */
 /** @import * as api from "./gpublur.js" */
 /** @import { Pool } from "./pool.js" */
 import { watched } from "./options.js";
@@ -12,7 +12,7 @@ const IDLE_MS = 150;
 /** The queue waits for a call's outcome, but must not keep it alive: it may be a gigabyte. */
 function forget() {}
 
-/** Lends the wasm engine to one call at a time, in order. Its error scopes must not interleave. */
+/** Lends the wasm engine to one call at a time, in order. The engine's error scopes must not interleave. */
 export class Queue {
   /** @type {Core | undefined} */
   #core;
@@ -24,7 +24,7 @@ export class Queue {
   #wake = () => {};
   /**
    * As of the latest call's end.
-   * @type {Pick<api.Engine, "backend" | "adapters" | "warnings" | "ranking">}
+   * @type {Pick<api.Engine, "backend" | "adapters" | "warnings" | "warningCodes" | "ranking">}
    */
   status;
   /** @type {GPUDevice | undefined} */
@@ -36,11 +36,11 @@ export class Queue {
    * @param {Core} core
    * @param {Pool | undefined} pool
    * @param {Codecs} codecs
-   * @param {Faces} faces
+   * @param {FaceWeights} faceWeights
    */
-  constructor(core, pool, codecs, faces) {
+  constructor(core, pool, codecs, faceWeights) {
     this.codecs = codecs;
-    this.faces = faces;
+    this.faceWeights = faceWeights;
     this.#core = core;
     this.#pool = pool;
     this.status = core.status();

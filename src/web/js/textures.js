@@ -1,6 +1,6 @@
 /**
  * Filters from one texture to another with no trip through the host. Two small shaders move the pixels
- * into and out of the buffers of the wasm's stream. Twin: `frames.rs`.
+ * into and out of the buffers of the wasm's stream. `frames.rs` filters what lies between.
  */
 
 /** @import { Core } from "./core.js" */
@@ -81,7 +81,7 @@ export class Textures {
   }
 
   /**
-   * Submits a frame. Its output counts only once `checked` has resolved: after a refused command it
+   * Submits a frame. The output counts only once `checked` has resolved: after a refused command it
    * could hold anything, the original too.
    * @template T
    * @param {Core} core

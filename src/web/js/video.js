@@ -1,11 +1,12 @@
 /** The entry point `gpublur/video`. `video.d.ts` describes it. `scripts/package` bundles mediabunny into it. */
 
-/** @import { Reel } from "./clip.js" */
+/** @import { FrameSource } from "./clip.js" */
 /** @import * as api from "./video.js" */
 import { convert } from "./convert.js";
 import { Decoder } from "./video/decoder.js";
 import { readVideo } from "./video/read.js";
 import { checkSaving, writeVideo } from "./video/write.js";
+import { joinWarnings, warning } from "./warnings.js";
 
 /** @type {typeof api.openVideo} */
 export async function openVideo(engine, file, { signal } = {}) {
@@ -14,17 +15,17 @@ export async function openVideo(engine, file, { signal } = {}) {
   }
   const video = await readVideo(file, signal);
   const decoder = new Decoder(video);
-  /** @type {Reel} */
-  const reel = {
+  /** @type {FrameSource} */
+  const source = {
     info: video.info,
     pixels: (index) => decoder.pixels(index),
     async write(editOf, note, saving, control) {
       // A device may have few decoders.
       await decoder.close();
       /** @type {Parameters<typeof writeVideo>[1]} */
-      const filter = async (source, index) => {
+      const filter = async (original, index) => {
         const options = { ...editOf(index), opaque: true, signal: control.signal };
-        const { frame, ...report } = await engine.filterFrame(source, options);
+        const { frame, ...report } = await engine.filterFrame(original, options);
         note(report);
         return frame;
       };
@@ -35,8 +36,8 @@ export async function openVideo(engine, file, { signal } = {}) {
       video.input.dispose();
     },
   };
-  // Twin: `reelOf` in `engine.js`. This file imports no wasm, so that it serves `gpublur/slim` too.
-  return /** @type {any} */ (engine).open({ [Symbol.for("gpublur.reel")]: reel });
+  // `engine.js` looks for this symbol. This file imports no wasm, so that it serves `gpublur/slim` too.
+  return /** @type {any} */ (engine).open({ [Symbol.for("gpublur.frameSource")]: source });
 }
 
 /** @type {typeof api.filterVideo} */
@@ -45,10 +46,12 @@ export async function filterVideo(engine, file, options) {
   try {
     const saving = checkSaving({ format, sound, to });
     const video = await openVideo(engine, file, { signal });
-    const { warnings, ...result } = await convert(video, edit, saving, { signal, onProgress });
+    const result = await convert(video, edit, saving, { signal, onProgress });
     const { removed } = video.info;
-    if (removed.length) warnings.push(`Removed: ${removed.join(", ")}.`);
-    return { ...result, removed, warnings };
+    const notes = removed.length
+      ? [warning("metadata-removed", `Removed: ${removed.join(", ")}.`)]
+      : [];
+    return { ...result, removed, ...joinWarnings(result, ...notes) };
   } catch (error) {
     await to?.abort?.(error).catch(() => {});
     throw error;

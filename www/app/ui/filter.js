@@ -129,7 +129,7 @@ for (const button of byId("presets").querySelectorAll("button")) {
     kernel.value =
       KERNEL_PRESETS[/** @type {keyof typeof KERNEL_PRESETS} */ (button.dataset.preset)];
     edgeBeforePreset ??= state.settings.edge;
-    changeSettings({ filter: "custom", kernel: kernel.value, normalize: true, edge: "nearest" });
+    changeSettings({ filter: "custom", kernel: kernel.value, normalize: null, edge: "nearest" });
   };
 }
 
@@ -148,7 +148,8 @@ watch(["picture", "settings", "mode"], () => {
   perAxis.checked = settings.shares?.length === axisCount();
   showSigma(sigmaOf(sizedSettings().size));
   showLength(lengthOf(sizedSettings().size));
-  normalize.checked = settings.normalize;
+  // Until the visitor chooses, `weights.js` shows what the library does.
+  if (settings.normalize !== null) normalize.checked = settings.normalize;
   nan.checked = settings.nan === "ignore";
   edge.options[1].disabled = !canRenormalize(settings);
   if (settings.kernel !== shownKernel) kernel.value = shownKernel = settings.kernel;

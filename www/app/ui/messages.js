@@ -12,6 +12,13 @@ const progress = byId("task-progress", HTMLProgressElement);
 /** @param {Message} message */
 const isAlert = ({ voice }) => ALERTS.some((alert) => alert === voice);
 
+/** @param {Message} message */
+function paragraphOf({ text, code }) {
+  const paragraph = make("p", {}, text);
+  if (code) paragraph.dataset.code = code;
+  return paragraph;
+}
+
 byId("error-close").onclick = () => dismiss(isAlert);
 byId("status-close").onclick = () => {
   dismiss((message) => !isAlert(message));
@@ -23,11 +30,12 @@ watch(["messages"], () => {
   const { messages } = state;
   setText(byId("error"), messages.findLast(isAlert)?.text ?? "");
   const outcome = messages.filter(({ voice }) => voice === "outcome");
-  const notices = messages.filter((message) => !isAlert(message) && !outcome.includes(message));
+  // A save repeats the warnings of the result that it holds.
+  const isRepeated = (/** @type {Message} */ { text }) => outcome.some((it) => it.text === text);
+  const notices = messages.filter((message) => !isAlert(message) && !isRepeated(message));
   for (const [id, group] of Object.entries({ message: outcome, notices })) {
-    const texts = group.map(({ text }) => text);
-    if (byId(id).textContent === texts.join("")) continue;
-    byId(id).replaceChildren(...texts.map((text) => make("p", {}, text)));
+    if (byId(id).textContent === group.map(({ text }) => text).join("")) continue;
+    byId(id).replaceChildren(...group.map(paragraphOf));
   }
 });
 

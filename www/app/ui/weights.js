@@ -6,7 +6,7 @@ import { engine } from "../engine.js";
 import { FILTERS } from "../filters.js";
 import { sized, stencilOptions } from "../settings.js";
 import { state, watch } from "../state.js";
-import { byId } from "./dom.js";
+import { byId, inputById } from "./dom.js";
 
 const SIDE = 258;
 const REDRAW_DELAY_MS = 80;
@@ -16,6 +16,7 @@ const COLOURS = { ground: "#12131c", positive: "#a9a6ff", negative: "#ff8a5c" };
 
 const section = byId("filter-section", HTMLDetailsElement);
 const canvas = byId("weights", HTMLCanvasElement);
+const normalize = inputById("normalize");
 let timer = 0;
 
 /** @param {ArrayData<Float64Array>} weights */
@@ -60,6 +61,7 @@ function refresh() {
       !FILTERS[settings.filter].isRank && (await engine.call("weights", options).catch(() => {}));
     canvas.hidden = !weights;
     if (weights) draw(weights);
+    if (state.settings.normalize === null) normalize.checked = !weights || weights.divided;
   }, REDRAW_DELAY_MS);
 }
 

@@ -6,6 +6,7 @@
 /** @import { Job, SaveJob } from "./session.js" */
 
 import init, { Engine, limits, weights } from "gpublur";
+import { noticesOf } from "../notices.js";
 import { saveOptions } from "../settings.js";
 import { suggestedSize } from "./options.js";
 import { plot } from "./plot.js";
@@ -151,9 +152,8 @@ export const methods = {
   /** Like `save`, for a file that is not on screen, and so with all of its warnings. */
   convert: inTurn(async (/** @type {Job & Pick<State, "output" | "sound">} */ job, { control }) => {
     const { info } = await resultFor(job, { signal: control.signal });
-    const warnings = [...info.warnings, ...(reportFor(job)?.warnings ?? [])];
     const file = await fileFor({ ...job, save: saveOptions(job, info) }, control);
-    return { ...file, warnings: [...new Set([...warnings, ...file.warnings])] };
+    return { ...file, notices: [...noticesOf(info), ...file.notices] };
   }),
 
   closePicture: inTurn(closePicture),

@@ -1,7 +1,7 @@
 // The engine's options for what the page's controls say. They depend on the file and on the
 // engine's own rules, so they are worked out here, for the picture shown and for each of a batch.
 
-/** @import { ClipOptions, ImageOptions, Region } from "gpublur" */
+/** @import { ClipOptions, FacesOption, ImageOptions, Region } from "gpublur" */
 /** @import { PageRegion } from "../regions.js" */
 /** @import { Info, State } from "../state.js" */
 
@@ -11,11 +11,10 @@ import { stillAt } from "../motion.js";
 import { inForce, sizeOf } from "../regions.js";
 import { sized, sizedStencil, startingRadius, stencilOptions } from "../settings.js";
 
-/** @typedef {Pick<State, "settings" | "mode" | "regions"> & { frame?: number }} Controls */
+/** @typedef {Pick<State, "settings" | "mode" | "regions"> & { frame?: number, foundNoFace?: boolean }} Controls */
 
 /** Around a subject, the page starts with this share of the engine's size: a soft background. */
 const BACKGROUND_SHARE = 0.15;
-const HIDING = /** @type {const} */ ({ overlap: "strongest", clearInvisible: true });
 
 /** @param {State["settings"]} settings */
 const toneOf = ({ grey, light }) => ({ grey, light });
@@ -43,8 +42,8 @@ function toEngineRegion(region, info) {
   return { ...place, effect, graded, blur: sizedStencil(filter, [size]) };
 }
 
-/** @param {Controls} controls @param {Info} info @returns {ImageOptions} */
-export function filterOptions({ settings, mode, regions, frame = 0 }, info) {
+/** @param {Controls} controls @param {Info} info @returns {ImageOptions & FacesOption} */
+export function filterOptions({ settings, mode, regions, frame = 0, foundNoFace }, info) {
   if (info.kind === "array") {
     if (mode !== "all") throw new Error("Regions apply to pictures, and this is an array.");
     return stencilOptions(sized(settings, info), info.shape.length);
@@ -54,10 +53,10 @@ export function filterOptions({ settings, mode, regions, frame = 0 }, info) {
     return { ...stencilOptions(whole, 2), ...toneOf(settings) };
   }
   const present = inForce(stillAt(regions, { frame, times: info.times }));
-  if (!present.length) return { radius: 0, ...toneOf(settings) };
   return {
     regions: present.map((region) => toEngineRegion(region, info)),
-    ...HIDING,
+    // The faces that were found are among the regions. Told of none, the library warns.
+    ...(foundNoFace && { faces: { found: [] } }),
     ...toneOf(settings),
   };
 }
@@ -67,5 +66,5 @@ export function clipOptions(controls, info) {
   if (controls.mode === "all") return filterOptions(controls, info);
   /** @type {ClipOptions["regions"]} */
   const regions = (_, frame) => filterOptions({ ...controls, frame }, info).regions ?? [];
-  return { regions, ...HIDING, ...toneOf(controls.settings) };
+  return { ...filterOptions(controls, info), regions };
 }

@@ -3,12 +3,14 @@
 // never saved from a result that other settings made.
 
 /** @import { Backend, Clip, Control, EngineOptions, Picture, Report, Timings } from "gpublur" */
+/** @import { Notice } from "../notices.js" */
 /** @import { Saving } from "../settings.js" */
 /** @import { Controls } from "./options.js" */
 /** @import { Device, Source } from "../state.js" */
 
 import { Engine, limits } from "gpublur";
 import { formatBytes } from "../format.js";
+import { noticesOf } from "../notices.js";
 import { cable } from "./cable.js";
 import { harbour } from "./harbour.js";
 import { clipOptions, filterOptions } from "./options.js";
@@ -17,7 +19,8 @@ import { isVideoFile, openVideo } from "./video.js";
 /**
  * @typedef {Controls & { device: Device, source: Source }} Job
  * @typedef {Job & { save: Saving, handle?: FileSystemFileHandle }} SaveJob With a handle, the video is written there.
- * @typedef {{ blob: Blob, extension: string, timings: Timings, warnings: string[] }} Saved
+ * @typedef {{ blob: Blob, extension: string, timings: Timings, notices: Notice[] }} Saved `notices` has
+ *   the warnings of the filter and of the save.
  */
 
 /** @type {{ key: string, engine: Engine } | undefined} */
@@ -83,7 +86,7 @@ export async function pictureFor({ device, source, frame = 0 }, control) {
 async function openSource(engine, { content, frames }, control) {
   if (!(content instanceof Blob)) return engine.open({ harbour, cable }[content](), control);
   if (await isVideoFile(content)) return openVideo(engine, content, control);
-  return engine.open(await readFile(content), { ...control, frames: frames ?? "all" });
+  return engine.open(await readFile(content), { ...control, frames });
 }
 
 /**
@@ -119,11 +122,15 @@ export async function fileFor(job, control) {
     await picture.filter({ ...clipOptions(job, picture.info), signal: control.signal });
   } else await resultFor(job, control);
   const to = handle && { to: await handle.createWritable() };
-  const { bytes, blob, ...saved } = /** @type {Saved & import("gpublur").SavedFile} */ (
+  const file = /** @type {Saved & import("gpublur").SavedFile & import("gpublur").Warnings} */ (
     await picture.save(/** @type {object} */ ({ ...job.save, ...to, ...control }))
   );
+  // A clip's save has the warnings of all its frames.
+  const notices = noticesOf("seek" in picture ? undefined : report, file);
+  const saved = { extension: file.extension, timings: file.timings, notices };
   if (handle) return { ...saved, blob: await handle.getFile() };
-  encoded = { key, file: { ...saved, blob: blob ?? new Blob([bytes], { type: saved.mediaType }) } };
+  const blob = file.blob ?? new Blob([file.bytes], { type: file.mediaType });
+  encoded = { key, file: { ...saved, blob } };
   return encoded.file;
 }
 

@@ -4,6 +4,7 @@
 /** @import { Control } from "../gpublur.js" */
 /** @import { VideoFormat, VideoInfo } from "../video.js" */
 import { BlobSource, EncodedPacketSink, Input, MATROSKA, MP4, QTFF, WEBM } from "mediabunny";
+import { joinWarnings, warning } from "../warnings.js";
 import { cannotDecode } from "./codecs.js";
 import { trimsOf } from "./trims.js";
 
@@ -97,22 +98,31 @@ async function describe(input, file) {
   const warnings = [];
   if ([...(trims?.values() ?? [])].some(({ parts }) => parts > 1)) {
     warnings.push(
-      "The file was edited without encoding. Parts that were cut out of it will show again, so play it through.",
+      warning(
+        "edits-undone",
+        "The file was edited without encoding. Parts that were cut out of it will show again, so play it through.",
+      ),
     );
   }
   const promised = (await input.getDurationFromMetadata()) ?? 0;
   if (!isWhole || promised > (await input.computeDuration()) + SLACK_SECONDS) {
     warnings.push(
-      `The file is cut short: it holds ${end.toFixed(1)} of ${promised.toFixed(1)} seconds.`,
+      warning(
+        "frames-lost",
+        `The file is cut short: it holds ${end.toFixed(1)} of ${promised.toFixed(1)} seconds.`,
+      ),
     );
   }
   if (await track.hasHighDynamicRange()) {
     warnings.push(
-      "The video is HDR or has a wide gamut. It is converted to 8-bit SDR, so it may look duller.",
+      warning(
+        "colors-changed",
+        "The video is HDR or has a wide gamut. It is converted to 8-bit SDR, so it may look duller.",
+      ),
     );
   }
   if (await track.canBeTransparent())
-    warnings.push("Any transparent parts of the video become black.");
+    warnings.push(warning("transparency-lost", "Any transparent parts of the video become black."));
   await guessMatrix(track);
 
   const sounds = await input.getAudioTracks();
@@ -131,7 +141,7 @@ async function describe(input, file) {
     lossy: true,
     range: [0, 255],
     removed,
-    warnings,
+    ...joinWarnings(...warnings),
     decode: performance.now() - started,
     times,
     duration: end,

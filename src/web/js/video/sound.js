@@ -3,6 +3,7 @@
 /** @import { Output } from "mediabunny" */
 /** @import { Video } from "./read.js" */
 import { EncodedAudioPacketSource, EncodedPacketSink } from "mediabunny";
+import { warning } from "../warnings.js";
 import { nameOf } from "./codecs.js";
 
 /** Of what a trim hides, this many seconds are kept at each end. A decoder needs them to start. */
@@ -13,7 +14,7 @@ const RUN_UP = 0.15;
  * and the picture alternate in the file and neither waits in memory.
  * @param {Pick<Video, "sounds" | "endOf">} video
  * @param {Output} output
- * @param {string[]} warnings
+ * @param {import("../gpublur.js").Warnings[]} warnings
  */
 export async function addSounds({ sounds, endOf }, output, warnings) {
   /** @type {((time: number) => Promise<void>)[]} */
@@ -22,7 +23,10 @@ export async function addSounds({ sounds, endOf }, output, warnings) {
     const [codec, decoderConfig] = [await track.getCodec(), await track.getDecoderConfig()];
     if (!codec || !decoderConfig) {
       warnings.push(
-        `A sound track (${await track.getInternalCodecId()}) cannot be copied, so it was left out.`,
+        warning(
+          "sound-lost",
+          `A sound track (${await track.getInternalCodecId()}) cannot be copied, so it was left out.`,
+        ),
       );
       continue;
     }

@@ -15,12 +15,13 @@ import {
   VideoSampleSource,
   WebMOutputFormat,
 } from "mediabunny";
+import { joinWarnings, warning } from "../warnings.js";
 import { chooseCodec, nameOf } from "./codecs.js";
 import { samplesOf, TICK, uprighter } from "./decoder.js";
 import { IS_FIREFOX, nameBt709, toBt709 } from "./firefox.js";
 import { addSounds } from "./sound.js";
 
-/** @typedef {(source: VideoFrame | OffscreenCanvas, index: number) => Promise<VideoFrame>} Filter It takes the source at once. */
+/** @typedef {(source: VideoFrame | OffscreenCanvas, index: number) => Promise<VideoFrame>} Filter The source is taken at once. */
 
 const FORMATS = {
   mp4: Mp4OutputFormat,
@@ -89,7 +90,10 @@ export async function writeVideo(video, filter, options, control) {
     const warnings = [];
     if (codec !== video.codec && codec !== "avc" && name !== "webm") {
       warnings.push(
-        `This browser cannot write H.264 at ${width}×${height}, so the file is ${nameOf(codec)}, which fewer players open.`,
+        warning(
+          "codec-changed",
+          `This browser cannot write H.264 at ${width}×${height}, so the file is ${nameOf(codec)}, which fewer players open.`,
+        ),
       );
     }
     let encoded = 0;
@@ -130,11 +134,21 @@ export async function writeVideo(video, filter, options, control) {
       );
     if (frames < times.length)
       warnings.push(
-        `${times.length - frames} of the ${times.length} frames could not be decoded, and are left out.`,
+        warning(
+          "frames-lost",
+          `${times.length - frames} of the ${times.length} frames could not be decoded, and are left out.`,
+        ),
       );
     const blob = await file.finish(format.mimeType);
     control.onProgress?.(1);
-    return { blob, format: name, mediaType: format.mimeType, extension: name, frames, warnings };
+    return {
+      blob,
+      format: name,
+      mediaType: format.mimeType,
+      extension: name,
+      frames,
+      ...joinWarnings(...warnings),
+    };
   } catch (error) {
     if (output.state === "started") await output.cancel().catch(() => {});
     await file.discard(error);
@@ -160,7 +174,7 @@ async function* filtered(video, filter) {
         async (frame) =>
           new VideoSample(IS_FIREFOX ? await toBt709(frame) : frame, { timestamp, duration }),
       );
-      // Its failure is met when its turn comes.
+      // A failure is met when its turn comes.
       result.catch(() => {});
       underWay.push(result);
       if ("close" in source) source.close();

@@ -1,14 +1,16 @@
-//! The `gpublur` command. Its flags are promised to stay; this module is not.
+//! The `gpublur` command: flags, paths and threads around the library's public API.
+
+#![forbid(unsafe_code)]
 
 mod arguments;
+mod convert;
 mod devices;
-mod document;
 mod engines;
+mod error;
+mod flags_to_job;
 mod inputs;
-mod job;
 mod outcome;
 mod outputs;
-mod recipe;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -16,18 +18,22 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use clap::Parser;
+use gpublur::Job;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::base::error::{Result, require};
-use crate::cpu::Threads;
 use arguments::Arguments;
-use devices::Choice;
+use convert::Converter;
 use engines::Engines;
+use error::{Result, require};
+use flags_to_job::{FACE_LICENCE, job_of};
 use inputs::Input;
-use job::Job;
 use outcome::{Outcome, printable};
 use outputs::Outputs;
-use recipe::{FACE_LICENCE, Recipe};
+
+/// glibc's allocator gives each file's buffers back to the system, and getting fresh ones would take
+/// two fifths of a run over many files.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The progress bar's steps for each file.
 const STEPS_PER_FILE: u64 = 1000;
@@ -35,8 +41,7 @@ const STEPS_PER_FILE: u64 = 1000;
 /// they take several times as much.
 const BYTES_AT_ONCE: u64 = 64 << 20;
 
-/// Runs the command on the process's arguments.
-pub fn main() -> ExitCode {
+fn main() -> ExitCode {
     let arguments = Arguments::parse();
     if arguments.engine.devices || arguments.picture.face_licence {
         let text =
@@ -58,36 +63,38 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Unlike `eprintln!`, it does not panic where nobody listens.
+/// Unlike `eprintln!`, this does not panic where nobody listens.
 fn complain(line: &str) {
     _ = writeln!(io::stderr(), "{line}");
 }
 
 /// Returns the number of files that failed.
 fn run(arguments: &Arguments) -> Result<usize> {
-    let (recipe, output) = (&Recipe::new(arguments)?, arguments.output.as_deref());
+    let ((job, sources), output) = (job_of(arguments)?, arguments.output.as_deref());
     let (inputs, skipped) = inputs::find(&arguments.inputs, output);
-    let read = inputs.iter().map(|input| &input.path).chain(&recipe.sources);
-    let outputs = &Outputs::new(output, &arguments.inputs, read, recipe.format, arguments.force)?;
+    let read = inputs.iter().map(|input| &input.path).chain(&sources);
+    let outputs = &Outputs::new(output, &arguments.inputs, read, job.format(), arguments.force)?;
+    let job = &outputs.format.into_iter().fold(job, Job::with_format);
     require!(!inputs.is_empty(), "The folder holds no pictures or arrays.");
-    let choices = Choice::new(&arguments.engine)?.for_files(inputs.len());
+    let setups = devices::per_gpu(devices::setup_of(&arguments.engine)?, inputs.len());
     let largest = inputs.iter().map(Input::bytes).max().unwrap_or(0);
     let fitting = (BYTES_AT_ONCE / largest.max(1)) as usize;
-    let side_by_side = fitting.min(Threads::on_all_cores().0).clamp(1, inputs.len());
+    let side_by_side = fitting.min(devices::cores()).clamp(1, inputs.len());
     // Beside the file that each engine has, at least one is being read or written.
-    let at_once = side_by_side + choices.len();
+    let at_once = side_by_side + setups.len();
     outputs::finish_writes_on_interrupt();
 
     let failures = thread::scope(|scope| {
-        let (engines, warnings) = &Engines::start(scope, choices, side_by_side, recipe)?;
+        let (engines, warnings) = &Engines::start(scope, setups, side_by_side, job)?;
         let skipped = (skipped > 0).then(|| {
             format!("Files that are neither pictures nor arrays were passed over: {skipped}.")
         });
-        for warning in warnings.iter().chain(&recipe.warnings).chain(&skipped) {
+        for warning in warnings.iter().map(|it| &it.message).chain(&skipped) {
             complain(&format!("warning: {warning}"));
         }
         let tell = |outcome: &Outcome| tell(outcome, arguments, outputs.is_pipe());
-        Ok(run_all(&Job { recipe, engines, outputs }, &inputs, at_once, &tell))
+        let converter = &Converter { job, verifies: arguments.verify, engines, outputs };
+        Result::Ok(run_all(converter, &inputs, at_once, &tell))
     })?;
     if failures > 0 && inputs.len() > 1 {
         complain(&format!("error: {failures} of {} files failed.", inputs.len()));
@@ -95,7 +102,12 @@ fn run(arguments: &Arguments) -> Result<usize> {
     Ok(failures)
 }
 
-fn run_all(job: &Job, inputs: &[Input], at_once: usize, tell: &(dyn Fn(&Outcome) + Sync)) -> usize {
+fn run_all(
+    converter: &Converter,
+    inputs: &[Input],
+    at_once: usize,
+    tell: &(dyn Fn(&Outcome) + Sync),
+) -> usize {
     let style =
         ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left").expect("it is sound");
     let bar = ProgressBar::new(STEPS_PER_FILE * inputs.len() as u64).with_style(style);
@@ -107,7 +119,7 @@ fn run_all(job: &Job, inputs: &[Input], at_once: usize, tell: &(dyn Fn(&Outcome)
                 let steps = ((done * STEPS_PER_FILE as f64) as u64).max(shown);
                 bar.inc(steps - std::mem::replace(&mut shown, steps));
             };
-            let outcome = job.run(input, watch);
+            let outcome = converter.run(input, watch);
             watch(1.0);
             failures.fetch_add(outcome.error.is_some().into(), Ordering::Relaxed);
             bar.suspend(|| tell(&outcome));

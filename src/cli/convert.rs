@@ -1,0 +1,72 @@
+//! Takes one file from its input to its output. Several threads do this at once, so that reading and
+//! writing go on while an engine filters.
+
+use std::time::Instant;
+
+use gpublur::{Control, Job, Verdict};
+
+use crate::engines::Engines;
+use crate::error::{Result, require};
+use crate::inputs::Input;
+use crate::outcome::Outcome;
+use crate::outputs::Outputs;
+
+pub struct Converter<'a> {
+    pub job: &'a Job,
+    pub verifies: bool,
+    pub engines: &'a Engines,
+    pub outputs: &'a Outputs,
+}
+
+fn milliseconds_since(start: Instant) -> f64 {
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+impl Converter<'_> {
+    /// `watch` gets the share done.
+    pub fn run(&self, input: &Input, watch: &mut dyn FnMut(f64)) -> Outcome {
+        let (started, mut outcome) = (Instant::now(), Outcome::new(&input.path));
+        outcome.error =
+            self.convert(input, &mut outcome, watch).err().map(|error| error.to_string());
+        outcome.timings.total = milliseconds_since(started);
+        outcome
+    }
+
+    fn convert(
+        &self,
+        input: &Input,
+        outcome: &mut Outcome,
+        watch: &mut dyn FnMut(f64),
+    ) -> Result<()> {
+        let (started, control) = (Instant::now(), &Control::default());
+        let document = self.job.open(&input.read()?, control)?;
+        outcome.timings.decode = milliseconds_since(started);
+        (outcome.removed, outcome.warnings) = (document.removed.clone(), document.warnings.clone());
+        let format = self.job.format().unwrap_or(document.format);
+        if let Some(path) = self.outputs.path(input, format, None) {
+            self.outputs.check(&path)?;
+        }
+
+        let edited = self.engines.edit(document, watch)?;
+        outcome.note(&edited.report);
+        if self.verifies {
+            let started = Instant::now();
+            let verdict = pollster::block_on(edited.verify(control))?;
+            outcome.timings.verify = milliseconds_since(started);
+            let Verdict { passed, max_error, tolerance, .. } = *outcome.verdict.insert(verdict);
+            require!(
+                passed,
+                "The result is {max_error} off the serial reference, where {tolerance} is allowed, so it was not written."
+            );
+        }
+
+        let started = Instant::now();
+        let file = edited.save(control)?;
+        outcome.warnings = file.report.warnings;
+        let path = self.outputs.path(input, format, Some(file.extension));
+        let path = path.expect("the extension is known");
+        self.outputs.write(&path, &file.bytes)?;
+        (outcome.output, outcome.timings.encode) = (Some(path), milliseconds_since(started));
+        Ok(())
+    }
+}

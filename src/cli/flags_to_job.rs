@@ -1,0 +1,107 @@
+//! Turns the flags, and the files that they name, into a job. All is checked before any input is read.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use gpublur::file::{self, Format};
+use gpublur::{FaceWeights, Job, Stencil, Values};
+use serde_json::{Value, json};
+
+use crate::arguments::{Arguments, given};
+use crate::error::{Result, io_error, require};
+
+const FACE_WEIGHTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/faces/faces.bin"));
+pub const FACE_LICENCE: &str = include_str!(concat!(env!("OUT_DIR"), "/faces/LICENSE"));
+
+/// The job, and the files that it was read from.
+pub fn job_of(arguments: &Arguments) -> Result<(Job, Vec<PathBuf>)> {
+    let (picture, files, mut sources) = (&arguments.picture, &arguments.files, Vec::new());
+    let mut read = |path: &Path| {
+        sources.push(path.into());
+        fs::read(path).map_err(|error| io_error(path, &error))
+    };
+    let groups = [given(&arguments.stencil), given(picture), given(files)];
+    let mut options = Value::Object(groups.into_iter().flatten().collect());
+    if let Some(kernel) = arguments.stencil.kernel.as_deref().filter(|it| names_a_file(it)) {
+        options["kernel"] = kernel_of(&read(kernel.as_ref())?)?;
+    }
+    if let Some(regions) = &picture.regions {
+        let is_inline = regions.starts_with('[') && !Path::new(regions).exists();
+        let bytes = if is_inline { regions.clone().into() } else { read(regions.as_ref())? };
+        options["regions"] = regions_of(&bytes)?;
+    }
+    if let Some(effect @ Value::String(_)) = &picture.faces {
+        options["faces"] = json!({ "effect": effect });
+    }
+    if let Some(format) = files.format.as_deref().and_then(Format::from_extension) {
+        options["format"] = json!(format);
+    }
+
+    let mut job = Job::from_json(&options.to_string())?;
+    if job.searches_for_faces() {
+        job = job.with_face_weights(match &picture.face_weights {
+            Some(path) => FaceWeights::from_bytes(&read(path)?)?,
+            None => own_face_weights()?,
+        });
+    }
+    if files.array {
+        job = job.on_arrays();
+    }
+    if arguments.verify {
+        job = job.verifiable();
+    }
+    Ok((job, sources))
+}
+
+fn names_a_file(kernel: &str) -> bool {
+    let has_extension =
+        [".txt", ".csv", ".tsv", ".json", ".npy"].iter().any(|it| kernel.ends_with(it));
+    has_extension || Path::new(kernel).is_file()
+}
+
+fn text_of(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into()
+}
+
+/// A text file's text, or a `.npy` file's slices of rows.
+fn kernel_of(file: &[u8]) -> Result<Value> {
+    if !file.starts_with(b"\x93NUMPY") {
+        return Ok(text_of(file).into());
+    }
+    let content = file::decode(file)?.content;
+    let array = content.as_array().expect("a .npy file holds an array");
+    let weights = match array.values() {
+        Values::F32(values) => values.iter().copied().map(f64::from).collect(),
+        Values::F64(values) => values.clone(),
+    };
+    // JSON has no NaN, so such a weight is refused here, where the cause can be named.
+    Stencil::kernel(array.shape(), &weights)?;
+    let lists =
+        |items: Vec<Value>, &length: &usize| items.chunks(length).map(Value::from).collect();
+    let numbers = weights.into_iter().map(Value::from).collect();
+    Ok(array.shape()[1..].iter().rev().fold(numbers, lists).into())
+}
+
+/// A list of regions, alone or under the key `regions`, or one region.
+fn regions_of(file: &[u8]) -> Result<Value> {
+    let parsed = serde_json::from_str(&text_of(file));
+    let regions = match parsed.map_err(|error| format!("The regions are not JSON: {error}."))? {
+        Value::Object(mut keys) if keys.len() == 1 && keys.contains_key("regions") => {
+            keys["regions"].take()
+        }
+        one @ Value::Object(_) => json!([one]),
+        list => list,
+    };
+    // The library would take null for no regions at all, and filter the whole picture.
+    require!(regions.is_array(), "The regions must be a list, not {regions}.");
+    Ok(regions)
+}
+
+fn own_face_weights() -> Result<FaceWeights> {
+    require!(
+        !FACE_WEIGHTS.is_empty(),
+        "This build could not get the face detector's weights. Run scripts/face-weights in gpublur's \
+         source, and name the faces.bin that it writes with --face-weights."
+    );
+    Ok(FaceWeights::from_bytes(FACE_WEIGHTS)?)
+}

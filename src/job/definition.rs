@@ -1,0 +1,131 @@
+//! What a job is to do.
+
+use crate::base::error::Result;
+use crate::base::warning::Warning;
+use crate::detect::faces::face::Face;
+use crate::engine::FaceWeights;
+use crate::file::{Format, Opening, Saving};
+use crate::spec::options::Options;
+use crate::spec::region::{Effect, Region};
+use crate::spec::shape::Shape;
+
+/// All that is done to a file: what is filtered or hidden in it, and how it is read and saved. A job
+/// can be run on any number of files, and be shared between threads.
+///
+/// A job that hides changes nothing but its regions and faces. With none of those, the picture stays as
+/// it is, and a warning says so.
+///
+/// ```
+/// use gpublur::{Control, Effect, Engine, Job, Region, Shape};
+///
+/// # pollster::block_on(async {
+/// let job = Job::hiding([Region::new(Shape::Rectangle([1.0, 0.0, 2.0, 1.0]), Effect::Fill([0; 3]))?]);
+/// let mut engine = Engine::auto().await;
+/// let saved = job.filter_file(&mut engine, b"P2 4 1 255  10 20 30 40", &Control::default()).await?;
+/// assert!(saved.bytes.ends_with(&[10, 0, 0, 40]));
+/// # Ok::<(), gpublur::Error>(())
+/// # }).unwrap();
+/// ```
+#[derive(Debug, Clone)]
+pub struct Job {
+    pub(super) options: Options,
+    pub(super) faces: Option<FaceHiding>,
+    pub(super) weights: Option<FaceWeights>,
+    pub(super) opening: Opening,
+    /// Its format counts only if `opening` names one.
+    pub(super) saving: Saving,
+    pub(super) is_verifiable: bool,
+    /// Warnings about the options themselves, which every report repeats.
+    pub(super) warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct FaceHiding {
+    /// Each face gets this region, with its own shape.
+    pub style: Region,
+    /// Faces that are known already, so that no search is made.
+    pub found: Option<Vec<Face>>,
+}
+
+impl Job {
+    /// Filters by a [`Stencil`](crate::Stencil), or by any [`Options`].
+    pub fn new(options: impl Into<Options>) -> Self {
+        Self {
+            options: options.into(),
+            faces: None,
+            weights: None,
+            opening: Opening::default(),
+            saving: Saving::new(Format::Png),
+            is_verifiable: false,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Hides these regions.
+    pub fn hiding(regions: impl IntoIterator<Item = Region>) -> Self {
+        Self::new(Options::hiding(regions))
+    }
+
+    /// Finds the faces, follows them through an animation, and hides each by this effect.
+    pub fn hiding_faces(weights: FaceWeights, effect: Effect) -> Result<Self> {
+        Self::hiding([]).and_faces(weights, effect)
+    }
+
+    /// Hides the faces too, beside the job's regions. The whole picture's stencil is then not applied.
+    pub fn and_faces(mut self, weights: FaceWeights, effect: Effect) -> Result<Self> {
+        let style = Region::new(Shape::Ellipse([1.0; 4]), effect)?;
+        self.faces = Some(FaceHiding { style, found: None });
+        self.options.only_regions = true;
+        Ok(self.with_face_weights(weights))
+    }
+
+    /// Whether the job searches for faces, and so needs the detector's weights.
+    pub fn searches_for_faces(&self) -> bool {
+        self.faces.as_ref().is_some_and(|faces| faces.found.is_none())
+    }
+
+    /// Gives the detector's weights to a job that was [read from JSON](Job::from_json).
+    #[must_use]
+    pub fn with_face_weights(self, weights: FaceWeights) -> Self {
+        Self { weights: Some(weights), ..self }
+    }
+
+    /// Saves in this way. By default a file keeps its format, its quality and its size.
+    #[must_use]
+    pub fn with_saving(self, saving: Saving) -> Self {
+        let format = saving.format;
+        Self { saving, ..self }.with_format(format)
+    }
+
+    /// Saves in this format. A format of one frame gets the first, with a warning.
+    #[must_use]
+    pub fn with_format(mut self, format: Format) -> Self {
+        self.opening.output_format = Some(format);
+        self
+    }
+
+    /// The format that was chosen, if any was.
+    pub fn format(&self) -> Option<Format> {
+        self.opening.output_format
+    }
+
+    /// Takes only an animation's first frame, or a stack's first page, with a warning.
+    #[must_use]
+    pub fn first_frame_only(mut self) -> Self {
+        self.opening.first_frame_only = true;
+        self
+    }
+
+    /// Takes the numbers in a grey picture's file as an array, so that no result is rounded or cut off.
+    #[must_use]
+    pub fn on_arrays(mut self) -> Self {
+        self.opening.as_array = true;
+        self
+    }
+
+    /// Keeps each original beside its result, for [`EditedFile::verify`](super::EditedFile::verify).
+    #[must_use]
+    pub fn verifiable(self) -> Self {
+        Self { is_verifiable: true, ..self }
+    }
+}

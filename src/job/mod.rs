@@ -1,0 +1,23 @@
+//! The user's job: open a file, find and follow what should be hidden, filter, warn and save.
+//!
+//! Every front end runs on this module, so each of these decisions is made once. A browser's loop over
+//! frames is in JavaScript, and takes the same steps as `run.rs`.
+
+mod definition;
+mod frame;
+mod from_options;
+mod guard;
+mod report;
+mod run;
+mod search;
+mod whole_file;
+
+pub use definition::Job;
+pub use report::JobReport;
+pub use run::Frames;
+pub use whole_file::{EditedFile, SavedFile};
+#[cfg(bindings)]
+pub(crate) use {
+    frame::FrameEdit, from_options::opening_of, guard::check_saved, report::merge_frame_warnings,
+    search::ClipSearch, search::image_to_search,
+};

@@ -1,0 +1,71 @@
+//! What a job did, over all frames.
+
+use crate::base::timings::Timings;
+use crate::base::warning::{Warning, WarningCode};
+use crate::detect::faces::face::Face;
+use crate::detect::tracks::Track;
+use crate::engine::{Backend, Report};
+
+/// A warning names its region's place, so a region that moves would have another in every frame.
+const MOST_WARNINGS_OF_A_CODE: usize = 3;
+
+/// What a [`Job`](super::Job) did.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct JobReport {
+    /// What really ran, for the last frame.
+    pub backend: Backend,
+    /// The passes that ran, for the last frame.
+    pub algorithm: String,
+    /// Where the filters' time went, over all frames.
+    pub timings: Timings,
+    /// Milliseconds that the search for faces took.
+    pub search_time: f64,
+    /// The faces that were hidden, if the job hides faces. For a clip, each track's first ellipse.
+    pub faces: Option<Vec<Face>>,
+    /// The faces that were followed through a clip.
+    pub tracks: Vec<Track>,
+    /// Anything that did not go as asked. Show these to whoever shares the result.
+    pub warnings: Vec<Warning>,
+}
+
+impl JobReport {
+    /// The report of the first frame.
+    pub(super) fn new(Report { backend, algorithm, timings, warnings, .. }: Report) -> Self {
+        Self {
+            backend,
+            algorithm,
+            timings,
+            warnings,
+            search_time: 0.0,
+            faces: None,
+            tracks: Vec::new(),
+        }
+    }
+
+    /// Takes in the next frame's report.
+    pub(super) fn add(&mut self, frame: Report) {
+        let (all, times) = (&mut self.timings, frame.timings);
+        all.compile += times.compile;
+        all.upload += times.upload;
+        all.kernel += times.kernel;
+        all.readback += times.readback;
+        all.total += times.total;
+        (self.backend, self.algorithm) = (frame.backend, frame.algorithm);
+        merge_frame_warnings(&mut self.warnings, frame.warnings);
+    }
+}
+
+/// Adds a frame's warnings to those of the frames before it. That nothing is hidden is worth saying
+/// only if it holds for every frame.
+pub fn merge_frame_warnings(so_far: &mut Vec<Warning>, frame: Vec<Warning>) {
+    let is_of_absence =
+        |it: &Warning| matches!(it.code, WarningCode::NoFace | WarningCode::NothingHidden);
+    so_far.retain(|it| !is_of_absence(it) || frame.contains(it));
+    for warning in frame.into_iter().filter(|it| !is_of_absence(it)) {
+        let alike = so_far.iter().filter(|it| it.code == warning.code).count();
+        if alike < MOST_WARNINGS_OF_A_CODE && !so_far.contains(&warning) {
+            so_far.push(warning);
+        }
+    }
+}
