@@ -10,7 +10,7 @@ export async function minified(input, format = "esm") {
     input,
     tsconfig: false,
     write: false,
-    output: { format, minify: true, comments: false },
+    output: { format, exports: "named", minify: true, comments: false },
   });
   if (output.length > 1) throw new Error(`${input} must make one file.`);
   return output[0].code;

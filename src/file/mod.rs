@@ -47,7 +47,7 @@ pub use encoded::Encoded;
 pub use format::Format;
 pub(crate) use geometry::resized_rgb;
 #[cfg(all(any(bindings, heavy), not(slim)))]
-pub(crate) use heavy::{Libwebp, set_libwebp};
+pub(crate) use heavy::libwebp::{Libwebp, set_libwebp};
 pub(crate) use profile::{ToSrgb, to_srgb};
 pub use saving::Saving;
 pub use table::is_known_extension;

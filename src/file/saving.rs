@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::format::Format;
-use super::heavy;
+use super::heavy::libwebp;
 use crate::base::error::{Result, require};
 use crate::data::origin::Coding;
 
@@ -70,10 +70,10 @@ impl Saving {
     /// The quality at which a picture of this coding is written as WebP, or `None` for lossless.
     pub(super) fn webp_quality(&self, coding: &Coding) -> Result<Option<u8>> {
         let own = if let Coding::LossyWebp(own) = *coding { Some(own) } else { None };
-        if !self.lossy.unwrap_or(own.is_some() && heavy::CAN_WRITE_LOSSY_WEBP) {
+        if !self.lossy.unwrap_or(own.is_some() && libwebp::CAN_WRITE_LOSSY_WEBP) {
             return Ok(None);
         }
-        heavy::check_lossy_webp()?;
+        libwebp::check_lossy_webp()?;
         Ok(Some(own.filter(|_| self.keeps_quality).unwrap_or(self.quality)))
     }
 }

@@ -145,7 +145,7 @@ const FILE_TYPES: &[FileType] = &[
         },
         read: |bytes, notes, _| {
             heif::check_whole(bytes)?;
-            Ok(heavy::read_heic(bytes, notes)?.into())
+            Ok(heavy::heic::read(bytes, notes)?.into())
         },
         writer: None,
     },

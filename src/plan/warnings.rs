@@ -29,7 +29,9 @@ pub async fn of(
     let index = BoxIndex::new(edit.layers.iter().map(|layer| layer.bounds));
     let (mut warnings, mut weak) = (Vec::new(), Vec::<WeakRegions>::new());
     if options.regions.is_empty() {
-        warnings.push(WarningCode::NothingHidden.with("There is no region, so nothing is hidden."));
+        warnings.push(
+            WarningCode::NothingHidden.with("The list of regions is empty, so nothing is hidden."),
+        );
     }
     for (number, region) in options.regions.iter().enumerate() {
         meter.spend(LAYER_COST).await?;

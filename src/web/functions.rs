@@ -119,7 +119,9 @@ pub fn weights(options: &Request) -> JsResult {
     }
     let weights = Content::from(Array::new(&[ys.len(), xs.len()], values)?);
     let mut about = json!(Layout::of(&weights));
-    about["divided"] = stencil.kernel().is_none_or(|kernel| kernel.is_divided()).into();
+    if let Some(kernel) = stencil.kernel() {
+        about["divided"] = kernel.is_divided().into();
+    }
     Ok(reply(&about, weights.bytes()))
 }
 

@@ -48,17 +48,17 @@ onEachBackend((engine) => {
     }
   });
 
-  test("a stack opens whole only with all frames, and saves as one", async () => {
+  test("a stack opens whole unless only its first page is asked for, and saves as one", async () => {
     const file = fixture("../stacks/imagej.tif");
-    const options = { filter: "maximum", radius: [1, 0, 0], frames: "all" };
+    const options = { filter: "maximum", radius: [1, 0, 0] };
     const { bytes, extension } = await engine.filterFile(file, options);
     assert.ok(extension === "tif" && Buffer.from(bytes).includes("spacing=1.5"));
-    const stack = await engine.open(bytes, { frames: "all" });
+    const stack = await engine.open(bytes);
     assert.deepEqual(
       [stack.info.kind, stack.info.shape, stack.info.range],
       ["array", [6, 5, 7], [35, 209]],
     );
-    const first = await engine.open(file);
+    const first = await engine.open(file, { frames: "first" });
     assert.deepEqual([first.info.kind, first.info.shape], ["image", [5, 7]]);
     assert.match(first.info.warnings[0], /several pages/);
     await Promise.all([stack.close(), first.close()]);

@@ -149,7 +149,7 @@ test("faces are blurred beside other regions, which cannot uncover them, and ver
   const weak = { shape: "rectangle", x: 0, y: 0, width: 300, height: 200, blur: { sigma: 0.5 } };
   const { faces } = await picture.filter({ faces: true, regions: [weak] });
   const evidence = await picture.evidence();
-  assert.deepEqual(evidence.options, { regions: [weak, ...faces], overlap: "strongest" });
+  assert.deepEqual(evidence.options, { regions: [weak], faces: { found: faces } });
   assert.ok((await verify(evidence)).passed);
 });
 
@@ -161,16 +161,37 @@ test("with no face the picture is unchanged, with a warning", async () => {
   assert.match(warnings.join(), /No face was found/);
 });
 
-test("a stencil beside faces is not applied, with a warning", async () => {
-  const { image, warnings } = await engine.filterImageData(pair, { faces: true, sigma: 1 });
-  assert.deepEqual(image, (await engine.filterImageData(pair, { faces: true })).image);
+test("a stencil beside faces is their blur, unless they have an effect of their own", async () => {
+  const hidden = (options) => engine.filterImageData(pair, options);
+  const own = await hidden({ faces: { blur: { sigma: 9 } } });
+  assert.notDeepEqual(own.image, (await hidden({ faces: true })).image);
+  for (const stencil of [{ sigma: 9 }, { radius: 36 }]) {
+    const { image, warningCodes } = await hidden({ faces: true, ...stencil });
+    assert.deepEqual([image, warningCodes], [own.image, []]);
+  }
+  assert.deepEqual((await hidden({ faces: true, sigma: 1 })).warningCodes, ["weak-effect"]);
+  const { image, warnings, warningCodes } = await hidden({
+    faces: { blur: { sigma: 9 } },
+    sigma: 1,
+  });
+  assert.deepEqual([image, warningCodes], [own.image, ["unused-option"]]);
   assert.match(warnings.join(), /sigma is not applied/);
+});
+
+test("faces that were found before are hidden with no search", async () => {
+  const { regions } = await find(pair);
+  const without = await Engine.create({ faceWeights: new Uint8Array(1) });
+  const { image, faces } = await without.filterImageData(pair, { faces: { found: regions } });
+  assert.deepEqual(
+    [image, faces],
+    [(await engine.filterImageData(pair, { faces: true })).image, regions],
+  );
 });
 
 test("refuses what cannot be meant", async () => {
   for (const [faces, cause] of [
     ["yes", /true or an effect/],
-    [{ invert: true }, /Unknown key "invert" in faces/],
+    [{ invert: true }, /Unknown key "invert" in the faces/],
     [{ effect: "erase" }, /erase/],
     [{ effect: "pixelate", block: 0 }, /block/],
   ]) {

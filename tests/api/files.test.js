@@ -75,7 +75,7 @@ for (const workers of [0, 1]) {
       }
     });
 
-    test("WebP is lossy on request, with its profile, and then stays so with keep", async () => {
+    test("WebP is lossy on request, with its profile, and then stays so", async () => {
       const { bytes } = await engine.filterFile(fixture("rgb-p3.png"), {
         ...UNCHANGED,
         format: "webp",
@@ -86,7 +86,8 @@ for (const workers of [0, 1]) {
       for (const [options, isLossy] of [
         [{ quality: "keep" }, true],
         [{ quality: "keep", lossy: false }, false],
-        [{}, false],
+        [{}, true],
+        [{ quality: 70 }, true],
       ]) {
         const again = await engine.filterFile(bytes, { ...UNCHANGED, ...options });
         const file = Buffer.from(again.bytes);
@@ -167,7 +168,7 @@ test("a worker that answers after it was stopped is not used again", async () =>
   const { postMessage } = Worker.prototype;
   Worker.prototype.postMessage = function (job, transfer) {
     postMessage.call(this, job, transfer);
-    if (job.parts) controller.abort();
+    if (job.request) controller.abort();
   };
   await assert.rejects(picture.save({ format: "jpeg", signal: controller.signal }));
   Worker.prototype.postMessage = postMessage;
@@ -185,7 +186,7 @@ test("a program that moves only the main wasm has every released format", (t) =>
   cpSync(new URL("../../pkg/", import.meta.url), folder, { recursive: true, filter });
   const script = `
     for (const name of ["rgb.png", "rgb-lossy.jpg", "rgba-lossy.webp", "rgb-palette.gif", "rgb.bmp", "rgb-lzw.tif", "rgb.ppm", "cube.npy"]) {
-      console.log((await engine.filterFile(fixture(name))).extension);
+      console.log((await engine.filterFile(fixture(name), { lossy: false })).extension);
     }
     console.log(await engine.open(fixture("rgba-lossy.heic")).catch((error) => error.message));
     console.log(await engine.filterFile(fixture("rgb.webp"), { lossy: true }).catch((error) => error.message));`;

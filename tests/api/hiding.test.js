@@ -55,14 +55,19 @@ onEachBackend((engine) => {
     assert.deepEqual(await blurred({}), await blurred(undefined));
     assert.deepEqual(await blurred({}), await blurred({ filter: "gaussian", sigma: 14 }));
     assert.deepEqual(await blurred({ edge: "wrap" }), await blurred({ sigma: 14, edge: "wrap" }));
+    const outside = { edge: "constant", cval: 9 };
+    assert.deepEqual(await blurred(outside), await blurred({ ...outside, sigma: 14 }));
   });
 
-  test("a weak blur over a pixelation warns, and with strongest changes nothing", async () => {
+  test("a weak blur over a pixelation changes nothing, and in layers warns", async () => {
     const strong = { ...LINE, effect: "pixelate", block: 20 };
     const regions = [strong, { ...LINE, y: 16, height: 8, blur: { sigma: 1 } }];
-    assert.match((await edited(text(1), { regions })).warnings.join(), /uncovers.*strongest/);
+    assert.match(
+      (await edited(text(1), { regions, overlap: "later" })).warnings.join(),
+      /uncovers.*strongest/,
+    );
     assert.deepEqual(
-      await edited(text(1), { regions, overlap: "strongest" }),
+      await edited(text(1), { regions }),
       await edited(text(1), { regions: [strong] }),
     );
   });
@@ -78,14 +83,36 @@ onEachBackend((engine) => {
     assert.ok((await verify(evidence)).passed);
   });
 
-  test("a picture under alpha 0 is named, or erased", async () => {
+  test("a picture under alpha 0 is erased, or named", async () => {
     const data = Buffer.from([1, 1, 1, 255, 50, 50, 50, 0, 90, 90, 90, 0]);
     const file = PNG.sync.write({ data, width: 3, height: 1 });
     const regions = [{ ...LINE, x: 0, y: 0, width: 1, height: 1, effect: "fill" }];
-    assert.match((await engine.filterFile(file, { regions })).warnings.join(), /invisible/);
-    const { bytes, warnings } = await engine.filterFile(file, { regions, clearInvisible: true });
+    assert.match(
+      (await engine.filterFile(file, { regions, clearInvisible: false })).warnings.join(),
+      /invisible/,
+    );
+    const { bytes, warnings } = await engine.filterFile(file, { regions });
     assert.deepEqual([...PNG.sync.read(Buffer.from(bytes)).data.subarray(4)], Array(8).fill(0));
     assert.deepEqual(warnings, []);
+  });
+
+  test("a clip says that nothing is hidden only if that holds for every frame", async () => {
+    const clip = await engine.open(fixture("rgb-several.png"));
+    const box = { shape: "rectangle", x: 0, y: 0, width: 9, height: 9 };
+    for (const [regions, codes] of [
+      [(_, index) => (index ? [box] : []), []],
+      [(_, index) => (index ? [] : [box]), []],
+      [() => [], ["nothing-hidden"]],
+      [[], ["nothing-hidden"]],
+    ]) {
+      const report = await clip.filter({ regions });
+      assert.deepEqual(report.warningCodes, Array.isArray(regions) ? codes : []);
+      assert.deepEqual((await clip.save()).warningCodes, codes);
+    }
+    assert.deepEqual((await clip.save({ format: "pnm" })).warningCodes, [
+      "nothing-hidden",
+      "first-frame-only",
+    ]);
   });
 
   test("a save never passes off the original or an old result in silence", async () => {

@@ -35,6 +35,7 @@ impl From<container::Error> for Fault {
 }
 
 pub fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
+    super::check_rare_readers()?;
     let file = HeifFile::parse(bytes)?;
     let picture = file.primary_id;
     // A photograph is a grid of tiles, which are all coded alike.

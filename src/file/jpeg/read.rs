@@ -27,7 +27,7 @@ pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fau
     let Stream { bytes, is_ended, twin, is_rare } = segments::walk(bytes, notes)?;
     let mut read = |bytes: &[u8]| {
         let image = match is_rare {
-            true => heavy::read_rare_jpeg(bytes),
+            true => heavy::rare_jpeg::read(bytes),
             false => read_usual(watch.reader(bytes), notes),
         };
         image.map_err(|fault| fault.unless_cut(!is_ended))

@@ -153,10 +153,11 @@ fn keeping_the_quality_leaves_a_tiff_uncompressed() {
         assert_eq!(image(&file), image(&fixture(name)));
         Directory::first(&file).unwrap().number(tag::COMPRESSION)
     };
-    let (usual, keeping) = (Saving::new(Format::Tiff), Saving::new(Format::Tiff).keeping_quality());
+    let (numbered, keeping) =
+        (Saving::new(Format::Tiff).with_quality(90), Saving::new(Format::Tiff));
     assert_eq!(compression("deep.tif", keeping.clone()), Some(1));
     assert_eq!(
-        (compression("deep.tif", usual), compression("deep-deflate.tif", keeping)),
+        (compression("deep.tif", numbered), compression("deep-deflate.tif", keeping)),
         (Some(8), Some(8))
     );
 }

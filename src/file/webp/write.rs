@@ -66,8 +66,8 @@ fn lossy(image: &Image, quality: u8, profile: &[u8]) -> Result<Vec<u8>, Error> {
         *pixel = image.rgba(index).map(|level| narrow(level) as u8);
     }
     let size = [image.width as u32, image.height as u32];
-    let file =
-        heavy::lossy_webp(rgba.as_flattened(), size[0], size[1], quality).ok_or_else(|| {
+    let file = heavy::libwebp::lossy_webp(rgba.as_flattened(), size[0], size[1], quality)
+        .ok_or_else(|| {
             not_written(
                 "WebP",
                 "the picture is too large for its encoder. Scale it down, or use JPEG.",

@@ -54,7 +54,7 @@ export function parseKernel(text) {
 export function weights(options) {
   checkLoaded();
   const { bytes, shape, divided } = core.weights(toRequest(options ?? {}));
-  return { data: new Float64Array(bytes.buffer), shape, divided };
+  return { data: new Float64Array(bytes.buffer), shape, ...(divided !== undefined && { divided }) };
 }
 
 /** @type {typeof api.regionSize} */

@@ -428,10 +428,10 @@ export function parseKernel(text: string): number[][];
 
 /**
  * A stencil's weights over two axes, thinned to at most 129 a side. Only those of `unsharp` are divided
- * by their sum. A rank filter gives ones, and a kernel of three axes its middle slice. `divided` is false
- * for a kernel that the filter uses as it is.
+ * by their sum. A rank filter gives ones, and a kernel of three axes its middle slice. For a kernel,
+ * `divided` tells whether the filter divides it by its sum.
  */
-export function weights(options?: StencilOptions): ArrayData<Float64Array> & { divided: boolean };
+export function weights(options?: StencilOptions): ArrayData<Float64Array> & { divided?: boolean };
 
 /** The sigma or the block that a region gets by default, on a picture of this `info.shape`. */
 export function regionSize(region: Region, shape: readonly number[]): number;

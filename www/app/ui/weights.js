@@ -57,11 +57,12 @@ function refresh() {
     const shares = applies ? (settings.shares?.slice(-2) ?? null) : null;
     const options = stencilOptions({ ...sized(settings, picture?.info), shares }, 2);
     // Settings that the engine refuses are reported by the frame that uses them.
-    const weights =
-      !FILTERS[settings.filter].isRank && (await engine.call("weights", options).catch(() => {}));
+    const weights = FILTERS[settings.filter].isRank
+      ? undefined
+      : await engine.call("weights", options).catch(() => undefined);
     canvas.hidden = !weights;
     if (weights) draw(weights);
-    if (state.settings.normalize === null) normalize.checked = !weights || weights.divided;
+    if (state.settings.normalize === null) normalize.checked = weights?.divided !== false;
   }, REDRAW_DELAY_MS);
 }
 

@@ -1,0 +1,22 @@
+// An animation in Node.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Engine, fixture } from "./support.js";
+
+test("an animation stays one unless only its first frame is asked for", async () => {
+  const engine = await Engine.create();
+  for (const name of ["rgb-several.gif", "rgb-several.png", "rgba-several.webp"]) {
+    const first = await engine.open(fixture(name), { frames: "first" });
+    assert.match(first.info.warnings.join(), /only its first frame/);
+    const { bytes, extension } = await engine.filterFile(fixture(name), { radius: 0 });
+    assert.ok(name.endsWith(extension));
+    const { info } = await engine.open(bytes);
+    assert.deepEqual([info.times.length, info.warnings], [2, []]);
+  }
+  assert.equal((await engine.open(fixture("rgb.png"), { frames: "all" })).info.times, undefined);
+  assert.equal(
+    (await engine.filterFile(fixture("rgb.png"), { format: "gif" })).mediaType,
+    "image/gif",
+  );
+});
