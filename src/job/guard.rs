@@ -23,7 +23,8 @@ pub fn check_saved(FilterCount { asked, last_succeeded }: FilterCount) -> Result
 
 impl Picture {
     /// Encodes the result. That is refused if every [`filter`](Picture::filter) so far has failed, and
-    /// a warning says if the file holds the original or an earlier result.
+    /// a warning says if the file holds the original or an earlier result. The result's own warnings are
+    /// repeated.
     pub async fn save(
         &mut self,
         engine: &mut Engine,
@@ -36,6 +37,8 @@ impl Picture {
             _ => self.result(engine, &control.within(0.0, 0.0)).await?,
         };
         let mut file = file::encode_with(content, saving, control)?;
+        let of_result = self.cache.latest.iter().flat_map(|it| it.report.warnings.clone());
+        file.warnings.splice(..0, of_result);
         file.warnings.append(&mut self.cache.pending_warnings);
         file.warnings.extend(warning);
         Ok(file)

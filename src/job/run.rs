@@ -19,6 +19,11 @@ pub trait Frames {
     /// The second at which each frame begins. A still picture or an array has one frame.
     fn times(&self) -> Vec<f64>;
 
+    /// Whether the frames are a video's. They then get a quicker search, which misses more small faces.
+    fn is_video(&self) -> bool {
+        false
+    }
+
     /// Gives a frame. Frames are read in order: once if the job makes no search, and else twice.
     fn read(&mut self, index: usize) -> Result<&Content>;
 
@@ -41,7 +46,8 @@ impl Job {
 
         let (started, mut followed) = (Instant::now(), None);
         if count > 1 && self.searches_for_faces() {
-            let (mut search, searching) = (ClipSearch::new(times), self.searching(control));
+            let (mut search, searching) =
+                (ClipSearch::new(times, frames.is_video()), self.searching(control));
             for index in 0..count {
                 let control = searching.within(share(index), share(index + 1));
                 search.add(engine, frames.read(index)?, self.weights()?, &control).await?;

@@ -99,8 +99,8 @@ impl Job {
         let mut report = self.run(engine, &mut frames, control).await?;
         let InPlace { mut document, evidence } = frames;
         report.warnings.splice(..0, document.warnings.drain(..));
-        let is_raw = !self.options.hides() && self.options.stencil.is_raw_kernel();
-        if is_raw && document.frames.iter().any(reaches_black_or_white) {
+        let may_clip = !self.options.hides() && self.options.stencil.may_leave_levels();
+        if may_clip && document.frames.iter().any(reaches_black_or_white) {
             report.warnings.push(WarningCode::ValuesClipped.with(
                 "A picture's result is cut off at black and white. Taken as an array, as by the \
                  command's --array, a grey one keeps every value.",

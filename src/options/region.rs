@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::fields::{Field, Fields, Record, declare_union, member, record, refuse, union};
 use super::stencil::StencilOptions;
 use super::values::{Bytes, Colour, numbered};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::spec::region::{Effect, Region};
 use crate::spec::shape::{self, Shape};
 
@@ -163,24 +163,62 @@ impl RegionEffect {
 }
 
 record!(FaceSettings {
-    /// The width in pixels of a soft edge, which lies outside each ellipse.
-    feather: Option<f64>,
+    /// Turns each ellipse about its centre, in degrees clockwise.
+    angle: Option<f64>,
     /// Ellipses from `findFaces`. They are hidden in place of a new search.
-    found: Option<Vec<RegionOptions>>,
+    found: Option<Vec<FoundFace>>,
 });
+
+record!(Head {
+    /// The left of the box around the ellipse.
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+});
+
+/// The box of an ellipse, with no effect of its own.
+pub struct FoundFace([f64; 4]);
+
+impl Record for FoundFace {
+    fn take(fields: &mut Fields) -> Result<Self> {
+        fields.pick("shape", false, &[("ellipse", Head::KEYS)])?;
+        let Head { x, y, width, height } = Head::take(fields)?;
+        let head = [x, y, width, height];
+        Region::new(Shape::Ellipse(head), Effect::Blur(None)).map(|_| Self(head))
+    }
+
+    fn members() -> String {
+        format!("  shape: \"ellipse\";\n{}", Head::members())
+    }
+}
+
+impl Field for FoundFace {
+    fn read(_: &str, value: Value) -> Result<Self> {
+        Fields::read("found face", value)
+    }
+
+    fn typescript() -> String {
+        format!("{{\n{}}}", Self::members())
+    }
+}
 
 /// The value of the option `faces`, which is `None` for `false`.
 pub struct Faces(pub Option<FaceOptions>);
 
-pub struct FaceOptions(RegionEffect, FaceSettings);
+pub struct FaceOptions(RegionEffect, RegionEdge, FaceSettings);
 
 impl Record for FaceOptions {
     fn take(fields: &mut Fields) -> Result<Self> {
-        Ok(Self(RegionEffect::take(fields)?, FaceSettings::take(fields)?))
+        Ok(Self(
+            RegionEffect::take(fields)?,
+            RegionEdge::take(fields)?,
+            FaceSettings::take(fields)?,
+        ))
     }
 
     fn members() -> String {
-        FaceSettings::members()
+        RegionEdge::members() + &FaceSettings::members()
     }
 }
 
@@ -212,14 +250,10 @@ impl FaceOptions {
 
     /// A region that has the faces' effect and any shape, and the boxes of the faces that are known.
     pub fn into_parts(self, attachment: &Attachment) -> Result<(Region, Option<Vec<[f64; 4]>>)> {
-        let Self(effect, FaceSettings { feather, found }) = self;
-        let style = effect.into_region(Shape::Ellipse([1.0; 4]))?;
-        let head = |region: Region| match region.shape {
-            Shape::Ellipse(head) if region.angle == 0.0 => Ok(head),
-            _ => Err(Error::Invalid("The faces in found must be upright ellipses.".into())),
-        };
-        let heads =
-            |found| RegionOptions::into_regions(found, attachment)?.into_iter().map(head).collect();
-        Ok((style.with_feather(feather.unwrap_or(0.0))?, found.map(heads).transpose()?))
+        let Self(effect, edge, FaceSettings { angle, found }) = self;
+        let shape =
+            RegionShape::Ellipse(BoxShape { x: 0.0, y: 0.0, width: 1.0, height: 1.0, angle });
+        let heads = found.map(|faces| faces.into_iter().map(|FoundFace(head)| head).collect());
+        Ok((RegionOptions(shape, effect, edge).into_region(attachment)?, heads))
     }
 }

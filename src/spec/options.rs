@@ -10,9 +10,13 @@ use crate::spec::filter::Stencil3;
 use crate::spec::region::Region;
 use crate::spec::stencil::Stencil;
 
-/// Follows the refusal to hide something in an array, which may be a scan of several pages.
-pub(crate) const FIRST_PAGE_ADVICE: &str =
-    "To take a TIFF's first page as an image, set the option frames to first.";
+/// What follows the refusal to hide something in an array. Three axes may be a scan of several pages.
+pub(crate) fn first_page_advice(array: &Content) -> &'static str {
+    match array.shape().len() {
+        3 => " If this is a TIFF of several pages, set the option frames to first.",
+        _ => "",
+    }
+}
 
 /// The values that an image's colours are averaged in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -107,7 +111,8 @@ impl Options {
         require!(self.light == Light::Stored, "Linear light is for images, not arrays.");
         require!(
             !self.hides(),
-            "The option regions is for images, not arrays. {FIRST_PAGE_ADVICE}"
+            "The option regions is for images, not arrays.{}",
+            first_page_advice(content)
         );
         self.stencil.for_axes(content.shape().len())
     }

@@ -233,9 +233,10 @@ impl Stencil {
         Ok(Self { edge: self.edge, cval: self.cval, steps: self.steps, ..Self::gaussian(sigma)? })
     }
 
-    /// Whether this is a kernel that is applied as it is, so that results may leave the input's range.
-    pub(crate) fn is_raw_kernel(&self) -> bool {
-        matches!(&self.filter, Filter::Custom(kernel) if !kernel.is_divided())
+    /// Whether this is a kernel that is used as it is, and can take a picture past black or white.
+    pub(crate) fn may_leave_levels(&self) -> bool {
+        let Filter::Custom(kernel) = &self.filter else { return false };
+        !kernel.is_divided() && (kernel.has_negative() || kernel.sum() > 1.0 + 1e-6)
     }
 
     pub(crate) fn is_rank(&self) -> bool {

@@ -19,8 +19,8 @@ pub struct ClipSearch(job::ClipSearch);
 #[wasm_bindgen]
 impl ClipSearch {
     #[wasm_bindgen(constructor)]
-    pub fn new(times: Vec<f64>) -> Self {
-        Self(job::ClipSearch::new(times))
+    pub fn new(times: Vec<f64>, is_video: bool) -> Self {
+        Self(job::ClipSearch::new(times, is_video))
     }
 
     /// What searched, and what went wrong on the way.

@@ -2,6 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { ffmpeg } from "../page/clips.js";
+import { portraits } from "./portraits.js";
 import { Engine, fixture } from "./support.js";
 
 test("an animation stays one unless only its first frame is asked for", async () => {
@@ -19,4 +21,14 @@ test("an animation stays one unless only its first frame is asked for", async ()
     (await engine.filterFile(fixture("rgb.png"), { format: "gif" })).mediaType,
     "image/gif",
   );
+});
+
+test("a face that is found in a still picture is found in an animation of it", async () => {
+  const engine = await Engine.create();
+  const frames = [200, 202].map((x) => portraits(480, 360, [x, 200, 12]).data);
+  const raw = "-f rawvideo -pix_fmt rgba -s 480x360 -r 10 -i IN -f apng";
+  const file = ffmpeg(raw, "png", Buffer.concat(frames));
+  const still = await engine.filterFile(file, { faces: true, frames: "first" });
+  const { tracks } = await engine.filterFile(file, { faces: true });
+  assert.deepEqual([still.faces.length, tracks.length], [1, 1]);
 });

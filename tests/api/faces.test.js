@@ -191,7 +191,11 @@ test("faces that were found before are hidden with no search", async () => {
 test("refuses what cannot be meant", async () => {
   for (const [faces, cause] of [
     ["yes", /true or an effect/],
-    [{ invert: true }, /Unknown key "invert" in the faces/],
+    [{ x: 1 }, /Unknown key "x" in the faces/],
+    [
+      { found: [{ shape: "ellipse", x: 0, y: 0, width: 9, height: 9, effect: "fill" }] },
+      /"effect"/,
+    ],
     [{ effect: "erase" }, /erase/],
     [{ effect: "pixelate", block: 0 }, /block/],
   ]) {

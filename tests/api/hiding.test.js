@@ -122,6 +122,8 @@ onEachBackend((engine) => {
       await assert.rejects(picture.filter(bad));
       await assertRefused(picture.save(), /no filter has succeeded/);
     }
+    await picture.filter({ regions: [] });
+    assert.deepEqual((await picture.save()).warningCodes, ["nothing-hidden"]);
     await picture.filter({ radius: 1 });
     assert.deepEqual((await picture.save()).warnings, []);
     await assert.rejects(picture.filter({ radius: -1 }));

@@ -18,7 +18,7 @@ const LAST_SIDE: usize = 160;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
     Thorough,
-    /// For the frames of a clip, which are many and make up for each other's misses.
+    /// For the frames of a video, which are many and make up for each other's misses.
     Brisk,
 }
 

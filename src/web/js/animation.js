@@ -25,6 +25,7 @@ export function animationSource(engine, queue, id, info, frames) {
 
   return {
     info: { ...info, sound: false },
+    isVideo: false,
     pixels,
     async write(editOf, note, saving, control) {
       const plan = await queue.run(control.signal, (core) => core.planSave(id, toJson(saving)));

@@ -20,6 +20,7 @@ import { joinWarnings } from "./warnings.js";
  * Where a clip's frames come from, and how they are saved.
  * @typedef {object} FrameSource
  * @property {api.ClipInfo<string>} info
+ * @property {boolean} isVideo
  * @property {(index: number) => Promise<api.ImageSource>} pixels Frames come quickest in order.
  * @property {(
  *   editOf: (index: number) => api.ImageOptions,
@@ -211,7 +212,7 @@ export class Clip {
     signal?.throwIfAborted();
     if (this.#search) return this.#search;
     const { times } = this.info;
-    const search = new ClipSearch(Float64Array.from(times));
+    const search = new ClipSearch(Float64Array.from(times), this.#source.isVideo);
     try {
       let pixels = await this.#source.pixels(0);
       for (const index of times.keys()) {

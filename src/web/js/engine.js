@@ -195,6 +195,7 @@ export class Engine {
    */
   async open(source, options) {
     const [control, { frames }] = splitControl(typeof options === "object" ? options : {});
+    if (frames != null) planOpen(toJson({ frames }));
     const frameSource = frameSourceOf(source);
     if (frameSource) return new Clip(this, this.#queue, frameSource);
     if (isDrawable(source)) source = pixelsOf(await snapshotOf(source));

@@ -29,7 +29,7 @@ export class Picture {
   #id;
   /** The calls of `filter` so far. */
   #filters = 0;
-  /** The call that made the result. @type {{ number: number, request: Request, faces?: api.FaceRegion[] } | undefined} */
+  /** The call that made the result. @type {{ number: number, request: Request, report: api.Report } | undefined} */
   #applied;
 
   /**
@@ -53,7 +53,8 @@ export class Picture {
       if (request.searches) await this.#queue.faceWeights.loadInto(core, control);
       const skipsWait = Boolean(interactive) && !this.#queue.isShared;
       const report = await calls.filter(core, this.#id, request, control, skipsWait);
-      this.#applied = { number, request, faces: report.faces?.map((face) => ({ ...face })) };
+      const faces = report.faces?.map((face) => ({ ...face }));
+      this.#applied = { number, request, report: { ...report, ...joinWarnings(report), faces } };
       return report;
     });
   }
@@ -105,7 +106,7 @@ export class Picture {
     return this.#queue.run(control.signal, async (core) => {
       const guard = checkSaved(filters, this.#applied?.number ?? 0);
       const saved = await calls.save(core, this.#queue.codecs, this.#id, json, control);
-      return { ...saved, ...joinWarnings(saved, guard) };
+      return { ...saved, ...joinWarnings(this.#applied?.report ?? guard, saved, guard) };
     });
   }
 
@@ -131,8 +132,8 @@ export class Picture {
   /** The options that made the result, with the faces that were found for it. */
   #appliedOptions() {
     if (!this.#applied) return undefined;
-    const { request, faces } = this.#applied;
-    return faces ? withFound(fromRequest(request), faces) : fromRequest(request);
+    const [options, { faces }] = [fromRequest(this.#applied.request), this.#applied.report];
+    return faces ? withFound(options, faces) : options;
   }
 
   close() {

@@ -18,6 +18,7 @@ export async function openVideo(engine, file, { signal } = {}) {
   /** @type {FrameSource} */
   const source = {
     info: video.info,
+    isVideo: true,
     pixels: (index) => decoder.pixels(index),
     async write(editOf, note, saving, control) {
       // A device may have few decoders.

@@ -125,9 +125,7 @@ export async function fileFor(job, control) {
   const file = /** @type {Saved & import("gpublur").SavedFile & import("gpublur").Warnings} */ (
     await picture.save(/** @type {object} */ ({ ...job.save, ...to, ...control }))
   );
-  // A clip's save has the warnings of all its frames.
-  const notices = noticesOf("seek" in picture ? undefined : report, file);
-  const saved = { extension: file.extension, timings: file.timings, notices };
+  const saved = { extension: file.extension, timings: file.timings, notices: noticesOf(file) };
   if (handle) return { ...saved, blob: await handle.getFile() };
   const blob = file.blob ?? new Blob([file.bytes], { type: file.mediaType });
   encoded = { key, file: { ...saved, blob } };
