@@ -7,10 +7,10 @@
 
 use std::fmt::Write;
 
-/// The text of a file in `shaders/`, as `build.rs` has copied it.
+/// The text of a file in `shaders/`.
 macro_rules! shader_file {
     ($($path:literal),+) => {
-        include_str!(concat!(env!("OUT_DIR"), "/shaders/", $($path),+, ".wgsl"))
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $($path),+, ".wgsl"))
     };
 }
 pub(super) use shader_file;
@@ -59,7 +59,7 @@ fn unroll(mut lines: &[&str], constants: &[(&str, usize)], shader: &mut String) 
         lines = rest;
         let code = line.trim_start();
         if !code.ends_with(MARK) {
-            let _ = writeln!(shader, "{code}");
+            let _ = writeln!(shader, "{line}");
             continue;
         }
         let words: Vec<&str> = code.split([' ', ';']).filter(|word| !word.is_empty()).collect();
