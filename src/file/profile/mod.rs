@@ -81,33 +81,12 @@ fn parse(profile: &[u8]) -> Option<ColorProfile> {
     ColorProfile::new_from_slice(&pruned).ok()
 }
 
-/// The light of each 8-bit level. The library's own evaluator would add 37 kB of tables to the wasm.
+/// The linear light of each 8-bit level.
 fn tabulate(curve: &ToneReprCurve) -> Option<Vec<f32>> {
-    let levels = (0..=255_u8).map(|level| f32::from(level) / 255.0);
-    // The most general of ICC's parametric curves: (ax + b)^g + e from d on, and cx + f below.
-    let [g, a, b, c, d, e, f] = match curve {
-        ToneReprCurve::Parametric(numbers) => match numbers[..] {
-            [g] => [g, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0],
-            [g, a, b] => [g, a, b, 0.0, -b / a, 0.0, 0.0],
-            [g, a, b, c] => [g, a, b, 0.0, -b / a, c, c],
-            [g, a, b, c, d] => [g, a, b, c, d, 0.0, 0.0],
-            _ => numbers[..].try_into().ok()?,
-        },
-        ToneReprCurve::Lut(table) => match table[..] {
-            [] => return Some(levels.collect()),
-            [gamma] => [f32::from(gamma) / 256.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0],
-            _ => return Some(levels.map(|level| interpolate(table, level)).collect()),
-        },
-    };
-    let light = |x: f32| if x < d { c * x + f } else { (a * x + b).max(0.0).powf(g) + e };
-    Some(levels.map(|level| light(level).clamp(0.0, 1.0)).collect())
-}
-
-fn interpolate(table: &[u16], level: f32) -> f32 {
-    let place = level * (table.len() - 1) as f32;
-    let [low, high] = [place.floor(), place.ceil()]
-        .map(|at| f32::from(table[(at as usize).min(table.len() - 1)]));
-    (low + (high - low) * place.fract()) / 65_535.0
+    let evaluator = curve.make_linear_evaluator().ok()?;
+    // A parametric curve gives NaN where its base is negative, which `max` turns into black.
+    let light = |level: u8| evaluator.evaluate_value(f32::from(level) / 255.0).max(0.0);
+    Some((0..=255).map(|level| light(level).min(1.0)).collect())
 }
 
 fn describes(profile: &[u8], grey: bool) -> bool {
