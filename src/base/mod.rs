@@ -6,7 +6,6 @@ pub mod error;
 pub mod grid;
 pub mod limits;
 pub mod memory;
-pub mod order;
 pub mod progress;
 pub mod timings;
 pub mod warning;

@@ -4,7 +4,6 @@ use serde::Serialize;
 use web_time::Instant;
 
 use crate::base::error::Result;
-use crate::base::order::sorted_by;
 use crate::base::progress::Progress;
 
 /// Samples in a measurement, unless they would take longer than [`PATIENCE_MS`].
@@ -74,8 +73,8 @@ impl Samples {
     }
 
     /// Each sample is the mean of `repeats` runs.
-    pub fn new(clock: Clock, repeats: usize, milliseconds: Vec<f64>) -> Self {
-        let milliseconds = sorted_by(milliseconds, |&time| time);
+    pub fn new(clock: Clock, repeats: usize, mut milliseconds: Vec<f64>) -> Self {
+        milliseconds.sort_by(f64::total_cmp);
         Self { clock, repeats: repeats * milliseconds.len(), milliseconds }
     }
 

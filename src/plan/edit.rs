@@ -14,7 +14,6 @@ use super::precision::Precision;
 use super::tiles::Tiling;
 use crate::base::error::Result;
 use crate::base::grid::{Block, Dims};
-use crate::base::order::sorted_by;
 use crate::base::progress::Progress;
 use crate::data::array::Array;
 use crate::data::content::Content;
@@ -166,7 +165,8 @@ impl Edit {
             Overlap::Later => f64::from(layer.strength.is_infinite()),
             Overlap::Strongest => layer.strength,
         };
-        Ok(Self { context, layers: sorted_by(layers, rank) })
+        layers.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+        Ok(Self { context, layers })
     }
 
     /// One effect over everything.

@@ -9,7 +9,6 @@ use super::pixelation::Pixelation;
 use super::shapes::{Hit, Placed};
 use crate::base::error::Result;
 use crate::base::grid::{Block, Lattice};
-use crate::base::order::sorted_by;
 use crate::base::progress::{Meter, Progress};
 use crate::data::content::Content;
 use crate::data::image::Image;
@@ -104,7 +103,7 @@ impl<'a> Regions<'a> {
                 effect => add(effect, [0.0, 1.0]),
             }
         }
-        let coats = sorted_by(coats, |coat| coat.rank);
+        coats.sort_by(|a, b| a.rank.total_cmp(&b.rank));
         Ok(Some(Self { original, image, options, coats }))
     }
 

@@ -7,7 +7,6 @@ use super::detections::Detection;
 use super::pyramid::Level;
 use super::tiles::Tile;
 use crate::base::grid::Block;
-use crate::base::order::sorted_by;
 
 /// In the first level's pixels: a face above this size is clear enough on the next level.
 const LARGEST_FACE: f64 = 56.0;
@@ -24,7 +23,9 @@ pub fn tiles<'a>(first: &'a Level<'a>, seen: &[Detection]) -> Vec<Tile<'a>> {
             && it.size()[0].max(it.size()[1]) < LARGEST_FACE * first.step
     };
     let mut tiles: Vec<Tile> = Vec::new();
-    for detection in sorted_by(seen.iter().filter(is_faint).collect(), |it| -it.score) {
+    let mut faint: Vec<_> = seen.iter().filter(is_faint).collect();
+    faint.sort_by(|a, b| b.score.total_cmp(&a.score));
+    for detection in faint {
         let [columns, rows] =
             [(0, first.image.width), (1, first.image.height)].map(|(axis, length)| {
                 let centre = (detection.sides[axis] + detection.sides[axis + 2]) / 2.0 / first.step;

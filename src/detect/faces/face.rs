@@ -7,7 +7,6 @@
 use super::detections::Detection;
 use crate::base::box_index::BoxIndex;
 use crate::base::grid::Block;
-use crate::base::order::sorted_by;
 use crate::spec::shape::Shape;
 
 /// The score above which a detection is a face, and above which it is at least a near miss.
@@ -93,7 +92,9 @@ fn ranked(detections: Vec<Detection>, picture: [usize; 2]) -> Vec<(f64, Detectio
         let is_sane = (1.0..1e8).contains(&width) && (1.0..1e8).contains(&height);
         (score > NEAR_MISS_SCORE && is_sane).then_some((score, it))
     };
-    sorted_by(detections.into_iter().filter_map(with_score).collect(), |(score, _)| -score)
+    let mut scored: Vec<_> = detections.into_iter().filter_map(with_score).collect();
+    scored.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    scored
 }
 
 /// The detection with the network's highest score.

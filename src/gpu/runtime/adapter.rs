@@ -68,16 +68,7 @@ pub async fn request(id: AdapterId) -> Result<(wgpu::Instance, wgpu::Adapter, Ad
 
 fn describe(id: AdapterId, adapter: &wgpu::Adapter, info: wgpu::AdapterInfo) -> AdapterInfo {
     let limits = adapter.limits();
-    let features = (adapter.features() & wgpu::Features::all_webgpu_mask()).iter_names();
-    let mut info = AdapterInfo {
-        id,
-        software: info.device_type == wgpu::DeviceType::Cpu,
-        name: info.name,
-        features: features.map(|(name, _)| name.to_ascii_lowercase().replace('_', "-")).collect(),
-        limits: BTreeMap::new(),
-    };
-    // `BTreeMap::from` would bring a sort of its own into the download.
-    info.limits.extend([
+    let limits = BTreeMap::from([
         ("maxBufferSize", limits.max_buffer_size),
         ("maxStorageBufferBindingSize", limits.max_storage_buffer_binding_size),
         ("maxComputeWorkgroupStorageSize", limits.max_compute_workgroup_storage_size.into()),
@@ -85,7 +76,14 @@ fn describe(id: AdapterId, adapter: &wgpu::Adapter, info: wgpu::AdapterInfo) -> 
         ("maxComputeWorkgroupsPerDimension", limits.max_compute_workgroups_per_dimension.into()),
         ("maxTextureDimension2D", limits.max_texture_dimension_2d.into()),
     ]);
-    info
+    let features = (adapter.features() & wgpu::Features::all_webgpu_mask()).iter_names();
+    AdapterInfo {
+        id,
+        software: info.device_type == wgpu::DeviceType::Cpu,
+        name: info.name,
+        features: features.map(|(name, _)| name.to_ascii_lowercase().replace('_', "-")).collect(),
+        limits,
+    }
 }
 
 /// A card that two graphics APIs reach would be listed twice, so only the first API's are taken.
