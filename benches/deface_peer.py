@@ -28,7 +28,7 @@ FACE_X, FACE_Y, FACE_HEIGHT = 95, 120, 110
 
 
 def crowd() -> tuple[Image.Image, list[tuple[int, int]]]:
-    """The picture and its faces' centres. Twin: `crowd` in suites/faces.js."""
+    """The picture and its faces' centres, which must match `crowd` in suites/faces.js."""
     picture, head = Image.new("RGB", (WIDTH, HEIGHT), "#beb4ac"), Image.open(HEAD)
     rows, columns = (range(SQUARE // 2, side - 90, SQUARE) for side in (HEIGHT, WIDTH))
     centres = [(x, y) for y in rows for x in columns]

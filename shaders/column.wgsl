@@ -1,5 +1,5 @@
 // Convolution down the columns at any radius. A thread computes 8 rows of 4 outputs, so that each
-// value it reads serves 8 of them. Twin: `src/gpu/ops/column.rs`.
+// value that it reads serves 8 of them.
 
 #import dispatch
 #import grid

@@ -1,5 +1,5 @@
-// One step of a symmetric stencil of radius 1, such as the heat equation's. A thread makes
-// SLICES × ROWS × 4 outputs. Twins: `src/gpu/ops/diffuse.rs`, and `src/plan/diffusion.rs` for the constants.
+// One step of a symmetric stencil of radius 1, such as the heat equation's. A thread computes
+// SLICES × ROWS × 4 outputs. `src/gpu/shader/diffuse.rs` supplies the constants.
 //
 // A plain sum errs by several roundings of the value itself, and on smooth data the same way on every
 // step. This sums the differences to the neighbours instead. With COMPENSATES, what adding that change

@@ -1,7 +1,7 @@
 // Direct convolution, unrolled for one small radius. A thread keeps a block of SLICES × ROWS × 4
 // sums in registers and reads each input row once for all of them, with no barrier.
 //
-// Twin: `src/gpu/shader/direct.rs`, which writes `sum_block`.
+// `src/gpu/shader/direct.rs` generates `sum_block`.
 
 #import blocks
 #import frame

@@ -1,7 +1,7 @@
 // Like `direct.wgsl`, for arrays so small across that much of them is near a side. Every block
 // reads its values one by one through the edge rule.
 //
-// Twin: `src/gpu/shader/direct.rs`, which writes `sum_block`.
+// `src/gpu/shader/direct.rs` generates `sum_block`.
 
 #import dispatch
 #import grid

@@ -5,7 +5,7 @@
 // Every other strip is walked upwards. Neighbours then want the rows between them at the same time,
 // and one finds them in the cache. The comments below speak of a strip that is walked downwards.
 //
-// Twin: `src/gpu/shader/direct.rs`, which writes `products_of_row`.
+// `src/gpu/shader/direct.rs` generates `products_of_row`.
 
 #import grid
 #import blocks

@@ -1,6 +1,6 @@
-// Multiplies every column of an opaque picture by a banded matrix. A thread computes a group of four
-// outputs in one column, so each pixel that it reads serves all four. To filter the rows next, the
-// output is stored transposed. Twin: `src/gpu/ops/factored.rs`.
+// Multiplies every column of an opaque picture by a banded matrix. A thread computes a group of
+// four outputs in one column, so each pixel that it reads serves all four. To filter the rows next,
+// the output is stored transposed.
 
 #import dispatch
 #import raster

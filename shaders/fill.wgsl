@@ -1,5 +1,5 @@
 // Paints a fill into planes that a blur or a pixelation is about to read, so that nothing under the
-// fill can leak out through them. Twin: `src/gpu/ops/fill.rs`.
+// fill can leak out through them.
 
 #import dispatch
 #import mask

@@ -1,5 +1,4 @@
 // Direct convolution at any radius, by loops. A thread computes 4 rows of 4 outputs.
-// Twin: `src/gpu/ops/general.rs`.
 
 #import dispatch
 #import grid

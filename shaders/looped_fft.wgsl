@@ -1,5 +1,5 @@
-// Overlap-save convolution by loops, for any tile whose sides are powers of two. It does what the
-// three `fft_` shaders do, more slowly, and compiles in a moment. Twin: `src/gpu/ops/fft.rs`.
+// Overlap-save convolution by loops, for any tile whose sides are powers of two. This shader does
+// what the three `fft_` shaders do, more slowly, and compiles in a moment.
 //
 // A workgroup holds POINTS points, which are one line or several, and transforms them in place. As
 // in `shared/fft.wgsl`, the frequencies stay scrambled, and the way back is the same steps in
@@ -17,7 +17,7 @@ struct Params {
     stage: u32,
 }
 
-// Twin: `Stage` in `src/gpu/shader/fft.rs`.
+// The values of `params.stage`.
 const ROWS = 0u;
 const COLUMNS = 1u;
 const ROWS_BACK = 2u;

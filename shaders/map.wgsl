@@ -1,5 +1,5 @@
-// Changes the sums of a pass, cell by cell. Twins: `src/gpu/ops/map.rs`, which describes the kinds,
-// and `src/cpu/passes.rs` for the arithmetic.
+// Changes the sums of a pass, cell by cell. `src/gpu/ops/map.rs` describes the kinds. The
+// arithmetic must match `src/cpu/passes.rs`.
 
 #import dispatch
 #import grid

@@ -1,6 +1,6 @@
-// Lays paint over a tile, as far as a mask covers it. A tile's first mix reads the original, and its
-// last one packs the result, which is the one place where levels are rounded. In between, the tile
-// is a canvas of floats. Twins: `src/gpu/ops/mix.rs`, and `src/cpu/canvas.rs` for the arithmetic.
+// Lays paint over a tile, as far as a mask covers it. A tile's first mix reads the original, and
+// its last one packs the result, which is the one place where levels are rounded. In between, the
+// tile is a canvas of floats. The arithmetic must match `src/cpu/canvas.rs`.
 
 #import dispatch
 #import mask

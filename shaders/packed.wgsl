@@ -1,7 +1,7 @@
 // Direct convolution by symmetric weights from opaque 8-bit pixels to the same, unrolled for one
-// small radius. A thread goes down a strip one pixel wide, and trades pixels with its neighbours. It
-// multiplies each input row once by each line of the weights, and the output that far above the row
-// and the one that far below share the product. Twin: `src/gpu/ops/packed.rs`.
+// small radius. A thread goes down a strip one pixel wide, and trades pixels with its neighbours.
+// It multiplies each input row once by each line of the weights, and the output that far above the
+// row and the one that far below share the product.
 
 #import dispatch
 #import grid

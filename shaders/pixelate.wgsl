@@ -1,5 +1,5 @@
 // Adds one piece of the picture to the means of the blocks that it touches. A team of threads sums
-// each block. Twin: `src/gpu/ops/pixelate.rs`.
+// each block.
 
 #import dispatch
 #import planes

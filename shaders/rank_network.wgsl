@@ -1,5 +1,5 @@
 // A small median, by a selection network for one radius. A thread makes ROWS × 4 outputs, and keeps
-// all of their cells in registers. Twin: `src/gpu/shader/rank.rs`, which writes `medians_of`.
+// all of their cells in registers. `src/gpu/shader/rank.rs` generates `medians_of`.
 
 #import rank
 

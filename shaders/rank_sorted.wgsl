@@ -1,6 +1,6 @@
 // The median of any values. A workgroup sorts the cells of a tile once. Each output then counts its
 // way through them, 32 at a time, by bits that tell which are in its window.
-// Twin: `src/cpu/rank/sorted.rs`.
+// `src/cpu/rank/sorted.rs` uses the same algorithm.
 
 #import rank
 

@@ -1,5 +1,5 @@
-// Divides, in place, the outputs of an FFT pass whose window was cut by a side. A thread sees to
-// ROWS rows of 4 outputs. Twin: `Fft::launches` in `src/gpu/ops/fft.rs`.
+// Divides, in place, the outputs of an FFT pass whose window was cut by a side. A thread handles
+// ROWS rows of 4 outputs.
 
 #import dispatch
 #import grid

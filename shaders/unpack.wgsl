@@ -1,4 +1,4 @@
-// Packed pixels to planes of floats. Twin: `src/gpu/ops/unpack.rs`.
+// Packed pixels to planes of floats.
 
 #import dispatch
 #import pixels

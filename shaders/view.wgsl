@@ -1,5 +1,5 @@
-// Draws the rows of a view that fall on one band of an image, as 8-bit sRGB.
-// Twins: `src/gpu/ops/view.rs`, and `src/cpu/view.rs` for the arithmetic.
+// Draws the rows of a view that fall on one band of an image, as 8-bit sRGB. The arithmetic must
+// match `src/cpu/view.rs`.
 
 #import dispatch
 #import pixels

@@ -3,7 +3,7 @@
 /** @typedef {Window & typeof globalThis} Realm */
 
 const POLL_MS = 5;
-/** Shapes the slider's curve. Twin: `KNEE` in `www/app/ui/fields.js`. */
+/** Shapes the slider's curve. Must equal `KNEE` in `www/app/ui/fields.js`. */
 const SLIDER_KNEE = 20;
 
 export class Site {

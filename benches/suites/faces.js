@@ -10,7 +10,7 @@ const FACE_HEIGHTS = [24, 32, 48, 64, 96, 160];
 /** The centre and the height of the face in head.png. */
 const FACE = { x: 95, y: 120, height: 110 };
 
-/** Twin: `crowd` in deface_peer.py. @param {number} megapixels */
+/** Must draw the same picture as `crowd` in deface_peer.py. @param {number} megapixels */
 async function crowd(megapixels) {
   const width = Math.round(Math.sqrt((megapixels * 4e6) / 3));
   const height = Math.round(0.75 * width);

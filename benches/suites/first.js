@@ -6,7 +6,7 @@ import { timeOnce, timeWall } from "../measure/clock.js";
 import { blockPicture } from "../measure/inputs.js";
 import { manhattan } from "../measure/stencils.js";
 
-/** Every shader has this line. Twin: `group_number` in `shaders/shared/dispatch.wgsl`. */
+/** Every shader has this line, from `group_number` in `shaders/shared/dispatch.wgsl`. */
 const COMMON_LINE = "return groups.first +";
 
 /** Makes the shaders differ from any that the browser or the driver has seen, until the next call. */

@@ -6,7 +6,7 @@ import { timeWall } from "../measure/clock.js";
 import { noisyArray } from "../measure/inputs.js";
 import { manhattan } from "../measure/stencils.js";
 
-/** Twins: `TRIP_RADIUS` in `cuda_peers.py` and in `native/src/main.rs`. */
+/** Must equal `TRIP_RADIUS` in `cuda_peers.py` and in `native/src/main.rs`. */
 const RADIUS = 5;
 
 /** @type {import("../types.js").Suite} */

@@ -5,7 +5,6 @@
 #import grid
 #import input
 
-// Twin: `Blocks` in `src/gpu/ops/blocks.rs`.
 struct Blocks {
     // Threads side by side: a warp's worth, or as many as cover a row.
     lanes: u32,

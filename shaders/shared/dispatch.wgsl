@@ -1,7 +1,6 @@
 // What every shader's `Params` starts with.
 
 // The workgroups of one dispatch, out of a flat range that may take several.
-// Twin: `Dispatch::uniform` in `src/gpu/runtime/recording.rs`.
 struct Groups {
     first: u32,
     end: u32,
@@ -19,7 +18,6 @@ fn group_number(groups: Groups, id: vec3u) -> u32 {
 }
 
 // Threads in a workgroup of the shaders that take one pixel each.
-// Twin: `PIXEL_THREADS` in `src/gpu/ops/pixels.rs`.
 const PIXEL_THREADS = 256u;
 
 // A thread's pixel in a box of this size. If it has none, y is at least the box's height.

@@ -1,4 +1,4 @@
-// What the three unrolled passes of an FFT share. Twin: `src/gpu/ops/fft.rs`.
+// Code shared by the three unrolled passes of an FFT.
 //
 // A team of SIZE / 16 threads transforms two neighbouring lines of a pair of tiles at once, so a
 // point is a `vec4f`: the real parts of the two lines, then their imaginary parts.

@@ -2,7 +2,7 @@
 // values at a time and knows no edge. The frame around the interior goes to extra workgroups, which
 // loop: unrolled code for the edge rule would cost every thread registers, and a quarter of the speed.
 //
-// Twin: `src/gpu/shader/direct.rs`, which writes `sum_row`.
+// `src/gpu/shader/direct.rs` generates `sum_row`.
 
 #import dispatch
 #import grid

@@ -1,7 +1,7 @@
 // The array that a pass runs over, and its edge rule. A shader that uses this file has a uniform
 // `params` with a member `grid`.
 
-// Vectors are in the order x, y, z. Twin: `Grid` in `src/gpu/ops/grid.rs`.
+// Vectors are in the order x, y, z.
 struct Grid {
     size: vec3i,
     pitch: i32,
@@ -18,7 +18,8 @@ const X = 0;
 const Y = 1;
 const Z = 2;
 
-// The cell seen at a position along an axis, or -1 for a zero. Twin: `EdgeMap::source`.
+// The cell seen at a position along an axis, or -1 for a zero. The rule must match
+// `EdgeMap::source`.
 fn source(axis: i32, position: i32) -> i32 {
     let length = params.grid.size[axis];
     let outside = select(params.grid.above[axis], params.grid.below[axis], position < 0)
@@ -37,7 +38,8 @@ fn source_row(z: i32, y: i32) -> i32 {
     return select(-1, row_start(cell.x, cell.y), (cell.x | cell.y) >= 0);
 }
 
-// Twin: `EdgeTable::class`. The padding after a row shares the class of its last cell.
+// A cell's class in the edge table, which must match `EdgeTable::class`. The padding after a row
+// shares the class of the row's last cell.
 fn divisor_class(axis: i32, position: i32) -> i32 {
     let radius = params.grid.radius[axis];
     let last = params.grid.size[axis] - 1;

@@ -1,12 +1,11 @@
-// How much of a pixel a mask covers. Twins: `src/gpu/ops/mask.rs`, which writes the table, and
-// `src/mask/outline.rs` for the arithmetic.
+// How much of a pixel a mask covers. `src/gpu/ops/mask.rs` writes the table. The arithmetic must
+// match `src/mask/outline.rs` and `src/mask/bitmap.rs`.
 //
 // The table starts with an entry for each square of 16 × 16 pixels: UNCOVERED, COVERED, or the
 // offset of a record. A record is a count, and then the offsets of that many parts. If the count is
 // 0, the square's 256 covers follow instead. Those come from the host in float64, wherever float32
 // could put a pixel on the wrong side of a hard edge, or miss its level in a steep feather.
 
-// Twin: `MaskTable::uniform`.
 struct Mask {
     // Of the area that it describes.
     size: vec2u,

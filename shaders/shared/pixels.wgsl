@@ -1,6 +1,5 @@
 // Packed pixels. An image is stored in bands of rows, as RGBA of 8 bits (one word) or 16 (two).
 
-// Twin: `Bands::uniform` in `src/gpu/bands.rs`.
 struct Band {
     width: u32,
     first_row: u32,

@@ -1,6 +1,5 @@
 // Planes of floats, one after another in a buffer: colour, then perhaps alpha.
 
-// Twin: `PlaneBuffer::uniform` in `src/gpu/ops/pixels.rs`.
 struct Planes {
     // Floats from one row to the next, and from one plane to the next.
     pitch: u32,

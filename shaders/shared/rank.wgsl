@@ -1,5 +1,5 @@
-// What the rank filters' shaders share. They move the bits of floats and compare integer keys, so
-// no value is rounded or flushed to 0. Twin: `src/gpu/ops/rank.rs`.
+// Code shared by the rank filters' shaders. They move the bits of floats and compare integer keys,
+// so no value is rounded or flushed to 0.
 
 #import dispatch
 #import grid
@@ -24,7 +24,8 @@ struct Params {
 // The greatest key. As a float it is NaN, and so is the least.
 const LAST = 0x7fffffff;
 
-// Keys sort as their floats do. The same flip turns a key back. Twin: `src/cpu/rank/key.rs`.
+// Keys sort as their floats do. The same flip turns a key back. The order must match
+// `src/cpu/rank/key.rs`.
 fn flipped(bits: i32) -> i32 {
     return bits ^ ((bits >> 31u) & LAST);
 }

@@ -1,6 +1,5 @@
 // Opaque pixels in a buffer, for the passes that take them whole.
 
-// Twin: `Raster::uniform` in `src/gpu/ops/raster.rs`.
 struct Raster {
     format: u32,
     // The first pixel's index, and the distance from one row to the next.

@@ -1,7 +1,7 @@
 // The tiles of overlap-save convolution. Two real tiles ride in one complex tile, as its real and
 // imaginary parts. A shader that uses this file has a member `tiles` in its `params`.
 
-// Vectors are in the order x, y, z. Twin: `Tiles` in `src/gpu/ops/fft.rs`.
+// Vectors are in the order x, y, z.
 struct Tiles {
     // The first output of tile 0.
     origin: vec3i,

@@ -1,4 +1,4 @@
-//! A tile while its layers are mixed. The twin is `shaders/mix.wgsl`.
+//! A tile while its layers are mixed. The arithmetic must match `shaders/mix.wgsl`.
 
 use super::pixels::{Channel, Floats, Pixels};
 use super::real::Real;

@@ -1,5 +1,5 @@
-//! A separable stencil straight from 8-bit levels, as banded matrices. The twin is
-//! `shaders/factored.wgsl`.
+//! A separable stencil straight from 8-bit levels, as banded matrices. `shaders/factored.wgsl`
+//! applies the same matrices on a GPU.
 //!
 //! The picture streams through four rows at a time: down the columns, along the rows, and back up the
 //! columns. So only a few rows of sums exist at once, and they stay in the cache.

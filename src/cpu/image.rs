@@ -101,7 +101,7 @@ async fn convolve<T: Real>(
     Ok(floats)
 }
 
-/// The twin is `shaders/pixelate.wgsl`.
+/// The means of a pixelation's blocks, which must match `shaders/pixelate.wgsl`.
 async fn pixelate<T: Real>(
     pixels: &Pixels<'_, T>,
     tile: &TileOps,

@@ -1,4 +1,5 @@
-//! Runs the face detector's network on one tile. Its twin is `shaders/network.wgsl`.
+//! Runs the face detector's neural network on one tile. The arithmetic must match
+//! `shaders/network.wgsl`.
 //!
 //! A layer computes a row only when a later one asks for it. So the large early layers keep two rows
 //! and not their whole output, and all the work stays in the cache.

@@ -1,4 +1,4 @@
-//! Packed pixels to planes of floats, and back. The twins are `shaders/unpack.wgsl`,
+//! Packed pixels to planes of floats, and back. The arithmetic must match `shaders/unpack.wgsl`,
 //! `shaders/fill.wgsl` and the end of `shaders/mix.wgsl`.
 
 use std::ops::Range;

@@ -1,4 +1,4 @@
-//! Draws a view on the CPU. Its twin for images is `shaders/view.wgsl`.
+//! Draws a view on the CPU. For images, the arithmetic must match `shaders/view.wgsl`.
 
 use super::curve::Curve;
 use crate::data::content::Content;

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::runtime::transfer::{self, PIECE_BYTES};
 use super::runtime::{Buffer, Command, Device, Piece, Recording, STORAGE};
 use crate::base::error::{Error, Result};
@@ -13,6 +15,15 @@ pub struct Band {
     pub first_row: usize,
     pub rows: usize,
     pub buffer: Rc<Buffer>,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct BandUniform {
+    width: u32,
+    first_row: u32,
+    rows: u32,
+    is_16_bit: u32,
 }
 
 pub struct Bands {
@@ -77,11 +88,13 @@ impl Bands {
         [1, self.height, self.width]
     }
 
-    /// Twin: `Band` in `shaders/shared/pixels.wgsl`.
-    pub(super) fn uniform(&self, band: &Band) -> [u8; 16] {
-        bytemuck::cast(
-            [self.width, band.first_row, band.rows, usize::from(self.top > 255)].map(|n| n as u32),
-        )
+    pub(super) fn uniform(&self, band: &Band) -> BandUniform {
+        BandUniform {
+            width: self.width as u32,
+            first_row: band.first_row as u32,
+            rows: band.rows as u32,
+            is_16_bit: (self.top > 255).into(),
+        }
     }
 
     /// The parts of a box that lie in one band each, with the band's number. The box may wrap round.

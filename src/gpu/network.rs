@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::backend::Gpu;
 use super::runtime::{Buffer, Launch, Recording, STORAGE, Slot, transfer};
 use super::shader::Shader;
@@ -11,13 +13,32 @@ use crate::detect::faces::detections::{Heads, Outlet, heads_length};
 use crate::detect::faces::model::{BLOCK, Input, LAYERS, Model, first_row};
 use crate::detect::faces::tiles::{Pose, Tile};
 
-/// The cells along the side of a workgroup's square. Twin: `INNER` in the shader.
+/// The cells along the side of a workgroup's square.
 const SQUARE: usize = 14;
 /// The heads of several tiles are read back together, up to this many bytes: 16 of the largest.
 const READ_BYTES: usize = 11 << 20;
 /// The most that a sound GPU's outputs may differ from the CPU's. They are of the order of 1.
 const TOLERANCE: f32 = 0.01;
 const VECTOR_BYTES: usize = 16;
+
+// The values of `kind`.
+const PIXELS: u32 = 0;
+const LAYER: u32 = 1;
+const POOLED: u32 = 2;
+const SUM: u32 = 3;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct LayerParams {
+    grid: [u32; 2],
+    size: [u32; 2],
+    walk: [i32; 3],
+    kind: u32,
+    inputs: u32,
+    outputs: u32,
+    first_row: u32,
+    first_output: u32,
+}
 
 impl Gpu {
     /// Hands each tile's heads to `outlet`. A faulty driver would simply find no faces, so the caller
@@ -109,10 +130,10 @@ impl Workspace {
         let (size, mut recording) = (pose.turned_size(), Recording::default());
         for (number, layer) in LAYERS.iter().enumerate() {
             let (kind, read) = match layer.input {
-                Input::Pixels => (0, vec![]),
-                Input::Layer(of) => (1, vec![of]),
-                Input::Pooled(of) => (2, vec![of]),
-                Input::Sum(fine, coarse) => (3, vec![fine, coarse]),
+                Input::Pixels => (PIXELS, vec![]),
+                Input::Layer(of) => (LAYER, vec![of]),
+                Input::Pooled(of) => (POOLED, vec![of]),
+                Input::Sum(fine, coarse) => (SUM, vec![fine, coarse]),
             };
             let (mut output, mut first_output) = (&self.layers[number], 0);
             if layer.is_head() {
@@ -127,20 +148,20 @@ impl Workspace {
             for (slot, of) in [Slot::Input, Slot::SecondInput].into_iter().zip(read) {
                 buffers.push((slot, self.layers[of].clone()));
             }
-            let ([columns, rows], [first, right, down]) =
-                (layer.grid(size), pose.walk().map(|step| step as usize));
-            let params = [
-                [columns, rows, size[0], size[1]],
-                [first, right, down, kind],
-                [layer.inputs / 4, layer.outputs / 4, first_row(number), first_output],
-            ];
+            let [columns, rows] = layer.grid(size);
+            let params = LayerParams {
+                grid: [columns as u32, rows as u32],
+                size: size.map(|side| side as u32),
+                walk: pose.walk(),
+                kind,
+                inputs: layer.inputs as u32 / 4,
+                outputs: layer.outputs as u32 / 4,
+                first_row: first_row(number) as u32,
+                first_output: first_output as u32,
+            };
             recording.add([Launch {
                 shader: Shader::Network,
-                params: params
-                    .as_flattened()
-                    .iter()
-                    .flat_map(|&it| (it as u32).to_le_bytes())
-                    .collect(),
+                params: bytemuck::bytes_of(&params).into(),
                 buffers,
                 groups: columns.div_ceil(SQUARE) * rows.div_ceil(SQUARE) * layer.outputs / BLOCK,
                 // A product costs about a quarter of a copy.

@@ -1,4 +1,5 @@
-//! The distance from a point to a convex shape. Its twin is `shaders/shared/mask.wgsl`.
+//! The distance from a point to a convex shape. The arithmetic must match
+//! `shaders/shared/mask.wgsl`.
 
 use serde::{Deserialize, Serialize};
 

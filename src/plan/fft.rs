@@ -12,7 +12,7 @@ use crate::spec::edge::Edge;
 const LARGEST_SIZE: usize = 4096;
 /// The most points in a tile.
 pub const LARGEST_AREA: usize = LARGEST_SIZE * LARGEST_SIZE;
-/// The points that a workgroup of the looped FFT holds. Twin: `POINTS` in `shaders/looped_fft.wgsl`.
+/// The points that a workgroup of the looped FFT holds.
 pub const LOOPED_POINTS: usize = 2048;
 /// An unrolled GPU transform is one of these radices, then one or two of radix 16.
 const FIRST_RADICES: [usize; 10] = [2, 3, 4, 5, 6, 8, 9, 10, 12, 16];

@@ -12,7 +12,8 @@ use crate::spec::filter::{Rank, Stencil3};
 pub const CPU_BLOCK: Dims = [1, 4, 1];
 /// In a larger window, sorting a tile is quicker than a network.
 const MOST_IN_NETWORK: f64 = 49.0;
-/// Twins: `WORDS` in `shaders/rank_sorted.wgsl`, and `COLUMNS` in `shaders/rank_histogram.wgsl`.
+/// The words of workgroup memory in `shaders/rank_sorted.wgsl`, and the columns that a workgroup of
+/// `shaders/rank_histogram.wgsl` takes.
 const WORKGROUP_WORDS: usize = 4096;
 const HISTOGRAM_COLUMNS: usize = 32;
 /// In a larger window, a GPU would sort a whole tile for only a handful of outputs.

@@ -65,7 +65,8 @@ impl EdgeTable {
         Ok(table)
     }
 
-    /// The class of a cell along an axis. Its twin is `divisor_class` in `shaders/shared/grid.wgsl`.
+    /// The class of a cell along an axis. The rule must match `divisor_class` in
+    /// `shaders/shared/grid.wgsl`.
     pub fn class(&self, axis: usize, cell: usize) -> usize {
         let (radius, last) = (self.radius[axis], self.shape[axis] - 1);
         if self.symmetric {

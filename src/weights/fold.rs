@@ -45,7 +45,7 @@ pub fn cell_at(edge: Edge, length: usize, position: isize) -> Option<usize> {
 }
 
 /// An edge rule within a folded radius of the array, where it is one straight line on each side.
-/// Its twin is `source` in `shaders/shared/grid.wgsl`.
+/// The rule must match `source` in `shaders/shared/grid.wgsl`.
 #[derive(Debug, Clone, Copy)]
 pub struct EdgeMap {
     pub length: isize,

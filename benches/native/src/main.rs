@@ -18,9 +18,9 @@ use serde_json::{Value, json};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const SIGMAS: [u32; 4] = [1, 4, 16, 64];
-/// Twin: `RADIUS` in `../suites/trip.js`.
+/// Must equal `RADIUS` in `../suites/trip.js`.
 const TRIP_RADIUS: usize = 5;
-/// Twins: the tolerances in `../measure/check.js`.
+/// These tolerances must equal the ones in `../measure/check.js`.
 const ARRAY_TOLERANCE: f64 = 1e-5;
 const GAUSSIAN_LEVEL_TOLERANCE: f64 = 0.6;
 /// libblur promises no bound. An error past this means that it was given the wrong job.
@@ -65,7 +65,8 @@ fn main() {
     println!("{}", json!({ "machine": machine, "suites": [suite] }));
 }
 
-/// Adds an outcome to the fields that name its case. Twin: `Row` in `../types.d.ts`.
+/// Adds an outcome to the fields that name its case. The result must match `Row` in
+/// `../types.d.ts`.
 fn row(mut case: Value, outcome: Result<Outcome>) -> Value {
     match outcome {
         Ok(Outcome { ms, error, tolerance, note }) if error <= tolerance => {

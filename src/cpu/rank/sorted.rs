@@ -1,5 +1,5 @@
-//! Medians of any values, by [sorting a whole patch](crate::plan::rank::Selection::Sorted). The twin
-//! is `shaders/rank_sorted.wgsl`.
+//! Medians of any values, by [sorting a whole patch](crate::plan::rank::Selection::Sorted).
+//! `shaders/rank_sorted.wgsl` uses the same algorithm.
 
 use super::key::Key;
 use super::patch::Patch;

@@ -9,7 +9,6 @@ use crate::gpu::runtime::{Buffer, Launch, Slot};
 use crate::gpu::shader::Shader;
 use crate::plan::Pass;
 
-/// Twins: `THREADS` and `Blocks` in `shaders/shared/blocks.wgsl`.
 pub const THREADS: usize = 128;
 const WARP: usize = 32;
 
@@ -20,6 +19,14 @@ struct Blocks {
     across: u32,
     down: u32,
     rows: u32,
+}
+
+/// The start of these shaders' `Params`. An op appends its own members.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct SweepParams {
+    grid: Grid,
+    blocks: Blocks,
 }
 
 /// A pass between two buffers.
@@ -61,7 +68,7 @@ impl Sweep<'_> {
         buffers.extend(self.reciprocals.map(|table| (Slot::Table, table.clone())));
         Launch {
             shader,
-            params: [bytemuck::bytes_of(&self.grid), bytemuck::bytes_of(&blocks)].concat(),
+            params: bytemuck::bytes_of(&SweepParams { grid: self.grid, blocks }).into(),
             buffers,
             groups: across * (depth.div_ceil(slices) * down * lanes).div_ceil(THREADS),
             cost: self.pass.cost,

@@ -1,6 +1,8 @@
 //! Direct convolution unrolled for one small radius, by `shaders/direct.wgsl`,
 //! `shaders/direct_strips.wgsl` or `shaders/direct_narrow.wgsl`, as the plan's [`Walk`] says.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::blocks::{Sweep, THREADS};
 use super::grid::xyz;
 use crate::base::grid;
@@ -12,6 +14,15 @@ use crate::weights::Weights;
 /// Strips are made tall until there are no more threads than this. A large GPU runs them all at
 /// once, and has room left for the frame's. Past radius 10 each takes more registers, so fewer fit.
 const STRIP_THREADS: [usize; 2] = [50_000, 33_000];
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct FrameParams {
+    first: [i32; 3],
+    frame_groups: u32,
+    end: [i32; 3],
+    first_frame_group: u32,
+}
 
 pub struct Direct {
     unrolling: Unrolling,
@@ -36,11 +47,13 @@ impl Direct {
             let frame_groups = (quads - grid::volume(interior.size)).div_ceil(THREADS);
             // The slower workgroups go first: a frame's take longer than blocks, and less than strips.
             let first_frame_group = if walk == Walk::Strips { launch.groups } else { 0 };
-            let (first, end) =
-                (xyz(interior.start), xyz(std::array::from_fn(|axis| interior.end(axis))));
-            launch.params.extend(bytemuck::cast_slice(
-                &[&first[..], &[frame_groups as i32], &end, &[first_frame_group as i32]].concat(),
-            ));
+            let params = FrameParams {
+                first: xyz(interior.start),
+                frame_groups: frame_groups as u32,
+                end: xyz(std::array::from_fn(|axis| interior.end(axis))),
+                first_frame_group: first_frame_group as u32,
+            };
+            launch.params.extend(bytemuck::bytes_of(&params));
             launch.groups += frame_groups;
         }
         launch.params.extend(bytemuck::cast_slice(&self.weights));

@@ -3,17 +3,30 @@
 
 use std::rc::Rc;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::pixels::PIXEL_THREADS;
-use super::raster::{Format, Raster};
+use super::raster::{Format, Raster, RasterUniform};
 use crate::gpu::runtime::{Buffer, Buffers, Launch, Scratch, Slot};
 use crate::gpu::shader::Shader;
 use crate::plan::Pass;
 use crate::weights::factors::{Factors, GROUP, Matrix};
 
-/// Twin: `LANES` in the shader.
 const LANES: usize = 32;
 /// A wide Gaussian has few groups, with many taps. Threads share those until each has about so many.
 const TAPS_PER_THREAD: usize = 64;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct FactoredParams {
+    input: RasterUniform,
+    output: RasterUniform,
+    columns: u32,
+    inputs: u32,
+    outputs: u32,
+    transposes: u32,
+    slices: u32,
+}
 
 /// A matrix as the shader reads it.
 struct Table {
@@ -76,9 +89,15 @@ impl Factored {
         let lanes = [pass.shape[2], rows, rows, width];
         std::array::from_fn(|number| {
             let (table, input, output) = (&self.0[number], &rasters[number], &rasters[number + 1]);
-            let sizes = [lanes[number], inputs[number], table.outputs, (number + 1) % 2];
-            let [sizes, slices] = [sizes, [table.slices; 4]].map(|it| it.map(|size| size as u32));
-            let params = [input.uniform(), output.uniform(), sizes, slices];
+            let params = FactoredParams {
+                input: input.uniform(),
+                output: output.uniform(),
+                columns: lanes[number] as u32,
+                inputs: inputs[number] as u32,
+                outputs: table.outputs as u32,
+                transposes: number.is_multiple_of(2).into(),
+                slices: table.slices as u32,
+            };
             let teams = table.outputs.div_ceil(GROUP) * table.slices;
             let written =
                 if output.format == Format::Vectors { Slot::SecondOutput } else { Slot::Output };
@@ -91,7 +110,7 @@ impl Factored {
             ];
             Launch {
                 shader: Shader::Factored,
-                params: bytemuck::cast_slice(&params).into(),
+                params: bytemuck::bytes_of(&params).into(),
                 buffers: slots.map(|(slot, buffer)| (slot, buffer.clone())).into(),
                 groups: lanes[number].div_ceil(LANES) * teams.div_ceil(PIXEL_THREADS / LANES),
                 cost: pass.cost / 4.0,

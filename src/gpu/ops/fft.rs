@@ -17,7 +17,6 @@ use crate::plan::fft::{self, Cut, LOOPED_POINTS};
 use crate::plan::{Algorithm, Pass};
 use crate::weights::Weights;
 
-/// Twin: `Tiles` in `shaders/shared/tiles.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Tiles {
@@ -35,6 +34,22 @@ struct Tiles {
     adds: u32,
     is_complex: u32,
     makes_spectrum: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct FftParams {
+    grid: Grid,
+    tiles: Tiles,
+    first: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct LoopedFftParams {
+    grid: Grid,
+    tiles: Tiles,
+    stage: u32,
 }
 
 /// A piece of the weights: its centre, and its values as `Fft::spectrum_launches` reads them.
@@ -266,13 +281,15 @@ impl Fft {
             Stage::RowsBack | Stage::PixelsBack => (width, tiles.valid[1] as usize),
         };
         let launch = |shader, teams: usize, slots: &[(Slot, &Rc<Buffer>)], groups, cost| {
-            // An unrolled shader knows its stage, and the looped one takes no packed pixels.
-            let last = if shader == Shader::LoopedFft { stage as u32 } else { first };
             let tiles = Tiles { teams: teams as u32, ..tiles };
-            let params =
-                [bytemuck::bytes_of(&grid), bytemuck::bytes_of(&tiles), &last.to_le_bytes()];
+            // An unrolled shader knows its stage, and the looped one takes no packed pixels.
+            let params = if shader == Shader::LoopedFft {
+                bytemuck::bytes_of(&LoopedFftParams { grid, tiles, stage: stage as u32 }).into()
+            } else {
+                bytemuck::bytes_of(&FftParams { grid, tiles, first }).into()
+            };
             let buffers = slots.iter().map(|&(slot, buffer)| (slot, buffer.clone())).collect();
-            Launch { shader, params: params.concat(), buffers, groups, cost }
+            Launch { shader, params, buffers, groups, cost }
         };
         match &self.twiddles {
             Twiddles::Unrolled(tables) => {

@@ -8,7 +8,6 @@ use crate::spec::edge::Edge;
 use crate::spec::filter::Stencil3;
 use crate::weights::EdgeMap;
 
-/// Twin: `Grid` in `shaders/shared/grid.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Grid {
@@ -21,7 +20,7 @@ pub struct Grid {
     radius: [i32; 3],
     symmetric: u32,
     classes: [i32; 3],
-    padding: u32,
+    _padding: u32,
 }
 
 /// In the order that shaders use.
@@ -44,7 +43,7 @@ impl Grid {
             radius: xyz(pass.radius),
             symmetric: stencil.is_symmetric().into(),
             classes: xyz(classes.unwrap_or([1; 3])),
-            padding: 0,
+            _padding: 0,
         }
     }
 }

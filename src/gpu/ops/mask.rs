@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::pixels::{Source, xy};
 use crate::base::error::{Error, Result};
 use crate::base::grid::Block;
 use crate::gpu::runtime::{Buffer, Slot};
 use crate::mask::{Bitmap, Cover, Mask, PATCH_SIDE, Part, Patch};
 
-/// Twins: the constants of these names in the shader.
+/// The table's special entries, and the kinds of part.
 const UNCOVERED: u32 = 0;
 const COVERED: u32 = 1;
 const RECTANGLE: u32 = 0;
@@ -19,9 +21,18 @@ const BITMAP: u32 = 2;
 /// What it costs a GPU to measure one pixel against one part, in the planner's unit.
 const PART_COST: f64 = 2.0;
 
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct MaskUniform {
+    size: [u32; 2],
+    ramp: [f32; 2],
+    across: u32,
+    is_inverted: u32,
+    _padding: [u32; 2],
+}
+
 pub struct MaskTable {
-    /// Twin: `Mask` in the shader.
-    pub uniform: [u32; 8],
+    pub uniform: MaskUniform,
     /// `None` if all of the area is covered.
     pub binding: Option<(Slot, Rc<Buffer>)>,
     /// Of finding the cover of the whole area.
@@ -30,13 +41,9 @@ pub struct MaskTable {
 
 impl MaskTable {
     pub async fn new(source: Source<'_>, mask: Option<&Mask>, area: Block) -> Result<Self> {
-        let [width, height] = xy(area.size);
+        let uniform = MaskUniform { size: xy(area.size), ..Zeroable::zeroed() };
         let Some(mask) = mask else {
-            return Ok(Self {
-                uniform: [width, height, 0, 0, 0, 0, 0, 0],
-                binding: None,
-                cost: 0.0,
-            });
+            return Ok(Self { uniform, binding: None, cost: 0.0 });
         };
         let [_, down, across] = area.size.map(|side| side.div_ceil(PATCH_SIDE));
         // One more word keeps every record's offset above the two special entries.
@@ -70,9 +77,13 @@ impl MaskTable {
             }
             meter.spend(patch.cost).await?;
         }
-        let [low, high] = mask.ramp.map(float);
         Ok(Self {
-            uniform: [width, height, low, high, across as u32, mask.is_inverted.into(), 0, 0],
+            uniform: MaskUniform {
+                ramp: mask.ramp.map(|cover| cover as f32),
+                across: across as u32,
+                is_inverted: mask.is_inverted.into(),
+                ..uniform
+            },
             binding: Some((Slot::Table, source.device.buffers.table_of("mask", &writer.words))),
             cost,
         })

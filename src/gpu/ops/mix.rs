@@ -4,15 +4,20 @@ use std::rc::Rc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::mask::MaskTable;
-use super::pixels::{PIXEL_THREADS, PlaneBuffer, Source, xy};
+use super::mask::{MaskTable, MaskUniform};
+use super::pixels::{PIXEL_THREADS, PlaneBuffer, PlanesUniform, Source, xy};
 use crate::base::error::Result;
 use crate::base::grid::Dims;
-use crate::gpu::bands::Bands;
+use crate::gpu::bands::{BandUniform, Bands};
 use crate::gpu::runtime::{Buffer, Launch, Recording, Scratch, Slot};
 use crate::gpu::shader::Shader;
 use crate::plan::graph::TileOps;
 use crate::spec::options::{Light, clear_alpha};
+
+// The values of `paint`.
+const COLOUR: u32 = 0;
+const PLANES: u32 = 1;
+const BLOCKS: u32 = 2;
 
 /// What a mix lays over its area.
 pub enum Painted {
@@ -23,10 +28,9 @@ pub enum Painted {
     Blocks(PlaneBuffer, Rc<Buffer>),
 }
 
-/// Twin: `Mix` in the shader.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Uniform {
+struct MixUniform {
     colour: [f32; 3],
     paint: u32,
     in_image: [u32; 2],
@@ -46,6 +50,15 @@ struct Uniform {
     is_unweighted: u32,
 }
 
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct MixParams {
+    band: BandUniform,
+    mask: MaskUniform,
+    planes: PlanesUniform,
+    mix: MixUniform,
+}
+
 /// Records the mix with this number in a tile. `target` has the same bands as the source.
 pub async fn record(
     source: Source<'_>,
@@ -62,17 +75,16 @@ pub async fn record(
         let canvas = source.device.buffers.scratch(Scratch::Canvas, 16 * tile.output.cells());
         buffers.push((Slot::SecondOutput, canvas));
     }
-    // Twins: `COLOUR`, `PLANES` and `BLOCKS` in the shader.
     let (paint, colour, planes, in_planes) = match painted {
-        Painted::Colour(colour) => (0, colour, None, [0; 3]),
-        Painted::Planes(planes, corner) => (1, [0.0; 3], Some(planes), corner),
+        Painted::Colour(colour) => (COLOUR, colour, None, [0; 3]),
+        Painted::Planes(planes, corner) => (PLANES, [0.0; 3], Some(planes), corner),
         Painted::Blocks(means, table) => {
             buffers.push((Slot::SecondTable, table));
-            (2, [0.0; 3], Some(means), [0; 3])
+            (BLOCKS, [0.0; 3], Some(means), [0; 3])
         }
     };
     let is_unweighted = planes.as_ref().is_some_and(|buffer| !buffer.planes.is_weighted);
-    let layout = planes.as_ref().map_or([0; 4], PlaneBuffer::uniform);
+    let layout = planes.as_ref().map_or_else(Zeroable::zeroed, PlaneBuffer::uniform);
     buffers.extend(planes.map(|planes| (Slot::SecondInput, planes.buffer)));
 
     // The first mix starts the canvas and the last one packs it, so those two span the tile.
@@ -84,7 +96,7 @@ pub async fn record(
                 ((block.start[axis] + corner[axis]) as u32).wrapping_sub(origin[axis] as u32)
             })
         };
-        let uniform = Uniform {
+        let mix = MixUniform {
             colour: colour.map(|value| value as f32),
             paint,
             in_image: xy(part.start),
@@ -104,17 +116,13 @@ pub async fn record(
             is_unweighted: (is_unweighted && op.mask.is_none()).into(),
         };
         let (original, result) = (&source.bands.bands[band], &target.bands[band]);
-        let params = [
-            &source.bands.uniform(original),
-            bytemuck::cast_slice(&mask.uniform),
-            bytemuck::cast_slice(&layout),
-            bytemuck::bytes_of(&uniform),
-        ];
+        let band = source.bands.uniform(original);
+        let params = MixParams { band, mask: mask.uniform, planes: layout, mix };
         let images =
             [(Slot::Input, original.buffer.clone()), (Slot::Output, result.buffer.clone())];
         Launch {
             shader: Shader::Mix,
-            params: params.concat(),
+            params: bytemuck::bytes_of(&params).into(),
             buffers: [&buffers[..], &images].concat(),
             groups: part.cells().div_ceil(PIXEL_THREADS),
             cost: part.cells() as f64 * (4.0 + mask.cost / block.cells() as f64),

@@ -2,15 +2,30 @@
 
 use std::rc::Rc;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::direct::uniform_weights;
 use super::grid::Grid;
 use super::pixels::xy;
-use super::raster::Raster;
+use super::raster::{Raster, RasterUniform};
 use crate::base::grid::Dims;
 use crate::gpu::runtime::{Buffer, Launch, Slot};
 use crate::gpu::shader::{BATCH, Shader, packed_columns};
 use crate::plan::{Form, Pass};
 use crate::weights::Weights;
+
+/// The weights follow these members.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct PackedParams {
+    grid: Grid,
+    input: RasterUniform,
+    output: RasterUniform,
+    corner: [u32; 2],
+    size: [u32; 2],
+    rows: u32,
+    _padding: [u32; 3],
+}
 
 pub struct Packed {
     form: Form,
@@ -37,19 +52,20 @@ impl Packed {
         [from, to]: [Raster; 2],
     ) -> Launch {
         let (window, rows) = (pass.window, strip_rows(pass.radius));
-        let place = [xy(window.start), xy(window.size), [rows as u32, 0], [0; 2]];
-        let rasters = [from.uniform(), to.uniform()];
-        let params = [
-            bytemuck::bytes_of(&grid),
-            bytemuck::cast_slice(&rasters),
-            bytemuck::cast_slice(&place),
-            bytemuck::cast_slice(&self.weights),
-        ];
+        let params = PackedParams {
+            grid,
+            input: from.uniform(),
+            output: to.uniform(),
+            corner: xy(window.start),
+            size: xy(window.size),
+            rows: rows as u32,
+            _padding: [0; 3],
+        };
         let mut buffers = vec![(Slot::Input, from.buffer), (Slot::Output, to.buffer)];
         buffers.extend(reciprocals.map(|table| (Slot::Table, table.clone())));
         Launch {
             shader: Shader::Packed(pass.radius, self.form),
-            params: params.concat(),
+            params: [bytemuck::bytes_of(&params), bytemuck::cast_slice(&self.weights)].concat(),
             buffers,
             groups: window.size[2].div_ceil(packed_columns(pass.radius))
                 * window.size[1].div_ceil(rows),

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use super::pixels::{PIXEL_THREADS, PlaneBuffer, Source, xy};
+use bytemuck::{Pod, Zeroable};
+
+use super::pixels::{PIXEL_THREADS, PlaneBuffer, PlanesUniform, Source, xy};
 use super::unpack;
 use crate::base::error::Result;
 use crate::base::grid::Block;
@@ -13,6 +15,18 @@ use crate::plan::graph::{Pixelate, TileOps};
 
 /// A block gets one more thread for about this many pixels, up to a whole workgroup.
 const PIXELS_PER_THREAD: usize = 32;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct PixelateParams {
+    piece: PlanesUniform,
+    means: PlanesUniform,
+    corner: [u32; 2],
+    size: [u32; 2],
+    first_block: [u32; 2],
+    blocks: [u32; 2],
+    team: u32,
+}
 
 /// Records the op. Returns the means, one cell for each block, and a table that gives the block of
 /// each column of `area` and then of each row.
@@ -42,13 +56,18 @@ pub async fn record(
         let team = (block.cells() / touched.cells() / PIXELS_PER_THREAD)
             .next_power_of_two()
             .min(PIXEL_THREADS);
-        let place = [xy(block.start), xy(block.size), xy(touched.start), xy(touched.size)];
-        let params =
-            [&planes.uniform()[..], &means.uniform(), place.as_flattened(), &[team as u32]]
-                .concat();
+        let params = PixelateParams {
+            piece: planes.uniform(),
+            means: means.uniform(),
+            corner: xy(block.start),
+            size: xy(block.size),
+            first_block: xy(touched.start),
+            blocks: xy(touched.size),
+            team: team as u32,
+        };
         recording.add([Launch {
             shader: Shader::Pixelate,
-            params: bytemuck::cast_slice(&params).to_vec(),
+            params: bytemuck::bytes_of(&params).into(),
             buffers: vec![
                 (Slot::SecondInput, planes.buffer),
                 (Slot::Table, lines.clone()),

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::base::grid::{Block, Dims};
 use crate::base::progress::Progress;
 use crate::gpu::bands::Bands;
@@ -10,7 +12,7 @@ use crate::plan;
 use crate::plan::edit::Context;
 use crate::plan::planes::Planes;
 
-/// Twin: `PIXEL_THREADS` in `shaders/shared/dispatch.wgsl`.
+/// Threads in a workgroup of the shaders that take one pixel each.
 pub const PIXEL_THREADS: usize = 256;
 
 /// A position or a size in an image, in the order that shaders use.
@@ -40,6 +42,15 @@ impl Source<'_> {
     }
 }
 
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct PlanesUniform {
+    pitch: u32,
+    length: u32,
+    colours: u32,
+    has_alpha: u32,
+}
+
 /// Planes of floats, one after another in a buffer.
 #[derive(Clone)]
 pub struct PlaneBuffer {
@@ -58,9 +69,12 @@ impl PlaneBuffer {
         Self { buffer, planes, pitch, rows }
     }
 
-    /// Twin: `Planes` in `shaders/shared/planes.wgsl`.
-    pub fn uniform(&self) -> [u32; 4] {
-        let Planes { colours, filters_alpha, .. } = self.planes;
-        [self.pitch, self.pitch * self.rows, colours, filters_alpha.into()].map(|n| n as u32)
+    pub fn uniform(&self) -> PlanesUniform {
+        PlanesUniform {
+            pitch: self.pitch as u32,
+            length: (self.pitch * self.rows) as u32,
+            colours: self.planes.colours as u32,
+            has_alpha: self.planes.filters_alpha.into(),
+        }
     }
 }

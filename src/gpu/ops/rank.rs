@@ -10,13 +10,12 @@ use crate::gpu::shader::Shader;
 use crate::plan::rank::{Selection, sorted_places};
 use crate::spec::filter::{Rank, Stencil3};
 
-/// Twin: `THREADS` in the shaders whose threads take a tile each.
+/// Threads in a workgroup of the shaders whose threads take a tile each.
 const THREADS: usize = 128;
 
-/// Twin: `Params` in the shared file.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Uniform {
+struct RankParams {
     grid: Grid,
     outside: [f32; 4],
     tile: [i32; 3],
@@ -31,7 +30,7 @@ pub fn launch(
     outside: [f64; 4],
 ) -> Launch {
     let pass = sweep.pass;
-    let uniform = Uniform {
+    let params = RankParams {
         grid: sweep.grid,
         outside: outside.map(|value| value as f32),
         tile: xyz(tile),
@@ -48,7 +47,7 @@ pub fn launch(
     let tiles = grid::volume(std::array::from_fn(|axis| pass.shape[axis].div_ceil(tile[axis])));
     Launch {
         shader: Shader::rank(selection, pass.radius),
-        params: bytemuck::bytes_of(&uniform).into(),
+        params: bytemuck::bytes_of(&params).into(),
         buffers: vec![
             (Slot::Input, sweep.input.clone()),
             (Slot::SecondInput, sweep.input.clone()),

@@ -2,17 +2,27 @@
 
 use std::rc::Rc;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::pixels::{PlaneBuffer, Source};
 use crate::base::grid::Block;
 use crate::gpu::bands::Bands;
 use crate::gpu::runtime::Buffer;
 
-/// Twins: the constants in `shaders/shared/raster.wgsl`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Packed,
     Planes,
     Vectors,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct RasterUniform {
+    format: u32,
+    first: u32,
+    pitch: u32,
+    plane: u32,
 }
 
 #[derive(Clone)]
@@ -45,8 +55,12 @@ impl Raster {
         Self { plane, ..Self::new(buffer, Format::Planes, *pitch) }
     }
 
-    /// Twin: `Raster` in `shaders/shared/raster.wgsl`.
-    pub fn uniform(&self) -> [u32; 4] {
-        [self.format as usize, self.first, self.pitch, self.plane].map(|number| number as u32)
+    pub fn uniform(&self) -> RasterUniform {
+        RasterUniform {
+            format: self.format as u32,
+            first: self.first as u32,
+            pitch: self.pitch as u32,
+            plane: self.plane as u32,
+        }
     }
 }

@@ -1,14 +1,29 @@
 //! Packed pixels to planes of floats, by `shaders/unpack.wgsl`.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::fill;
-use super::pixels::{PIXEL_THREADS, PlaneBuffer, Source, xy};
+use super::pixels::{PIXEL_THREADS, PlaneBuffer, PlanesUniform, Source, xy};
 use crate::base::error::Result;
+use crate::gpu::bands::BandUniform;
 use crate::gpu::runtime::{Launch, Recording, Scratch, Slot};
 use crate::gpu::shader::Shader;
 use crate::plan::edit::LAYER_COST;
 use crate::plan::graph::Unpack;
 use crate::plan::planes::Planes;
 use crate::spec::options::Light;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct UnpackParams {
+    band: BandUniform,
+    planes: PlanesUniform,
+    in_image: [u32; 2],
+    size: [u32; 2],
+    in_planes: [u32; 2],
+    is_linear: u32,
+    is_weighted: u32,
+}
 
 /// Records the op with its fills. The planes go to the input scratch buffer.
 pub async fn record(
@@ -21,17 +36,18 @@ pub async fn record(
     let is_linear = source.context.tone.light == Light::Linear;
     recording.add(source.parts(op.block).map(|(band, part, in_planes)| {
         let band = &source.bands.bands[band];
-        let place = [
-            xy(part.start),
-            xy(part.size),
-            xy(in_planes),
-            [is_linear, planes.is_weighted].map(u32::from),
-        ];
-        let (of_band, layout) = (source.bands.uniform(band), target.uniform());
-        let params = [&of_band, bytemuck::cast_slice(&layout), bytemuck::cast_slice(&place)];
+        let params = UnpackParams {
+            band: source.bands.uniform(band),
+            planes: target.uniform(),
+            in_image: xy(part.start),
+            size: xy(part.size),
+            in_planes: xy(in_planes),
+            is_linear: is_linear.into(),
+            is_weighted: planes.is_weighted.into(),
+        };
         Launch {
             shader: Shader::Unpack,
-            params: params.concat(),
+            params: bytemuck::bytes_of(&params).into(),
             buffers: vec![
                 (Slot::Input, band.buffer.clone()),
                 (Slot::Output, target.buffer.clone()),

@@ -8,15 +8,14 @@ use super::pixels::PIXEL_THREADS;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::file::ToSrgb;
-use crate::gpu::bands::Bands;
+use crate::gpu::bands::{BandUniform, Bands};
 use crate::gpu::runtime::{Buffer, Command, Device, Launch, Recording, Scratch, Slot, transfer};
 use crate::gpu::shader::Shader;
 use crate::spec::view::View;
 
-/// Twin: `View` in `shaders/view.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Uniform {
+struct ViewUniform {
     size: [u32; 2],
     origin: [f32; 2],
     stride: f32,
@@ -27,6 +26,13 @@ struct Uniform {
     has_profile: u32,
     premultiplies: u32,
     stretch: [f32; 2],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct ViewParams {
+    band: BandUniform,
+    view: ViewUniform,
 }
 
 /// A view of an original and its result.
@@ -41,7 +47,7 @@ pub struct Scene<'a> {
 pub fn draw(device: &Device, scene: &Scene<'_>, pitch: usize, premultiplies: bool) -> Rc<Buffer> {
     let Scene { original, result, profile, view } = *scene;
     let matrix = profile.map_or([[0.0; 3]; 3], |profile| profile.matrix);
-    let uniform = Uniform {
+    let uniform = ViewUniform {
         size: [view.width as u32, view.height as u32],
         origin: [view.x as f32, view.y as f32],
         stride: view.stride() as f32,
@@ -64,9 +70,10 @@ pub fn draw(device: &Device, scene: &Scene<'_>, pitch: usize, premultiplies: boo
             (Slot::SecondInput, &after.buffer),
             (Slot::Output, &bitmap),
         ];
+        let params = ViewParams { band: original.uniform(before), view: uniform };
         Launch {
             shader: Shader::View,
-            params: [&original.uniform(before), bytemuck::bytes_of(&uniform)].concat(),
+            params: bytemuck::bytes_of(&params).into(),
             buffers: buffers
                 .map(|(slot, buffer)| (slot, buffer.clone()))
                 .into_iter()

@@ -8,7 +8,6 @@ use super::buffer::{Buffer, Buffers, STORAGE, Scratch};
 use super::pipelines::Pipelines;
 use super::recording::{Command, Dispatch, Launch, Slot};
 
-/// Twin: `GROUPS_PER_ROW` in `shaders/shared/dispatch.wgsl`.
 const GROUPS_PER_ROW: u32 = 32_768;
 /// WebGPU's default alignment of a uniform in its buffer.
 const UNIFORM_ALIGNMENT: usize = 256;

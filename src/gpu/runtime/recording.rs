@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::buffer::Buffer;
 use crate::gpu::shader::Shader;
 
@@ -43,6 +45,16 @@ pub struct Launch {
     pub cost: f64,
 }
 
+/// The first member of every shader's `Params`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Groups {
+    first: u32,
+    end: u32,
+    zero: u32,
+    _padding: u32,
+}
+
 /// Some or all of a launch's workgroups.
 #[derive(Clone)]
 pub struct Dispatch {
@@ -51,10 +63,10 @@ pub struct Dispatch {
 }
 
 impl Dispatch {
-    /// Twin: `Groups` in `shaders/shared/dispatch.wgsl`.
     pub fn uniform(&self) -> Vec<u8> {
-        let groups = [self.groups.start as u32, self.groups.end as u32, 0, 0];
-        [bytemuck::cast_slice(&groups), &self.launch.params[..]].concat()
+        let (first, end) = (self.groups.start as u32, self.groups.end as u32);
+        let groups = Groups { first, end, zero: 0, _padding: 0 };
+        [bytemuck::bytes_of(&groups), &self.launch.params[..]].concat()
     }
 }
 

@@ -7,6 +7,8 @@ mod fft;
 mod key;
 mod packed;
 mod rank;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 mod wgsl;
 
 pub use dft::twiddle;

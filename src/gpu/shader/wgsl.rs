@@ -3,7 +3,7 @@
 //! WGSL has no imports and no unrolling, so two things are added here. `#import name` brings in
 //! `shaders/shared/name.wgsl`, once however often it is named. A loop marked `// unroll` is written
 //! out, so that the arrays it indexes stay in registers. Names in capitals that a file does not
-//! define are constants that its Rust twin gives.
+//! define are constants that its Rust caller supplies.
 
 use std::fmt::Write;
 
