@@ -14,7 +14,7 @@ pub fn check(blocks: &[f64]) -> Result<()> {
     let total: f64 = blocks.iter().sum();
     let slack = total.clamp(SLACK_BYTES.0, SLACK_BYTES.1);
     // A trial grows the heap for good, so it is made only where the answer is in doubt.
-    if total + slack <= room_to_grow() {
+    if total + slack <= growable_bytes() {
         return Ok(());
     }
     let mut trials = vec![Vec::<u8>::new(); blocks.len() + 1];
@@ -25,7 +25,7 @@ pub fn check(blocks: &[f64]) -> Result<()> {
     reserved.map_err(|_| Error::OutOfMemory(total as u64))
 }
 
-fn room_to_grow() -> f64 {
+fn growable_bytes() -> f64 {
     #[cfg(target_arch = "wasm32")]
     return 2_f64.powi(32) - held() as f64;
     #[cfg(not(target_arch = "wasm32"))]

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use web_time::Instant;
 
 use super::job::{self, Job};
-use super::network;
+use super::neural;
 use super::pool::{Batch, Pool};
 #[cfg(not(target_arch = "wasm32"))]
 use super::threads::Threads;
@@ -20,7 +20,7 @@ use crate::detect::faces::model::Model;
 use crate::detect::faces::tiles::Tile;
 use crate::plan::edit::Convolution;
 use crate::plan::executor::{Assembly, Executor, Run, Task};
-use crate::plan::graph::{Budget, Graph};
+use crate::plan::graph::{Graph, TileBudget};
 use crate::plan::{Edit, Forced};
 use crate::spec::filter::Stencil3;
 
@@ -71,26 +71,26 @@ impl Cpu {
         Self::default()
     }
 
-    /// Hands `outlet` the heads of each of the face detector's tiles.
+    /// Hands `sink` the heads of each of the face detector's tiles.
     pub async fn scan(
         &self,
         model: &Model,
         tiles: &[Tile<'_>],
         is_serial: bool,
-        outlet: &Outlet<'_>,
+        sink: &Outlet<'_>,
         progress: Progress<'_>,
     ) -> Result<()> {
         let left = match self.pool.as_ref().filter(|_| !is_serial) {
             Some(pool) => {
                 let pixels: usize = tiles.iter().map(|tile| tile.block.cells()).sum();
-                let lanes = pool.lanes().min(pixels.div_ceil(WORKER_PIXELS));
-                pool.scan(Batch { jobs: tiles, lanes, source: model, progress }, outlet).await?
+                let concurrency = pool.concurrency().min(pixels.div_ceil(WORKER_PIXELS));
+                pool.scan(Batch { jobs: tiles, concurrency, source: model, progress }, sink).await?
             }
             None => (0..tiles.len()).collect(),
         };
         for (done, &number) in left.iter().enumerate() {
             progress.report(done as f64 / left.len() as f64).await?;
-            outlet(number, &network::scan(model, &tiles[number]));
+            sink(number, &neural::scan(model, &tiles[number]));
         }
         Ok(())
     }
@@ -133,7 +133,7 @@ impl Cpu {
         source: &Content,
         target: &mut Option<Content>,
     ) -> Result<Run> {
-        let (jobs, pool, lanes) = self.share_out(task, source).await?;
+        let (jobs, pool, concurrency) = self.distribute(task, source).await?;
         let mut run = Run::default();
         for job in &jobs {
             for ((_, area), plan) in job.tile.convolves().zip(&job.plans) {
@@ -143,7 +143,7 @@ impl Cpu {
         let (mut left, progress) = (Vec::from_iter(0..jobs.len()), task.progress);
         let mut assembly = Assembly::new(task, pool.is_none() && jobs.len() == 1, source, target)?;
         if let Some(pool) = pool {
-            let batch = Batch { jobs: &jobs, lanes, source, progress };
+            let batch = Batch { jobs: &jobs, concurrency, source, progress };
             left = pool.run(batch, assembly.whole()).await?;
             let warning = "A worker failed, so its share was done on the engine's own thread.";
             run.warnings.extend((!left.is_empty()).then(|| WarningCode::Recovered.with(warning)));
@@ -164,15 +164,17 @@ impl Cpu {
     }
 
     /// The jobs, the pool if it would save more than the trips cost, and how many to run at once.
-    async fn share_out(
+    async fn distribute(
         &self,
         task: Task<'_>,
         source: &Content,
     ) -> Result<(Vec<Job>, Option<&dyn Pool>, usize)> {
-        let jobs_for = async |lanes: usize| {
-            let usual = if lanes == 1 && self.streams(task.edit) { usize::MAX } else { TILE_CELLS };
+        let jobs_for = async |concurrency: usize| {
+            let usual =
+                if concurrency == 1 && self.streams(task.edit) { usize::MAX } else { TILE_CELLS };
             let floats = [self.forced.tile_cells.unwrap_or(usual), usize::MAX];
-            let budget = Budget { floats, stacks_planes: false, ordinary_halo: 0, lanes };
+            let budget =
+                TileBudget { floats, planes_share_buffer: false, ordinary_halo: 0, concurrency };
             let Graph { context, tiles } =
                 Graph::new(task.edit, &task.changes.areas, budget, task.progress).await?;
             let (mut jobs, meter) = (Vec::new(), task.progress.silent_meter());
@@ -186,12 +188,12 @@ impl Cpu {
         let cells: f64 = alone.iter().map(|job| job.tile.input.cells() as f64).sum();
         let bytes = cells * source.cell_bytes() as f64;
         let pays = |pool: &&dyn Pool| {
-            let saving = cost * (1.0 - 1.0 / pool.lanes().max(2) as f64);
+            let saving = cost * (1.0 - 1.0 / pool.concurrency().max(2) as f64);
             saving > WORKER_COST.max(pool.cost_per_byte() * bytes)
         };
         let Some(pool) = self.pool.as_deref().filter(pays) else { return Ok((alone, None, 1)) };
-        let lanes = pool.lanes().min((cost / WORKER_COST) as usize);
-        Ok((jobs_for(lanes).await?, Some(pool), lanes))
+        let concurrency = pool.concurrency().min((cost / WORKER_COST) as usize);
+        Ok((jobs_for(concurrency).await?, Some(pool), concurrency))
     }
 }
 
@@ -205,7 +207,7 @@ mod tests {
     use super::*;
     use crate::base::error::Error;
     use crate::base::progress::{Progress, run_now};
-    use crate::cpu::remote::take_turns;
+    use crate::cpu::remote::run_on_workers;
     use crate::data::image::Image;
     use crate::data::transparency::Transparency;
     use crate::plan::Changes;
@@ -223,7 +225,7 @@ mod tests {
             unreachable!("these tests only filter")
         }
 
-        fn lanes(&self) -> usize {
+        fn concurrency(&self) -> usize {
             4
         }
 
@@ -240,7 +242,7 @@ mod tests {
                 self.0.set(self.0.get() + 1);
                 Ok(future::pending())
             };
-            async move { take_turns(&batch, start).await }.boxed_local()
+            async move { run_on_workers(&batch, start).await }.boxed_local()
         }
     }
 

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use wide::{f32x4, i16x8};
 
-use super::stacks::{self, Block, CHUNK, ROWS_AT_ONCE, Stack, Taps};
+use super::fixed_point::{self, Accumulator, CHUNK, PairBlock, ROWS_AT_ONCE, Taps};
 use crate::base::error::Result;
 use crate::base::progress::Meter;
 use crate::weights::factors::{Factors, GROUP, Group};
@@ -29,14 +29,14 @@ pub async fn run(
     Levels { bytes, pitch, width, channels }: Levels<'_>,
     [vertical, horizontal]: &[Factors; 2],
     (meter, cost): (&Meter<'_>, f64),
-    take: &mut dyn FnMut(&[Stack]),
+    take: &mut dyn FnMut(&[Accumulator]),
 ) -> Result<()> {
-    let mut sums: Vec<Stack> = bytemuck::zeroed_vec((width * channels).div_ceil(CHUNK));
+    let mut sums: Vec<Accumulator> = bytemuck::zeroed_vec((width * channels).div_ceil(CHUNK));
     let (down, mut output) = (&vertical.down.groups, Vec::new());
     let mut along_rows = AlongRows::new(horizontal, channels);
     let all = down.iter().chain(vertical.up.iter().flat_map(|up| &up.groups));
     let row_cost = cost / all.map(|group| group.weights.len()).sum::<usize>() as f64;
-    let mut sample = async |group: &Group, output: &mut Vec<Stack>| {
+    let mut sample = async |group: &Group, output: &mut Vec<Accumulator>| {
         let taps = Taps::of_levels(group, channels);
         let rows: Vec<&[u8]> = group.inputs().map(|row| &bytes[row * pitch..]).collect();
         for (number, rows) in rows.chunks(ROWS_AT_ONCE).enumerate() {
@@ -54,7 +54,7 @@ pub async fn run(
         return Ok(());
     };
     // The groups of low-rate rows that are still needed, and the number of the first.
-    let (mut held, mut oldest) = (VecDeque::<[Vec<Block>; 2]>::new(), 0);
+    let (mut held, mut oldest) = (VecDeque::<[Vec<PairBlock>; 2]>::new(), 0);
     for group in &up.groups {
         while GROUP * (oldest + held.len()) < group.inputs().end {
             sample(&down[oldest + held.len()], &mut output).await?;
@@ -62,7 +62,7 @@ pub async fn run(
             if GROUP * (oldest + 1) <= group.first {
                 (line, oldest) = (held.pop_front().unwrap_or_default(), oldest + 1);
             }
-            stacks::pair_up(&output, &mut line);
+            fixed_point::pair_up(&output, &mut line);
             held.push_back(line);
         }
         let pairs = group.first / 2..group.inputs().end.div_ceil(2);
@@ -92,19 +92,19 @@ impl AlongRows {
     }
 
     #[inline(never)]
-    fn run(&mut self, input: &[Stack], output: &mut Vec<Stack>) {
+    fn run(&mut self, input: &[Accumulator], output: &mut Vec<Accumulator>) {
         let Self { channels, ref matrices, ref mut line, ref mut pairs } = *self;
         // The line only ever grows. With a chunk to spare, its last pixel has a pair.
         let mut chunks = input.len();
         line.resize(line.len().max((chunks + 1) * CHUNK), f32x4::ZERO);
-        for (samples, stack) in line.as_chunks_mut::<CHUNK>().0.iter_mut().zip(input) {
+        for (samples, accumulator) in line.as_chunks_mut::<CHUNK>().0.iter_mut().zip(input) {
             for byte in 0..4 {
-                let words = f32x4::transpose(std::array::from_fn(|row| stack[row][byte]));
+                let words = f32x4::transpose(std::array::from_fn(|row| accumulator[row][byte]));
                 (0..4).for_each(|word| samples[4 * word + byte] = words[word]);
             }
         }
         for groups in matrices {
-            stacks::pair_pixels(&line[..(chunks + 1) * CHUNK], channels, pairs);
+            fixed_point::pair_pixels(&line[..(chunks + 1) * CHUNK], channels, pairs);
             chunks = (groups.len() * GROUP * channels).div_ceil(CHUNK);
             line.resize(line.len().max((chunks + 1) * CHUNK), f32x4::ZERO);
             for ((first, taps), pixels) in
@@ -113,11 +113,11 @@ impl AlongRows {
                 taps.sum_pixels(&pairs[*first..], pixels);
             }
         }
-        output.resize(chunks, Stack::default());
-        for (samples, stack) in line.as_chunks::<CHUNK>().0.iter().zip(output) {
+        output.resize(chunks, Accumulator::default());
+        for (samples, accumulator) in line.as_chunks::<CHUNK>().0.iter().zip(output) {
             for byte in 0..4 {
                 let rows = f32x4::transpose(std::array::from_fn(|word| samples[4 * word + byte]));
-                (0..GROUP).for_each(|row| stack[row][byte] = rows[row]);
+                (0..GROUP).for_each(|row| accumulator[row][byte] = rows[row]);
             }
         }
     }

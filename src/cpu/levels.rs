@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::factored::{self, Levels};
+use super::fixed_point::{self, Accumulator};
 use super::pixels::{self, Floats};
 use super::real::Real;
-use super::stacks::{self, Stack};
 use crate::base::error::Result;
 use crate::base::grid::Dims;
 use crate::base::progress::Progress;
@@ -34,9 +34,9 @@ impl LevelJob<'_> {
         let mut output = self.image.blank(self.pass.window.size)?;
         let (width, channels) = (output.width, output.channels);
         let mut lines = output.bytes_mut().chunks_exact_mut(width * channels);
-        let take = &mut |stacks: &[Stack]| {
+        let take = &mut |accumulators: &[Accumulator]| {
             for (row, line) in (0..GROUP).zip(&mut lines) {
-                stacks::pack(stacks, row, channels, line);
+                fixed_point::pack(accumulators, row, channels, line);
             }
         };
         self.run(take).await?;
@@ -49,10 +49,15 @@ impl LevelJob<'_> {
         let mut colours: Vec<_> =
             (0..self.image.colours()).map(|_| Vec::with_capacity(height * width)).collect();
         let mut rows = 0..height;
-        let take = &mut |stacks: &[Stack]| {
+        let take = &mut |accumulators: &[Accumulator]| {
             for (row, _) in (0..GROUP).zip(&mut rows) {
                 for (colour, plane) in colours.iter_mut().enumerate() {
-                    stacks::extract(stacks, row, (0..width).map(|x| x * channels + colour), plane);
+                    fixed_point::extract(
+                        accumulators,
+                        row,
+                        (0..width).map(|x| x * channels + colour),
+                        plane,
+                    );
                 }
             }
         };
@@ -60,7 +65,7 @@ impl LevelJob<'_> {
         Ok(Floats { colours, alpha: None })
     }
 
-    async fn run(self, take: &mut dyn FnMut(&[Stack])) -> Result<()> {
+    async fn run(self, take: &mut dyn FnMut(&[Accumulator])) -> Result<()> {
         let Self { image, input, pass, progress, .. } = self;
         let block = input.block.relative_to(self.origin, self.shape);
         let (width, channels) = (block.size[2], image.channels);

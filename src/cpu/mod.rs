@@ -6,10 +6,11 @@ mod curve;
 mod direct;
 mod factored;
 mod fft;
+mod fixed_point;
 mod image;
 mod job;
 mod levels;
-pub mod network;
+pub mod neural;
 mod padded;
 mod passes;
 mod pixels;
@@ -18,7 +19,6 @@ mod rank;
 mod real;
 #[cfg(any(bindings, test))]
 mod remote;
-mod stacks;
 #[cfg(not(target_arch = "wasm32"))]
 mod threads;
 mod transform;
@@ -26,4 +26,4 @@ pub mod view;
 
 pub use backend::Cpu;
 #[cfg(bindings)]
-pub use {job::Job, pool::Batch, pool::Pool, remote::take_turns};
+pub use {job::Job, pool::Batch, pool::Pool, remote::run_on_workers};

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::direct::Direct;
 use super::fft::Fft;
 use super::padded::Padded;
-use super::rank::Ranking;
+use super::rank::RankFilter;
 use super::real::Real;
 use crate::base::error::Result;
 use crate::base::grid::{self, Block, Dims};
@@ -20,7 +20,7 @@ use crate::weights::EdgeTable;
 enum Kernel<'a, T: Real> {
     Direct(Direct<T>),
     Fft(Box<Fft<T>>),
-    Rank(Ranking<'a>),
+    Rank(RankFilter<'a>),
 }
 
 /// A plan with its weights worked out, ready for any number of planes.
@@ -39,8 +39,8 @@ impl<'a, T: Real> Passes<'a, T> {
         for pass in &plan.passes {
             if let Algorithm::Rank(selection, tile) = pass.algorithm {
                 let has_levels = op.convolution.precision.has_levels;
-                let ranking = Ranking::new(stencil, pass, (selection, tile), has_levels);
-                passes.push((pass, Kernel::Rank(ranking), None));
+                let filter = RankFilter::new(stencil, pass, (selection, tile), has_levels);
+                passes.push((pass, Kernel::Rank(filter), None));
                 continue;
             }
             let (weights, table) = pass.weights(stencil, shape, &meter).await?;
@@ -75,7 +75,7 @@ impl<'a, T: Real> Passes<'a, T> {
                 match kernel {
                     Kernel::Direct(direct) => direct.run(&input, pass, output, &meter).await?,
                     Kernel::Fft(fft) => fft.run(&input, pass, output, &meter).await?,
-                    Kernel::Rank(ranking) => ranking.run(&values, outside, output, &meter).await?,
+                    Kernel::Rank(filter) => filter.run(&values, outside, output, &meter).await?,
                 }
                 if let Some(table) = table {
                     for (z, y) in pass.window.rows() {

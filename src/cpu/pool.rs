@@ -14,7 +14,7 @@ use crate::detect::faces::tiles::Tile;
 pub struct Batch<'a, J = Job, S = Content> {
     pub jobs: &'a [J],
     /// How many run at once.
-    pub lanes: usize,
+    pub concurrency: usize,
     /// What all of them read.
     pub source: &'a S,
     pub progress: Progress<'a>,
@@ -22,7 +22,7 @@ pub struct Batch<'a, J = Job, S = Content> {
 
 pub trait Pool {
     /// How many jobs can run at once.
-    fn lanes(&self) -> usize;
+    fn concurrency(&self) -> usize;
 
     /// The cost, in the planner's unit, of getting a byte to a worker and its result back. The
     /// workers cannot share it.
@@ -40,6 +40,6 @@ pub trait Pool {
     fn scan<'a>(
         &'a self,
         batch: Batch<'a, Tile<'a>, Model>,
-        outlet: &'a Outlet<'a>,
+        sink: &'a Outlet<'a>,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>>;
 }

@@ -10,15 +10,15 @@ use crate::base::error::Result;
 
 /// `start` hands over the job of a number with a copy of its input. Its own future puts the output in place, and
 /// tells whether the worker gave one. Returns the numbers of the jobs for which it did not.
-pub async fn take_turns<J, S, Running: Future<Output = Result<bool>>>(
-    &Batch { jobs, lanes, progress, .. }: &Batch<'_, J, S>,
+pub async fn run_on_workers<J, S, Running: Future<Output = Result<bool>>>(
+    &Batch { jobs, concurrency, progress, .. }: &Batch<'_, J, S>,
     start: impl AsyncFn(usize) -> Result<Running>,
 ) -> Result<Vec<usize>> {
     let (started, finished, failed) = (Cell::new(0), Cell::new(0.0), RefCell::new(Vec::new()));
     // With its halo, a tile can be the whole picture. The lanes take turns to copy theirs, so
     // that the first worker starts early, and a cancel does not wait for all the copies.
     let copying = Mutex::new(());
-    let lane = || async {
+    let worker = || async {
         loop {
             let number = started.replace(started.get() + 1);
             if number >= jobs.len() {
@@ -36,6 +36,6 @@ pub async fn take_turns<J, S, Running: Future<Output = Result<bool>>>(
             }
         }
     };
-    try_join_all((0..lanes).map(|_| lane())).await?;
+    try_join_all((0..concurrency).map(|_| worker())).await?;
     Ok(failed.take())
 }

@@ -9,7 +9,7 @@ use futures_util::FutureExt;
 use futures_util::future::{self, LocalBoxFuture};
 
 use super::job::Job;
-use super::network;
+use super::neural;
 use super::pool::{Batch, Pool};
 use crate::base::error::{Error, Result};
 use crate::base::grid;
@@ -35,7 +35,7 @@ impl Threads {
 type Report = Result<(usize, f64)>;
 
 impl Pool for Threads {
-    fn lanes(&self) -> usize {
+    fn concurrency(&self) -> usize {
         self.0
     }
 
@@ -60,11 +60,11 @@ impl Pool for Threads {
     fn scan<'a>(
         &'a self,
         batch: Batch<'a, Tile<'a>, Model>,
-        outlet: &'a Outlet<'a>,
+        sink: &'a Outlet<'a>,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
         let Batch { jobs, source, .. } = batch;
         let outcome = run(batch, |number, _| {
-            outlet(number, &network::scan(source, &jobs[number]));
+            sink(number, &neural::scan(source, &jobs[number]));
             Ok(())
         });
         future::ready(outcome).boxed_local()
@@ -73,14 +73,14 @@ impl Pool for Threads {
 
 /// Calls `work` with each job's number. Returns the numbers that no thread got to.
 fn run<J: Sync, S>(
-    Batch { jobs, lanes, progress, .. }: Batch<J, S>,
+    Batch { jobs, concurrency, progress, .. }: Batch<J, S>,
     work: impl Fn(usize, Progress) -> Result<()> + Copy + Send,
 ) -> Result<Vec<usize>> {
     let (next, mut shares) = (&AtomicUsize::new(0), vec![0.0; jobs.len()]);
     std::thread::scope(|scope| {
         // An error drops the receiver, and each thread's next report then stops it.
         let (sender, reports) = mpsc::channel::<Report>();
-        for sender in std::iter::repeat_n(sender, lanes) {
+        for sender in std::iter::repeat_n(sender, concurrency) {
             // A thread that cannot start leaves its jobs to the others.
             _ = std::thread::Builder::new().spawn_scoped(scope, move || {
                 let send = |report| sender.send(report).map_err(|_| Error::Cancelled);
@@ -112,9 +112,9 @@ fn paste(pieces: &[Mutex<&mut [u8]>], job: &Job, part: &Content) {
     for (mut place, mut row) in grid::row_ranges(job.context.shape, block, cell_bytes).zip(rows) {
         while !row.is_empty() {
             let mut piece = pieces[place.start / PIECE_BYTES].lock().expect("a copy cannot panic");
-            let room = &mut piece[place.start % PIECE_BYTES..];
-            let (now, rest) = row.split_at(room.len().min(row.len()));
-            room[..now.len()].copy_from_slice(now);
+            let target = &mut piece[place.start % PIECE_BYTES..];
+            let (now, rest) = row.split_at(target.len().min(row.len()));
+            target[..now.len()].copy_from_slice(now);
             (place.start, row) = (place.start + now.len(), rest);
         }
     }

@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result, require};
 use crate::base::grid;
 use crate::base::warning::{Warning, WarningCode};
 use crate::cpu::Cpu;
-use crate::gpu::{AdapterId, Gpu, Rankings, Room};
+use crate::gpu::{AdapterId, Gpu, MemoryBudget, Rankings};
 use crate::plan::Edit;
 use crate::plan::edit::Convolution;
 use crate::plan::rank::MOST_SORTED_ON_GPU;
@@ -25,7 +25,7 @@ pub struct Devices {
     pub gpus: Vec<Rc<Gpu>>,
     /// What is known of the GPUs' speed and memory. It holds for the devices that replace them too.
     pub rankings: Rc<Rankings>,
-    room: Room,
+    memory_budget: MemoryBudget,
     pub cpu: Cpu,
     /// Why an engine that may choose is not on a GPU.
     pub warnings: Vec<Warning>,
@@ -46,7 +46,7 @@ impl Devices {
             adapters: adapters.to_vec(),
             gpus: Vec::new(),
             rankings: rankings.into(),
-            room: Room::UNKNOWN,
+            memory_budget: MemoryBudget::UNKNOWN,
             cpu,
             warnings: Vec::new(),
             #[cfg(feature = "testing")]
@@ -71,7 +71,7 @@ impl Devices {
     async fn open_gpus(&mut self) -> Result<()> {
         let is_chosen = !self.adapters.is_empty();
         let ids = if is_chosen { &self.adapters[..] } else { &[AdapterId::HighPerformance] };
-        let open = |&id| Gpu::open(id, self.cpu.forced, self.room, self.rankings.clone());
+        let open = |&id| Gpu::open(id, self.cpu.forced, self.memory_budget, self.rankings.clone());
         let gpus = try_join_all(ids.iter().map(open)).await?;
         let first = gpus[0].info();
         if first.software && self.wanted.is_none() && !is_chosen {
@@ -142,10 +142,10 @@ impl Devices {
         if !matches!(error, Error::Gpu(_)) {
             return Err(error);
         }
-        let smaller = self.gpus.iter().find_map(|gpu| gpu.smaller_room());
+        let smaller = self.gpus.iter().find_map(|gpu| gpu.smaller_budget());
         self.gpus.clear();
-        if let Some(room) = smaller {
-            self.room = room;
+        if let Some(memory_budget) = smaller {
+            self.memory_budget = memory_budget;
             if self.open_gpus().await.is_ok() {
                 return Ok(WarningCode::Recovered
                     .with("The GPU is short of memory, so it works in smaller tiles."));

@@ -9,7 +9,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::warning::Warning;
-use crate::cpu::network;
+use crate::cpu::neural;
 use crate::data::image::Image;
 use crate::detect::faces::detections::{Detection, Outlet, detections};
 use crate::detect::faces::face::{self, FACE_SCORE, Face, NEAR_MISS_SCORE};
@@ -98,7 +98,7 @@ async fn scan(
     // A software adapter takes many times as long as the CPU that it runs on.
     let suits_gpu = devices.gpus.first().is_some_and(|gpu| !gpu.info().software);
     let on_gpu = devices.try_gpus(suits_gpu, warnings, async |gpus| {
-        let last = network::scan(model, &tiles[tiles.len() - 1]);
+        let last = neural::scan(model, &tiles[tiles.len() - 1]);
         gpus[0].scan(model, tiles, &last, outlet, progress).await
     });
     let backend = match (on_gpu.await?, devices.backend()) {

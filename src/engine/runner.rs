@@ -73,7 +73,7 @@ impl Runner<'_> {
                 storage.run_resident(gpu, image, edit, interactive, progress).await
             }
             None => {
-                let executor = &ViaHost { gpus, outlet: outlet.as_deref() };
+                let executor = &ViaHost { gpus, sink: outlet.as_deref() };
                 storage.run_on_host(executor, content, edit, interactive, progress).await
             }
         };

@@ -12,7 +12,7 @@ use crate::base::timings::since;
 use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::data::transparency::Transparency;
-use crate::gpu::{Bands, Gpu, Outlet};
+use crate::gpu::{Bands, Gpu, ReadbackSink};
 use crate::plan::executor::{Executor, Run, Task};
 use crate::plan::{Changes, Edit};
 
@@ -24,7 +24,7 @@ pub struct Storage {
     /// A content like the original, whose memory the next result may take.
     pub spare_output: Option<Content>,
     /// Where the next result may go, in place of being stored here.
-    pub outlet: Option<Box<Outlet>>,
+    pub outlet: Option<Box<ReadbackSink>>,
 }
 
 /// An image and its result on a device.
@@ -81,7 +81,7 @@ impl Storage {
         let ([gpu], Content::Image(image)) = (gpus, content) else { return None };
         self.resident.take_if(|resident| resident.gpu.strong_count() == 0);
         let is_there = self.resident.as_ref().is_some_and(|it| it.gpu.as_ptr() == Rc::as_ptr(gpu));
-        (is_there || gpu.has_room_for(image)).then_some((gpu, image))
+        (is_there || gpu.can_hold(image)).then_some((gpu, image))
     }
 
     pub fn host_result(&self, edit: &Rc<Edit>) -> Option<&Content> {

@@ -50,8 +50,8 @@ impl Stream {
             None => Self {
                 gpu: Rc::downgrade(gpu),
                 like: Image::without_samples(width, height)?.into(),
-                original: gpu.frame_room(width, height)?,
-                result: Some(gpu.frame_room(width, height)?),
+                original: gpu.allocate_frame(width, height)?,
+                result: Some(gpu.allocate_frame(width, height)?),
                 plan: None,
             },
         };

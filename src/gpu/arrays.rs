@@ -29,14 +29,14 @@ pub struct ArrayJob {
 }
 
 impl ArrayJob {
-    /// With `insists`, it waits for the best shaders.
+    /// With `waits_for_best`, it waits for the best shaders.
     pub async fn upload(
         device: &Device,
         programs: &Programs,
         task: Task<'_>,
         array: &Array,
         tile: &TileOps,
-        insists: bool,
+        waits_for_best: bool,
         run: &mut Run,
     ) -> Result<Self> {
         let (op, area) = tile.convolves().next().expect("an array's tile is one convolution");
@@ -53,7 +53,7 @@ impl ArrayJob {
             compensates: precision.compensates,
             avoids_planes: false,
             interactive: task.interactive,
-            insists,
+            waits_for_best,
         };
         let stencil = &op.convolution.stencil;
         let problem = Problem { stencil, shape: size, window: op.window, access: Access::Planes };

@@ -11,7 +11,9 @@ use super::ops::Source;
 use super::ops::view::{self, Scene};
 use super::pixel_check;
 use super::programs::Programs;
-use super::runtime::{AdapterId, AdapterInfo, COMPILES_ASIDE, Device, ORDINARY_BYTES, Room};
+use super::runtime::{
+    AdapterId, AdapterInfo, COMPILES_IN_BACKGROUND, Device, MemoryBudget, ORDINARY_BYTES,
+};
 use super::shader::{EXTRAS, STANDBY, Shader};
 use super::tuning::{Policy, Rankings, Tuner};
 use crate::base::error::Result;
@@ -21,7 +23,7 @@ use crate::base::timings::since;
 use crate::base::warning::Warning;
 use crate::data::image::Image;
 use crate::plan::executor::{Executor, Run, Task};
-use crate::plan::graph::{Budget, Graph, TileOps};
+use crate::plan::graph::{Graph, TileBudget, TileOps};
 use crate::plan::{Access, Forced, Problem};
 
 /// Up to this radius a single step over an image keeps to tiles of [`ORDINARY_BYTES`].
@@ -59,7 +61,7 @@ impl Executor<Bands> for Gpu {
         };
         if task.interactive {
             // This saves a frame one trip. It is safe, since whatever reads the result finds any fault.
-            device.check_fault()?;
+            device.check_failure()?;
             work.await?;
         } else {
             device.guard(progress, work).await?;
@@ -73,10 +75,10 @@ impl Gpu {
     pub async fn open(
         id: AdapterId,
         forced: Forced,
-        room: Room,
+        memory_budget: MemoryBudget,
         rankings: Rc<Rankings>,
     ) -> Result<Self> {
-        let device = Device::open(id, forced.default_limits, room).await?;
+        let device = Device::open(id, forced.default_limits, memory_budget).await?;
         let gpu = Self {
             #[cfg(bindings)]
             canvas: std::cell::OnceCell::new(),
@@ -84,7 +86,7 @@ impl Gpu {
             device,
         };
         gpu.force(forced);
-        if COMPILES_ASIDE {
+        if COMPILES_IN_BACKGROUND {
             drop(gpu.start(&STANDBY));
         }
         Ok(gpu)
@@ -100,14 +102,14 @@ impl Gpu {
     }
 
     /// The room in which to try again, if the device may have failed for lack of memory.
-    pub fn smaller_room(&self) -> Option<Room> {
-        self.device.smaller_room()
+    pub fn smaller_budget(&self) -> Option<MemoryBudget> {
+        self.device.smaller_budget()
     }
 
     /// Whether an image and its result can stay on the device.
-    pub fn has_room_for(&self, image: &Image) -> bool {
+    pub fn can_hold(&self, image: &Image) -> bool {
         let bytes = image.width * image.height * Bands::pixel_bytes(image.top());
-        self.device.buffers.has_room_for(2 * bytes as u64)
+        self.device.buffers.can_hold(2 * bytes as u64)
     }
 
     pub fn info(&self) -> &AdapterInfo {
@@ -157,7 +159,7 @@ impl Gpu {
         tuner.speed(device, progress).await?;
         // A caller that draws may have a slider, which can reach any radius with no pause.
         let draws = self.canvas.get().is_some();
-        Ok(tuner.step(device, progress).await? || draws && tuner.wish_for_any_radius(device))
+        Ok(tuner.step(device, progress).await? || draws && tuner.request_large_fft(device))
     }
 
     /// Readies the shaders that an image's edit needs around its convolutions.
@@ -168,14 +170,14 @@ impl Gpu {
         Ok(())
     }
 
-    pub(super) fn budget(&self) -> Budget {
+    pub(super) fn tile_budget(&self) -> TileBudget {
         let [ordinary, largest] = self.device.buffers.tile_bytes().map(|bytes| bytes / 4);
         let forced = self.programs.tuner.forced.get().tile_cells;
-        Budget {
+        TileBudget {
             floats: [forced.unwrap_or(ordinary).min(largest), largest],
-            stacks_planes: true,
+            planes_share_buffer: true,
             ordinary_halo: ORDINARY_HALO / (ORDINARY_BYTES / 4 / ordinary).isqrt(),
-            lanes: 1,
+            concurrency: 1,
         }
     }
 
@@ -184,10 +186,10 @@ impl Gpu {
         &self,
         Task { edit, changes, interactive, progress }: Task<'_>,
         source: &Bands,
-        insists: bool,
+        waits_for_best: bool,
         run: &mut Run,
     ) -> Result<Vec<TileOps>> {
-        let (mut budget, started) = (self.budget(), Instant::now());
+        let (mut budget, started) = (self.tile_budget(), Instant::now());
         if let (Some(only), [_]) = (edit.only_plain(), &source.bands[..]) {
             let shape = [only.plane_count(), source.height, source.width];
             let (stencil, window) = (&only.stencil, Block::whole(shape));
@@ -197,7 +199,7 @@ impl Gpu {
                 compensates: false,
                 avoids_planes: false,
                 interactive,
-                insists,
+                waits_for_best,
             };
             if self.programs.tuner.takes_pixels(&self.device, problem, policy, progress).await? {
                 budget.floats = [usize::MAX; 2];
@@ -218,7 +220,7 @@ impl Gpu {
         let Task { edit, interactive, progress, .. } = task;
         let source =
             Source { device: &self.device, bands, origin, context: edit.context, progress };
-        ImageJob { programs: &self.programs, source, target, interactive, insists: false }
+        ImageJob { programs: &self.programs, source, target, interactive, waits_for_best: false }
     }
 
     pub async fn upload(&self, image: &Image, progress: Progress<'_>) -> Result<Bands> {
@@ -233,7 +235,7 @@ impl Gpu {
 
     /// Room for an 8-bit frame, in one buffer.
     #[cfg(bindings)]
-    pub fn frame_room(&self, width: usize, height: usize) -> Result<Bands> {
+    pub fn allocate_frame(&self, width: usize, height: usize) -> Result<Bands> {
         let most = self.device.largest_binding();
         if 4 * width * height > most {
             let reason = "The frame is too large for this GPU's largest buffer.";
@@ -265,15 +267,15 @@ impl Gpu {
         self.device.guard(progress, bands.read(&self.device, like, progress)).await
     }
 
-    /// Hands `outlet` the RGBA pixels. They never take wasm memory.
+    /// Hands `sink` the RGBA pixels. They never take wasm memory.
     #[cfg(bindings)]
     pub async fn download_to(
         &self,
         bands: &Bands,
-        outlet: &dyn Fn(usize, super::runtime::Piece),
+        sink: &dyn Fn(usize, super::runtime::Piece),
         progress: Progress<'_>,
     ) -> Result<()> {
-        let take = &mut |offset, piece| outlet(offset, piece);
+        let take = &mut |offset, piece| sink(offset, piece);
         self.device.guard(progress, bands.read_pieces(&self.device, progress, take)).await
     }
 
@@ -303,6 +305,6 @@ impl Gpu {
         } else {
             device.queue.end_frame();
         }
-        device.check_fault().map(|()| bitmap)
+        device.check_failure().map(|()| bitmap)
     }
 }

@@ -21,7 +21,7 @@ pub struct ImageJob<'a> {
     pub target: &'a Bands,
     pub interactive: bool,
     /// Whether a blur of the whole picture waits for its best shaders. Regions come in too many sizes.
-    pub insists: bool,
+    pub waits_for_best: bool,
 }
 
 impl ImageJob<'_> {
@@ -95,7 +95,7 @@ impl ImageJob<'_> {
             avoids_planes: access == Access::Packed
                 && 4.0 * grid::wide_volume(problem.shape) > device.largest_binding() as f64,
             interactive: self.interactive,
-            insists: self.insists && !is_region,
+            waits_for_best: self.waits_for_best && !is_region,
         };
         let program = self.programs.get(device, problem, policy, is_region, progress, run).await?;
         run.note(&program.plan, mix.area);

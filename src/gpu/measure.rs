@@ -10,7 +10,7 @@ use super::bands::Bands;
 use super::images::ImageJob;
 use super::runtime::Recording;
 use super::runtime::stopwatch::{self, Effort};
-use super::via_host::share_out;
+use super::via_host::distribute;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::timings::Samples;
@@ -31,7 +31,7 @@ pub async fn measure(
 ) -> Result<(Option<Samples>, Run)> {
     let shares = match resident {
         Some(bands) => vec![gpus[0].tiles(task, bands, true, &mut Run::default()).await?],
-        None => share_out(gpus, task).await?,
+        None => distribute(gpus, task).await?,
     };
     let measured = join_all(gpus.iter().zip(&shares).map(async |(gpu, tiles)| {
         let mut timer = Timer { gpu, samples: None, run: Run::default() };
@@ -105,7 +105,8 @@ impl Timer<'_> {
         gpu.require_shaders(task, &mut self.run).await?;
         let work = async {
             let target = bands.spare(device);
-            let job = ImageJob { insists: true, ..gpu.image_job(task, bands, origin, &target) };
+            let job =
+                ImageJob { waits_for_best: true, ..gpu.image_job(task, bands, origin, &target) };
             let most = tiles.iter().map(|tile| tile.mixes.len()).max().unwrap_or(0);
             for number in 0..most {
                 let mut recording = Recording::default();

@@ -3,14 +3,14 @@
 //! `shader/` has the shaders' text, and `runtime/` a device with its plumbing. Each file of `ops/`
 //! turns an op into launches of its shader. `tuning/` picks the passes of a convolution, and
 //! `program` holds their tables. `images` and `arrays` record a tile's ops, `pixel_check` tries those
-//! of images, and `backend`, `via_host` and `measure` run the recordings. `network` runs the face detector.
+//! of images, and `backend`, `via_host` and `measure` run the recordings. `neural` runs the face detector.
 
 mod arrays;
 mod backend;
 mod bands;
 mod images;
 mod measure;
-mod network;
+mod neural;
 mod ops;
 mod pixel_check;
 mod program;
@@ -26,8 +26,8 @@ pub use measure::measure;
 pub use ops::view::Scene;
 #[cfg(not(target_arch = "wasm32"))]
 pub use runtime::numbered_adapters;
-pub use runtime::{AdapterId, AdapterInfo, Room, adapters};
+pub use runtime::{AdapterId, AdapterInfo, MemoryBudget, adapters};
 pub use tuning::Rankings;
-pub use via_host::{Outlet, ViaHost};
+pub use via_host::{ReadbackSink, ViaHost};
 #[cfg(bindings)]
 pub use {bands::narrow_piece, runtime::Piece};

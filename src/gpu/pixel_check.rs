@@ -17,7 +17,7 @@ use crate::data::transparency::Transparency;
 use crate::plan::Edit;
 use crate::plan::edit::Effect as Layered;
 use crate::plan::executor::Run;
-use crate::plan::graph::{Budget, Graph};
+use crate::plan::graph::{Graph, TileBudget};
 use crate::reference::{self, noise};
 use crate::spec::options::{Light, Options};
 use crate::spec::region::{Effect, Region};
@@ -91,14 +91,23 @@ async fn is_right(
             })
         } else {
             let edit = Edit::new(content, &Transparency::default(), &options, progress).await?;
-            let budget =
-                Budget { floats: [1 << 20; 2], stacks_planes: true, ordinary_halo: 0, lanes: 1 };
+            let budget = TileBudget {
+                floats: [1 << 20; 2],
+                planes_share_buffer: true,
+                ordinary_halo: 0,
+                concurrency: 1,
+            };
             let graph =
                 Graph::new(&edit, &[Block::whole(content.dims())], budget, progress).await?;
             let source =
                 Source { device, bands: &bands, origin: [0; 3], context: edit.context, progress };
-            let job =
-                ImageJob { programs, source, target: &result, interactive: true, insists: false };
+            let job = ImageJob {
+                programs,
+                source,
+                target: &result,
+                interactive: true,
+                waits_for_best: false,
+            };
             job.enqueue(&graph.tiles, &mut Run::default()).await?;
             let got = &result.read(device, like, progress).await?.into();
             (0..4 * SIDE * SIDE).all(|index| is_close(share(got, index), share(&expected, index)))

@@ -12,12 +12,12 @@ use crate::base::error::Result;
 use crate::base::timings::since;
 use crate::data::content::Content;
 use crate::plan::executor::{Assembly, Executor, Run, Task};
-use crate::plan::graph::{Budget, Graph, TileOps};
+use crate::plan::graph::{Graph, TileBudget, TileOps};
 
 /// The tiles of each device.
-pub async fn share_out(gpus: &[Rc<Gpu>], task: Task<'_>) -> Result<Vec<Vec<TileOps>>> {
-    let smallest = gpus.iter().map(|gpu| gpu.budget()).min_by_key(|budget| budget.floats);
-    let budget = Budget { lanes: gpus.len(), ..smallest.expect("there is a device") };
+pub async fn distribute(gpus: &[Rc<Gpu>], task: Task<'_>) -> Result<Vec<Vec<TileOps>>> {
+    let smallest = gpus.iter().map(|gpu| gpu.tile_budget()).min_by_key(|budget| budget.floats);
+    let budget = TileBudget { concurrency: gpus.len(), ..smallest.expect("there is a device") };
     let mut shares = vec![Vec::new(); gpus.len()];
     let graph = Graph::new(task.edit, &task.changes.areas, budget, task.progress).await?;
     for (number, tile) in graph.tiles.into_iter().enumerate() {
@@ -27,12 +27,12 @@ pub async fn share_out(gpus: &[Rc<Gpu>], task: Task<'_>) -> Result<Vec<Vec<TileO
 }
 
 /// Takes the pieces of a result, each with its offset in bytes.
-pub type Outlet = dyn Fn(usize, Piece);
+pub type ReadbackSink = dyn Fn(usize, Piece);
 
 pub struct ViaHost<'a> {
     pub gpus: &'a [Rc<Gpu>],
     /// An array that comes back in one piece goes here instead, and the target is left empty.
-    pub outlet: Option<&'a Outlet>,
+    pub sink: Option<&'a ReadbackSink>,
 }
 
 impl Executor<Content> for ViaHost<'_> {
@@ -42,14 +42,14 @@ impl Executor<Content> for ViaHost<'_> {
         source: &Content,
         target: &mut Option<Content>,
     ) -> Result<Run> {
-        let shares = share_out(self.gpus, task).await?;
+        let shares = distribute(self.gpus, task).await?;
         let assembly = Assembly::new(task, shares.iter().flatten().count() == 1, source, target)?;
         // Each device runs to its end, even if another fails, so that none is left in mid-job.
         let runs = join_all(self.gpus.iter().zip(&shares).map(async |(gpu, tiles)| {
             let mut run = Run::default();
             for (number, tile) in tiles.iter().enumerate() {
                 let task = Task { progress: task.progress.part(number, tiles.len()), ..task };
-                let ways_back = (self.outlet, assembly.room());
+                let ways_back = (self.sink, assembly.take_buffer());
                 if let Some(part) = run_tile(gpu, task, source, tile, ways_back, &mut run).await? {
                     assembly.put(tile.output, part);
                 }
@@ -66,7 +66,7 @@ async fn run_tile(
     task: Task<'_>,
     source: &Content,
     tile: &TileOps,
-    (outlet, room): (Option<&Outlet>, Option<Content>),
+    (sink, buffer): (Option<&ReadbackSink>, Option<Content>),
     run: &mut Run,
 ) -> Result<Option<Content>> {
     let (device, progress, started, before) =
@@ -85,16 +85,16 @@ async fn run_tile(
                 device.queue.enqueue(std::mem::take(&mut job.recording), progress).await?;
                 device.queue.wait(progress).await?;
                 let computed = end_kernel(run);
-                let output = match (job.is_dense(array), outlet, room) {
-                    (true, Some(outlet), _) => {
-                        job.read(device, progress, &mut |at, piece| outlet(at, piece)).await?;
+                let output = match (job.is_dense(array), sink, buffer) {
+                    (true, Some(sink), _) => {
+                        job.read(device, progress, &mut |at, piece| sink(at, piece)).await?;
                         None
                     }
-                    (true, _, Some(mut room)) => {
+                    (true, _, Some(mut buffer)) => {
                         let take =
-                            &mut |at, piece: Piece| piece.copy_to(&mut room.bytes_mut()[at..]);
+                            &mut |at, piece: Piece| piece.copy_to(&mut buffer.bytes_mut()[at..]);
                         job.read(device, progress, take).await?;
-                        Some(room)
+                        Some(buffer)
                     }
                     _ => Some(job.download(device, array, progress).await?.into()),
                 };

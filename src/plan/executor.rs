@@ -113,7 +113,7 @@ impl<'a> Assembly<'a> {
     }
 
     /// The memory that a lone tile would replace, for it to be made in.
-    pub fn room(&self) -> Option<Content> {
+    pub fn take_buffer(&self) -> Option<Content> {
         self.target.borrow_mut().take_if(|_| self.is_one_whole)
     }
 

@@ -25,14 +25,14 @@ use crate::mask::Mask;
 
 /// How large a backend's tiles may be, and how many it runs at once.
 #[derive(Clone, Copy)]
-pub struct Budget {
+pub struct TileBudget {
     /// The floats in a tile's input: ordinarily, and at the very most.
     pub floats: [usize; 2],
     /// Whether those count all planes together, as in one buffer, or each apart.
-    pub stacks_planes: bool,
+    pub planes_share_buffer: bool,
     /// Up to this halo, tiles keep to the ordinary size however much work the halos repeat.
     pub ordinary_halo: usize,
-    pub lanes: usize,
+    pub concurrency: usize,
 }
 
 pub struct Graph {
@@ -136,11 +136,11 @@ impl Graph {
     pub async fn new(
         edit: &Edit,
         areas: &[Block],
-        budget: Budget,
+        budget: TileBudget,
         progress: Progress<'_>,
     ) -> Result<Self> {
         let (shape, mut tiles, meter) = (edit.context.shape, Vec::new(), progress.silent_meter());
-        let lanes = (budget.lanes / areas.len().max(1)).max(1);
+        let concurrency = (budget.concurrency / areas.len().max(1)).max(1);
         let index = BoxIndex::new(edit.layers.iter().map(|layer| layer.bounds));
         let layers_in = |block: Block| -> Vec<&Layer> {
             index.meeting(block.unwrapped(shape)).into_iter().map(|it| &edit.layers[it]).collect()
@@ -151,16 +151,16 @@ impl Graph {
             let tiling = (layers.iter().filter(|it| matches!(it.effect, Effect::Convolve(_))))
                 .fold(Tiling::with_halo(shape, [0; 3]), |all, layer| all.and(layer.tiling(shape)));
             let planes = match layers[..] {
-                _ if !budget.stacks_planes => 1,
+                _ if !budget.planes_share_buffer => 1,
                 [Layer { effect: Effect::Convolve(only), .. }] => only.plane_count(),
                 _ => 4,
             };
             let [ordinary, largest] = budget.floats.map(|floats| floats / planes);
             let [depth, height, width] = tiling.halo();
             let cut = (depth == 0 && height.max(width) <= budget.ordinary_halo)
-                .then(|| tiling.fit(area, ordinary, lanes))
+                .then(|| tiling.fit(area, ordinary, concurrency))
                 .flatten()
-                .or_else(|| tiling.fit_or_grow(area, ordinary, largest, lanes))
+                .or_else(|| tiling.fit_or_grow(area, ordinary, largest, concurrency))
                 .ok_or_else(too_far)?;
             for tile in cut {
                 let mut ops =

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
 use super::blocks::{BlockGrid, block_numbers};
-use super::graph::{Budget, Graph, Paint};
+use super::graph::{Graph, Paint, TileBudget};
 use super::tiles::Tiling;
 use super::{Access, Changes, Edit, Method, Problem, Processor, choose, fft};
 use crate::base::grid::{self, Block, Dims};
@@ -78,24 +78,30 @@ fn every_fft_cut_yields_all_outputs_and_holds_all_weights() {
 #[test]
 fn tiles_cover_their_area_once_and_fit_their_budget() {
     let problems = (0..700_usize, 1..100_usize, 0..30_usize, 5000..50_000_usize, 1..5_usize);
-    let checked = TestRunner::deterministic().run(&problems, |(left, width, halo, most, lanes)| {
-        let area = Block::of(7..590, left..left + width);
-        let tiles = Tiling::with_halo(PICTURE, [0, halo, halo]).fit(area, most, lanes).unwrap();
-        prop_assert_eq!(tiles.iter().map(|tile| tile.output.cells()).sum::<usize>(), area.cells());
-        for (number, tile) in tiles.iter().enumerate() {
-            prop_assert!(
-                tile.input.cells() <= most && tile.output.intersection(area) == Some(tile.output)
+    let checked =
+        TestRunner::deterministic().run(&problems, |(left, width, halo, most, concurrency)| {
+            let area = Block::of(7..590, left..left + width);
+            let tiles =
+                Tiling::with_halo(PICTURE, [0, halo, halo]).fit(area, most, concurrency).unwrap();
+            prop_assert_eq!(
+                tiles.iter().map(|tile| tile.output.cells()).sum::<usize>(),
+                area.cells()
             );
-            prop_assert!(
-                tiles[..number]
-                    .iter()
-                    .all(|other| other.output.intersection(tile.output).is_none())
-            );
-            prop_assert_eq!(tile.input.start[2], tile.output.start[2].saturating_sub(halo));
-            prop_assert_eq!(tile.input.end(1), (tile.output.end(1) + halo).min(PICTURE[1]));
-        }
-        Ok(())
-    });
+            for (number, tile) in tiles.iter().enumerate() {
+                prop_assert!(
+                    tile.input.cells() <= most
+                        && tile.output.intersection(area) == Some(tile.output)
+                );
+                prop_assert!(
+                    tiles[..number]
+                        .iter()
+                        .all(|other| other.output.intersection(tile.output).is_none())
+                );
+                prop_assert_eq!(tile.input.start[2], tile.output.start[2].saturating_sub(halo));
+                prop_assert_eq!(tile.input.end(1), (tile.output.end(1) + halo).min(PICTURE[1]));
+            }
+            Ok(())
+        });
     checked.unwrap();
 }
 
@@ -162,7 +168,12 @@ fn regions_that_overlap_in_a_chain_are_one_area() {
 fn a_heap_of_regions_lists_each_fill_once() {
     let pair = [square(0.0, 0.0, mean(1)), square(0.0, 0.0, Effect::Fill([0; 3]))];
     let heap = edit(pair.into_iter().cycle().take(200).collect::<Vec<_>>());
-    let budget = Budget { floats: [1 << 20; 2], stacks_planes: true, ordinary_halo: 0, lanes: 1 };
+    let budget = TileBudget {
+        floats: [1 << 20; 2],
+        planes_share_buffer: true,
+        ordinary_halo: 0,
+        concurrency: 1,
+    };
     let graph = run_now(Graph::new(&heap, &[at(0, 0)], budget, Progress::default())).unwrap();
     assert_eq!(graph.tiles.iter().map(|tile| tile.fills.len()).collect::<Vec<_>>(), [100]);
 }
@@ -178,7 +189,12 @@ fn a_new_fill_redoes_the_part_of_a_blur_that_reads_it() {
 fn a_tile_holds_only_the_layers_and_the_fills_that_reach_it() {
     let fill = |x| square(x, 100.0, Effect::Fill([0; 3]));
     let edit = edit([square(100.0, 100.0, mean(15)), fill(150.0), fill(400.0)]);
-    let budget = Budget { floats: [1 << 20; 2], stacks_planes: true, ordinary_halo: 0, lanes: 1 };
+    let budget = TileBudget {
+        floats: [1 << 20; 2],
+        planes_share_buffer: true,
+        ordinary_halo: 0,
+        concurrency: 1,
+    };
     let graph = run_now(Graph::new(&edit, &[at(100, 100)], budget, Progress::default())).unwrap();
     let [tile] = &graph.tiles[..] else { panic!("the area fits one tile") };
     let [mix] = &tile.mixes[..] else { panic!("one layer reaches it") };

@@ -82,12 +82,12 @@ impl Tiling {
         indices.map(tile).collect()
     }
 
-    /// The tiles of `area` with at most `most_cells` input cells that `lanes` workers finish
+    /// The tiles of `area` with at most `most_cells` input cells that `concurrency` workers finish
     /// soonest, if any are that small. Rows count as padded to a GPU's pitch.
-    pub fn fit(&self, area: Block, most_cells: usize, lanes: usize) -> Option<Vec<Tile>> {
+    pub fn fit(&self, area: Block, most_cells: usize, concurrency: usize) -> Option<Vec<Tile>> {
         let padded = |size: Dims| grid::wide_volume([size[0], size[1], pitch(size)]);
         let whole = self.tile(area);
-        if lanes == 1 && padded(whole.input.size) <= most_cells as f64 {
+        if concurrency == 1 && padded(whole.input.size) <= most_cells as f64 {
             return Some(vec![whole]);
         }
         let choices = |axis: usize| {
@@ -106,13 +106,13 @@ impl Tiling {
             for y in choices(1) {
                 for x in choices(2) {
                     let cells = padded([input(0, z), input(1, y), input(2, x)]);
-                    let rounds = (grid::wide_volume([z, y, x]) / lanes as f64).ceil();
+                    let rounds = (grid::wide_volume([z, y, x]) / concurrency as f64).ceil();
                     // Each tile has a fixed cost, and whole rows are quicker to copy.
                     let time = rounds * (cells + 4096.0) * if x > 1 { 1.05 } else { 1.0 };
                     if cells <= most_cells as f64 && best.is_none_or(|(least, _)| time < least) {
                         best = Some((time, [z, y, x]));
                     }
-                    if cells <= most_cells as f64 && x >= lanes {
+                    if cells <= most_cells as f64 && x >= concurrency {
                         break;
                     }
                 }
@@ -128,16 +128,16 @@ impl Tiling {
         area: Block,
         most_cells: usize,
         largest: usize,
-        lanes: usize,
+        concurrency: usize,
     ) -> Option<Vec<Tile>> {
         let cells = |tile: &Tile| grid::wide_volume(tile.input.size);
         let is_lean = |tiles: &Vec<Tile>| {
-            tiles.len() <= lanes
+            tiles.len() <= concurrency
                 || tiles.iter().map(cells).sum::<f64>() <= 2.0 * cells(&self.tile(area))
         };
         let mut budget = most_cells.min(largest);
         loop {
-            let tiles = self.fit(area, budget, lanes);
+            let tiles = self.fit(area, budget, concurrency);
             if budget == largest || tiles.as_ref().is_some_and(is_lean) {
                 return tiles;
             }

@@ -11,7 +11,7 @@ pub fn tap_cost(stencil: &Stencil3) -> f64 {
 }
 
 /// Gathers a window row by row.
-pub struct Gathering<'a> {
+pub struct Reducer<'a> {
     stencil: &'a Stencil3,
     window: &'a Window<'a>,
     /// The value of the cells that are not gathered, since they lie outside under `constant`.
@@ -31,7 +31,7 @@ struct Found {
     ignored: f64,
 }
 
-impl<'a> Gathering<'a> {
+impl<'a> Reducer<'a> {
     pub fn new(stencil: &'a Stencil3, window: &'a Window<'a>, outside: f64) -> Self {
         Self { stencil, window, outside, found: Found::default(), values: Vec::new() }
     }

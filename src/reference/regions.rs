@@ -22,7 +22,7 @@ const RUN: usize = 4096;
 const BAND_PIXELS: usize = 1 << 21;
 
 /// One effect, and the shapes that say where it shows.
-struct Coat<'a> {
+struct Layer<'a> {
     shapes: Vec<Placed<'a>>,
     is_inverted: bool,
     surroundings: Block,
@@ -33,7 +33,7 @@ struct Coat<'a> {
     fade: [f64; 2],
 }
 
-impl Coat<'_> {
+impl Layer<'_> {
     /// The hits along a part of a row.
     async fn hits(&self, run: Block, meter: &Meter<'_>) -> Result<Vec<Hit>> {
         let mut hits = vec![Hit::default(); run.size[2]];
@@ -66,7 +66,7 @@ pub struct Regions<'a> {
     image: &'a Image,
     options: &'a Options,
     /// From the lowest up.
-    coats: Vec<Coat<'a>>,
+    layers: Vec<Layer<'a>>,
 }
 
 impl<'a> Regions<'a> {
@@ -75,7 +75,7 @@ impl<'a> Regions<'a> {
         let Some(image) = options.image_with_regions(original)? else { return Ok(None) };
         let (picture, regions) = ([image.width, image.height], &options.regions);
         let background = regions.iter().find(|region| region.invert);
-        let mut coats = Vec::new();
+        let mut layers = Vec::new();
         for region in background.into_iter().chain(regions.iter().filter(|it| !it.invert)) {
             let mut add = |effect: SizedEffect, fade: [f64; 2]| {
                 let place = |region: &'a Region| Placed::new(region, picture);
@@ -92,7 +92,7 @@ impl<'a> Regions<'a> {
                     (_, Overlap::Later) => 0.0,
                 };
                 let is_inverted = region.invert;
-                coats.push(Coat { shapes, is_inverted, surroundings, effect, rank, fade });
+                layers.push(Layer { shapes, is_inverted, surroundings, effect, rank, fade });
             };
             match region.sized_effect(image)? {
                 SizedEffect::Blur(stencil) if region.graded => {
@@ -103,15 +103,15 @@ impl<'a> Regions<'a> {
                 effect => add(effect, [0.0, 1.0]),
             }
         }
-        coats.sort_by(|a, b| a.rank.total_cmp(&b.rank));
-        Ok(Some(Self { original, image, options, coats }))
+        layers.sort_by(|a, b| a.rank.total_cmp(&b.rank));
+        Ok(Some(Self { original, image, options, layers }))
     }
 
     /// Each blur, with a box around the pixels that it may show in.
     pub fn blurs(&self) -> impl Iterator<Item = (&Stencil3, Block)> {
-        self.coats.iter().filter_map(|coat| match &coat.effect {
-            SizedEffect::Blur(stencil) if coat.surroundings.cells() > 0 => {
-                Some((stencil, coat.surroundings))
+        self.layers.iter().filter_map(|layer| match &layer.effect {
+            SizedEffect::Blur(stencil) if layer.surroundings.cells() > 0 => {
+                Some((stencil, layer.surroundings))
             }
             _ => None,
         })
@@ -139,24 +139,25 @@ impl<'a> Regions<'a> {
         let source = self.filled(&progress.silent_meter()).await?;
         let reach = self.blurs().map(|(blur, _)| blur.radius[1] * blur.steps).max().unwrap_or(0);
         let thickness = (BAND_PIXELS / width).max(2 * reach).max(1);
-        let mut pixelations: Vec<_> = self.coats.iter().map(|coat| self.pixelation(coat)).collect();
+        let mut pixelations: Vec<_> =
+            self.layers.iter().map(|layer| self.pixelation(layer)).collect();
 
         for (number, top) in (0..height).step_by(thickness).enumerate() {
             let band = Block::of(top..top + thickness.min(height - top), 0..width);
             let progress = progress.part(number, height.div_ceil(thickness));
-            let (stages, mut paints) = (self.coats.len() + 1, Vec::new());
-            for (coat, pixelation) in self.coats.iter().zip(&mut pixelations) {
+            let (stages, mut paints) = (self.layers.len() + 1, Vec::new());
+            for (layer, pixelation) in self.layers.iter().zip(&mut pixelations) {
                 let progress = progress.part(paints.len(), stages);
-                paints.push(match (&coat.effect, pixelation) {
+                paints.push(match (&layer.effect, pixelation) {
                     (_, Some(pixelation)) => Paint::Pixelated(pixelation),
                     (SizedEffect::Blur(stencil), _) => {
-                        let lines = (band.intersection(coat.surroundings))
+                        let lines = (band.intersection(layer.surroundings))
                             .map_or_else(Lattice::default, |block| lattice_within(lattice, block));
                         Paint::Blurred(
                             Blurred::new(&source, stencil, self.tone(), lines, progress).await?,
                         )
                     }
-                    _ => Paint::Colour(self.fill_values(coat)),
+                    _ => Paint::Colour(self.fill_values(layer)),
                 });
             }
             let meter = progress.part(stages - 1, stages).meter(300.0 * band.cells() as f64);
@@ -182,26 +183,26 @@ impl<'a> Regions<'a> {
         Tone { grey: false, ..self.options.tone() }
     }
 
-    fn pixelation(&self, coat: &Coat) -> Option<Pixelation> {
-        let SizedEffect::Pixelate(side) = coat.effect else { return None };
-        let sides = match coat.is_inverted {
+    fn pixelation(&self, layer: &Layer) -> Option<Pixelation> {
+        let SizedEffect::Pixelate(side) = layer.effect else { return None };
+        let sides = match layer.is_inverted {
             true => [self.image.width, self.image.height].map(|length| [0.0, length as f64]),
-            false => [0, 1].map(|axis| coat.shapes[0].box_along(axis)),
+            false => [0, 1].map(|axis| layer.shapes[0].box_along(axis)),
         };
         Some(Pixelation::new(side, sides))
     }
 
     /// A fill's red, green and blue, from 0 to 255.
-    fn fill_colour(&self, coat: &Coat) -> Option<[f64; 3]> {
-        let SizedEffect::Fill(colour) = coat.effect else { return None };
+    fn fill_colour(&self, layer: &Layer) -> Option<[f64; 3]> {
+        let SizedEffect::Fill(colour) = layer.effect else { return None };
         let colour = colour.map(f64::from);
         let is_grey = self.options.grey || self.image.colours() == 1;
         Some(if is_grey { [colour::luma(colour).round(); 3] } else { colour })
     }
 
-    fn fill_values(&self, coat: &Coat) -> [f64; 4] {
+    fn fill_values(&self, layer: &Layer) -> [f64; 4] {
         let mut values = [1.0; 4];
-        let levels = self.fill_colour(coat).into_iter().flatten();
+        let levels = self.fill_colour(layer).into_iter().flatten();
         for (value, level) in values[..self.image.colours()].iter_mut().zip(levels) {
             *value = colour::light(level / 255.0, self.tone());
         }
@@ -210,18 +211,21 @@ impl<'a> Regions<'a> {
 
     /// What blurs and pixelations read: the original, with each fill where it covers wholly.
     async fn filled(&self, meter: &Meter<'_>) -> Result<Cow<'a, Content>> {
-        let fills: Vec<_> =
-            self.coats.iter().filter_map(|coat| Some((coat, self.fill_colour(coat)?))).collect();
-        if fills.is_empty() || fills.len() == self.coats.len() {
+        let fills: Vec<_> = self
+            .layers
+            .iter()
+            .filter_map(|layer| Some((layer, self.fill_colour(layer)?)))
+            .collect();
+        if fills.is_empty() || fills.len() == self.layers.len() {
             return Ok(Cow::Borrowed(self.original));
         }
         let Content::Image(mut filled) = self.original.copy()? else {
             unreachable!("it is an image")
         };
-        for (coat, [red, green, blue]) in fills {
+        for (layer, [red, green, blue]) in fills {
             let rgba = [red, green, blue, 255.0].map(|level| level as u16 * (filled.top() / 255));
-            for run in runs(coat.surroundings) {
-                for (x, hit) in run.range(2).zip(coat.hits(run, meter).await?) {
+            for run in runs(layer.surroundings) {
+                for (x, hit) in run.range(2).zip(layer.hits(run, meter).await?) {
                     if hit.is_inside {
                         filled.set_rgba(run.start[1] * filled.width + x, rgba);
                     }
@@ -241,10 +245,11 @@ impl<'a> Regions<'a> {
     ) -> Result<Vec<Pixel>> {
         let source = source.as_image().expect("it is a copy of the image");
         let (mut pixels, y) = (vec![Pixel::Original; run.size[2]], run.start[1]);
-        for (coat, paint) in self.coats.iter().zip(paints) {
-            let Some(part) = run.intersection(coat.surroundings) else { continue };
-            for (x, hit) in part.range(2).zip(coat.hits(part, meter).await?) {
-                let opacity = ((hit.cover - coat.fade[0]) / (coat.fade[1] - coat.fade[0])).min(1.0);
+        for (layer, paint) in self.layers.iter().zip(paints) {
+            let Some(part) = run.intersection(layer.surroundings) else { continue };
+            for (x, hit) in part.range(2).zip(layer.hits(part, meter).await?) {
+                let opacity =
+                    ((hit.cover - layer.fade[0]) / (layer.fade[1] - layer.fade[0])).min(1.0);
                 if opacity <= 0.0 {
                     continue;
                 }

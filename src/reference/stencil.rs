@@ -10,7 +10,7 @@ use web_time::Instant;
 use super::axis::Axis;
 use super::colour;
 use super::lattice::{cells, lattice_of};
-use super::output::{Gathering, tap_cost};
+use super::output::{Reducer, tap_cost};
 use super::window::Window;
 use crate::base::error::Result;
 use crate::base::grid::{self, Block, Lattice};
@@ -223,7 +223,7 @@ impl<'a> Reference<'a> {
         memory::check_for::<f64>(count)?;
         let mut output = Vec::with_capacity(count);
         let (mut since, mut unreported) = (Instant::now(), 0);
-        let mut gathering = Gathering::new(self.stencil, &self.window, outside);
+        let mut reducer = Reducer::new(self.stencil, &self.window, outside);
         let taps_per_report = (TAPS_PER_REPORT as f64 / tap_cost(self.stencil)) as usize;
         let row_at = |z: usize, y: usize| &values[(z * from[1].len() + y) * from[2].len()..];
         for &z in &to[0] {
@@ -234,7 +234,7 @@ impl<'a> Reference<'a> {
                     let (first_dx, xs) = along_x.around(x);
                     for (dz, &z) in (first_dz..).zip(zs) {
                         for (dy, &y) in (first_dy..).zip(ys) {
-                            gathering.add_row([dz, dy, first_dx], row_at(z, y), xs);
+                            reducer.add_row([dz, dy, first_dx], row_at(z, y), xs);
                             unreported += xs.len();
                             if unreported > taps_per_report {
                                 self.busy += since.elapsed();
@@ -244,7 +244,7 @@ impl<'a> Reference<'a> {
                         }
                     }
                     let [z, y, x] = [first_dz, first_dy, first_dx].map(isize::unsigned_abs);
-                    output.push(gathering.finish(|| row_at(zs[z], ys[y])[xs[x]]));
+                    output.push(reducer.finish(|| row_at(zs[z], ys[y])[xs[x]]));
                 }
             }
         }

@@ -12,7 +12,7 @@ use super::calls::JsResult;
 use super::transfer::{Layout, Numbers, crop_to_numbers, reply};
 use crate::base::error::{Error, Result};
 use crate::base::progress::{Progress, run_now};
-use crate::cpu::{Batch, Job, Pool, network, take_turns};
+use crate::cpu::{Batch, Job, Pool, neural, run_on_workers};
 use crate::data::content::Content;
 use crate::detect::faces::detections::Outlet;
 use crate::detect::faces::model::Model;
@@ -42,7 +42,7 @@ extern "C" {
 }
 
 impl Pool for WorkerPool {
-    fn lanes(&self) -> usize {
+    fn concurrency(&self) -> usize {
         self.lane_count()
     }
 
@@ -81,7 +81,7 @@ impl Pool for WorkerPool {
                     Ok(true)
                 }))
             };
-            take_turns(&batch, start).await
+            run_on_workers(&batch, start).await
         })
     }
 
@@ -103,7 +103,7 @@ impl Pool for WorkerPool {
                     Ok(heads.map(|heads| outlet(number, heads.to_vec().as_chunks().0)).is_ok())
                 }))
             };
-            take_turns(&batch, start).await
+            run_on_workers(&batch, start).await
         })
     }
 }
@@ -125,5 +125,5 @@ pub fn run_job(job: &[u8], input: &Numbers) -> JsResult {
 pub fn run_scan(pose: &[u8], weights: &[f32], pixels: &[u8]) -> Vec<f32> {
     let pose: Pose = postcard::from_bytes(pose).expect("the same wasm wrote the pose");
     let model = Model(weights.as_chunks().0.to_vec());
-    network::run(&model, pixels.as_chunks().0, pose).into_flattened()
+    neural::run(&model, pixels.as_chunks().0, pose).into_flattened()
 }

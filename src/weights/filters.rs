@@ -119,7 +119,7 @@ pub fn factor(stencil: &Stencil3, axis: usize, offset: isize) -> f64 {
     }
 }
 
-fn with_room_for(classes: &[Classes; 3]) -> Vec<f64> {
+fn allocate_sums(classes: &[Classes; 3]) -> Vec<f64> {
     Vec::with_capacity(classes.iter().map(Vec::len).product())
 }
 
@@ -143,7 +143,7 @@ async fn sum_by_distance(
         Result::Ok(())
     };
     let mut in_slice = vec![0.0; reach(rows) + reach(columns) + 1];
-    let (mut in_row, mut sums) = (vec![0.0; reach(columns) + 1], with_room_for(classes));
+    let (mut in_row, mut sums) = (vec![0.0; reach(columns) + 1], allocate_sums(classes));
     for slice in slices {
         sum_class(slice, by_distance, &mut in_slice).await?;
         for row in rows {
@@ -168,7 +168,7 @@ async fn sum_product(
         let sum = |class: &Vec<isize>| class.iter().map(|&d| factor(stencil, axis, d)).sum();
         classes[axis].iter().map(sum).collect::<Vec<f64>>()
     });
-    let mut sums = with_room_for(classes);
+    let mut sums = allocate_sums(classes);
     for outer in slices.iter().flat_map(|slice| rows.iter().map(move |row| slice * row)) {
         sums.extend(columns.iter().map(|column| outer * column));
         meter.spend(WEIGHT_COST * columns.len() as f64).await?;
@@ -182,7 +182,7 @@ async fn sum_any(
     weight: impl Fn([isize; 3]) -> f64,
     meter: &Meter<'_>,
 ) -> Result<Vec<f64>> {
-    let ([slices, rows, columns], mut sums) = (classes, with_room_for(classes));
+    let ([slices, rows, columns], mut sums) = (classes, allocate_sums(classes));
     let row_cost = WEIGHT_COST * columns.iter().map(Vec::len).sum::<usize>() as f64;
     for (slice, row) in slices.iter().flat_map(|slice| rows.iter().map(move |row| (slice, row))) {
         let first = sums.len();

@@ -231,7 +231,7 @@ for (const [driver, backend, warning] of [
   test(`with a ${driver} driver, the faces are those that the CPU finds @hardware-only`, async ({
     page,
   }) => {
-    if (driver === "faulty") await page.evaluate(miscompiling, ["Network", "tap < 9u", "tap < 8u"]);
+    if (driver === "faulty") await page.evaluate(miscompiling, ["Neural", "tap < 9u", "tap < 8u"]);
     const { data, width } = portraits(170, 100, [40, 50, 40], [120, 50, 30, 90]);
     const [got, expected] = await page.evaluate(
       async ([levels, width]) => {

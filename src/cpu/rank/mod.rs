@@ -16,26 +16,26 @@ use crate::plan::rank::{Selection, padded};
 use crate::spec::filter::{Rank, Stencil3};
 use crate::weights::cell_at;
 use key::Key;
-use network::{Network, RUN_BYTES};
+use network::{MedianNetwork, RUN_BYTES};
 use patch::Patch;
 
-pub struct Ranking<'a> {
+pub struct RankFilter<'a> {
     stencil: &'a Stencil3,
     pass: &'a Pass,
     selection: Selection,
     tile: Dims,
     has_levels: bool,
-    network: Option<Network>,
+    network: Option<MedianNetwork>,
 }
 
-impl<'a> Ranking<'a> {
+impl<'a> RankFilter<'a> {
     pub fn new(
         stencil: &'a Stencil3,
         pass: &'a Pass,
         (selection, tile): (Selection, Dims),
         has_levels: bool,
     ) -> Self {
-        let network = (selection == Selection::Network).then(|| Network::new(pass.radius));
+        let network = (selection == Selection::Network).then(|| MedianNetwork::new(pass.radius));
         Self { stencil, pass, selection, tile, has_levels, network }
     }
 
@@ -62,9 +62,9 @@ impl<'a> Ranking<'a> {
     ) -> Result<()> {
         let (&Pass { window, radius, cost, shape, .. }, tile) = (self.pass, self.tile);
         let padded = padded(tile, radius);
-        let room = grid::volume(padded) + RUN_BYTES;
-        let mut patch = Patch::<K> { keys: memory::zeroed(room)?, size: tile, padded, radius };
-        let mut selected = memory::zeroed(room)?;
+        let capacity = grid::volume(padded) + RUN_BYTES;
+        let mut patch = Patch::<K> { keys: memory::zeroed(capacity)?, size: tile, padded, radius };
+        let mut selected = memory::zeroed(capacity)?;
         let counts: Dims = std::array::from_fn(|axis| window.size[axis].div_ceil(tile[axis]));
         let numbers = Block::whole(counts).rows();
         for number in numbers.flat_map(|(z, y)| (0..counts[2]).map(move |x| [z, y, x])) {

@@ -13,12 +13,12 @@ pub const RUN_BYTES: usize = 128;
 #[repr(C, align(16))]
 struct Run([u8; RUN_BYTES]);
 
-pub struct Network {
+pub struct MedianNetwork {
     network: SelectionNetwork,
     values: Vec<Run>,
 }
 
-impl Network {
+impl MedianNetwork {
     pub fn new(radius: Dims) -> Self {
         let network = SelectionNetwork::new(CPU_BLOCK, radius);
         let values = bytemuck::zeroed_vec(grid::volume(network.input) + network.steps.len());

@@ -8,8 +8,8 @@ use super::pyramid::Level;
 use super::tiles::Tile;
 use crate::base::grid::Block;
 use crate::base::progress::Progress;
-use crate::cpu::network;
-use crate::gpu::{AdapterId, Gpu, Room};
+use crate::cpu::neural;
+use crate::gpu::{AdapterId, Gpu, MemoryBudget};
 use crate::plan::Forced;
 
 /// Not a multiple of 32, so the tile is padded.
@@ -51,17 +51,18 @@ async fn both_backends_give_the_boxes_of_a_separate_implementation() {
     let block = Block::of(0..HEIGHT, 0..WIDTH);
     let tiles: Vec<_> = (0..4).map(|turns| Tile { level, block, turns }).collect();
     for tile in &tiles {
-        assert_as_expected(tile.turns, &detections(tile, &network::scan(model, tile), 0.5));
+        assert_as_expected(tile.turns, &detections(tile, &neural::scan(model, tile), 0.5));
     }
 
     let forced = Forced { default_limits: true, ..Forced::default() };
-    let gpu = Gpu::open(AdapterId::HighPerformance, forced, Room::UNKNOWN, Default::default());
+    let gpu =
+        Gpu::open(AdapterId::HighPerformance, forced, MemoryBudget::UNKNOWN, Default::default());
     let (gpu, numbers) = (gpu.await.unwrap(), Mutex::new(Vec::new()));
     let outlet: &Outlet = &|number, heads| {
         assert_as_expected(tiles[number].turns, &detections(&tiles[number], heads, 0.5));
         numbers.lock().unwrap().push(number);
     };
-    let last = network::scan(model, &tiles[3]);
+    let last = neural::scan(model, &tiles[3]);
     gpu.scan(model, &tiles, &last, outlet, Progress::default()).await.unwrap();
     assert_eq!(*numbers.lock().unwrap(), [0, 1, 2, 3]);
 }

@@ -24,7 +24,7 @@ impl From<DecodeErrors> for Fault {
 }
 
 pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fault> {
-    let Stream { bytes, is_ended, twin, is_rare } = segments::walk(bytes, notes)?;
+    let Stream { bytes, is_ended, alternate, is_rare } = segments::walk(bytes, notes)?;
     let mut read = |bytes: &[u8]| {
         let image = match is_rare {
             true => heavy::rare_jpeg::read(bytes),
@@ -33,8 +33,8 @@ pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fau
         image.map_err(|fault| fault.unless_cut(!is_ended))
     };
     let image = read(&bytes)?;
-    match twin {
-        Some(twin) if read(&twin)? != image => Err(Fault::CutShort),
+    match alternate {
+        Some(alternate) if read(&alternate)? != image => Err(Fault::CutShort),
         _ => Ok(image),
     }
 }

@@ -21,7 +21,7 @@ pub struct Stream<'a> {
     pub is_ended: bool,
     /// A progressive scan may read the seal as data. So where such a file has no end marker, this is
     /// the file with other bits in the seal's place. If it is whole, the two give the same picture.
-    pub twin: Option<Vec<u8>>,
+    pub alternate: Option<Vec<u8>>,
     /// Whether a component has three samples across.
     pub is_rare: bool,
 }
@@ -79,7 +79,7 @@ pub fn walk<'a>(bytes: &'a [u8], notes: &mut Notes) -> Result<Stream<'a>, Fault>
     let picture = &bytes[..bytes.len() - rest.len()];
     let is_ended = note_tail(rest, notes);
     Ok(Stream {
-        twin: (frame.is_progressive && !is_ended).then(|| [picture, &[0; 16], SEAL].concat()),
+        alternate: (frame.is_progressive && !is_ended).then(|| [picture, &[0; 16], SEAL].concat()),
         bytes: if is_plain { bytes.into() } else { [picture, SEAL].concat().into() },
         is_ended,
         is_rare: frame.components.iter().any(|component| component.blocks[0] == 3),

@@ -25,8 +25,8 @@ const COLOUR_CHUNKS: [(&[u8; 4], usize); 6] =
 pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fault> {
     // Without its end chunk, the decoder would not know that the last whole one ends the pixels.
     let (file, is_cut) = match walk_chunks(bytes, notes)? {
-        Ending::Proper => (Cow::Borrowed(bytes), false),
-        Ending::CutAfter(length) => (Cow::Owned([&bytes[..length], END_CHUNK].concat()), true),
+        FileEnd::Proper => (Cow::Borrowed(bytes), false),
+        FileEnd::CutAfter(length) => (Cow::Owned([&bytes[..length], END_CHUNK].concat()), true),
     };
     let mut limits = Limits::no_limits();
     limits.max_alloc = Some(DECODER_BYTES);
@@ -34,14 +34,14 @@ pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fau
     decoder.and_then(samples::decode).map_err(|fault| fault.unless_cut(is_cut))
 }
 
-enum Ending {
+enum FileEnd {
     Proper,
     /// There is no end chunk, and the whole chunks end after this many bytes.
     CutAfter(usize),
 }
 
 /// Looks at every chunk, since metadata may follow the pixels.
-fn walk_chunks(bytes: &[u8], notes: &mut Notes) -> Result<Ending, Fault> {
+fn walk_chunks(bytes: &[u8], notes: &mut Notes) -> Result<FileEnd, Fault> {
     let (mut start, mut is_before_pixels) = (field::<8>(bytes, 0)?.len(), true);
     while let Ok([a, b, c, d, name @ ..]) = field::<8>(bytes, start) {
         let length = u64::from(u32::from_be_bytes([a, b, c, d]));
@@ -54,7 +54,7 @@ fn walk_chunks(bytes: &[u8], notes: &mut Notes) -> Result<Ending, Fault> {
             b"IDAT" => is_before_pixels = false,
             b"IEND" => {
                 notes.trailer(&bytes[start..]);
-                return Ok(Ending::Proper);
+                return Ok(FileEnd::Proper);
             }
             b"acTL" => notes.animation(number(data, 0).into(), number(data, 4)),
             b"pHYs" => {
@@ -75,7 +75,7 @@ fn walk_chunks(bytes: &[u8], notes: &mut Notes) -> Result<Ending, Fault> {
             _ => notes.remove(notes::OTHER),
         }
     }
-    Ok(Ending::CutAfter(start))
+    Ok(FileEnd::CutAfter(start))
 }
 
 fn number(data: &[u8], at: usize) -> u32 {

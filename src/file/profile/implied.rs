@@ -107,10 +107,10 @@ fn set_curve(profile: &mut ColorProfile, curve: ToneReprCurve) {
 /// An HDR curve for an ordinary screen. As in Chromium, white paper gets half of the screen's light,
 /// and what is brighter rolls off into the other half.
 fn tone_mapped(light: fn(f32) -> f32) -> ToneReprCurve {
-    let room = HDR_PEAK / HDR_WHITE - 1.0;
+    let headroom = HDR_PEAK / HDR_WHITE - 1.0;
     let shown = |level: u16| match light(f32::from(level) / 1023.0) / HDR_WHITE {
         share @ ..1.0 => share / 2.0,
-        share => 1.0 - (1.0 - (share - 1.0) / room).max(0.0).powf(room) / 2.0,
+        share => 1.0 - (1.0 - (share - 1.0) / headroom).max(0.0).powf(headroom) / 2.0,
     };
     ToneReprCurve::Lut((0..1024).map(|level| (65_535.0 * shown(level)).round() as u16).collect())
 }

@@ -53,7 +53,7 @@ struct LoopedFftParams {
 }
 
 /// A piece of the weights: its centre, and its values as `Fft::spectrum_launches` reads them.
-type Piece = ([isize; 3], Rc<Buffer>);
+type WeightPiece = ([isize; 3], Rc<Buffer>);
 
 /// What a stage reads or writes, beside the work buffer.
 #[derive(Clone, Copy)]
@@ -77,7 +77,7 @@ pub struct Fft {
     ends: [Stage; 2],
     /// Whether the pieces are symmetric, so that they are stored by a quarter and have real spectra.
     is_real: bool,
-    pieces: Vec<Piece>,
+    pieces: Vec<WeightPiece>,
     twiddles: Twiddles,
     spectrum: Rc<Buffer>,
     /// Whether a lone piece's spectrum has been made.
@@ -127,7 +127,8 @@ impl Fft {
             is_real,
             pieces,
             twiddles,
-            spectrum: buffers.borrow(Scratch::Spectrum, area * if is_real { 4 } else { 8 }),
+            spectrum: buffers
+                .exclusive_scratch(Scratch::Spectrum, area * if is_real { 4 } else { 8 }),
             has_spectrum: Cell::new(false),
         })
     }

@@ -104,7 +104,7 @@ pub fn with_buffer_limits_only<T>(request: impl FnOnce() -> T) -> T {
 
 /// Compiles a shader without holding up the device's queue, which wgpu cannot do. While the
 /// returned pipeline lives, the browser answers a request for an equal one from its cache.
-pub fn compile_aside(device: &wgpu::Device, label: &str, source: &str) -> JsFuture {
+pub fn compile_in_background(device: &wgpu::Device, label: &str, source: &str) -> JsFuture {
     let device: &RawDevice =
         device.as_webgpu().expect("the only wasm backend is WebGPU").unchecked_ref();
     let entry = |binding: u32, kind: &str| {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use wgpu::BufferUsages as Usage;
 
-use super::room::{ORDINARY_BYTES, Room};
+use super::memory_budget::{MemoryBudget, ORDINARY_BYTES};
 
 pub struct Buffer {
     raw: wgpu::Buffer,
@@ -57,20 +57,20 @@ pub struct Buffers {
     tallies: [Rc<Cell<u64>>; 2],
     /// The most that their sum has been.
     peak: Cell<u64>,
-    room: Room,
+    memory_budget: MemoryBudget,
     scratch: RefCell<Vec<(Scratch, Rc<Buffer>)>>,
     /// Whether a scratch buffer was made since this was last taken. That is when memory runs out.
     pub has_grown: Cell<bool>,
 }
 
 impl Buffers {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, room: Room) -> Self {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, memory_budget: MemoryBudget) -> Self {
         Self {
             device: device.clone(),
             queue: queue.clone(),
             tallies: Default::default(),
             peak: Cell::new(0),
-            room,
+            memory_budget,
             scratch: RefCell::default(),
             has_grown: Cell::new(false),
         }
@@ -84,16 +84,16 @@ impl Buffers {
     /// The bytes of a tile's buffer: ordinarily, and at the very most.
     pub fn tile_bytes(&self) -> [usize; 2] {
         let binding = self.device.limits().max_storage_buffer_binding_size as usize;
-        self.room.tile_bytes(self.memory()[0]).map(|bytes| bytes.min(binding))
+        self.memory_budget.tile_bytes(self.memory()[0]).map(|bytes| bytes.min(binding))
     }
 
     /// Whether this many more bytes of pixels may stay on the device.
-    pub fn has_room_for(&self, pixels: u64) -> bool {
-        self.room.holds(self.memory()[0] + pixels)
+    pub fn can_hold(&self, pixels: u64) -> bool {
+        self.memory_budget.holds(self.memory()[0] + pixels)
     }
 
-    pub(super) fn smaller_room(&self) -> Option<Room> {
-        self.room.after_failure(self.peak.get())
+    pub(super) fn smaller_budget(&self) -> Option<MemoryBudget> {
+        self.memory_budget.after_failure(self.peak.get())
     }
 
     fn counted(
@@ -153,7 +153,7 @@ impl Buffers {
     }
 
     /// Like [`Buffers::scratch`], for contents that must last: a buffer still in use is left to its user.
-    pub fn borrow(&self, which: Scratch, bytes: usize) -> Rc<Buffer> {
+    pub fn exclusive_scratch(&self, which: Scratch, bytes: usize) -> Rc<Buffer> {
         self.release_if(which, |buffer| {
             Rc::strong_count(buffer) > 1 || buffer.size() as usize > bytes.max(ORDINARY_BYTES / 2)
         });

@@ -10,9 +10,9 @@ use super::adapter::{self, AdapterId, AdapterInfo};
 use super::buffer::Buffers;
 use super::encoder::Encoder;
 use super::mapping::until_cancelled;
+use super::memory_budget::MemoryBudget;
 use super::pipelines::Pipelines;
 use super::queue::Queue;
-use super::room::Room;
 use super::scopes::Scopes;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
@@ -29,14 +29,14 @@ pub struct Device {
     pub buffers: Rc<Buffers>,
     pub pipelines: Rc<Pipelines>,
     pub queue: Queue,
-    fault: Arc<OnceLock<Fault>>,
+    failure: Arc<OnceLock<Failure>>,
     /// Whether a caller has the device too. An error outside our own scopes may then be theirs.
     #[cfg(bindings)]
     is_shared: Arc<AtomicBool>,
 }
 
 /// Why a device can no longer be trusted.
-enum Fault {
+enum Failure {
     Loss(String),
     /// Of a command. Browsers do not all call a lack of memory by its name.
     Refusal(String),
@@ -44,7 +44,11 @@ enum Fault {
 
 impl Device {
     /// With `default_limits`, it keeps to what every WebGPU adapter offers.
-    pub async fn open(id: AdapterId, default_limits: bool, room: Room) -> Result<Self> {
+    pub async fn open(
+        id: AdapterId,
+        default_limits: bool,
+        memory_budget: MemoryBudget,
+    ) -> Result<Self> {
         let (_instance, adapter, info) = adapter::request(id).await?;
         let (mut limits, mut features) = (wgpu::Limits::default(), wgpu::Features::empty());
         if !default_limits {
@@ -69,20 +73,20 @@ impl Device {
             Error::NoGpu(format!("{} would not open: {}", info.name, reason(&error.to_string())))
         })?;
 
-        let fault = Arc::new(OnceLock::new());
-        let (on_loss, on_error) = (fault.clone(), fault.clone());
+        let failure = Arc::new(OnceLock::new());
+        let (on_loss, on_error) = (failure.clone(), failure.clone());
         device.set_device_lost_callback(move |_, message| {
-            on_loss.get_or_init(|| Fault::Loss(format!("the device was lost. {message}")));
+            on_loss.get_or_init(|| Failure::Loss(format!("the device was lost. {message}")));
         });
         let is_shared = Arc::new(AtomicBool::new(false));
         let is_ignored = is_shared.clone();
         device.on_uncaptured_error(Arc::new(move |error| {
             if !is_ignored.load(Ordering::Relaxed) {
-                on_error.get_or_init(|| Fault::Refusal(describe(&error)));
+                on_error.get_or_init(|| Failure::Refusal(describe(&error)));
             }
         }));
 
-        let buffers = Rc::new(Buffers::new(&device, &queue, room));
+        let buffers = Rc::new(Buffers::new(&device, &queue, memory_budget));
         let pipelines = Rc::new(Pipelines::new(&device));
         let encoder = Encoder::new(&device, &queue, buffers.clone(), pipelines.clone());
         Ok(Self {
@@ -93,7 +97,7 @@ impl Device {
             raw: device,
             buffers,
             pipelines,
-            fault,
+            failure,
             #[cfg(bindings)]
             is_shared,
         })
@@ -124,7 +128,7 @@ impl Device {
     pub async fn compile(&self, shaders: &[Shader], progress: Progress<'_>) -> Result<Vec<bool>> {
         let compiled = join_all(shaders.iter().map(|&shader| self.pipelines.start(shader)));
         let pipelines = until_cancelled(&self.queue.raw, compiled, progress).await?;
-        self.check_fault().map(|()| pipelines.iter().map(Option::is_some).collect())
+        self.check_failure().map(|()| pipelines.iter().map(Option::is_some).collect())
     }
 
     /// Runs `work` to its end on the GPU, and fails if any command in it was refused. A refused
@@ -134,7 +138,7 @@ impl Device {
         progress: Progress<'_>,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        self.check_fault()?;
+        self.check_failure()?;
         let scopes = Scopes::push(&self.raw);
         let result = work.await;
         self.queue.flush();
@@ -149,22 +153,24 @@ impl Device {
         let error = until_cancelled(&self.queue.raw, scopes.pop(), progress);
         let (error, finished) = join(error, self.queue.finish(progress)).await;
         if let Some(error) = error? {
-            self.fault.get_or_init(|| Fault::Refusal(describe(&error)));
+            self.failure.get_or_init(|| Failure::Refusal(describe(&error)));
         }
-        self.check_fault().and(finished)
+        self.check_failure().and(finished)
     }
 
-    pub fn check_fault(&self) -> Result<()> {
-        match self.fault.get() {
-            Some(Fault::Loss(why) | Fault::Refusal(why)) => Err(Error::Gpu(why.trim_end().into())),
+    pub fn check_failure(&self) -> Result<()> {
+        match self.failure.get() {
+            Some(Failure::Loss(why) | Failure::Refusal(why)) => {
+                Err(Error::Gpu(why.trim_end().into()))
+            }
             None => Ok(()),
         }
     }
 
     /// The room in which to try again, if the device may have failed for lack of memory.
-    pub fn smaller_room(&self) -> Option<Room> {
-        let is_refusal = matches!(self.fault.get(), Some(Fault::Refusal(_)));
-        self.buffers.smaller_room().filter(|_| is_refusal)
+    pub fn smaller_budget(&self) -> Option<MemoryBudget> {
+        let is_refusal = matches!(self.failure.get(), Some(Failure::Refusal(_)));
+        self.buffers.smaller_budget().filter(|_| is_refusal)
     }
 }
 

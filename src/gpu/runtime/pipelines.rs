@@ -10,7 +10,7 @@ use super::scopes::Scopes;
 use crate::gpu::shader::Shader;
 
 /// Whether a compile leaves the caller free meanwhile.
-pub const COMPILES_ASIDE: bool = cfg!(target_arch = "wasm32");
+pub const COMPILES_IN_BACKGROUND: bool = cfg!(target_arch = "wasm32");
 
 /// Gives `None` if the driver refuses the shader.
 type Compilation = Shared<LocalBoxFuture<'static, Option<wgpu::ComputePipeline>>>;
@@ -90,7 +90,7 @@ async fn compile(
     #[cfg(target_arch = "wasm32")]
     let _cached = {
         let scopes = Scopes::push(&device);
-        let compiled = super::browser::compile_aside(&device, &label, &source);
+        let compiled = super::browser::compile_in_background(&device, &label, &source);
         drop(scopes);
         compiled.await.ok()?
     };

@@ -22,7 +22,7 @@ impl Effort {
     /// For a figure that is shown.
     pub const FULL: Self = Self { timestamp_ms: 8.0, wall_ms: 150.0, samples: SAMPLES };
     /// Enough to tell slow from quick.
-    pub const GLANCE: Self = Self { timestamp_ms: 1.5, wall_ms: 25.0, samples: 1 };
+    pub const QUICK: Self = Self { timestamp_ms: 1.5, wall_ms: 25.0, samples: 1 };
 }
 
 /// The most dispatches in one sample, which bounds the time to record them.

@@ -35,7 +35,7 @@ pub enum Shader {
     Pixelate,
     Mix,
     View,
-    Network,
+    Neural,
 }
 
 /// These compile in a moment, and between them blur any picture or array at any radius.
@@ -104,6 +104,7 @@ impl Shader {
             Self::MedianNetwork(radius) => format!("median network {radius:?}"),
             Self::Diffuse(radius, _) => format!("diffuse {radius:?}"),
             Self::LoopedFft => "looped fft".into(),
+            Self::Neural => "network".into(),
             other => format!("{other:?}"),
         };
         name.to_ascii_lowercase()
@@ -133,7 +134,7 @@ impl Shader {
             Self::Pixelate => plain(shader_file!("pixelate")),
             Self::Mix => plain(shader_file!("mix")),
             Self::View => plain(shader_file!("view")),
-            Self::Network => plain(shader_file!("network")),
+            Self::Neural => plain(shader_file!("neural")),
         }
     }
 }

@@ -47,7 +47,7 @@ fn shaders() -> Vec<(Shader, &'static [&'static str])> {
         (Shader::Pixelate, &["PixelateParams"]),
         (Shader::Mix, &["MixParams"]),
         (Shader::View, &["ViewParams"]),
-        (Shader::Network, &["LayerParams"]),
+        (Shader::Neural, &["LayerParams"]),
     ]
 }
 
@@ -69,7 +69,7 @@ const CONSTANTS: &[(Shader, &str, &str)] = &[
     (Shader::Mix, "gpu/ops/pixels.rs", "PIXEL_THREADS"),
     (Shader::Mix, "gpu/ops/mask.rs", "UNCOVERED COVERED RECTANGLE ELLIPSE BITMAP"),
     (Shader::Mix, "mask/patches.rs", "SQUARE=PATCH_SIDE"),
-    (Shader::Network, "gpu/network.rs", "INNER=SQUARE PIXELS POOLED SUM"),
+    (Shader::Neural, "gpu/neural.rs", "INNER=SQUARE PIXELS POOLED SUM"),
 ];
 
 fn parse_wgsl(shader: Shader) -> Module {

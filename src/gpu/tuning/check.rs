@@ -1,6 +1,6 @@
 //! Tries a pass's shaders against the reference, since drivers do miscompile compute shaders.
 
-use super::specimen::Specimen;
+use super::synthetic::SyntheticJob;
 use crate::base::error::Result;
 use crate::base::grid;
 use crate::base::progress::Progress;
@@ -65,7 +65,7 @@ pub async fn suspects(
 }
 
 /// Small jobs that between them take every path through the shaders of a pass.
-fn trials(pass: &Pass) -> Vec<Specimen> {
+fn trials(pass: &Pass) -> Vec<SyntheticJob> {
     let mut pass = pass.clone();
     if let Algorithm::LoopedFft(_) = pass.algorithm {
         // Any sizes serve, but only an odd power of two has a step of radix 2.
@@ -104,9 +104,9 @@ fn trials(pass: &Pass) -> Vec<Specimen> {
         _ => [Edge::Reflect, Edge::Renormalize],
     };
     let mut trials = vec![
-        Specimen::new(&pass, shapes[0], edges[0], form),
-        Specimen::new(&pass, shapes[1], edges[1], Form::Symmetric),
+        SyntheticJob::new(&pass, shapes[0], edges[0], form),
+        SyntheticJob::new(&pass, shapes[1], edges[1], Form::Symmetric),
     ];
-    trials.extend(pass.maps.then(|| Specimen::new(&pass, shapes[1], Edge::Constant, form)));
+    trials.extend(pass.maps.then(|| SyntheticJob::new(&pass, shapes[1], Edge::Constant, form)));
     trials
 }

@@ -2,13 +2,13 @@
 //!
 //! A job starts on the standby shaders, which loop and so serve any radius. The unrolled ones are
 //! quicker, but take seconds to compile, and on some GPUs they are slow or wrong. So `tuner` has
-//! each compiled aside, timed by `race` and checked by `check` before a job gets it. `ranking` and
+//! each compiled aside, timed by `benchmark` and checked by `check` before a job gets it. `ranking` and
 //! `trust` keep the outcomes.
 
+mod benchmark;
 mod check;
-mod race;
 mod ranking;
-mod specimen;
+mod synthetic;
 mod trust;
 mod tuner;
 

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use super::ranking::Rankings;
 use super::trust::Trust;
-use super::{check, race};
+use super::{benchmark, check};
 use crate::base::error::{Error, Result};
 use crate::base::grid;
 use crate::base::progress::Progress;
 use crate::gpu::ops::Factored;
-use crate::gpu::runtime::{COMPILES_ASIDE, Device};
+use crate::gpu::runtime::{COMPILES_IN_BACKGROUND, Device};
 use crate::gpu::shader::Shader;
 use crate::plan::{self, Algorithm, Forced, Pass, Plan, Problem, Processor};
 
@@ -37,7 +37,7 @@ pub struct Policy {
     pub avoids_planes: bool,
     pub interactive: bool,
     /// Waits for the best plan however long that takes to compile, but not on a software adapter.
-    pub insists: bool,
+    pub waits_for_best: bool,
 }
 
 pub struct Tuner {
@@ -47,7 +47,7 @@ pub struct Tuner {
     /// The name that the adapter is ranked under.
     adapter: String,
     /// The plan that a recent job would have liked, whose shaders are yet to be brought in.
-    wish: RefCell<Option<Plan>>,
+    pending_plan: RefCell<Option<Plan>>,
     /// The seconds that jobs have lost for want of their best plans. An idle step that is cut short
     /// leaves it, or a caller whose pauses are all too short would never be tuned.
     lost: Cell<f64>,
@@ -60,7 +60,7 @@ impl Tuner {
             trust: Trust::default(),
             rankings,
             adapter: format!("{} ({:?})", device.info.name, device.info.id),
-            wish: RefCell::default(),
+            pending_plan: RefCell::default(),
             lost: Cell::default(),
         }
     }
@@ -76,26 +76,28 @@ impl Tuner {
         let (progress, steps) = (progress.silent(), problem.stencil.steps as f64);
         let [speed, compile] =
             [GUESSED_SPEED, COMPILE_SECONDS].map(|it| it[usize::from(device.info.software)]);
-        let insists = policy.insists && !device.info.software;
-        let is_at_hand =
+        let waits_for_best = policy.waits_for_best && !device.info.software;
+        let is_ready =
             |shader: Shader| shader.is_quick_to_compile() || self.trust.has_passed(shader);
         loop {
             let best = self.best(device, problem, policy)?;
-            let missing = Shader::of_plan(&best).into_iter().filter(|&it| !is_at_hand(it)).count();
-            let at_hand = match missing {
+            let missing = Shader::of_plan(&best).into_iter().filter(|&it| !is_ready(it)).count();
+            let ready = match missing {
                 0 => Some(best.clone()),
-                _ => self.cheapest(device, problem, policy, &is_at_hand),
+                _ => self.cheapest(device, problem, policy, &is_ready),
             };
             let speed =
                 self.rankings.speed(&self.adapter).unwrap_or(speed.max(device.queue.least_speed()));
-            let seconds = at_hand.as_ref().map_or(f64::INFINITY, |it| steps * it.cost() / speed);
+            let seconds = ready.as_ref().map_or(f64::INFINITY, |it| steps * it.cost() / speed);
             let (loss, wait) = (seconds - steps * best.cost() / speed, compile * missing as f64);
             let is_ranked = best.passes.iter().all(|pass| self.is_ranked(device, pass));
-            let plan = match at_hand {
-                Some(plan) if loss <= wait && !(insists && (missing > 0 || !is_ranked)) => plan,
+            let plan = match ready {
+                Some(plan) if loss <= wait && !(waits_for_best && (missing > 0 || !is_ranked)) => {
+                    plan
+                }
                 // What that shows may make another plan the best.
                 _ => {
-                    self.bring_in(device, &best, progress).await?;
+                    self.prepare_shaders(device, &best, progress).await?;
                     continue;
                 }
             };
@@ -103,11 +105,11 @@ impl Tuner {
                 continue;
             }
             if plan.cost() > LEAST_GAIN * best.cost() || missing == 0 && !is_ranked {
-                self.wish_for(device, best);
+                self.set_pending(device, best);
                 if !(policy.interactive && seconds < FRAME_SECONDS) {
                     self.lost.set(self.lost.get() + loss);
                 }
-                let holds_up = !COMPILES_ASIDE || device.info.software;
+                let holds_up = !COMPILES_IN_BACKGROUND || device.info.software;
                 if self.lost.get() > PATIENCE_SECONDS + if holds_up { wait } else { 0.0 } {
                     self.lost.set(0.0);
                     self.step(device, progress).await?;
@@ -135,14 +137,14 @@ impl Tuner {
     /// Does a little towards the last wish, and tells whether there is more to do. Where shaders
     /// compile aside, it does not wait for them.
     pub async fn step(&self, device: &Device, progress: Progress<'_>) -> Result<bool> {
-        let Some(plan) = self.wish.borrow().clone() else { return Ok(false) };
+        let Some(plan) = self.pending_plan.borrow().clone() else { return Ok(false) };
         let shaders = Shader::of_plan(&plan);
         shaders.iter().for_each(|&shader| drop(device.pipelines.start(shader)));
         if !shaders.iter().all(|&shader| device.pipelines.has_ended(shader)) {
             return Ok(true);
         }
-        self.bring_in(device, &plan, progress).await?;
-        self.wish.take();
+        self.prepare_shaders(device, &plan, progress).await?;
+        self.pending_plan.take();
         self.lost.set(0.0);
         Ok(false)
     }
@@ -150,13 +152,13 @@ impl Tuner {
     /// Wishes for the one size of FFT that serves any large radius at a fair price, unless it has
     /// been tried. Tells whether it did.
     #[cfg(bindings)]
-    pub fn wish_for_any_radius(&self, device: &Device) -> bool {
+    pub fn request_large_fft(&self, device: &Device) -> bool {
         let cut = plan::fft::Cut { size: 2048, pieces: 1, radius: 0, tiles: 1, valid: 1 };
-        let pass = super::specimen::pass_of(Algorithm::Fft([cut; 2]));
+        let pass = super::synthetic::pass_of(Algorithm::Fft([cut; 2]));
         let is_new = !Shader::of(&pass).all(|shader| device.pipelines.has_started(shader))
             && 8 * cut.size * cut.size <= device.buffers.tile_bytes()[0];
         if is_new {
-            self.wish_for(device, Plan { passes: vec![pass] });
+            self.set_pending(device, Plan { passes: vec![pass] });
         }
         is_new
     }
@@ -167,27 +169,32 @@ impl Tuner {
             return Ok(None);
         }
         if self.rankings.speed(&self.adapter).is_none() {
-            let speed = device.guard(progress, race::speed(device, progress)).await?;
+            let speed = device.guard(progress, benchmark::speed(device, progress)).await?;
             self.rankings.set_speed(&self.adapter, speed);
-            race::clear_up(device);
+            benchmark::release_buffers(device);
         }
         Ok(self.rankings.speed(&self.adapter))
     }
 
     /// A wish whose compile has begun is seen through first.
-    fn wish_for(&self, device: &Device, plan: Plan) {
+    fn set_pending(&self, device: &Device, plan: Plan) {
         let is_under_way = |shader| {
             let is_judged = self.trust.has_passed(shader) || self.trust.has_failed(shader);
             device.pipelines.has_started(shader) && !is_judged
         };
-        let mut wish = self.wish.borrow_mut();
-        if !wish.iter().flat_map(Shader::of_plan).any(is_under_way) {
-            *wish = Some(plan);
+        let mut pending_plan = self.pending_plan.borrow_mut();
+        if !pending_plan.iter().flat_map(Shader::of_plan).any(is_under_way) {
+            *pending_plan = Some(plan);
         }
     }
 
     /// Compiles, times and checks the shaders of a plan.
-    async fn bring_in(&self, device: &Device, plan: &Plan, progress: Progress<'_>) -> Result<()> {
+    async fn prepare_shaders(
+        &self,
+        device: &Device,
+        plan: &Plan,
+        progress: Progress<'_>,
+    ) -> Result<()> {
         if !self.trust.compile(device, &Shader::of_plan(plan), progress).await? {
             return Ok(());
         }
@@ -195,12 +202,12 @@ impl Tuner {
             if !self.is_ranked(device, pass)
                 && let Some(speed) = self.speed(device, progress).await?
             {
-                let race = race::slowdown(device, pass, speed, progress);
-                let slowdown = device.guard(progress, race).await?;
+                let benchmark = benchmark::slowdown(device, pass, speed, progress);
+                let slowdown = device.guard(progress, benchmark).await?;
                 self.rankings.set_slowdown(&self.adapter, &name_of(pass), slowdown);
             }
         }
-        self.check(device, plan, progress).await.map(|_| race::clear_up(device))
+        self.check(device, plan, progress).await.map(|_| benchmark::release_buffers(device))
     }
 
     /// Compiles and checks the shaders that have not passed yet, and tells whether all have now.

@@ -22,11 +22,11 @@ const ROUNDER: f32 = 8_388_608.0;
 
 /// The same chunk of each row of a group. Its samples are as four words would hold them, so vector
 /// `b` has byte `b` of each word.
-pub type Stack = [[f32x4; 4]; GROUP];
+pub type Accumulator = [[f32x4; 4]; GROUP];
 /// A chunk of two rows, with each sample of the upper beside that of the lower.
 type Pair = [i16x8; 4];
 /// As many of those as keep all rows of a sum in the nearest cache.
-pub type Block = [Pair; BLOCK];
+pub type PairBlock = [Pair; BLOCK];
 const BLOCK: usize = 16;
 
 /// A group's weights as integers, in pairs of rows.
@@ -70,9 +70,9 @@ impl Taps {
     /// Sums rows, which are the taps' from number `first` on. Unless that is 0, it adds to what the
     /// stacks hold.
     #[inline(never)]
-    pub fn sum_levels(&self, first: usize, rows: &[&[u8]], stacks: &mut [Stack]) {
+    pub fn sum_levels(&self, first: usize, rows: &[&[u8]], accumulators: &mut [Accumulator]) {
         let mut block = vec![[Pair::default(); BLOCK]; rows.len().div_ceil(2)];
-        for (number, stacks) in stacks.chunks_mut(BLOCK).enumerate() {
+        for (number, accumulators) in accumulators.chunks_mut(BLOCK).enumerate() {
             for (pairs, rows) in block.iter_mut().zip(rows.chunks(2)) {
                 let [upper, lower] =
                     [0, rows.len() - 1].map(|row| &rows[row][number * BLOCK * CHUNK..]);
@@ -81,18 +81,18 @@ impl Taps {
                     _ => interleave(&padded(upper), &padded(lower), pairs),
                 }
             }
-            self.sum(first / 2, &block, stacks);
+            self.sum(first / 2, &block, accumulators);
         }
     }
 
     /// Sums pairs of rows from [`pair_up`].
     #[inline(never)]
-    pub fn sum_pairs(&self, rows: &[&[Block]], stacks: &mut [Stack]) {
-        let mut block: Vec<&Block> = Vec::new();
-        for (number, stacks) in stacks.chunks_mut(BLOCK).enumerate() {
+    pub fn sum_pairs(&self, rows: &[&[PairBlock]], accumulators: &mut [Accumulator]) {
+        let mut block: Vec<&PairBlock> = Vec::new();
+        for (number, accumulators) in accumulators.chunks_mut(BLOCK).enumerate() {
             block.clear();
             block.extend(rows.iter().map(|row| &row[number]));
-            self.sum(0, &block, stacks);
+            self.sum(0, &block, accumulators);
         }
     }
 
@@ -111,9 +111,14 @@ impl Taps {
     }
 
     #[inline(always)]
-    fn sum(&self, first: usize, block: &[impl Borrow<Block>], stacks: &mut [Stack]) {
+    fn sum(
+        &self,
+        first: usize,
+        block: &[impl Borrow<PairBlock>],
+        accumulators: &mut [Accumulator],
+    ) {
         let weights = &self.pairs[first..][..block.len()];
-        for (number, two) in stacks.chunks_mut(2).enumerate().take(BLOCK / 2) {
+        for (number, two) in accumulators.chunks_mut(2).enumerate().take(BLOCK / 2) {
             // The last byte of RGBA is alpha, which is not summed.
             for byte in 0..if self.channels == 4 { 3 } else { 4 } {
                 let mut sums = [[i32x4::ZERO; GROUP]; 2];
@@ -124,11 +129,11 @@ impl Taps {
                         }
                     }
                 }
-                for (stack, sums) in two.iter_mut().zip(sums) {
+                for (accumulator, sums) in two.iter_mut().zip(sums) {
                     for row in 0..GROUP {
                         let levels = sums[row].round_float() * self.scales[row];
-                        stack[row][byte] =
-                            if first > 0 { stack[row][byte] + levels } else { levels };
+                        accumulator[row][byte] =
+                            if first > 0 { accumulator[row][byte] + levels } else { levels };
                     }
                 }
             }
@@ -143,7 +148,7 @@ fn padded(bytes: &[u8]) -> [u8; BLOCK * CHUNK] {
 }
 
 #[inline(never)]
-fn interleave(upper: &[u8; BLOCK * CHUNK], lower: &[u8; BLOCK * CHUNK], pairs: &mut Block) {
+fn interleave(upper: &[u8; BLOCK * CHUNK], lower: &[u8; BLOCK * CHUNK], pairs: &mut PairBlock) {
     let chunks = upper.as_chunks::<CHUNK>().0.iter().zip(lower.as_chunks::<CHUNK>().0);
     for (pair, (&upper, &lower)) in pairs.iter_mut().zip(chunks) {
         let [upper, lower]: [u32x4; 2] = [upper, lower].map(cast);
@@ -181,12 +186,12 @@ pub fn pair_pixels(line: &[f32x4], channels: usize, pairs: &mut Vec<[i16x8; 3]>)
 
 /// A group's rows as two pairs, to be summed again.
 #[inline(never)]
-pub fn pair_up(stacks: &[Stack], lines: &mut [Vec<Block>; 2]) {
+pub fn pair_up(accumulators: &[Accumulator], lines: &mut [Vec<PairBlock>; 2]) {
     for (half, line) in lines.iter_mut().enumerate() {
-        line.resize(stacks.len().div_ceil(BLOCK), Block::default());
-        for (pair, stack) in line.as_flattened_mut().iter_mut().zip(stacks) {
+        line.resize(accumulators.len().div_ceil(BLOCK), PairBlock::default());
+        for (pair, accumulator) in line.as_flattened_mut().iter_mut().zip(accumulators) {
             for (byte, pair) in pair.iter_mut().enumerate() {
-                *pair = fine_pair(stack[2 * half][byte], stack[2 * half + 1][byte]);
+                *pair = fine_pair(accumulator[2 * half][byte], accumulator[2 * half + 1][byte]);
             }
         }
     }
@@ -194,29 +199,29 @@ pub fn pair_up(stacks: &[Stack], lines: &mut [Vec<Block>; 2]) {
 
 /// Rounds one row of a group to opaque pixels. No mean of levels needs clamping.
 #[inline(never)]
-pub fn pack(stacks: &[Stack], row: usize, channels: usize, line: &mut [u8]) {
+pub fn pack(accumulators: &[Accumulator], row: usize, channels: usize, line: &mut [u8]) {
     let alphas = u32x4::splat([0, 0xff00_ff00, 0, 0xff00_0000][channels - 1]);
-    let packed = |stack: &Stack| -> [u8; CHUNK] {
-        let level = |byte: usize| rounded(stack[row % GROUP][byte], 255) << (8 * byte as u32);
+    let packed = |accumulator: &Accumulator| -> [u8; CHUNK] {
+        let level = |byte: usize| rounded(accumulator[row % GROUP][byte], 255) << (8 * byte as u32);
         cast(level(0) | level(1) | level(2) | level(3) | alphas)
     };
     let (chunks, rest) = line.as_chunks_mut();
-    for (chunk, stack) in chunks.iter_mut().zip(stacks) {
-        *chunk = packed(stack);
+    for (chunk, accumulator) in chunks.iter_mut().zip(accumulators) {
+        *chunk = packed(accumulator);
     }
     if !rest.is_empty() {
-        rest.copy_from_slice(&packed(&stacks[chunks.len()])[..rest.len()]);
+        rest.copy_from_slice(&packed(&accumulators[chunks.len()])[..rest.len()]);
     }
 }
 
 /// Appends these samples of one row of a group to a plane, as values from 0 to 1.
 #[inline(never)]
 pub fn extract<T: Real>(
-    stacks: &[Stack],
+    accumulators: &[Accumulator],
     row: usize,
     samples: impl Iterator<Item = usize>,
     plane: &mut Vec<T>,
 ) {
-    let sample = |at: usize| stacks[at / CHUNK][row][at % 4].as_array()[at % CHUNK / 4];
+    let sample = |at: usize| accumulators[at / CHUNK][row][at % 4].as_array()[at % CHUNK / 4];
     plane.extend(samples.map(|at| T::of((sample(at) * (1.0 / 255.0)).into())));
 }

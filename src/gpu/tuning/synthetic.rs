@@ -44,14 +44,14 @@ fn star(radius: Dims) -> Kernel {
     Kernel { radius, weights: cells.map(weight).collect(), normalize: None }
 }
 
-pub struct Specimen {
+pub struct SyntheticJob {
     pub stencil: Stencil3,
     pub pass: Pass,
     /// Whether its buffers hold packed pixels, and not one plane.
     pub is_packed: bool,
 }
 
-impl Specimen {
+impl SyntheticJob {
     /// A job for the same shaders as `pass`, on an array whose rows need no padding. Its weights
     /// have `form`, unless the shader is written for another.
     pub fn new(pass: &Pass, shape: Dims, edge: Edge, form: Form) -> Self {
@@ -105,7 +105,8 @@ impl Specimen {
         let window = Block::whole(shape);
         let maps = stencil.adds_to_sums() && !matches!(algorithm, Algorithm::Diffuse(_));
         let mut pass = Pass { axes: [true; 3], shape, radius, window, algorithm, maps, cost: 0.0 };
-        pass.cost = plan::gpu_work(&pass, form).expect("a specimen is no harder than its pass");
+        pass.cost =
+            plan::gpu_work(&pass, form).expect("a synthetic job is no harder than its pass");
         // A factored pass takes either, and each edge rule tries one.
         let is_packed = match algorithm {
             Algorithm::Factored(_) => edge != Edge::Renormalize,

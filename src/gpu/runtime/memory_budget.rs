@@ -17,12 +17,12 @@ const BUFFERS_PER_TILE: f64 = 4.0;
 const LOWEST_CEILING: f64 = (8 << 20) as f64;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Room {
+pub struct MemoryBudget {
     /// In bytes.
     ceiling: f64,
 }
 
-impl Room {
+impl MemoryBudget {
     pub const UNKNOWN: Self = Self { ceiling: f64::INFINITY };
 
     /// The room that is left to try after a failure with so many bytes in use, if there is any.
@@ -54,13 +54,14 @@ mod tests {
 
     #[test]
     fn tiles_shrink_as_pictures_grow() {
-        let ordinary = |megapixels: u64| Room::UNKNOWN.tile_bytes(8_000_000 * megapixels)[0] / MIB;
+        let ordinary =
+            |megapixels: u64| MemoryBudget::UNKNOWN.tile_bytes(8_000_000 * megapixels)[0] / MIB;
         assert_eq!([0, 12, 24, 48, 100].map(ordinary), [128, 128, 64, 16, 16]);
     }
 
     #[test]
-    fn each_failure_leaves_less_room_until_there_is_none() {
-        let first = Room::UNKNOWN.after_failure(450 * MIB as u64).unwrap();
+    fn each_failure_lowers_the_budget_until_none_is_left() {
+        let first = MemoryBudget::UNKNOWN.after_failure(450 * MIB as u64).unwrap();
         assert_eq!(first.tile_bytes(96_000_000), [32 * MIB; 2]);
         assert!(first.holds(96_000_000) && !first.holds(384_000_000));
         assert_eq!(std::iter::successors(Some(first), |it| it.after_failure(1 << 40)).count(), 9);

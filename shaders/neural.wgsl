@@ -1,5 +1,5 @@
 // One layer of the face detector's neural network, which `src/detect/faces/model.rs` describes. The
-// arithmetic must match `src/cpu/network.rs`.
+// arithmetic must match `src/cpu/neural.rs`.
 //
 // A workgroup takes one block of eight output channels on a square of cells. Each thread mixes one
 // cell, and all but those on the square's border then run the stencil over their neighbours' mixes.

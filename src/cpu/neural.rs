@@ -1,5 +1,5 @@
 //! Runs the face detector's neural network on one tile. The arithmetic must match
-//! `shaders/network.wgsl`.
+//! `shaders/neural.wgsl`.
 //!
 //! A layer computes a row only when a later one asks for it. So the large early layers keep two rows
 //! and not their whole output, and all the work stays in the cache.

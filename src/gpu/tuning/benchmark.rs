@@ -1,6 +1,6 @@
 //! Times a pass's shaders beside a yardstick: the looping shader, which is too plain to go slow.
 
-use super::specimen::{Specimen, pass_of};
+use super::synthetic::{SyntheticJob, pass_of};
 use crate::base::error::Result;
 use crate::base::grid;
 use crate::base::progress::Progress;
@@ -16,11 +16,11 @@ const COPY_SECONDS: f64 = 3e-4;
 
 /// The cost that the device gets through in a second.
 pub async fn speed(device: &Device, progress: Progress<'_>) -> Result<f64> {
-    let rough = speed_of(device, &yardstick(), 0.0, progress).await?;
+    let rough = speed_of(device, &baseline(), 0.0, progress).await?;
     if rough * COPY_SECONDS <= CELLS.0 {
         return Ok(rough);
     }
-    speed_of(device, &yardstick(), rough, progress).await
+    speed_of(device, &baseline(), rough, progress).await
 }
 
 /// How many times as long as the cost model says a pass takes, on a device of about this speed.
@@ -33,20 +33,20 @@ pub async fn slowdown(
     // They take turns, since a GPU changes its clock, and other work can only slow a run.
     let mut best = [0.0_f64; 2];
     for turn in 0..4 {
-        let runner = [&yardstick(), pass][turn % 2].clone();
+        let runner = [&baseline(), pass][turn % 2].clone();
         best[turn % 2] = best[turn % 2].max(speed_of(device, &runner, speed, progress).await?);
     }
     Ok(best[0] / best[1])
 }
 
 /// Frees the buffers that made-up jobs have taken, which may be far larger than real ones need.
-pub fn clear_up(device: &Device) {
+pub fn release_buffers(device: &Device) {
     for buffer in [Scratch::Input, Scratch::Output, Scratch::FftWork, Scratch::Spectrum] {
         device.buffers.release(buffer);
     }
 }
 
-fn yardstick() -> Pass {
+fn baseline() -> Pass {
     pass_of(Algorithm::General)
 }
 
@@ -65,11 +65,11 @@ async fn speed_of(device: &Device, pass: &Pass, speed: f64, progress: Progress<'
         (Algorithm::Direct(_), _) if pass.radius[0] > 0 => [32, cells / 32 / 256, 256],
         _ => [1, cells.isqrt(), cells.isqrt() / 4 * 4],
     };
-    let specimen = Specimen::new(pass, shape, Edge::Nearest, Form::Symmetric);
+    let job = SyntheticJob::new(pass, shape, Edge::Nearest, Form::Symmetric);
     let [input, output] = [Scratch::Input, Scratch::Output]
         .map(|it| device.buffers.scratch(it, 4 * grid::volume(shape)));
     device.queue.push(Recording(vec![Command::Clear(input.clone())]));
-    let recording = specimen.record(device, [&input, &output], progress).await?;
-    let samples = stopwatch::measure(device, &recording, Effort::GLANCE, progress).await?;
-    Ok(1e3 * specimen.pass.cost / samples.milliseconds[0])
+    let recording = job.record(device, [&input, &output], progress).await?;
+    let samples = stopwatch::measure(device, &recording, Effort::QUICK, progress).await?;
+    Ok(1e3 * job.pass.cost / samples.milliseconds[0])
 }

@@ -1,4 +1,4 @@
-//! Runs the face detector's network on tiles, by `shaders/network.wgsl`.
+//! Runs the face detector's network on tiles, by `shaders/neural.wgsl`.
 
 use std::rc::Rc;
 
@@ -41,25 +41,24 @@ struct LayerParams {
 }
 
 impl Gpu {
-    /// Hands each tile's heads to `outlet`. A faulty driver would simply find no faces, so the caller
+    /// Hands each tile's heads to `sink`. A faulty driver would simply find no faces, so the caller
     /// gives the heads that the last tile must have, and the scan fails if it does not.
     pub async fn scan(
         &self,
         model: &Model,
         tiles: &[Tile<'_>],
         last_heads: &Heads,
-        outlet: &Outlet<'_>,
+        sink: &Outlet<'_>,
         progress: Progress<'_>,
     ) -> Result<()> {
         let (device, trust) = (&self.device, &self.programs.tuner.trust);
-        if trust.compile(device, &[Shader::Network], progress.silent()).await? {
-            let last =
-                device.guard(progress, self.run_tiles(model, tiles, outlet, progress)).await?;
+        if trust.compile(device, &[Shader::Neural], progress.silent()).await? {
+            let last = device.guard(progress, self.run_tiles(model, tiles, sink, progress)).await?;
             let mut pairs = last.as_flattened().iter().zip(last_heads.as_flattened());
             if pairs.all(|(got, expected)| (got - expected).abs() <= TOLERANCE) {
                 return Ok(());
             }
-            trust.blame(&[Shader::Network]);
+            trust.blame(&[Shader::Neural]);
         }
         Err(Error::NoGpu("This job needs the shader “network”.".into()))
     }
@@ -69,7 +68,7 @@ impl Gpu {
         &self,
         model: &Model,
         tiles: &[Tile<'_>],
-        outlet: &Outlet<'_>,
+        sink: &Outlet<'_>,
         progress: Progress<'_>,
     ) -> Result<Vec<[f32; 4]>> {
         let (device, buffers) = (&self.device, &self.device.buffers);
@@ -109,7 +108,7 @@ impl Gpu {
             last = 0..0;
             for (number, tile) in (first..).zip(some) {
                 last = last.end..last.end + heads_length(tile.pose());
-                outlet(number, &heads[last.clone()]);
+                sink(number, &heads[last.clone()]);
             }
         }
         Ok(heads[last].to_vec())
@@ -160,7 +159,7 @@ impl Workspace {
                 first_output: first_output as u32,
             };
             recording.add([Launch {
-                shader: Shader::Network,
+                shader: Shader::Neural,
                 params: bytemuck::bytes_of(&params).into(),
                 buffers,
                 groups: columns.div_ceil(SQUARE) * rows.div_ceil(SQUARE) * layer.outputs / BLOCK,
