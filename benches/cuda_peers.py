@@ -70,7 +70,7 @@ class Job:
     weights: Array
     edge: Edge
     note: str = ""
-    # What is made of a window's values times the weights.
+    # The reduction of a window's values times the weights.
     reduce: Callable[[Array], Any] = np.sum
     steps: int = 1
 

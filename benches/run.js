@@ -1,4 +1,4 @@
-// Runs the chosen suites one after another. One that fails or hangs costs only its own rows.
+// Runs the chosen suites one after another. A suite that fails or hangs costs only its own rows.
 
 import { messageOf, recorder } from "./measure/record.js";
 import { FULL, SMALL } from "./sizes.js";

@@ -21,7 +21,7 @@ export type Figure =
   | "longestTask"
   | "longestStall";
 
-/** What was run. Rows that share `test` and `input` share a table, with a column for each `x`. */
+/** A case that was run. Rows that share `test` and `input` share a table, with a column for each `x`. */
 export interface Case {
   test: string;
   input: string;
@@ -38,7 +38,7 @@ export type Outcome = Partial<Record<Figure, number>> & {
 
 export type Row = Case & Outcome;
 
-/** Runs one case and keeps its row. It does not throw: a failure is in the row. */
+/** Runs one case and keeps its row. A failure is recorded in the row, not thrown. */
 export type Recorder = (what: Case, run: () => Promise<Outcome>) => Promise<Row>;
 
 export type Sizes = typeof import("./sizes.js").FULL;
@@ -59,7 +59,7 @@ export interface Results {
 }
 
 export interface BenchOptions {
-  /** All of them by default. */
+  /** The suites to run: all by default. */
   suites?: string[];
   /** Sizes that a software adapter gets through. */
   small?: boolean;

@@ -1,9 +1,10 @@
-// One step of a symmetric stencil of radius 1, such as the heat equation's. A thread computes
-// SLICES × ROWS × 4 outputs. `src/gpu/shader/diffuse.rs` supplies the constants.
+// Computes a step of a symmetric stencil of radius 1, such as the heat equation's. A thread
+// computes SLICES × ROWS × 4 outputs. `src/gpu/shader/diffuse.rs` supplies the constants.
 //
-// A plain sum errs by several roundings of the value itself, and on smooth data the same way on every
-// step. This sums the differences to the neighbours instead. With COMPENSATES, what adding that change
-// to the value loses is kept, and goes into the next change, as in Kahan's summation.
+// A plain sum errs by several roundings of the value itself, and on smooth data the same way on
+// every step. This shader sums the differences to the neighbours instead. With COMPENSATES, the
+// rounding error of adding that change to the value is kept, and goes into the next change, as in
+// Kahan's summation.
 
 #import dispatch
 #import grid
@@ -16,7 +17,8 @@ struct Params {
     // For a row 0 or 1 slices and 0 or 1 rows away: the weight at the centre, and that at each side.
     weights: array<vec4f, 4>,
     cval: f32,
-    // The sum of those weights less 1, and what the cells outside that they leave out add.
+    // The sum of the weights less 1, and the contribution of the outside cells that the weights
+    // leave out.
     excess: f32,
     inflow: f32,
     is_first: u32,
@@ -64,7 +66,8 @@ fn differences(cells: vec4f, are_inside: vec4<bool>, own: vec4f) -> vec4f {
     return select(to_outside, cells - own, are_inside | vec4(IS_CUT == 0));
 }
 
-// What a row so many slices and rows away adds to the change of four cells that start at column `x`.
+// The contribution of a row, `away` slices and rows off, to the change of the four cells from
+// column `x` on.
 fn change_by(row: Row, away: vec2i, x: i32, own: vec4f) -> vec4f {
     let weights = params.weights[2 * away.x + away.y];
     let axes = away.x + away.y;

@@ -1,9 +1,10 @@
 // Direct convolution by symmetric weights, unrolled for one small radius. A thread goes down a strip
-// four columns wide. It multiplies each input row once by each line of the weights, and the output
-// that far above the row and the one that far below it share the product.
+// four columns wide. The thread multiplies each input row once by each line of the weights, and the
+// output that far above the row and the one that far below it share the product.
 //
 // Every other strip is walked upwards. Neighbours then want the rows between them at the same time,
-// and one finds them in the cache. The comments below speak of a strip that is walked downwards.
+// and the later reader finds them in the cache. The comments below speak of a strip that is walked
+// downwards.
 //
 // `src/gpu/shader/direct.rs` generates `products_of_row`.
 
@@ -53,8 +54,9 @@ fn sum_interior(group: u32, thread: u32) {
     if rows <= 0 || any(place < params.first.xz) || any(place >= params.end.xz) {
         return;
     }
-    // The loop takes AHEAD rows at a time, which keeps each quad that is read ahead in one register:
-    // to move it would be to wait for it. So it finishes `early` outputs above the strip.
+    // The loop takes AHEAD rows at a time, which keeps each quad that is read ahead in one
+    // register: moving a quad would wait for its load. So the loop finishes `early` outputs above
+    // the strip.
     let early = (OPEN - LEAD + rows + AHEAD - 1) / AHEAD * AHEAD - rows;
     let is_upwards = u32(corner.y) / params.blocks.rows % 2u == 1u;
     let output = (row_start(corner.z, select(top, top + rows - 1, is_upwards)) + corner.x) >> 2u;

@@ -33,7 +33,7 @@ const LANES = 32u;
 
 var<workgroup> traded: array<vec3f, PIXEL_THREADS>;
 
-// Four pixels in levels. No branch comes between their reads, so those overlap.
+// Reads four pixels, in levels. No branch comes between the reads, so they overlap.
 fn read(at: vec4u) -> mat4x3f {
     var pixels: mat4x3f;
     if params.input.format == VECTORS {
@@ -65,7 +65,7 @@ fn write(at: u32, levels: vec3f) {
     }
 }
 
-// Adds to the first slice's sums those of the others.
+// Adds the other slices' sums to the first slice's.
 fn gather(sums: ptr<function, mat4x3f>, thread: u32, is_first: bool) {
     for (var i = 0; i < 4; i++) { // unroll
         traded[thread] = (*sums)[i];

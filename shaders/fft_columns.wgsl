@@ -41,7 +41,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         }
         return;
     }
-    // Each product has its real and imaginary parts swapped, for the way back.
+    // Each product has its real and imaginary parts swapped, for the inverse transform.
     if tiles.is_complex != 0u {
         for (var slot = 0u; slot < 16u; slot++) { // unroll
             let point = held[slot];
@@ -54,7 +54,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         }
     }
 
-    // Otherwise the compiler keeps every address and twiddle of the way forward in registers.
+    // Otherwise the compiler keeps every address and twiddle of the forward transform in registers.
     member += params.groups.zero;
     backward();
 

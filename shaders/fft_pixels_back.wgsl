@@ -43,7 +43,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         return;
     }
     for (var colour = 0u; colour < 3u + params.groups.zero; colour++) {
-        // Otherwise the compiler keeps every address and twiddle in registers from turn to turn.
+        // Otherwise the compiler keeps every address and twiddle in registers from one iteration to
+        // the next.
         let number = join_team(id, thread + colour * params.groups.zero);
         let per_pair = u32(params.tiles.valid.y + 1) / 2u;
         let pair = min(number, params.tiles.teams - 1u) / per_pair;

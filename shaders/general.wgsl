@@ -13,8 +13,8 @@ struct Params {
 
 @group(0) @binding(0) var<uniform> params: Params;
 
-// With its columns moved down by one and `last` after them. A loop that indexed them would take them
-// out of the registers.
+// The matrix with its columns moved down by one and `last` after them. A loop that indexed the
+// columns would spill them from registers.
 fn shifted(columns: mat4x4f, last: vec4f) -> mat4x4f {
     return mat4x4(columns[1], columns[2], columns[3], last);
 }

@@ -2,8 +2,8 @@
 // what the three `fft_` shaders do, more slowly, and compiles in a moment.
 //
 // A workgroup holds POINTS points, which are one line or several, and transforms them in place. As
-// in `shared/fft.wgsl`, the frequencies stay scrambled, and the way back is the same steps in
-// reverse order, on points whose real and imaginary parts are swapped.
+// in `shared/fft.wgsl`, the frequencies stay scrambled, and the inverse transform is the same steps
+// in reverse order, on points whose real and imaginary parts are swapped.
 
 #import dispatch
 #import grid
@@ -49,7 +49,8 @@ fn dft4(x: mat4x2f) -> mat4x2f {
     return mat4x2(x[0] + x[2] + (x[1] + x[3]), x[0] - x[2] + turned, x[0] + x[2] - (x[1] + x[3]), x[0] - x[2] - turned);
 }
 
-// One step over every run of 2^bits points: of radix 4, or of radix 2 if the runs are that short.
+// Runs a step over every run of 2^bits points: of radix 4, or of radix 2 if the runs are that
+// short.
 fn butterflies(bits: u32, is_forward: bool, thread: u32) {
     let shift = max(bits, 2u) - 2u;
     let gap = 1u << shift;
@@ -107,7 +108,7 @@ fn write(corner: vec3i, row: u32, column: u32, sum: f32) {
     other[index] = value;
 }
 
-// Multiplies a held frequency by the weights', or stores it as theirs.
+// Multiplies a held frequency by the weights' spectrum, or stores it as that spectrum.
 fn meet_spectrum(place: u32, real: u32) {
     let tiles = params.tiles;
     let imaginary = real + tiles.is_complex * tiles.points.x * tiles.points.y;
@@ -130,7 +131,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     let stage = params.stage;
     let size = select(tiles.points.x, tiles.points.y, stage == COLUMNS);
     let lines = vec3(tiles.used.y, tiles.points.x, u32(tiles.valid.y))[stage];
-    // A team of threads moves each line in and out. Its points start at `first` in `held`.
+    // A team of threads moves each line in and out. The line's points start at `first` in `held`.
     let team = size / (POINTS / THREADS);
     let first = thread / team * size;
     let number = group * (POINTS / size) + thread / team;
@@ -152,7 +153,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         held[first + point] = value;
     }
 
-    // Only the columns go there and back, and not when they make the spectrum.
+    // Only the columns are transformed forward and back, and only forward when they make the
+    // spectrum.
     let ways = select(1u, 2u - tiles.makes_spectrum, stage == COLUMNS);
     for (var way = 0u; way < ways; way++) {
         transform(size, way == 0u && stage != ROWS_BACK, thread);

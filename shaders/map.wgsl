@@ -13,7 +13,7 @@ struct Params {
     amount: f32,
 }
 
-// The kinds.
+// The values of `params.kind`.
 const ADD_OUTSIDE = 0u;
 const COPY = 1u;
 const SHARPEN = 2u;

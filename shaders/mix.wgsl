@@ -13,7 +13,7 @@ struct Mix {
     // The box of this launch: its corner in the image, and its size.
     in_image: vec2u,
     size: vec2u,
-    // Its corner in the mask's area and in the canvas.
+    // The box's corner in the mask's area and in the canvas.
     in_area: vec2u,
     in_canvas: vec2u,
     // The area's corner in the planes.
@@ -50,10 +50,10 @@ struct Params {
 const COLOUR = 0u;
 const PLANES = 1u;
 const BLOCKS = 2u;
-// A pixel of the canvas that no layer has covered. It keeps every bit of the original.
+// A pixel of the canvas that no layer has covered, and that keeps every bit of the original.
 const UNTOUCHED = vec4(-1.0);
 
-// `own_alpha` is the pixel's in the original.
+// `own_alpha` is the pixel's alpha in the original.
 fn paint_at(in_area: vec2u, own_alpha: f32) -> vec4f {
     if params.mix.paint == COLOUR {
         return vec4(params.mix.colour, 1.0);
@@ -70,7 +70,7 @@ fn paint_at(in_area: vec2u, own_alpha: f32) -> vec4f {
         alpha = own_alpha;
     }
     let colour = vec3(input[places.r], input[places.g], input[places.b]) * select(1.0, alpha, params.mix.weighs_paint != 0u);
-    // A kernel with negative weights can leave what a pixel can hold.
+    // A kernel with negative weights can give values outside a pixel's range.
     let most = select(alpha, 1.0, params.mix.is_unweighted != 0u);
     return vec4(clamp(colour, vec3(), vec3(most)), alpha) / max(alpha, 1.0);
 }

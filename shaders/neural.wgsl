@@ -1,5 +1,5 @@
-// One layer of the face detector's neural network, which `src/detect/faces/model.rs` describes. The
-// arithmetic must match `src/cpu/neural.rs`.
+// Computes a layer of the face detector's neural network, which `src/detect/faces/model.rs`
+// describes. The arithmetic must match `src/cpu/neural.rs`.
 //
 // A workgroup takes one block of eight output channels on a square of cells. Each thread mixes one
 // cell, and all but those on the square's border then run the stencil over their neighbours' mixes.
@@ -37,7 +37,7 @@ const INNER = SIDE - 2u;
 
 var<workgroup> mixed: array<mat2x4f, SIDE * SIDE>;
 
-// One of the 27 levels in a cell's window.
+// The input level with this number, of the 27 in a cell's window.
 fn level(cell: vec2u, number: u32) -> f32 {
     // Left of the tile and above it, this wraps round to a huge number.
     let at = 2u * cell + vec2(number / 3u % 3u, number / 9u) - 1u;

@@ -1,7 +1,7 @@
 // Direct convolution by symmetric weights from opaque 8-bit pixels to the same, unrolled for one
-// small radius. A thread goes down a strip one pixel wide, and trades pixels with its neighbours.
-// It multiplies each input row once by each line of the weights, and the output that far above the
-// row and the one that far below share the product.
+// small radius. A thread goes down a strip one pixel wide, and exchanges pixels with its
+// neighbours. The thread multiplies each input row once by each line of the weights, and the output
+// that far above the row and the one that far below share the product.
 
 #import dispatch
 #import grid
@@ -29,7 +29,7 @@ struct Params {
 const RX = TERMS - 1;
 const RY = LINES - 1;
 
-// The outputs that are begun, lowest first. The last is finished.
+// The partial outputs, lowest first. The last is finished.
 var<private> sums: array<vec3f, HEIGHT>;
 // A batch of rows is on its way from memory while the one before it is summed.
 var<private> ahead: array<u32, BATCH>;
@@ -53,7 +53,7 @@ fn read_ahead(y: i32, column: u32) {
     }
 }
 
-// Moves the colours in `mask` 10 bits apart, so that two pixels are added in one go.
+// Moves the colours in `mask` 10 bits apart, so that two pixels are added by one addition.
 fn spread(word: u32, mask: vec3u) -> u32 {
     return (word & mask.r) + (word & mask.g) * 4u + (word & mask.b) * 16u;
 }

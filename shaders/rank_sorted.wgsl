@@ -9,8 +9,8 @@ const WORDS = 4096u;
 // The position of a place that holds no cell, or a NaN.
 const NOWHERE = -1;
 
-// It ends with each place's position. It starts with their keys, and after the sort with the lines:
-// for each 32 places, a word for each column, row and slice of outputs.
+// The end of this memory holds each place's position. The start holds the keys, and after the sort
+// the lines: for each 32 places, a word for each column, row and slice of outputs.
 var<workgroup> memory: array<i32, WORDS>;
 
 fn position_at(place: u32) -> i32 {
@@ -35,7 +35,7 @@ fn load(corner: vec3i, place: u32) {
     memory[WORDS - params.places + place] = select(dot(within, vec3(1, 1 << 10u, 1 << 20u)), NOWHERE, is_absent);
 }
 
-// One comparison of a bitonic sort, in which runs of `length` places take turns to rise and to fall.
+// A compare-and-swap of a bitonic sort, in which runs of `length` places alternately rise and fall.
 fn exchange(number: u32, length: u32, gap: u32) {
     let low = number + (number & ~(gap - 1u));
     let keys = vec2(memory[low], memory[low + gap]);
@@ -48,7 +48,7 @@ fn exchange(number: u32, length: u32, gap: u32) {
     }
 }
 
-// Where the lines of each axis start among those of one word.
+// Where the lines of each axis start among the lines of one word.
 fn first_lines() -> vec3i {
     return vec3(0, params.tile.x, params.tile.x + params.tile.y);
 }

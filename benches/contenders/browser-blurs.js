@@ -29,7 +29,7 @@ const glur = (image, sigma) =>
 
 /** @type {Blur} */
 async function stackBlur(image, sigma) {
-  // Its weights are a triangle, whose variance is r(r + 2) / 6.
+  // StackBlur's weights are a triangle, whose variance is r(r + 2) / 6.
   const radius = Math.max(Math.round(Math.sqrt(6 * sigma ** 2 + 1) - 1), 1);
   const outcome = await timeInPlace(image, sigma, (data) =>
     imageDataRGBA({ data }, 0, 0, image.width, image.height, radius),

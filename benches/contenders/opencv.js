@@ -4,7 +4,7 @@ import { arrayError, medianError, PEER_TOLERANCE } from "../measure/check.js";
 import { timeWall } from "../measure/clock.js";
 import { kernelOf, manhattan } from "../measure/stencils.js";
 
-/** Its 13 MB script is not bundled, and leaves a promise of the library in a global. */
+/** OpenCV's 13 MB script is not bundled, and leaves a promise of the library in a global. */
 async function load() {
   await import(/* @vite-ignore */ new URL("opencv.js", location.href).href);
   return Reflect.get(globalThis, "cv");

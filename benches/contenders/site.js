@@ -45,7 +45,7 @@ export class Site {
       return "";
     };
     realm.HTMLAnchorElement.prototype.click = () => {};
-    // The pointer is only pretended, so it cannot be captured.
+    // The pointer is simulated, so it cannot be captured.
     realm.Element.prototype.setPointerCapture = () => {};
     realm.confirm = () => true;
   }
@@ -99,7 +99,7 @@ export class Site {
   /** @param {number} radius */
   slideTo(radius) {
     const slider = this.#find("#strength");
-    // A hand skips radii at the slider's high end. This stops at each.
+    // A hand skips radii at the slider's high end. This method stops at each.
     slider.step = "any";
     slider.value = String(SLIDER_KNEE * Math.asinh(radius / SLIDER_KNEE));
     slider.dispatchEvent(new this.realm.Event("input", { bubbles: true }));
@@ -135,7 +135,7 @@ export class Site {
     return this.#until(() => this.#find("#stage").ariaBusy === "false");
   }
 
-  /** What the page's own Verify finds. */
+  /** The verdict of the page's own Verify. */
   async verify() {
     this.click("#verify");
     await this.#until(() => this.#find("#outcome").textContent);

@@ -1,4 +1,4 @@
-// The shader that one would write first: a thread for each pixel, and two loops over its window.
+// The naive shader: a thread for each pixel, and two loops over its window.
 
 override SIDE: i32;
 override RADIUS: i32;

@@ -1,7 +1,7 @@
 // wasm-vips `gaussblur` on one thread, at its default accuracy: integer weights, cut off at a fifth
 // of the peak.
 
-/** Its script is not bundled, since its threads load it by name. */
+/** The library's script is not bundled, since its threads load it by name. */
 async function load() {
   if (!globalThis.SharedArrayBuffer) {
     throw new Error("wasm-vips needs SharedArrayBuffer: use scripts/bench, or its --serve.");

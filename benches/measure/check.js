@@ -6,7 +6,7 @@ import { randomBits } from "./inputs.js";
 /** @import { Stencil } from "./stencils.js" */
 /** @typedef {keyof typeof EDGES} Edge */
 
-/** What gpublur promises, for inputs from 0 to 1. */
+/** The error that gpublur promises, for inputs from 0 to 1. */
 export const ARRAY_TOLERANCE = 1e-5;
 /** Rounding to a level, on top of that promise. */
 export const LEVEL_TOLERANCE = 0.5 + 255 * ARRAY_TOLERANCE;
@@ -86,7 +86,7 @@ function meanAt(valueAt, shape, { radii, weight }, edge, point) {
 const tapsOf = ({ radii }) => radii.reduce((taps, radius) => taps * (2 * radius + 1), 1);
 
 /**
- * The largest error in an array, or NaN if a sampled value is. With `channels`, the values are
+ * The largest error in an array, or NaN if a sampled value is NaN. With `channels`, the values are
  * that many interleaved arrays of the given shape.
  * @param {{ data: ArrayLike<number>, shape: readonly number[], channels?: number }} source
  * @param {ArrayLike<number>} result

@@ -4,7 +4,7 @@ import { wakeGpu } from "./wake.js";
 
 /** How long one case may go on repeating. */
 const BUDGET_MS = 500;
-/** One warmed sample as long as this is enough. */
+/** A single warmed sample as long as this is enough. */
 const TOO_SLOW_TO_REPEAT_MS = 1000;
 /** The length of a timed submission: far above the 0.1 ms to which browsers round timestamps. */
 const BATCH_MS = 20;

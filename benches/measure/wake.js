@@ -22,7 +22,7 @@ export async function wakeGpu() {
     entries: [{ binding: 0, resource: { buffer } }],
   });
 
-  // One submission is always queued behind the running one, and they grow to about 20 ms each.
+  // A submission is always queued behind the running one, and both grow to about 20 ms each.
   let groups = 64;
   let previous = Promise.resolve(undefined);
   for (const end = performance.now() + BUSY_MS; performance.now() < end; ) {

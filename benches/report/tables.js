@@ -31,7 +31,7 @@ const FIGURES = {
 };
 
 /**
- * What the columns are, for the tests in which they are not radii.
+ * The columns' meaning, for the tests in which they are not radii.
  * @type {Record<string, string>}
  */
 const AXES = {
@@ -74,7 +74,7 @@ export function formatNumber(value) {
 export const distinct = (values) => [...new Set(values)];
 
 /**
- * One table for each figure, or a single one where there is only one contender or column.
+ * A table for each figure, or a single table where there is only one contender or column.
  * @param {Row[]} rows Of one test and input.
  * @returns {Table[]}
  */
@@ -145,7 +145,7 @@ export function tablesOf(suites) {
 /** @param {Table} table */
 export function markdownOf({ title, head, body }) {
   const lines = [head, ...body].map((line) => line.map((cell) => cell.replace(/[|\s]+/g, " ")));
-  // One long note must not pad out all the others.
+  // A long note must not pad out all the others.
   const widths = head.map((_, i) =>
     Math.min(70, Math.max(3, ...lines.map((line) => line[i].length))),
   );

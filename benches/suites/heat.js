@@ -19,7 +19,7 @@ const WAVES = [
 ];
 
 /**
- * A sum of standing waves after so many steps. Each only shrinks, at a known rate.
+ * A sum of standing waves after this many steps. Each wave only shrinks, at a known rate.
  * @param {number[]} shape
  * @param {number} steps
  */

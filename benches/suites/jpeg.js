@@ -11,7 +11,7 @@ import { gaussian } from "../measure/stencils.js";
 
 /** Below 90, gpublur subsamples colour as browsers do. */
 const QUALITY = 85;
-/** In levels: what the encoding may lose. A picture that was left sharp is further off. */
+/** The levels that the encoding may lose. A picture that was left sharp is further off. */
 const TOLERANCE = 14;
 const [START_OF_FRAME, QUANTISATION_TABLE, START_OF_SCAN] = [0xc0, 0xdb, 0xda];
 

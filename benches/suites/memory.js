@@ -8,7 +8,7 @@ const MIB = 2 ** 20;
 /** Long enough for the engine to notice that it is idle. */
 const REST_MS = 1000;
 
-/** Made by the browser, so that it takes none of the wasm's memory. @param {number} megapixels */
+/** A JPEG that the browser makes, so that it takes none of the wasm's memory. @param {number} megapixels */
 async function jpegFile(megapixels) {
   const { data, width, height } = blockPicture(megapixels, "opaque");
   const canvas = new OffscreenCanvas(width, height);

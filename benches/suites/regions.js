@@ -13,7 +13,7 @@ import { wakeGpu } from "../measure/wake.js";
 
 /** The width of the bitmap that a frame is drawn to. */
 const SCREEN_WIDTH = 1200;
-/** A GPU's frame does not wait for its own work, but for the last frame's. So many are timed together. */
+/** A GPU's frame does not wait for its own work, but for the last frame's. This many are timed together. */
 const GPU_FRAMES = 20;
 
 /**

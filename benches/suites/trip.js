@@ -1,4 +1,4 @@
-// An array's way to the GPU and back, into a new array and into the caller's.
+// An array's round trip to the GPU, into a new array and into the caller's.
 
 import { expectBackend, stagesOf, withEngine, withPicture } from "../contenders/gpublur.js";
 import { ARRAY_TOLERANCE, arrayError } from "../measure/check.js";

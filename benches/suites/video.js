@@ -15,7 +15,7 @@ const BITS_PER_PIXEL = 0.1;
 /** The RMS error in levels that encoding may add. A frame that was left sharp is further off. */
 const ENCODING_LOSS = 4;
 
-/** A head that crosses a photograph as that pans. @param {number} megapixels @param {number} frames */
+/** A head that crosses a photograph as the photograph pans. @param {number} megapixels @param {number} frames */
 async function compose(megapixels, frames) {
   const height = 2 * Math.round(Math.sqrt((megapixels * 9e6) / 16) / 2);
   const size = { width: 2 * Math.round((8 * height) / 9), height };
@@ -68,7 +68,7 @@ async function frameAt(blob, time) {
   return frame;
 }
 
-/** A frame's pixels. It closes the frame. @param {VideoFrame} frame */
+/** Reads a frame's pixels, and closes the frame. @param {VideoFrame} frame */
 function pixelsOf(frame) {
   const [width, height] = [frame.displayWidth, frame.displayHeight];
   const pen = canvasFor({ width, height });
@@ -82,7 +82,7 @@ function pixelsOf(frame) {
   };
 }
 
-/** A frame as a camera gives it, and its pixels. It is grey, so that every decoder of its colours agrees. @param {import("gpublur").ImageSamples} picture */
+/** A frame as a camera gives it, and its pixels, in grey so that every decoder agrees on the colours. @param {import("gpublur").ImageSamples} picture */
 function cameraFrame({ data, width, height }) {
   const planes = new Uint8Array(1.5 * width * height).map((_, at) => data[4 * at + 1] ?? 128);
   const colorSpace = /** @type {const} */ ({

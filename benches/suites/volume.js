@@ -2,7 +2,7 @@ import { timeArray, timeArrayCall, withEngine } from "../contenders/gpublur.js";
 import { noisyArray } from "../measure/inputs.js";
 import { box } from "../measure/stencils.js";
 
-/** Along every axis, within each lattice, and along the stack. */
+/** The radii: along every axis, within each lattice, and along the stack. */
 const RADII = [
   [1, 1, 1],
   [0, 1, 1],

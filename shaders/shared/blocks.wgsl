@@ -32,7 +32,7 @@ fn corner_in_group(group: u32, thread: u32, slices: u32, rows: u32) -> vec3i {
     return vec3i(vec3(quad * 4u, block % blocks.down * rows, block / blocks.down * slices));
 }
 
-// The same, or a cell outside the array if the thread's workgroup is one too many.
+// Like `corner_in_group`, but gives a cell outside the array if the thread's workgroup is surplus.
 fn block_corner(id: vec3u, thread: u32, slices: u32, rows: u32) -> vec3i {
     let group = group_number(params.groups, id);
     return select(params.grid.size, corner_in_group(group, thread, slices, rows), group < params.groups.end);
@@ -51,7 +51,7 @@ fn aligned_taps(row: i32, x: i32) -> vec4f {
     return input4[u32(max(row, 0) + x) >> 2u] * f32(row >= 0);
 }
 
-// What the edge rule multiplies four sums by.
+// The factors that the edge rule multiplies four sums by.
 fn reciprocals_at(at: vec3i) -> vec4f {
     var scale = vec4(1.0);
     let radius = params.grid.radius;

@@ -1,4 +1,4 @@
-// What every shader's `Params` starts with.
+// The header of every shader's `Params`, and the numbering of workgroups.
 
 // The workgroups of one dispatch, out of a flat range that may take several.
 struct Groups {

@@ -4,7 +4,7 @@
 // point is a `vec4f`: the real parts of the two lines, then their imaginary parts.
 //
 // A transform of SIZE points is one stage of radix RADIX, then one or two of radix 16. Each stage
-// runs in registers, and the threads trade points through workgroup memory in between. The
+// runs in registers, and the threads exchange points through workgroup memory in between. The
 // frequencies come out in a scrambled order. Nothing sorts them: the weights' spectrum is made by
 // the same code, and `backward` runs the stages in reverse. `backward` is a forward transform too;
 // swapping real and imaginary parts before and after makes it the inverse.
@@ -71,8 +71,8 @@ fn is_in_use(stage: u32, slot: u32) -> bool {
     return select(slot < 16u, is_full_round || butterfly_of(slot) < SPAN, stage == FIRST);
 }
 
-// The place from which those of a thread's points are counted. With padding they are this plus
-// constants, and the clamps let the compiler see that they need no bounds check.
+// The base index of a thread's points in workgroup memory. With padding, each point's index is this
+// base plus a constant, and the clamps let the compiler see that it needs no bounds check.
 fn first_place(stage: u32) -> u32 {
     if !IS_PADDED {
         return team * SIZE + point_of(stage, 0u);
@@ -83,7 +83,8 @@ fn first_place(stage: u32) -> u32 {
 }
 
 // Where a slot's point is traded. Padded or swizzled, the points that a warp touches at once are
-// spread over the memory banks. This is inlined hundreds of times, so its size sets the compile time.
+// spread over the memory banks. This function is inlined hundreds of times, so its size sets the
+// compile time.
 fn place_of(first: u32, step: u32) -> u32 {
     let place = first + step;
     return select(place ^ ((place >> 4u) & 31u), first + (step + step / 16u), IS_PADDED);

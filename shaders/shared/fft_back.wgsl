@@ -1,4 +1,4 @@
-// What the last stages of an FFT share, whether they store floats or pixels.
+// Code shared by the last stages of an FFT, whether they store floats or pixels.
 
 #import dispatch
 #import grid

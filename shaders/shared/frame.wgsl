@@ -1,6 +1,7 @@
-// What the direct shaders for arrays that are mostly interior share. Their `sum_interior` reads four
-// values at a time and knows no edge. The frame around the interior goes to extra workgroups, which
-// loop: unrolled code for the edge rule would cost every thread registers, and a quarter of the speed.
+// Code shared by the direct shaders for arrays that are mostly interior. Their `sum_interior` reads
+// four values at a time and knows no edge. The frame around the interior goes to extra workgroups,
+// which loop: unrolled code for the edge rule would cost every thread registers, and a quarter of
+// the speed.
 //
 // `src/gpu/shader/direct.rs` generates `sum_row`.
 

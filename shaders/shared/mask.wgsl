@@ -3,11 +3,11 @@
 //
 // The table starts with an entry for each square of 16 × 16 pixels: UNCOVERED, COVERED, or the
 // offset of a record. A record is a count, and then the offsets of that many parts. If the count is
-// 0, the square's 256 covers follow instead. Those come from the host in float64, wherever float32
-// could put a pixel on the wrong side of a hard edge, or miss its level in a steep feather.
+// 0, the square's 256 covers follow instead. These covers come from the host in float64, wherever
+// float32 could put a pixel on the wrong side of a hard edge, or miss its level in a steep feather.
 
 struct Mask {
-    // Of the area that it describes.
+    // The size of the area that the mask describes.
     size: vec2u,
     // The covers that are stretched to 0 and to 1.
     ramp: vec2f,
@@ -31,7 +31,7 @@ fn mask_pair(at: u32) -> vec2f {
     return bitcast<vec2f>(vec2(mask_table[at], mask_table[at + 1u]));
 }
 
-// From a point in the first quadrant to an upright ellipse, by Newton's method.
+// The distance from a point in the first quadrant to an upright ellipse, by Newton's method.
 fn distance_from_ellipse(point: vec2f, radii: vec2f) -> f32 {
     if length(point / radii) <= 1.0 {
         return 0.0;
@@ -70,8 +70,8 @@ fn texel(row: u32, column: u32) -> f32 {
     return f32((mask_table[row + column / 4u] >> (column % 4u * 8u)) & 255u);
 }
 
-// After its kind, a bitmap has the offsets of its columns' positions, of its rows' and of its bytes,
-// and the words in a row of those. A position is a texel, and the share of the next one.
+// After its kind, a bitmap has the offsets of its columns' positions, of its rows' and of its
+// bytes, and the words in a row of the bytes. A position is a texel, and the share of the next one.
 fn bitmap_cover(part: u32, offset: vec2u) -> f32 {
     let positions = vec2(mask_table[part + 1u], mask_table[part + 2u]) + 2u * offset;
     let first = vec2(mask_table[positions.x], mask_table[positions.y]);

@@ -9,7 +9,8 @@ struct Band {
 
 @group(0) @binding(1) var<storage> original: array<u32>;
 
-// The Rec. 709 shares of red, green and blue in luma.
+// The Rec. 709 weights of red, green and blue in luma. They must match `LUMA` in
+// `src/plan/planes.rs`.
 const LUMA = vec3(0.2126, 0.7152, 0.0722);
 
 // The first word of a pixel in its band.
@@ -21,7 +22,7 @@ fn holds_row(band: Band, y: u32) -> bool {
     return y - band.first_row < band.rows;
 }
 
-// From a pixel's first and last words, which for 8 bits are the same.
+// A pixel's values from its first and last words, which for 8 bits are the same.
 fn unpacked(band: Band, first: u32, last: u32) -> vec4f {
     return select(unpack4x8unorm(first), vec4(unpack2x16unorm(first), unpack2x16unorm(last)), band.is_16_bit != 0u);
 }

@@ -68,7 +68,7 @@ fn unflattened(number: u32, size: vec3i) -> vec3i {
     return vec3i(vec3(number % sides.x, number / sides.x % sides.y, number / sides.x / sides.y));
 }
 
-// The first output of a tile. If its workgroup is one too many, that is outside the array.
+// The first output of a tile. If the workgroup is surplus, the result is outside the array.
 fn tile_corner(id: vec3u, tiles_per_group: u32, tile: u32) -> vec3i {
     let group = group_number(params.groups, id);
     let counts = (params.grid.size + params.tile - 1) / params.tile;

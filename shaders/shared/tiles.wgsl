@@ -1,4 +1,4 @@
-// The tiles of overlap-save convolution. Two real tiles ride in one complex tile, as its real and
+// The tiles of overlap-save convolution. Two real tiles share one complex tile, as its real and
 // imaginary parts. A shader that uses this file has a member `tiles` in its `params`.
 
 // Vectors are in the order x, y, z.
@@ -18,13 +18,13 @@ struct Tiles {
     // A tile's outputs, and the points before the first of them.
     valid: vec2i,
     margin: vec2i,
-    // One past the last output.
+    // The position just past the last output.
     end: vec2i,
     // The points of a tile that are not zeros.
     used: vec2u,
     // Teams in this dispatch.
     teams: u32,
-    // Whether outputs are added to those of earlier pieces.
+    // Whether outputs are added to the outputs of earlier pieces of the weights.
     adds: u32,
     // Whether the spectrum has an imaginary part, and whether this dispatch makes it.
     is_complex: u32,

@@ -4,7 +4,7 @@ use static_aabb2d_index::{StaticAABB2DIndex, StaticAABB2DIndexBuilder};
 
 use super::grid::Block;
 
-/// It looks at rows and columns only, since only an image has more than one box.
+/// An index of boxes by rows and columns only, since only an image has more than one box.
 #[derive(Debug, Clone)]
 pub struct BoxIndex(StaticAABB2DIndex<f64>);
 

@@ -38,8 +38,8 @@ impl<'a> Control<'a> {
         Self { watcher: Some(Box::new(watcher)), ..self }
     }
 
-    /// For a slider or a drag. A picture's filter may return before the GPU is done, with a kernel
-    /// time of 0.
+    /// Marks a call made for a slider or a drag. A picture's filter may return before the GPU is
+    /// done, with a kernel time of 0.
     #[must_use]
     pub fn interactive(self) -> Self {
         Self { interactive: true, ..self }

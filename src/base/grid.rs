@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::Result;
 use crate::base::memory;
 
-/// One number for each axis, slowest first.
+/// A number for each axis, slowest first.
 pub type Dims = [usize; 3];
 
-/// Ascending indices along each axis. It stands for every cell that combines them.
+/// Ascending indices along each axis. A lattice stands for every cell that combines them.
 pub type Lattice = [Vec<usize>; 3];
 
 /// The number of cells in a grid of this shape.

@@ -20,7 +20,7 @@ pub const STEPS: usize = 100_000;
 pub const KERNEL_SIDE: usize = 1025;
 /// Cells in a median's window, which is a radius of 127 on two axes. Each count then fits 16 bits.
 pub const MEDIAN_WINDOW: usize = 255 * 255;
-/// Bytes of a custom kernel's text: room for the largest kernel at full precision.
+/// Bytes of a custom kernel's text: enough for the largest kernel at full precision.
 pub const KERNEL_TEXT: usize = 32_000_000;
 /// Weights that a stencil may hold once it is cut to the array; a mirrored pair counts once.
 pub const WEIGHTS: u64 = 70_000_000;

@@ -6,7 +6,8 @@
 
 use crate::base::error::{Error, Result};
 
-/// The least and the most room that is kept for the small blocks that come with the large ones.
+/// The least and the most memory that is reserved for the small blocks that come with the large
+/// ones.
 const SLACK_BYTES: (f64, f64) = (1e6, 4e7);
 
 /// Fails unless blocks of these sizes in bytes can be held at once, beside all that is held now.
@@ -32,7 +33,7 @@ fn growable_bytes() -> f64 {
     f64::INFINITY
 }
 
-/// The size of the wasm memory in bytes. It never shrinks.
+/// The size of the wasm memory in bytes. The memory never shrinks.
 #[cfg(target_arch = "wasm32")]
 pub fn held() -> u64 {
     core::arch::wasm32::memory_size::<0>() as u64 * 65_536

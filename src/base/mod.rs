@@ -1,4 +1,4 @@
-//! What every other module builds on.
+//! The basics that every other module builds on.
 
 pub mod box_index;
 pub mod control;

@@ -8,10 +8,11 @@ use futures_util::future::LocalBoxFuture;
 use crate::base::error::Result;
 
 /// The work between two reports of a [`Meter`]: about 2 ms, but on some machines twenty times that
-/// if it writes to fresh memory.
+/// if the work writes to fresh memory.
 const WORK_PER_REPORT: f64 = 4e6;
 
-/// Takes the share done, from 0 to 1. It may let other work run, and an error ends the job.
+/// Takes the share done, from 0 to 1. The watcher may let other work run, and an error ends the
+/// job.
 pub type Watcher<'a> = dyn Fn(f64) -> LocalBoxFuture<'static, Result<()>> + 'a;
 
 /// A handle on one part of a job's progress. The default has no watcher.
@@ -68,7 +69,7 @@ impl<'a> Progress<'a> {
     }
 }
 
-/// Lets a loop be cancelled promptly, without a report for each turn. Work is counted in the
+/// Lets a loop be cancelled promptly, without a report for each iteration. Work is counted in the
 /// planner's unit: the time that the CPU takes to copy one float, about half a nanosecond.
 pub struct Meter<'a> {
     progress: Progress<'a>,

@@ -10,7 +10,7 @@ use crate::base::progress::Progress;
 pub(crate) const SAMPLES: usize = 9;
 const PATIENCE_MS: f64 = 1500.0;
 
-/// Milliseconds since then.
+/// Milliseconds since `started`.
 pub(crate) fn since(started: Instant) -> f64 {
     started.elapsed().as_secs_f64() * 1e3
 }
@@ -48,7 +48,7 @@ pub enum Clock {
 #[derive(Debug, Clone)]
 pub(crate) struct Samples {
     pub clock: Clock,
-    /// For one run, in ascending order.
+    /// The time of one run in each sample, in ascending order.
     pub milliseconds: Vec<f64>,
     /// Runs in all samples together.
     pub repeats: usize,

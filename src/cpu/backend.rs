@@ -24,9 +24,9 @@ use crate::plan::graph::{Graph, TileBudget};
 use crate::plan::{Edit, Forced};
 use crate::spec::filter::Stencil3;
 
-/// Cells in a tile, unless the halo calls for more. It bounds a worker's memory.
+/// Cells in a tile, unless the halo calls for more. This size bounds a worker's memory.
 const TILE_CELLS: usize = 1 << 22;
-/// The cost, in the planner's unit, below which a job is not worth a trip to a worker.
+/// The cost, in the planner's unit, below which a job is not worth a round trip to a worker.
 const WORKER_COST: f64 = 8e6;
 /// The face detector takes about as long over this many pixels as a worker takes to start.
 const WORKER_PIXELS: usize = 500_000;
@@ -163,7 +163,8 @@ impl Cpu {
         edit.only_plain().and_then(plan).is_some_and(|plan| plan.takes_pixels())
     }
 
-    /// The jobs, the pool if it would save more than the trips cost, and how many to run at once.
+    /// The jobs, the pool if it would save more than the round trips cost, and how many to run at
+    /// once.
     async fn distribute(
         &self,
         task: Task<'_>,

@@ -8,10 +8,10 @@ use crate::base::progress::Meter;
 use crate::data::image::Image;
 use crate::mask::{Cover, Mask};
 
-/// About what it costs to mix one pixel, in the planner's unit.
+/// The approximate cost of mixing one pixel, in the planner's unit.
 const PIXEL_COST: f64 = 20.0;
 
-/// What is laid over an area. The pixel at (x, y) from the area's corner is the one at
+/// The paint that is laid over an area. The pixel at (x, y) from the area's corner is the one at
 /// `rows[y] + columns[x]` in the floats, so a blur, blocks and a single colour all look alike.
 pub struct Painted<T> {
     pub floats: Floats<T>,
@@ -93,7 +93,7 @@ impl<T: Real> Canvas<T> {
             if cover == zero {
                 continue;
             }
-            // A kernel with negative weights can leave what a pixel can hold.
+            // A kernel with negative weights can give values outside a pixel's range.
             let alpha = paint.alpha.as_ref().map_or(one, |alphas| alphas[row + column]);
             let (alpha, share) =
                 if alpha > one { (alpha, cover / alpha) } else { (clamp(alpha, one), cover) };

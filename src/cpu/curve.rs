@@ -1,4 +1,4 @@
-//! Between an image's levels and the values that are averaged.
+//! Converts between an image's levels and the values that are averaged.
 
 use super::real::Real;
 use crate::plan::planes::light_of;

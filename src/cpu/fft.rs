@@ -1,8 +1,8 @@
 //! Overlap-save convolution on the CPU.
 //!
-//! Two real tiles ride in one complex transform, as its real and imaginary parts. The rows go
-//! forward four at a time, and are stored as strips of four columns. Each strip goes forward, is
-//! multiplied and comes back while it is in the cache. Then the rows that hold outputs come back.
+//! Two real tiles share one complex transform, as its real and imaginary parts. The rows go forward
+//! four at a time, and are stored as strips of four columns. Each strip goes forward, is multiplied
+//! and comes back while it is in the cache. Then the rows that hold outputs come back.
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ use crate::plan::Pass;
 use crate::plan::fft::{self, Cut};
 use crate::weights::Weights;
 
-/// About what it costs to transform one point of [`LANES`] lines, in the planner's unit.
+/// The approximate cost of transforming one point of [`LANES`] lines, in the planner's unit.
 const POINT_COST: f64 = 16.0;
 
 /// A pair of tiles, on their way from rows to strips and back.
@@ -25,11 +25,11 @@ struct Tile<T: Real> {
     width: usize,
     along_rows: Transform<T>,
     along_columns: Transform<T>,
-    /// One strip after another, each from the top.
+    /// The strips in order, each from the top.
     strips: Vec<Point<T>>,
     /// Four rows as they are transformed.
     line: Vec<Point<T>>,
-    /// The same as plain rows: four of the real tile, then four of the imaginary one.
+    /// The same rows untransformed: four of the real tile, then four of the imaginary one.
     rows: Vec<[T; LANES]>,
 }
 
@@ -127,7 +127,7 @@ impl<T: Real> Tile<T> {
         self.along_rows.backward(&mut self.line);
         for (quad, &points) in self.line.as_chunks().0.iter().enumerate() {
             for (row, point) in Point::transpose(points).into_iter().enumerate() {
-                // The parts were swapped for the way back.
+                // The parts were swapped for the inverse transform.
                 self.rows[row * quads + quad] = point.im.into();
                 self.rows[(LANES + row) * quads + quad] = point.re.into();
             }
@@ -139,7 +139,7 @@ pub struct Fft<T: Real> {
     weights: Weights,
     cuts: [Cut; 2],
     tile: Tile<T>,
-    /// In strips like the tile. Symmetric weights have no imaginary parts.
+    /// The weights' spectrum, in strips like the tile. Symmetric weights have no imaginary parts.
     spectrum: [Vec<T::Vector>; 2],
     /// The centre of the piece that the spectrum belongs to.
     piece: Option<[isize; 3]>,

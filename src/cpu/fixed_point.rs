@@ -1,7 +1,7 @@
 //! Weighted sums of an 8-bit picture's rows or pixels, for four outputs at a time.
 //!
-//! They are in 16-bit integers, where one instruction multiplies two inputs and adds them. Weights
-//! keep 15 bits and levels 7 past the point, which costs at most 0.04 of a level.
+//! The sums use 16-bit fixed point, where one instruction multiplies two inputs and adds them.
+//! Weights keep 15 bits and levels 7 past the point, which costs at most 0.04 of a level.
 
 use std::borrow::Borrow;
 
@@ -13,37 +13,37 @@ use crate::weights::factors::{GROUP, Group};
 
 /// Levels that are read or written at a time.
 pub const CHUNK: usize = 16;
-/// Rows that are read side by side. The processor fetches ahead in only so many.
+/// Rows that are read side by side. The processor prefetches only a limited number of rows.
 pub const ROWS_AT_ONCE: usize = 16;
-/// What a level is multiplied by where its fraction is kept.
+/// The fixed-point scale of a level where its fraction is kept.
 const FINE: f32 = 128.0;
-/// Added to a number, this leaves the nearest integer in the low bits of the float.
+/// Added to a number, this constant leaves the nearest integer in the low bits of the float.
 const ROUNDER: f32 = 8_388_608.0;
 
-/// The same chunk of each row of a group. Its samples are as four words would hold them, so vector
-/// `b` has byte `b` of each word.
+/// The sums of one chunk in each row of a group. The samples are ordered as four words would hold
+/// them, so vector `b` has byte `b` of each word.
 pub type Accumulator = [[f32x4; 4]; GROUP];
 /// A chunk of two rows, with each sample of the upper beside that of the lower.
 type Pair = [i16x8; 4];
-/// As many of those as keep all rows of a sum in the nearest cache.
+/// Chunks per pass, chosen so that the rows being summed fit in L1.
 pub type PairBlock = [Pair; BLOCK];
 const BLOCK: usize = 16;
 
 /// A group's weights as integers, in pairs of rows.
 pub struct Taps {
     pairs: Vec<[i16x8; GROUP]>,
-    /// What turns each output's sum into levels.
+    /// The factor that turns each output's sum into levels.
     scales: [f32x4; GROUP],
     channels: usize,
 }
 
 impl Taps {
-    /// For whole levels, and [`ROWS_AT_ONCE`] rows at a time.
+    /// Taps for whole levels, and [`ROWS_AT_ONCE`] rows at a time.
     pub fn of_levels(group: &Group, channels: usize) -> Self {
         Self::new(&group.weights, [f32::INFINITY, 1.0], channels)
     }
 
-    /// For fine levels in pairs, each of which starts at an even row or pixel.
+    /// Taps for fixed-point levels in pairs, each of which starts at an even row or pixel.
     pub fn of_pairs(group: &Group, channels: usize) -> Self {
         let weights = [&[[0.0; GROUP]][..group.first % 2], &group.weights].concat();
         Self::new(&weights, [65_000.0, FINE], channels)
@@ -67,8 +67,8 @@ impl Taps {
         Self { pairs, scales, channels }
     }
 
-    /// Sums rows, which are the taps' from number `first` on. Unless that is 0, it adds to what the
-    /// stacks hold.
+    /// Sums rows, which meet the taps from number `first` on. If `first` is not 0, the sums are
+    /// added to the accumulators.
     #[inline(never)]
     pub fn sum_levels(&self, first: usize, rows: &[&[u8]], accumulators: &mut [Accumulator]) {
         let mut block = vec![[Pair::default(); BLOCK]; rows.len().div_ceil(2)];
@@ -141,7 +141,7 @@ impl Taps {
     }
 }
 
-/// Only the picture's very last bytes need it.
+/// Pads a block with zeros. Only the picture's very last bytes need that.
 #[cold]
 fn padded(bytes: &[u8]) -> [u8; BLOCK * CHUNK] {
     std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))

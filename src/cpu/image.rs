@@ -13,7 +13,7 @@ use crate::plan::Plan;
 use crate::plan::blocks::block_numbers;
 use crate::plan::graph::{Convolve, Mix, Paint, Pixelate, TileOps};
 
-/// `plans` has one for each of the tile's convolutions.
+/// `plans` has a plan for each of the tile's convolutions.
 pub async fn run<T: Real>(
     pixels: &Pixels<'_, T>,
     tile: &TileOps,
@@ -75,7 +75,7 @@ fn gathered<T>(mut planes: Vec<Vec<T>>, has_alpha: bool) -> Floats<T> {
     Floats { colours: planes, alpha }
 }
 
-/// One plane at a time, so that only one is held with its halo.
+/// Convolves a plane at a time, so that only one plane is held with its halo.
 async fn convolve<T: Real>(
     pixels: &Pixels<'_, T>,
     tile: &TileOps,

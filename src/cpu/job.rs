@@ -1,4 +1,4 @@
-//! One tile's work, which needs nothing else and so can be sent to a worker.
+//! A tile's work, which needs nothing else and so can be sent to a worker.
 
 use std::borrow::Cow;
 
@@ -18,16 +18,16 @@ use crate::plan::edit::{Context, Convolution};
 use crate::plan::graph::{Paint, TileOps};
 use crate::plan::{self, Algorithm, Forced, Method, Pass, Plan, Problem, Processor};
 
-/// About what it costs to unpack, mix and pack a pixel, in the planner's unit.
+/// The approximate cost of unpacking, mixing and packing a pixel, in the planner's unit.
 const MIX_COST: f64 = 20.0;
-/// The same, to choose one convolution's plan.
+/// The approximate cost of choosing one convolution's plan.
 const PLANNING_COST: f64 = 2e5;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Job {
     pub context: Context,
     pub tile: TileOps,
-    /// One for each of the tile's convolutions.
+    /// A plan for each of the tile's convolutions.
     pub plans: Vec<Plan>,
 }
 
@@ -63,7 +63,7 @@ impl Job {
         self.tile.convolves().map(|(op, _)| &*op.convolution).zip(&self.plans)
     }
 
-    /// In the planner's unit.
+    /// The cost, in the planner's unit.
     pub fn cost(&self) -> f64 {
         let convolving = self.convolutions().map(|(convolution, plan)| {
             plan.cost() * (convolution.plane_count() * convolution.stencil.steps) as f64

@@ -20,7 +20,7 @@ pub struct LevelJob<'a> {
     /// The picture, or a part of it whose corner is at `origin`.
     pub image: &'a Image,
     pub origin: Dims,
-    /// The whole picture's.
+    /// The whole picture's shape.
     pub shape: Dims,
     pub input: &'a Unpack,
     pub pass: &'a Pass,

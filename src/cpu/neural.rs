@@ -1,8 +1,8 @@
 //! Runs the face detector's neural network on one tile. The arithmetic must match
 //! `shaders/neural.wgsl`.
 //!
-//! A layer computes a row only when a later one asks for it. So the large early layers keep two rows
-//! and not their whole output, and all the work stays in the cache.
+//! A layer computes a row only when a later layer asks for it. So the large early layers keep two
+//! rows and not their whole output, and all the work stays in the cache.
 
 use wide::f32x4;
 
@@ -52,13 +52,13 @@ struct Stage<'a> {
     weights: &'a [Pair],
     columns: usize,
     rows: usize,
-    /// The length of a line. It is odd, so that lines do not evict each other from the cache.
+    /// The length of a line, which is odd so that lines do not evict each other from the cache.
     pitch: usize,
-    /// Room for a row of input that is not simply another layer's row.
+    /// A buffer for a row of input that is not simply another layer's row.
     gathered: Vec<f32x4>,
     /// The last three rows before the stencil, with a zero on either side of each line.
     mixed: [Vec<f32x4>; 3],
-    /// The last rows of output, which take turns, and the number computed so far.
+    /// The last rows of output, as a ring, and the number computed so far.
     output: Vec<Vec<f32x4>>,
     done: usize,
 }
@@ -115,7 +115,7 @@ impl<'a> Stage<'a> {
                 }
                 &self.gathered
             }
-            // Both are whole by now, since the coarser head has needed all of them.
+            // Both layers are complete by now, since the coarser head has needed all of them.
             Input::Sum(fine, coarse) => {
                 let halves = earlier[coarse].row(y / 2).chunks(earlier[coarse].pitch);
                 for (line, (fine, half)) in
@@ -175,7 +175,7 @@ fn gather_windows(
     pitch: usize,
 ) {
     let ([width, height], [first, right, down]) = (pose.turned_size(), pose.walk());
-    // Each row starts with a black pixel, and has room for the last window's last vector.
+    // Each row starts with a black pixel, and is padded for the last window's last vector.
     let [upper, middle, lower] = [0, 1, 2].map(|row| {
         let mut levels = vec![[0.0_f32; 3]; 2 * columns + 2];
         if let Some(y) = (2 * y + row).checked_sub(1).filter(|&y| y < height) {
@@ -225,7 +225,7 @@ fn mix(input: &[f32x4], weights: &[Pair], columns: usize, pitch: usize, lines: &
     lines.chunks_mut(pitch).for_each(|line| line[columns + 1] = f32x4::ZERO);
 }
 
-/// One line of the 3×3 stencil. The last of the weights is the bias.
+/// Computes a line of the 3×3 stencil. The last of the weights is the bias.
 fn stencil(
     [upper, middle, lower]: [&[f32x4]; 3],
     weights: [f32x4; 10],

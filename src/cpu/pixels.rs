@@ -17,12 +17,12 @@ use crate::spec::options::{Light, clear_alpha};
 
 /// Pixels that are converted at a time. They stay in the cache, and a cancel can come in between.
 pub const RUN: usize = 4096;
-/// About what it costs to convert one sample, in the planner's unit.
+/// The approximate cost of converting one sample, in the planner's unit.
 const SAMPLE_COST: f64 = 6.0;
-/// The same, to start on a fill of any size.
+/// The approximate cost of starting a fill of any size.
 const FILL_COST: f64 = 1e3;
 
-/// What one plane holds.
+/// The channel that a plane holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Channel {
     Colour(usize),
@@ -32,9 +32,9 @@ pub enum Channel {
 
 /// A box of pixels as floats.
 pub struct Floats<T> {
-    /// One or three. On a canvas they are weighted by alpha.
+    /// The colour planes: one or three. On a canvas they are weighted by alpha.
     pub colours: Vec<Vec<T>>,
-    /// `None` if all are opaque.
+    /// `None` if all pixels are opaque.
     pub alpha: Option<Vec<T>>,
 }
 
@@ -91,7 +91,7 @@ impl<'a, T: Real> Pixels<'a, T> {
         })
     }
 
-    /// One plane of a box. With `is_weighted`, colour is weighted by alpha.
+    /// Reads a plane of a box. With `is_weighted`, colour is weighted by alpha.
     pub async fn plane(
         &self,
         block: Block,
@@ -137,7 +137,7 @@ impl<'a, T: Real> Pixels<'a, T> {
         }
     }
 
-    /// One plane of a box, with its fills painted in.
+    /// Reads a plane of a box, with its fills painted in.
     pub async fn unpack(
         &self,
         op: &Unpack,

@@ -13,9 +13,9 @@ use crate::detect::faces::tiles::Tile;
 /// Jobs that are to run side by side.
 pub struct Batch<'a, J = Job, S = Content> {
     pub jobs: &'a [J],
-    /// How many run at once.
+    /// How many jobs run at once.
     pub concurrency: usize,
-    /// What all of them read.
+    /// The input that all jobs read.
     pub source: &'a S,
     pub progress: Progress<'a>,
 }
@@ -25,7 +25,7 @@ pub trait Pool {
     fn concurrency(&self) -> usize;
 
     /// The cost, in the planner's unit, of getting a byte to a worker and its result back. The
-    /// workers cannot share it.
+    /// workers cannot share this cost.
     fn cost_per_byte(&self) -> f64;
 
     /// Puts each job's output in its place in `target`. Gives the numbers of the jobs whose worker

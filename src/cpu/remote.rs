@@ -8,15 +8,16 @@ use futures_util::lock::Mutex;
 use super::pool::Batch;
 use crate::base::error::Result;
 
-/// `start` hands over the job of a number with a copy of its input. Its own future puts the output in place, and
-/// tells whether the worker gave one. Returns the numbers of the jobs for which it did not.
+/// `start` hands a worker the job with a given number, and a copy of its input. The future that
+/// `start` returns puts the output in place, and tells whether the worker gave any. Returns the
+/// numbers of the jobs that gave no output.
 pub async fn run_on_workers<J, S, Running: Future<Output = Result<bool>>>(
     &Batch { jobs, concurrency, progress, .. }: &Batch<'_, J, S>,
     start: impl AsyncFn(usize) -> Result<Running>,
 ) -> Result<Vec<usize>> {
     let (started, finished, failed) = (Cell::new(0), Cell::new(0.0), RefCell::new(Vec::new()));
-    // With its halo, a tile can be the whole picture. The lanes take turns to copy theirs, so
-    // that the first worker starts early, and a cancel does not wait for all the copies.
+    // With its halo, a tile can be the whole picture. The inputs are copied one at a time, so that
+    // the first worker starts early, and a cancel does not wait for all the copies.
     let copying = Mutex::new(());
     let worker = || async {
         loop {

@@ -22,7 +22,7 @@ use crate::detect::faces::tiles::Tile;
 /// The bytes of the target that one lock guards.
 const PIECE_BYTES: usize = 64 << 10;
 
-/// So many threads at most.
+/// A pool of at most this many threads.
 pub struct Threads(pub usize);
 
 impl Threads {

@@ -1,8 +1,8 @@
 //! A Fourier transform of four lines at once, one in each SIMD lane.
 //!
-//! It works in place and leaves the frequencies in a scrambled order, which a convolution need not
-//! undo: [`Transform::backward`] runs the same stages in reverse. A general FFT library sorts them,
-//! wants columns copied out, and at 220 kB gzipped would be a fifth of the page's download.
+//! The transform works in place and leaves the frequencies in a scrambled order, which a
+//! convolution need not undo: [`Transform::backward`] runs the same stages in reverse. A general
+//! FFT library sorts them, wants columns copied out, and is 220 kB gzipped.
 
 use std::f64::consts::TAU;
 use std::ops::{Add, Sub};
@@ -11,7 +11,7 @@ use bytemuck::Zeroable;
 
 use super::real::{LANES, Real};
 
-/// One complex point of each of four lines.
+/// A complex point of each of four lines.
 #[derive(Clone, Copy)]
 pub struct Point<T: Real> {
     pub re: T::Vector,
@@ -64,7 +64,7 @@ impl<T: Real> Point<T> {
         )
     }
 
-    /// Trades four points of four lines for four lines of four points.
+    /// Transposes four points of four lines into four lines of four points.
     #[inline(always)]
     pub fn transpose([a, b, c, d]: [Self; LANES]) -> [Self; LANES] {
         let (re, im) =
@@ -77,7 +77,7 @@ impl<T: Real> Point<T> {
 struct Stage<T> {
     radix: usize,
     span: usize,
-    /// `radix` for each butterfly of a block.
+    /// `radix` twiddles for each butterfly of a block.
     twiddles: Vec<[T; 2]>,
 }
 
@@ -86,7 +86,7 @@ pub struct Transform<T> {
 }
 
 impl<T: Real> Transform<T> {
-    /// For a size that has no prime factor above 5.
+    /// A transform for a size that has no prime factor above 5.
     pub fn new(mut size: usize) -> Self {
         let mut stages = Vec::new();
         for radix in [5, 3, 4, 2] {

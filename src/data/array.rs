@@ -44,8 +44,8 @@ impl Values {
 
 /// An array of floats with 1, 2 or 3 axes, none of them empty.
 ///
-/// One from a TIFF also holds that file's pixel size, and hands it on to its filtered copies. Two
-/// arrays are equal if their shapes and values are.
+/// An array from a TIFF also holds that file's pixel size, and hands it on to its filtered copies.
+/// Two arrays are equal if their shapes and values are.
 #[derive(Debug, Clone)]
 pub struct Array {
     pub(crate) shape: Vec<usize>,
@@ -110,7 +110,8 @@ impl Array {
 
     /// The least and the greatest finite value; zeros if there is none.
     pub(crate) fn range(&self) -> [f64; 2] {
-        // As integers that sort like the floats, since a minimum of floats is not vectorised.
+        // The values are compared as integers that sort like the floats, since a minimum of floats
+        // is not vectorised.
         macro_rules! range {
             ($values:expr, $float:ty, $key:ty) => {{
                 let flip = |bits: $key| if bits < 0 { bits ^ <$key>::MAX } else { bits };
@@ -133,7 +134,7 @@ impl Array {
         }
     }
 
-    /// Whether any value passes a test. It does not stop early, and so is vectorised.
+    /// Whether any value passes a test. The loop does not stop early, and so is vectorised.
     pub(crate) fn any(&self, test: impl Fn(f64) -> bool) -> bool {
         match &self.values {
             Values::F32(all) => all.iter().fold(false, |any, &value| any | test(value.into())),

@@ -9,7 +9,7 @@ use crate::data::array::{Array, Values};
 use crate::data::image::{Image, Samples};
 use crate::data::origin::Origin;
 
-/// What a stencil is applied to.
+/// The input of a stencil: an image or an array.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Content {
     /// Pixels.
@@ -116,7 +116,7 @@ impl Content {
         }
     }
 
-    /// Whether the two have the same shape, channels and type.
+    /// Whether the two contents have the same shape, channels and type.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         let describe = |it: &Self| (it.shape(), it.channels(), it.sample_type());
         describe(self) == describe(other)
@@ -127,7 +127,7 @@ impl Content {
         self.channels() * self.sample_type().bytes()
     }
 
-    /// One stored number, counting through the channels.
+    /// The stored number at an index, counting through the channels.
     pub(crate) fn get(&self, index: usize) -> f64 {
         match self {
             Self::Image(image) => f64::from(image.level(index)),
@@ -171,7 +171,7 @@ impl Content {
         })
     }
 
-    /// Like `clone`, but fails where there is no room.
+    /// Like `clone`, but fails where memory is short.
     pub(crate) fn copy(&self) -> Result<Self> {
         self.crop(Block::whole(self.dims()))
     }

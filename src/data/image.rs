@@ -29,13 +29,13 @@ impl From<Vec<u16>> for Samples {
 
 /// An upright image of grey, grey and alpha, RGB or RGBA pixels.
 ///
-/// One from a file also holds that file's colour profile and resolution, and hands them on to its
-/// filtered copies. Two images are equal if their pixels and profiles are.
+/// An image from a file also holds that file's colour profile and resolution, and hands them on to
+/// its filtered copies. Two images are equal if their pixels and profiles are.
 #[derive(Debug, Clone)]
 pub struct Image {
     pub(crate) width: usize,
     pub(crate) height: usize,
-    /// 1 to 4. An even count ends with alpha.
+    /// The number of channels, 1 to 4. An even count ends with alpha.
     pub(crate) channels: usize,
     pub(crate) samples: Samples,
     /// An ICC profile of the image's own colour model.
@@ -75,7 +75,7 @@ impl Image {
         Ok(Self { width, height, channels, samples, profile: None, origin: Origin::default() })
     }
 
-    /// Stands for 8-bit RGBA pixels that are on a GPU alone. It is fit only for planning.
+    /// A placeholder for 8-bit RGBA pixels that are on a GPU alone, fit only for planning.
     #[cfg(bindings)]
     pub(crate) fn without_samples(width: usize, height: usize) -> Result<Self> {
         Self::check_size(width as u64, height as u64, 4)?;
@@ -201,7 +201,7 @@ impl Image {
             })
     }
 
-    /// One sample, counting through the channels.
+    /// The sample at an index, counting through the channels.
     #[inline]
     pub(crate) fn level(&self, index: usize) -> u16 {
         match &self.samples {
@@ -230,7 +230,7 @@ impl Image {
         }
     }
 
-    /// Stores those of the levels that the image has; a grey image takes the red.
+    /// Stores the channels that the image has; a grey image takes the red.
     #[inline]
     pub(crate) fn set_rgba(&mut self, pixel: usize, rgba: [u16; 4]) {
         let first = pixel * self.channels;

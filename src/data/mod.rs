@@ -1,4 +1,4 @@
-//! What is filtered: images and arrays.
+//! The data that is filtered: images and arrays.
 
 pub mod array;
 pub mod content;

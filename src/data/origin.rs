@@ -1,4 +1,5 @@
-//! What an image or an array remembers of its file, so that it can be saved in kind. None of it is private.
+//! The metadata that an image or an array keeps from its file, so that it can be saved in the same
+//! way. None of the metadata is private.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +15,7 @@ pub struct Origin {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct TiffOrigin {
     pub is_uncompressed: bool,
-    /// Whether its resolution was given in centimetres.
+    /// Whether the file's resolution was given in centimetres.
     pub is_metric: bool,
     /// For an array: whether its file asked for 0 to be shown as white.
     pub is_white_at_zero: bool,
@@ -23,7 +24,7 @@ pub struct TiffOrigin {
     pub calibration: Option<Calibration>,
 }
 
-/// What a microscope's TIFF says of its axes and their units, in the keys of the program that wrote it.
+/// The axes and units that a microscope's TIFF states, in the keys of the program that wrote it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
     pub dialect: Dialect,
@@ -38,7 +39,7 @@ pub enum Dialect {
 }
 
 impl Origin {
-    /// Changes the pixels to a unit of length.
+    /// Changes the number of pixels per unit of length.
     pub fn change_density(&mut self, change: impl FnOnce([f64; 2]) -> [f64; 2]) {
         if let Some(resolution) = &mut self.resolution {
             resolution.density = change(resolution.density);
@@ -61,9 +62,10 @@ impl Origin {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Resolution {
-    /// Pixels to a unit of length, across and down.
+    /// Pixels per unit of length, across and down.
     pub density: [f64; 2],
-    /// Whether that unit is an inch. If not it is the calibration's, or only the pixels' shape is given.
+    /// Whether that unit is an inch. If not, the unit is the calibration's, or only the pixels'
+    /// shape is given.
     pub is_per_inch: bool,
 }
 

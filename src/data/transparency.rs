@@ -1,10 +1,10 @@
-//! What an image's alpha holds.
+//! Facts about an image's alpha.
 
 use std::cell::OnceCell;
 
 use super::image::Image;
 
-/// Answers about one image. Each takes a look at every pixel, so it is kept once it is found.
+/// Cached facts about one image's alpha. Finding each fact takes a look at every pixel.
 #[derive(Default)]
 pub struct Transparency {
     is_opaque: OnceCell<bool>,
@@ -12,7 +12,7 @@ pub struct Transparency {
 }
 
 impl Transparency {
-    /// For pixels that cannot be looked at. Taking opaque ones for transparent only costs time.
+    /// For pixels that cannot be read. Taking opaque pixels for transparent only costs time.
     #[cfg(bindings)]
     pub fn of_unseen(is_opaque: bool) -> Self {
         Self { is_opaque: is_opaque.into(), has_invisible_picture: false.into() }

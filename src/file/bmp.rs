@@ -28,7 +28,7 @@ fn info(bytes: &[u8], offset: usize) -> Result<u32, Fault> {
     field(bytes, INFO + offset).map(u32::from_le_bytes)
 }
 
-/// Refuses a size past the limits, or one that uncompressed pixels in this file cannot fill.
+/// Refuses a size past the limits, or a size that uncompressed pixels in this file cannot fill.
 fn read_header(bytes: &[u8], notes: &mut Notes) -> Result<(), Fault> {
     let side = |offset| info(bytes, offset).map(|side| u64::from((side as i32).unsigned_abs()));
     let (width, height) = (side(4)?, side(8)?);

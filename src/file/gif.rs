@@ -12,18 +12,18 @@ use super::watch::Watch;
 use crate::data::image::Image;
 use crate::data::origin::Coding;
 
-/// What the blocks say of the frames.
+/// The facts that the blocks give about the frames.
 #[derive(Default)]
 struct Frames {
-    /// How many are whole.
+    /// How many frames are whole.
     count: u64,
-    /// How many begin. In a file that is cut short, that may be one more.
+    /// How many frames begin. In a file that is cut short, that may be one more.
     begun: u64,
-    /// How often they play again after the first time, if the file says. 0 is for ever.
+    /// How often the frames play again after the first time, if the file says. 0 is for ever.
     repeats: Option<u16>,
-    /// The first one's left, top, width and height.
+    /// The first frame's left, top, width and height.
     place: [u16; 4],
-    /// Whether the first one has a transparent index.
+    /// Whether the first frame has a transparent index.
     is_transparent: bool,
 }
 

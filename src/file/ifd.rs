@@ -57,11 +57,11 @@ pub(super) mod tag {
     pub const GPS_LATITUDE: u16 = 2;
 }
 
-/// One directory. It borrows the file and allocates nothing, whatever counts the file claims.
+/// A directory, which borrows the file and allocates nothing, whatever counts the file claims.
 #[derive(Clone, Copy)]
 pub(super) struct Directory<'a> {
     pub file: &'a [u8],
-    /// Where it begins in the file.
+    /// Where the directory begins in the file.
     pub offset: u64,
     pub big_endian: bool,
     /// Bytes in an offset or a count: 4, or 8 in BigTIFF.
@@ -93,7 +93,8 @@ impl<'a> Directory<'a> {
         (self.next != 0).then(|| self.at(self.next).ok()).flatten()
     }
 
-    /// Where the next directory is, or 0 after the last. It is past the end if the file stops short of saying.
+    /// Where the next directory is, or 0 after the last. The offset is past the end if the file
+    /// ends before giving it.
     pub fn next_offset(&self) -> u64 {
         self.next
     }
@@ -140,7 +141,7 @@ impl<'a> Directory<'a> {
         })
     }
 
-    /// The numbers of all its tags.
+    /// The numbers of all the directory's tags.
     pub fn tags(&self) -> impl Iterator<Item = u16> {
         self.entries.chunks_exact(self.entry_bytes()).map(|entry| self.integer(&entry[..2]) as u16)
     }

@@ -1,7 +1,8 @@
 //! NumPy's `.npy` files.
 //!
-//! The header is a Python literal. It is respelled as JSON and given to the parser that the crate
-//! has anyway, which keeps a Python grammar out of the wasm.
+//! The header is a Python literal, which is respelled as JSON for `serde_json`. The `npyz` crate
+//! does not serve: it refuses Python 2's `(2L, 3L)`, overflows on a huge shape, and takes time
+//! exponential in the depth of a damaged header's brackets.
 
 use serde_json::Value;
 

@@ -19,7 +19,7 @@ impl Number {
         is_known.then_some(Self { kind, bytes })
     }
 
-    /// The size of the float that holds it: float32 where that is exact, and else float64.
+    /// The size of the float that holds this type: float32 where that is exact, and else float64.
     pub fn held_bytes(self) -> u64 {
         if self.bytes <= 2 || (self.kind, self.bytes) == (b'f', 4) { 4 } else { 8 }
     }

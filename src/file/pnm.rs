@@ -1,7 +1,8 @@
 //! The Netpbm formats: PBM, PGM, PPM and PAM.
 //!
-//! They are often typed or edited by hand, so the reader takes comments anywhere in the text, and
-//! Windows line ends. The `image` crate takes the LF of a CRLF header for the first pixel.
+//! These files are often typed or edited by hand, so the reader takes comments anywhere in the
+//! text, and Windows line ends. The `image` crate takes the LF of a CRLF header for the first
+//! pixel.
 
 use super::fault::{Fault, span};
 use super::notes::{self, Notes};

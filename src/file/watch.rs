@@ -20,7 +20,7 @@ pub(super) struct Watch<'a> {
 }
 
 /// Runs a codec. If it is cancelled the error says so, whatever the codec made of that, and where
-/// panics unwind, one becomes an error.
+/// panics unwind, a panic becomes an error.
 pub(super) fn run<T>(control: &Control, codec: impl FnOnce(&Watch) -> Result<T>) -> Result<T> {
     let watch = Watch { progress: control.progress(), ..Watch::default() };
     run_now(watch.progress.check())?;

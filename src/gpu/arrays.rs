@@ -1,4 +1,5 @@
-//! An array's tile: it goes up once, stays for all steps, and comes back.
+//! Runs one tile of an array, which is uploaded once, stays on the device for all steps, and is
+//! read back.
 
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -22,14 +23,16 @@ use crate::plan::{self, Access, Problem};
 /// A tile whose input is on the device.
 pub struct ArrayJob {
     pub recording: Recording,
-    /// Where the recording leaves its output, with padded rows, and the part of that which is wanted.
+    /// The buffer in which the recording leaves its output, that buffer's shape with padded rows,
+    /// and the wanted part.
     output: Rc<Buffer>,
     padded: Dims,
     window: Block,
 }
 
 impl ArrayJob {
-    /// With `waits_for_best`, it waits for the best shaders.
+    /// Uploads the tile and records its steps. With `waits_for_best`, it waits for the best shaders
+    /// to compile.
     pub async fn upload(
         device: &Device,
         programs: &Programs,
@@ -88,7 +91,7 @@ impl ArrayJob {
         Ok(Self { recording, output, padded, window: op.window })
     }
 
-    /// Whether the output's bytes are all of `like`'s result, just as that stores them.
+    /// Whether the output buffer holds the whole result in `like`'s own layout and type.
     pub fn is_dense(&self, like: &Array) -> bool {
         let is_whole = self.window.size == self.padded && self.window.cells() == like.values.len();
         is_whole && matches!(like.values, Values::F32(_))
@@ -122,8 +125,8 @@ impl ArrayJob {
     }
 }
 
-/// Lets go of the buffers of planes that may be left with a NaN or an infinity. No later job may find
-/// one in its padding.
+/// Releases the plane buffers, which may be left holding a NaN or an infinity. No later job may
+/// find such a value in its padding.
 pub fn forget_planes(device: &Device) {
     [Scratch::Input, Scratch::Output].into_iter().for_each(|it| device.buffers.release(it));
 }

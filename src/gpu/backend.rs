@@ -1,4 +1,4 @@
-//! One GPU, and what it does with images that stay on it.
+//! The GPU backend: one device, and the operations on images that stay on it.
 
 use std::rc::Rc;
 
@@ -52,7 +52,7 @@ impl Executor<Bands> for Gpu {
         };
         let tiles = &self.tiles(task, source, false, &mut run).await?;
         let work = async {
-            // An earlier job that was never drawn holds buffers that this one could use.
+            // An earlier job that was never drawn holds buffers that this job could use.
             device.queue.flush();
             if task.changes.is_fresh && !task.changes.is_whole(task.edit) {
                 device.queue.enqueue(source.copy_to(target), progress.silent()).await?;
@@ -60,7 +60,8 @@ impl Executor<Bands> for Gpu {
             self.image_job(task, source, [0; 3], target).enqueue(tiles, &mut run).await
         };
         if task.interactive {
-            // This saves a frame one trip. It is safe, since whatever reads the result finds any fault.
+            // Skipping the guard saves a frame one round trip. That is safe, since whatever reads
+            // the result finds any fault.
             device.check_failure()?;
             work.await?;
         } else {
@@ -101,7 +102,7 @@ impl Gpu {
         self.programs.tuner.trust.warnings.take()
     }
 
-    /// The room in which to try again, if the device may have failed for lack of memory.
+    /// The memory budget for another try, if the device may have failed for lack of memory.
     pub fn smaller_budget(&self) -> Option<MemoryBudget> {
         self.device.smaller_budget()
     }
@@ -116,7 +117,7 @@ impl Gpu {
         &self.device.info
     }
 
-    /// Submits all that is queued, which frees the buffers that only it still needs.
+    /// Submits all queued work, which frees the buffers that only that work still needs.
     pub fn flush(&self) {
         self.device.queue.flush();
     }
@@ -138,14 +139,14 @@ impl Gpu {
         self.start(&[&STANDBY[..], &EXTRAS].concat())
     }
 
-    /// A software adapter would compile on the cores that the caller is waiting for, so it waits
-    /// until a shader is needed.
+    /// Starts to compile shaders. A software adapter would compile on the cores that the caller is
+    /// waiting for, so it compiles nothing until a shader is needed.
     fn start(&self, shaders: &[Shader]) -> impl Future + use<> {
         let shaders = shaders.iter().filter(|_| !self.info().software);
         join_all(shaders.map(|&shader| self.device.pipelines.start(shader)))
     }
 
-    /// Spends an idle moment on the device, and tells whether it could use another.
+    /// Does one step of tuning while the device is idle, and tells whether more steps remain.
     #[cfg(bindings)]
     pub async fn tune(&self, progress: Progress<'_>) -> Result<bool> {
         let (device, tuner) = (&self.device, &self.programs.tuner);
@@ -162,7 +163,7 @@ impl Gpu {
         Ok(tuner.step(device, progress).await? || draws && tuner.request_large_fft(device))
     }
 
-    /// Readies the shaders that an image's edit needs around its convolutions.
+    /// Compiles and checks the shaders that an image's edit needs around its convolutions.
     pub(super) async fn require_shaders(&self, task: Task<'_>, run: &mut Run) -> Result<()> {
         let (started, shaders) = (Instant::now(), pixel_check::shaders_for(task.edit));
         pixel_check::require(&self.device, &self.programs, &shaders, task.progress).await?;
@@ -181,7 +182,8 @@ impl Gpu {
         }
     }
 
-    /// The tiles of a task on an image that is here. One that needs no planes needs no cutting either.
+    /// The tiles of a task on an image that is on the device. A task that needs no planes is not
+    /// cut into tiles.
     pub(super) async fn tiles(
         &self,
         Task { edit, changes, interactive, progress }: Task<'_>,
@@ -233,7 +235,7 @@ impl Gpu {
         device.guard(progress, work).await
     }
 
-    /// Room for an 8-bit frame, in one buffer.
+    /// Allocates an 8-bit frame, in one buffer.
     #[cfg(bindings)]
     pub fn allocate_frame(&self, width: usize, height: usize) -> Result<Bands> {
         let most = self.device.largest_binding();
@@ -267,7 +269,7 @@ impl Gpu {
         self.device.guard(progress, bands.read(&self.device, like, progress)).await
     }
 
-    /// Hands `sink` the RGBA pixels. They never take wasm memory.
+    /// Hands `sink` the RGBA pixels, which never take wasm memory.
     #[cfg(bindings)]
     pub async fn download_to(
         &self,
@@ -286,8 +288,8 @@ impl Gpu {
         device.guard(progress, view::draw_to_bytes(device, scene, progress)).await
     }
 
-    /// The view as a bitmap that never leaves the GPU. It goes in one submission with any work that
-    /// an interactive job left in the queue.
+    /// The view as a bitmap that never leaves the GPU. The drawing goes in one submission with any
+    /// work that an interactive job left in the queue.
     #[cfg(bindings)]
     pub async fn draw_to_bitmap(&self, scene: &Scene<'_>) -> Result<web_sys::ImageBitmap> {
         let (device, progress) = (&self.device, Progress::default());
@@ -299,7 +301,7 @@ impl Gpu {
         let pixels = view::draw(device, scene, pitch, true);
         let canvas = canvas.as_ref().map_err(Clone::clone)?;
         let bitmap = canvas.show(device, &pixels, [width as u32, height as u32], pitch as u32)?;
-        // A frame that took more memory may have been refused it, so that one is waited for.
+        // A frame that took more memory may have been refused it, so such a frame is waited for.
         if device.buffers.has_grown.take() {
             device.queue.wait(progress).await?;
         } else {

@@ -34,7 +34,7 @@ pub struct Bands {
 }
 
 impl Bands {
-    /// Room for an image like this one, in bands of about `band_bytes`.
+    /// Allocates an image of this size and top level, in bands of about `band_bytes`.
     pub(super) fn new(
         device: &Device,
         [height, width]: [usize; 2],
@@ -55,12 +55,12 @@ impl Bands {
         Ok(Self { width, height, top, bands: (0..height).step_by(most_rows).map(band).collect() })
     }
 
-    /// Room for another image like this one, in the same bands.
+    /// Allocates another image like this one, in the same bands.
     pub(super) fn blank(&self, device: &Device) -> Self {
         self.like(&|bytes| device.buffers.for_pixels(bytes))
     }
 
-    /// The same, counted as working memory, so that it leaves tiles as large as they were.
+    /// Like [`Bands::blank`], but counted as working memory, so that it does not shrink the tiles.
     pub(super) fn spare(&self, device: &Device) -> Self {
         self.like(&|bytes| device.buffers.working("spare pixels", bytes, STORAGE))
     }

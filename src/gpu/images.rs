@@ -12,8 +12,8 @@ use crate::plan::executor::Run;
 use crate::plan::graph::{Convolve, Mix, Paint, TileOps};
 use crate::plan::{Access, Problem};
 
-/// An image on its way from one set of bands to another like it. The shaders around its
-/// convolutions must have been compiled.
+/// The filtering of an image from one set of bands into another of the same layout. The shaders
+/// around its convolutions must have been compiled.
 #[derive(Clone, Copy)]
 pub struct ImageJob<'a> {
     pub programs: &'a Programs,
@@ -41,7 +41,7 @@ impl ImageJob<'_> {
         Ok(())
     }
 
-    /// One of a tile's mixes, with the ops that make its paint.
+    /// Records one of a tile's mixes, with the ops that make its paint.
     pub async fn record(&self, tile: &TileOps, number: usize, run: &mut Run) -> Result<Recording> {
         let (source, mix) = (self.source, &tile.mixes[number]);
         let mut recording = Recording::default();

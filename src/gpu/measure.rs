@@ -35,8 +35,8 @@ pub async fn measure(
     };
     let measured = join_all(gpus.iter().zip(&shares).map(async |(gpu, tiles)| {
         let mut timer = Timer { gpu, samples: None, run: Run::default() };
-        // Tiles of an image that is there already are replayed together. One alone might stay in
-        // the cache, and seem quicker than it is.
+        // Tiles of an image that is already on the device are replayed together. A single tile
+        // might stay in the cache, and seem quicker than it is.
         let together = if resident.is_some() { MOST_TILES_TOGETHER } else { 1 };
         let count = tiles.len().div_ceil(together);
         for (number, tiles) in tiles.chunks(together).enumerate() {
@@ -66,7 +66,7 @@ impl Timer<'_> {
         Ok(())
     }
 
-    /// There is one tile, unless the image is `resident`.
+    /// Times these tiles. There is only one, unless the image is `resident`.
     async fn add_tiles(
         &mut self,
         task: Task<'_>,

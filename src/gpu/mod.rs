@@ -2,8 +2,9 @@
 //!
 //! `shader/` has the shaders' text, and `runtime/` a device with its plumbing. Each file of `ops/`
 //! turns an op into launches of its shader. `tuning/` picks the passes of a convolution, and
-//! `program` holds their tables. `images` and `arrays` record a tile's ops, `pixel_check` tries those
-//! of images, and `backend`, `via_host` and `measure` run the recordings. `neural` runs the face detector.
+//! `program` holds their tables. `images` and `arrays` record a tile's ops, `pixel_check` tests the
+//! image shaders, and `backend`, `via_host` and `measure` run the recordings. `neural` runs the
+//! face detector.
 
 mod arrays;
 mod backend;

@@ -1,4 +1,4 @@
-//! Runs the face detector's network on tiles, by `shaders/neural.wgsl`.
+//! Runs the face detector's neural network on tiles, by `shaders/neural.wgsl`.
 
 use std::rc::Rc;
 
@@ -17,7 +17,8 @@ use crate::detect::faces::tiles::{Pose, Tile};
 const SQUARE: usize = 14;
 /// The heads of several tiles are read back together, up to this many bytes: 16 of the largest.
 const READ_BYTES: usize = 11 << 20;
-/// The most that a sound GPU's outputs may differ from the CPU's. They are of the order of 1.
+/// The most that a sound GPU's outputs may differ from the CPU's. The outputs are of the order of
+/// 1.
 const TOLERANCE: f32 = 0.01;
 const VECTOR_BYTES: usize = 16;
 
@@ -91,7 +92,7 @@ impl Gpu {
             let mut length = 0;
             for (number, tile) in (first..).zip(some) {
                 let progress = progress.part(number, tiles.len());
-                // The turns of one box share its pixels.
+                // The rotations of one box share its pixels.
                 let place = Some((std::ptr::from_ref(tile.level), tile.block));
                 if std::mem::replace(&mut uploaded, place) != place {
                     tile.read(&mut rgb);
@@ -124,7 +125,7 @@ struct Workspace {
 }
 
 impl Workspace {
-    /// The tile's heads go to `heads`, from the vector `next_head` on.
+    /// Records all layers. The tile's heads go to `heads`, from the vector `next_head` on.
     fn record(&self, pose: Pose, mut next_head: usize) -> Recording {
         let (size, mut recording) = (pose.turned_size(), Recording::default());
         for (number, layer) in LAYERS.iter().enumerate() {

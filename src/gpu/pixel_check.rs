@@ -1,5 +1,5 @@
-//! Tries the shaders that work on an image's pixels, before their output is trusted. They have no
-//! stand-ins, so the CPU does the jobs that need one that has failed.
+//! Tests the shaders that work on an image's pixels, before their output is trusted. They have no
+//! fallbacks, so the CPU takes any job that needs a failed shader.
 
 use super::bands::Bands;
 use super::images::ImageJob;
@@ -25,10 +25,10 @@ use crate::spec::shape::Shape;
 use crate::spec::stencil::Stencil;
 use crate::spec::view::View;
 
-/// Of the trials' images: more than a workgroup, and more than one square of a mask.
+/// The side of a test image: more than a workgroup, and more than one square of a mask.
 const SIDE: usize = 20;
 
-/// The shaders around an edit's convolutions. Each one's trial needs only those before it.
+/// The shaders around an edit's convolutions. Each shader's trial needs only the shaders before it.
 pub fn shaders_for(edit: &Edit) -> Vec<Shader> {
     let has = |is_it: fn(&Layered) -> bool| edit.layers.iter().any(|layer| is_it(&layer.effect));
     let reads = has(|effect| !matches!(effect, Layered::Fill(..)));
@@ -41,7 +41,7 @@ pub fn shaders_for(edit: &Edit) -> Vec<Shader> {
     needs.into_iter().filter_map(|(shader, is_needed)| is_needed.then_some(shader)).collect()
 }
 
-/// Compiles and checks those of these shaders that are new, and fails unless all are sound.
+/// Compiles and checks the shaders not seen before, and fails unless all are sound.
 pub async fn require(
     device: &Device,
     programs: &Programs,
@@ -120,7 +120,7 @@ async fn is_right(
 }
 
 /// RGBA from a quarter of the top level up, since a faint alpha would magnify rounding. In 16 bits
-/// it is opaque, so that any algorithm is precise enough to blur it.
+/// the image is opaque, so that any algorithm is precise enough to blur it.
 fn noisy_image(top: u16) -> Result<Image> {
     let levels = noise().take(4 * SIDE * SIDE).map(|it| (0.25 + 0.75 * it) * f64::from(top));
     let opaque = |(index, level)| if index % 4 == 3 { top } else { level as u16 };

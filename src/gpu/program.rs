@@ -27,19 +27,19 @@ enum Kernel {
     Fft(Fft),
     Factored(Factored),
     Packed(Packed),
-    /// It needs no tables.
+    /// A rank filter needs no tables.
     Rank,
 }
 
-/// What one pass needs on the GPU.
+/// A pass's resources on the GPU.
 struct PassTables {
     kernel: Kernel,
     /// The edge rule's table, and its classes along each axis.
     edges: Option<(Rc<Buffer>, Dims)>,
 }
 
-/// All that a plan's tables depend on. The tiles of one job mostly agree in it, and so does a
-/// region from one place to the next.
+/// All that a plan's tables depend on. The tiles of one job mostly share a key, and a region keeps
+/// its key as it moves.
 #[derive(PartialEq)]
 pub struct TableKey {
     stencil: Stencil3,
@@ -110,7 +110,7 @@ impl Tables {
         Ok(Self { key, passes })
     }
 
-    /// Whether they take so little memory that several can be kept.
+    /// Whether the tables take so little memory that several sets can be cached.
     pub fn are_small(&self) -> bool {
         self.key.passes.iter().all(|(_, radius, algorithm)| match algorithm.cuts() {
             Some([rows, columns]) => {
@@ -128,7 +128,7 @@ pub struct Program {
 
 impl Program {
     /// Records all steps. The sweeps go back and forth between two buffers, of which the first
-    /// holds the input. Returns the one that holds the output. `outside` is each plane's `cval`.
+    /// holds the input. Returns the buffer that holds the output. `outside` is each plane's `cval`.
     pub fn record<'a>(
         &self,
         device: &Device,

@@ -1,4 +1,4 @@
-//! Readies a program for each convolution, and keeps the tables that serve again.
+//! Prepares a program for each convolution, and caches the tables that can be reused.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -28,14 +28,14 @@ impl Programs {
         Self { tuner, recent: RefCell::default() }
     }
 
-    /// Frees what is kept only to save time, if memory is worth more.
+    /// Frees the cached tables and buffers if memory is short.
     pub fn trim(&self, device: &Device) {
         if device.buffers.trim() {
             self.recent.take();
         }
     }
 
-    /// Adds the time that it takes to `run`.
+    /// The program for a convolution. Adds the time spent compiling to `run`.
     pub async fn get(
         &self,
         device: &Device,

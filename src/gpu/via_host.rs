@@ -1,4 +1,5 @@
-//! From host memory to host memory, a tile at a time: for arrays, and for several devices at once.
+//! Filters from host memory to host memory, a tile at a time: for arrays, and for several devices
+//! at once.
 
 use std::rc::Rc;
 
@@ -31,7 +32,7 @@ pub type ReadbackSink = dyn Fn(usize, Piece);
 
 pub struct ViaHost<'a> {
     pub gpus: &'a [Rc<Gpu>],
-    /// An array that comes back in one piece goes here instead, and the target is left empty.
+    /// Takes an array that comes back as one tile, in which case the target is left empty.
     pub sink: Option<&'a ReadbackSink>,
 }
 
@@ -60,7 +61,7 @@ impl Executor<Content> for ViaHost<'_> {
     }
 }
 
-/// Gives the output, unless the outlet has taken it.
+/// Gives the output, unless the sink has taken it.
 async fn run_tile(
     gpu: &Gpu,
     task: Task<'_>,

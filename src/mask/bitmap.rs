@@ -10,14 +10,14 @@ use crate::base::grid::Block;
 pub struct Bitmap {
     #[serde(with = "serde_bytes")]
     pub data: Vec<u8>,
-    /// Its own width and height, and the image's.
+    /// The bitmap's own width and height, and the image's.
     pub size: [usize; 2],
     pub picture: [usize; 2],
 }
 
 impl Bitmap {
     /// Where a pixel's centre falls along x (0) or y (1): the texel at or before it, and the share
-    /// that the next one has.
+    /// that the next texel has.
     #[inline]
     pub fn position(&self, axis: usize, pixel: usize) -> (usize, f64) {
         let (own, stretched) = (self.size[axis] as f64, self.picture[axis] as f64);
@@ -44,7 +44,7 @@ impl Bitmap {
         })
     }
 
-    /// Those texels, row by row.
+    /// The texels under a box, row by row.
     pub fn rows_under(&self, block: Block) -> impl Iterator<Item = &[u8]> {
         let [columns, rows] = self.texels_under(block);
         rows.map(move |row| &self.data[row * self.size[0]..][columns.clone()])

@@ -100,9 +100,9 @@ impl Outline {
     }
 }
 
-/// For a point `p` outside an upright ellipse of radii `r`. The nearest point is `r² p / (t + r²)`
-/// for the `t` that puts it on the ellipse, where `|r p / (t + r²)|` is 1. The reciprocal of that
-/// length is nearly straight in `t`, so Newton's method climbs to the root in a few steps.
+/// The offset of a point `p` outside an upright ellipse of radii `r`. The nearest point is `r² p /
+/// (t + r²)` for the `t` that puts it on the ellipse, where `|r p / (t + r²)|` is 1. The reciprocal
+/// of that length is nearly straight in `t`, so Newton's method climbs to the root in a few steps.
 fn offset_from_ellipse([u, v]: Point, [a, b]: Point) -> Point {
     let mut t = (a * (u.abs() - a)).max(b * (v.abs() - b)).max(0.0);
     for _ in 0..100 {

@@ -1,4 +1,4 @@
-//! One piece of a mask.
+//! A part of a mask: an outline or a bitmap.
 
 use std::sync::Arc;
 
@@ -58,7 +58,7 @@ impl Part {
     }
 
     /// How far off a cover may be if it is worked out in float32. At a hard edge, a rounding can
-    /// put a pixel on the wrong side, so there it is infinite.
+    /// put a pixel on the wrong side, so there the error is infinite.
     pub(super) fn f32_error(&self) -> f64 {
         match self {
             Self::Outline(Outline { centre: [x, y], half: [a, b], rounding, feather, .. }) => {

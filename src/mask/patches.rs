@@ -14,14 +14,14 @@ const PART_COST: f64 = 20.0;
 pub enum Cover {
     None,
     Full,
-    /// It varies, and depends only on the parts with these numbers.
+    /// The cover varies, and depends only on the parts with these numbers.
     Near(Vec<usize>),
 }
 
 pub struct Patch {
     pub block: Block,
     pub cover: Cover,
-    /// About what it costs to find this patch and to visit its pixels, in the planner's unit.
+    /// The approximate cost of finding this patch and visiting its pixels, in the planner's unit.
     pub cost: f64,
 }
 
@@ -39,7 +39,7 @@ impl<'a> Patches<'a> {
 
     /// The candidates that matter to a box, or `None` if one of them covers all of it.
     fn near(&self, block: Block, candidates: &[usize]) -> Option<Vec<usize>> {
-        // All these are of the centres of the box's pixels.
+        // All these positions refer to the centres of the box's pixels.
         let half = [2, 1].map(|axis| (block.size[axis] - 1) as f64 / 2.0);
         let centre = [(2, 0), (1, 1)].map(|(axis, i)| block.start[axis] as f64 + 0.5 + half[i]);
         let steps = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]]
@@ -100,7 +100,7 @@ struct Measured<'a> {
 impl Measured<'_> {
     /// A lower bound of the distance after a step. The distance to a convex shape is convex, so it
     /// never falls under its tangent plane. For the same reason, an outline whose plane is above
-    /// another's distance at all four corners is the farther one in the whole box.
+    /// another's distance at all four corners is the farther outline in the whole box.
     fn least_distance(&self, [x, y]: Point) -> f64 {
         let along = self.offset[0] * x + self.offset[1] * y;
         self.distance + along / length(self.offset).max(f64::MIN_POSITIVE)

@@ -25,7 +25,7 @@ impl Mask {
         Self { parts: Vec::new(), is_inverted: false, ramp: [0.0, 1.0], is_solid: false }
     }
 
-    /// What regions cover on an image of this width and height, as if none were inverted.
+    /// The mask of these regions on an image of this width and height, as if none were inverted.
     pub fn new(regions: &[&Region], picture: [usize; 2]) -> Result<Self> {
         let mut mask = Self::empty();
         for region in regions {
@@ -103,7 +103,7 @@ impl Mask {
         if self.is_inverted { 1.0 - most } else { most }
     }
 
-    /// Whether float32 gives the cover by these parts to within `tolerance`.
+    /// Whether float32 gives the cover of these parts to within `tolerance`.
     pub fn suits_f32(&self, near: &[usize], tolerance: f64) -> bool {
         let allowed = tolerance * (self.ramp[1] - self.ramp[0]);
         !self.is_solid && near.iter().all(|&number| self.parts[number].f32_error() <= allowed)

@@ -42,7 +42,7 @@ impl BlockGrid {
         std::iter::successors(Some(self.block_at(pixels.start).start), next).collect()
     }
 
-    /// The pixels of those blocks.
+    /// The pixels of the blocks that hold these pixels.
     pub fn span(&self, pixels: Range<usize>) -> Range<usize> {
         self.block_at(pixels.start).start..self.block_at(pixels.end - 1).end
     }

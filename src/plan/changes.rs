@@ -1,23 +1,25 @@
-//! Which pixels of the last result a new edit changes, so that only those are made again.
+//! Which pixels of the last result a new edit changes, so that only those pixels are recomputed.
 
 use super::edit::{Edit, Layer};
 use crate::base::box_index::BoxIndex;
 use crate::base::grid::Block;
 
-/// How far down a stack a layer is looked for. One that has moved farther is just made again.
+/// How far ahead in the list of layers a match is looked for. A layer that has moved farther is
+/// simply recomputed.
 const LOOKAHEAD: usize = 16;
 
 #[derive(Debug, PartialEq)]
 pub struct Changes {
     /// Boxes that share no pixel.
     pub areas: Vec<Block>,
-    /// Whether all outside them is to be the original. If not, it stays as in the last result.
+    /// Whether everything outside the areas is to be the original. If not, it stays as in the last
+    /// result.
     pub is_fresh: bool,
 }
 
 impl Changes {
-    /// From the result of `last`, if there is one. An edit that is given twice is run twice, since
-    /// its caller is most likely timing it.
+    /// The changes from the result of `last`, if there is one. An edit that is given twice is run
+    /// twice, since its caller is most likely timing it.
     pub fn new(last: Option<&Edit>, edit: &Edit) -> Self {
         let whole = Block::whole(edit.context.shape);
         if let Some(last) = last.filter(|last| last.context == edit.context) {
@@ -54,11 +56,11 @@ fn differing_areas(old: &[Layer], edit: &Edit) -> Vec<Block> {
     merged(boxes)
 }
 
-/// The layers of both stacks but for a run that they share in the same order.
+/// The layers of both edits, except for a subsequence that they share.
 fn unmatched<'a>(mut old: &'a [Layer], mut new: &'a [Layer]) -> Vec<&'a Layer> {
     let mut unmatched = Vec::new();
     while let (Some(before), Some(after)) = (old.first(), new.first()) {
-        // Where the stacks differ, skip ahead in the one that meets the other's layer sooner.
+        // Where the lists differ, skip ahead in the list that meets the other's layer sooner.
         let skip_old = old.iter().take(LOOKAHEAD).position(|layer| layer == after);
         let skip_new = new.iter().take(LOOKAHEAD).position(|layer| layer == before);
         let (from_old, from_new) = match (skip_old, skip_new) {
@@ -81,7 +83,7 @@ fn unmatched<'a>(mut old: &'a [Layer], mut new: &'a [Layer]) -> Vec<&'a Layer> {
 /// Joins boxes that overlap, until none do.
 fn merged(mut boxes: Vec<Block>) -> Vec<Block> {
     loop {
-        // In each round, a box takes in those that it meets and that no other has taken.
+        // In each round, a box absorbs the boxes that it meets and that no other box has absorbed.
         let index = BoxIndex::new(boxes.iter().copied());
         let (mut left, mut joined): (Vec<_>, _) = (boxes.iter().map(Some).collect(), Vec::new());
         for (number, &block) in boxes.iter().enumerate() {

@@ -1,5 +1,6 @@
-//! Lists every way that a processor offers, prices each, and takes the cheapest. It knows a filter
-//! by its radius and a few properties, such as being symmetric or separable, and never by name.
+//! Lists every algorithm that a processor offers, prices each, and takes the cheapest. The planner
+//! knows a filter by its radius and a few properties, such as being symmetric or separable, and
+//! never by name.
 
 use super::diffusion::Diffusion;
 use super::direct::{Form, unrollings};
@@ -120,7 +121,8 @@ fn candidates(
 
 fn rank_candidates(problem: Problem, axes: [bool; 3], processor: Processor) -> Vec<Pass> {
     let Problem { stencil, shape, window, access } = problem;
-    // A median counts a cell each time that it meets it. The others gain nothing by a second time.
+    // A median counts a cell each time that it meets it. The other rank filters gain nothing by a
+    // second time.
     let most = |axis: usize| if stencil.is_separable() { shape[axis] } else { usize::MAX };
     let radius: Dims =
         std::array::from_fn(

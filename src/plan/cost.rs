@@ -1,4 +1,4 @@
-//! What a pass costs. The unit is the time that the processor takes to copy one float.
+//! The cost model for passes. The unit is the time that the processor takes to copy one float.
 //!
 //! The factors are fitted to `scripts/bench`. They are a first guess for any other GPU, and
 //! `gpu/tuning/ranking.rs` holds what a device's own timings make of them.
@@ -14,17 +14,18 @@ use crate::weights::Weights;
 
 /// The fixed cost of one GPU dispatch.
 const DISPATCH: f64 = 2e6;
-/// The most vector multiply-adds in an unrolled shader. Past this it compiles slowly and spills.
+/// The most vector multiply-adds in an unrolled shader. Past this a shader compiles slowly and
+/// spills.
 const MOST_UNROLLED: f64 = 700.0;
 const LARGEST_UNROLLED_RADIUS: usize = 8;
-/// A thread that goes down a strip needs fewer sums than one that holds a block.
+/// A thread that goes down a strip needs fewer sums than a thread that holds a block.
 const LARGEST_STRIP_RADIUS: usize = 12;
 /// The most taps that one GPU thread may loop over: no smaller share of the work can be submitted.
 const MOST_LOOPED_TAPS: f64 = 1e6;
-/// The work of making one weight of a factored pass. A CPU's cost is for one of three planes, so this
-/// is a third of it.
+/// The work of making one weight of a factored pass. A CPU's cost is for one of three planes, so
+/// this figure is a third of the work.
 const FACTOR_WEIGHT: f64 = 4.0;
-/// The most of those weights. Only a very thin picture has more.
+/// The most weights in a factored pass. Only a very thin picture has more.
 const MOST_FACTOR_WEIGHTS: f64 = 4e6;
 
 /// The cost, or `None` if the processor cannot run the pass.
@@ -48,12 +49,12 @@ pub fn of(pass: &Pass, form: Form, processor: Processor) -> Option<f64> {
     }
 }
 
-/// What it costs to unpack an image to planes of this shape, and to pack them again.
+/// The cost of unpacking an image to planes of this shape, and packing them again.
 pub fn of_planes(shape: Dims, processor: Processor) -> f64 {
     grid::wide_volume(shape) * if processor == Processor::Gpu { 1.5 } else { 10.0 }
 }
 
-/// No FFT of so many outputs costs less.
+/// A lower bound on the cost of any FFT with these outputs.
 pub fn of_any_fft(window: Dims, processor: Processor) -> f64 {
     4.0 * (grid::wide_volume(window) + if processor == Processor::Gpu { DISPATCH } else { 0.0 })
 }
@@ -99,7 +100,7 @@ pub fn gpu_work(pass: &Pass, form: Form) -> Option<f64> {
         Algorithm::Packed(_) => {
             (ry.max(rx) <= LARGEST_STRIP_RADIUS).then(|| pixels * (1.35 + per_output / 19.0))?
         }
-        // At the full rate, the floats between the matrices would take more room than planes.
+        // At the full rate, the floats between the matrices would take more memory than planes.
         Algorithm::Factored([None, _] | [_, None]) => return None,
         Algorithm::Factored(spacings) => {
             let between = pass.samples(spacings)[0] as f64 * (width + pass.window.size[2]) as f64;

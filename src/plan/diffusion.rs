@@ -1,4 +1,4 @@
-//! What `shaders/diffuse.wgsl` is compiled for, beside a radius.
+//! The settings that `shaders/diffuse.wgsl` is compiled for, beside a radius.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,14 +12,15 @@ use crate::spec::kernel::Kernel;
 pub struct Diffusion {
     /// All weights lie on the axes, as the seven of the heat equation do.
     pub is_star: bool,
-    /// The edge rule gives no cell of the array for those outside.
+    /// The edge rule gives no cell of the array for the cells outside.
     pub is_cut: bool,
-    /// What each step loses to rounding is carried into the next.
+    /// Each step's rounding error is carried into the next.
     pub compensates: bool,
 }
 
 impl Diffusion {
-    /// It serves runs too long for direct sums, and stars of three axes, where it is the quicker.
+    /// The settings, if the shader suits the stencil. It serves runs too long for direct sums, and
+    /// stars of three axes, where it is the quicker.
     pub fn of(stencil: &Stencil3, radius: Dims) -> Option<Self> {
         if !stencil.is_diffusion() {
             return None;
@@ -34,7 +35,8 @@ impl Diffusion {
         })
     }
 
-    /// The slices and rows of a thread's outputs. Four in a line read half as many cells as four apart.
+    /// The slices and rows of a thread's outputs. Four adjacent outputs read half as many cells as
+    /// four separate ones.
     pub fn block(radius: Dims) -> [usize; 2] {
         match radius {
             [0, 0, _] => [1, 1],

@@ -26,15 +26,17 @@ impl Form {
 /// How a direct shader shares the outputs among its threads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Walk {
-    /// A block of the [`interior`] each. Other threads do the frame around it.
+    /// Each thread takes a block of the [`interior`]. Other threads do the frame around it.
     Blocks,
-    /// The same, but each goes down a strip of many blocks, and so reads few rows twice.
+    /// Like `Blocks`, but each thread goes down a strip of many blocks, and so reads few rows
+    /// twice.
     Strips,
-    /// A block each, all through the edge rule, since little of the array is interior.
+    /// Each thread takes a block, and reads through the edge rule, since little of the array is
+    /// interior.
     Narrow,
 }
 
-/// What a direct shader is written for, beside its radius.
+/// The settings that a direct shader is generated for, beside its radius.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Unrolling {
     pub form: Form,
@@ -43,7 +45,8 @@ pub struct Unrolling {
     pub walk: Walk,
 }
 
-/// The blocks of a direct shader whose windows are all inside the array. Its width is in quads.
+/// The blocks of a direct shader whose windows are all inside the array. The result's width is in
+/// quads.
 pub fn interior(shape: Dims, radius: Dims, [slices, rows]: [usize; 2]) -> Block {
     let mut interior = Block::whole([0; 3]);
     for (axis, (block, unit)) in [(slices, 1), (rows, 1), (4, 4)].into_iter().enumerate() {

@@ -25,7 +25,7 @@ use crate::spec::options::{Light, Options, Overlap, Tone};
 use crate::spec::region::{GRADES, Region, SizedEffect};
 use crate::spec::shape::{SLACK, Shape};
 
-/// About what it costs to handle a layer apart from its pixels, in the planner's unit.
+/// The approximate cost of handling a layer apart from its pixels, in the planner's unit.
 pub const LAYER_COST: f64 = 2e4;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -34,7 +34,7 @@ pub struct Edit {
     pub layers: Vec<Layer>,
 }
 
-/// What holds for all layers of an edit.
+/// The settings common to all layers of an edit.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Context {
     pub shape: Dims,
@@ -67,7 +67,7 @@ pub struct Layer {
     pub effect: Effect,
     /// See [`Region::strength`].
     pub strength: f64,
-    /// The left and top of its region, by which a warning names it.
+    /// The left and top of the layer's region, by which a warning names the region.
     pub corner: [f64; 2],
 }
 
@@ -87,7 +87,7 @@ pub struct Convolution {
     /// Set for an image.
     pub planes: Option<Planes>,
     pub precision: Precision,
-    /// The stencil's `cval` in each plane. An array has it four times.
+    /// The stencil's `cval` in each plane. An array has the same value four times.
     pub outside: [f64; 4],
 }
 
@@ -108,7 +108,7 @@ impl Edit {
         let is_opaque = image.is_none_or(|image| transparency.is_opaque(image));
         let mut tone = options.tone();
         tone.clears_invisible &= !is_opaque;
-        // The curve keeps the order of levels, so by itself a rank filter has no need of it.
+        // The curve keeps the order of levels, so a rank filter alone need not apply it.
         if options.stencil.is_rank() && !options.hides() && !tone.grey {
             tone.light = Light::Stored;
         }
@@ -169,7 +169,7 @@ impl Edit {
         Ok(Self { context, layers })
     }
 
-    /// One effect over everything.
+    /// An edit of one effect over everything.
     fn whole(context: Context, effect: Effect) -> Self {
         let bounds = Block::whole(context.shape);
         let layer = Layer { bounds, mask: None, effect, strength: 0.0, corner: [0.0; 2] };

@@ -1,4 +1,4 @@
-//! What a backend must do: take an edit from one surface to another.
+//! The interface of a backend, which takes an edit from one surface to another.
 
 use std::cell::RefCell;
 
@@ -17,12 +17,12 @@ use crate::data::content::Content;
 pub struct Task<'a> {
     pub edit: &'a Edit,
     pub changes: &'a Changes,
-    /// If the result stays with a GPU, that may then return before the work is done.
+    /// If the result stays with a GPU, the backend may then return before the work is done.
     pub interactive: bool,
     pub progress: Progress<'a>,
 }
 
-/// What a backend did.
+/// A record of what a backend did.
 #[derive(Default)]
 pub struct Run {
     /// The passes of the first convolution, in words; empty if there was none.
@@ -42,12 +42,12 @@ impl Run {
         plan.add_seams(area, &mut self.seams);
     }
 
-    /// This run and one that another device did at the same time.
+    /// This run joined with a run that another device did at the same time.
     pub fn beside(self, other: Self) -> Self {
         self.joined(other, f64::max)
     }
 
-    /// This run and one that followed it.
+    /// This run joined with a run that followed it.
     pub fn then(self, other: Self) -> Self {
         self.joined(other, |earlier, later| earlier + later)
     }
@@ -75,8 +75,8 @@ impl Run {
 pub trait Executor<Surface> {
     /// Lowers the task to a graph with tiles of the backend's own size, and runs that.
     ///
-    /// `target` holds the last result. If the changes are fresh it is empty, or only room for the
-    /// result. After an error, its pixels in the changed areas are undefined.
+    /// `target` holds the last result. If the changes are fresh it is empty, or only a buffer for
+    /// the result. After an error, its pixels in the changed areas are undefined.
     async fn run(
         &self,
         task: Task<'_>,
@@ -112,7 +112,7 @@ impl<'a> Assembly<'a> {
         self.target.get_mut().as_mut().expect("tiles are put into a result that is there")
     }
 
-    /// The memory that a lone tile would replace, for it to be made in.
+    /// Takes the buffer that a lone tile would replace, so that the tile can be computed into it.
     pub fn take_buffer(&self) -> Option<Content> {
         self.target.borrow_mut().take_if(|_| self.is_one_whole)
     }

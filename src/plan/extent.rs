@@ -1,4 +1,4 @@
-//! How far a stencil reaches in an array, and how much room it and the array take.
+//! How far a stencil reaches in an array, and how much memory it and the array take.
 
 use crate::base::error::{Error, Result};
 use crate::base::grid::Dims;

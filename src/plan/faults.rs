@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::edit::{Edit, Effect};
 use crate::mask::Part;
 
-/// One way to get an edit wrong.
+/// A way to get an edit wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fault {
     /// Each outline is a pixel narrower on both sides.

@@ -58,7 +58,7 @@ pub fn first_radix(size: usize) -> usize {
 }
 
 /// The cost on a GPU of one stage over `lines` lines of `size` points. The stage along the columns
-/// goes there and back.
+/// transforms forward and back.
 pub fn stage_cost(lines: usize, size: usize, is_columns: bool) -> f64 {
     let (short, long) = if is_columns { (4.6, 5.2) } else { (2.4, 3.0) };
     let per_point = match size {
@@ -68,7 +68,7 @@ pub fn stage_cost(lines: usize, size: usize, is_columns: bool) -> f64 {
     lines as f64 * size as f64 * per_point
 }
 
-/// The same for the looped FFT.
+/// Like [`stage_cost`], for the looped FFT.
 pub fn looped_stage_cost(lines: usize, size: usize, is_columns: bool) -> f64 {
     lines as f64 * size as f64 * if is_columns { 13.0 } else { 6.5 }
 }

@@ -28,7 +28,7 @@ use crate::mask::Mask;
 pub struct TileBudget {
     /// The floats in a tile's input: ordinarily, and at the very most.
     pub floats: [usize; 2],
-    /// Whether those count all planes together, as in one buffer, or each apart.
+    /// Whether `floats` counts all planes together, as in one buffer, or each plane apart.
     pub planes_share_buffer: bool,
     /// Up to this halo, tiles keep to the ordinary size however much work the halos repeat.
     pub ordinary_halo: usize,
@@ -40,13 +40,13 @@ pub struct Graph {
     pub tiles: Vec<TileOps>,
 }
 
-/// All that makes one box of the result. Positions are in the whole picture.
+/// The ops that make one box of the result. Positions are in the whole picture.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TileOps {
     pub output: Block,
     /// A box around all that the ops read. Past the far side it wraps round.
     pub input: Block,
-    /// At least one, in order.
+    /// The mixes in order. There is at least one.
     pub mixes: Vec<Mix>,
     /// The fills that the ops may read under, in order.
     pub fills: Vec<Fill>,
@@ -94,7 +94,7 @@ impl Pixelate {
     }
 }
 
-/// A box of the original as planes of floats, with fills painted in. It may wrap round.
+/// A box of the original as planes of floats, with fills painted in. The box may wrap round.
 pub struct Unpack {
     pub block: Block,
     pub fills: Vec<Fill>,
@@ -103,14 +103,14 @@ pub struct Unpack {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Fill {
     pub area: Block,
-    /// It covers each pixel wholly or not at all.
+    /// The mask covers each pixel wholly or not at all.
     pub mask: Arc<Mask>,
     pub colour: [f64; 3],
 }
 
 impl TileOps {
-    /// The op that reads a box of a picture of this shape. It is made only when it is about to run,
-    /// since in a heap of regions each one may read under every fill.
+    /// The op that reads a box of a picture of this shape. The op is made only when it is about to
+    /// run, since in a heap of regions each region may read under every fill.
     pub fn unpack(&self, block: Block, shape: Dims) -> Unpack {
         let index =
             self.fill_index.get_or_init(|| BoxIndex::new(self.fills.iter().map(|it| it.area)));

@@ -1,8 +1,8 @@
 //! From options to the work that a backend does. Nothing here needs a GPU.
 //!
-//! Options become an [`Edit`], a stack of layers. [`Changes`] finds the areas in which it differs
-//! from the last one. Those are cut into tiles and lowered to a [`Graph`](graph::Graph) of ops, and
-//! [`choose`] finds the cheapest passes for each convolution in it.
+//! Options become an [`Edit`], a list of layers. [`Changes`] finds the areas in which it differs
+//! from the last edit. The areas are cut into tiles and lowered to a [`Graph`](graph::Graph) of
+//! ops, and [`choose`] finds the cheapest passes for each convolution in it.
 
 pub mod blocks;
 mod changes;

@@ -21,13 +21,13 @@ pub enum Method {
     Direct,
     /// Every tap is multiplied out by a shader that loops, and so serves any radius.
     General,
-    /// The same, for weights that lie along a column.
+    /// Like `General`, for weights that lie along a column.
     Column,
     /// Radius 1, as a sum of differences to the neighbours, which loses little to rounding.
     Diffuse,
     /// Overlap-save convolution of tiles. On a GPU, by shaders unrolled for one size of tile.
     Fft,
-    /// The same, by one shader that loops, and so serves any size.
+    /// Like `Fft`, by one shader that loops, and so serves any size.
     LoopedFft,
     /// Each axis of a separable stencil is a banded matrix, or two with a low rate between them.
     Factored,
@@ -35,7 +35,7 @@ pub enum Method {
     Packed,
     /// An unrolled FFT from packed pixels to packed pixels.
     PackedFft,
-    /// One of a rank filter's ways.
+    /// An algorithm for rank filters.
     Rank(Selection),
 }
 
@@ -52,7 +52,7 @@ pub enum Algorithm {
     Factored([Option<f64>; 2]),
     Packed(Form),
     PackedFft([Cut; 2]),
-    /// With the outputs in one tile.
+    /// The algorithm, and the outputs in one tile.
     Rank(Selection, Dims),
 }
 
@@ -72,7 +72,7 @@ impl Algorithm {
         }
     }
 
-    /// Whether it works on whole pixels, and not on planes.
+    /// Whether the algorithm works on whole pixels, and not on planes.
     pub fn takes_pixels(&self) -> bool {
         matches!(self, Self::Factored(_) | Self::Packed(_) | Self::PackedFft(_))
     }
@@ -85,7 +85,7 @@ impl Algorithm {
         }
     }
 
-    /// With any cuts changed by a function of their axis.
+    /// The algorithm with any cuts changed by a function of their axis.
     pub fn recut(self, change: impl Fn(usize, Cut) -> Cut) -> Self {
         let changed = |[rows, columns]: [Cut; 2]| [change(1, rows), change(2, columns)];
         match self {
@@ -97,21 +97,21 @@ impl Algorithm {
     }
 }
 
-/// One sweep over the array.
+/// A single sweep over the array.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Pass {
     /// The stencil's axes whose weights this pass applies.
     pub axes: [bool; 3],
     /// The array as this pass sees it. A pass along the depth alone sees each slice as one row.
     pub shape: Dims,
-    /// The radius along the axes of `shape`. That of weights is folded.
+    /// The radius along the axes of `shape`. For a weighted stencil, this is the folded radius.
     pub radius: Dims,
     /// The outputs that are needed. A backend may compute more.
     pub window: Block,
     pub algorithm: Algorithm,
     /// Whether a second sweep [adds to its sums](Stencil3::adds_to_sums), or rescales them.
     pub maps: bool,
-    /// In the unit of `cost.rs`.
+    /// The cost, in the unit of `cost.rs`.
     pub cost: f64,
 }
 
@@ -158,7 +158,7 @@ impl Pass {
         })
     }
 
-    /// The rows and the columns that a factored pass goes down to.
+    /// The rows and the columns that a factored pass downsamples to.
     pub fn samples(&self, spacings: [Option<f64>; 2]) -> [usize; 2] {
         std::array::from_fn(|axis| {
             let outputs = self.window.size[axis + 1];
@@ -172,7 +172,8 @@ impl Pass {
         self.factor_taps(spacings).iter().flatten().sum()
     }
 
-    /// Along the height and the width, the weights in the matrix that goes down and in the one that goes up.
+    /// Along the height and the width, the weights in the downsampling matrix and in the upsampling
+    /// matrix.
     pub fn factor_taps(&self, spacings: [Option<f64>; 2]) -> [[f64; 2]; 2] {
         std::array::from_fn(|axis| {
             let exact = [(2 * self.radius[axis + 1] + GROUP) as f64, 0.0];
@@ -193,7 +194,7 @@ impl Plan {
         self.passes.iter().map(|pass| pass.cost).sum()
     }
 
-    /// Whether it works on whole pixels, and so has one pass.
+    /// Whether the plan works on whole pixels, and so has one pass.
     pub fn takes_pixels(&self) -> bool {
         self.passes[0].algorithm.takes_pixels()
     }

@@ -7,7 +7,8 @@ use crate::spec::edge::Edge;
 use crate::spec::filter::{Alpha, Stencil3};
 use crate::spec::options::Light;
 
-/// The Rec. 709 shares of red, green and blue in luma.
+/// The Rec. 709 weights of red, green and blue in luma. They must match `LUMA` in
+/// `shaders/shared/pixels.wgsl`.
 pub const LUMA: [f64; 3] = [0.2126, 0.7152, 0.0722];
 
 /// Colour planes, then perhaps alpha.
@@ -15,7 +16,7 @@ pub const LUMA: [f64; 3] = [0.2126, 0.7152, 0.0722];
 pub struct Planes {
     /// 3, or 1 for luma.
     pub colours: usize,
-    /// If not, each pixel keeps its alpha.
+    /// Whether alpha is filtered too. If not, each pixel keeps its alpha.
     pub filters_alpha: bool,
     /// Whether colour is weighted by alpha, as it is for all but rank filters.
     pub is_weighted: bool,

@@ -1,8 +1,8 @@
 //! Whether f32 can keep the tolerance for a job.
 //!
-//! One f32 step is right to about 2e-7 of the largest input, against a tolerance of 1e-5. A
-//! direct sum of positive weights is also right relative to each output, and an FFT is not. So
-//! the jobs that need care are those that magnify errors, or divide by something small.
+//! A single f32 step is right to about 2e-7 of the largest input, against a tolerance of 1e-5. A
+//! direct sum of positive weights is also right relative to each output, and an FFT is not. So the
+//! jobs that need care are those that magnify errors, or divide by something small.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,8 +18,8 @@ use crate::weights::{EdgeTable, Weights};
 
 /// How many times one step's error may be magnified.
 const HEADROOM: f64 = 32.0;
-/// The same for an FFT's steps, each of which errs the same way. On the worst input found, 48 steps
-/// are 7.3e-6 off, 64 steps 8.4e-6 and 128 steps past the tolerance.
+/// The headroom for an FFT's steps, each of which errs the same way. On the worst input found, 48
+/// steps are 7.3e-6 off, 64 steps 8.4e-6 and 128 steps past the tolerance.
 const FFT_HEADROOM: f64 = 48.0;
 /// A tenth of an 8-bit level, in tolerances.
 const PLAIN_SLACK: f64 = 40.0;
@@ -28,14 +28,14 @@ pub const MOST_MAGNIFICATION: f64 = 1e15;
 /// Direct steps keep the weights' sum, and [their errors mostly cancel](super::Pass::drifts).
 pub const MOST_DIRECT_STEPS: usize = 128;
 
-/// What a convolution needs in order to keep the tolerance.
+/// The precision that a convolution needs in order to keep the tolerance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 pub struct Precision {
     /// No f32 algorithm is sure to keep the tolerance, which for a rank filter is 0.
     pub double: bool,
-    /// An f32 FFT is not.
+    /// An f32 FFT is not sure to keep the tolerance.
     pub double_fft: bool,
-    /// Not even an f64 FFT is.
+    /// Not even an f64 FFT is sure to keep the tolerance.
     pub no_fft: bool,
     /// The job is many steps of [diffusion](Stencil3::is_diffusion). A GPU keeps the tolerance by its
     /// shader for that, however many they are, and the CPU by f64.
@@ -45,7 +45,8 @@ pub struct Precision {
     pub is_plain: bool,
     /// The job is a rank filter over 8-bit levels as they are stored, so it can count them.
     pub has_levels: bool,
-    /// It is a rank filter over an array with a NaN or an infinity, which no sum is ever given.
+    /// The job is a rank filter over an array with a NaN or an infinity, which no sum is ever
+    /// given.
     pub has_non_finite: bool,
 }
 

@@ -1,6 +1,6 @@
 //! The ways to run a rank filter, with the size of their tiles and their cost.
 //!
-//! All of them compare integer keys that sort as the floats do, and so are exact.
+//! All of the algorithms compare integer keys that sort as the floats do, and so are exact.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ use crate::spec::filter::{Rank, Stencil3};
 
 /// Outputs that one run of a selection network yields on a CPU, for many columns side by side.
 pub const CPU_BLOCK: Dims = [1, 4, 1];
-/// In a larger window, sorting a tile is quicker than a network.
+/// In a larger window, sorting a tile is quicker than a selection network.
 const MOST_IN_NETWORK: f64 = 49.0;
 /// The words of workgroup memory in `shaders/rank_sorted.wgsl`, and the columns that a workgroup of
 /// `shaders/rank_histogram.wgsl` takes.
@@ -110,7 +110,7 @@ fn largest_tile(radius: Dims, size: Dims, places: usize) -> Option<Dims> {
     tiles.chain(flat).filter_map(widest).max_by_key(|&tile| grid::volume(tile))
 }
 
-/// In the unit of `cost.rs`, for outputs of this `size`.
+/// The cost, in the unit of `cost.rs`, for outputs of this `size`.
 pub fn cost(selection: Selection, tile: Dims, radius: Dims, size: Dims, on: Processor) -> f64 {
     let tiles = grid::wide_volume(std::array::from_fn(|axis| size[axis].div_ceil(tile[axis])));
     let (outputs, inputs) = (grid::wide_volume(tile), grid::wide_volume(padded(tile, radius)));

@@ -3,7 +3,7 @@
 //! The windows of a block overlap, so the cells that all of them hold are sorted once. The block is
 //! then halved again and again. Each half merges in the cells that its own windows share, and drops
 //! the values that are already too low or too high to be a median. A comparison that is asked for
-//! twice is made once, and one that no output needs is left out.
+//! twice is made once, and a comparison that no output needs is left out.
 
 use std::collections::HashMap;
 
@@ -90,7 +90,8 @@ impl Builder {
         }
     }
 
-    /// It cuts across the block's longest side first, so that neighbours meet the same lines.
+    /// Sorts a box of cells. The recursion cuts across the block's longest side first, so that
+    /// neighbours meet the same lines.
     fn sort(&mut self, cells: Block) -> Values {
         let ([z, y, x], [_, height, width]) = (cells.start, self.network.input);
         let axes = (0..3).filter(|&axis| cells.size[axis] > 1);
@@ -146,7 +147,7 @@ fn halves(block: Block, axis: usize) -> [Block; 2] {
     [first, second]
 }
 
-/// The part of a box outside a smaller one, which differs from it at one side only.
+/// The part of a box outside a smaller box, which differs from it at one side only.
 fn beyond(mut outer: Block, inner: Block) -> Block {
     let axis = (0..3).find(|&axis| outer.size[axis] > inner.size[axis]).unwrap_or(0);
     if outer.start[axis] == inner.start[axis] {

@@ -15,7 +15,7 @@ pub struct Tile {
     pub input: Block,
     /// The cells that the tile yields, in the grid.
     pub output: Block,
-    /// The same cells, within the input.
+    /// The output's cells, within the input.
     pub window: Block,
 }
 

@@ -11,14 +11,14 @@ use crate::spec::options::Tone;
 
 pub struct Blurred {
     lattice: Lattice,
-    /// One for each channel, before any clamping.
+    /// A plane for each channel, before any clamping.
     planes: Vec<Vec<f64>>,
     rule: Alpha,
 }
 
 impl Blurred {
-    /// A region's window can hold a million taps. So a separable one goes along the rows and then
-    /// down the columns, which is the same sum and lets a sample be hundreds of times larger.
+    /// A region's window can hold a million taps. So a separable window goes along the rows and
+    /// then down the columns, which is the same sum and lets a sample be hundreds of times larger.
     pub async fn new(
         source: &Content,
         stencil: &Stencil3,

@@ -4,13 +4,13 @@ use crate::data::image::Image;
 use crate::spec::filter::{Alpha, Stencil3};
 use crate::spec::options::{Light, Tone, clear_alpha};
 
-/// One channel of a pixel, from 0 to 1. Colour is weighted by alpha.
+/// A channel of a pixel, from 0 to 1. Colour is weighted by alpha.
 pub fn value(image: &Image, pixel: usize, channel: usize, tone: Tone) -> f64 {
     let alpha = f64::from(image.rgba(pixel)[3]) / f64::from(image.top());
     unweighted(image, pixel, channel, tone) * if channel < image.colours() { alpha } else { 1.0 }
 }
 
-/// The same, with colour as it is.
+/// Like [`value`], with colour not weighted.
 pub fn unweighted(image: &Image, pixel: usize, channel: usize, tone: Tone) -> f64 {
     let rgba = image.rgba(pixel).map(|level| f64::from(level) / f64::from(image.top()));
     if channel == image.colours() {
@@ -20,7 +20,8 @@ pub fn unweighted(image: &Image, pixel: usize, channel: usize, tone: Tone) -> f6
     if tone.grey { luma([0, 1, 2].map(light)) } else { light(channel) }
 }
 
-/// One channel of what a stencil sees outside: an opaque grey, unless `cval` is 0 or alpha is apart.
+/// A channel of the colour that a stencil sees outside: an opaque grey, unless `cval` is 0 or alpha
+/// is apart.
 pub fn outside(image: &Image, stencil: &Stencil3, channel: usize, tone: Tone) -> f64 {
     let stored = stencil.cval / f64::from(image.top());
     match stencil.alpha() {
@@ -30,7 +31,7 @@ pub fn outside(image: &Image, stencil: &Stencil3, channel: usize, tone: Tone) ->
     }
 }
 
-/// The value that is averaged for a stored one from 0 to 1.
+/// The value that is averaged for a stored value from 0 to 1.
 pub fn light(stored: f64, tone: Tone) -> f64 {
     match tone.light {
         Light::Stored => stored,

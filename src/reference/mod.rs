@@ -1,7 +1,8 @@
-//! What every option means, as plain serial loops in f64.
+//! The definition of every option, as plain serial loops in f64.
 //!
-//! It shares no arithmetic with the fast paths. It reads the caller's options, never a plan, and has
-//! its own weights, edge rules, colour conversion, shapes, pixelation, order of layers and mixing.
+//! The reference shares no arithmetic with the fast paths. It reads the caller's options, never a
+//! plan, and has its own weights, edge rules, colour conversion, shapes, pixelation, order of
+//! layers and mixing.
 
 mod axis;
 mod blur;

@@ -1,4 +1,4 @@
-//! One output, from the cells of its window.
+//! Computes an output from the cells of its window.
 
 use super::window::Window;
 use crate::base::grid;
@@ -17,7 +17,7 @@ pub struct Reducer<'a> {
     /// The value of the cells that are not gathered, since they lie outside under `constant`.
     outside: f64,
     found: Found,
-    /// For a median, all that are not NaN. For a minimum or a maximum, the best of each row.
+    /// For a median, all values that are not NaN. For a minimum or a maximum, the best of each row.
     values: Vec<f64>,
 }
 
@@ -26,7 +26,7 @@ struct Found {
     cells: usize,
     has_nan: bool,
     sum: f64,
-    /// The weights in that sum, and those of NaNs that were left out of it.
+    /// The weights in that sum, and the weights of NaNs that were left out of it.
     weight: f64,
     ignored: f64,
 }

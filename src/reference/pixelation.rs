@@ -28,8 +28,8 @@ impl Pixelation {
     }
 
     /// The pixels along an axis that share a block with this one. The box's sides cut the axis into
-    /// three stretches. Each has grid lines counted from a side of the box, but for those less than
-    /// half a block from an end of the stretch.
+    /// three stretches. Each stretch has grid lines counted from a side of the box, except for
+    /// lines less than half a block from an end of the stretch.
     fn block(&self, axis: usize, pixel: usize, length: usize) -> Range<usize> {
         let (at, length) = (pixel as f64, length as f64);
         let [first, end] = self.sides[axis].map(|side| side.clamp(0.0, length));

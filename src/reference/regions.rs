@@ -21,15 +21,15 @@ const RUN: usize = 4096;
 /// Pixels whose blurs are held at once, unless a blur reaches so far that this would waste work.
 const BAND_PIXELS: usize = 1 << 21;
 
-/// One effect, and the shapes that say where it shows.
+/// An effect, and the shapes that say where it shows.
 struct Layer<'a> {
     shapes: Vec<Placed<'a>>,
     is_inverted: bool,
     surroundings: Block,
     effect: SizedEffect,
-    /// A coat goes under those that outrank it, and over the rest.
+    /// A layer goes under the layers of higher rank, and over the rest.
     rank: f64,
-    /// The covers between which the coat goes from clear to opaque.
+    /// The covers between which the layer goes from clear to opaque.
     fade: [f64; 2],
 }
 
@@ -45,7 +45,7 @@ impl Layer<'_> {
     }
 }
 
-/// What a coat shows within one band of rows.
+/// The paint that a layer shows within one band of rows.
 enum Paint<'a> {
     Blurred(Blurred),
     Pixelated(&'a mut Pixelation),
@@ -57,7 +57,7 @@ enum Pixel {
     Original,
     /// A value for each channel, with colour weighted by alpha.
     Mixed([f64; 4]),
-    /// It shows a blur, and is not among the pixels for which blurs are worked out.
+    /// The pixel shows a blur, and is not among the pixels for which blurs are worked out.
     Unknown,
 }
 
@@ -65,7 +65,7 @@ pub struct Regions<'a> {
     original: &'a Content,
     image: &'a Image,
     options: &'a Options,
-    /// From the lowest up.
+    /// The layers, from the lowest up.
     layers: Vec<Layer<'a>>,
 }
 
@@ -128,7 +128,7 @@ impl<'a> Regions<'a> {
     }
 
     /// Gives `take` each level of the output with its index, a pixel's channels together and in
-    /// order. Of the pixels that show a blur, it gives only those on the lattice.
+    /// order. Of the pixels that show a blur, it gives only the pixels on the lattice.
     pub async fn visit(
         &self,
         lattice: &Lattice,
@@ -178,7 +178,7 @@ impl<'a> Regions<'a> {
         Ok(())
     }
 
-    /// The tone in which coats are worked out and mixed. Grey comes last.
+    /// The tone in which layers are worked out and mixed. Grey comes last.
     fn tone(&self) -> Tone {
         Tone { grey: false, ..self.options.tone() }
     }
@@ -209,7 +209,8 @@ impl<'a> Regions<'a> {
         values
     }
 
-    /// What blurs and pixelations read: the original, with each fill where it covers wholly.
+    /// The image that blurs and pixelations read: the original, with each fill where it covers
+    /// wholly.
     async fn filled(&self, meter: &Meter<'_>) -> Result<Cow<'a, Content>> {
         let fills: Vec<_> = self
             .layers
@@ -235,7 +236,7 @@ impl<'a> Regions<'a> {
         Ok(Cow::Owned(filled.into()))
     }
 
-    /// Lays every coat over a part of a row.
+    /// Lays every layer over a part of a row.
     async fn mix(
         &self,
         run: Block,

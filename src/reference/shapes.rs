@@ -6,19 +6,19 @@ use crate::base::grid::Block;
 use crate::spec::region::Region;
 use crate::spec::shape::{SLACK, Shape};
 
-/// What a shape does to one pixel.
+/// A shape's cover of one pixel.
 #[derive(Clone, Copy, Default)]
 pub struct Hit {
     /// From 0 to 1.
     pub cover: f64,
     /// Whether the pixel is wholly covered.
     pub is_inside: bool,
-    /// Whether it is covered at all.
+    /// Whether the pixel is covered at all.
     pub is_reached: bool,
 }
 
 impl Hit {
-    /// For a pixel whose centre is this far outside a shape.
+    /// The hit for a pixel whose centre is this far outside a shape.
     fn at(distance: f64, feather: f64) -> Self {
         let is_inside = distance <= 0.0;
         let cover = match distance / feather {
@@ -94,7 +94,7 @@ impl<'a> Placed<'a> {
         [(least - SLACK - 0.5).ceil(), (most + SLACK - 0.5).floor() + 1.0]
     }
 
-    /// A box with room to spare around the pixels that the shape reaches.
+    /// A box with a margin around the pixels that the shape reaches.
     pub fn surroundings(&self) -> Block {
         let along = |axis: usize| {
             let margin = 2.0

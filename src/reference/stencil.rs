@@ -1,7 +1,7 @@
 //! The definition of a stencil.
 //!
-//! It can compute just a lattice of outputs, and then touches only the cells that those depend on,
-//! so that a sample of a large job stays cheap.
+//! The reference can compute just a lattice of outputs, and then touches only the cells that those
+//! depend on, so that a sample of a large job stays cheap.
 
 use std::time::Duration;
 
@@ -140,7 +140,7 @@ impl<'a> Reference<'a> {
         lattice[axis].chunk_by(|a, b| a / thickness == b / thickness).map(band).collect()
     }
 
-    /// One channel after all steps, on a lattice.
+    /// A channel after all steps, on a lattice.
     pub(super) async fn channel(
         &mut self,
         channel: usize,
@@ -208,7 +208,7 @@ impl<'a> Reference<'a> {
         Ok(values)
     }
 
-    /// One step, from values on one lattice to values on another.
+    /// Runs one step, from values on one lattice to values on another.
     async fn step(
         &mut self,
         values: &[f64],
@@ -228,7 +228,8 @@ impl<'a> Reference<'a> {
         let row_at = |z: usize, y: usize| &values[(z * from[1].len() + y) * from[2].len()..];
         for &z in &to[0] {
             for &y in &to[1] {
-                // Each is the window's first offset, and the places of its cells among the values.
+                // Each pair is the window's first offset, and the places of its cells among the
+                // values.
                 let ((first_dz, zs), (first_dy, ys)) = (along_z.around(z), along_y.around(y));
                 for &x in &to[2] {
                     let (first_dx, xs) = along_x.around(x);

@@ -11,7 +11,7 @@ use crate::spec::filter::{Filter, Line, Stencil3};
 
 /// Up to this many weights are kept in a table; a larger window works each out when it is needed.
 const MOST_TABLED: f64 = 2e7;
-/// One output of a window with more weights would take seconds.
+/// A single output of a window with more weights would take seconds.
 const MOST_WEIGHTS: f64 = 3e8;
 
 /// The weight at an offset from the centre, before division.
@@ -54,9 +54,9 @@ pub struct Window<'a> {
     stencil: &'a Stencil3,
     reach: [isize; 3],
     table: Option<Vec<f64>>,
-    /// The sum of the weights. It is not worked out under `renormalize`.
+    /// The sum of the weights. The sum is not worked out under `renormalize`.
     pub sum: f64,
-    /// That sum, or 1 if the weights are not divided.
+    /// The sum of the weights, or 1 if the weights are not divided.
     pub divisor: f64,
 }
 

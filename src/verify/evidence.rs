@@ -39,7 +39,7 @@ pub struct Evidence<'a> {
     pub original: &'a Content,
     pub result: &'a Content,
     pub options: &'a Options,
-    /// Whether a GPU computed it, in f32 whatever its type.
+    /// Whether a GPU computed the result, in f32 whatever the result's type.
     pub is_from_gpu: bool,
     /// Where tiles met.
     pub seams: Lattice,

@@ -16,7 +16,7 @@ use crate::spec::filter::Stencil3;
 /// sampled, with a sample of about the second.
 const FULL_TAPS: f64 = 3e9;
 const SAMPLE_TAPS: f64 = 1e9;
-/// Beside its taps, a cell costs about this many to convert and compare.
+/// Beside its taps, a cell costs about this many taps to convert and compare.
 const TAPS_PER_CELL: f64 = 40.0;
 
 /// The lines to take along each axis, or `None` if all cells can be checked. `taps` gives the cost
@@ -37,7 +37,7 @@ fn taps_of(content: &Content, stencil: &Stencil3, block: Block, outputs: Dims) -
     let along = |axis: usize| {
         let (length, radius) = (content.dims()[axis] as f64, stencil.radius[axis] as f64);
         let window = 2.0 * radius + 1.0;
-        // In the middle step, each line depends on this many.
+        // In the middle step, each line depends on this many lines.
         let spread = 1.0 + radius * (stencil.steps - 1) as f64;
         let cells =
             (outputs[axis] as f64 * spread).min(block.size[axis] as f64 + spread).min(length);
@@ -130,7 +130,7 @@ fn lines_in(
         lines.dedup();
     };
     tidy(&mut chosen);
-    // At least one is random, since the ends of a region's box lie outside its shape.
+    // At least one line is random, since the ends of a region's box lie outside its shape.
     for value in noise.take(lines.saturating_sub(chosen.len()).max(1)) {
         chosen.push(range.start + (value * range.len() as f64) as usize);
     }

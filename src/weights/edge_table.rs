@@ -1,8 +1,9 @@
-//! What the rules `renormalize` and `constant` add to a convolution that is padded with zeros.
+//! The corrections that the rules `renormalize` and `constant` make to a convolution that is padded
+//! with zeros.
 //!
-//! The first divides by the sum of the weights that fell inside, and the second adds the value outside
-//! times the sum of the rest. Those sums depend only on how far the cell is from each side, up to the
-//! radius, so all cells fall into a few classes per axis and one lookup serves each.
+//! `renormalize` divides by the sum of the weights that fell inside, and `constant` adds the value
+//! outside times the sum of the rest. Those sums depend only on how far the cell is from each side,
+//! up to the radius, so all cells fall into a few classes per axis and one lookup serves each.
 
 use super::table::Weights;
 use crate::base::error::Result;
@@ -18,7 +19,7 @@ pub struct EdgeTable {
     symmetric: bool,
     /// The number of classes along each axis.
     pub sides: Dims,
-    /// One for each combination of classes.
+    /// A value for each combination of classes.
     pub values: Vec<f64>,
 }
 
@@ -91,7 +92,8 @@ impl EdgeTable {
         let slab_length = self.sides[axis] * inner;
         self.sides[axis] = classes;
 
-        // For each class, the places of the running sums on its two sides. The centre's stands for none.
+        // For each class, the places of the running sums on its two sides. The centre's place
+        // stands for none.
         let ends = |class: usize| {
             [centre.abs_diff(class.min(radius)), centre + (span - 1 - class).min(radius)]
         };

@@ -1,8 +1,9 @@
-//! One axis of a separable stencil as banded matrices, with the edge rule folded into them.
+//! An axis of a separable stencil as banded matrices, with the edge rule folded into them.
 //!
-//! A wide Gaussian is the product of two narrower ones. What the first leaves is so smooth that a few
-//! samples hold it, so it goes down to a low rate and the second comes back up. Each takes about
-//! 9 taps a pixel at any σ. Both axes together are at most 0.06 of an 8-bit level off.
+//! A wide Gaussian is the convolution of two narrower Gaussians. The first leaves a signal so
+//! smooth that a few samples hold it, so the first downsamples to a low rate and the second
+//! upsamples again. Each takes about 9 taps a pixel at any σ. Both axes together are at most 0.06
+//! of an 8-bit level off.
 
 use std::ops::Range;
 
@@ -19,7 +20,7 @@ const RATE: f64 = 1.45;
 const REACH: f64 = 3.05;
 /// Below this σ the low rate saves nothing.
 const LEAST_SIGMA: f64 = 1.75;
-/// A Gaussian that is cut off within this many σ is no longer close to a whole one.
+/// A Gaussian that is cut off within this many σ is no longer close to an untruncated Gaussian.
 const LEAST_RADIUS: f64 = 3.9;
 
 /// The weights that a run of inputs has in [`GROUP`] neighbouring outputs.
@@ -34,7 +35,7 @@ impl Group {
     }
 }
 
-/// No row's weights add up to more than 1. The outputs are padded to whole groups.
+/// A banded matrix. No row's weights add up to more than 1. The outputs are padded to whole groups.
 pub struct Matrix {
     pub outputs: usize,
     pub groups: Vec<Group>,
@@ -55,7 +56,7 @@ pub fn spacing(stencil: &Stencil3, axis: usize) -> Option<f64> {
     (sigma >= LEAST_SIGMA && radius + 0.5 >= LEAST_RADIUS * sigma).then_some(sigma / RATE)
 }
 
-/// The samples that so many outputs need, at this spacing.
+/// The samples that this many outputs need, at this spacing.
 pub fn samples(outputs: usize, spacing: f64) -> usize {
     ((outputs - 1) as f64 / spacing + 2.0 * REACH * RATE) as usize + 1
 }
@@ -67,8 +68,8 @@ pub fn taps(spacing: f64) -> [f64; 2] {
 }
 
 impl Factors {
-    /// For the `window` of an axis of this length, at its [`spacing`] or else at the full rate. The
-    /// edge rule must not be `wrap`, whose matrix has no band.
+    /// The matrices for the `window` of an axis of this length, at its [`spacing`] or else at the
+    /// full rate. The edge rule must not be `wrap`, whose matrix has no band.
     pub fn new(
         stencil: &Stencil3,
         axis: usize,

@@ -75,7 +75,8 @@ fn walk_along(line: &Line) -> Kernel {
     Kernel { radius, weights, normalize: None }
 }
 
-/// One step of equal weights over the taps that keep a value's sign, and over those that flip it.
+/// Single-step stencils of equal weights over the taps that keep a value's sign, and over those
+/// that flip it.
 pub fn footprints(stencil: &Stencil3) -> [Option<Stencil3>; 2] {
     let edge = if stencil.edge == Edge::Renormalize { Edge::Constant } else { stencil.edge };
     let over = |filter| Some(Stencil3::new(filter, stencil.radius, edge));
@@ -94,7 +95,7 @@ pub fn footprints(stencil: &Stencil3) -> [Option<Stencil3>; 2] {
     }
 }
 
-/// About the least weight above 0, as a share of the largest.
+/// Approximately the least weight above 0, as a share of the largest.
 pub fn faintest_share(stencil: &Stencil3) -> f64 {
     match (&stencil.filter, kernel_of(stencil)) {
         (Filter::Gaussian(_), _) => {
@@ -108,7 +109,7 @@ pub fn faintest_share(stencil: &Stencil3) -> f64 {
     }
 }
 
-/// One axis's factor in the weights of a separable filter, before division.
+/// An axis's factor in the weights of a separable filter, before division.
 pub fn factor(stencil: &Stencil3, axis: usize, offset: isize) -> f64 {
     match &stencil.filter {
         // A σ of 0 would make the centre NaN.

@@ -3,7 +3,7 @@
 /// Points along each side. The grid of them includes the corners and the edges.
 const POINTS: usize = 12;
 
-/// What a window reads outside the plane.
+/// The values that a window reads outside the plane.
 #[derive(Clone, Copy)]
 pub enum Edge {
     /// Nothing: the divisor is the sum of the weights that are left.
@@ -29,7 +29,7 @@ pub struct Window<W> {
 }
 
 impl<W: Fn(f64, f64) -> f64> Window<W> {
-    /// The largest error on a grid of points, or NaN if a value there is.
+    /// The largest error on a grid of points, or NaN if a value there is NaN.
     pub fn error<T: Copy + Into<f64>>(&self, layout: Layout, source: &[T], result: &[T]) -> f64 {
         let Layout { width, height, channels } = layout;
         let errors = (0..POINTS * POINTS).map(|point| {

@@ -28,7 +28,7 @@ const LIBBLUR_TOLERANCE: f64 = 4.0;
 /// How long one case may go on repeating.
 const BUDGET: Duration = Duration::from_secs(1);
 
-/// One case's time in milliseconds, and how right its answer was.
+/// A case's time in milliseconds, and how right its answer was.
 struct Outcome {
     ms: f64,
     error: f64,

@@ -1,7 +1,8 @@
 //! Medians of 8-bit levels in constant time, after Perreault and Hébert.
 //!
-//! Each column has a histogram of the window's rows, and a window's is the sum of its columns'. It has
-//! two tiers of 16 counts. Of the fine tier, only the part that holds the median is brought up to date.
+//! Each column has a histogram of the window's rows, and a window's is the sum of its columns'. A
+//! histogram has two tiers of 16 counts. Of the fine tier, only the part that holds the median is
+//! brought up to date.
 
 use bytemuck::cast;
 use wide::i16x8;
@@ -39,7 +40,7 @@ impl Totals {
 /// Puts each median in `medians`, at the index of its window's first cell. The patch is one slice.
 pub fn select(patch: &Patch<u8>, medians: &mut [u8]) {
     let ([_, height, width], side) = (patch.padded, 2 * patch.radius[1] + 1);
-    // What one value in each bin adds.
+    // The totals that one value in each bin adds.
     let ones: [Totals; 16] = std::array::from_fn(|bin| {
         Totals(cast(std::array::from_fn::<u16, 16, _>(|other| u16::from(other >= bin))))
     });

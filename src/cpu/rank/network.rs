@@ -25,8 +25,8 @@ impl MedianNetwork {
         Self { network, values }
     }
 
-    /// Puts each median in `medians`, at the index of its window's first cell. Both it and the patch
-    /// have room for whole blocks and runs.
+    /// Puts each median in `medians`, at the index of its window's first cell. Both `medians` and
+    /// the patch are padded to whole blocks and runs.
     pub fn select<K: Key>(&mut self, patch: &Patch<K>, medians: &mut [K]) {
         let ([depth, height, width], lanes) = (patch.size, RUN_BYTES / size_of::<K>());
         let input = self.network.input;

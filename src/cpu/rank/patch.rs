@@ -1,10 +1,10 @@
-//! One tile's keys, with the cells around it that its windows hold.
+//! A tile's keys, with the cells around it that its windows hold.
 
 use super::key::Key;
 use crate::base::grid::Dims;
 
 pub struct Patch<K> {
-    /// Row-major in `padded`, and then some to spare.
+    /// Row-major in `padded`, with spare keys at the end.
     pub keys: Vec<K>,
     /// The outputs, and a whole tile's outputs with their windows.
     pub size: Dims,

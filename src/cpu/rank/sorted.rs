@@ -36,7 +36,8 @@ pub fn select<K: Key>(patch: &Patch<K>, skips_nan: bool, medians: &mut [K]) {
 struct Order {
     /// Each cell's key and index, from the least up.
     cells: Vec<(i64, u32)>,
-    /// For each axis and each output along it, a bit for each of those cells: whether it is in reach.
+    /// For each axis and each output along it, a bit for each sorted cell, set if the cell is in
+    /// reach.
     lines: [Vec<u64>; 3],
     words: usize,
 }
@@ -69,12 +70,12 @@ impl Order {
     }
 }
 
-/// The bits that are set in both.
+/// The number of bits that are set in both masks.
 fn count([first, second]: [&[u64]; 2]) -> u32 {
     first.iter().zip(second).map(|(a, b)| (a & b).count_ones()).sum()
 }
 
-/// The place of the one of those bits that has `rank` others before it.
+/// The index of the bit that is set in both masks and has `rank` such bits before it.
 #[inline(never)]
 fn find([first, second]: [&[u64]; 2], mut rank: u32) -> usize {
     for (word, bits) in first.iter().zip(second).map(|(a, b)| a & b).enumerate() {

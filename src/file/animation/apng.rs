@@ -1,5 +1,5 @@
-//! Composes an APNG's frames. The `image` crate's compositor brings back pixels that were cleared, when
-//! a frame that restores what was before it follows one that clears.
+//! Composes an APNG's frames. The `image` crate's compositor brings back pixels that were cleared,
+//! when a frame that restores what was before it follows a frame that clears.
 
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ impl From<DecodingError> for Fault {
     }
 }
 
-/// Each whole frame in 8 bits, with its delay. It never ends by itself.
+/// Each whole frame in 8 bits, with its delay. The iterator never ends by itself.
 pub fn frames(
     file: Reader<'_>,
 ) -> Result<impl Iterator<Item = Result<(RgbaImage, Duration), Fault>>, Fault> {

@@ -10,22 +10,22 @@ use crate::data::image::Image;
 pub struct Animation {
     /// In the order in which they show.
     pub frames: Vec<Frame>,
-    /// How often it plays. 0 is for ever.
+    /// How often the animation plays. 0 is for ever.
     pub plays: u32,
 }
 
-/// One picture of an [`Animation`].
+/// A picture of an [`Animation`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Frame {
     /// All that is seen, with the earlier frames composed into it.
     pub image: Image,
-    /// How long it shows.
+    /// How long the frame shows.
     pub delay: Duration,
 }
 
 impl Animation {
-    /// The box around all that a frame changes, which is all that a file needs to hold of it. It has
-    /// at least one pixel, and starts at even numbers, as WebP needs.
+    /// The box around all that a frame changes, which is all that a file needs to hold of it. The
+    /// box has at least one pixel, and starts at even numbers, as WebP needs.
     pub(super) fn changes(&self, number: usize) -> Block {
         let image = &self.frames[number].image;
         let Some(before) = number.checked_sub(1).map(|it| &self.frames[it].image) else {

@@ -142,7 +142,7 @@ fn quantised(pixels: &[Pixel]) -> gif::Frame<'static> {
     const CLEAR: u8 = 255;
     let opaque = |[red, green, blue]: [u8; 3]| [red, green, blue, 255];
     let mut shown: Vec<u8> = pixels.iter().flatten().copied().flat_map(opaque).collect();
-    // It learns by repetition, so a few pixels are shown to it many times.
+    // The quantiser learns by repetition, so a few pixels are shown to it many times.
     shown = shown.repeat(SAMPLE_PIXELS.div_ceil(shown.len() / 4));
     let stride = (shown.len() / 4 / SAMPLE_PIXELS).clamp(1, 30);
     let quantiser = NeuQuant::new(stride as i32, CLEAR.into(), &shown);

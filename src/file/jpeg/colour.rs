@@ -33,7 +33,7 @@ pub struct Strip<'a> {
 }
 
 impl<'a> Strip<'a> {
-    /// Makes room for a row of units of this width and height.
+    /// Allocates a strip for a row of units of this width and height.
     pub fn new(image: &'a Image, [width, height]: [usize; 2], is_opaque: bool) -> Self {
         // The spare pixels let a whole vector be loaded at the end of a row.
         let row_bytes = (image.width.next_multiple_of(width) + 16) * image.channels;
@@ -68,7 +68,7 @@ impl<'a> Strip<'a> {
     #[inline(never)]
     pub fn split(&self, x: usize, y: usize, luma: &mut Block, differences: &mut Differences) {
         let channels = self.image.channels;
-        // This rounds to the nearest level, and centres the levels on zero.
+        // The bias rounds to the nearest level, and centres the levels on zero.
         let bias = i32x4::splat((1 << 14) - (128 << 15));
         for row in 0..8 {
             for half in 0..2 {
@@ -122,7 +122,7 @@ pub fn subsample(
     }
 }
 
-/// The same for the usual 2×2, in vectors.
+/// Like [`subsample`], for the usual 2×2, in vectors.
 fn sum_into_quarter(full: &Differences, sums: &mut Differences, column: usize, row: usize) {
     for (y, [upper, lower]) in full.as_chunks().0.iter().enumerate() {
         // As one 32-bit lane, a pixel's pair stays together through the shuffles.
@@ -133,7 +133,7 @@ fn sum_into_quarter(full: &Differences, sums: &mut Differences, column: usize, r
     }
 }
 
-/// One chroma component, from differences that are each a sum over `pixels` pixels: 1, 2, 4 or 8.
+/// A chroma component, from differences that are each a sum over `pixels` pixels: 1, 2, 4 or 8.
 pub fn chroma(differences: &Differences, weights: Weights, pixels: usize, block: &mut Block) {
     let shift = 15 + pixels.ilog2();
     // Halves round down, so that the largest chroma, 127.5, stays within 8 bits.

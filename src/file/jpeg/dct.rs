@@ -27,7 +27,7 @@ const COS: [f32; 8] = [
 ];
 
 pub struct Quantiser {
-    /// What to multiply each output of the transform by, column by column.
+    /// The factor for each output of the transform, column by column.
     factors: Block,
 }
 
@@ -82,7 +82,7 @@ fn transform(x: [f32x4; 8]) -> [f32x4; 8] {
     let (y0, y4) = butterfly(outer_sum, inner_sum);
     let (y2, y6) = butterfly(outer_difference, (outer_difference + inner_difference) * COS[4]);
 
-    // The odd ones come from their differences, through a rotation by π/8.
+    // The odd frequencies come from their differences, through a rotation by π/8.
     let (outer, inner) = (d0 + d1, d2 + d3);
     let shared = (inner - outer) * COS[6];
     let (plus, minus) = butterfly(d0, (d1 + d2) * COS[4]);

@@ -29,8 +29,8 @@ impl Coder {
     }
 }
 
-/// Each symbol's code and its length. Both include room for the value that follows the code, whose
-/// length is the symbol's low four bits.
+/// Each symbol's code and its length. Both include the bits of the value that follows the code,
+/// whose length is the symbol's low four bits.
 type Lookup = [(u32, u32); 256];
 
 /// Assigns the codes as Annex C does: they count up, and double with each bit of length.

@@ -1,4 +1,4 @@
-//! Reading. It uses `zune-jpeg`, the crate beneath `image`, since `image` runs it leniently, and so
+//! Reads JPEG with `zune-jpeg`, the crate beneath `image`, since `image` runs it leniently, and so
 //! fills what a file lacks with grey.
 
 use zune_jpeg::JpegDecoder;

@@ -10,7 +10,7 @@ use crate::file::notes::{self, Notes};
 use crate::file::samples;
 
 /// A run of 1 bits, which is no Huffman code, and the end marker. A whole scan stops short of the
-/// run. One that was cut reads it and fails, where the decoder would else make up zeros.
+/// run. A scan that was cut reads it and fails, where the decoder would else make up zeros.
 const SEAL: &[u8] = b"\xff\0\xff\0\xff\0\xff\0\xff\0\xff\0\xff\0\xff\xd9";
 const END: u8 = 0xd9;
 
@@ -19,8 +19,9 @@ pub struct Stream<'a> {
     pub bytes: Cow<'a, [u8]>,
     /// Whether the file has its end marker. Some cameras leave it out.
     pub is_ended: bool,
-    /// A progressive scan may read the seal as data. So where such a file has no end marker, this is
-    /// the file with other bits in the seal's place. If it is whole, the two give the same picture.
+    /// A progressive scan may read the seal as data. So where such a file has no end marker, this
+    /// is the file with other bits in the seal's place. If the file is whole, both versions give
+    /// the same picture.
     pub alternate: Option<Vec<u8>>,
     /// Whether a component has three samples across.
     pub is_rare: bool,
@@ -28,7 +29,7 @@ pub struct Stream<'a> {
 
 struct Component {
     id: u8,
-    /// Its blocks in a minimum coded unit, across and down.
+    /// The component's blocks in a minimum coded unit, across and down.
     blocks: [usize; 2],
     table: usize,
     /// A bit for each coefficient that a scan has given in full.
@@ -86,13 +87,13 @@ pub fn walk<'a>(bytes: &'a [u8], notes: &mut Notes) -> Result<Stream<'a>, Fault>
     })
 }
 
-/// Skips coded data and stray bytes. In those, 0xff is followed by 0, a restart number or more 0xff.
+/// Skips coded data and stray bytes. In both, 0xff is followed by 0, a restart number or more 0xff.
 fn from_next_marker(bytes: &[u8]) -> &[u8] {
     let is_marker = |pair: &[u8]| pair[0] == 0xff && !matches!(pair[1], 0 | 1 | 0xd0..=0xd8 | 0xff);
     &bytes[bytes.windows(2).position(is_marker).unwrap_or(bytes.len())..]
 }
 
-/// Moves `rest` past the segment that it starts with, and returns that one's data.
+/// Moves `rest` past the segment that it starts with, and returns the segment's data.
 fn take_segment<'a>(rest: &mut &'a [u8]) -> Result<&'a [u8], Fault> {
     let length = u16::from_be_bytes(field(rest, 2)?).max(2);
     let data = span(rest, 4, u64::from(length) - 2)?;
@@ -100,7 +101,7 @@ fn take_segment<'a>(rest: &mut &'a [u8]) -> Result<&'a [u8], Fault> {
     Ok(data)
 }
 
-/// Notes what follows the picture, and tells whether the end marker is among it.
+/// Notes the data after the picture, and tells whether the end marker is among it.
 fn note_tail(tail: &[u8], notes: &mut Notes) -> bool {
     let mut rest = from_next_marker(tail);
     while let [_, marker @ (0xe0..=0xef | 0xfe), ..] = *rest {
@@ -171,8 +172,9 @@ impl Frame {
         !self.components.is_empty() && self.components.iter().all(|it| it.known == u64::MAX)
     }
 
-    /// What follows the coded `data` of the scan with this header. It ends at any marker but its own
-    /// restarts: some cameras pad it with more of those, or append data of their own.
+    /// The bytes after the coded `data` of the scan with this header. The scan ends at any marker
+    /// but its own restarts: some cameras pad it with more restart markers, or append data of their
+    /// own.
     fn after_scan<'a>(&self, header: &[u8], data: &'a [u8]) -> &'a [u8] {
         // A scan of one component has units of one block.
         let alone = self.components.iter().find(|it| header.starts_with(&[1, it.id]));
@@ -192,7 +194,8 @@ impl Frame {
         &data[end.unwrap_or(data.len())..]
     }
 
-    /// The nearest that the encoder can do: it subsamples both chromas alike, by 1, 2 or 4.
+    /// The nearest coding that the encoder can write, which subsamples both chromas alike, by 1, 2
+    /// or 4.
     fn coding(&self) -> Option<JpegCoding> {
         let [luma, blue, red] = match &self.components[..] {
             [grey] => [grey; 3],
@@ -223,7 +226,7 @@ fn note_segment(marker: u8, data: &[u8], notes: &mut Notes) {
         0xe2 if data.starts_with(b"MPF\0") => notes.several_pictures(),
         0xeb if data.starts_with(b"JP") => notes.remove(notes::CREDENTIALS),
         0xed => notes.remove(notes::IPTC),
-        // It only names the colour model.
+        // This segment only names the colour model.
         0xee if data.starts_with(b"Adobe") => {}
         0xe0..=0xef => notes.remove(notes::OTHER),
         0xfe => notes.remove(notes::COMMENTS),

@@ -17,7 +17,8 @@ use crate::file::{profile, samples};
 
 /// The format allows 65,535, but libjpeg, and so most viewers, stop here.
 const LONGEST_SIDE: usize = 65_500;
-/// A profile is split among numbered segments. This is what one holds beside its length and label.
+/// A profile is split among numbered segments. A segment holds this many bytes beside its length
+/// and label.
 const PROFILE_CHUNK_BYTES: usize = 65_535 - 16;
 const MOST_PROFILE_CHUNKS: usize = 254;
 
@@ -54,7 +55,7 @@ pub fn write(
     }
 
     let frame = Frame { image, coding, is_opaque };
-    // Room for a photograph.
+    // Enough capacity for a photograph.
     let mut file = Vec::with_capacity(image.width * image.height / 2);
     file.extend(b"\xff\xd8");
     frame.write_metadata(&mut file, &profile, warnings);

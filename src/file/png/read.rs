@@ -1,4 +1,4 @@
-//! Reading. The `image` crate decodes the pixels, but shows few of the other chunks, so those are
+//! Reads PNG. The `image` crate decodes the pixels, but shows few of the other chunks, so those are
 //! walked here.
 
 use std::borrow::Cow;
@@ -18,12 +18,12 @@ const BEST_RATIO: u64 = 1032;
 /// Memory that the decoder may take for one row and the chunks beside the pixels.
 const DECODER_BYTES: u64 = 256 << 20;
 const END_CHUNK: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
-/// The chunks that say what the levels mean, and their lengths. A longer one could hide anything.
+/// The chunks that say what the levels mean, and their lengths. A longer chunk could hide anything.
 const COLOUR_CHUNKS: [(&[u8; 4], usize); 6] =
     [(b"cICP", 4), (b"sRGB", 1), (b"gAMA", 4), (b"cHRM", 32), (b"mDCV", 24), (b"cLLI", 8)];
 
 pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fault> {
-    // Without its end chunk, the decoder would not know that the last whole one ends the pixels.
+    // Without its end chunk, the decoder would not know that the last whole chunk ends the pixels.
     let (file, is_cut) = match walk_chunks(bytes, notes)? {
         FileEnd::Proper => (Cow::Borrowed(bytes), false),
         FileEnd::CutAfter(length) => (Cow::Owned([&bytes[..length], END_CHUNK].concat()), true),
@@ -82,7 +82,7 @@ fn number(data: &[u8], at: usize) -> u32 {
     field(data, at).map_or(0, u32::from_be_bytes)
 }
 
-/// Refuses a size past the limits, or one that a file of this length cannot fill.
+/// Refuses a size past the limits, or a size that a file of this length cannot fill.
 fn read_header(header: &[u8], file_bytes: usize, notes: &mut Notes) -> Result<(), Fault> {
     let [width, height] = [0, 4].map(|at| u64::from(number(header, at)));
     let [bits, colour_type] = field(header, 8)?;

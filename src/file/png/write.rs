@@ -1,4 +1,4 @@
-//! Writing. It uses `png`, the crate beneath `image`, since `image` writes no palette, resolution or
+//! Writes PNG with `png`, the crate beneath `image`, since `image` writes no palette, resolution or
 //! colour chunks.
 
 use std::borrow::Cow;
@@ -64,7 +64,8 @@ pub fn describe<'a>(image: &'a Image, warnings: &mut Vec<Warning>) -> Info<'a> {
     info
 }
 
-/// They must come before a palette, which the encoder writes along with the header.
+/// Inserts the colour chunks. They must come before a palette, which the encoder writes along with
+/// the header.
 pub fn with_colour_chunks(mut file: Vec<u8>, image: &Image) -> Vec<u8> {
     let mut chunks = Vec::new();
     for (name, data) in &image.origin.colour_chunks {

@@ -12,7 +12,7 @@ use crate::data::image::Image;
 /// The two HDR transfer curves, by their numbers in ITU-T H.273.
 const PQ: u8 = 16;
 const HLG: u8 = 18;
-/// In cd/m²: white paper in an HDR picture, and the brightest that one is taken to get.
+/// In cd/m²: white paper in an HDR picture, and the brightest that such a picture is taken to get.
 const HDR_WHITE: f32 = 203.0;
 const HDR_PEAK: f32 = 1000.0;
 
@@ -122,7 +122,7 @@ fn pq_light(level: f32) -> f32 {
     10_000.0 * ratio.powf(8192.0 / 1305.0)
 }
 
-/// Likewise, but with the screen's gamma applied to each channel apart.
+/// In cd/m² by ITU-R BT.2100, but with the screen's gamma applied to each channel apart.
 fn hlg_light(level: f32) -> f32 {
     let scene = match level {
         ..0.5 => level * level / 3.0,

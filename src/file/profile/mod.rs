@@ -68,7 +68,7 @@ impl ToSrgb {
 }
 
 /// Parses only the colour tags that lie within the profile. moxcms rejects a whole profile for a
-/// fault in any tag, and where `usize` has 32 bits it can panic on one that lies outside.
+/// fault in any tag, and where `usize` has 32 bits it can panic on a tag that lies outside.
 fn parse(profile: &[u8]) -> Option<ColorProfile> {
     let count = u32::from_be_bytes(field(profile, TAG_TABLE).ok()?) as usize;
     let mut pruned = profile.to_vec();

@@ -11,7 +11,7 @@ use crate::file::{Animation, Format, Frame, Saving, decode_animation, encode_ani
 
 const COLOURS: [[u8; 4]; 4] = [[9, 200, 30, 255], [250, 0, 7, 255], [0, 0, 0, 255], [0; 4]];
 
-/// Each frame changes a few pixels of the one before.
+/// Each frame changes a few pixels of the frame before.
 fn animation(width: usize, changes: &[Vec<(usize, usize)>], plays: u32) -> Animation {
     let mut pixels = vec![COLOURS[0]; width * 5];
     let frames = changes.iter().enumerate().map(|(number, changes)| {
@@ -24,7 +24,7 @@ fn animation(width: usize, changes: &[Vec<(usize, usize)>], plays: u32) -> Anima
     Animation { frames: frames.collect(), plays }
 }
 
-/// What a viewer sees of each frame, and for how long.
+/// The pixels that a viewer sees in each frame, and for how long.
 fn seen(animation: &Animation) -> Vec<(Vec<[u16; 4]>, u128)> {
     let of_frame = |Frame { image, delay }: &Frame| {
         let pixels = (0..image.width * image.height).map(|pixel| image.rgba(pixel));

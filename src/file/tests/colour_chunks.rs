@@ -9,7 +9,7 @@ fn numbers(name: &'static [u8; 4], numbers: &[u32]) -> Chunk {
     (name, numbers.iter().flat_map(|number| number.to_be_bytes()).collect())
 }
 
-/// One pixel, through a palette, which the chunks must come before.
+/// A PNG of one pixel, through a palette, which the chunks must come before.
 fn tagged(chunks: &[Chunk], colour: [u8; 3]) -> Vec<u8> {
     let header = [&grey_png_header(1, 1)[..9], &[3, 0, 0, 0]].concat();
     let pixels = fdeflate::compress_to_vec(&[0, 0]);

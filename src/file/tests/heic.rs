@@ -1,4 +1,5 @@
-//! HEIC, written by libheif. `pictures.rs` compares the pixels, one picture of them turned.
+//! HEIC, written by libheif. `pictures.rs` compares the pixels, including those of a rotated
+//! picture.
 
 use super::*;
 use crate::file::to_srgb;

@@ -84,7 +84,7 @@ fn whatever_follows_a_jpegs_last_pixel_is_passed_over() {
             assert_refused(&cut, "cut short");
         }
     }
-    // Its six intervals are parted by the markers 0 to 4.
+    // The file's six restart intervals are separated by the markers 0 to 4.
     let file = fixture("rgb-lossy-restarts.jpg");
     let padded = [&file[..file.len() - 2], b"\xff\xd5padding\xff\xd6more\xff\xd9"].concat();
     assert_eq!(image(&padded), image(&file));

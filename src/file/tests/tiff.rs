@@ -1,7 +1,7 @@
 use super::*;
 use crate::data::array::{Array, Values};
 
-/// One row of pixels in one strip. `more` comes first, so it can replace the other tags.
+/// A TIFF of one row of pixels in one strip. `more` comes first, so it can replace the other tags.
 fn strip(width: u32, model: u32, bits: &[u32], more: &[(u16, &[u32])], data: &[u8]) -> Vec<u8> {
     let usual: [(u16, &[u32]); 7] = [
         (256, &[width]),

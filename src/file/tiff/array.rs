@@ -22,7 +22,7 @@ pub fn number_of(page: &Directory, layout: &Layout) -> Option<Number> {
     layout.number.or(Number::new(b'u', layout.bits.div_ceil(8)).filter(|_| is_unsigned))
 }
 
-/// The pages have one size and type. One page of one plane gives two axes.
+/// Reads pages of one size and type. A single page of one plane gives two axes.
 pub fn read(pages: &[Directory], number: Number, watch: &Watch) -> Result<Array, Fault> {
     let Layout { planes, height, width, .. } = Layout::new(&pages[0])?;
     let shape = [pages.len() * planes, height, width];
@@ -62,7 +62,7 @@ fn count_of(shape: &[usize], number: Number) -> Result<usize, Fault> {
     Ok(Array::check_shape(&shape, number.held_bytes())?)
 }
 
-/// Fills `numbers` with the first ones of a block's row, each with its low byte first.
+/// Fills `numbers` with the first numbers of a block's row, each with its low byte first.
 fn unpack_row(layout: &Layout, row: &[u8], size: usize, numbers: &mut [u8]) {
     if layout.bits < 8 * size {
         // Numbers of 9 to 15 bits are packed as a picture's levels are.

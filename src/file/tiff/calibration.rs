@@ -98,7 +98,8 @@ impl Calibration {
         values.flat_map(str::split_whitespace).map(|count| count.parse().unwrap_or(0)).collect()
     }
 
-    /// Whether so many pages are neighbours along one axis of space or time, for all that it says.
+    /// Whether this many pages are neighbours along one axis of space or time, as far as the
+    /// calibration says.
     pub(super) fn is_one_run_of(&self, pages: usize) -> bool {
         let has_channels =
             ["channels", "SizeC"].iter().any(|key| self.get(key).is_some_and(|it| it != "1"));
@@ -107,7 +108,7 @@ impl Calibration {
         !has_channels && lengths.len() <= 1 && lengths.iter().all(|&length| length >= pages as u64)
     }
 
-    /// Forgets those lengths unless they make so many pages.
+    /// Forgets the axes' lengths unless they make this many pages.
     pub(super) fn fit_to(&mut self, pages: usize) {
         if product(self.counts().into_iter()) != pages as u64 {
             let counting =

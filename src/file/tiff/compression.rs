@@ -71,8 +71,8 @@ impl<'a> Codec<'a> {
     }
 
     /// Calls `visit` for each row of each block, with its bytes in each plane, the index of its first
-    /// pixel in the picture, and how many of its pixels lie inside. For progress, this is a `page` of
-    /// so many `pages`.
+    /// pixel in the picture, and how many of its pixels lie inside. For progress, the picture is
+    /// number `page` of `pages`.
     pub fn visit_rows(
         &self,
         watch: &Watch,

@@ -14,7 +14,7 @@ const MOST_SAMPLES: u64 = 16;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Predictor {
     None,
-    /// Each is stored as its difference from the pixel to the left.
+    /// Each sample is stored as its difference from the pixel to the left.
     Differences,
     Floats,
 }
@@ -26,7 +26,7 @@ pub(super) struct Layout {
     pub block_height: usize,
     /// Samples in a pixel, over all planes.
     pub samples: usize,
-    /// 1, or as many as `samples`.
+    /// The number of planes: 1, or as many as `samples`.
     pub planes: usize,
     /// Bits in a sample: 1 to 16 for a picture.
     pub bits: usize,

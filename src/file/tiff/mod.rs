@@ -37,7 +37,7 @@ pub(super) use write_array::write_array;
 /// How many of the directories after the first are looked at. Their chain may be a loop.
 const LATER_DIRECTORIES: usize = 64;
 
-/// The first directory, if it is of a picture and whole.
+/// The first directory, if it describes a picture and whole.
 fn first_page(bytes: &[u8]) -> Result<Directory<'_>, Fault> {
     let directory = Directory::first(bytes)?;
     if directory.has(tag::DNG_VERSION)
@@ -92,7 +92,7 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Con
     Ok(image.into())
 }
 
-/// Reads all pages, if they are grey and equal, and hold at least so many slices.
+/// Reads all pages, if they are grey and equal, and hold at least `least_slices` slices.
 pub(super) fn read_stack(
     bytes: &[u8],
     least_slices: usize,
@@ -187,7 +187,7 @@ fn is_preview(directory: &Directory) -> bool {
     directory.number(tag::SUBFILE_TYPE) == Some(1)
 }
 
-/// Returns the pages that the description counts. Not all of those need have a directory.
+/// Returns the pages that the description counts. Not all of these pages need have a directory.
 fn note_tags(directory: &Directory, notes: &mut Notes) -> u64 {
     notes.tags(directory);
     let named = [tag::EXIF, tag::GPS, tag::IPTC, tag::PHOTOSHOP, tag::PROFILE];

@@ -30,8 +30,8 @@ pub fn write_array(array: &Array, watch: &Watch) -> Result<Vec<u8>, Error> {
     write_pages(array, format, &bytes, watch).map_err(|_| failure())
 }
 
-/// If the array came from integers and each value is still one of them: whether they are signed, and
-/// their bytes.
+/// If the array came from integers and each value is still an integer of that type: whether they
+/// are signed, and their bytes.
 fn as_integers(array: &Array) -> Result<Option<(bool, Vec<u8>)>, Error> {
     let Some((is_signed, size)) = array.origin.tiff.integers else { return Ok(None) };
     let span = 256_f64.powi(size as i32);

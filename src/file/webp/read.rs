@@ -1,5 +1,5 @@
-//! Reading. The `image` crate decodes the pixels. The chunks are walked here for the metadata, and
-//! for sizes that the decoder would trust.
+//! Reads WebP. The `image` crate decodes the pixels. The chunks are walked here for the metadata,
+//! and for sizes that the decoder would trust.
 
 use image::ImageDecoder;
 use image::codecs::webp::WebPDecoder;

@@ -1,4 +1,4 @@
-//! Writing: lossless through the `image` crate, and lossy through libwebp.
+//! Writes WebP: lossless through the `image` crate, and lossy through libwebp.
 
 use image::codecs::webp::WebPEncoder;
 use image::{ExtendedColorType, ImageEncoder};
@@ -13,7 +13,7 @@ use crate::file::{heavy, profile, samples};
 
 const LONGEST_SIDE: usize = 16_383;
 
-/// With no `quality` it is lossless.
+/// With no `quality` the file is lossless.
 pub fn write(
     image: &Image,
     quality: Option<u8>,
@@ -76,8 +76,8 @@ fn lossy(image: &Image, quality: u8, profile: &[u8]) -> Result<Vec<u8>, Error> {
     Ok(if profile.is_empty() { file } else { with_profile(&file, size, profile) })
 }
 
-/// libwebp's encoder writes no profile. One goes right after the extended header, which only a file
-/// with alpha has yet.
+/// libwebp's encoder writes no profile. A profile goes right after the extended header, which only
+/// a file with alpha has yet.
 fn with_profile(file: &[u8], size: [u32; 2], profile: &[u8]) -> Vec<u8> {
     let (flags, pictures) =
         if &file[12..16] == b"VP8X" { (file[20], &file[30..]) } else { (0, &file[12..]) };

@@ -44,7 +44,8 @@ impl Sweep<'_> {
         self.launch(shader, block, WARP)
     }
 
-    /// The same for tall blocks. Their threads are laid along whole rows, so no workgroup is part idle.
+    /// Like [`Sweep::in_blocks`], for tall blocks. Their threads are laid along whole rows, so no
+    /// workgroup is part idle.
     pub fn in_strips(&self, shader: Shader, rows: usize) -> Launch {
         self.launch(shader, [1, rows], usize::MAX)
     }

@@ -12,7 +12,8 @@ use crate::plan::{self, Form, Pass, Unrolling, Walk};
 use crate::weights::Weights;
 
 /// Strips are made tall until there are no more threads than this. A large GPU runs them all at
-/// once, and has room left for the frame's. Past radius 10 each takes more registers, so fewer fit.
+/// once, and has capacity left for the frame's threads. Past radius 10 each thread takes more
+/// registers, so fewer fit.
 const STRIP_THREADS: [usize; 2] = [50_000, 33_000];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -45,7 +46,8 @@ impl Direct {
             let interior = plan::interior(pass.shape, pass.radius, block);
             let quads = grid::volume([pass.shape[0], pass.shape[1], plan::pitch(pass.shape) / 4]);
             let frame_groups = (quads - grid::volume(interior.size)).div_ceil(THREADS);
-            // The slower workgroups go first: a frame's take longer than blocks, and less than strips.
+            // The slower workgroups go first: the frame's workgroups take longer than blocks, and
+            // less than strips.
             let first_frame_group = if walk == Walk::Strips { launch.groups } else { 0 };
             let params = FrameParams {
                 first: xyz(interior.start),

@@ -13,7 +13,8 @@ use crate::plan::Pass;
 use crate::weights::factors::{Factors, GROUP, Matrix};
 
 const LANES: usize = 32;
-/// A wide Gaussian has few groups, with many taps. Threads share those until each has about so many.
+/// A wide Gaussian has few groups, with many taps. Threads share a group's taps until each has
+/// about this many.
 const TAPS_PER_THREAD: usize = 64;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -65,12 +66,13 @@ impl Factored {
         Self(matrices.map(|matrix| Table::new(buffers, matrix)))
     }
 
-    /// The most bytes between two launches of a pass that goes down to so many rows and columns.
+    /// The largest intermediate buffer, in bytes, of a pass that downsamples to these rows and
+    /// columns.
     pub fn working_bytes(pass: &Pass, [rows, columns]: [usize; 2]) -> f64 {
         16.0 * rows as f64 * pass.shape[2].max(columns) as f64
     }
 
-    /// Planes at either end may be in the input scratch buffer.
+    /// The four launches. Planes at either end may be in the input scratch buffer.
     pub fn launches(&self, buffers: &Buffers, pass: &Pass, [from, to]: [Raster; 2]) -> [Launch; 4] {
         let [rows, columns, width, _] = self.0.each_ref().map(|table| table.outputs);
         let between = |scratch, lines: usize, pitch: usize| {

@@ -55,7 +55,7 @@ struct LoopedFftParams {
 /// A piece of the weights: its centre, and its values as `Fft::spectrum_launches` reads them.
 type WeightPiece = ([isize; 3], Rc<Buffer>);
 
-/// What a stage reads or writes, beside the work buffer.
+/// The buffer that a stage reads or writes, beside the work buffer.
 #[derive(Clone, Copy)]
 struct End<'a> {
     buffer: &'a Rc<Buffer>,
@@ -65,17 +65,18 @@ struct End<'a> {
 }
 
 enum Twiddles {
-    /// For the rows and the columns.
+    /// The tables for the rows and the columns.
     Unrolled([Rc<Buffer>; 2]),
     Looped(Rc<Buffer>),
 }
 
 pub struct Fft {
-    /// Of these only the sizes and the pieces count; each launch brings its own tiles.
+    /// Only the sizes and pieces of these cuts count; each launch brings its own tiles.
     cuts: [Cut; 2],
     /// The first stage and the last.
     ends: [Stage; 2],
-    /// Whether the pieces are symmetric, so that they are stored by a quarter and have real spectra.
+    /// Whether the pieces are symmetric, so that they are stored as one quadrant and have real
+    /// spectra.
     is_real: bool,
     pieces: Vec<WeightPiece>,
     twiddles: Twiddles,
@@ -145,7 +146,7 @@ impl Fft {
         launches
     }
 
-    /// From packed pixels to the window's place among others.
+    /// The launches from packed pixels into the window's place in another packed image.
     pub fn launches_on_pixels(
         &self,
         device: &Device,
@@ -157,7 +158,7 @@ impl Fft {
         let ends = [(&from, 0), (&to, top * to.pitch + left)].map(|(raster, before)| {
             let mut grid = grid;
             grid.pitch = raster.pitch as i32;
-            // It may wrap below 0, and the shader's sums then wrap back.
+            // The index may wrap below 0, and the shader's sums then wrap back.
             let first = (raster.first as u32).wrapping_sub(before as u32);
             End { buffer: &raster.buffer, grid, first }
         });
@@ -188,7 +189,8 @@ impl Fft {
         if let [(_, only)] = &self.pieces[..]
             && !self.has_spectrum.replace(true)
         {
-            // It is made once, so it is not a part of the recording that may be replayed or dropped.
+            // The spectrum is made once, so it is not a part of the recording that may be replayed
+            // or dropped.
             device.queue.push(Recording::from_iter(self.spectrum_launches(only, work)));
         }
         let each = |side: fn(&Cut) -> usize| [side(&columns) as u32, side(&rows) as u32];
@@ -265,7 +267,7 @@ impl Fft {
         })
     }
 
-    /// One stage over `pairs` pairs of tiles, between the work buffer and `buffer`.
+    /// The launch of a stage over `pairs` pairs of tiles, between the work buffer and `buffer`.
     fn launch(
         &self,
         stage: Stage,

@@ -23,7 +23,7 @@ pub struct Grid {
     _padding: u32,
 }
 
-/// In the order that shaders use.
+/// A size or a position in the order that shaders use.
 pub fn xyz(dims: Dims) -> [i32; 3] {
     [dims[2], dims[1], dims[0]].map(|side| side as i32)
 }

@@ -24,15 +24,15 @@ struct MapParams {
     amount: f32,
 }
 
-/// What becomes of each cell of the sums.
+/// The change made to each cell of the sums.
 pub enum Map<'a> {
-    /// Each plane's value outside is added, by the weights in this table.
+    /// Adds each plane's outside value, by the weights in this table.
     AddOutside([f64; 4], &'a Rc<Buffer>),
-    /// It is replaced by this buffer's.
+    /// Replaces the cell with this buffer's.
     Copy(&'a Rc<Buffer>),
-    /// It becomes the unsharp mask of this amount, for the input in this buffer.
+    /// Applies an unsharp mask of this amount, for the input in this buffer.
     Sharpen(f64, &'a Rc<Buffer>),
-    /// It is multiplied by this.
+    /// Multiplies the cell by this factor.
     Scale(f32),
 }
 

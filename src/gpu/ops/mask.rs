@@ -18,7 +18,7 @@ const RECTANGLE: u32 = 0;
 const ELLIPSE: u32 = 1;
 const BITMAP: u32 = 2;
 
-/// What it costs a GPU to measure one pixel against one part, in the planner's unit.
+/// A GPU's cost of measuring one pixel against one part, in the planner's unit.
 const PART_COST: f64 = 2.0;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -35,7 +35,7 @@ pub struct MaskTable {
     pub uniform: MaskUniform,
     /// `None` if all of the area is covered.
     pub binding: Option<(Slot, Rc<Buffer>)>,
-    /// Of finding the cover of the whole area.
+    /// The cost of finding the cover of the whole area.
     pub cost: f64,
 }
 
@@ -46,7 +46,7 @@ impl MaskTable {
             return Ok(Self { uniform, binding: None, cost: 0.0 });
         };
         let [_, down, across] = area.size.map(|side| side.div_ceil(PATCH_SIDE));
-        // One more word keeps every record's offset above the two special entries.
+        // An extra word keeps every record's offset above the two special entries.
         let words = vec![UNCOVERED; down * across + 1];
         let mut writer = Writer { mask, area, words, parts: HashMap::new() };
         let (meter, mut cost) = (source.progress.silent_meter(), 0.0);
@@ -134,7 +134,7 @@ impl Writer<'_> {
         }
         let offset = match &self.mask.parts[number] {
             Part::Outline(outline) => {
-                // From the centre of the area's first pixel.
+                // Positions count from the centre of the area's first pixel.
                 let [x, y] = [(0, 2), (1, 1)]
                     .map(|(i, axis)| outline.centre[i] - self.area.start[axis] as f64 - 0.5);
                 let ([cos, sin], [a, b]) = (outline.axis, outline.half);

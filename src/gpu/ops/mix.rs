@@ -19,12 +19,12 @@ const COLOUR: u32 = 0;
 const PLANES: u32 = 1;
 const BLOCKS: u32 = 2;
 
-/// What a mix lays over its area.
+/// The paint that a mix lays over its area.
 pub enum Painted {
     Colour([f64; 3]),
     /// Planes, and the area's corner in them.
     Planes(PlaneBuffer, Dims),
-    /// One cell for each block, and the table of each column's and each row's block.
+    /// A cell for each block, and the table of each column's and each row's block.
     Blocks(PlaneBuffer, Rc<Buffer>),
 }
 
@@ -90,7 +90,7 @@ pub async fn record(
     // The first mix starts the canvas and the last one packs it, so those two span the tile.
     let block = if is_first || is_last { tile.output } else { op.area };
     recording.add(source.parts(block).map(|(band, part, corner)| {
-        // Left of or above `origin` it wraps round, and so counts as far outside.
+        // Left of or above `origin` a position wraps round, and so counts as far outside.
         let from = |origin: Dims| {
             [2, 1].map(|axis| {
                 ((block.start[axis] + corner[axis]) as u32).wrapping_sub(origin[axis] as u32)

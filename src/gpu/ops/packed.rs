@@ -32,8 +32,8 @@ pub struct Packed {
     weights: Vec<f32>,
 }
 
-/// Each strip repeats the rows around it, so a larger radius wants taller ones. With those rows it
-/// is a whole number of batches.
+/// Each strip repeats the rows around it, so a larger radius needs taller strips. With the repeated
+/// rows, a strip is a whole number of batches.
 fn strip_rows([_, ry, _]: Dims) -> usize {
     let (wanted, repeated) = (28 + 10 * ry, 2 * ry);
     (wanted + repeated).next_multiple_of(BATCH) - repeated

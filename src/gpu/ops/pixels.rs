@@ -1,4 +1,4 @@
-//! What the ops on an image's pixels share.
+//! Types shared by the ops on an image's pixels.
 
 use std::rc::Rc;
 

@@ -32,17 +32,18 @@ pub struct Raster {
     /// The first pixel's index, and the distance from one row to the next.
     pub first: usize,
     pub pitch: usize,
-    /// From one plane to the next; 0 if there is only one.
+    /// The distance from one plane to the next; 0 if there is only one.
     plane: usize,
 }
 
 impl Raster {
-    /// From the start of a buffer. If it holds planes, it holds one.
+    /// A raster at the start of a buffer. In the format of planes, it has one plane.
     pub fn new(buffer: &Rc<Buffer>, format: Format, pitch: usize) -> Self {
         Self { buffer: buffer.clone(), format, first: 0, pitch, plane: 0 }
     }
 
-    /// A box of the picture in `bands`, which lie as the source's do, if one band holds all of it.
+    /// A box of the picture in `bands`, which are laid out as the source's are, if one band holds
+    /// all of it.
     pub fn in_bands(source: Source, bands: &Bands, block: Block) -> Option<Self> {
         let (band, part, _) = source.parts(block).next().filter(|it| it.1.size == block.size)?;
         let band = &bands.bands[band];

@@ -17,23 +17,23 @@ pub enum AdapterId {
     LowPower,
     /// An adapter that is emulated on the CPU.
     Fallback,
-    /// One of [`numbered_adapters`], by its place there.
+    /// An index into [`numbered_adapters`].
     #[cfg(not(target_arch = "wasm32"))]
     #[serde(skip_deserializing)]
     Numbered(usize),
 }
 
-/// What an adapter is and offers.
+/// An adapter's identity, features and limits.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct AdapterInfo {
-    /// How to ask for it.
+    /// The id that requests this adapter.
     pub id: AdapterId,
-    /// Its name, or its vendor and architecture where a browser tells no more.
+    /// The adapter's name, or its vendor and architecture where a browser tells no more.
     pub name: String,
-    /// Whether it is emulated on the CPU.
+    /// Whether the adapter is emulated on the CPU.
     pub software: bool,
-    /// Its optional WebGPU features.
+    /// The adapter's optional WebGPU features.
     pub features: Vec<String>,
     /// The limits that bear on this crate, by their WebGPU names.
     pub limits: BTreeMap<&'static str, u64>,

@@ -82,7 +82,7 @@ pub async fn with_name(
 }
 
 /// Calls `request`, and meanwhile has `requestDevice` name only the limits on buffers. wgpu names
-/// every limit that it knows, and a browser rejects a request with one that it does not.
+/// every limit that it knows, and a browser rejects a request with a limit that it does not know.
 pub fn with_buffer_limits_only<T>(request: impl FnOnce() -> T) -> T {
     let prototype = property(&js_sys::global(), &["GPUAdapter", "prototype"]);
     let original = property(&prototype, &["requestDevice"]);
@@ -103,7 +103,7 @@ pub fn with_buffer_limits_only<T>(request: impl FnOnce() -> T) -> T {
 }
 
 /// Compiles a shader without holding up the device's queue, which wgpu cannot do. While the
-/// returned pipeline lives, the browser answers a request for an equal one from its cache.
+/// returned pipeline lives, the browser answers a request for an equal pipeline from its cache.
 pub fn compile_in_background(device: &wgpu::Device, label: &str, source: &str) -> JsFuture {
     let device: &RawDevice =
         device.as_webgpu().expect("the only wasm backend is WebGPU").unchecked_ref();

@@ -36,7 +36,8 @@ pub const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::CO
 pub enum Scratch {
     Input,
     Output,
-    /// What a step keeps beside its output: its input for an unsharp mask, or what rounding lost.
+    /// Data that a step carries beside its output: its input for an unsharp mask, or its rounding
+    /// errors.
     Carried,
     /// A tile in floats, between its first mix and its last.
     Canvas,
@@ -45,21 +46,22 @@ pub enum Scratch {
     FftWork,
     Spectrum,
     Bitmap,
-    /// One of several that take turns.
+    /// A slot in a ring of staging buffers.
     Readback(usize),
 }
 
-/// Makes a device's buffers, and keeps those that serve job after job.
+/// Makes a device's buffers, and caches the scratch buffers between jobs.
 pub struct Buffers {
     device: wgpu::Device,
     queue: wgpu::Queue,
     /// Bytes in live buffers: for images and their results, and for everything else.
     tallies: [Rc<Cell<u64>>; 2],
-    /// The most that their sum has been.
+    /// The highest sum of the tallies so far.
     peak: Cell<u64>,
     memory_budget: MemoryBudget,
     scratch: RefCell<Vec<(Scratch, Rc<Buffer>)>>,
-    /// Whether a scratch buffer was made since this was last taken. That is when memory runs out.
+    /// Whether a scratch buffer was made since this flag was last taken. That is when memory runs
+    /// out.
     pub has_grown: Cell<bool>,
 }
 
@@ -131,7 +133,8 @@ impl Buffers {
         buffer
     }
 
-    /// A kept buffer of at least `bytes`. One over 128 MiB is freed when a smaller one is asked for.
+    /// A cached buffer of at least `bytes`. A buffer over 128 MiB is freed when a smaller size is
+    /// asked for.
     pub fn scratch(&self, which: Scratch, bytes: usize) -> Rc<Buffer> {
         // Sizes go up in coarse steps, so that a moving slider does not reallocate on every value.
         let bytes = if bytes <= ORDINARY_BYTES { bytes.next_power_of_two() } else { bytes };
@@ -160,8 +163,8 @@ impl Buffers {
         self.scratch(which, bytes)
     }
 
-    /// Frees the kept buffers that are larger than usual, or all if large pictures leave little room.
-    /// Tells whether it freed all.
+    /// Frees the cached buffers that are larger than usual, or all of them if large pictures leave
+    /// little memory. Tells whether it freed all.
     pub fn trim(&self) -> bool {
         let is_tight = self.tile_bytes()[0] < ORDINARY_BYTES / 2;
         let is_kept = |buffer: &Buffer| !is_tight && buffer.size() <= ORDINARY_BYTES as u64;

@@ -18,7 +18,7 @@ use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::gpu::shader::Shader;
 
-/// The largest binding that is asked for. Indices into one must fit an `i32` with room to spare.
+/// The largest binding that is asked for. Indices into a binding must fit an `i32` with a margin.
 const LARGEST_BINDING: u64 = 1 << 30;
 
 pub struct Device {
@@ -38,12 +38,12 @@ pub struct Device {
 /// Why a device can no longer be trusted.
 enum Failure {
     Loss(String),
-    /// Of a command. Browsers do not all call a lack of memory by its name.
+    /// A command was refused. Not all browsers report a lack of memory as such.
     Refusal(String),
 }
 
 impl Device {
-    /// With `default_limits`, it keeps to what every WebGPU adapter offers.
+    /// With `default_limits`, the device keeps to what every WebGPU adapter offers.
     pub async fn open(
         id: AdapterId,
         default_limits: bool,
@@ -149,7 +149,7 @@ impl Device {
     }
 
     async fn collect_errors(&self, scopes: Scopes, progress: Progress<'_>) -> Result<()> {
-        // Both answers come in one trip.
+        // Both answers come in one round trip.
         let error = until_cancelled(&self.queue.raw, scopes.pop(), progress);
         let (error, finished) = join(error, self.queue.finish(progress)).await;
         if let Some(error) = error? {
@@ -167,7 +167,7 @@ impl Device {
         }
     }
 
-    /// The room in which to try again, if the device may have failed for lack of memory.
+    /// The memory budget for another try, if the device may have failed for lack of memory.
     pub fn smaller_budget(&self) -> Option<MemoryBudget> {
         let is_refusal = matches!(self.failure.get(), Some(Failure::Refusal(_)));
         self.buffers.smaller_budget().filter(|_| is_refusal)

@@ -12,7 +12,7 @@ const GROUPS_PER_ROW: u32 = 32_768;
 /// WebGPU's default alignment of a uniform in its buffer.
 const UNIFORM_ALIGNMENT: usize = 256;
 
-/// Tells dispatches apart. A stencil's steps repeat the same ones, which are bound only once.
+/// Tells dispatches apart. A stencil's steps repeat the same dispatches, which are bound only once.
 type Key = (*const Launch, usize, usize);
 
 fn key(Dispatch { launch, groups }: &Dispatch) -> Key {
@@ -24,7 +24,8 @@ pub struct Encoder {
     queue: wgpu::Queue,
     buffers: Rc<Buffers>,
     pipelines: Rc<Pipelines>,
-    /// What is bound where a shader uses nothing: one buffer to read, and one for each output.
+    /// Placeholders, bound where a shader uses nothing: one buffer to read, and one for each
+    /// output.
     unused: [Rc<Buffer>; 3],
 }
 

@@ -6,8 +6,8 @@ use futures_channel::oneshot;
 pub use super::browser::until_cancelled;
 use crate::base::error::{Error, Result};
 
-/// A request to read a buffer. It is made at once, so that several can be on their way, and taken
-/// back when dropped, so that an abandoned call leaves the buffer fit for the next.
+/// A request to read a buffer. The request is made at once, so that several can be in flight, and
+/// withdrawn when dropped, so that an abandoned call leaves the buffer fit for the next.
 pub struct Mapping {
     buffer: wgpu::Buffer,
     bytes: u64,
@@ -22,7 +22,8 @@ impl Mapping {
     }
 
     pub async fn read(mut self, device: &wgpu::Device, take: impl FnOnce(Piece)) -> Result<()> {
-        // A native poll waits for all that is in flight, so it is left out if an earlier one has done.
+        // A native poll waits for all that is in flight, so it is skipped if an earlier poll has
+        // mapped this buffer.
         let is_mapped = match self.answer.try_recv() {
             Ok(Some(is_mapped)) => is_mapped,
             _ => has_polled(device).await && (&mut self.answer).await == Ok(true),
@@ -45,7 +46,7 @@ impl Drop for Mapping {
 pub struct Piece(pub wgpu::BufferView);
 
 impl Piece {
-    /// In a browser, this avoids a second copy inside wasm memory.
+    /// Copies the bytes out. In a browser, this avoids a second copy inside wasm memory.
     pub fn copy_to(&self, target: &mut [u8]) {
         #[cfg(target_arch = "wasm32")]
         {

@@ -1,15 +1,15 @@
 //! How much memory a device may take, and so how large its tiles are.
 //!
-//! WebGPU does not tell how much there is. So large pictures get small tiles on every device, and
-//! one that runs out all the same is opened again with a ceiling.
+//! WebGPU does not tell how much there is. So large pictures get small tiles on every device, and a
+//! device that runs out all the same is opened again with a ceiling.
 
 /// WebGPU's default limit for a storage binding. No tile is larger, unless its halo needs that.
 pub const ORDINARY_BYTES: usize = 128 << 20;
 /// Without a ceiling, no tile is smaller.
 const SMALL_TILE_BYTES: f64 = (16 << 20) as f64;
-/// What the pictures and the tiles should take in all. iOS ends a page at about twice this.
+/// The target for the pictures and the tiles together. iOS ends a page at about twice this.
 const MODEST_BYTES: f64 = 720e6;
-/// A picture's bytes on the GPU and on the host, for each on the GPU.
+/// The bytes that a picture takes on the GPU and the host together, for each byte on the GPU.
 const WITH_HOST_COPIES: f64 = 1.8;
 /// A tile takes two buffers of its size, and an FFT one more and a spectrum.
 const BUFFERS_PER_TILE: f64 = 4.0;
@@ -18,25 +18,26 @@ const LOWEST_CEILING: f64 = (8 << 20) as f64;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct MemoryBudget {
-    /// In bytes.
+    /// The most memory to use, in bytes.
     ceiling: f64,
 }
 
 impl MemoryBudget {
     pub const UNKNOWN: Self = Self { ceiling: f64::INFINITY };
 
-    /// The room that is left to try after a failure with so many bytes in use, if there is any.
+    /// The smaller budget to try after a failure with `peak` bytes in use, if any is left.
     pub fn after_failure(self, peak: u64) -> Option<Self> {
         let ceiling = self.ceiling.min(peak as f64) * 2.0 / 3.0;
         (ceiling >= LOWEST_CEILING).then_some(Self { ceiling })
     }
 
-    /// Whether so many bytes of pixels leave enough for tiles.
+    /// Whether this many bytes of pixels leave enough for tiles.
     pub fn holds(self, pixels: u64) -> bool {
         pixels as f64 <= 0.75 * self.ceiling
     }
 
-    /// The bytes of a tile's buffer, beside so many of pixels: ordinarily, and at the very most.
+    /// The bytes of a tile's buffer, beside this many bytes of pixels: ordinarily, and at the very
+    /// most.
     pub fn tile_bytes(self, pixels: u64) -> [usize; 2] {
         let pixels = pixels as f64;
         let most = (self.ceiling - pixels).max(self.ceiling / 4.0) / BUFFERS_PER_TILE;

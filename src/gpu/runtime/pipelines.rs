@@ -9,10 +9,10 @@ use super::recording::Slot;
 use super::scopes::Scopes;
 use crate::gpu::shader::Shader;
 
-/// Whether a compile leaves the caller free meanwhile.
+/// Whether shaders compile in the background, without blocking the caller.
 pub const COMPILES_IN_BACKGROUND: bool = cfg!(target_arch = "wasm32");
 
-/// Gives `None` if the driver refuses the shader.
+/// A compile in progress, which gives `None` if the driver refuses the shader.
 type Compilation = Shared<LocalBoxFuture<'static, Option<wgpu::ComputePipeline>>>;
 
 pub struct Pipelines {
@@ -52,12 +52,13 @@ impl Pipelines {
         self.find(shader).is_some()
     }
 
-    /// Whether the compile is over, be it by a refusal.
+    /// Whether the compile has ended, in success or in a refusal.
     pub fn has_ended(&self, shader: Shader) -> bool {
         self.find(shader).is_some_and(|compilation| compilation.peek().is_some())
     }
 
-    /// Starts to compile a shader, unless that was done before. It goes on if nobody waits for it.
+    /// Starts to compile a shader, unless that was done before. The compile goes on even if nobody
+    /// waits for it.
     pub fn start(&self, shader: Shader) -> Compilation {
         let start = || {
             let compilation = compile(self.device.clone(), self.layout.clone(), shader);
@@ -80,7 +81,8 @@ impl Pipelines {
     }
 }
 
-/// Its errors are caught apart from those of any job, so that a refusal costs only this shader.
+/// Compiles in error scopes of its own, apart from any job's, so that a refusal costs only this
+/// shader.
 async fn compile(
     device: wgpu::Device,
     layout: wgpu::PipelineLayout,

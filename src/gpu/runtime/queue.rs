@@ -1,4 +1,5 @@
-//! Gathers commands, and submits them in portions that a slow GPU finishes before its watchdog bites.
+//! Gathers commands, and submits them in portions that a slow GPU finishes before the driver's
+//! watchdog resets it.
 //!
 //! Commands wait here until a portion is full or something needs their output. So a filter and the
 //! draw after it reach the GPU as one submission.
@@ -19,7 +20,8 @@ use crate::base::progress::Progress;
 /// The most cost in one submission: as much as copying 300 million floats. A phone's GPU, at
 /// 10 GB/s, takes a quarter of a second over it, and Windows resets a GPU after two.
 const SUBMISSION_COST: f64 = 3e8;
-/// A software adapter is far slower than any phone, so its portions follow its speed, down to this.
+/// A software adapter is far slower than any phone, so its portions follow its speed, down to this
+/// cost.
 const LEAST_SUBMISSION_COST: f64 = 6e6;
 /// The time aimed for between two waits, each of which is a chance to report and to cancel.
 const SECONDS_PER_WAIT: f64 = 0.1;
@@ -72,7 +74,8 @@ impl Queue {
         }
     }
 
-    /// A cost that the device has been seen to get through in a second, trips included; 0 at first.
+    /// A cost that the device has been seen to get through in a second, round trips included; 0 at
+    /// first.
     pub fn least_speed(&self) -> f64 {
         self.cost_per_wait.get() / SECONDS_PER_WAIT
     }
@@ -157,14 +160,14 @@ impl Queue {
         Ok(())
     }
 
-    /// Like [`Queue::wait`], but makes no trip if nothing is queued or in flight.
+    /// Like [`Queue::wait`], but makes no round trip if nothing is queued or in flight.
     pub async fn finish(&self, progress: Progress<'_>) -> Result<()> {
         self.await_frame(progress).await?;
         self.flush();
         if self.in_flight.get() > 0.0 { self.wait(progress).await } else { Ok(()) }
     }
 
-    /// Ends a frame without waiting for it. The next one waits instead, so frames cannot pile up.
+    /// Ends a frame without waiting for it. The next frame waits instead, so frames cannot pile up.
     #[cfg(bindings)]
     pub fn end_frame(&self) {
         let (sender, receiver) = oneshot::channel();
@@ -183,7 +186,8 @@ impl Queue {
     }
 
     fn learn_speed(&self, cost: f64, finished: Instant) {
-        // A short job's time is mostly the trip, so it can only show that the device is quicker.
+        // A short job's time is mostly the round trip, so it can only show that the device is
+        // quicker.
         let seconds =
             finished.saturating_duration_since(self.busy_since.get()).as_secs_f64().max(1e-3);
         let per_wait = cost * SECONDS_PER_WAIT / seconds;

@@ -41,7 +41,7 @@ pub struct Launch {
     pub params: Vec<u8>,
     pub buffers: Vec<(Slot, Rc<Buffer>)>,
     pub groups: usize,
-    /// In the planner's unit.
+    /// The cost, in the planner's unit.
     pub cost: f64,
 }
 
@@ -83,7 +83,7 @@ impl Command {
         if let Self::Dispatch(dispatch) = self { Some(dispatch) } else { None }
     }
 
-    /// In the planner's unit.
+    /// The cost, in the planner's unit.
     pub fn cost(&self) -> f64 {
         match self {
             Self::Dispatch(Dispatch { launch, groups }) => {

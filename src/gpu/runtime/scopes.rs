@@ -11,12 +11,13 @@ impl Scopes {
     pub fn push(device: &wgpu::Device) -> Self {
         let mut scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
             .map(|filter| device.push_error_scope(filter));
-        // The innermost comes first. It is memory's, whose lack brings other errors in its wake.
+        // The innermost scope comes first. It catches a lack of memory, which causes other errors
+        // in turn.
         scopes.reverse();
         Self(scopes)
     }
 
-    /// Ends them at once, and promises their first error.
+    /// Ends the scopes at once, and gives a future of their first error.
     pub fn pop(self) -> impl Future<Output = Option<wgpu::Error>> {
         join_all(self.0.map(wgpu::ErrorScopeGuard::pop))
             .map(|errors| errors.into_iter().flatten().next())

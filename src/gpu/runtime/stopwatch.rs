@@ -12,7 +12,7 @@ use crate::base::timings::{Clock, SAMPLES, Samples, since};
 #[derive(Clone, Copy)]
 pub struct Effort {
     /// Milliseconds that one sample should last with timestamps, which Chrome rounds to 0.1 ms, and
-    /// without them, when a sample includes a trip to the GPU and back.
+    /// without them, when a sample includes a round trip to the GPU and back.
     timestamp_ms: f64,
     wall_ms: f64,
     samples: usize,

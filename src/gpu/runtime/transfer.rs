@@ -1,8 +1,8 @@
 //! Moving many bytes to a buffer and back.
 //!
 //! In a browser each byte is copied by the page's process and again by the GPU's. In small pieces
-//! the two copy side by side, through memory that they have touched before: in Chromium that is
-//! five times quicker going up, and twice coming back.
+//! the two processes copy side by side, through memory that they have touched before: in Chromium
+//! that is five times quicker going up, and twice coming back.
 
 use std::collections::VecDeque;
 
@@ -13,9 +13,9 @@ use crate::base::error::Result;
 use crate::base::progress::Progress;
 
 /// The bytes in a piece: a whole number of any pixel or float. With pieces twice as large, a 1080p
-/// frame's way there and back takes 7 ms longer in Chromium.
+/// frame's round trip takes 7 ms longer in Chromium.
 pub const PIECE_BYTES: usize = 1 << 20;
-/// Pieces that are on their way back at once.
+/// Pieces whose readback is in flight at once.
 const PIECES_IN_FLIGHT: usize = 16;
 
 /// Writes to a buffer, after all that is queued.

@@ -1,8 +1,8 @@
 //! Writes the sums of a direct convolution for one radius. `direct.snapshot.wgsl` shows the result.
 //!
-//! They are written out as text, because as loops they run several times slower: the drivers do not
-//! unroll that far, and the block of sums then leaves the registers. The weights are a uniform, so
-//! one shader serves every filter of the same radius and form.
+//! The sums are written out as text, because as loops they run several times slower: the drivers do
+//! not unroll that far, and the block of sums then leaves the registers. The weights are a uniform,
+//! so one shader serves every filter of the same radius and form.
 
 use std::fmt::Write;
 
@@ -100,7 +100,7 @@ impl Writer {
                 self.read_quads(&start, &format!("input4[{start}]"));
             }
             let terms = self.terms();
-            // The outputs that this row is a mirror image for share one product.
+            // Outputs that give this row the same weights, by symmetry, share one product.
             let mut takers = vec![Vec::new(); self.sides[0] * self.sides[1]];
             for (out_z, out_y) in outputs() {
                 if let Some((z, y)) = self.place(z, out_z, rz).zip(self.place(y, out_y, ry)) {
@@ -143,7 +143,8 @@ impl Writer {
         line!(self, "return array({});\n}}", products.join(", "));
     }
 
-    /// One input row's share of one quad, by the stored line of weights with this number.
+    /// Writes `sum_row`: an input row's share of one quad, by the stored line of weights with this
+    /// number.
     fn sum_row(&mut self) {
         line!(self, "fn sum_row(at: vec3i, row: i32, number: u32) -> vec4f {{");
         self.find_columns();
@@ -187,7 +188,7 @@ impl Writer {
         }
     }
 
-    /// The same, for a row of the interior whose quad at `index` is `own`.
+    /// Like [`Writer::read_values`], for a row of the interior whose quad at `index` is `own`.
     fn read_quads(&mut self, index: &str, own: &str) {
         let rx = self.radius[2];
         let reach = rx.next_multiple_of(4);

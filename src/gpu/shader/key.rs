@@ -6,27 +6,27 @@ use crate::base::grid::Dims;
 use crate::plan::rank::Selection;
 use crate::plan::{Algorithm, Diffusion, Form, Pass, Plan, Unrolling};
 
-/// Rows that a thread of `shaders/renormalize.wgsl` sees to.
+/// Rows that a thread of `shaders/renormalize.wgsl` handles.
 pub const RENORMALIZE_ROWS: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shader {
-    /// For this radius.
+    /// Compiled for this radius.
     Direct(Dims, Unrolling),
     General,
     Column,
-    /// For this radius.
+    /// Compiled for this radius.
     Diffuse(Dims, Diffusion),
     /// A stage, for transforms of this many points.
     Fft(fft::Stage, usize),
     Renormalize,
     LoopedFft,
     Factored,
-    /// For this radius.
+    /// Compiled for this radius.
     Packed(Dims, Form),
     Map,
     Extreme,
-    /// For this radius.
+    /// Compiled for this radius.
     MedianNetwork(Dims),
     Histogram,
     Sorted,
@@ -38,10 +38,11 @@ pub enum Shader {
     Neural,
 }
 
-/// These compile in a moment, and between them blur any picture or array at any radius.
+/// The standby shaders, which compile in a moment, and between them blur any picture or array at
+/// any radius.
 pub const STANDBY: [Shader; 5] =
     [Shader::Mix, Shader::Unpack, Shader::General, Shader::LoopedFft, Shader::Factored];
-/// With these they also serve any regions, and draw.
+/// The shaders that regions and drawing need beside [`STANDBY`].
 pub const EXTRAS: [Shader; 3] = [Shader::View, Shader::Fill, Shader::Pixelate];
 
 impl Shader {
@@ -83,7 +84,7 @@ impl Shader {
         }
     }
 
-    /// Whether a job should rather wait for it to compile than go without.
+    /// Whether a job should wait for the shader to compile, rather than do without it.
     pub fn is_quick_to_compile(self) -> bool {
         STANDBY.contains(&self) || matches!(self, Self::Map | Self::Extreme)
     }
@@ -92,7 +93,8 @@ impl Shader {
         plan.passes.iter().flat_map(Self::of).collect()
     }
 
-    /// For people. The stages of an FFT share one, whatever their size.
+    /// The name in warnings and stored rankings. The stages of an FFT share a name, whatever their
+    /// size.
     pub fn name(self) -> String {
         let name = match self {
             Self::Direct(radius, Unrolling { form, walk, .. }) => {

@@ -1,4 +1,4 @@
-//! Times a pass's shaders beside a yardstick: the looping shader, which is too plain to go slow.
+//! Times a pass's shaders beside a baseline: the looping shader, which is too plain to go slow.
 
 use super::synthetic::{SyntheticJob, pass_of};
 use crate::base::error::Result;
@@ -9,9 +9,9 @@ use crate::gpu::runtime::{Command, Device, Recording, Scratch};
 use crate::plan::{Algorithm, Form, Pass};
 use crate::spec::edge::Edge;
 
-/// The least and the most cells in a timed array. The most keep the largest GPUs busy.
+/// The least and the most cells in a timed array. The upper bound keeps the largest GPUs busy.
 const CELLS: (f64, f64) = (262_144.0, 8_388_608.0);
-/// Between those, an array has as many cells as the device copies in this many seconds.
+/// Within [`CELLS`], an array has as many cells as the device copies in this many seconds.
 const COPY_SECONDS: f64 = 3e-4;
 
 /// The cost that the device gets through in a second.
@@ -30,7 +30,8 @@ pub async fn slowdown(
     speed: f64,
     progress: Progress<'_>,
 ) -> Result<f64> {
-    // They take turns, since a GPU changes its clock, and other work can only slow a run.
+    // The baseline and the pass alternate, since a GPU changes its clock, and other work can only
+    // slow a run.
     let mut best = [0.0_f64; 2];
     for turn in 0..4 {
         let runner = [&baseline(), pass][turn % 2].clone();
@@ -39,7 +40,7 @@ pub async fn slowdown(
     Ok(best[0] / best[1])
 }
 
-/// Frees the buffers that made-up jobs have taken, which may be far larger than real ones need.
+/// Frees the buffers that synthetic jobs have taken, which may be far larger than real jobs need.
 pub fn release_buffers(device: &Device) {
     for buffer in [Scratch::Input, Scratch::Output, Scratch::FftWork, Scratch::Spectrum] {
         device.buffers.release(buffer);

@@ -1,4 +1,4 @@
-//! Tries a pass's shaders against the reference, since drivers do miscompile compute shaders.
+//! Tests a pass's shaders against the reference, since drivers do miscompile compute shaders.
 
 use super::synthetic::SyntheticJob;
 use crate::base::error::Result;

@@ -1,14 +1,15 @@
-//! What timing has shown of each adapter. It outlasts a device, and can be kept as text.
+//! The measured speeds of each adapter. They outlast a device, and can be stored as text.
 
 use std::cell::RefCell;
 
 use serde_json::{Map, Value};
 
-/// Of the text. A new one starts the timing afresh, so a change to a shader or to its cost needs one
-/// if that moves its figure by more than [`MODEL_SLACK`].
+/// The version of the stored text. A new version starts the timing afresh, so a change to a shader
+/// or to its cost needs a new version if it moves the shader's figure by more than [`MODEL_SLACK`].
 #[cfg(any(bindings, test))]
 const VERSION: u64 = 1;
-/// The model stands unless it is off by more than this factor. A brief timing can be off by less.
+/// The cost model stands unless it is off by more than this factor. A brief timing can be off by
+/// less.
 const MODEL_SLACK: f64 = 1.5;
 /// The name of an adapter's speed among its figures. The others are slowdowns, by shader.
 const SPEED: &str = "speed";
@@ -23,7 +24,7 @@ impl Default for Rankings {
 }
 
 impl Rankings {
-    /// Text that is not understood gives none, so all is timed again.
+    /// Text that is not understood gives no rankings, so everything is timed again.
     #[cfg(any(bindings, test))]
     pub fn from_text(text: &str) -> Self {
         let mut stored: Value = serde_json::from_str(text).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Made-up jobs for the shaders of a pass, to check them or to time them.
+//! Synthetic jobs for the shaders of a pass, to check them or to time them.
 
 use std::rc::Rc;
 
@@ -31,7 +31,7 @@ pub fn pass_of(algorithm: Algorithm) -> Pass {
     }
 }
 
-/// Weights on the axes alone, and another for each axis.
+/// Weights on the axes alone, with a different weight for each axis.
 fn star(radius: Dims) -> Kernel {
     let sides = radius.map(|radius| 2 * radius + 1);
     let cells = Block::whole(sides).rows().flat_map(|(z, y)| (0..sides[2]).map(move |x| [z, y, x]));
@@ -47,7 +47,7 @@ fn star(radius: Dims) -> Kernel {
 pub struct SyntheticJob {
     pub stencil: Stencil3,
     pub pass: Pass,
-    /// Whether its buffers hold packed pixels, and not one plane.
+    /// Whether the job's buffers hold packed pixels, and not one plane.
     pub is_packed: bool,
 }
 
@@ -89,7 +89,7 @@ impl SyntheticJob {
             stencil.filter = Filter::Rank(if is_median { Rank::Median } else { Rank::Maximum });
         }
         if edge == Edge::Constant {
-            // A level, so that it also serves a histogram.
+            // The value is a whole level, so that it also serves a histogram.
             (stencil.cval, stencil.amount) = (0.2, pass.maps.then_some(0.5));
         }
         let algorithm = match pass.algorithm {
@@ -107,7 +107,7 @@ impl SyntheticJob {
         let mut pass = Pass { axes: [true; 3], shape, radius, window, algorithm, maps, cost: 0.0 };
         pass.cost =
             plan::gpu_work(&pass, form).expect("a synthetic job is no harder than its pass");
-        // A factored pass takes either, and each edge rule tries one.
+        // A factored pass takes packed pixels or planes, so each edge rule tests one of the two.
         let is_packed = match algorithm {
             Algorithm::Factored(_) => edge != Edge::Renormalize,
             _ => algorithm.takes_pixels(),
@@ -115,7 +115,7 @@ impl SyntheticJob {
         Self { stencil, pass, is_packed }
     }
 
-    /// Records it, from the first buffer to the second.
+    /// Records the job, from the first buffer to the second.
     pub async fn record(
         &self,
         device: &Device,

@@ -1,4 +1,5 @@
-//! Which of a device's shaders have passed their check, and which its driver has spoilt.
+//! Which of a device's shaders have passed their check, and which its driver refuses or
+//! miscomputes.
 
 use std::cell::RefCell;
 use std::mem::discriminant;
@@ -9,14 +10,14 @@ use crate::base::warning::{Warning, WarningCode, add_new};
 use crate::gpu::runtime::Device;
 use crate::gpu::shader::Shader;
 
-/// After this many failures among the unrolled shaders of one kind, no more of it are tried.
+/// After this many failures among the unrolled shaders of one kind, no more of that kind are tried.
 const MOST_FAILURES: usize = 6;
 
 #[derive(Default)]
 pub struct Trust {
     passed: RefCell<Vec<Shader>>,
     failed: RefCell<Vec<Shader>>,
-    /// About failures that no report has named yet.
+    /// Warnings about failures that no report has named yet.
     pub warnings: RefCell<Vec<Warning>>,
 }
 
@@ -52,7 +53,7 @@ impl Trust {
         }
     }
 
-    /// Gives up on shaders that went wrong together, but spares those that were right before.
+    /// Gives up on shaders that went wrong together, but spares the shaders that were right before.
     pub fn blame(&self, suspects: &[Shader]) {
         let has_new = !suspects.iter().all(|&shader| self.has_passed(shader));
         for &shader in suspects.iter().filter(|&&it| !(has_new && self.has_passed(it))) {

@@ -1,4 +1,5 @@
-//! Picks each job's plan among the shaders at hand, and brings in better ones between jobs.
+//! Picks each job's plan among the shaders that are ready, and prepares better shaders between
+//! jobs.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -14,9 +15,10 @@ use crate::gpu::runtime::{COMPILES_IN_BACKGROUND, Device};
 use crate::gpu::shader::Shader;
 use crate::plan::{self, Algorithm, Forced, Pass, Plan, Problem, Processor};
 
-/// A plan is worth a compile if it is this many times quicker than the one at hand.
+/// A plan is worth a compile if it is this many times quicker than the best plan that is ready.
 const LEAST_GAIN: f64 = 1.3;
-/// A caller that never pauses is held up for tuning once it has lost this many seconds without.
+/// A caller that never pauses is held up for tuning once it has lost this many seconds to untuned
+/// plans.
 const PATIENCE_SECONDS: f64 = 0.25;
 /// An interactive job that takes less than this keeps up with the screen, and so loses nothing.
 const FRAME_SECONDS: f64 = 0.025;
@@ -24,14 +26,15 @@ const FRAME_SECONDS: f64 = 0.025;
 /// and the seconds that one unrolled shader takes to compile.
 const GUESSED_SPEED: [f64; 2] = [2e10, 2e7];
 const COMPILE_SECONDS: [f64; 2] = [0.7, 3.0];
-/// The CPU takes a job of over this cost, if faults or a lack of memory make it this much dearer.
+/// The CPU takes a job of over this cost, if faults or a lack of memory make it this many times
+/// costlier.
 const HOPELESS: (f64, f64) = (1e10, 30.0);
 
 /// How a convolution's plan is to be chosen.
 #[derive(Clone, Copy)]
 pub struct Policy {
     pub avoids_fft: bool,
-    /// Takes the shader for diffusion and no other. Without this, it is never taken.
+    /// Allows only the compensated diffusion shader, which is otherwise never chosen.
     pub compensates: bool,
     /// For a picture that was left uncut, and whose planes would not fit a buffer.
     pub avoids_planes: bool,
@@ -46,10 +49,10 @@ pub struct Tuner {
     rankings: Rc<Rankings>,
     /// The name that the adapter is ranked under.
     adapter: String,
-    /// The plan that a recent job would have liked, whose shaders are yet to be brought in.
+    /// A better plan for a recent job, whose shaders are yet to be compiled, timed and checked.
     pending_plan: RefCell<Option<Plan>>,
     /// The seconds that jobs have lost for want of their best plans. An idle step that is cut short
-    /// leaves it, or a caller whose pauses are all too short would never be tuned.
+    /// does not reset the count, or a caller whose pauses are all too short would never be tuned.
     lost: Cell<f64>,
 }
 
@@ -95,7 +98,7 @@ impl Tuner {
                 Some(plan) if loss <= wait && !(waits_for_best && (missing > 0 || !is_ranked)) => {
                     plan
                 }
-                // What that shows may make another plan the best.
+                // The timings and checks may make another plan the best.
                 _ => {
                     self.prepare_shaders(device, &best, progress).await?;
                     continue;
@@ -119,7 +122,8 @@ impl Tuner {
         }
     }
 
-    /// Whether a whole picture would get a plan that takes its pixels, and has room for all of them.
+    /// Whether a whole picture would get a plan that takes its pixels, and whose buffers hold all
+    /// of them.
     pub async fn takes_pixels(
         &self,
         device: &Device,
@@ -134,8 +138,8 @@ impl Tuner {
         Ok(is_likely && fits(&Box::pin(self.plan(device, problem, policy, progress)).await?))
     }
 
-    /// Does a little towards the last wish, and tells whether there is more to do. Where shaders
-    /// compile aside, it does not wait for them.
+    /// Advances the pending plan by a step, and tells whether there is more to do. Where shaders
+    /// compile in the background, it does not wait for them.
     pub async fn step(&self, device: &Device, progress: Progress<'_>) -> Result<bool> {
         let Some(plan) = self.pending_plan.borrow().clone() else { return Ok(false) };
         let shaders = Shader::of_plan(&plan);
@@ -149,8 +153,8 @@ impl Tuner {
         Ok(false)
     }
 
-    /// Wishes for the one size of FFT that serves any large radius at a fair price, unless it has
-    /// been tried. Tells whether it did.
+    /// Makes pending the one size of FFT that serves any large radius at a fair cost, unless that
+    /// size has been tried. Tells whether it did.
     #[cfg(bindings)]
     pub fn request_large_fft(&self, device: &Device) -> bool {
         let cut = plan::fft::Cut { size: 2048, pieces: 1, radius: 0, tiles: 1, valid: 1 };
@@ -176,7 +180,7 @@ impl Tuner {
         Ok(self.rankings.speed(&self.adapter))
     }
 
-    /// A wish whose compile has begun is seen through first.
+    /// Sets the pending plan, but keeps the current one while its shaders are compiling.
     fn set_pending(&self, device: &Device, plan: Plan) {
         let is_under_way = |shader| {
             let is_judged = self.trust.has_passed(shader) || self.trust.has_failed(shader);
@@ -230,7 +234,8 @@ impl Tuner {
         Ok(true)
     }
 
-    /// A software adapter shares its cores with the caller, so its timings would mean little.
+    /// Whether a pass needs no more timing. A software adapter shares its cores with the caller, so
+    /// its timings would mean little.
     fn is_ranked(&self, device: &Device, pass: &Pass) -> bool {
         device.info.software
             || matches!(
@@ -278,7 +283,7 @@ impl Tuner {
         wanted: &dyn Fn(Shader) -> bool,
     ) -> Option<Plan> {
         let [ordinary, largest] = device.buffers.tile_bytes().map(|bytes| bytes as f64);
-        // Most candidates are FFTs, which have the same at every size.
+        // Most candidates are FFTs, whose slowdown is the same at every size.
         let [of_fft, of_packed, of_looped] = ["fft", "packed fft", "looped fft"]
             .map(|name| self.rankings.slowdown(&self.adapter, name));
         plan::choose(problem, Processor::Gpu, &|pass| {
@@ -311,7 +316,7 @@ fn largest_buffer(pass: &Pass) -> f64 {
     }
 }
 
-/// What a pass is ranked as.
+/// The name that a pass is ranked under.
 fn name_of(pass: &Pass) -> String {
     Shader::of(pass).next().expect("a pass has a shader").name()
 }
