@@ -1,5 +1,5 @@
 //! Defines `cfg(bindings)` for the npm package's main wasm, with `cfg(slim)` if it is to have
-//! no codecs, `cfg(heavy)` for its second one, and `cfg(command)` for the command.
+//! no codecs, and `cfg(heavy)` for its second one.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -24,7 +24,7 @@ pub mod precision;
 mod processor;
 pub mod rank;
 pub mod selection_network;
-#[cfg(all(test, not(target_arch = "wasm32")))]
+#[cfg(test)]
 mod tests;
 pub mod tiles;
 pub mod warnings;

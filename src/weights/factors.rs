@@ -156,7 +156,7 @@ impl Matrix {
     }
 }
 
-#[cfg(all(test, not(target_arch = "wasm32")))]
+#[cfg(test)]
 mod tests {
     use super::*;
     use crate::spec::stencil::Stencil;

@@ -25,7 +25,6 @@ pub struct Tables {
 
 impl Tables {
     /// The quantisation steps, row by row, on the scale of 1 to 100 that libjpeg made customary.
-    #[inline(never)]
     fn steps(&self, quality: u8) -> [u8; 64] {
         let quality = u32::from(quality);
         let percent = if quality < 50 { 5000 / quality } else { 200 - 2 * quality };

@@ -171,7 +171,6 @@ impl Component {
 }
 
 /// Writes a marker, and the length and bytes of `parts`.
-#[inline(never)]
 fn segment(file: &mut Vec<u8>, marker: u8, parts: &[&[u8]]) {
     let length = 2 + parts.iter().map(|part| part.len()).sum::<usize>();
     let [high, low] = (length as u16).to_be_bytes();

@@ -87,7 +87,6 @@ impl Page<'_> {
         Ok(file.into_bytes())
     }
 
-    #[inline(never)]
     fn write_tags(&self, directory: &mut DirectoryEncoder) -> TiffResult<()> {
         if self.has_alpha {
             directory.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
