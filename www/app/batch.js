@@ -1,4 +1,4 @@
-// What each file of a batch has of its own. The open file's work is in the state itself, where every
+// The work on each file of a batch. The open file's work is in the state itself, where every
 // tool finds it, and is copied to its card as it changes. So a single picture needs no card.
 
 /** @import { Card, State, Work } from "./state.js" */
@@ -44,7 +44,7 @@ export function changeCard(index, patch) {
 export const batchMode = ({ mode, batchRegions } = state) =>
   mode === "all" && batchRegions.some((regions) => regions.length) ? "hide" : mode;
 
-/** Whether Hide faces was pressed, but failed or was cancelled before it got here. @param {Work} work */
+/** Whether Hide faces was pressed, but the search ended before it reached this file. @param {Work} work */
 export const isUnsearched = ({ search }, from = state) => from.wantsFaces && !search;
 
 /** Whether a search came back empty, and the visitor has added no face either. @param {Work} work */

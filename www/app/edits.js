@@ -1,7 +1,7 @@
 // What the visitor does to the regions: making, selecting and changing them.
 
 /** @import { Point, Shape } from "./geometry.js" */
-/** @import { Look, Mode, PageRegion, Tool } from "./regions.js" */
+/** @import { Style, Mode, PageRegion, Tool } from "./regions.js" */
 
 import { allWork, changeCard, openIndex } from "./batch.js";
 import { counted } from "./format.js";
@@ -21,7 +21,7 @@ const NO_FACE = { face: undefined, off: undefined };
 
 /** The gesture that made a region, with the effect that it began with. */
 class Making {
-  /** @param {Look["effect"]} effect */
+  /** @param {Style["effect"]} effect */
   constructor(effect) {
     this.effect = effect;
   }
@@ -41,10 +41,10 @@ export const outlineOf = (region) => outlineAt(region, momentOf());
 /** With the Faces tool, the panel sets every face in every file, whatever is selected. */
 export const setsFaces = () => state.tool === "faces";
 
-/** The look of the faces so far, which the next one gets too. @returns {Look} */
-export const facesLook = () => state.regions.find(({ face }) => face) ?? state.pens.hide;
+/** The style of the faces so far, which the next face gets too. @returns {Style} */
+export const facesStyle = () => state.regions.find(({ face }) => face) ?? state.pens.hide;
 
-/** The region whose look the panel shows, or -1 for the pen. The first inverted one speaks for all. */
+/** The region whose style the panel shows, or -1 for the pen. Inverted regions all show the first's. */
 export function shownIndex() {
   if (setsFaces()) return -1;
   const isInverted = selectedRegions()[0]?.invert ?? state.mode === "keep";
@@ -53,9 +53,9 @@ export function shownIndex() {
     : (state.selected[0] ?? -1);
 }
 
-/** @returns {Look} */
-export function shownLook() {
-  if (setsFaces()) return facesLook();
+/** @returns {Style} */
+export function shownStyle() {
+  if (setsFaces()) return facesStyle();
   const pen = state.pens[penName()];
   return {
     ...(state.regions[shownIndex()] ?? pen),
@@ -123,7 +123,7 @@ export function addTiltShift() {
   const box = { x: 0, y: (height * (1 - BAND.height)) / 2, width, height: height * BAND.height };
   const { pens } = state;
   addRegion(withBounds({ shape: "rectangle", ...box }, box), true);
-  editLook({ effect: "blur", graded: true, feather: Math.round(height * BAND.feather) }, making());
+  editStyle({ effect: "blur", graded: true, feather: Math.round(height * BAND.feather) }, making());
   update({ pens, tool: "move" });
 }
 
@@ -148,21 +148,21 @@ export function setSpan(end) {
   const { frame } = state;
   const regions = withSelected(({ outline, motion }) => {
     const { first, last, keys } = motion ?? stayingAt(outline, frame);
-    // An end that the other has passed gives way as far as it can, which hides the most.
+    // If the new end passes the other end, that one moves to the clip's limit, which hides the most.
     const span = { first: first > frame ? 0 : first, last: last < frame ? Infinity : last };
     return { motion: { ...span, [end]: frame, keys } };
   });
   record({ regions });
 }
 
-/** Makes one region of the stroke just painted and those that it touches. */
+/** Joins the stroke just painted with the painted regions that it touches. */
 export function joinStrokes() {
   const [stroke] = selectedRegions();
   if (!stroke) return;
   const parts = state.regions.filter((other) => other === stroke || canJoin(stroke, other));
   if (parts.length < 2) return;
-  const one = joined(parts);
-  const whole = { ...one, ...placedAt(one.outline, momentOf()) };
+  const union = joined(parts);
+  const whole = { ...union, ...placedAt(union.outline, momentOf()) };
   const regions = state.regions.flatMap((region) => {
     return region === parts[0] ? [whole] : parts.includes(region) ? [] : [region];
   });
@@ -170,16 +170,16 @@ export function joinStrokes() {
 }
 
 /**
- * Changes the selection's look, and the pen's with it. With nothing selected, a background that is
+ * Changes the selection's style, and the pen's with it. With nothing selected, a background that is
  * being kept follows the pen.
- * @param {Partial<Look>} patch
+ * @param {Partial<Style>} patch
  * @param {unknown} [gesture]
  */
-export function editLook(patch, gesture) {
+export function editStyle(patch, gesture) {
   if (setsFaces()) return editFaces(patch, gesture);
   const isOfPen = !state.selected.length;
-  const name = shownLook().invert ? "keep" : "hide";
-  // A size that suited one region may be too weak for the next, so it carries over as a least.
+  const name = shownStyle().invert ? "keep" : "hide";
+  // A size that suited one region may be too weak for the next, so it carries over as a minimum.
   const carried = "size" in patch ? { ...patch, isLeast: !isOfPen } : patch;
   const pens = { ...state.pens, [name]: { ...state.pens[name], ...carried } };
   const exact = "size" in patch ? { ...patch, isLeast: false } : patch;
@@ -193,28 +193,28 @@ export function editLook(patch, gesture) {
   record({ regions, pens }, gesture);
 }
 
-/** @param {Partial<Look>} patch @param {unknown} [gesture] */
+/** @param {Partial<Style>} patch @param {unknown} [gesture] */
 function editFaces(patch, gesture) {
-  // A size is exact only where it can be seen. It may be too weak for the faces in other files.
+  // The size is exact only in the open file. In the others it is a minimum, since it may be too weak.
   const sized = (isLeast = true) => ("size" in patch ? { ...patch, isLeast } : patch);
   const pens = { ...state.pens, hide: { ...state.pens.hide, ...sized() } };
   recordEach(
     ({ regions }, index) => {
       if (!regions.some(({ face }) => face)) return undefined;
-      const look = sized(index !== openIndex());
-      return regions.map((region) => (region.face ? { ...region, ...look } : region));
+      const style = sized(index !== openIndex());
+      return regions.map((region) => (region.face ? { ...region, ...style } : region));
     },
     { pens },
     gesture,
   );
 }
 
-/** @param {Look["effect"]} effect */
+/** @param {Style["effect"]} effect */
 export function chooseEffect(effect) {
   if (state.mode === "all") chooseTool("rectangle");
-  // After drawing in solid, another effect is meant for the next region. It must not uncover this one.
+  // After drawing in solid, a new effect is meant for the next region, and must not uncover the last.
   if (!state.picked && making()?.effect === "fill") select([]);
-  editLook({ effect, size: null }, making());
+  editStyle({ effect, size: null }, making());
 }
 
 /** @param {boolean} invert */
@@ -229,8 +229,8 @@ export function duplicateSelected() {
   const originals = selectedRegions();
   if (!originals.length) return;
   const { y, height } = boundsOf(...originals.map(outlineOf));
-  const room = pictureSize().height;
-  const dy = y + 1.5 * height <= room ? height : -Math.min(height, room / 4);
+  const bottom = pictureSize().height;
+  const dy = y + 1.5 * height <= bottom ? height : -Math.min(height, bottom / 4);
   const copies = originals.map((it) => ({
     ...it,
     ...NO_FACE,

@@ -2,12 +2,12 @@
 
 /** @import { FaceRegion } from "gpublur" */
 /** @import { Point } from "./geometry.js" */
-/** @import { Look, PageRegion } from "./regions.js" */
+/** @import { Style, PageRegion } from "./regions.js" */
 /** @import { Search, State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
 import { allWork, changeCard, changeWork, openIndex } from "./batch.js";
-import { facesLook } from "./edits.js";
+import { facesStyle } from "./edits.js";
 import { engine, jobOf, pictureOf } from "./engine.js";
 import { counted } from "./format.js";
 import { contains, distance, withBounds } from "./geometry.js";
@@ -19,11 +19,11 @@ import { momentOf, state, update, watch } from "./state.js";
 import { prerequisite, requested } from "./tasks.js";
 import { newRegionSide, pictureSize } from "./viewport.js";
 
-/** Under this score a face may be a false one, whose size says nothing. */
+/** A detection under this score may be false, so its size is no guide. */
 const SURE_SCORE = 0.7;
 const HEAD_WIDTH_PER_HEIGHT = 0.8;
 
-/** The search under way, and what it is of. @type {{ stop: AbortController, subject: unknown } | undefined} */
+/** The search under way, and the batch or picture that it searches. @type {{ stop: AbortController, subject: unknown } | undefined} */
 let running;
 
 const subjectOf = ({ batch, picture } = state) => (batch.length ? batch : picture);
@@ -38,14 +38,14 @@ watch(["mode"], () => {
     running.stop.abort();
 });
 
-/** Those who wait for a press on the picture to end. @type {((value: unknown) => void)[]} */
+/** Callbacks that wait for a press on the picture to end. @type {((value: unknown) => void)[]} */
 const afterPress = [];
 watch(["pressing"], () => {
   if (!state.pressing) for (const resume of afterPress.splice(0)) resume(undefined);
 });
 
 export async function hideFaces() {
-  // While something opens, the search under way may be of the picture before it.
+  // While something opens, the search under way may be of the previous picture.
   if (running && !running.stop.signal.aborted && !state.loading) return;
   running?.stop.abort();
   const search = { stop: new AbortController(), subject: /** @type {unknown} */ (undefined) };
@@ -126,9 +126,9 @@ function summary() {
 
 /** @param {Pick<PageRegion, "outline" | "motion">} where @param {PageRegion["face"]} face @returns {PageRegion} */
 function faceRegion(where, face) {
-  const { effect, filter, color, size, feather } = facesLook();
-  /** @type {Look} A size that suited one face may be too weak for another. */
-  const look = {
+  const { effect, filter, color, size, feather } = facesStyle();
+  /** @type {Style} A size that suited one face may be too weak for another. */
+  const style = {
     effect,
     filter,
     color,
@@ -138,7 +138,7 @@ function faceRegion(where, face) {
     graded: false,
     invert: false,
   };
-  return { ...look, ...where, face };
+  return { ...style, ...where, face };
 }
 
 /** Adds the faces that a file lacks, and leaves the others as they are. @param {number} index @param {Search} search */
@@ -176,7 +176,7 @@ export function addFace(point) {
   const { regions = [], scores = [], nearMisses = [] } = state.search ?? {};
   /** @param {FaceRegion} it */
   const away = (it) => distance(point, [it.x + it.width / 2, it.y + it.height / 2]);
-  // What the detector nearly took for a face there has the best size, and next the face beside it.
+  // The size comes from a weak detection at this point, or else from the nearest sure face.
   const nearMiss = nearMisses.find((it) => contains(it, point, -Math.min(it.width, it.height) / 4));
   const sure = regions.filter((_, at) => scores[at] > SURE_SCORE);
   const [nearest] = sure.sort((a, b) => away(a) - away(b));

@@ -6,13 +6,13 @@
  * @typedef {object} FilterFacts
  * @property {string} label
  * @property {string} note
- * @property {number[]} [axes] The numbers of axes that it serves, if not all.
+ * @property {number[]} [axes] The numbers of axes that the filter serves, if not all.
  * @property {boolean} [hasSigma] Whether its size is a Gaussian's.
  * @property {boolean} [isRank] A rank filter has no weights.
  * @property {number} [usualRadius] Its size until one is chosen, if that does not follow the picture.
- * @property {number[]} [largestRadius] For 1, 2 and 3 axes, if it is under the usual limit.
+ * @property {number[]} [largestRadius] For 1, 2 and 3 axes, where that is under the engine's limit.
  * @property {number} [radiusPerSigma] The radius that spreads as far as a Gaussian of sigma 1. Only
- *   the filters that have one are offered for regions.
+ *   filters with this property are offered for regions.
  */
 
 /** A Gaussian's window ends this many sigmas from its centre. */

@@ -1,12 +1,12 @@
 // The files of a drop, with those inside its folders.
 
-/** Of a folder's files, only these are taken. It also holds thumbnail caches, sidecars and clips. */
+/** The files to take from a folder, which may also hold thumbnail caches, sidecars and clips. */
 const PICTURE_NAME = /\.(avif|bmp|gif|hei[cf]|jfif|jpe?g|npy|p[abgnp]m|png|tiff?|webp)$/i;
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 /**
- * It must be called while the drop is being handled, since the transfer is empty afterwards.
+ * Must be called while the drop is being handled, since the transfer is empty afterwards.
  * @param {DataTransfer} transfer
  * @returns {Promise<{ files: File[], skipped: number }>} `skipped` leaves out hidden files.
  */

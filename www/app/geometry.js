@@ -26,7 +26,7 @@ const cornersOf = ({ x, y, width, height }, margin = 0) => [
   [x + width + margin, y + height + margin],
 ];
 
-/** The box around all of these. @param {Shape[]} outlines @returns {Box} */
+/** The box around all of the outlines. @param {Shape[]} outlines @returns {Box} */
 export function boundsOf(...outlines) {
   return boxAround(
     outlines.flatMap((outline) =>

@@ -11,7 +11,7 @@ const UNDO_DEPTH = 200;
 /**
  * Makes a change to the open file that can be undone.
  * @param {Partial<State>} patch
- * @param {unknown} [gesture] Changes in a row with the same one are a single step.
+ * @param {unknown} [gesture] Consecutive changes with the same gesture are one step.
  */
 export function record({ regions = state.regions, ...patch }, gesture) {
   const open = openIndex();
@@ -19,8 +19,8 @@ export function record({ regions = state.regions, ...patch }, gesture) {
 }
 
 /**
- * Like `record`, for a change to any files of the batch. Undoing it on one undoes it on all of those
- * that have not been changed since.
+ * Like `record`, for a change to any files of the batch. An undo in one file also undoes the change
+ * in each other file that has not been edited since.
  * @param {(work: Work, index: number) => PageRegion[] | undefined} regionsOf Undefined leaves a file alone.
  * @param {Partial<State>} patch
  * @param {unknown} [gesture]
@@ -33,7 +33,7 @@ export function recordEach(regionsOf, patch, gesture) {
   ];
   changeWork(
     (work, index) => {
-      // The open file always gets the step, or Undo would take back an earlier one instead.
+      // The open file always gets the step, or Undo would take back an earlier step instead.
       const regions = regionsOf(work, index) ?? (index === open ? work.regions : undefined);
       return regions && (continues ? { regions, redo: [] } : withStep(work, regions, action));
     },

@@ -14,8 +14,8 @@ import { Bridge } from "./worker/bridge.js";
 
 const MOST_LANES = 3;
 /**
- * A file's size shows only once it is open. So files open one at a time, and only while those at work
- * have at most this many pixels: memory holds these and one more file, however many are waiting.
+ * A file's size is known only once it is open. So files open one at a time, and only while the files
+ * in progress total at most this many pixels. Memory then holds this budget plus one file.
  */
 const PIXEL_BUDGET = 25e6;
 
@@ -27,12 +27,12 @@ const PIXEL_BUDGET = 25e6;
  * @property {TaskControl} control
  */
 
-/** One pass runs at a time, so that the budget holds. @type {Promise<unknown>} */
+/** Passes run one after another, so that the budget holds. @type {Promise<unknown>} */
 let lastPass = Promise.resolve();
 
 /**
  * Opens these files of a batch and hands each to `work`. A file that does not open gets its fault on
- * its card, and one that does gets its thumbnail. One failure does not stop the others.
+ * its card, and a file that opens gets its thumbnail. A failure does not stop the other files.
  * @param {Pick<State, "batch" | "picture" | "device">} asked
  * @param {number[]} indices
  * @param {TaskControl} control

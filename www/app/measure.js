@@ -10,7 +10,7 @@ import { isAbort, runTask } from "./tasks.js";
 import { Bridge } from "./worker/bridge.js";
 
 const REST_MS = 600;
-/** Above these many pixels, the repeats cost so much time and memory that they wait to be asked for. */
+/** Above this many pixels, the repeats cost so much time and memory that they wait to be asked for. */
 const UNASKED_PIXELS = { hardware: 26e6, software: 1e5 };
 
 export const pixelCount = () => state.picture?.info.shape.reduce((a, b) => a * b) ?? 0;
@@ -66,7 +66,7 @@ export function startMeasuring() {
   let unasked = new AbortController();
   let timer = 0;
   watch([...RESULT_KEYS, ...VIEW_KEYS, "loading"], () => asked.abort());
-  // Its own task is the one that may run.
+  // Any task beside the measurement's own cancels it.
   watch(["tasks"], () => state.tasks.length > 1 && asked.abort());
   watch(
     [...RESULT_KEYS, ...VIEW_KEYS, "loading", "drawing", "tasks", "fileSize", "previewing"],

@@ -8,8 +8,8 @@ import { boundsOf, withBounds } from "./geometry.js";
 /**
  * @typedef {object} Motion
  * @property {number} first
- * @property {number} last With Infinity, it stays to the end.
- * @property {{ frame: number, outline: Shape }[]} keys The frames in which it was placed, in order.
+ * @property {number} last With Infinity, the region stays to the end.
+ * @property {{ frame: number, outline: Shape }[]} keys The frames in which the region was placed, in order.
  */
 
 /** @typedef {{ frame: number, times?: number[] }} Moment A still picture has no times. */
@@ -18,7 +18,7 @@ import { boundsOf, withBounds } from "./geometry.js";
 export const isPresent = ({ motion, invert }, frame) =>
   !motion || invert || (motion.first <= frame && frame <= motion.last);
 
-/** Between two keys it moves and grows evenly, and beyond them it stays. @param {PageRegion} region @param {Moment} moment */
+/** A region's outline is interpolated between its keys, and constant beyond them. @param {PageRegion} region @param {Moment} moment */
 export function outlineAt({ outline, motion }, { frame, times }) {
   if (!motion || !times) return outline;
   const { keys } = motion;
@@ -41,7 +41,7 @@ export function outlineAt({ outline, motion }, { frame, times }) {
   });
 }
 
-/** The regions as still ones. Those that are absent are off. @param {PageRegion[]} regions @param {Moment} moment @returns {PageRegion[]} */
+/** The regions of one frame, without their motion. A region that is absent from the frame is off. @param {PageRegion[]} regions @param {Moment} moment @returns {PageRegion[]} */
 export const stillAt = (regions, moment) =>
   regions.map((region) => {
     const off = region.off || !isPresent(region, moment.frame);
@@ -57,7 +57,7 @@ export const stayingAt = (outline, frame) => ({
   keys: [{ frame, outline }],
 });
 
-/** What puts a region at an outline. In a clip, that holds for this frame. @param {Shape} outline @param {Moment} moment @param {Motion} [motion] */
+/** The fields that put a region at an outline. In a clip, they add a key at this frame. @param {Shape} outline @param {Moment} moment @param {Motion} [motion] */
 export function placedAt(outline, { frame, times }, motion = stayingAt(outline, frame)) {
   if (!times) return { outline, motion: undefined };
   const keys = [...motion.keys.filter((key) => key.frame !== frame), { frame, outline }];

@@ -1,11 +1,11 @@
 // Names for saved files.
 
-/** Leaves room for a suffix within the 255 bytes that file systems allow. */
+/** With a suffix, a name stays within the 255 bytes that file systems allow. */
 const LONGEST_STEM_BYTES = 200;
 
 /**
  * The name for a file's result: one plain name, with no folder in it, that every system accepts.
- * Names in `taken` are avoided, and the new one is added to it.
+ * Names in `taken` are avoided, and the new name is added to that set.
  * @param {string} name
  * @param {string} extension
  */

@@ -1,4 +1,4 @@
-// Opens pictures and devices. What fails to open leaves the last one in place.
+// Opens pictures and devices. If one fails to open, the previous picture or device stays.
 
 /** @import { Settings } from "./settings.js" */
 /** @import { Card, Device, OpenPicture, Sample, State } from "./state.js" */
@@ -26,7 +26,7 @@ const BRUSH_SHARE = 1 / 16;
 let nextSourceId = 0;
 let isFileChosen = false;
 /**
- * The settings that the cable sample replaced. They come back with the next image.
+ * The settings that the cable sample replaced, which the next image restores.
  * @type {Settings | undefined}
  */
 let settingsBeforeCable;
@@ -57,7 +57,7 @@ export function chooseDevice(device) {
 }
 
 /**
- * Runs a load that opens pictures. It starts the engine first, if no earlier one could.
+ * Runs a load that opens pictures, and first starts the engine if no earlier load could.
  * @param {string} label
  * @param {(open: (content: File | Sample, patch?: () => Partial<State>, frames?: "first") => Promise<void>) => Promise<unknown>} action
  *   `patch` gives the fields that change with the picture, once that is open.
@@ -179,7 +179,7 @@ export function openFiles(chosen) {
 
 /**
  * Shows another file of the batch, with its own regions.
- * @param {() => File | undefined} pick It is called once earlier loads have ended.
+ * @param {() => File | undefined} pick Called once earlier loads have ended.
  */
 function showOfBatch(pick) {
   opening("Opening", async (open) => {
@@ -209,7 +209,7 @@ export function openSample(sample) {
   opening("Opening", (open) => open(sample));
 }
 
-/** Opens the stack that is shown again, as its first page alone. It may be a scan with something to hide. */
+/** Reopens the stack on screen as its first page alone, since it may be a scan with something to hide. */
 export function openFirstPage() {
   const file = state.picture?.file;
   if (file) opening("Opening", (open) => open(file, freshStart, "first"));

@@ -3,7 +3,7 @@
 import { DRAWING_LABEL } from "./render.js";
 import { state, update, watch } from "./state.js";
 
-/** Changes of frame that are not to wait for a shader's compile. @param {number} frame */
+/** Shows a frame without waiting for a shader to compile. @param {number} frame */
 const show = (frame) => update({ frame, interactive: true });
 
 /** Stops, and goes to a frame. @param {number} frame */

@@ -26,6 +26,6 @@ let timer = 0;
 watch(["drawing"], () => {
   clearTimeout(timer);
   if (state.engine?.backend !== "gpu") return;
-  // Without it the next visit only times the shaders again.
+  // A failure is harmless: the next visit times the shaders again.
   timer = window.setTimeout(() => keep().catch(console.warn), PAUSE_MS);
 });

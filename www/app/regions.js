@@ -1,4 +1,4 @@
-// Regions as the page holds them, and the rules for their looks.
+// Regions as the page holds them, and the rules for their styles.
 
 /** @import { Filter } from "gpublur" */
 /** @import { Shape, Stroke } from "./geometry.js" */
@@ -12,25 +12,25 @@ import { strokesTouch } from "./geometry.js";
  */
 
 /**
- * @typedef {object} Look
+ * @typedef {object} Style
  * @property {"blur" | "pixelate" | "fill"} effect
  * @property {Filter} filter
  * @property {string} color
  * @property {boolean} graded
- * @property {number | null} size The radius or the block. With null, it suits the region.
+ * @property {number | null} size The radius or the block. With null, the size follows the region's.
  * @property {boolean} isLeast Whether a region that needs more than `size` gets more.
  * @property {number} feather
  * @property {boolean} invert
  */
 
 /**
- * A `face` that the detector found has its place in the search, and one that a click added has none.
- * One that is `off` hides nothing.
- * In a clip, `outline` is where it was last put, and `motion` says where it is in each frame.
- * @typedef {Look & { outline: Shape, motion?: Motion, face?: { place?: number }, off?: boolean }} PageRegion
+ * A `face` that the detector found has its index in the search as `place`; a face added by a click has none.
+ * A region that is `off` hides nothing.
+ * In a clip, `outline` is where the region was last put, and `motion` says where it is in each frame.
+ * @typedef {Style & { outline: Shape, motion?: Motion, face?: { place?: number }, off?: boolean }} PageRegion
  */
 
-/** @type {Look} */
+/** @type {Style} */
 const PLAIN = {
   effect: "blur",
   filter: "gaussian",
@@ -44,18 +44,18 @@ const PLAIN = {
 
 export const FIRST_PENS = { hide: PLAIN, keep: { ...PLAIN, invert: true } };
 
-/** Those that are not switched off. @param {PageRegion[]} regions */
+/** The regions that are not switched off. @param {PageRegion[]} regions */
 export const inForce = (regions) => regions.filter(({ off }) => !off);
 
-/** The radius or the block in force. @param {Look} look @param {number} suggested */
+/** The radius or the block in force. @param {Style} style @param {number} suggested */
 export function sizeOf({ size, isLeast }, suggested) {
   return size === null || isLeast ? Math.max(size ?? 0, suggested) : size;
 }
 
 /**
- * The inverted regions have one background between them. This gives them all the effect of `leader`.
+ * Gives every inverted region the effect of `leader`, since they share one background.
  * @param {PageRegion[]} regions
- * @param {Look | undefined} leader
+ * @param {Style | undefined} leader
  */
 export function shareBackground(regions, leader) {
   if (!leader) return regions;
@@ -67,15 +67,15 @@ export function shareBackground(regions, leader) {
 /** @param {PageRegion} region @returns {Stroke[]} */
 export const strokesOf = ({ outline }) => (outline.shape === "strokes" ? outline.strokes : []);
 
-/** @param {Look} look */
+/** @param {Style} style */
 const kindOf = ({ effect, filter, color, invert }) =>
   String([effect, invert, { blur: filter, pixelate: "", fill: color }[effect]]);
 
-/** Whether it is in one place for the whole of a clip. @param {PageRegion} region */
+/** Whether a region is in one place for the whole of a clip. @param {PageRegion} region */
 const isStill = ({ motion }) =>
   !motion || (motion.keys.length === 1 && !motion.first && motion.last === Infinity);
 
-/** Whether both are painted, in the same effect, stay put and touch. @param {PageRegion} a @param {PageRegion} b */
+/** Whether two regions are painted with the same effect, stay put and touch. @param {PageRegion} a @param {PageRegion} b */
 export function canJoin(a, b) {
   return (
     kindOf(a) === kindOf(b) &&
@@ -85,7 +85,7 @@ export function canJoin(a, b) {
   );
 }
 
-/** One painted region from several, as strong as the strongest. @param {PageRegion[]} parts @returns {PageRegion} */
+/** The union of painted regions, as strong as the strongest. @param {PageRegion[]} parts @returns {PageRegion} */
 export function joined(parts) {
   const sizes = parts.flatMap(({ size }) => size ?? []);
   return {

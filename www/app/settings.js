@@ -9,7 +9,7 @@ import { FILTERS, SIGMAS_PER_RADIUS } from "./filters.js";
  * @typedef {object} Settings
  * @property {Filter} filter
  * @property {number | null} size The radius before rounding, and four times a Gaussian's sigma.
- *   With null, it follows the picture's size.
+ *   With null, the radius follows the picture's size.
  * @property {number[] | null} shares Each axis's share of `size`, where they are set apart.
  * @property {string} kernel
  * @property {boolean | null} normalize With null, the library decides by the weights.
@@ -79,7 +79,7 @@ export const LONGEST_SIDE = 1_000_000;
 
 export const LARGEST_AMOUNT = 1000;
 
-/** The radius of an array or a small picture, until one is chosen. */
+/** The radius of an array or a small picture, until the visitor chooses a radius. */
 export const USUAL_RADIUS = 5;
 /** Where the slider ends. */
 export const SLIDER_RADIUS = 500;
@@ -175,7 +175,7 @@ export function stencilOptions(settings, axes) {
 /** @param {Info} info */
 export const isVideo = ({ format }) => ["mp4", "mov", "webm", "mkv"].includes(format);
 
-/** Whether it has more values than a screen has levels. @param {Info} info */
+/** Whether a picture has more values than a screen has levels. @param {Info} info */
 export const hasRange = ({ sampleType }) => sampleType !== "uint8";
 
 /** A clip keeps its format and its size. @param {{ output: Output, sound: boolean }} choices @param {Info} info @returns {Saving} */

@@ -14,7 +14,7 @@ import { DEFAULT_OUTPUT, DEFAULT_SETTINGS } from "./settings.js";
  * @typedef {{ id: number, name: string, content: Blob | Sample, frames?: "first" }} Source
  * @typedef {Omit<PictureInfo, "format"> & Partial<import("gpublur").ClipInfo<string>> & { format: string }} Info Only a clip has `times`.
  * @typedef {FoundFaces & { tracks?: Track[] }} Search
- * @typedef {{ source: Source, info: Info, range: [number, number], file?: File }} OpenPicture `range` is the one to show it in at first.
+ * @typedef {{ source: Source, info: Info, range: [number, number], file?: File }} OpenPicture `range` is the display range that it starts with.
  * @typedef {{ backend: Backend, adapters: AdapterInfo[], warnings: string[] }} EngineInfo
  * @typedef {{ label: string, done?: number, secondsLeft?: number, cancel: () => void }} Task
  * @typedef {{ status: "waiting" | "working" | "done" | "failed", note: string }} Mark
@@ -26,10 +26,10 @@ import { DEFAULT_OUTPUT, DEFAULT_SETTINGS } from "./settings.js";
  * What the page knows of one file of a batch.
  * @typedef {object} Card
  * @property {Work} work
- * @property {boolean} isSeen Whether it has been on screen since regions were last made for it.
+ * @property {boolean} isSeen Whether the file has been on screen since its regions were last generated.
  * @property {{ pixels: ImageData, scale: number }} [thumbnail]
  * @property {boolean} [isArray]
- * @property {string} [fault] Why it does not open.
+ * @property {string} [fault] Why the file does not open.
  */
 
 /**
@@ -71,7 +71,7 @@ export const state = {
   /** The files, if there are several, and a card for each. */
   batch: /** @type {File[]} */ ([]),
   cards: /** @type {Card[]} */ ([]),
-  /** The cards' regions. Unlike the cards, this changes only when the ZIP would. */
+  /** The cards' regions. Unlike the cards, this list changes only when the ZIP would. */
   batchRegions: /** @type {PageRegion[][]} */ ([]),
   /** Whether thumbnails are being made. */
   previewing: false,
@@ -89,17 +89,17 @@ export const state = {
   savedRegions: /** @type {PageRegion[]} */ ([]),
   /** Whether Hide faces has been pressed for this picture or batch. */
   wantsFaces: false,
-  /** What the face detector found in this picture, if it has looked. */
+  /** What the face detector found in this picture, if it has run. */
   search: /** @type {Search | null} */ (null),
-  /** The indices of the regions that the panel sets. With none, it sets the pen. */
+  /** The indices of the regions that the panel edits. With no selection, the panel edits the pen. */
   selected: /** @type {number[]} */ ([]),
-  /** Whether the selection was asked for, and not merely drawn last. Only then has it handles. */
+  /** Whether the selection was asked for, and not merely drawn last. Only a picked selection has handles. */
   picked: false,
-  /** What the next region will look like. */
+  /** The style of the next region: a pen for hiding, and a pen for keeping sharp. */
   pens: FIRST_PENS,
   undo: /** @type {UndoStep[]} */ ([]),
   redo: /** @type {UndoStep[]} */ ([]),
-  /** The drag or control that made the last edit. Its edits in a row are undone as one. */
+  /** The drag or control that made the last edit. Its consecutive edits are one undo step. */
   gesture: /** @type {unknown} */ (undefined),
   tool: /** @type {Tool} */ ("move"),
   brushWidth: 40,
@@ -136,7 +136,7 @@ export const state = {
 const watchers = [];
 
 /**
- * Replaces fields, and tells those who watch them. Values are never changed in place.
+ * Replaces fields, and calls their watchers. Values are never changed in place.
  * @param {Partial<State>} patch
  */
 export function update(patch) {
@@ -159,7 +159,7 @@ export function watch(keys, listener) {
 }
 
 /**
- * Some fields as they are now. `update` brings them back, and `holds` tells whether they changed.
+ * The current values of some fields. `update` restores them, and `holds` tells whether they changed.
  * @template {keyof State} K
  * @param {readonly K[]} keys
  * @returns {Pick<State, K>}
@@ -168,7 +168,7 @@ export function snapshot(keys, from = state) {
   return /** @type {Pick<State, K>} */ (Object.fromEntries(keys.map((key) => [key, from[key]])));
 }
 
-/** @param {Partial<State>} taken */
+/** Whether a snapshot's fields are unchanged. @param {Partial<State>} taken */
 export function holds(taken) {
   return /** @type {(keyof State)[]} */ (Object.keys(taken)).every(
     (key) => taken[key] === state[key],
@@ -178,8 +178,10 @@ export function holds(taken) {
 /** The fields that decide what is done to every picture. */
 const RECIPE_KEYS = /** @type {const} */ (["device", "settings", "mode"]);
 
-/** The fields that decide the filtered picture, the saved file, and the ZIP of a batch. */
+/** The fields that decide the filtered picture. */
 export const RESULT_KEYS = /** @type {const} */ ([...RECIPE_KEYS, "regions", "picture", "frame"]);
+
+/** The fields that decide the saved file. */
 export const FILE_KEYS = /** @type {const} */ ([
   ...RECIPE_KEYS,
   "regions",
@@ -187,6 +189,8 @@ export const FILE_KEYS = /** @type {const} */ ([
   "output",
   "sound",
 ]);
+
+/** The fields that decide the ZIP of a batch. */
 export const ZIP_KEYS = /** @type {const} */ ([
   ...RECIPE_KEYS,
   "batch",
@@ -195,10 +199,7 @@ export const ZIP_KEYS = /** @type {const} */ ([
   "sound",
 ]);
 
-/** The frame on screen. @returns {import("./motion.js").Moment} */
-export const momentOf = ({ frame, picture } = state) => ({ frame, times: picture?.info.times });
-
-/** The fields that each file of a batch has its own of. */
+/** The fields that are kept separately for each file of a batch. */
 export const WORK_KEYS = /** @type {const} */ ([
   "regions",
   "savedRegions",
@@ -218,7 +219,7 @@ export const EDIT_KEYS = /** @type {const} */ ([
   "gesture",
 ]);
 
-/** The fields that decide how it is drawn. */
+/** The fields that decide how the picture is drawn. */
 export const VIEW_KEYS = /** @type {const} */ ([
   "stage",
   "view",
@@ -228,6 +229,9 @@ export const VIEW_KEYS = /** @type {const} */ ([
   "slice",
   "range",
 ]);
+
+/** The frame on screen. @returns {import("./motion.js").Moment} */
+export const momentOf = ({ frame, picture } = state) => ({ frame, times: picture?.info.times });
 
 /** @param {Partial<State["settings"]>} patch */
 export function changeSettings(patch, interactive = false) {

@@ -19,7 +19,7 @@ export function messageOf(error) {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Shows an error. A cancelled call is not one. @param {unknown} error */
+/** Shows an error. Cancelling does not count as an error. @param {unknown} error */
 export function showError(error) {
   if (!isAbort(error)) say("task", [messageOf(error)]);
 }
@@ -33,7 +33,7 @@ export function showTask(label, cancel) {
   /** @type {Task} */
   let task = { label, cancel };
   update({ tasks: [...state.tasks, task] });
-  /** The first report. What came before it may have been a wait. @type {{ time: number, done: number } | undefined} */
+  /** The first report. The estimate starts there, since the task may have waited before. @type {{ time: number, done: number } | undefined} */
   let first;
   return {
     /** @param {number} done */
@@ -52,8 +52,8 @@ export function showTask(label, cancel) {
 }
 
 /**
- * Runs an action with progress and cancel, and shows its error if it has one. Returns whether it
- * ran to its end.
+ * Runs an action with progress and cancel, and shows any error. Returns whether the action
+ * finished.
  * @param {string} label
  * @param {(control: TaskControl) => Promise<unknown>} action
  */
@@ -102,8 +102,8 @@ export function load(label, action) {
 let awaited;
 
 /**
- * Runs a task that saving and verifying must wait for, though drawing and opening need not. It takes
- * the place of an earlier one, which the caller must have cancelled.
+ * Runs a task that saving and verifying must wait for, though drawing and opening need not. The task
+ * replaces any earlier prerequisite, which the caller must have cancelled.
  * @param {string} label
  * @param {string} failure
  * @param {(control: TaskControl) => Promise<unknown>} action
@@ -118,8 +118,8 @@ export async function prerequisite(label, failure, action, controller) {
 }
 
 /**
- * The state that an action asked for now is about: the present one or, while something opens, the
- * one right after. If that does not open, the action would get the wrong picture, and is refused.
+ * The state for an action that is asked for now: the current state or, while something opens, the
+ * state right after. If the opening fails, the action would get the wrong picture, and is refused.
  * @param {string} deed What the action does, as in "saved".
  * @param {TaskControl} control
  * @returns {Promise<State>}

@@ -26,8 +26,8 @@ export const isPlot = () => state.picture?.info.shape.length === 1;
 export function fittedView(stage = state.stage, picture = state.picture) {
   const { width, height } = pictureSize(picture);
   const margins = 2 * FIT_MARGIN * Math.min(stage.width, stage.height);
-  const room = Math.min((stage.width - margins) / width, (stage.height - margins) / height);
-  const scale = Math.min(room, LARGEST_SCALE) || 1;
+  const fitting = Math.min((stage.width - margins) / width, (stage.height - margins) / height);
+  const scale = Math.min(fitting, LARGEST_SCALE) || 1;
   const [left, top] = [(stage.width - width * scale) / 2, (stage.height - height * scale) / 2];
   return { scale, left: Math.round(left), top: Math.round(top), fitted: true };
 }
@@ -48,9 +48,9 @@ export function resizeStage(stage) {
  */
 function place(scale, left, top) {
   const { width, height } = pictureSize();
-  /** @type {(start: number, side: number, room: number) => number} */
-  const keep = (start, side, room) =>
-    Math.round(Math.min(Math.max(start, room / 2 - side), room / 2));
+  /** @type {(start: number, side: number, stageSide: number) => number} */
+  const keep = (start, side, stageSide) =>
+    Math.round(Math.min(Math.max(start, stageSide / 2 - side), stageSide / 2));
   update({
     view: {
       scale,

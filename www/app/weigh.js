@@ -8,7 +8,7 @@ import { FILE_KEYS, state, update, VIEW_KEYS, watch } from "./state.js";
 import { isAbort } from "./tasks.js";
 
 const REST_MS = 300;
-/** Above these many pixels, encoding costs so much time and memory that it waits to be asked for. */
+/** Above this many pixels, encoding costs so much time and memory that it waits to be asked for. */
 const UNASKED_PIXELS = 26e6;
 
 /** @param {AbortSignal} signal */
@@ -29,7 +29,7 @@ export function startWeighing() {
       fileSize: pixelCount() > UNASKED_PIXELS || state.picture?.info.times ? "unknown" : "pending",
     }),
   );
-  // A frame would have to wait for the encoder, so whatever needs one stops it.
+  // A frame would have to wait for the encoder, so any change that needs a frame cancels the encoding.
   watch([...FILE_KEYS, ...VIEW_KEYS, "loading", "drawing", "fileSize"], () => {
     clearTimeout(timer);
     running.abort();

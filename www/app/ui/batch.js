@@ -30,7 +30,7 @@ function drawThumbnail(canvas, { thumbnail, work }) {
   if (!pen) return;
   pen.putImageData(pixels, 0, 0);
   pen.scale(scale, scale);
-  // It is see-through, since it shows where a region is and not how well that hides.
+  // The mark is translucent, since it shows where a region is and not how well it hides.
   Object.assign(pen, { fillStyle: MARK, strokeStyle: MARK, lineCap: "round", lineJoin: "round" });
   for (const { outline } of inForce(stillAt(work.regions, { frame: 0, times: [] })).filter(
     ({ invert }) => !invert,
@@ -142,6 +142,6 @@ watch(["picture"], () => {
 // A ZIP that ends with failures or warnings points to them, since they may be out of sight.
 watch(["messages"], () => {
   if (state.messages.at(-1)?.voice !== "outcome" || !state.marks.length) return;
-  // By then the message has taken its room in the panel.
+  // By then the message has taken its space in the panel.
   requestAnimationFrame(() => notes.firstElementChild?.scrollIntoView({ block: "nearest" }));
 });

@@ -37,7 +37,7 @@ const sizedSettings = () => sized(state.settings, state.picture?.info);
 const hasSigma = () => Boolean(FILTERS[state.settings.filter].hasSigma);
 const sigmaRule = () => ({ name: "Sigma", most: state.limits.radius / SIGMAS_PER_RADIUS });
 
-/** The edge rule that a preset replaced. It comes back with another filter. @type {Settings["edge"] | undefined} */
+/** The edge rule that a preset replaced, which choosing another filter restores. @type {Settings["edge"] | undefined} */
 let edgeBeforePreset;
 
 filter.onchange = () => {

@@ -41,7 +41,7 @@ export function cancelDrag() {
   return Boolean(before);
 }
 
-/** One of two fingers has moved. @param {Point} from @param {Point} to @param {Point} other */
+/** Zooms and pans as one of two fingers moves. @param {Point} from @param {Point} to @param {Point} other */
 function pinch(from, to, other) {
   /** @type {Point} */
   const centre = [(from[0] + other[0]) / 2, (from[1] + other[1]) / 2];
@@ -86,7 +86,7 @@ stage.addEventListener("pointercancel", (event) => {
   cancelDrag();
 });
 
-// It follows the release or the cancel, however that came about.
+// This event follows every release and cancel, whatever the cause.
 stage.addEventListener("lostpointercapture", () => update({ pressing: false }));
 
 stage.addEventListener(

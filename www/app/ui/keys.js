@@ -63,7 +63,7 @@ const PLAIN = {
   backspace: deleteSelected,
 };
 
-/** These leave the browser its own meaning until there is a batch. @type {Shortcuts} */
+/** Keys that keep the browser's meaning until there is a batch. @type {Shortcuts} */
 const IN_BATCH = { pagedown: () => stepFile(1), pageup: () => stepFile(-1) };
 
 /** @type {Shortcuts} */
@@ -72,7 +72,7 @@ const WITH_CONTROL = {
   y: redo,
 };
 
-/** These leave the browser its own meaning until there is a region. @type {Shortcuts} */
+/** Keys that keep the browser's meaning until there is a region. @type {Shortcuts} */
 const WITH_CONTROL_ON_REGIONS = { a: selectAll, d: duplicateSelected };
 
 /** The gesture of the stroke that arrow keys are painting. @type {unknown} */
@@ -91,7 +91,7 @@ function selectNext(direction) {
   stage.focus();
 }
 
-/** Adds a region at the centre of the view. After a box, it adds another like it, right below. */
+/** Adds a region at the centre of the view. With a box picked, adds a copy right below. */
 function add() {
   const shape = state.tool;
   const [x, y] = toPicture(stageCentre());

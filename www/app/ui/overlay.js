@@ -1,4 +1,4 @@
-// The outlines and handles of the regions, over the picture. They take no focus, so tabbing to the
+// The outlines and handles of the regions, over the picture. Neither takes focus, so tabbing to the
 // panel leaves the selection as it is.
 
 /** @import { PageRegion } from "../regions.js" */

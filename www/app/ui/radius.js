@@ -1,6 +1,6 @@
 // The Radius field and its slider. They set the whole picture's blur, or the strength of regions.
 
-import { editLook, making, setsFaces, shownIndex, shownLook } from "../edits.js";
+import { editStyle, making, setsFaces, shownIndex, shownStyle } from "../edits.js";
 import { sizeOf } from "../regions.js";
 import { timeToFrame } from "../render.js";
 import { largestSize, SLIDER_RADIUS, sized } from "../settings.js";
@@ -25,7 +25,7 @@ function rule() {
   return {
     name: "The radius",
     whole: true,
-    least: !isWhole() && shownLook().effect === "pixelate" ? 1 : 0,
+    least: !isWhole() && shownStyle().effect === "pixelate" ? 1 : 0,
     most: Math.min(most, state.limits.radius),
     sliderEnd: Math.min(reach, most, SLIDER_RADIUS),
   };
@@ -34,7 +34,7 @@ function rule() {
 /** @param {number} size @param {boolean} interactive */
 function setSize(size, interactive) {
   if (isWhole()) changeSettings({ size }, interactive);
-  else editLook({ size }, making() ?? field);
+  else editStyle({ size }, making() ?? field);
 }
 
 const show = sliderField(field, slider, rule, (radius, slid) => {
@@ -42,7 +42,7 @@ const show = sliderField(field, slider, rule, (radius, slid) => {
   else setSize(radius, false);
 });
 auto.onclick = () => {
-  editLook({ size: null }, making());
+  editStyle({ size: null }, making());
   slider.focus();
 };
 
@@ -52,16 +52,16 @@ function shownSize() {
   // For all faces it is the largest one's, so that a step up weakens none of them.
   const ofFaces = state.suggestedSizes.filter((_, at) => setsFaces() && state.regions[at]?.face);
   const suggested = ofFaces.length ? Math.max(...ofFaces) : state.suggestedSizes[shownIndex()];
-  const look = shownLook();
-  return suggested === undefined ? (look.size ?? undefined) : sizeOf(look, suggested);
+  const style = shownStyle();
+  return suggested === undefined ? (style.size ?? undefined) : sizeOf(style, suggested);
 }
 
 watch(
   ["picture", "settings", "mode", "regions", "pens", "suggestedSizes", "selected", "tool"],
   () => {
     const isCustom = isWhole() && state.settings.filter === "custom";
-    byId("size").hidden = !isWhole() && shownLook().effect === "fill";
-    auto.hidden = isWhole() || shownLook().size === null;
+    byId("size").hidden = !isWhole() && shownStyle().effect === "fill";
+    auto.hidden = isWhole() || shownStyle().size === null;
     field.disabled = slider.disabled = isCustom;
     show(shownSize());
     setText(byId("radius-note"), isCustom ? "The custom kernel sets its own size." : "");

@@ -1,13 +1,13 @@
 // The controls of the selected regions, and of the next one to be drawn.
 
 /** @import { Filter } from "gpublur" */
-/** @import { Look } from "../regions.js" */
+/** @import { Style } from "../regions.js" */
 
 import {
   chooseEffect,
   deleteSelected,
   duplicateSelected,
-  editLook,
+  editStyle,
   invertSelected,
   making,
   outlineOf,
@@ -15,7 +15,7 @@ import {
   selectAll,
   selectedRegions,
   setsFaces,
-  shownLook,
+  shownStyle,
 } from "../edits.js";
 import { FILTER_NAMES, FILTERS } from "../filters.js";
 import { counted } from "../format.js";
@@ -45,11 +45,11 @@ for (const name of FILTER_NAMES.filter((name) => FILTERS[name].radiusPerSigma)) 
   filter.append(new Option(FILTERS[name].label, name));
 }
 for (const radio of effects) {
-  radio.onchange = () => chooseEffect(/** @type {Look["effect"]} */ (radio.value));
+  radio.onchange = () => chooseEffect(/** @type {Style["effect"]} */ (radio.value));
 }
-filter.onchange = () => editLook({ filter: /** @type {Filter} */ (filter.value) }, making());
-color.oninput = () => editLook({ color: color.value }, making() ?? color);
-graded.onchange = () => editLook({ graded: graded.checked }, making());
+filter.onchange = () => editStyle({ filter: /** @type {Filter} */ (filter.value) }, making());
+color.oninput = () => editStyle({ color: color.value }, making() ?? color);
+graded.onchange = () => editStyle({ graded: graded.checked }, making());
 invert.onchange = () => invertSelected(invert.checked);
 byId("region-all").onclick = selectAll;
 byId("region-duplicate").onclick = duplicateSelected;
@@ -66,7 +66,7 @@ const showFeather = sliderField(
   inputById("feather"),
   inputById("feather-slider"),
   lengthRule("The feather", 0),
-  (feather) => editLook({ feather }, making() ?? "feather"),
+  (feather) => editStyle({ feather }, making() ?? "feather"),
 );
 
 /** The strokes whose width the control sets. While painting, it sets only the next stroke's. */
@@ -95,8 +95,8 @@ watch(["picture", "tool", "regions", "selected", "brushWidth"], () => {
   showWidth(stroke?.width ?? state.brushWidth);
 });
 
-/** Says what the controls act on. @param {Look} look */
-function subject(look) {
+/** Says what the controls act on. @param {Style} style */
+function subject(style) {
   const { selected, regions } = state;
   if (setsFaces()) {
     const faces = regions.filter(({ face }) => face);
@@ -106,34 +106,34 @@ function subject(look) {
     return `${counted(faces.length - kept, "face")} hidden${kept ? `, ${kept} kept` : ""}`;
   }
   if (selected.length > 1) return `${selected.length} regions`;
-  if (look.invert) return "Around the sharp parts";
+  if (style.invert) return "Around the sharp parts";
   return selected.length ? `Region ${selected[0] + 1} of ${regions.length}` : "The next region";
 }
 
 watch(["picture", "mode", "regions", "selected", "pens", "tool", "search"], () => {
-  const look = shownLook();
-  const isBlur = look.effect === "blur";
+  const style = shownStyle();
+  const isBlur = style.effect === "blur";
   const isSelected = state.selected.length > 0;
   for (const part of document.querySelectorAll("[data-for-regions]")) {
     part.toggleAttribute("hidden", state.mode === "all");
   }
   // With none checked for a mix, any of them can be chosen for all.
   const targets = setsFaces() ? state.regions.filter(({ face }) => face) : selectedRegions();
-  const isMixed = targets.some(({ effect }) => effect !== look.effect);
-  for (const radio of effects) radio.checked = !isMixed && radio.value === look.effect;
-  filter.value = look.filter;
-  color.value = look.color;
-  invert.checked = look.invert;
-  graded.checked = look.graded;
-  showFeather(look.feather);
+  const isMixed = targets.some(({ effect }) => effect !== style.effect);
+  for (const radio of effects) radio.checked = !isMixed && radio.value === style.effect;
+  filter.value = style.filter;
+  color.value = style.color;
+  invert.checked = style.invert;
+  graded.checked = style.graded;
+  showFeather(style.feather);
   byId("region-filter-row").hidden = !isBlur;
-  byId("color-row").hidden = look.effect !== "fill";
+  byId("color-row").hidden = style.effect !== "fill";
   byId("invert-row").hidden = !isSelected || setsFaces();
-  byId("graded-row").hidden = !isBlur || !look.invert;
+  byId("graded-row").hidden = !isBlur || !style.invert;
   byId("region-all").ariaDisabled = String(!state.regions.length);
   byId("region-duplicate").ariaDisabled = byId("region-delete").ariaDisabled = String(!isSelected);
-  setText(byId("region-subject"), subject(look));
-  const note = NOTES[isBlur && look.filter === "manhattan" ? "manhattan" : look.effect];
+  setText(byId("region-subject"), subject(style));
+  const note = NOTES[isBlur && style.filter === "manhattan" ? "manhattan" : style.effect];
   const scope = setsFaces() && state.batch.length ? "This sets the faces in every file. " : "";
-  setText(byId("effect-note"), look.invert ? "" : scope + note);
+  setText(byId("effect-note"), style.invert ? "" : scope + note);
 });

@@ -1,4 +1,4 @@
-// A thumbnail for each face that was followed through a clip. It switches that face off and on.
+// A thumbnail for each face that was followed through a clip. A click switches that face off or on.
 
 /** @import { Track } from "gpublur" */
 

@@ -61,7 +61,7 @@ function cellUnderPointer() {
   return isInside ? { place, cell } : undefined;
 }
 
-/** One call is under way at a time, and the next is for where the pointer is by then. */
+/** Probes run one at a time, and each is for the pointer's latest position. */
 async function probe() {
   isStale = true;
   if (isProbing) return;

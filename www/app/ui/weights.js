@@ -10,7 +10,7 @@ import { byId, inputById } from "./dom.js";
 
 const SIDE = 258;
 const REDRAW_DELAY_MS = 80;
-/** Up to this many a side, there is room to write each weight. */
+/** Up to this many weights a side, each is written as a number. */
 const LABELLED_SIDE = 5;
 const COLOURS = { ground: "#12131c", positive: "#a9a6ff", negative: "#ff8a5c" };
 

@@ -1,5 +1,5 @@
 // The sample picture: a quay at dusk, with fine detail to blur, lights for the lens blur, and an
-// address to hide. It is drawn here because a photograph would be most of the page's download.
+// address to hide. The picture is drawn here because a photograph would be most of the page's download.
 
 import { seededRandom } from "./random.js";
 

@@ -4,7 +4,7 @@
 
 import { formatCount, formatValue } from "../format.js";
 
-/** These read well on both themes. */
+/** Colours that read well on both themes. */
 const COLOURS = { axis: "#8a8f9c", original: "#8a8f9c99", result: "#6d6af8" };
 const MARGIN = { left: 64, right: 24, top: 56, bottom: 40 };
 const MOST_INTERVALS = 6;
