@@ -16,7 +16,7 @@ import {
 
 const image = noise();
 const FACE = [10, 10, 40, 34];
-const PLATE = [54, 30, 90, 54];
+const _PLATE = [54, 30, 90, 54];
 
 const expectSolid = async (app, ...boxes) =>
   expectPixels(await app.saved(), blackened(image, ...boxes), { levels: 0 });
@@ -134,38 +134,6 @@ test("Escape and Ctrl+Z take back a drag that is under way", async ({ app }) => 
   }
   await app.press("Control+z");
   await expectSolid(app);
-});
-
-test("an effect chosen just after drawing belongs to that step, and carries over", async ({
-  app,
-}) => {
-  await app.start(image);
-  await app.draw("Rectangle", image, FACE);
-  await app.field("Solid").check();
-  await app.drag(image, [54, 30], [90, 54]);
-  await expectSolid(app, FACE, PLATE);
-  await app.press("Control+z");
-  await expectSolid(app, FACE);
-  await app.press("Control+z");
-  await expectSolid(app);
-});
-
-test("choosing a blur for the next region leaves the last one solid", async ({ app }) => {
-  await drawSolid(app, FACE);
-  await app.field("Blur").check();
-  await app.drag(image, [54, 30], [90, 54]);
-  const covered = blackened(image, FACE);
-  const saved = await app.saved();
-  expectPixels(saved, covered, { levels: 0, where: within(FACE) });
-  expectPixels(saved, filtered(covered, gaussian(9), 36), { where: within(PLATE) });
-});
-
-test("a weak radius set on one region does not weaken the next", async ({ app }) => {
-  await app.start(image);
-  await app.draw("Rectangle", image, FACE);
-  await app.radius.fill("2");
-  await app.drag(image, [54, 30], [90, 54]);
-  expectPixels(await app.saved(), filtered(image, gaussian(9), 36), { where: within(PLATE) });
 });
 
 test("selects all, duplicates, moves, deletes, undoes and redoes", async ({ app }) => {

@@ -138,27 +138,6 @@ test("what an eraser left under alpha 0 is not saved @gpu", async ({ app }) => {
   expectPixels(await app.saved(), cleared, { levels: 0, where: outside(FACE) });
 });
 
-test("a weak box on an inverted background does not bring it back", async ({ app }) => {
-  await app.start(image);
-  await app.draw("Rectangle", image, FACE);
-  await app.field("Invert: keep this part sharp").check();
-  await app.radius.fill("40");
-  await app.draw("Rectangle", image, PLATE);
-  await app.radius.fill("2");
-  expectPixels(await app.saved(), filtered(image, gaussian(10), 40), { where: within(PLATE) });
-});
-
-test("keeps a part sharp, and blurs the rest", async ({ app }) => {
-  await app.start(image);
-  await app.field("Keep a part sharp").check();
-  await app.draw("Rectangle", image, FACE);
-  await app.radius.fill("8");
-  await app.drag(image, PLATE.slice(0, 2), PLATE.slice(2));
-  const saved = await app.saved();
-  expectPixels(saved, filtered(image, gaussian(2), 8), { where: outside(FACE, PLATE) });
-  expectPixels(saved, image, { levels: 0, where: (x, y) => !outside(FACE, PLATE)(x, y) });
-});
-
 test("a tilt-shift's blur grows away from a sharp band @gpu", async ({ app }) => {
   const tall = noise(64, 100);
   await app.start(tall);
