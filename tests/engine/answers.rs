@@ -8,7 +8,7 @@ use crate::support::*;
 #[async_test]
 async fn worked_arrays() {
     for backend in BACKENDS {
-        let engine = &mut engine(backend, plain()).await;
+        let engine = &mut lent_engine(backend, plain()).await;
         let manhattan = || Stencil::manhattan(1).unwrap();
         let pair = output(engine, &array(&[1, 2], vec![0_f32, 1.0]), manhattan()).await;
         assert_close(&pair, &[1.0 / 6.0, 5.0 / 6.0], 1e-6, &backend);
@@ -40,7 +40,7 @@ async fn worked_arrays() {
 #[async_test]
 async fn worked_images() {
     for backend in BACKENDS {
-        let engine = &mut engine(backend, plain()).await;
+        let engine = &mut lent_engine(backend, plain()).await;
         let mean = Options::from(at_edge(Stencil::mean(1), Edge::Nearest));
         assert_eq!(
             output(engine, &image(5, 1, 1, vec![0_u8, 0, 2, 0, 0]), mean.clone()).await,
@@ -75,7 +75,7 @@ async fn scipy_agrees() {
             Backend::Gpu => (only(gpublur::testing::Method::General), 1e-5),
             _ => (plain(), 1e-12),
         };
-        let engine = &mut engine(backend, forced).await;
+        let engine = &mut lent_engine(backend, forced).await;
         for (shape, sigma, radius, kernel, values, outputs) in &cases {
             for (filter, edge, expected) in outputs {
                 let stencil = match filter.as_str() {
@@ -121,7 +121,7 @@ async fn scipy_and_astropy_agree_on_each_option() {
     assert!(groups.iter().map(|group| group.2.len()).sum::<usize>() > 200);
     let floats = |all: &Numbers| all.iter().map(|it| it.unwrap_or(f64::NAN)).collect::<Vec<_>>();
     for backend in BACKENDS {
-        let engine = &mut engine(backend, plain()).await;
+        let engine = &mut lent_engine(backend, plain()).await;
         for (shape, values, cases) in &groups {
             for (options, expected, tolerance) in cases {
                 let is_single = backend == Backend::Gpu && *tolerance > 0.0;

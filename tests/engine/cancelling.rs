@@ -32,7 +32,7 @@ async fn a_job_of_one_tile_and_one_layer_stops_part_way() {
         with([soft.with_feather(900.0).unwrap()]),
     ];
     for backend in [Backend::Cpu, Backend::Serial] {
-        let (engine, furthest) = (&mut engine(backend, plain()).await, Cell::new(0.0));
+        let (engine, furthest) = (&mut lent_engine(backend, plain()).await, Cell::new(0.0));
         for options in &jobs {
             let outcome = engine.filter_with(&picture, options, &cancel_at(3, &furthest)).await;
             assert!(
@@ -53,7 +53,7 @@ async fn an_edit_that_is_cancelled_anywhere_leaves_the_last_result() {
         ])
     };
     for (backend, forced) in [(Backend::Gpu, only(Method::General)), (Backend::Cpu, plain())] {
-        let engine = &mut engine(backend, Forced { tile_cells: Some(2000), ..forced }).await;
+        let engine = &mut lent_engine(backend, Forced { tile_cells: Some(2000), ..forced }).await;
         let (original, control, furthest) =
             (noisy_image(70, 50, 3, false), &Control::default(), Cell::new(0.0));
         let expected = filter(engine, &original, edit(2.0)).await.content;

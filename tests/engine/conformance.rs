@@ -41,7 +41,7 @@ async fn suite(engine: &mut Engine, name: &str) {
 
 #[async_test]
 async fn gpu_direct() {
-    let engine = &mut engine(Backend::Gpu, only(Method::Direct)).await;
+    let engine = &mut lent_engine(Backend::Gpu, only(Method::Direct)).await;
     suite(engine, "direct").await;
     // These are mostly interior, which takes other shaders: strips, and blocks. The last strip
     // goes up or down, and its rows leave every remainder when they are taken six at a time.
@@ -57,7 +57,7 @@ async fn gpu_direct() {
 
 #[async_test]
 async fn gpu_general() {
-    let engine = &mut engine(Backend::Gpu, only(Method::General)).await;
+    let engine = &mut lent_engine(Backend::Gpu, only(Method::General)).await;
     suite(engine, "general").await;
     for radius in [3, 4, 5, 31, 32, 33] {
         conforms(
@@ -71,7 +71,7 @@ async fn gpu_general() {
 
 #[async_test]
 async fn gpu_column() {
-    let engine = &mut engine(Backend::Gpu, only(Method::Column)).await;
+    let engine = &mut lent_engine(Backend::Gpu, only(Method::Column)).await;
     for (number, radius) in [1, 3, 4, 5, 28, 29, 33, 200].into_iter().enumerate() {
         for edge in EDGES {
             let stencil = at_edge(Stencil::gaussian_with_radius(9.0, [radius, 2]), edge);
@@ -99,9 +99,15 @@ async fn gpu_fft() {
 
 #[async_test]
 async fn gpu_looped_fft() {
-    let engine = &mut engine(Backend::Gpu, only(Method::LoopedFft)).await;
+    let engine = &mut lent_engine(Backend::Gpu, only(Method::LoopedFft)).await;
     suite(engine, "looped fft").await;
-    // Every size along each axis, with one tile just filled and a second just begun.
+}
+
+/// Every size along each axis, with one tile just filled and a second just begun.
+#[async_test]
+#[cfg_attr(target_arch = "wasm32", ignore = "natively only")]
+async fn gpu_looped_fft_sizes() {
+    let engine = &mut engine(Backend::Gpu, only(Method::LoopedFft)).await;
     for side in (5..=11).map(|bits| 1 << bits) {
         for (size, extra) in [([32, side], 0), ([32, side], 1), ([side, 32], 0), ([side, 32], 1)] {
             let forced = Forced { fft_size: Some(size), ..only(Method::LoopedFft) };
@@ -122,7 +128,7 @@ async fn gpu_looped_fft() {
 /// just begun. Chromium's software adapter would take ten minutes to compile them all.
 #[cfg(not(target_arch = "wasm32"))]
 async fn gpu_fft_sizes(radices: &[usize]) {
-    let engine = &mut engine(Backend::Gpu, plain()).await;
+    let engine = &mut lent_engine(Backend::Gpu, plain()).await;
     for radix in radices {
         for size in [[16 * radix, 256 * radix], [256 * radix, 16 * radix]] {
             gpublur::testing::force(engine, Forced { fft_size: Some(size), ..only(Method::Fft) });
@@ -187,7 +193,7 @@ async fn weights_wider_than_the_longest_transform_are_cut_into_pieces() {
 #[async_test]
 async fn smallest_shapes_and_extreme_radii() {
     for (backend, forced) in [(Backend::Gpu, only(Method::General)), (Backend::Cpu, plain())] {
-        let engine = &mut engine(backend, forced).await;
+        let engine = &mut lent_engine(backend, forced).await;
         for shape in [[1, 1], [1, 9], [9, 1], [2, 2], [5, 7]] {
             for edge in EDGES {
                 for radius in [0, 1, 40] {
@@ -199,7 +205,7 @@ async fn smallest_shapes_and_extreme_radii() {
         }
         conforms(engine, &pattern(&[5, 7]), Stencil::manhattan(4096).unwrap()).await;
     }
-    let engine = &mut engine(Backend::Gpu, plain()).await;
+    let engine = &mut lent_engine(Backend::Gpu, plain()).await;
     for (shape, radius) in [([1, 1], 3), ([1, 9], 1), ([9, 1], 1), ([5, 7], 0), ([3, 3], 99)] {
         conforms(engine, &pattern(&shape), Stencil::manhattan(radius).unwrap()).await;
     }
@@ -214,6 +220,7 @@ async fn a_cube_at_the_largest_radius_keeps_its_mean_under_wrap() {
 
 /// The step counts are the most that the planner trusts f32 with, for each kind of algorithm.
 #[async_test]
+#[cfg_attr(target_arch = "wasm32", ignore = "natively only")]
 async fn rounding_does_not_build_up_over_many_steps() {
     let nearly_flat = array(&[8, 12], noise(96).iter().map(|x| 1.0 + 0.1 * x).collect::<Vec<_>>());
     let fft = Forced { fft_size: Some([48, 80]), ..only(Method::Fft) };

@@ -12,7 +12,7 @@ fn fft() -> Forced {
 #[async_test]
 async fn every_layout_is_within_one_level() {
     for backend in [Backend::Gpu, Backend::Cpu] {
-        let engine = &mut engine(backend, plain()).await;
+        let engine = &mut lent_engine(backend, plain()).await;
         for (channels, is_deep) in
             (1..=4).flat_map(|channels| [(channels, false), (channels, true)])
         {

@@ -1,10 +1,10 @@
-//! Chromium's software adapter takes over ten seconds to compile one size of FFT. So there the
-//! tests that force an FFT pass one engine on, with its shaders.
+//! Chromium's software adapter takes up to ten seconds to compile a shader. So in a browser the
+//! tests pass one GPU engine on, with its compiled shaders.
 
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 
-use gpublur::testing::{self, Forced, Method};
+use gpublur::testing::{self, Forced};
 use gpublur::{Backend, Engine};
 
 use crate::support;
@@ -18,16 +18,16 @@ pub struct Lent {
     is_passed_on: bool,
 }
 
-/// Like [`support::engine`], for a test that leaves the engine sound.
+/// Like [`support::engine`], for a test that leaves the engine sound and needs no unused device.
 pub async fn lent_engine(backend: Backend, forced: Forced) -> Lent {
-    let is_passed_on = cfg!(target_arch = "wasm32")
-        && (backend, forced.method, forced.default_limits)
-            == (Backend::Gpu, Some(Method::Fft), true);
+    let is_passed_on =
+        cfg!(target_arch = "wasm32") && backend == Backend::Gpu && forced.default_limits;
     let mut engine = match is_passed_on.then(|| IDLE.take()).flatten() {
         Some(engine) => engine,
         None => support::engine(backend, forced).await,
     };
     testing::force(&mut engine, forced);
+    testing::plant(&mut engine, None);
     Lent { engine: Some(engine), is_passed_on }
 }
 

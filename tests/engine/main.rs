@@ -1,5 +1,7 @@
 //! The engine's tests. They run natively, and in browsers through `scripts/test`. Every GPU test
 //! needs an adapter, and fails without one.
+//!
+//! Browsers ignore the slow tests that reach no shader and no SIMD loop beyond what other tests do.
 
 mod answers;
 mod cancelling;

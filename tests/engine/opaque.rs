@@ -5,6 +5,7 @@ use gpublur::{
     AdapterId, Backend, Content, Control, Edge, Effect, Engine, Light, Options, Stencil,
 };
 
+use crate::lending::Lent;
 use crate::support::*;
 
 /// Black and white squares of two sizes, with noise in the green.
@@ -39,20 +40,21 @@ async fn is_within(engine: &mut Engine, picture: &Content, stencil: Stencil, mos
 }
 
 /// A new device tries its shaders on planes, which these methods cannot do, so that comes first.
-async fn engine_for(backend: Backend, method: Method) -> Engine {
-    warmed(engine(backend, plain()).await, method).await
+async fn engine_for(backend: Backend, method: Method) -> Lent {
+    let mut engine = lent_engine(backend, plain()).await;
+    warm(&mut engine, method).await;
+    engine
 }
 
-async fn warmed(mut engine: Engine, method: Method) -> Engine {
+async fn warm(engine: &mut Engine, method: Method) {
     let effects = [Effect::Blur(Stencil::mean(1).ok()), Effect::Fill([0; 3])];
     filter(
-        &mut engine,
+        engine,
         &opaque(40, 40, 1),
         with(effects.map(|it| rectangle([0.0, 0.0, 40.0, 40.0], it))),
     )
     .await;
-    testing::force(&mut engine, only(method));
-    engine
+    testing::force(engine, only(method));
 }
 
 fn low_rate() -> Forced {
@@ -123,12 +125,15 @@ async fn packed_pixels_are_only_rounded() {
 async fn tiles_and_ffts_of_packed_pixels_are_only_rounded() {
     // With two devices, each has a tile whose outputs start away from its corner.
     let adapters = [AdapterId::HighPerformance; 2];
-    let two = testing::engine(Some(Backend::Gpu), &adapters, plain()).await.unwrap();
-    let engine = &mut warmed(two, Method::Packed).await;
+    let engine = &mut testing::engine(Some(Backend::Gpu), &adapters, plain()).await.unwrap();
+    warm(engine, Method::Packed).await;
     for [width, height] in [[90, 20], [20, 90]] {
         let stencil = Stencil::manhattan(1).unwrap();
         assert_eq!(is_within(engine, &opaque(width, height, 3), stencil, 0.501).await, "packed");
     }
+    // A browser would compile the FFT on each device.
+    #[cfg(target_arch = "wasm32")]
+    let engine = &mut engine_for(Backend::Gpu, Method::Packed).await;
     let forced = Forced { fft_size: Some([32, 32]), ..only(Method::PackedFft) };
     testing::force(engine, forced);
     for (number, edge) in EDGES.into_iter().enumerate() {
@@ -186,7 +191,7 @@ async fn what_would_magnify_an_error_keeps_the_full_rate() {
 async fn a_result_goes_into_the_callers_memory() {
     let (options, control) = (&Stencil::gaussian(2.0).unwrap().into(), &Control::default());
     for backend in BACKENDS {
-        let engine = &mut engine(backend, plain()).await;
+        let engine = &mut lent_engine(backend, plain()).await;
         let pairs = [
             (pattern(&[31, 22]), array(&[31, 22], vec![f32::NAN; 682])),
             (opaque(31, 22, 3), noisy_image(31, 22, 3, false)),

@@ -29,9 +29,10 @@ fn heat_step() -> Stencil {
 }
 
 #[async_test]
+#[cfg_attr(target_arch = "wasm32", ignore = "natively only")]
 async fn volumes() {
     for (backend, forced) in ways() {
-        let engine = &mut engine(backend, forced).await;
+        let engine = &mut lent_engine(backend, forced).await;
         for stencil in [
             kernel(&[2, 3, 4]),
             kernel(&[5, 1, 1]),
@@ -51,7 +52,7 @@ async fn volumes() {
 
 #[async_test]
 async fn unrolled_kernels_of_three_axes() {
-    let engine = &mut engine(Backend::Gpu, only(Method::Direct)).await;
+    let engine = &mut lent_engine(Backend::Gpu, only(Method::Direct)).await;
     conforms(engine, &pattern(&[20, 10, 10]), heat_step().with_steps(40).unwrap()).await;
     conforms(engine, &pattern(&[9, 9, 9]), kernel(&[3, 3, 2]).with_cval(2.0).unwrap()).await;
 }
@@ -66,7 +67,7 @@ fn rod(length: usize, across: [usize; 2]) -> gpublur::Content {
 
 #[async_test]
 async fn many_steps_of_diffusion_stay_on_the_gpu_within_the_tolerance() {
-    let (engine, long) = (&mut engine(Backend::Gpu, plain()).await, rod(400, [2, 3]));
+    let (engine, long) = (&mut lent_engine(Backend::Gpu, plain()).await, rod(400, [2, 3]));
     let thousands = heat_step().with_steps(3000).unwrap();
     assert_eq!(conforms(engine, &long, thousands.clone()).await, "compensated");
     assert_eq!(filter(engine, &long, thousands).await.report.warnings, []);
@@ -89,7 +90,7 @@ async fn many_steps_of_diffusion_stay_on_the_gpu_within_the_tolerance() {
 
 #[async_test]
 async fn a_star_of_three_axes_sums_differences() {
-    let engine = &mut engine(Backend::Gpu, only(Method::Diffuse)).await;
+    let engine = &mut lent_engine(Backend::Gpu, only(Method::Diffuse)).await;
     let edges = EDGES.map(|edge| heat_step().with_edge(edge));
     for stencil in edges.into_iter().chain([heat_step().with_cval(0.8)]).flatten() {
         for (shape, steps) in [([9, 7, 13], 1), ([2, 2, 2], 3), ([5, 3, 140], 20)] {
@@ -103,7 +104,7 @@ async fn a_star_of_three_axes_sums_differences() {
 #[async_test]
 async fn pictures() {
     for backend in [Backend::Gpu, Backend::Cpu] {
-        let engine = &mut engine(backend, plain()).await;
+        let engine = &mut lent_engine(backend, plain()).await;
         for stencil in [
             Stencil::unsharp(2.0, 1.0),
             Stencil::motion(30.0, 135.0),
@@ -136,7 +137,7 @@ async fn nan_is_left_out_however_little_else_a_window_holds() {
     (values[1400], values[2999]) = (0.5, f32::INFINITY);
     let holed = array(&[60, 50], values);
     for backend in [Backend::Gpu, Backend::Cpu] {
-        let engine = &mut engine(backend, plain()).await;
+        let engine = &mut lent_engine(backend, plain()).await;
         for stencil in [
             Stencil::gaussian(2.0),
             Stencil::manhattan(13).unwrap().with_cval(3.0),
@@ -175,6 +176,7 @@ async fn a_kernel_that_nearly_cancels_is_not_divided_unless_normalize_is_set() {
 }
 
 #[async_test]
+#[cfg_attr(target_arch = "wasm32", ignore = "natively only")]
 async fn plateaus_do_not_drift_over_the_most_direct_steps() {
     // Each slice is a plateau of its own, nearly or wholly flat.
     let plateau = |(number, level): (usize, f32)| {
@@ -186,7 +188,7 @@ async fn plateaus_do_not_drift_over_the_most_direct_steps() {
         noise(300).into_iter().enumerate().flat_map(plateau).collect::<Vec<_>>(),
     );
     for method in [Method::Direct, Method::General] {
-        let engine = &mut engine(Backend::Gpu, only(method)).await;
+        let engine = &mut lent_engine(Backend::Gpu, only(method)).await;
         for stencil in [
             Stencil::gaussian([0.0, 0.5, 0.5]),
             Stencil::manhattan([0, 2, 2]),

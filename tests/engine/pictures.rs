@@ -25,7 +25,7 @@ async fn at_100_percent_the_view_is_the_result_right_of_the_split() {
         (image(3, 1, 1, vec![0_u16, 32_768, 65_535]), Stencil::mean(1).unwrap().into());
     for backend in [Backend::Gpu, Backend::Cpu] {
         let (engine, mut picture) =
-            (&mut engine(backend, plain()).await, Picture::new(original.clone()));
+            (&mut lent_engine(backend, plain()).await, Picture::new(original.clone()));
         let greys = |levels: [u8; 3]| {
             [levels.map(|level| [level, level, level, 255]).concat(), vec![0; 4]].concat()
         };
@@ -47,7 +47,8 @@ async fn both_backends_draw_alike_across_bands() {
     ] {
         let mut drawn = Vec::new();
         for backend in [Backend::Gpu, Backend::Cpu] {
-            let engine = &mut engine(backend, Forced { tile_cells: Some(800), ..plain() }).await;
+            let engine =
+                &mut lent_engine(backend, Forced { tile_cells: Some(800), ..plain() }).await;
             let mut picture = Picture::new(original.clone());
             picture.filter(engine, &options, &interactive()).await.unwrap();
             drawn.push(widened(picture.draw(engine, view).await.unwrap()));

@@ -154,7 +154,8 @@ const PICTURES: usize = if cfg!(target_arch = "wasm32") { 12 } else { 80 };
 
 #[async_test]
 async fn gpu_edits() {
-    edit_at_random(&mut engine(Backend::Gpu, tiled(Backend::Gpu)).await, PICTURES).await;
+    let engine = &mut lent_engine(Backend::Gpu, tiled(Backend::Gpu)).await;
+    edit_at_random(engine, PICTURES).await;
 }
 
 #[async_test]
@@ -172,6 +173,7 @@ async fn edits_shared_by_two_devices() {
 
 /// These are long enough to go to the pool, whose workers see only their tile's input.
 #[async_test]
+#[cfg_attr(target_arch = "wasm32", ignore = "natively only")]
 async fn edits_shared_by_threads() {
     let (engine, original) =
         (&mut engine(Backend::Cpu, plain()).await, noisy_image(500, 400, 4, false));

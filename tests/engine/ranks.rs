@@ -34,7 +34,7 @@ async fn seeded_arrays_with_ties_infinities_and_nan() {
     ];
     for backend in FAST {
         let (engine, runner) =
-            (&mut engine(backend, plain()).await, &mut TestRunner::deterministic());
+            (&mut lent_engine(backend, plain()).await, &mut TestRunner::deterministic());
         for (selection, make) in [
             (Selection::Sorted, Stencil::median as fn(Vec<usize>) -> _),
             (Selection::Extreme, Stencil::minimum),
@@ -60,7 +60,7 @@ async fn seeded_arrays_with_ties_infinities_and_nan() {
 #[async_test]
 async fn selection_networks() {
     for backend in FAST {
-        let engine = &mut engine(backend, only(Method::Rank(Selection::Network))).await;
+        let engine = &mut lent_engine(backend, only(Method::Rank(Selection::Network))).await;
         let wide: &[_] =
             if backend == Backend::Cpu { &[[0, 3, 3], [2, 1, 1], [3, 0, 0]] } else { &[] };
         for radius in [[0, 1, 1], [0, 2, 2], [1, 1, 1], [0, 0, 3]].iter().chain(wide) {
@@ -78,7 +78,7 @@ async fn histograms_up_to_the_largest_radius() {
     let black_and_white = image(3, 300, 1, black_and_white.collect::<Vec<_>>());
     for backend in FAST {
         // A device first checks its shaders for pixels, by a blur.
-        let engine = &mut engine(backend, plain()).await;
+        let engine = &mut lent_engine(backend, plain()).await;
         is_exact(engine, &black_and_white, Stencil::median(0).unwrap()).await;
         gpublur::testing::force(engine, only(Method::Rank(Selection::Histogram)));
         for radius in [[0, 0], [3, 7], [20, 1]] {
@@ -93,9 +93,10 @@ async fn histograms_up_to_the_largest_radius() {
 }
 
 #[async_test]
+#[cfg_attr(target_arch = "wasm32", ignore = "natively only")]
 async fn each_channel_of_an_image_is_apart_and_tiles_leave_no_seam() {
     for backend in FAST {
-        let engine = &mut engine(backend, Forced { tile_cells: Some(4000), ..plain() }).await;
+        let engine = &mut lent_engine(backend, Forced { tile_cells: Some(4000), ..plain() }).await;
         for (channels, is_deep) in [(1, true), (2, false), (4, false), (4, true)] {
             for stencil in [Stencil::median([4, 3]), Stencil::minimum(6), Stencil::maximum([0, 2])]
             {
@@ -115,7 +116,7 @@ async fn in_regions_grey_and_linear_light() {
     let regions =
         with([soft.unwrap(), rectangle([9.0, 9.0, 5.0, 5.0], Effect::Fill([200, 9, 90]))]);
     for backend in FAST {
-        let engine = &mut engine(backend, plain()).await;
+        let engine = &mut lent_engine(backend, plain()).await;
         for mut options in [regions.clone(), Options::from(median())] {
             for (light, grey) in
                 [(Light::Stored, true), (Light::Linear, false), (Light::Linear, true)]
@@ -133,7 +134,8 @@ async fn in_regions_grey_and_linear_light() {
 
 #[async_test]
 async fn float64_stays_exact_even_where_the_gpu_was_asked_for() {
-    let (engine, stencil) = (&mut engine(Backend::Gpu, plain()).await, Stencil::median(1).unwrap());
+    let (engine, stencil) =
+        (&mut lent_engine(Backend::Gpu, plain()).await, Stencil::median(1).unwrap());
     let fine = array(&[3], vec![1e300, 0.1, 1e-300]);
     let filtered =
         engine.filter(&fine, &at_edge(Ok(stencil.clone()), Edge::Wrap).into()).await.unwrap();
@@ -143,7 +145,7 @@ async fn float64_stays_exact_even_where_the_gpu_was_asked_for() {
 
 #[async_test]
 async fn verify_allows_no_error_and_a_later_sum_finds_no_nan() {
-    let (engine, mut values) = (&mut engine(Backend::Gpu, plain()).await, noise(64 * 64));
+    let (engine, mut values) = (&mut lent_engine(Backend::Gpu, plain()).await, noise(64 * 64));
     values.iter_mut().step_by(3).for_each(|value| *value = f32::INFINITY);
     let (content, options) = (array(&[64, 64], values), Stencil::maximum(1).unwrap().into());
     let verdict = filter(engine, &content, Options::clone(&options))

@@ -95,7 +95,7 @@ async fn a_blur_region_is_the_whole_blur_inside_and_the_original_outside() {
     let original = noisy_image(40, 30, 4, true);
     for (backend, edge) in [(Backend::Gpu, Edge::Renormalize), (Backend::Cpu, Edge::Wrap)] {
         let (engine, stencil) =
-            (&mut engine(backend, plain()).await, at_edge(Stencil::mean(2), edge));
+            (&mut lent_engine(backend, plain()).await, at_edge(Stencil::mean(2), edge));
         let whole = output(engine, &original, stencil.clone()).await;
         let options = with([rectangle([0.0, 5.0, 12.0, 10.0], Effect::Blur(Some(stencil)))]);
         let part = filter(engine, &original, options.clone()).await;
@@ -134,7 +134,7 @@ async fn nothing_under_a_fill_shows_anywhere() {
         rectangle([14.0, 0.0, 16.0, 20.0], Effect::Pixelate(None)),
     ]);
     for backend in BACKENDS {
-        let engine = &mut engine(backend, plain()).await;
+        let engine = &mut lent_engine(backend, plain()).await;
         let (clear, solid) = (
             output(engine, &with_secret(0), options.clone()).await,
             output(engine, &with_secret(255), options.clone()).await,
@@ -228,6 +228,7 @@ fn in_order(regions: [Region; 2]) -> gpublur::Options {
 }
 
 #[async_test]
+#[cfg_attr(target_arch = "wasm32", ignore = "natively only")]
 async fn a_weak_region_over_a_strong_one_warns_or_yields() {
     let original = noisy_image(60, 40, 3, false);
     let weak = rectangle([8.0, 16.0, 40.0, 8.0], gaussian(1.0));
@@ -265,6 +266,7 @@ async fn the_faint_end_of_a_feather_or_a_grade_uncovers_too() {
 }
 
 #[async_test]
+#[cfg_attr(target_arch = "wasm32", ignore = "natively only")]
 async fn strongest_sees_through_a_peaked_kernel_and_a_sliver_of_a_block() {
     let (original, blur) = (noisy_image(30, 20, 1, false), gaussian(3.0));
     let all = rectangle([0.0, 0.0, 30.0, 20.0], blur);

@@ -36,9 +36,10 @@ async fn tiles_bound_the_working_memory() {
 }
 
 #[async_test]
+#[cfg_attr(target_arch = "wasm32", ignore = "natively only")]
 async fn two_and_three_devices_match_one() {
     let forced = only(Method::General);
-    let one = &mut engine(Backend::Gpu, forced).await;
+    let one = &mut lent_engine(Backend::Gpu, forced).await;
     for count in [2, 3] {
         let several = &mut testing::engine(
             Some(Backend::Gpu),

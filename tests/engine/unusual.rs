@@ -65,7 +65,7 @@ async fn a_kernel_that_leaves_a_corner_almost_no_weight_is_still_exact() {
     let mut rows = vec![vec![1e-9; 21]; 21];
     rows[0][0] = 1.0;
     for backend in [Backend::Gpu, Backend::Cpu] {
-        let engine = &mut engine(backend, plain()).await;
+        let engine = &mut lent_engine(backend, plain()).await;
         conforms(engine, &pattern(&[60, 70]), Stencil::custom(rows.clone()).unwrap()).await;
         let shift = Stencil::custom(vec![vec![1.0, 0.0, 0.0]]).unwrap();
         assert_eq!(

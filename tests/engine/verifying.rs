@@ -70,7 +70,7 @@ async fn finds(fault: Fault) {
         rectangle([44.0, 30.0, 12.0, 12.0], Effect::Fill([40, 90, 200])),
     ]);
     for backend in [Backend::Gpu, Backend::Cpu] {
-        let engine = &mut engine(backend, plain()).await;
+        let engine = &mut lent_engine(backend, plain()).await;
         for planted in [None, Some(fault)] {
             testing::plant(engine, planted);
             let filtered = filter(engine, &original, options.clone()).await;
@@ -111,6 +111,7 @@ async fn a_wrong_order_fails() {
 }
 
 #[async_test]
+#[cfg_attr(target_arch = "wasm32", ignore = "natively only")]
 async fn a_long_blur_in_a_region_is_sampled_and_all_else_is_checked() {
     let original = noisy_image(400, 300, 3, false);
     let wide = Effect::Blur(Some(Stencil::disc(150).unwrap()));
