@@ -15,6 +15,8 @@ export const SOFTWARE_GPU = [
   "--use-angle=swiftshader",
   "--use-vulkan=swiftshader",
   "--use-webgpu-adapter=swiftshader",
+  // Painting the page through a software adapter takes seconds.
+  "--disable-gpu-rasterization",
 ];
 
 /** Flags that give headless Chromium the real GPU, with timestamps that are not rounded. */
@@ -27,6 +29,32 @@ export const HARDWARE_GPU = [
     ? ["--enable-features=Vulkan", "--use-angle=vulkan", "--disable-vulkan-surface"]
     : []),
 ];
+
+/** Chromium heeds only the last `--disable-features`, so this list repeats Playwright's own. */
+const UNUSED_FEATURES = [
+  // Each window would load two hidden pages for its address bar, which takes a second.
+  "WebUIOmniboxPopup",
+  "WebUIOmniboxAimPopup",
+  "WebUIOmniboxFullPopup",
+  "SpareRendererForSitePerProcess",
+  // Playwright's: features that go online unasked, and features that disturb automation.
+  "AimEnabled",
+  "MediaRouter",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "PreconnectToSearch",
+  "AvoidCorsURLLoaderRestartOnRedirect",
+  "AvoidUnnecessaryBeforeUnloadCheckSync",
+  "DestroyProfileOnBrowserClose",
+  "HttpsFirstBalancedModeAutoEnable",
+  "HttpsUpgrades",
+  "LensOverlay",
+  "PaintHolding",
+  "ThirdPartyStoragePartitioning",
+];
+
+/** Flags for every launch. */
+export const COMMON_FLAGS = ["--disable-quic", `--disable-features=${UNUSED_FEATURES}`];
 
 /** The browser that the variable CHROMIUM names, else the first on PATH. */
 export function findChromium() {
@@ -43,7 +71,7 @@ export async function launchChromium(flags) {
   return chromium.launch({
     executablePath: findChromium(),
     chromiumSandbox: process.getuid?.() !== 0,
-    args: ["--disable-quic", ...flags],
+    args: [...COMMON_FLAGS, ...flags],
   });
 }
 

@@ -23,8 +23,8 @@ export const PHONE = {
 };
 
 export class App {
-  constructor(page, url, backend, hasTouch) {
-    Object.assign(this, { page, url, backend, hasTouch });
+  constructor(page, host, backend, hasTouch) {
+    Object.assign(this, { page, host, url: host.url, backend, hasTouch });
     this.downloads = [];
     page.on("download", (download) => this.downloads.push(download));
     this.stage = page.getByRole("application", { name: "Picture" });
@@ -50,10 +50,22 @@ export class App {
     await this.settled();
   }
 
+  /** Visits the page, and chooses files before the wasm arrives. So the sample, which costs more
+   * than most tests, is never drawn. */
+  async open(files, query) {
+    let sendWasm;
+    this.host.wasmHold = new Promise((resolve) => {
+      sendWasm = resolve;
+    });
+    await this.visit(query);
+    await this.page.locator("input[type=file]").setInputFiles(files);
+    sendWasm();
+    await this.settled();
+  }
+
   /** Visits the page and opens a picture, on the backend under test. */
   async start(image, query) {
-    await this.visit(query);
-    await this.upload(image.buffer ? image : pngFile(image));
+    await this.open(image.buffer ? image : pngFile(image), query);
     await this.expectBackend();
   }
 
@@ -186,7 +198,7 @@ export const test = base.extend({
   app: async ({ page, host, backend, hasTouch }, use) => {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
-    await use(new App(page, host.url, backend, hasTouch));
+    await use(new App(page, host, backend, hasTouch));
     expect(faults).toEqual([]);
   },
 });

@@ -38,8 +38,7 @@ test("a video is blurred, played, verified and saved with its sound or without @
   app,
   host,
 }) => {
-  await app.visit();
-  await app.expectBackend();
+  await app.start(noise());
   expect(host.requests.filter(({ file }) => file.includes("video"))).toEqual([]);
   const video = pattern();
   await app.upload(video);

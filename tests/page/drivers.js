@@ -6,6 +6,23 @@ export function asHardware() {
   for (const [key, value] of Object.entries(hardware)) {
     Object.defineProperty(GPUAdapterInfo.prototype, key, { get: () => value });
   }
+
+  // The engine compiles LoopedFft ahead on every device, which takes the software adapter seconds.
+  // Few tests launch that shader, so its compile waits for the first launch.
+  const isDeferred = ({ compute }) => compute.module.label === "LoopedFft";
+  const { createComputePipeline, createComputePipelineAsync } = GPUDevice.prototype;
+  GPUDevice.prototype.createComputePipelineAsync = async function (descriptor) {
+    return isDeferred(descriptor) ? {} : createComputePipelineAsync.call(this, descriptor);
+  };
+  GPUDevice.prototype.createComputePipeline = function (descriptor) {
+    const compile = () => createComputePipeline.call(this, descriptor);
+    return isDeferred(descriptor) ? { label: descriptor.label, compile } : compile();
+  };
+  const { setPipeline } = GPUComputePassEncoder.prototype;
+  GPUComputePassEncoder.prototype.setPipeline = function (pipeline) {
+    if (pipeline.compile) pipeline.compiled ??= pipeline.compile();
+    return setPipeline.call(this, pipeline.compiled ?? pipeline);
+  };
 }
 
 /** Keeps `seen.devices`, and in `seen.launched` the labels of the shaders that have run. */

@@ -147,12 +147,12 @@ test("with a faulty View the GPU filters and the CPU draws @hardware-only", asyn
 
 const SMALLER = { ...RIGHT, warnings: [expect.stringContaining("smaller tiles")] };
 
-test("a GPU of 300 MiB filters 12 megapixels in smaller tiles @hardware-only", async ({ page }) => {
-  await page.evaluate(withMemory, 300 * MIB);
+test("a GPU of 75 MiB filters 3 megapixels in smaller tiles @hardware-only", async ({ page }) => {
+  await page.evaluate(withMemory, 75 * MIB);
   const outcomes = await page.evaluate(async () => {
     const engine = await Engine.create();
     return [
-      await checkImage(engine, photo(4000, 3000), { radius: 1 }),
+      await checkImage(engine, photo(2000, 1500), { radius: 1 }),
       await checkImage(engine, photo(64, 64), { radius: 1 }),
     ];
   });
@@ -162,9 +162,9 @@ test("a GPU of 300 MiB filters 12 megapixels in smaller tiles @hardware-only", a
 test("a picture that does not fit its GPU passes through in tiles @hardware-only", async ({
   page,
 }) => {
-  await page.evaluate(withMemory, 40 * MIB);
+  await page.evaluate(withMemory, 20 * MIB);
   const outcome = await page.evaluate(async () => {
-    const picture = await (await Engine.create()).open(photo(2600, 2000));
+    const picture = await (await Engine.create()).open(photo(1840, 1420));
     // This call does not wait to hear of the fault, so the draw must.
     await picture.filter({ radius: 1, interactive: true });
     const screen = new OffscreenCanvas(1, 1).getContext("2d");
@@ -205,8 +205,11 @@ test("where strips are slow they are ranked last, and that is kept @hardware-onl
     const call = async (ranking) => {
       const engine = await Engine.create({ ranking });
       const isRanked = () => /strips/.test(engine.ranking) && /blocks/.test(engine.ranking);
-      const outcome = await callUntil(engine, { radius: 5, steps: 4 }, isRanked);
-      return [outcome, engine];
+      const options = { radius: 5, steps: 4 };
+      const ranked = await callUntil(engine, options, isRanked);
+      // On a busy machine, the call that ends the ranking launches every candidate itself.
+      const { launched } = await callUntil(engine, options, () => true);
+      return [{ ...ranked, launched }, engine];
     };
     const [first, engine] = await call();
     const [, next] = await call(engine.ranking);

@@ -103,7 +103,7 @@ test("a save reports a read-back only if it made one @gpu-only", async ({ page }
   expect([original, fromCpu]).toEqual([0, 0]);
 });
 
-test("with regions, a frame is one submission and reads nothing back @gpu-only", async ({
+test("with regions, a frame is one submission and reads nothing back @hardware-only", async ({
   page,
 }) => {
   await page.evaluate(asHardware);

@@ -114,7 +114,7 @@ test("hides the faces in ten dropped photos, but for one that is switched off", 
   ).toEqual([]);
 });
 
-test("blurs faces by default, and the result passes Verify @gpu @hardware", async ({ app }) => {
+test("blurs faces by default, and the result passes Verify @gpu", async ({ app }) => {
   await app.start(pair);
   await hideFaces(app);
   await expect(app.status).toContainText("Found 2 faces.");
@@ -184,8 +184,7 @@ test("a Download during the search waits for it, and saves nothing if it fails",
   page,
   host,
 }) => {
-  await app.visit();
-  await app.upload([pngFile(pair, "a.png"), pngFile(single, "b.png")]);
+  await app.open([pngFile(pair, "a.png"), pngFile(single, "b.png")]);
   const asked = new Promise((resolve) => {
     host.intercept = (file, _, response) => file.endsWith("faces.bin") && !resolve(response);
   });
@@ -209,9 +208,8 @@ test("a cancelled search keeps what it found, and a second one does the rest", a
   app,
   page,
 }) => {
-  await app.visit();
   const array = npyFile(Float32Array.of(0, 3, 0), [3]);
-  await app.upload([pngFile(pair), file("bad.png", ""), array, pngFile(single)]);
+  await app.open([pngFile(pair), file("bad.png", ""), array, pngFile(single)]);
   const release = await app.stall("findFaces", 1);
   await app.button("Hide faces").click();
   await expect(items(page).first()).toContainText("2 faces");
@@ -226,8 +224,7 @@ test("a cancelled search keeps what it found, and a second one does the rest", a
 });
 
 test("each file has its own regions and history, until they are copied", async ({ app, page }) => {
-  await app.visit();
-  await app.upload([pngFile(pair, "a.png"), pngFile(single, "b.png")]);
+  await app.open([pngFile(pair, "a.png"), pngFile(single, "b.png")]);
   await app.press("s");
   await app.draw("Rectangle", pair, [10, 10, 40, 30]);
   await app.press("PageDown");
@@ -254,8 +251,7 @@ test("each file has its own regions and history, until they are copied", async (
 test("asks before another file's unsaved regions are lost", async ({ app, page }) => {
   const asked = [];
   page.on("dialog", (dialog) => asked.push(dialog.message()) && dialog.dismiss());
-  await app.visit();
-  await app.upload([pngFile(portraits(90, 60)), pngFile(single)]);
+  await app.open([pngFile(portraits(90, 60)), pngFile(single)]);
   await hideFaces(app);
   await app.field("Blur it all").click();
   await app.upload(pngFile(pair));
@@ -276,8 +272,7 @@ test("takes the pictures in a dropped folder and below it, in order", async ({
   for (const name of [...names, "day 2/last.png", ".hidden.png", "notes.txt"]) {
     await writeFile(join(folder, name), buffer);
   }
-  await app.visit();
-  await app.expectBackend();
+  await app.start(single);
   await drop(app, [folder]);
   await expect(items(page)).toHaveText([...names, "last.png"]);
   await expect(app.status).toContainText("Left out 1 file");
@@ -291,8 +286,7 @@ test("Blur it all ends a search, and one undo brings back every file's faces", a
   page,
 }) => {
   page.on("dialog", (dialog) => dialog.accept());
-  await app.visit();
-  await app.upload([pngFile(pair), pngFile(single), pngFile(single)]);
+  await app.open([pngFile(pair), pngFile(single), pngFile(single)]);
   const release = await app.stall("findFaces", 2);
   await app.button("Hide faces").click();
   await expect(items(page).filter({ hasText: /\d face/ })).toHaveCount(2);
@@ -314,8 +308,7 @@ test("a file that failed to open is not saved unchecked, and a search tries it a
   host,
 }) => {
   host.intercept = (file, _, response) => file.includes("heavy") && response.writeHead(503).end();
-  await app.visit();
-  await app.upload([pngFile(single), fixture("rgb-lossy-tagged.heic")]);
+  await app.open([pngFile(single), fixture("rgb-lossy-tagged.heic")]);
   await hideFaces(app);
   await expect(items(page).last()).toContainText("Failed");
   host.intercept = undefined;
@@ -368,8 +361,7 @@ test("a thumbnail shows its picture, and marks a stroke only where it is", async
   page,
 }) => {
   const red = picture(100, 100, () => [255, 0, 0]);
-  await app.visit();
-  await app.upload([pngFile(red), pngFile(red)]);
+  await app.open([pngFile(red), pngFile(red)]);
   await app.button("Brush").click();
   await app.drag(red, [10, 10], [10, 90], [90, 90]);
   const redsOf = (canvas) =>

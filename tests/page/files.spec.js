@@ -89,11 +89,13 @@ test("saves many files in one ZIP, past a bad one and equal names", async ({ app
     "_img src=x_ é猫-blurred.png": "<img src=x> é猫.png",
   };
   const images = Object.keys(names).map((_, index) => noise(20 + index, 16, index + 1));
-  await app.visit("radius=2");
-  await app.upload([
-    file("bad.png", ""),
-    ...Object.values(names).map((name, index) => pngFile(images[index], name)),
-  ]);
+  await app.open(
+    [
+      file("bad.png", ""),
+      ...Object.values(names).map((name, index) => pngFile(images[index], name)),
+    ],
+    "radius=2",
+  );
   await app.expectBackend();
   await expect(page.getByRole("listitem").last()).toHaveText("<img src=x> é猫.png");
 
@@ -112,8 +114,7 @@ test("shows regions that were copied to each file, and warns where they miss", a
   app,
   page,
 }) => {
-  await app.visit();
-  await app.upload([pngFile(image, "large.png"), pngFile(noise(8, 8), "small.png")]);
+  await app.open([pngFile(image, "large.png"), pngFile(noise(8, 8), "small.png")]);
   await app.draw("Rectangle", image, [20, 10, 40, 30]);
   await app.button("Add these regions to every file").click();
   await app.button("small.png").click();
@@ -128,8 +129,10 @@ test("shows regions that were copied to each file, and warns where they miss", a
 });
 
 test("an array in a batch is spared the settings that are for pictures", async ({ app }) => {
-  await app.visit("filter=box&radius=1&grey=1&format=jpeg");
-  await app.upload([pngFile(image), npyFile(Float32Array.of(0, 0, 3, 0, 0), [5])]);
+  await app.open(
+    [pngFile(image), npyFile(Float32Array.of(0, 0, 3, 0, 0), [5])],
+    "filter=box&radius=1&grey=1&format=jpeg",
+  );
   const entries = unzipSync((await app.download()).bytes);
   expect(Object.keys(entries)).toEqual(["noise-blurred.jpg", "array-blurred.npy"]);
   expect([...readNpy(Buffer.from(entries["array-blurred.npy"])).data]).toEqual(
@@ -144,9 +147,8 @@ test("files are worked on side by side, a few at a time, and a batch can be canc
   await page.addInitScript(() =>
     Object.defineProperty(navigator, "hardwareConcurrency", { value: 2 }),
   );
-  await app.visit("filter=box&radius=1");
   const large = pngFile(noise(900, 600));
-  await app.upload([pngFile(noise(2, 2)), large, large, large]);
+  await app.open([pngFile(noise(2, 2)), large, large, large], "filter=box&radius=1");
   await app.unfold("Filter");
   await app.field("Steps").fill("5000");
   await app.settled();
@@ -167,8 +169,7 @@ test("no file opens beside one that fills the memory budget", async ({ app, page
     "huge.pbm",
     Buffer.concat([Buffer.from("P4 5200 5000\n"), Buffer.alloc(650 * 5000)]),
   );
-  await app.visit("radius=0");
-  await app.upload([file("bad.png", ""), huge, pngFile(image)]);
+  await app.open([file("bad.png", ""), huge, pngFile(image)], "radius=0");
   await expect(page.getByRole("listitem").last().locator("canvas")).toHaveAttribute(
     "width",
     `${image.width}`,

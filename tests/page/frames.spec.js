@@ -40,7 +40,7 @@ const test = base.extend({
   },
 });
 
-test("every kind of source gives the same blur @gpu", async ({ page, backend }) => {
+test("every kind of source gives the same blur @hardware", async ({ page, backend }) => {
   const { errors, backends, refusals } = await page.evaluate(async () => {
     const { blur } = await import("./gpublur.js");
     const original = photo(67, 45);
@@ -89,7 +89,7 @@ test("every kind of source gives the same blur @gpu", async ({ page, backend }) 
   );
 });
 
-test("frames in flight keep their order, times and edits, and are never read back @gpu", async ({
+test("frames in flight keep their order, times and edits, and are never read back @hardware", async ({
   page,
   backend,
 }) => {
@@ -138,7 +138,7 @@ test("frames in flight keep their order, times and edits, and are never read bac
   expect(growth).toBeLessThan(20_000);
 });
 
-test("buffers are freed five seconds after the last frame ends, however long it took @gpu-only", async ({
+test("buffers are freed five seconds after the last frame ends, however long it took @hardware-only", async ({
   page,
 }) => {
   await page.clock.install();
@@ -167,7 +167,7 @@ test("buffers are freed five seconds after the last frame ends, however long it 
   expect(await freedSoFar()).toBe(1);
 });
 
-test("transparency is kept, or laid on black @gpu", async ({ page }) => {
+test("transparency is kept, or laid on black @hardware", async ({ page }) => {
   const pixels = await page.evaluate(async () => {
     const half = new ImageData(
       Uint8ClampedArray.from({ length: 256 }, (_, at) => [200, 100, 0, 128][at % 4]),
@@ -182,7 +182,7 @@ test("transparency is kept, or laid on black @gpu", async ({ page }) => {
   }
 });
 
-test("a frame is right after a lost device, and on one with no room @gpu-only", async ({
+test("a frame is right after a lost device, and on one with no room @hardware-only", async ({
   page,
 }) => {
   const check = () =>
@@ -214,7 +214,7 @@ test("a frame is right after a lost device, and on one with no room @gpu-only", 
   });
 });
 
-test("textures are filtered on the engine's device, which outlives its user's mistakes @gpu-only", async ({
+test("textures are filtered on the engine's device, which outlives its user's mistakes @hardware-only", async ({
   page,
 }) => {
   const { errors, refusals, isSame } = await page.evaluate(async () => {

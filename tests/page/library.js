@@ -25,11 +25,12 @@ export async function load() {
       return { backend, isRight, warnings };
     },
     photo(width, height) {
-      const level = (_, i) => (i % 4 === 3 ? 255 : Math.imul(i, i + 12_345) >>> 9);
-      return new ImageData(
-        new Uint8ClampedArray(new Uint8Array(4 * width * height).map(level)),
-        width,
-      );
+      const image = new ImageData(width, height);
+      const { data } = image;
+      for (let i = 0; i < data.length; i++) {
+        data[i] = i % 4 === 3 ? 255 : (Math.imul(i, i + 12_345) >>> 9) & 255;
+      }
+      return image;
     },
     /** The same for an image, which is held to the reference by Verify. */
     async checkImage(engine, original, options) {

@@ -1,9 +1,9 @@
 import { defineConfig } from "@playwright/test";
-import { findChromium, SOFTWARE_GPU } from "../../scripts/chromium.js";
+import { COMMON_FLAGS, findChromium, SOFTWARE_GPU } from "../../scripts/chromium.js";
 
 const chromium = (flags) => ({
   executablePath: findChromium(),
-  args: ["--disable-quic", ...flags],
+  args: [...COMMON_FLAGS, ...flags],
 });
 
 export default defineConfig({
@@ -20,27 +20,29 @@ export default defineConfig({
     serviceWorkers: "block",
     screenshot: "only-on-failure",
   },
+  // The projects that keep to one worker come first, so that the others run beside them.
   projects: [
+    {
+      name: "hardware",
+      grep: /@hardware/,
+      // The engine times its shaders here, and two such tests at once would disturb each other.
+      workers: 1,
+      use: { backend: "gpu", playsHardware: true, launchOptions: chromium(SOFTWARE_GPU) },
+    },
+    { name: "firefox", grep: /@firefox/, workers: 1 },
+    {
+      name: "webgpu",
+      grep: /@gpu/,
+      // Compositing on the software adapter doubles a test's cost. Only hardware draws to a canvas.
+      use: {
+        backend: "gpu",
+        launchOptions: chromium([...SOFTWARE_GPU, "--disable-gpu-compositing"]),
+      },
+    },
     {
       name: "no-webgpu",
       grepInvert: /@gpu-only|@hardware-only|@firefox/,
       use: { backend: "cpu", launchOptions: chromium(["--disable-gpu"]) },
     },
-    {
-      name: "webgpu",
-      grep: /@gpu/,
-      // The software adapter takes every core, so two of these at once only slow each other.
-      workers: 1,
-      use: { backend: "gpu", launchOptions: chromium(SOFTWARE_GPU) },
-    },
-    {
-      name: "hardware",
-      grep: /@hardware/,
-      // So that the two do not share the adapter. To run it alone, pass --no-deps.
-      dependencies: ["webgpu"],
-      workers: 1,
-      use: { backend: "gpu", playsHardware: true, launchOptions: chromium(SOFTWARE_GPU) },
-    },
-    { name: "firefox", grep: /@firefox/, workers: 1 },
   ],
 });

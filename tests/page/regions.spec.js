@@ -107,7 +107,7 @@ test("a solid region owes nothing to what lay under it, even where that is clear
   app,
 }) => {
   const files = [];
-  await app.visit();
+  await app.start(image);
   for (const seed of [2, 3]) {
     const secret = noise(96, 64, seed);
     const colourAt = (x, y) =>

@@ -105,7 +105,7 @@ test("a PNG's colour chunks look as in the browser, on screen and saved @gpu", a
     const body = Buffer.concat([Buffer.from(name), Buffer.from(data)]);
     return Buffer.from([...numbers(data.length), ...body, ...numbers(crc32(body))]);
   };
-  await app.visit("radius=0");
+  await app.start(noise(8, 8), "radius=0");
   await app.unfold("File");
   for (const { colour = [140, 117, 85], ...chunks } of [
     { cICP: [12, 13, 0, 1] },

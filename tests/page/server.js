@@ -16,7 +16,8 @@ const TYPES = {
 };
 
 /** Serves `root` on a free port. Change `host.root` to deploy another site, and set
- * `host.intercept` to answer some requests differently. */
+ * `host.intercept` to answer some requests differently. A promise in `host.wasmHold` delays
+ * the wasm. */
 export async function startHost(root) {
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, host.url);
@@ -24,6 +25,7 @@ export async function startHost(root) {
     const body =
       pathname.startsWith(FOLDER) && (await readFile(join(host.root, file)).catch(() => false));
     host.requests.push({ file, body });
+    if (file.endsWith(".wasm")) await host.wasmHold;
     if (host.intercept?.(file, body, response)) return;
     const type = TYPES[extname(file)] ?? "application/octet-stream";
     if (body) response.writeHead(200, { "Content-Type": type }).end(body);

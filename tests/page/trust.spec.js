@@ -45,8 +45,7 @@ for (const [method, files, unpack] of [
   ["convert", [pngFile(image), pngFile(image)], (bytes) => Object.values(unzipSync(bytes))[0]],
 ]) {
   test(`a Download during a slow ${method} is queued, with the newest region`, async ({ app }) => {
-    await app.visit();
-    await app.upload(files);
+    await app.open(files);
     await hide(app, FACE);
     const release = await app.stall(method);
     await pressDownload(app);
@@ -192,8 +191,7 @@ test("the work outlives its file on disk", async ({ app, page }, { outputDir }) 
   const path = join(outputDir, "photo.png");
   await mkdir(outputDir, { recursive: true });
   await writeFile(path, pngFile(image).buffer);
-  await app.visit();
-  await app.upload(path);
+  await app.open(path);
   await hide(app, FACE);
   await rm(path);
   await app.upload(pngFile(noise(8, 8)));
@@ -262,8 +260,7 @@ test("a batch's marks leave with its settings, and its failures outlive a stop",
 }) => {
   const batch = [pngFile(image), file("bad.png", ""), pngFile(image)];
   const items = page.getByRole("listitem");
-  await app.visit();
-  await app.upload(batch);
+  await app.open(batch);
   await app.download();
   await expect(items).toContainText(["Done", "Failed", "Done"]);
   await app.radius.fill("1");

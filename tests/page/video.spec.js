@@ -61,7 +61,7 @@ for (const [extension, codecs] of Object.entries({
   webm: "-c:v libvpx-vp9 -crf 8 -b:v 0 -c:a libopus",
   mkv: `${H264} -c:a flac`,
 })) {
-  test(`${extension} keeps every frame, its time and the very sound${extension === "mp4" ? " @gpu" : ""}`, async ({
+  test(`${extension} keeps every frame, its time and the very sound${extension === "mp4" ? " @hardware" : ""}`, async ({
     filter,
     backend,
   }) => {
@@ -92,7 +92,7 @@ test("the sound is removed on request, and never silently", async ({ filter }) =
   );
 });
 
-test("a turned video is upright, and regions are placed on what is seen @gpu", async ({
+test("a turned video is upright, and regions are placed on what is seen @hardware", async ({
   filter,
 }) => {
   const plain = ffmpeg(`${PATTERN} ${H264}`, "mp4");
@@ -109,7 +109,9 @@ test("a turned video is upright, and regions are placed on what is seen @gpu", a
   }
 });
 
-test("odd sizes are kept, and pixels that are not square are made so @gpu", async ({ filter }) => {
+test("odd sizes are kept, and pixels that are not square are made so @hardware", async ({
+  filter,
+}) => {
   const size = { width: 95, height: 63 };
   for (const [extension, codec] of Object.entries({
     mp4: "-pix_fmt yuv444p -crf 10",
@@ -170,7 +172,7 @@ test("what a trim hides at either end is not in the result, nor is its sound", a
   );
 });
 
-test("colours stay, whatever the file says of them @gpu", async ({ filter }) => {
+test("colours stay, whatever the file says of them @hardware", async ({ filter }) => {
   const colours =
     "-f lavfi -i color=0xd02030:s=96x64:d=0.1,format=rgb24,drawbox=x=48:c=0x20b040:t=fill";
   for (const [coding, tags, extension] of [
@@ -255,7 +257,7 @@ test("a file that is cut short gives its whole frames and says so, or is refused
   }
 });
 
-test("it streams to a file, and a cancel leaves none of it @gpu", async ({ page, filter }) => {
+test("it streams to a file, and a cancel leaves none of it @hardware", async ({ page, filter }) => {
   const file = ffmpeg(`${PATTERN} ${TONE} ${H264}`, "mp4");
   const { outcomes, text, open } = await page.evaluate(async (text) => {
     // Every frame that is made must be closed, or the decoder and the memory run out.
@@ -308,7 +310,7 @@ test("a face that moves, is covered for ten frames and crosses a cut never shows
   expect(tracks).toBeLessThanOrEqual(4);
 });
 
-test("an open video seeks to any frame, and takes regions for each @gpu", async ({
+test("an open video seeks to any frame, and takes regions for each @hardware", async ({
   page,
   filter,
 }) => {
