@@ -62,7 +62,8 @@ export async function slimVideo({ default: init, Engine, blur }, { filterVideo, 
 
 export async function blur({ default: init, Engine }, backend) {
   // The CPU uses its workers only for a large job, and a software GPU is quick only at a small one.
-  const [side, radius] = backend === "cpu" ? [1280, 200] : [96, 1];
+  const side = backend === "gpu" ? 96 : 1280;
+  const radius = backend === "cpu" ? 200 : 1;
   const header = new TextEncoder().encode(`P5 ${side} ${side} 255\n`);
   const file = new Uint8Array(header.length + side * side);
   file.set(header);
