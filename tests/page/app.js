@@ -3,7 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { test as base, expect } from "@playwright/test";
-import { asHardware, inEngineWorker } from "./drivers.js";
+import { asHardware, inEngineWorker, stallingOnFft } from "./drivers.js";
 import { pngFile, readPng } from "./pictures.js";
 import { startHost } from "./server.js";
 
@@ -190,7 +190,7 @@ export const test = base.extend({
 
   host: async ({ playsHardware }, use) => {
     const host = await startHost(SITE);
-    if (playsHardware) host.intercept = inEngineWorker(asHardware);
+    if (playsHardware) host.intercept = inEngineWorker(asHardware, stallingOnFft);
     await use(host);
     host.stop();
   },

@@ -25,6 +25,16 @@ export function asHardware() {
   };
 }
 
+/** A driver that never finishes an unrolled FFT. An idle page compiles those ahead for its slider,
+ * which would keep the software adapter busy for a minute. */
+export function stallingOnFft() {
+  const { createComputePipelineAsync } = GPUDevice.prototype;
+  GPUDevice.prototype.createComputePipelineAsync = function (descriptor) {
+    const isFft = descriptor.compute.module.label.startsWith("Fft");
+    return isFft ? new Promise(() => {}) : createComputePipelineAsync.call(this, descriptor);
+  };
+}
+
 /** Keeps `seen.devices`, and in `seen.launched` the labels of the shaders that have run. */
 export function watched() {
   const seen = { devices: 0, launched: [] };
@@ -97,7 +107,11 @@ export function notKnowingLimits(pattern) {
   };
 }
 
-/** For `host.intercept`: runs one of these functions at the start of the page's engine worker. */
-export const inEngineWorker = (play) => (file, body, response) =>
-  file.endsWith("worker/engine.js") &&
-  response.writeHead(200, { "Content-Type": "text/javascript" }).end(`(${play})();${body}`);
+/** For `host.intercept`: runs some of these functions at the start of the page's engine worker. */
+export const inEngineWorker =
+  (...plays) =>
+  (file, body, response) =>
+    file.endsWith("worker/engine.js") &&
+    response
+      .writeHead(200, { "Content-Type": "text/javascript" })
+      .end(`${plays.map((play) => `(${play})();`).join("")}${body}`);

@@ -285,7 +285,8 @@ test("the GPU's ranking is kept for the next visit @hardware-only", async ({ app
   await expect(async () => {
     await app.radius.fill(String(++radius));
     await app.settled();
-    await page.waitForTimeout(5000);
+    // A change interrupts the timing, so on a busy machine the pauses must grow.
+    await page.waitForTimeout(5000 * radius);
     expect((await kept()).ranking).toContain('"speed"');
   }).toPass();
 
