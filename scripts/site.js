@@ -37,7 +37,7 @@ async function bundle(input) {
     resolve: {
       alias: { "gpublur/video": join(PACKAGE, "video.js"), gpublur: join(PACKAGE, "gpublur.js") },
     },
-    // Its paths lead to the library's types, not its code.
+    // The paths in tsconfig.json lead to the library's types, not its code.
     tsconfig: false,
     write: false,
     output: { minify: !isServed, chunkFileNames: "worker/library-[name].js" },

@@ -15,7 +15,7 @@ use crate::base::progress::Progress;
 use crate::base::timings::since;
 use crate::base::warning::WarningCode;
 use crate::data::content::{Content, SampleType};
-use crate::detect::faces::detections::Outlet;
+use crate::detect::faces::detections::HeadsSink;
 use crate::detect::faces::model::Model;
 use crate::detect::faces::tiles::Tile;
 use crate::plan::edit::Convolution;
@@ -77,7 +77,7 @@ impl Cpu {
         model: &Model,
         tiles: &[Tile<'_>],
         is_serial: bool,
-        sink: &Outlet<'_>,
+        sink: &HeadsSink<'_>,
         progress: Progress<'_>,
     ) -> Result<()> {
         let left = match self.pool.as_ref().filter(|_| !is_serial) {
@@ -221,7 +221,7 @@ mod tests {
         fn scan<'a>(
             &'a self,
             _: Batch<'a, Tile<'a>, Model>,
-            _: &'a Outlet<'a>,
+            _: &'a HeadsSink<'a>,
         ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
             unreachable!("these tests only filter")
         }

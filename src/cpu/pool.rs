@@ -6,7 +6,7 @@ use super::job::Job;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::data::content::Content;
-use crate::detect::faces::detections::Outlet;
+use crate::detect::faces::detections::HeadsSink;
 use crate::detect::faces::model::Model;
 use crate::detect::faces::tiles::Tile;
 
@@ -40,6 +40,6 @@ pub trait Pool {
     fn scan<'a>(
         &'a self,
         batch: Batch<'a, Tile<'a>, Model>,
-        sink: &'a Outlet<'a>,
+        sink: &'a HeadsSink<'a>,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>>;
 }

@@ -15,7 +15,7 @@ use crate::base::error::{Error, Result};
 use crate::base::grid;
 use crate::base::progress::{Progress, run_now};
 use crate::data::content::Content;
-use crate::detect::faces::detections::Outlet;
+use crate::detect::faces::detections::HeadsSink;
 use crate::detect::faces::model::Model;
 use crate::detect::faces::tiles::Tile;
 
@@ -60,7 +60,7 @@ impl Pool for Threads {
     fn scan<'a>(
         &'a self,
         batch: Batch<'a, Tile<'a>, Model>,
-        sink: &'a Outlet<'a>,
+        sink: &'a HeadsSink<'a>,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
         let Batch { jobs, source, .. } = batch;
         let outcome = run(batch, |number, _| {

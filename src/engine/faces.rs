@@ -11,7 +11,7 @@ use crate::base::progress::Progress;
 use crate::base::warning::Warning;
 use crate::cpu::neural;
 use crate::data::image::Image;
-use crate::detect::faces::detections::{Detection, Outlet, detections};
+use crate::detect::faces::detections::{Detection, HeadsSink, detections};
 use crate::detect::faces::face::{self, FACE_SCORE, Face, NEAR_MISS_SCORE};
 use crate::detect::faces::model::Model;
 use crate::detect::faces::pyramid::Effort;
@@ -91,7 +91,7 @@ async fn scan(
 ) -> Result<Backend> {
     // Detections stay in the tiles' order, so that the result does not depend on which tile ends first.
     let by_tile = Mutex::new(vec![Vec::new(); tiles.len()]);
-    let outlet: &Outlet = &|number, heads| {
+    let sink: &HeadsSink = &|number, heads| {
         let found = detections(&tiles[number], heads, NEAR_MISS_SCORE);
         by_tile.lock().expect("a store cannot panic")[number] = found;
     };
@@ -99,13 +99,13 @@ async fn scan(
     let suits_gpu = devices.gpus.first().is_some_and(|gpu| !gpu.info().software);
     let on_gpu = devices.try_gpus(suits_gpu, warnings, async |gpus| {
         let last = neural::scan(model, &tiles[tiles.len() - 1]);
-        gpus[0].scan(model, tiles, &last, outlet, progress).await
+        gpus[0].scan(model, tiles, &last, sink, progress).await
     });
     let backend = match (on_gpu.await?, devices.backend()) {
         (Some(()), _) => Backend::Gpu,
         (None, wanted) => {
             let is_serial = wanted == Backend::Serial;
-            devices.cpu.scan(model, tiles, is_serial, outlet, progress).await?;
+            devices.cpu.scan(model, tiles, is_serial, sink, progress).await?;
             if is_serial { wanted } else { Backend::Cpu }
         }
     };

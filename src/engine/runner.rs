@@ -67,13 +67,13 @@ impl Runner<'_> {
         edit.check_size()?;
         let (devices, interactive, mut warnings) =
             (&mut *self.devices, self.interactive, Vec::new());
-        let outlet = storage.outlet.take();
+        let sink = storage.sink.take();
         let on_gpus = async |gpus: &[_]| match storage.home(gpus, content) {
             Some((gpu, image)) => {
                 storage.run_resident(gpu, image, edit, interactive, progress).await
             }
             None => {
-                let executor = &ViaHost { gpus, sink: outlet.as_deref() };
+                let executor = &ViaHost { gpus, sink: sink.as_deref() };
                 storage.run_on_host(executor, content, edit, interactive, progress).await
             }
         };

@@ -24,7 +24,7 @@ pub struct Storage {
     /// A content like the original, whose memory the next result may take.
     pub spare_output: Option<Content>,
     /// Where the next result may go, in place of being stored here.
-    pub outlet: Option<Box<ReadbackSink>>,
+    pub sink: Option<Box<ReadbackSink>>,
 }
 
 /// An image and its result on a device.

@@ -9,7 +9,7 @@ use super::runtime::{Buffer, Launch, Recording, STORAGE, Slot, transfer};
 use super::shader::Shader;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
-use crate::detect::faces::detections::{Heads, Outlet, heads_length};
+use crate::detect::faces::detections::{Heads, HeadsSink, heads_length};
 use crate::detect::faces::model::{BLOCK, Input, LAYERS, Model, first_row};
 use crate::detect::faces::tiles::{Pose, Tile};
 
@@ -49,7 +49,7 @@ impl Gpu {
         model: &Model,
         tiles: &[Tile<'_>],
         last_heads: &Heads,
-        sink: &Outlet<'_>,
+        sink: &HeadsSink<'_>,
         progress: Progress<'_>,
     ) -> Result<()> {
         let (device, trust) = (&self.device, &self.programs.tuner.trust);
@@ -69,7 +69,7 @@ impl Gpu {
         &self,
         model: &Model,
         tiles: &[Tile<'_>],
-        sink: &Outlet<'_>,
+        sink: &HeadsSink<'_>,
         progress: Progress<'_>,
     ) -> Result<Vec<[f32; 4]>> {
         let (device, buffers) = (&self.device, &self.device.buffers);

@@ -32,7 +32,7 @@ pub struct Job {
     pub(super) faces: Option<FaceHiding>,
     pub(super) weights: Option<FaceWeights>,
     pub(super) opening: Opening,
-    /// Its format counts only if `opening` names one.
+    /// The format in this counts only if `opening` names one.
     pub(super) saving: Saving,
     pub(super) is_verifiable: bool,
     /// Warnings about the options themselves, which every report repeats.

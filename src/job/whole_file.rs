@@ -30,7 +30,7 @@ pub struct EditedFile {
 pub struct SavedFile {
     /// The whole file.
     pub bytes: Vec<u8>,
-    /// Its format.
+    /// The file's format.
     pub format: Format,
     /// Such as `image/png`.
     pub media_type: &'static str,

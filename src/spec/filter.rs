@@ -53,11 +53,11 @@ impl Line {
 /// What a stencil does with an image's alpha.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Alpha {
-    /// Colour is weighted by it, and it is filtered too.
+    /// Colour is weighted by alpha, and alpha is filtered too.
     Averaged,
-    /// Colour is weighted by it, and it stays as it was.
+    /// Colour is weighted by alpha, and alpha stays as it was.
     Kept,
-    /// It is one more channel, and has no bearing on the others.
+    /// Alpha is one more channel, and has no bearing on the others.
     Apart,
 }
 
@@ -117,7 +117,7 @@ impl Stencil3 {
         }
     }
 
-    /// Whether it is like a stable step of the heat equation: symmetric weights of radius 1, none negative,
+    /// Whether the stencil is like a stable step of the heat equation: symmetric weights of radius 1, none negative,
     /// that magnify nothing, and with enough at the centre that no ripple lasts.
     pub fn is_diffusion(&self) -> bool {
         let is_stable = |it: &Kernel| !it.has_negative() && it.at([0; 3]) > 0.03 * it.magnitude();
@@ -166,7 +166,7 @@ impl Stencil3 {
             let of_a_box = (radius * (radius + 1.0) / 3.0).sqrt();
             let one_step = match &self.filter {
                 _ if self.amount.is_some() => 0.0,
-                // Its peak keeps a sharp copy at any radius, so it stays under half a pixel.
+                // The peak keeps a sharp copy at any radius, so the spread stays under half a pixel.
                 Filter::Manhattan => return 0.5 * radius / (radius + 1.0),
                 Filter::Gaussian(sigma) => sigma[axis].min(of_a_box),
                 Filter::Box => of_a_box,

@@ -42,9 +42,9 @@ pub enum Shape {
 /// One stroke of [`Shape::Strokes`], with round ends.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Stroke {
-    /// The `[x, y]` points that it passes through.
+    /// The `[x, y]` points that the stroke passes through.
     pub points: Vec<[f64; 2]>,
-    /// Its width.
+    /// The stroke's width.
     pub width: f64,
 }
 

@@ -13,7 +13,7 @@ const MOST_PIXELS: usize = 33_000_000;
 pub struct View {
     /// The width of the bitmap to draw.
     pub width: usize,
-    /// Its height.
+    /// The drawing's height.
     pub height: usize,
     /// The picture's column at the bitmap's left side.
     pub x: f64,

@@ -229,10 +229,10 @@ impl Core {
         watch: Function,
     ) -> JsResult {
         let control = &control(watch);
-        self.pictures.get(id)?.picture.cache.storage.outlet = Some(Box::new(outlet_to(&out)));
+        self.pictures.get(id)?.picture.cache.storage.sink = Some(Box::new(sink_into(&out)));
         let (edit, mut report) = self.run(id, &options, control).await?;
         let picture = &mut self.pictures.get(id)?.picture;
-        // An array that is not on the host has gone through the outlet.
+        // An array that is not on the host has gone through the sink.
         if picture.original.as_image().is_some() || picture.cache.on_host().is_some() {
             let started = Instant::now();
             fill(picture, &mut self.engine, &out, control).await?;
@@ -304,8 +304,8 @@ async fn fill(
     let Picture { original, cache, .. } = picture;
     // A piece at a time, so that the result never takes wasm memory.
     let download = async |gpu: &Gpu, bands: &Bands, like: &Image| {
-        let (whole_pixels, narrowed) = (outlet_to(out), RefCell::new(Vec::new()));
-        let outlet = |offset: usize, piece: Piece| {
+        let (whole_pixels, narrowed) = (sink_into(out), RefCell::new(Vec::new()));
+        let sink = |offset: usize, piece: Piece| {
             if like.channels == 4 {
                 return whole_pixels(offset, piece);
             }
@@ -316,7 +316,7 @@ async fn fill(
             let start = (offset / 4 * like.channels) as u32;
             out.subarray(start, start + narrowed.len() as u32).copy_from(narrowed);
         };
-        gpu.download_to(bands, &outlet, control.progress()).await
+        gpu.download_to(bands, &sink, control.progress()).await
     };
     let is_filled = cache.latest.is_some()
         && cache.fetch(&mut engine.devices, original, control, download).await?.is_some();
@@ -330,7 +330,7 @@ async fn fill(
 }
 
 /// Nothing is written once the caller has transferred or resized its array. `js/calls.js` says so.
-fn outlet_to(out: &Uint8Array) -> impl Fn(usize, Piece) + use<> {
+fn sink_into(out: &Uint8Array) -> impl Fn(usize, Piece) + use<> {
     let out = out.clone();
     move |offset, piece| {
         let bytes = piece.0.as_uint8array();

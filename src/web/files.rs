@@ -17,7 +17,7 @@ impl Core {
     #[wasm_bindgen(js_name = openDecoded)]
     pub fn open_decoded(&mut self, message: &[u8], samples: &Uint8Array) -> JsResult {
         let Opened { description, timing, format, removed, warnings } = from_bytes(message);
-        heap::make_room(samples.length().into())?;
+        heap::reserve(samples.length().into())?;
         let mut content = description.blank()?;
         samples.copy_to(content.bytes_mut());
         Ok(self.pictures.add(content, timing, format, &removed, &warnings))

@@ -14,7 +14,7 @@ use crate::base::error::{Error, Result};
 use crate::base::progress::{Progress, run_now};
 use crate::cpu::{Batch, Job, Pool, neural, run_on_workers};
 use crate::data::content::Content;
-use crate::detect::faces::detections::Outlet;
+use crate::detect::faces::detections::HeadsSink;
 use crate::detect::faces::model::Model;
 use crate::detect::faces::tiles::{Pose, Tile};
 
@@ -23,8 +23,8 @@ extern "C" {
     #[wasm_bindgen(typescript_type = "object")]
     pub type WorkerPool;
 
-    #[wasm_bindgen(method, getter, js_name = lanes)]
-    fn lane_count(this: &WorkerPool) -> usize;
+    #[wasm_bindgen(method, getter, js_name = concurrency)]
+    fn most_workers(this: &WorkerPool) -> usize;
 
     /// Promises the output, or `null` if the worker failed. The promise rejects if the call is cancelled.
     #[wasm_bindgen(method, js_name = run)]
@@ -43,7 +43,7 @@ extern "C" {
 
 impl Pool for WorkerPool {
     fn concurrency(&self) -> usize {
-        self.lane_count()
+        self.most_workers()
     }
 
     /// A tile is copied out of wasm, and its output back in.
@@ -88,7 +88,7 @@ impl Pool for WorkerPool {
     fn scan<'a>(
         &'a self,
         batch: Batch<'a, Tile<'a>, Model>,
-        outlet: &'a Outlet<'a>,
+        sink: &'a HeadsSink<'a>,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
         Box::pin(async move {
             let (weights, rgb) = (batch.source.0.as_flattened(), RefCell::new(Vec::new()));
@@ -100,7 +100,7 @@ impl Pool for WorkerPool {
                 let pose = postcard::to_allocvec(&tile.pose()).expect("a pose is plain data");
                 Ok(JsFuture::from(self.post_scan(pose, weights, pixels)).map(move |answer| {
                     let heads = answer.map_err(|_| Error::Cancelled)?.dyn_into::<Float32Array>();
-                    Ok(heads.map(|heads| outlet(number, heads.to_vec().as_chunks().0)).is_ok())
+                    Ok(heads.map(|heads| sink(number, heads.to_vec().as_chunks().0)).is_ok())
                 }))
             };
             run_on_workers(&batch, start).await

@@ -121,7 +121,7 @@ impl Numbers {
         }
     }
 
-    /// First makes room for so many `copies`: the content, and its result if that will be in wasm too.
+    /// First reserves memory for so many `copies`: the content, and its result if that will be in wasm too.
     pub fn to_content(&self, copies: u64) -> Result<Content> {
         let keys = ["shape", "channels", "sampleType"]
             .map(JsValue::from)
@@ -156,7 +156,7 @@ impl Numbers {
             count == needed,
             "The shape {shape:?}{pixels} needs {needed} numbers, but the data has {count}."
         );
-        heap::make_room(copies * u64::from(bytes.length()))?;
+        heap::reserve(copies * u64::from(bytes.length()))?;
         memory::check_for::<u8>(bytes.length() as usize)?;
         // Unlike a copy into a blank content, this writes the memory only once.
         macro_rules! copy_as {

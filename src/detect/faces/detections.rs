@@ -7,7 +7,7 @@ use super::tiles::{Pose, Tile};
 pub type Heads = [[f32; 4]];
 
 /// Takes a tile's number and its heads, from any thread.
-pub type Outlet<'a> = dyn Fn(usize, &Heads) + Sync + 'a;
+pub type HeadsSink<'a> = dyn Fn(usize, &Heads) + Sync + 'a;
 
 /// The box that one cell of the network's output proposes. A face has many, from neighbouring cells, levels and turns.
 #[derive(Debug, Clone, Copy, PartialEq)]

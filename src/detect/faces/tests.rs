@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::detections::{Detection, Outlet, detections};
+use super::detections::{Detection, HeadsSink, detections};
 use super::model::Model;
 use super::pyramid::Level;
 use super::tiles::Tile;
@@ -58,11 +58,11 @@ async fn both_backends_give_the_boxes_of_a_separate_implementation() {
     let gpu =
         Gpu::open(AdapterId::HighPerformance, forced, MemoryBudget::UNKNOWN, Default::default());
     let (gpu, numbers) = (gpu.await.unwrap(), Mutex::new(Vec::new()));
-    let outlet: &Outlet = &|number, heads| {
+    let sink: &HeadsSink = &|number, heads| {
         assert_as_expected(tiles[number].turns, &detections(&tiles[number], heads, 0.5));
         numbers.lock().unwrap().push(number);
     };
     let last = neural::scan(model, &tiles[3]);
-    gpu.scan(model, &tiles, &last, outlet, Progress::default()).await.unwrap();
+    gpu.scan(model, &tiles, &last, sink, Progress::default()).await.unwrap();
     assert_eq!(*numbers.lock().unwrap(), [0, 1, 2, 3]);
 }

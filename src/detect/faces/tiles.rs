@@ -8,7 +8,7 @@ use super::model::COARSEST;
 use super::pyramid::{Level, append_rgb};
 use crate::base::grid::Block;
 
-/// It bounds a backend's memory, and gives many workers a share.
+/// This size bounds a backend's memory, and gives many workers a share.
 const LONGEST_SIDE: usize = 1024;
 /// A face up to this size is whole in some tile. A larger one is half as large on the next level.
 const OVERLAP: usize = 64;

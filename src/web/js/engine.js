@@ -60,12 +60,12 @@ export class Engine {
   static async create(options) {
     checkLoaded();
     const workers = options?.workers;
-    const lanes = Math.min(typeof workers === "number" ? workers : Infinity, threads());
-    const pool = lanes > 0 ? new Pool(lanes) : undefined;
+    const concurrency = Math.min(typeof workers === "number" ? workers : Infinity, threads());
+    const pool = concurrency > 0 ? new Pool(concurrency) : undefined;
     const faceWeights = new FaceWeights(options?.faceWeights);
     const own = classOf(options) === "Object" ? { ...options, faceWeights: undefined } : options;
     const core = await Core.create(toJson(own ?? {}), pool);
-    return new Engine(new Queue(core, pool, new Codecs(lanes > 0), faceWeights));
+    return new Engine(new Queue(core, pool, new Codecs(concurrency > 0), faceWeights));
   }
 
   /** @returns {Promise<api.Devices>} */

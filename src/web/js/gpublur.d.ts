@@ -145,11 +145,11 @@ export interface FoundFaces extends Warnings {
 
 /** A face that was followed through a clip. */
 export interface Track {
-  /** The index of its first frame. */
+  /** The index of the track's first frame. */
   first: number;
-  /** One for that frame, and for each after it until the track ends. */
+  /** An ellipse for the first frame, and for each after it until the track ends. */
   regions: FaceRegion[];
-  /** The highest of its scores. */
+  /** The highest of its detections' scores. */
   score: number;
   /** The face where it was clearest. */
   thumbnail: Pixels;

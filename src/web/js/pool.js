@@ -57,9 +57,9 @@ export class Pool {
   /** Memory that outputs came back in, which is far quicker to fill than fresh. @type {ArrayBuffer[]} */
   #spare = [];
 
-  /** @param {number} lanes The most jobs that run at once. */
-  constructor(lanes) {
-    this.lanes = lanes;
+  /** @param {number} concurrency The most jobs that run at once. */
+  constructor(concurrency) {
+    this.concurrency = concurrency;
   }
 
   /**
@@ -114,7 +114,7 @@ export class Pool {
       const finish = (output) => {
         clearTimeout(deadline);
         signal?.removeEventListener("abort", abandon);
-        if (output && !output.isSpent && this.#idle.size < this.lanes) this.#rest(worker);
+        if (output && !output.isSpent && this.#idle.size < this.concurrency) this.#rest(worker);
         else worker.terminate();
         resolve(output);
       };
@@ -144,7 +144,7 @@ export class Pool {
   }
 
   close() {
-    this.lanes = 0;
+    this.concurrency = 0;
     this.#spare = [];
     for (const worker of this.#idle.keys()) this.#wake(worker).terminate();
   }

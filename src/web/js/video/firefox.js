@@ -39,7 +39,7 @@ export async function toBt709(frame) {
   });
 }
 
-/** Its VP9 leaves the matrix unnamed: in a key frame, the three bits after the sync code. @param {Uint8Array} keyFrame */
+/** Firefox's VP9 leaves the matrix unnamed: in a key frame, the three bits after the sync code. @param {Uint8Array} keyFrame */
 export function nameBt709(keyFrame) {
   const isProfile0 = keyFrame[0] >> 4 === 0b1000;
   if (isProfile0 && keyFrame[4] >> 5 === 0) keyFrame[4] |= 2 << 5;
