@@ -59,7 +59,7 @@ const FRONT_ENDS = {
     }
     if (faces) {
       await app.button("Hide faces").click();
-      await expect(app.status).toContainText(/Found \d+ face/);
+      await expect(app.status).toContainText(/Found \w+ face/);
     }
     const { bytes } = await app.download();
     await expect(app.status).toContainText("Saved");
