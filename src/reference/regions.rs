@@ -287,7 +287,7 @@ impl<'a> Regions<'a> {
     /// A pixel's level in each channel, if they are known.
     fn levels(&self, index: usize, pixel: Pixel) -> Option<[f64; 4]> {
         let (image, options) = (self.image, self.options);
-        let is_cleared = options.clear_invisible && image.rgba(index)[3] == 0;
+        let is_cleared = options.tone().clears_invisible && image.rgba(index)[3] == 0;
         if matches!(pixel, Pixel::Original) && !options.grey && !is_cleared {
             let level =
                 |channel: usize| image.level(index * image.channels + channel % image.channels);
