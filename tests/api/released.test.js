@@ -192,7 +192,8 @@ test("the other helpers keep their answers", () => {
     [{ filter: "median", radius: [1, 0] }, [3, 1], [1, 1, 1]],
     [{ kernel: "[[[0 1 0]] [[1 4 2]] [[0 1 0]]]" }, [1, 3], [1, 4, 2]],
   ]) {
-    assert.deepEqual(weights(options), { shape, data: Float64Array.from(data) });
+    const got = weights(options);
+    assert.deepEqual([got.shape, got.data], [shape, Float64Array.from(data)]);
   }
   // Twice the pixel, less a Gaussian whose weights are e⁻², 1 and e⁻² before they are divided.
   const unsharp = weights({ filter: "unsharp", sigma: [0, 0.5], radius: [0, 1] });

@@ -26,7 +26,7 @@ async function filter(page, backend, file, options) {
   const outcome = await page.evaluate(
     async ([text, backend, options]) => {
       async function played(data) {
-        const type = { 71: "image/gif", 137: "image/png", 82: "image/webp" }[data[0]];
+        const type = `image/${{ 71: "gif", 137: "png", 82: "webp", 255: "jpeg" }[data[0]]}`;
         const decoder = new ImageDecoder({ data, type });
         await Promise.all([decoder.tracks.ready, decoder.completed]);
         const [{ frameCount, repetitionCount }, frames, delays] = [
@@ -126,7 +126,7 @@ test("a GIF that plays once or for ever still does", async ({ page, backend }) =
   }
 });
 
-test("lossy WebP stays lossy, frames scale, and a still format is refused", async ({
+test("lossy WebP stays lossy, frames scale, and a still format takes one and says so", async ({
   page,
   backend,
 }) => {
@@ -139,9 +139,9 @@ test("lossy WebP stays lossy, frames scale, and a still format is refused", asyn
   expect(small.after.frames.map(({ width, height }) => `${width}×${height}`)).toEqual(
     Array(5).fill("24×16"),
   );
-  expect((await filter(page, backend, file, { format: "jpeg" })).error).toMatch(
-    /gif, png or webp, but not as jpeg/,
-  );
+  const still = await filter(page, backend, file, { format: "jpeg" });
+  expect([still.format, still.after.frames.length]).toEqual(["jpeg", 1]);
+  expect(still.warnings.join()).toMatch(/first frame/);
   expect((await filter(page, backend, file, { frames: "every" })).error).toMatch(/first or all/);
 });
 

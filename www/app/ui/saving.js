@@ -70,7 +70,8 @@ watch(["picture", "output", "batch"], () => {
   const { info, source } = picture;
   const isArray = info.kind === "array";
   const saved = saveOptions(state, info);
-  const hasQuality = saved.format === "jpeg" || saved.lossy;
+  const staysLossy = output.format === "auto" && info.lossy && !info.times;
+  const hasQuality = saved.format === "jpeg" || saved.lossy || staysLossy;
   for (const id of ["copy", "for-web", "format-row", "max-side-row"]) {
     byId(id).hidden = isArray || Boolean(info.times);
   }
