@@ -142,7 +142,7 @@ test("lossy WebP stays lossy, frames scale, and a still format takes one and say
   const still = await filter(page, backend, file, { format: "jpeg" });
   expect([still.format, still.after.frames.length]).toEqual(["jpeg", 1]);
   expect(still.warnings.join()).toMatch(/first frame/);
-  expect((await filter(page, backend, file, { frames: "every" })).error).toMatch(/first or all/);
+  expect((await filter(page, backend, file, { frames: "every" })).error).toMatch(/first, all/);
 });
 
 test("a face is followed through a GIF", async ({ page, backend }) => {
