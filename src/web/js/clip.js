@@ -100,7 +100,7 @@ export class Clip {
       return {
         ...report,
         ...(search && { tracks: search.tracks }),
-        ...joinWarnings(search ?? warnings, warnings),
+        ...joinWarnings(search, warnings),
       };
     });
   }
@@ -160,7 +160,7 @@ export class Clip {
       );
       const total = performance.now() - started;
       const timings = { ...NO_TIME, encode: total, total };
-      return { ...saved, timings, ...joinWarnings(guard, ofFrames ?? guard, saved) };
+      return { ...saved, timings, ...joinWarnings(guard, ofFrames, saved) };
     });
   }
 

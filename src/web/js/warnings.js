@@ -8,11 +8,11 @@
 /** @type {(code: WarningCode, sentence: string) => Warnings} */
 export const warning = (code, sentence) => ({ warnings: [sentence], warningCodes: [code] });
 
-/** The warnings of all these reports, in order, and each once. @param {Warnings[]} reports @returns {Warnings} */
+/** The warnings of all these reports, in order, and each once. @param {(Warnings | undefined)[]} reports @returns {Warnings} */
 export function joinWarnings(...reports) {
   const codes = new Map(
-    reports.flatMap(({ warnings, warningCodes }) =>
-      warnings.map((sentence, at) => [sentence, warningCodes[at]]),
+    reports.flatMap(
+      (report) => report?.warnings.map((sentence, at) => [sentence, report.warningCodes[at]]) ?? [],
     ),
   );
   return { warnings: [...codes.keys()], warningCodes: [...codes.values()] };
