@@ -65,12 +65,14 @@ fn each_option_is_a_flag() {
 fn a_grey_picture_keeps_negative_results_as_an_array() {
     let shell = Shell::with(&[("in.pgm", RAMP), ("colour.bmp", &fixture("files/rgb.bmp"))]);
     let flags = "--kernel 1_-1 --normalize false";
-    shell.says(&format!("in.pgm -o cut.pgm {flags}"), 0, "--array");
+    shell.says(&format!("in.pgm -o cut.pgm {flags}"), 0, "Saved as TIFF");
     shell.run(&format!("in.pgm -o out/ --array {flags}"), 0);
     let whole = file::decode(&shell.read("out/in.tif")).unwrap().content;
     assert_eq!(floats(whole), [0.0, -30.0, -60.0, -150.0]);
-    shell.says("colour.bmp -o out/ --array", 1, "grey");
-    shell.says("in.pgm -o slope.pgm --kernel 1_-1", 0, "--array");
+    shell.says("colour.bmp -o slope.png --kernel 1_-1", 0, "--array");
+    shell.run("colour.bmp -o out/ --array --kernel 1_-1", 0);
+    let slopes = file::decode(&shell.read("out/colour.tif")).unwrap().content;
+    assert_eq!(floats(slopes)[3..6], [-8.0, 0.0, 4.0]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
 use futures_util::{FutureExt, future};
 
@@ -21,8 +22,11 @@ use crate::base::progress::{Progress, Watcher};
 #[derive(Default)]
 pub struct Control<'a> {
     pub(crate) watcher: Option<Box<Watcher<'a>>>,
+    pub(crate) on_size: Option<Rc<SizeWatcher<'a>>>,
     pub(crate) interactive: bool,
 }
+
+pub type SizeWatcher<'a> = dyn Fn(u64) + 'a;
 
 impl<'a> Control<'a> {
     /// Calls `watch` with the share done, from 0 to 1, about ten times a second or more. If it
@@ -38,6 +42,13 @@ impl<'a> Control<'a> {
         Self { watcher: Some(Box::new(watcher)), ..self }
     }
 
+    /// Calls `watch` before a file is decoded, with about the bytes that it will then take. For an
+    /// animation a second, larger figure follows. A batch can wait in `watch` until it has the memory.
+    #[must_use]
+    pub fn on_decoded_size(self, watch: impl Fn(u64) + 'a) -> Self {
+        Self { on_size: Some(Rc::new(watch)), ..self }
+    }
+
     /// Marks a call made for a slider or a drag. A picture's filter may return before the GPU is
     /// done, with a kernel time of 0.
     #[must_use]
@@ -50,7 +61,7 @@ impl<'a> Control<'a> {
         let watcher = self.watcher.as_deref().map(|watcher| -> Box<Watcher<'_>> {
             Box::new(move |done| watcher(start + done * (end - start)))
         });
-        Control { watcher, interactive: self.interactive }
+        Control { watcher, on_size: self.on_size.clone(), interactive: self.interactive }
     }
 
     pub(crate) fn progress(&self) -> Progress<'_> {

@@ -4,6 +4,8 @@
 pub const PIXELS: u64 = 250_000_000;
 /// Bytes of decoded pixels or array values. Input and output must both fit wasm's 4 GiB.
 pub const DATA_BYTES: u64 = 1 << 30;
+/// Axes of an array. A stencil runs along at most three of them.
+pub const AXES: usize = 6;
 /// Bytes in a file.
 pub const FILE_BYTES: u64 = 1 << 30;
 /// Pixels along a side of the picture in a file. Codecs work on whole rows.

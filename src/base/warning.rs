@@ -36,8 +36,6 @@ pub enum WarningCode {
     ValuesClipped,
     /// The GPU's float32 is less precise than the data or the stencil needs.
     LowPrecision,
-    /// One size would mix an array's channels, times or positions.
-    AxesMixed,
 
     /// Of several frames, pages or pictures, only the first is used.
     FirstFrameOnly,

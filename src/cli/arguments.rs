@@ -87,6 +87,10 @@ pub struct StencilFlags {
     /// ignore leaves NaN out of each window [default: propagate]
     #[arg(long)]
     nan: Option<String>,
+    /// Names an array's axes, slowest first, from T, Z, C, Y, X and S. One size applies to Z, Y and X only
+    /// [default: the file's own names]
+    #[arg(long)]
+    axes: Option<String>,
     /// How often the filter is applied [default: 1]
     #[arg(long, value_parser = as_json)]
     steps: Option<Value>,
@@ -133,11 +137,11 @@ pub struct PictureFlags {
 #[command(next_help_heading = "Files")]
 #[serde(rename_all = "camelCase")]
 pub struct FileFlags {
-    /// With all, an animation stays one, and a TIFF stack is an array of three axes. With first,
-    /// only the first frame or page is taken [default: all]
+    /// With all, an animation stays one, and a TIFF stack is an array. With pages, each of a stack's pages
+    /// is a picture, and with stack, equal pages are a stack. With first, only the first frame or page is taken [default: all]
     #[arg(long)]
     frames: Option<String>,
-    /// Takes a grey picture's levels as an array, so that no result is rounded or cut off
+    /// Takes a picture's levels as an array, so that no result is rounded or cut off
     #[arg(long, conflicts_with = "frames")]
     #[serde(skip)]
     pub array: bool,

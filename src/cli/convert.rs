@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use gpublur::{Control, Job, Verdict};
 
+use crate::budget::Budget;
 use crate::engines::Engines;
 use crate::error::{Result, require};
 use crate::inputs::Input;
@@ -14,6 +15,7 @@ use crate::outputs::Outputs;
 pub struct Converter<'a> {
     pub job: &'a Job,
     pub verifies: bool,
+    pub budget: &'a Budget,
     pub engines: &'a Engines,
     pub outputs: &'a Outputs,
 }
@@ -39,7 +41,9 @@ impl Converter<'_> {
         watch: &mut dyn FnMut(f64),
     ) -> Result<()> {
         let (started, control) = (Instant::now(), &Control::default());
-        let document = self.job.open(&input.read()?, control)?;
+        let share = self.budget.share();
+        let within_budget = Control::default().on_decoded_size(|bytes| share.wait_for(bytes));
+        let document = self.job.open(&input.read()?, &within_budget)?;
         outcome.timings.decode = milliseconds_since(started);
         (outcome.removed, outcome.warnings) = (document.removed.clone(), document.warnings.clone());
         let format = self.job.format().unwrap_or(document.format);

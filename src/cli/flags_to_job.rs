@@ -82,9 +82,12 @@ fn kernel_of(file: &[u8]) -> Result<Value> {
     Ok(array.shape()[1..].iter().rev().fold(numbers, lists).into())
 }
 
-/// A list of regions, alone or under the key `regions`, or one region.
+/// A list of regions, alone or under the key `regions`, or one region. JSON5 lets it have what people type:
+/// comments, a comma after the last item, and single quotes.
 fn regions_of(file: &[u8]) -> Result<Value> {
-    let parsed = serde_json::from_str(&text_of(file));
+    // Word processors curl quotes, and no region holds free text.
+    let parsed =
+        json5::from_str(text_of(file).replace(['“', '”', '‘', '’'], "\"").trim_end_matches('\x1a'));
     let regions = match parsed.map_err(|error| format!("The regions are not JSON: {error}."))? {
         Value::Object(mut keys) if keys.len() == 1 && keys.contains_key("regions") => {
             keys["regions"].take()

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod budget;
 mod convert;
 mod devices;
 mod engines;
@@ -22,6 +23,7 @@ use gpublur::Job;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use arguments::Arguments;
+use budget::Budget;
 use convert::Converter;
 use engines::Engines;
 use error::{Result, require};
@@ -37,8 +39,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The progress bar's steps for each file.
 const STEPS_PER_FILE: u64 = 1000;
-/// Files are worked on side by side up to about this many bytes of them. Decoded, with their results,
-/// they take several times as much.
+/// Files are worked on side by side up to about this many bytes of them, as they are stored. The
+/// [`Budget`] bounds what they take once they are decoded.
 const BYTES_AT_ONCE: u64 = 64 << 20;
 
 fn main() -> ExitCode {
@@ -82,6 +84,7 @@ fn run(arguments: &Arguments) -> Result<usize> {
     let side_by_side = fitting.min(devices::cores()).clamp(1, inputs.len());
     // Beside the file that each engine has, at least one is being read or written.
     let at_once = side_by_side + setups.len();
+    let budget = &Budget::new(devices::cores(), setups.len());
     outputs::finish_writes_on_interrupt();
 
     let failures = thread::scope(|scope| {
@@ -93,7 +96,7 @@ fn run(arguments: &Arguments) -> Result<usize> {
             complain(&format!("warning: {warning}"));
         }
         let tell = |outcome: &Outcome| tell(outcome, arguments, outputs.is_pipe());
-        let converter = &Converter { job, verifies: arguments.verify, engines, outputs };
+        let converter = &Converter { job, verifies: arguments.verify, budget, engines, outputs };
         Result::Ok(run_all(converter, &inputs, at_once, &tell))
     })?;
     if failures > 0 && inputs.len() > 1 {

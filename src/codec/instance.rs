@@ -6,7 +6,7 @@ use js_sys::{Array, JSON, Reflect, Uint8Array};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use super::messages::{Description, Opened, Request, Saved, from_bytes, to_bytes};
+use super::messages::{Description, Descriptions, Opened, Request, Saved, from_bytes, to_bytes};
 use crate::base::control::Control;
 use crate::base::error::{Error, LazyCodec, Result};
 use crate::file::{self, Document, Libwebp};
@@ -77,17 +77,15 @@ fn answer(request: Request, bodies: &[Uint8Array], control: &Control) -> Result<
         Request::Open(opening) => {
             let Document { frames, timing, format, removed, warnings } =
                 file::open(&bodies[0].to_vec(), &opening, control)?;
-            let description = Description::of(&frames[0]);
-            let message = to_bytes(&Opened { description, timing, format, removed, warnings });
+            let mut descriptions = Descriptions::default();
+            frames.iter().for_each(|frame| descriptions.push(Description::of(frame)));
+            let message = to_bytes(&Opened { descriptions, timing, format, removed, warnings });
             Ok((message, frames.into_iter().map(|it| Uint8Array::from(it.bytes())).collect()))
         }
-        Request::Save { description, timing, saving } => {
-            let frame = |samples: &Uint8Array| {
-                let mut content = description.clone().blank()?;
-                samples.copy_to(content.bytes_mut());
-                Ok(content)
-            };
-            let frames = bodies.iter().map(frame).collect::<Result<_>>()?;
+        Request::Save { descriptions, timing, saving } => {
+            let frames =
+                descriptions.iter().zip(bodies).map(|(it, samples)| it.with_samples(samples));
+            let frames = frames.collect::<Result<_>>()?;
             let (format, removed, warnings) = (saving.format, Vec::new(), Vec::new());
             let file =
                 Document { frames, timing, format, removed, warnings }.save(&saving, control)?;

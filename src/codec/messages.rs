@@ -1,5 +1,8 @@
 //! What the engine asks of a codec, and what the codec answers.
 
+use std::sync::Arc;
+
+use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
@@ -16,12 +19,12 @@ pub enum Request {
     /// The one body is the file. The answer is [`Opened`], with a body for each frame's samples.
     Open(Opening),
     /// Each body holds a frame's samples. The answer is [`Saved`], with the file as its body.
-    Save { description: Box<Description>, timing: Option<Timing>, saving: Saving },
+    Save { descriptions: Descriptions, timing: Option<Timing>, saving: Saving },
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Opened<'a> {
-    pub description: Description,
+    pub descriptions: Descriptions,
     pub timing: Option<Timing>,
     pub format: Format,
     #[serde(borrow)]
@@ -44,13 +47,32 @@ pub fn from_bytes<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> T {
     postcard::from_bytes(bytes).expect("the same package wrote the message")
 }
 
+/// A description for each frame. Equal ones that follow each other are held once, with their number, so
+/// an animation has only one.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Descriptions(Vec<(Description, usize)>);
+
+impl Descriptions {
+    pub fn push(&mut self, description: Description) {
+        match self.0.last_mut() {
+            Some((last, count)) if *last == description => *count += 1,
+            _ => self.0.push((description, 1)),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Description> {
+        self.0.iter().flat_map(|(description, count)| std::iter::repeat_n(description, *count))
+    }
+}
+
 /// All of a content but its numbers.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Description {
     pub shape: Vec<usize>,
+    pub axes: Option<String>,
     pub channels: usize,
     pub sample_type: SampleType,
-    pub profile: Option<Vec<u8>>,
+    pub profile: Option<Arc<[u8]>>,
     pub origin: Origin,
 }
 
@@ -58,6 +80,7 @@ impl Description {
     pub fn of(content: &Content) -> Self {
         Self {
             shape: content.shape(),
+            axes: content.as_array().and_then(|array| array.axes.clone()),
             channels: content.channels(),
             sample_type: content.sample_type(),
             profile: content.as_image().and_then(|image| image.profile.clone()),
@@ -65,16 +88,26 @@ impl Description {
         }
     }
 
-    /// The content, with zeros for its numbers.
-    pub fn blank(self) -> Result<Content> {
-        let Self { shape, channels, sample_type, profile, origin } = self;
+    /// The content, with these bytes for its numbers.
+    pub fn with_samples(&self, samples: &Uint8Array) -> Result<Content> {
+        let mut content = self.clone().blank()?;
+        samples.copy_to(content.bytes_mut());
+        Ok(content)
+    }
+
+    fn blank(self) -> Result<Content> {
+        let Self { shape, axes, channels, sample_type, profile, origin } = self;
         let count = shape.iter().product::<usize>() * channels;
         let image = match sample_type {
             SampleType::Float32 => {
-                return Ok(Array { origin, ..Array::new(&shape, zeroed::<f32>(count)?)? }.into());
+                return Ok(
+                    Array { axes, origin, ..Array::new(&shape, zeroed::<f32>(count)?)? }.into()
+                );
             }
             SampleType::Float64 => {
-                return Ok(Array { origin, ..Array::new(&shape, zeroed::<f64>(count)?)? }.into());
+                return Ok(
+                    Array { axes, origin, ..Array::new(&shape, zeroed::<f64>(count)?)? }.into()
+                );
             }
             SampleType::Uint8 => Image::new(shape[1], shape[0], channels, zeroed::<u8>(count)?),
             SampleType::Uint16 => Image::new(shape[1], shape[0], channels, zeroed::<u16>(count)?),

@@ -1,12 +1,27 @@
 //! Draws a view on the CPU. For images, the arithmetic must match `shaders/view.wgsl`.
 
 use super::curve::Curve;
+use crate::data::array::Array;
+use crate::data::axes;
 use crate::data::content::Content;
 use crate::data::image::Image;
+use crate::data::slabs::Slabs;
 use crate::file::ToSrgb;
 use crate::spec::view::View;
 
 const NOT_A_NUMBER: [u8; 4] = [255, 0, 255, 255];
+
+/// The content as one slab of the planes that can be drawn.
+pub fn planes_of(content: &Content) -> Slabs {
+    let names = content.as_array().map_or("YX".into(), Array::axes);
+    let mut plane = axes::plane(&names);
+    // A line is a plane of one row.
+    let shape = if names.len() == 1 { content.dims()[1..].into() } else { content.shape() };
+    if plane.len() == 1 {
+        plane = vec![0, 1];
+    }
+    Slabs::new(&shape, &plane)
+}
 
 /// The view as 8-bit RGBA, not premultiplied. An array's view must have its range set.
 pub fn draw(
@@ -15,7 +30,11 @@ pub fn draw(
     profile: Option<&ToSrgb>,
     view: &View,
 ) -> Vec<u8> {
-    let [_, height, width] = original.dims();
+    let planes = planes_of(original);
+    let [_, height, width] = planes.dims;
+    let [corner, below, beside] = [0, width * usize::from(height > 1), usize::from(width > 1)]
+        .map(|it| planes.index_of(view.slice * height * width + it));
+    let [down, across] = [below - corner, beside - corner];
     let (rows, columns) =
         (samples(view, view.y, view.height, height), samples(view, view.x, view.width, width));
     let srgb = Curve::new(255, true);
@@ -26,9 +45,8 @@ pub fn draw(
         for (x, (pixel, xs)) in
             line.iter_mut().zip(&columns).enumerate().filter(|(_, (_, xs))| !xs.is_empty())
         {
-            let cells = ys
-                .iter()
-                .flat_map(|y| xs.iter().map(move |x| (view.slice * height + y) * width + x));
+            let cells =
+                ys.iter().flat_map(|y| xs.iter().map(move |x| corner + y * down + x * across));
             let count = (ys.len() * xs.len()) as f64;
             *pixel = match if x < view.split as usize { original } else { result } {
                 Content::Image(image) => {

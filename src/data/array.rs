@@ -1,8 +1,9 @@
-//! Arrays of floats with one to three axes.
+//! Arrays of floats with one to six axes.
 
 use crate::base::error::{Error, Result, require};
-use crate::base::grid::Dims;
+use crate::base::grid::{self, Dims};
 use crate::base::{limits, memory};
+use crate::data::axes;
 use crate::data::origin::Origin;
 
 /// An array's values, in row-major order.
@@ -42,13 +43,15 @@ impl Values {
     }
 }
 
-/// An array of floats with 1, 2 or 3 axes, none of them empty.
+/// An array of floats with 1 to 6 axes, none of them empty.
 ///
-/// An array from a TIFF also holds that file's pixel size, and hands it on to its filtered copies.
+/// An array from a TIFF also holds that file's axes and units, and hands them on to its filtered copies.
 /// Two arrays are equal if their shapes and values are.
 #[derive(Debug, Clone)]
 pub struct Array {
     pub(crate) shape: Vec<usize>,
+    /// With `None`, the axes have their default names.
+    pub(crate) axes: Option<String>,
     pub(crate) values: Values,
     pub(crate) origin: Origin,
 }
@@ -71,14 +74,40 @@ impl Array {
             "The shape {shape:?} holds {count} values, but the data has {}.",
             values.len()
         );
-        Ok(Self { shape: shape.to_vec(), values, origin: Origin::default() })
+        Ok(Self { shape: shape.to_vec(), axes: None, values, origin: Origin::default() })
+    }
+
+    /// Names the axes, slowest first, by letters from `TZCYXS`: time, depth, channel, row, column and a
+    /// pixel's sample. One size then applies to `Z`, `Y` and `X` only.
+    ///
+    /// ```
+    /// let two_channels = gpublur::Array::new(&[2, 1, 3], vec![0.0_f32; 6])?.with_axes("CYX")?;
+    /// assert_eq!(two_channels.axes(), "CYX");
+    /// # Ok::<(), gpublur::Error>(())
+    /// ```
+    pub fn with_axes(self, names: &str) -> Result<Self> {
+        Ok(Self { axes: Some(axes::parse_for(names, &self.shape)?), ..self })
+    }
+
+    /// A letter for each axis. Up to three axes without names are the last of `ZYX`. `Q` is an axis that
+    /// may or may not be space, and a file may have other letters for axes that are not.
+    pub fn axes(&self) -> String {
+        self.axes.clone().unwrap_or_else(|| axes::default_names(self.shape.len()))
+    }
+
+    /// The array as three axes, the first of which runs through all but the last two.
+    pub(crate) fn dims(&self) -> Dims {
+        let (leading, plane) = self.shape.split_at(self.shape.len().saturating_sub(2));
+        let [_, height, width] = grid::pad_axes(plane, 1);
+        [leading.iter().product(), height, width]
     }
 
     /// The number of values in `shape`, if an array of that shape is accepted.
     pub(crate) fn check_shape(shape: &[u64], value_bytes: u64) -> Result<usize> {
         require!(
-            (1..=3).contains(&shape.len()),
-            "An array's shape needs 1, 2 or 3 axes, but {shape:?} has {}.",
+            (1..=limits::AXES).contains(&shape.len()),
+            "An array's shape needs 1 to {} axes, but {shape:?} has {}.",
+            limits::AXES,
             shape.len()
         );
         require!(!shape.contains(&0), "The shape {shape:?} has an empty axis.");
@@ -92,20 +121,31 @@ impl Array {
         Ok(count as usize)
     }
 
-    /// An array with this one's number of axes and origin, in another size.
+    /// An array with this one's origin, in another size. In the same size it has the same axes too.
     pub(crate) fn like(&self, size: Dims, values: impl Into<Values>) -> Self {
-        let shape = size[3 - self.shape.len()..].to_vec();
-        Self { shape, values: values.into(), origin: self.origin.clone() }
+        let (shape, axes) = match size == self.dims() {
+            true => (self.shape.clone(), self.axes.clone()),
+            false => (size[3_usize.saturating_sub(self.shape.len())..].to_vec(), None),
+        };
+        Self { shape, axes, values: values.into(), origin: self.origin.clone() }
+    }
+
+    /// Like [`Array::like`], with zeros of this array's type.
+    pub(crate) fn blank(&self, size: Dims) -> Result<Self> {
+        Ok(match self.values {
+            Values::F32(_) => self.like(size, memory::zeroed::<f32>(grid::volume(size))?),
+            Values::F64(_) => self.like(size, memory::zeroed::<f64>(grid::volume(size))?),
+        })
     }
 
     /// A copy in f32 if this array is in f64, and the reverse.
     pub(crate) fn in_other_precision(&self) -> Result<Self> {
         let count = self.values.len();
-        let values = match &self.values {
+        let values: Values = match &self.values {
             Values::F32(all) => memory::collect(count, all.iter().map(|&x| f64::from(x)))?.into(),
             Values::F64(all) => memory::collect(count, all.iter().map(|&x| x as f32))?.into(),
         };
-        Ok(Self { shape: self.shape.clone(), values, origin: self.origin.clone() })
+        Ok(self.like(self.dims(), values))
     }
 
     /// The least and the greatest finite value; zeros if there is none.
@@ -132,6 +172,32 @@ impl Array {
             Values::F32(values) => range!(values, f32, i32),
             Values::F64(values) => range!(values, f64, i64),
         }
+    }
+
+    /// The range of each channel, where channels are counted through the axes `C` and `S`.
+    #[cfg(bindings)]
+    pub(crate) fn channel_ranges(&self, most: usize) -> Vec<[f64; 2]> {
+        let names = self.axes();
+        let is_of_channels = |axis: &usize| "CS".contains(&names[*axis..=*axis]);
+        let axes = Vec::from_iter((0..names.len()).filter(is_of_channels));
+        let count: usize = axes.iter().map(|&axis| self.shape[axis]).product();
+        if !(2..=most).contains(&count) {
+            return Vec::new();
+        }
+        let stride = |axis: usize| self.shape[axis + 1..].iter().product::<usize>();
+        let steps = Vec::from_iter(axes.iter().map(|&axis| (stride(axis), self.shape[axis])));
+        let (mut ranges, run) = (vec![[f64::MAX, f64::MIN]; count], steps[steps.len() - 1].0);
+        for first in (0..self.values.len()).step_by(run) {
+            let channel =
+                steps.iter().fold(0, |so_far, (stride, n)| so_far * n + first / stride % n);
+            let [least, greatest] = &mut ranges[channel];
+            for value in
+                (first..first + run).map(|cell| self.values.get(cell)).filter(|it| it.is_finite())
+            {
+                (*least, *greatest) = (least.min(value), greatest.max(value));
+            }
+        }
+        ranges.into_iter().map(|ends| if ends[0] <= ends[1] { ends } else { [0.0; 2] }).collect()
     }
 
     /// Whether any value passes a test. The loop does not stop early, and so is vectorised.

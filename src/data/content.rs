@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
 use crate::base::grid::{self, Block, Dims};
-use crate::base::memory;
 use crate::data::array::{Array, Values};
 use crate::data::image::{Image, Samples};
 use crate::data::origin::Origin;
@@ -100,7 +99,10 @@ impl Content {
     }
 
     pub(crate) fn dims(&self) -> Dims {
-        grid::pad_axes(&self.shape(), 1)
+        match self {
+            Self::Image(image) => [1, image.height, image.width],
+            Self::Array(array) => array.dims(),
+        }
     }
 
     pub(crate) fn channels(&self) -> usize {
@@ -149,13 +151,9 @@ impl Content {
 
     /// Zeros of this content's type, channels and profile, in another size.
     pub(crate) fn blank(&self, size: Dims) -> Result<Self> {
-        let count = grid::volume(size);
         Ok(match self {
             Self::Image(image) => image.blank(size)?.into(),
-            Self::Array(array) => match array.values {
-                Values::F32(_) => array.like(size, memory::zeroed::<f32>(count)?).into(),
-                Values::F64(_) => array.like(size, memory::zeroed::<f64>(count)?).into(),
-            },
+            Self::Array(array) => array.blank(size)?.into(),
         })
     }
 

@@ -1,9 +1,11 @@
 //! Decoded images.
 
+use std::sync::Arc;
+
 use crate::base::error::{Error, Result, require};
 use crate::base::grid::{self, Block, Dims};
 use crate::base::{limits, memory};
-use crate::data::origin::Origin;
+use crate::data::origin::{Coding, Origin};
 
 /// An image's samples: rows from the top, channels interleaved, alpha not premultiplied.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,8 +40,8 @@ pub struct Image {
     /// The number of channels, 1 to 4. An even count ends with alpha.
     pub(crate) channels: usize,
     pub(crate) samples: Samples,
-    /// An ICC profile of the image's own colour model.
-    pub(crate) profile: Option<Vec<u8>>,
+    /// An ICC profile of the image's own colour model. An animation's frames share one.
+    pub(crate) profile: Option<Arc<[u8]>>,
     pub(crate) origin: Origin,
 }
 
@@ -157,6 +159,11 @@ impl Image {
             Samples::U8(_) => 255,
             Samples::U16(_) => 65_535,
         }
+    }
+
+    /// The top level in the image's file, if its levels are measurements that were stretched from there.
+    pub(crate) fn maxval(&self) -> Option<u16> {
+        self.origin.maxval.filter(|&own| own < self.top() && self.origin.coding != Coding::Indexed)
     }
 
     pub(crate) fn has_alpha(&self) -> bool {

@@ -1,5 +1,7 @@
 //! The metadata that an image or an array keeps from its file, so that it can be saved in the same
-//! way. None of the metadata is private.
+//! way. Of the metadata, only the names of channels can be private.
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +11,10 @@ pub struct Origin {
     /// The name and data of each PNG chunk, but for the ICC profile's, that says what the levels mean.
     pub colour_chunks: Vec<([u8; 4], Vec<u8>)>,
     pub coding: Coding,
+    /// For an image: the file's own top level, from which reading stretched the levels.
+    pub maxval: Option<u16>,
+    /// The number that marks a cell without data in the file. An array has NaN there.
+    pub no_data: Option<f64>,
     pub tiff: TiffOrigin,
 }
 
@@ -17,25 +23,60 @@ pub struct TiffOrigin {
     pub is_uncompressed: bool,
     /// Whether the file's resolution was given in centimetres.
     pub is_metric: bool,
-    /// For an array: whether its file asked for 0 to be shown as white.
+    /// Whether the file asked for 0 to be shown as white. An image's levels are turned round meanwhile.
     pub is_white_at_zero: bool,
-    /// For an array of integers: whether they were signed, and the bytes of one.
+    /// Whether each of a pixel's samples had a plane of its own.
+    pub is_planar: bool,
+    /// If the file held integers: whether they were signed, and the bits of one.
     pub integers: Option<(bool, usize)>,
-    pub calibration: Option<Calibration>,
+    /// The value of the tag `MaxSampleValue`.
+    pub top_level: Option<u16>,
+    /// The colour that each number is shown in: all reds, then all greens, then all blues.
+    pub lookup_table: Option<Arc<[u16]>>,
+    /// For an array: the EXIF orientation, which is kept and not applied.
+    pub orientation: Option<u16>,
+    /// For an array: the file's colour model, if it had one of several samples, and the kind of each
+    /// further sample.
+    pub colours: Option<(u16, Vec<u16>)>,
+    /// For an array of colours: their ICC profile.
+    pub profile: Option<Arc<[u8]>>,
+    /// For an array: whether it is a picture's levels, which are rounded when they are saved.
+    pub is_of_levels: bool,
+    /// GDAL's scale, offset and unit: each one's role, band and value.
+    pub band_items: Vec<(String, usize, String)>,
+    pub calibration: Option<Arc<Calibration>>,
 }
+
+/// Keys and their values.
+pub type Entries = Vec<(String, String)>;
 
 /// The axes and units that a microscope's TIFF states, in the keys of the program that wrote it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
     pub dialect: Dialect,
-    pub entries: Vec<(String, String)>,
+    /// The shape of the whole stack, and a letter for each of its axes.
+    pub shape: Vec<usize>,
+    pub axes: String,
+    /// Whether the file gave those letters.
+    pub is_named: bool,
+    pub entries: Entries,
+    /// OME's name, colour and wavelengths for each channel.
+    pub channels: Vec<Entries>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Dialect {
+    /// No description at all.
+    Plain,
     ImageJ,
     Ome,
     Tifffile,
+}
+
+impl Calibration {
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.entries.iter().find(|(own, _)| own == key).map(|(_, value)| &value[..])
+    }
 }
 
 impl Origin {
@@ -45,7 +86,14 @@ impl Origin {
             resolution.density = change(resolution.density);
         }
         // Only ImageJ leaves the pixel size to the resolution. The others would state the old one.
-        self.tiff.calibration.take_if(|it| it.dialect != Dialect::ImageJ);
+        self.tiff.calibration.take_if(|it| it.dialect != Dialect::ImageJ && !it.entries.is_empty());
+    }
+
+    /// Drops the names of channels. People type them, so they can name what is being hidden.
+    pub fn forget_names(&mut self) {
+        if let Some(calibration) = &mut self.tiff.calibration {
+            Arc::make_mut(calibration).channels.clear();
+        }
     }
 
     /// Follows the image as its rows become its columns.

@@ -105,9 +105,12 @@ impl Engine {
         require!(output.is_like(content), "The output's shape or type is not the input's.");
         // Natively, zeros cost nothing until they are written to.
         let mut spare_output = std::mem::replace(output, content.blank(content.dims())?);
-        if let (Content::Image(spare_output), Content::Image(image)) = (&mut spare_output, content)
-        {
-            spare_output.profile.clone_from(&image.profile);
+        match (&mut spare_output, content) {
+            (Content::Image(spare), Content::Image(image)) => {
+                spare.profile.clone_from(&image.profile)
+            }
+            (Content::Array(spare), Content::Array(array)) => spare.axes.clone_from(&array.axes),
+            _ => {}
         }
         spare_output.origin_mut().clone_from(content.origin());
         let filtered = self.filter_in(Some(spare_output), content, options, control).await?;

@@ -42,6 +42,9 @@ impl ResultCache {
     ) -> Result<Report> {
         let (edit, report) =
             dispatch::filter(devices, content, &options, &mut self.storage, control).await?;
+        if let Some((_, result)) = &mut self.storage.on_host {
+            label(result, &options);
+        }
         let mut warnings =
             [std::mem::take(&mut self.pending_warnings), report.warnings.clone()].concat();
         // A recovery may take several tries.
@@ -118,8 +121,18 @@ impl ResultCache {
             gpu.download(bands, like, control.progress()).await
         };
         if let Some(image) = self.fetch(devices, content, control, download).await? {
-            self.storage.on_host = Some((self.latest()?.edit.clone(), image.into()));
+            let (Latest { edit, options, .. }, mut result) = (self.latest()?, image.into());
+            label(&mut result, options);
+            self.storage.on_host = Some((edit.clone(), result));
         }
         Ok(self.on_host().expect("a result that is not on the GPU alone is on the host"))
+    }
+}
+
+/// Gives a result the metadata that its options call for.
+fn label(result: &mut Content, options: &Options) {
+    match result {
+        Content::Image(image) => options.label(&mut image.origin, &mut None),
+        Content::Array(array) => options.label(&mut array.origin, &mut array.axes),
     }
 }

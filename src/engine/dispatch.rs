@@ -14,7 +14,9 @@ use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::timings::since;
 use crate::base::warning::Warning;
+use crate::data::array::Array;
 use crate::data::content::Content;
+use crate::data::slabs::Slabs;
 use crate::data::transparency::Transparency;
 use crate::plan::executor::Run;
 use crate::plan::{Edit, warnings};
@@ -29,6 +31,55 @@ pub async fn filter(
     storage: &mut Storage,
     control: &Control<'_>,
 ) -> Result<(Rc<Edit>, Report)> {
+    let started = Instant::now();
+    let (edit, backend, run) = match options.slabs_of(content)? {
+        Some((array, slabs, options)) => {
+            let (backend, run, output) =
+                Box::pin(filter_slabs(devices, array, &slabs, &options, control)).await?;
+            let edit = Rc::new(Edit::of_parts());
+            storage.on_host = Some((edit.clone(), output));
+            (edit, backend, run)
+        }
+        None => filter_whole(devices, content, options, storage, control).await?,
+    };
+    let Run { algorithm, mut timings, seams, warnings } = run;
+    timings.total = since(started);
+    Ok((edit, Report { backend, algorithm: describe(algorithm), timings, warnings, seams }))
+}
+
+async fn filter_slabs(
+    devices: &mut Devices,
+    array: &Array,
+    slabs: &Slabs,
+    options: &Options,
+    control: &Control<'_>,
+) -> Result<(Backend, Run, Content)> {
+    let (mut output, mut all, mut backend) = (array.blank(array.dims())?, Run::default(), None);
+    for number in 0..slabs.count {
+        let [start, end] = [number, number + 1].map(|it| it as f64 / slabs.count as f64);
+        let (slab, control) = (slabs.gather(array, number)?.into(), control.within(start, end));
+        let mut storage = Storage::default();
+        let (_, ran_on, run) =
+            filter_whole(devices, &slab, options, &mut storage, &control).await?;
+        let Some((_, Content::Array(part))) = storage.on_host else {
+            unreachable!("an array's result is on the host")
+        };
+        slabs.scatter(&part, number, &mut output);
+        all = all.then(run);
+        // A result is held to the GPU's tolerance if any of it came from there.
+        backend = backend.filter(|&it| it == Backend::Gpu).or(Some(ran_on));
+        control.progress().report(1.0).await?;
+    }
+    Ok((backend.expect("there is a slab"), all, output.into()))
+}
+
+async fn filter_whole(
+    devices: &mut Devices,
+    content: &Content,
+    options: &Options,
+    storage: &mut Storage,
+    control: &Control<'_>,
+) -> Result<(Rc<Edit>, Backend, Run)> {
     let (started, progress) = (Instant::now(), control.progress());
     #[cfg_attr(not(feature = "testing"), expect(unused_mut))]
     let (mut edit, about_options) = plan(content, &storage.transparency, options, progress).await?;
@@ -36,7 +87,7 @@ pub async fn filter(
     devices.fault.inspect(|fault| fault.plant(&mut edit));
     let edit = Rc::new(edit);
 
-    let (backend, run) = if devices.backend() == Backend::Serial {
+    let (backend, mut run) = if devices.backend() == Backend::Serial {
         storage.on_host =
             Some((edit.clone(), reference::filter(content, options, progress).await?));
         let mut run = Run { algorithm: "reference".into(), ..Run::default() };
@@ -53,10 +104,8 @@ pub async fn filter(
             runner.run(content, &edit, storage, progress).await?
         }
     };
-    let Run { algorithm, mut timings, seams, mut warnings } = run;
-    warnings.extend(about_options);
-    timings.total = since(started);
-    Ok((edit, Report { backend, algorithm: describe(algorithm), timings, warnings, seams }))
+    run.warnings.extend(about_options);
+    Ok((edit, backend, run))
 }
 
 /// The edit that the options ask for, and the warnings about them.

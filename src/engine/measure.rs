@@ -58,6 +58,14 @@ pub async fn measure(
     if backend == Backend::Gpu && devices.backend() != Backend::Gpu {
         return Err(Error::NoGpu("this engine runs on the CPU.".into()));
     }
+    // All slabs take as long as the first.
+    let slabs = options.slabs_of(content)?;
+    let first = slabs.as_ref().map(|(array, slabs, _)| slabs.gather(array, 0)).transpose()?;
+    let first = first.map(Content::from);
+    let (content, options, count) = match (&first, &slabs) {
+        (Some(first), Some((_, slabs, options))) => (first, options, slabs.count),
+        _ => (content, options, 1),
+    };
     let (backend, algorithm, samples) = if backend == Backend::Serial {
         (backend, "reference".into(), time_serial(content, options, progress).await?)
     } else {
@@ -78,7 +86,7 @@ pub async fn measure(
             }
         }
     };
-    let [min, median, max] = samples.spread();
+    let [min, median, max] = samples.spread().map(|time| time * count as f64);
     Ok(Measurement {
         backend,
         algorithm,
@@ -86,7 +94,7 @@ pub async fn measure(
         min,
         max,
         repeats: samples.repeats,
-        clock: samples.clock,
+        clock: if count > 1 { Clock::Estimate } else { samples.clock },
     })
 }
 

@@ -1,7 +1,8 @@
-//! Weighted sums that leave NaN out, which is known as normalized convolution.
+//! Arrays with missing values, which are filtered a step at a time.
 //!
-//! A step filters the values with 0 for each NaN, then a mask with 1 for each number, and divides the
-//! first by the second. Each step fills some of the holes, and once none is left the rest run as usual.
+//! A weighted sum leaves NaN out by normalized convolution: a step filters the values with 0 for each NaN,
+//! then a mask with 1 for each number, and divides the first by the second. Each step fills some of the
+//! holes, and once none is left the rest run as usual. A file's cells without data are never filled.
 
 use std::borrow::Cow;
 
@@ -26,7 +27,11 @@ const CELLS_PER_CHECK: usize = 1 << 20;
 
 /// The edit's convolution, if it needs this module.
 pub fn convolution_of(edit: &Edit) -> Option<&Convolution> {
-    edit.of_array().filter(|it| it.stencil.ignores_nan && it.stencil.rank().is_none())
+    edit.of_array().filter(|it| it.stencil.keeps_nan || is_normalized(&it.stencil))
+}
+
+fn is_normalized(stencil: &Stencil3) -> bool {
+    stencil.ignores_nan && stencil.rank().is_none()
 }
 
 pub async fn filter(
@@ -36,18 +41,29 @@ pub async fn filter(
     Convolution { stencil, precision, .. }: &Convolution,
     progress: Progress<'_>,
 ) -> Result<(Backend, Run, Content)> {
-    let double = precision.double || faintest_share(stencil) * MOST_MAGNIFICATION < 1.0;
+    let is_normalized = is_normalized(stencil);
+    // Beside a hole, the faintest weight may be the only one left. In f32 it would be 0.
+    let has_faint_weights = is_normalized && faintest_share(stencil) * MOST_MAGNIFICATION < 1.0;
+    runner.may_use_gpus &= !has_faint_weights;
+    let double = precision.double || has_faint_weights;
     let mut precision =
         Precision { double, double_fft: precision.double_fft || double, ..*precision };
     let convert = |content: &Content| {
         content.as_array().expect("only an array has NaN").in_other_precision().map(Content::from)
     };
-    let widens = double && content.sample_type() == SampleType::Float32;
+    let widens = is_normalized && double && content.sample_type() == SampleType::Float32;
     let mut values = if widens { Cow::Owned(convert(content)?) } else { Cow::Borrowed(content) };
 
     let (mut backend, mut all) = (Backend::Cpu, Run::default());
-    let mut convolve = async |input: &Content, stencil, precision, progress| {
-        let edit = edit.instead(Stencil3 { ignores_nan: false, ..stencil }, precision);
+    let mut convolve = async |input: &Content, stencil: Stencil3, precision, progress| {
+        let edit = edit.instead(
+            Stencil3 {
+                ignores_nan: stencil.ignores_nan && !is_normalized,
+                keeps_nan: false,
+                ..stencil
+            },
+            precision,
+        );
         let (run, output);
         (backend, run, output) = runner.run_to_host(input, edit, progress).await?;
         all = std::mem::take(&mut all).then(run);
@@ -63,7 +79,19 @@ pub async fn filter(
                 Cow::Owned(convolve(&values, rest, precision, progress.from(step, steps)).await?);
             break;
         }
-        let sums = Stencil3 { steps: 1, amount: None, ..stencil.clone() };
+        let stays_nan = |cell| stencil.keeps_nan && values.get(cell).is_nan();
+        if !is_normalized {
+            let one_step = Stencil3 { steps: 1, ..stencil.clone() };
+            let next = convolve(&values, one_step, precision, progress.part(step, steps)).await?;
+            let output = |cell| if stays_nan(cell) { f64::NAN } else { next.get(cell) };
+            values = Cow::Owned(map(&next, progress, &output).await?);
+            continue;
+        }
+        // Tiny values times a faint weight would underflow, so the sums are of values near 1.
+        let largest = values.as_array().map_or(0.0, Array::largest).max(stencil.cval.abs());
+        let scale = 2_f64.powi(-largest.log2().clamp(-1000.0, 0.0) as i32);
+        let sums =
+            Stencil3 { steps: 1, amount: None, cval: stencil.cval * scale, ..stencil.clone() };
         let counts = Stencil3 { cval: f64::from(stencil.edge == Edge::Constant), ..sums.clone() };
         let mask = map(&values, progress, &|cell| f64::from(!values.get(cell).is_nan())).await?;
         let mut shares = convolve(&mask, counts.clone(), precision, part(0)).await?;
@@ -75,12 +103,16 @@ pub async fn filter(
         drop(mask);
 
         let number = |cell| Some(values.get(cell)).filter(|value| !value.is_nan());
-        let known = map(&values, progress, &|cell| number(cell).unwrap_or(0.0)).await?;
+        let known = map(&values, progress, &|cell| number(cell).unwrap_or(0.0) * scale).await?;
         let sums = convolve(&known, sums, precision, part(1)).await?;
         drop(known);
         let output = |cell| {
             let share = shares.get(cell);
-            let mean = if share > 0.0 { sums.get(cell) / share * total } else { f64::NAN };
+            let mean = if share > 0.0 && !stays_nan(cell) {
+                sums.get(cell) / share * total / scale
+            } else {
+                f64::NAN
+            };
             (stencil.amount.zip(number(cell))).map_or(mean, |(amount, x)| x + amount * (x - mean))
         };
         values = Cow::Owned(map(&values, progress, &output).await?);

@@ -126,7 +126,7 @@ impl Picture {
         from_bytes: impl FnOnce(Vec<u8>) -> T,
         on_gpu: impl AsyncFn(&Gpu, &Scene<'_>) -> Result<T>,
     ) -> Result<T> {
-        view.check(self.original.dims()[0])?;
+        view.check(cpu::view::planes_of(&self.original).dims[0])?;
         memory::check_for::<[u8; 4]>(view.width * view.height)?;
         let view = &View { range: view.range.or_else(|| Some(self.range())), ..view.clone() };
         let (devices, control, mut has_retried) = (&mut engine.devices, &Control::default(), false);

@@ -16,10 +16,10 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Ima
     if info(bytes, 0)? >= 40 {
         read_header(bytes, notes)?;
     }
-    let mut image = samples::decode(BmpDecoder::new(watch.reader(bytes))?)?;
+    let mut image = samples::decode(BmpDecoder::new(watch.reader(bytes))?, watch)?;
     if info(bytes, 0)? >= 124 && info(bytes, 56)? == u32::from_be_bytes(*b"MBED") {
         let start = INFO as u64 + u64::from(info(bytes, 112)?);
-        image.profile = Some(span(bytes, start, info(bytes, 116)?.into())?.to_vec());
+        image.profile = Some(span(bytes, start, info(bytes, 116)?.into())?.into());
     }
     Ok(image)
 }

@@ -3,9 +3,10 @@
 use super::fault::Fault;
 use super::format::Format;
 use super::notes::Notes;
+use super::profile::Profiles;
 use super::table::FileType;
 use super::watch::{self, Watch};
-use super::{geometry, profile, tiff};
+use super::{geometry, samples};
 use crate::base::control::Control;
 use crate::base::error::Error;
 use crate::base::limits;
@@ -45,35 +46,6 @@ pub fn decode_with(bytes: &[u8], control: &Control) -> Result<Decoded, Error> {
         );
     }
     Ok(decoded)
-}
-
-/// Decodes a TIFF of equal grey pages as an array of three axes, with its values unscaled. `None` for
-/// any other file.
-pub fn decode_stack(bytes: &[u8], control: &Control) -> Result<Option<Decoded>, Error> {
-    decode_slices(bytes, 2, control)
-}
-
-/// Like [`decode_stack`], for a TIFF of at least so many slices. A single slice gives two axes.
-pub(super) fn decode_slices(
-    bytes: &[u8],
-    least: usize,
-    control: &Control,
-) -> Result<Option<Decoded>, Error> {
-    check_length(bytes.len() as u64)?;
-    let (file_type, mut notes) = (FileType::of(bytes)?, Notes::default());
-    if file_type.format() != Some(Format::Tiff) {
-        return Ok(None);
-    }
-    let stack = watch::run(control, |watch| {
-        tiff::read_stack(bytes, least, &mut notes, watch).map_err(|it| it.in_file(file_type.name))
-    })?;
-    let Notes { removed, warnings, .. } = notes;
-    Ok(stack.map(|array| Decoded {
-        content: array.into(),
-        format: Format::Tiff,
-        removed,
-        warnings,
-    }))
 }
 
 /// The first picture, and whether an animation begins with it.
@@ -120,10 +92,13 @@ pub(super) fn read(
     watch: &Watch,
 ) -> Result<Content, Fault> {
     let mut image = match (file_type.read)(bytes, notes, watch)? {
-        Content::Image(image) => image,
-        array => return Ok(array),
+        // A reader of pages completes each page itself.
+        Content::Image(image) if file_type.read_pages.is_none() => image,
+        complete => return Ok(complete),
     };
     image.origin = std::mem::take(&mut notes.origin);
-    profile::vet(&mut image, &mut notes.warnings);
+    if let Some(profile) = image.profile.take() {
+        image.profile = Profiles::default().vet(&profile, samples::is_grey(&image), notes)?;
+    }
     Ok(Content::Image(geometry::upright(image, notes.orientation)))
 }

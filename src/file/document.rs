@@ -1,5 +1,6 @@
-//! A whole file, whether it holds a picture, an array or the frames of an animation.
+//! A whole file, whether it holds a picture, an array, several pages or the frames of an animation.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -7,35 +8,24 @@ use serde::{Deserialize, Serialize};
 use super::animation::frames::{Animation, Frame};
 use super::animation::read::{DecodedAnimation, decode_animation};
 use super::animation::write::encode_animation;
-use super::decode::{Decoded, decode_first, decode_slices, decode_with};
-use super::encode::encode_with;
+use super::decode::{Decoded, check_length, decode_first, decode_with};
+use super::encode::{encode_pages, encode_with};
 use super::encoded::Encoded;
 use super::format::Format;
-use super::pnm;
+use super::notes::Notes;
+use super::opening::Opening;
 use super::saving::Saving;
-use super::table::Holds;
+use super::table::{FileType, Holds};
+use super::{measurement, watch};
 use crate::base::control::Control;
-use crate::base::error::{Result, require};
+use crate::base::error::{Error, Result, require};
 use crate::base::warning::{Warning, WarningCode};
-use crate::data::array::Array;
+use crate::data::axes;
 use crate::data::content::Content;
 
 /// Browsers show a frame whose delay is at most the first of these for as long as the second.
 const NO_DELAY: Duration = Duration::from_millis(10);
 const USUAL_DELAY: Duration = Duration::from_millis(100);
-
-/// How [`open`] reads a file. By default it reads all of it.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Opening {
-    /// Takes only an animation's first frame, or a stack's first page, with a warning.
-    pub first_frame_only: bool,
-    /// Takes the numbers in a grey picture's file as an array, so that no result is rounded or cut off.
-    pub as_array: bool,
-    /// The format that the file will be saved in, if that is chosen. Where it cannot hold all frames
-    /// or pages, only the first is read.
-    pub output_format: Option<Format>,
-}
 
 /// When an animation's frames show.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,7 +52,7 @@ impl Timing {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Document {
-    /// One picture or array, or an animation's frames.
+    /// One picture or array, a file's pages, or an animation's frames.
     pub frames: Vec<Content>,
     /// Set for an animation.
     pub timing: Option<Timing>,
@@ -74,33 +64,85 @@ pub struct Document {
     pub warnings: Vec<Warning>,
 }
 
-/// Decodes any file that [`decode`](super::decode()) takes. An animation gives all of its frames, and a
-/// TIFF stack an array of three axes.
+/// Decodes all of any file that [`decode`](super::decode()) takes, or refuses it. An animation gives its
+/// frames, a TIFF stack one array, and any other TIFF or PNM its pages.
 pub fn open(bytes: &[u8], opening: &Opening, control: &Control) -> Result<Document> {
     let mut document = read(bytes, opening, control)?;
-    if opening.as_array {
-        document.make_array(pnm::maxval(bytes))?;
+    require!(
+        !(opening.as_array && document.timing.is_some()),
+        "An animation cannot be taken as an array."
+    );
+    for frame in &mut document.frames {
+        if let Some(image) = frame.as_image().filter(|_| opening.as_array) {
+            (*frame, document.format) = (measurement::as_array(image)?.into(), Format::Tiff);
+        }
+        if let (Content::Array(array), Some(names)) = (frame, &opening.axes) {
+            array.axes = Some(axes::parse_for(names, &array.shape)?);
+            array
+                .origin
+                .tiff
+                .calibration
+                .iter_mut()
+                .for_each(|it| Arc::make_mut(it).is_named = true);
+        }
     }
     Ok(document)
 }
 
+/// Decodes a TIFF stack, or a TIFF of equal pages, as one array of three axes or more. `None` for any
+/// other file.
+pub fn decode_stack(bytes: &[u8], control: &Control) -> Result<Option<Decoded>> {
+    check_length(bytes.len() as u64)?;
+    if FileType::of(bytes)?.format() != Some(Format::Tiff) {
+        return Ok(None);
+    }
+    let opening = Opening { as_stack: true, ..Opening::default() };
+    let Document { mut frames, format, removed, warnings, .. } = read(bytes, &opening, control)?;
+    let stack = frames.pop().filter(|it| frames.is_empty() && it.shape().len() > 2);
+    Ok(stack.map(|content| Decoded { content, format, removed, warnings }))
+}
+
 fn read(bytes: &[u8], opening: &Opening, control: &Control) -> Result<Document> {
+    check_length(bytes.len() as u64)?;
+    let file_type = FileType::of(bytes)?;
     let keeps = |holds: Holds| {
-        let fits = opening.output_format.is_none_or(|format| format.file_type().holds == holds);
+        let fits = opening.output_format.is_none_or(|it| it.file_type().holds.contains(&holds));
         fits && !opening.first_frame_only
     };
-    let least_slices = if opening.as_array { 1 } else { 2 };
-    if keeps(Holds::Array)
-        && let Some(stack) = decode_slices(bytes, least_slices, control)?
+    if let Some((read_pages, format)) =
+        file_type.read_pages.zip(file_type.format()).filter(|_| keeps(Holds::Pages))
     {
-        return Ok(stack.into());
+        let as_pictures = opening.as_pictures || !keeps(Holds::Array);
+        let (opening, mut notes) = (Opening { as_pictures, ..opening.clone() }, Notes::default());
+        let frames = watch::run(control, |watch| {
+            read_pages(bytes, &opening, &mut notes, watch).map_err(|it| it.in_file(file_type.name))
+        })?;
+        return Ok(Document {
+            frames,
+            timing: None,
+            format,
+            removed: notes.removed,
+            warnings: notes.warnings,
+        });
     }
     if !keeps(Holds::Animation) {
         return Ok(decode_with(bytes, control)?.into());
     }
     let (first, is_animation) = decode_first(bytes, control)?;
-    let animation = if is_animation { decode_animation(bytes, control)? } else { None };
-    Ok(animation.map_or_else(|| first.into(), Document::from))
+    if is_animation && let Some(animation) = decode_animation(bytes, control)? {
+        return Ok(animation.into());
+    }
+    // A format that was asked for by name gets the first picture with a warning.
+    if opening.output_format.is_none()
+        && first.warnings.iter().any(|it| it.code == WarningCode::FirstFrameOnly)
+    {
+        return Err(Error::File(format!(
+            "The {} file holds several pictures or arrays, and only the first can be read. To take that \
+             alone, set the option frames to first.",
+            file_type.name
+        )));
+    }
+    Ok(first.into())
 }
 
 impl From<Decoded> for Document {
@@ -122,16 +164,22 @@ impl Document {
     /// Encodes the frames. A format of one frame gets the first, with a warning.
     pub fn save(self, saving: &Saving, control: &Control) -> Result<Encoded> {
         require!(!self.frames.is_empty(), "There is no frame to save.");
-        let Some(Timing { delays, plays }) = self.timing else {
-            return encode_with(&self.frames[0], saving, control);
+        let file_type = saving.format.file_type();
+        let (holds, kind) = match self.timing {
+            Some(_) => (Holds::Animation, "no animation, so only the first frame"),
+            None => (Holds::Pages, "one picture, so only the first page"),
         };
-        if !saving.format.holds_animation() {
+        if !file_type.holds.contains(&holds) {
             let mut file = encode_with(&self.frames[0], saving, control)?;
-            let name = saving.format.file_type().name;
-            let sentence = format!("{name} holds no animation, so only the first frame is saved.");
-            file.warnings.insert(0, WarningCode::FirstFrameOnly.with(sentence));
+            if self.frames.len() > 1 {
+                let sentence = format!("{} holds {kind} is saved.", file_type.name);
+                file.warnings.insert(0, WarningCode::FirstFrameOnly.with(sentence));
+            }
             return Ok(file);
         }
+        let Some(Timing { delays, plays }) = self.timing else {
+            return encode_pages(&self.frames, saving, control);
+        };
         let frame = |(content, delay)| match content {
             Content::Image(image) => Some(Frame { image, delay }),
             Content::Array(_) => None,
@@ -143,25 +191,5 @@ impl Document {
             "Each frame of an animation must be an image with a delay."
         );
         encode_animation(&Animation { frames, plays }, saving, control)
-    }
-
-    /// Turns a grey picture's levels into floats, on its file's own scale if that has a `maxval`.
-    fn make_array(&mut self, maxval: Option<u16>) -> Result<()> {
-        let content = &self.frames[0];
-        let Content::Image(image) = content else { return Ok(()) };
-        require!(
-            image.channels == 1 && self.timing.is_none(),
-            "Only a still, grey picture without alpha can be taken as an array."
-        );
-        let levels = 0..image.width * image.height;
-        let scale = maxval.map_or(1.0, |maxval| f32::from(maxval) / f32::from(image.top()));
-        let stored = |index| (f32::from(image.level(index)) * scale).round();
-        let values = Vec::from_iter(levels.map(stored));
-        let mut array =
-            Array { origin: image.origin.clone(), ..Array::new(&content.shape(), values)? };
-        array.origin.tiff.integers = Some((false, content.sample_type().bytes()));
-        self.frames[0] = array.into();
-        self.format = Format::Tiff;
-        Ok(())
     }
 }

@@ -1,18 +1,18 @@
 //! Hands a picture or an array to its format's writer.
 
+use std::borrow::Cow;
+
 use super::encoded::Encoded;
 use super::format::Format;
 use super::saving::Saving;
-use super::watch::{self, Watch};
-use super::{geometry, npy, tiff};
+use super::table::Writer;
+use super::{geometry, samples, watch};
 use crate::base::control::Control;
 use crate::base::error::{Error, require};
-use crate::base::warning::Warning;
-use crate::data::array::Array;
+use crate::base::warning::add_new;
 use crate::data::content::Content;
-use crate::data::image::Image;
 
-/// Encodes an image in any format, an array as `.npy`, or an array of two or three axes as TIFF.
+/// Encodes an image in any format, an array as `.npy`, or an array of two axes or more as TIFF.
 ///
 /// Depth, channels, colour space and resolution are kept where the format can hold them, and a
 /// warning names each that it cannot. `quality` is for JPEG: 1 to 100. With `None` a lossy
@@ -29,44 +29,57 @@ pub fn encode_with(
     saving: &Saving,
     control: &Control,
 ) -> Result<Encoded, Error> {
-    saving.check()?;
-    let mut warnings = Vec::new();
-    let bytes = watch::run(control, |watch| match content {
-        Content::Image(image) => write_image(image, saving, &mut warnings, watch),
-        Content::Array(array) => write_array(array, saving, &mut warnings, watch),
-    })?;
-    Ok(Encoded::new(bytes, saving.format, content.as_image(), warnings))
+    encode_pages(std::slice::from_ref(content), saving, control)
 }
 
-fn write_image(
-    image: &Image,
+/// Encodes one page, or several in a format that holds pages.
+pub(super) fn encode_pages(
+    pages: &[Content],
     saving: &Saving,
-    warnings: &mut Vec<Warning>,
-    watch: &Watch,
-) -> Result<Vec<u8>, Error> {
+    control: &Control,
+) -> Result<Encoded, Error> {
+    saving.check()?;
+    let (file_type, mut warnings) = (saving.format.file_type(), Vec::new());
+    let bytes = watch::run(control, |watch| {
+        let pages: Vec<_> =
+            pages.iter().map(|page| prepared(page, saving)).collect::<Result<_, _>>()?;
+        let pages = Vec::from_iter(pages.iter().map(Cow::as_ref));
+        match file_type.writer.expect("a format has a writer").1 {
+            Writer::Pages(write) => write(&pages, saving, &mut warnings, watch),
+            Writer::Picture(write) => write(
+                pages[0].as_image().expect("an array was refused"),
+                saving,
+                &mut warnings,
+                watch,
+            ),
+        }
+    })?;
+    let mut distinct = Vec::new();
+    add_new(&mut distinct, warnings);
+    Ok(Encoded::new(bytes, saving.format, pages[0].as_image(), distinct))
+}
+
+/// A page as the format is to get it.
+fn prepared<'a>(page: &'a Content, saving: &Saving) -> Result<Cow<'a, Content>, Error> {
+    let holds_arrays = saving.format.holds_arrays();
+    let image = match page {
+        Content::Image(image) => image,
+        Content::Array(array) => {
+            require!(saving.max_side.is_none(), "Only a picture can be scaled down, not an array.");
+            let name = format!("{:?}", saving.format).to_ascii_lowercase();
+            let others = if array.shape.len() > 1 { " or tiff" } else { "" };
+            require!(holds_arrays, "An array can be saved as npy{others}, but not as {name}.");
+            return Ok(Cow::Borrowed(page));
+        }
+    };
     if saving.format == Format::Webp {
         // A missing encoder is met before the time for scaling is spent.
         saving.webp_quality(&image.origin.coding)?;
     }
-    let smaller = geometry::scaled_down(image, saving.max_side.unwrap_or(usize::MAX))?;
-    let (_, write) = saving.format.file_type().writer.expect("a format has a writer");
-    write(smaller.as_ref().unwrap_or(image), saving, warnings, watch)
-}
-
-fn write_array(
-    array: &Array,
-    saving: &Saving,
-    warnings: &mut Vec<Warning>,
-    watch: &Watch,
-) -> Result<Vec<u8>, Error> {
-    require!(saving.max_side.is_none(), "Only a picture can be scaled down, not an array.");
-    match (saving.format, array.shape.len()) {
-        (Format::Npy, _) => Ok(npy::write_array(array, warnings)),
-        (Format::Tiff, 2..) => tiff::write_array(array, watch),
-        (format, axes) => {
-            let name = format!("{format:?}").to_ascii_lowercase();
-            let others = if axes > 1 { " or tiff" } else { "" };
-            Err(Error::Invalid(format!("An array can be saved as npy{others}, but not as {name}.")))
-        }
-    }
+    let coloured = if holds_arrays { None } else { samples::in_false_colour(image)? };
+    let smaller = geometry::scaled_down(
+        coloured.as_ref().unwrap_or(image),
+        saving.max_side.unwrap_or(usize::MAX),
+    )?;
+    Ok(smaller.or(coloured).map_or(Cow::Borrowed(page), |image| Cow::Owned(image.into())))
 }

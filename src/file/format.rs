@@ -13,7 +13,7 @@ pub enum Format {
     Jpeg,
     /// WebP, lossless by default: 8 bits a sample.
     Webp,
-    /// TIFF. A picture is compressed with Deflate, and an array of three axes is a stack.
+    /// TIFF. A picture is compressed with Deflate, and an array of three axes or more is a stack.
     Tiff,
     /// Binary PGM for grey, PPM for RGB, and PAM where there is alpha.
     Pnm,

@@ -37,9 +37,11 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Ima
     let canvas: [u16; 2] = sides(field::<4>(bytes, 6)?);
     let width = canvas[0].max(left.saturating_add(frame_width));
     let height = canvas[1].max(top.saturating_add(frame_height));
-    let file = with_canvas(bytes, [width, height]);
+    let file = completed(bytes, [width, height]);
     let decoded = GifDecoder::new(watch.reader(&file)).map_err(Fault::from);
-    let mut image = decoded.and_then(samples::decode).map_err(|fault| fault.unless_cut(is_cut))?;
+    let mut image = decoded
+        .and_then(|it| samples::decode(it, watch))
+        .map_err(|fault| fault.unless_cut(is_cut))?;
 
     if !frames.is_transparent && [frame_width, frame_height] == [width, height] {
         samples::drop_alpha(&mut image);
@@ -51,11 +53,19 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Ima
     Ok(image)
 }
 
-/// The file with this width and height in its header.
-pub(super) fn with_canvas(bytes: &[u8], size: [u16; 2]) -> Cow<'_, [u8]> {
+/// The file with this width and height in its header, and with a palette. Where a frame has none at
+/// all, the format leaves the colours to the decoder, and recommends that black and white come first.
+pub(super) fn completed(bytes: &[u8], size: [u16; 2]) -> Cow<'_, [u8]> {
+    const HAS_PALETTE: u8 = 0x80;
+    const OF_256_COLOURS: u8 = 7;
     let (mut file, size) = (Cow::Borrowed(bytes), size.map(u16::to_le_bytes));
     if file[6..10] != *size.as_flattened() {
         file.to_mut()[6..10].copy_from_slice(size.as_flattened());
+    }
+    if file.len() > 13 && file[10] & HAS_PALETTE == 0 {
+        file.to_mut()[10] |= HAS_PALETTE | OF_256_COLOURS;
+        file.to_mut()
+            .splice(13..13, [0, 255].into_iter().chain(2..=255).flat_map(|grey| [grey; 3]));
     }
     file
 }

@@ -6,6 +6,7 @@ use super::fault::{Fault, span};
 /// The numbers of the tags in use.
 pub(super) mod tag {
     pub const SUBFILE_TYPE: u16 = 254;
+    pub const OLD_SUBFILE_TYPE: u16 = 255;
     pub const WIDTH: u16 = 256;
     pub const HEIGHT: u16 = 257;
     pub const BITS_PER_SAMPLE: u16 = 258;
@@ -20,6 +21,7 @@ pub(super) mod tag {
     pub const SAMPLES_PER_PIXEL: u16 = 277;
     pub const ROWS_PER_STRIP: u16 = 278;
     pub const STRIP_LENGTHS: u16 = 279;
+    pub const MAX_SAMPLE_VALUE: u16 = 281;
     pub const X_RESOLUTION: u16 = 282;
     pub const Y_RESOLUTION: u16 = 283;
     pub const PLANAR: u16 = 284;
@@ -41,11 +43,19 @@ pub(super) mod tag {
     pub const CHROMA_SUBSAMPLING: u16 = 530;
     pub const REFERENCE_BLACK_WHITE: u16 = 532;
     pub const XMP: u16 = 700;
+    pub const DEPTH: u16 = 32997;
+    pub const TILE_DEPTH: u16 = 32998;
+    /// It has an entry for each plane of a MetaMorph stack.
+    pub const METAMORPH_PLANES: u16 = 33629;
     pub const IPTC: u16 = 33723;
     pub const PHOTOSHOP: u16 = 34377;
     pub const EXIF: u16 = 34665;
     pub const PROFILE: u16 = 34675;
     pub const GPS: u16 = 34853;
+    pub const GDAL_METADATA: u16 = 42112;
+    pub const GDAL_NO_DATA: u16 = 42113;
+    /// In a JPEG's list of the pictures that it holds.
+    pub const PICTURE_ENTRIES: u16 = 45058;
     pub const DNG_VERSION: u16 = 50706;
     /// The pixel scale, tie points, transformation, keys, and the keys' numbers and text.
     pub const GEOTIFF: [u16; 6] = [33550, 33922, 34264, 34735, 34736, 34737];
@@ -171,7 +181,7 @@ impl<'a> Directory<'a> {
         Some((bytes.ok()?, size))
     }
 
-    fn integer(&self, bytes: &[u8]) -> u64 {
+    pub fn integer(&self, bytes: &[u8]) -> u64 {
         let push = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
         if self.big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rfold(0, push) }
     }

@@ -1,6 +1,6 @@
 //! Decodes and encodes files: pictures and NumPy arrays.
 //!
-//! [`open`] gives whatever a file holds: a picture, an array or the frames of an animation.
+//! [`open`] gives whatever a file holds: a picture, an array, several pages or the frames of an animation.
 //!
 //! Only pixels, their colour space and their resolution or calibration cross from a decoded file to an
 //! encoded one, so nothing private can reach an output. Each format has a module that reads it and, if
@@ -21,9 +21,11 @@ mod heavy;
 mod heif;
 mod ifd;
 mod jpeg;
+mod measurement;
 mod notes;
 mod npy;
 mod numbers;
+mod opening;
 mod png;
 mod pnm;
 mod profile;
@@ -40,14 +42,16 @@ mod webp;
 pub use animation::frames::{Animation, Frame};
 pub use animation::read::{DecodedAnimation, decode_animation};
 pub use animation::write::encode_animation;
-pub use decode::{Decoded, check_length, decode, decode_stack, decode_with};
-pub use document::{Document, Opening, Timing, open};
+pub use decode::{Decoded, check_length, decode, decode_with};
+pub use document::{Document, Timing, decode_stack, open};
 pub use encode::{encode, encode_with};
 pub use encoded::Encoded;
 pub use format::Format;
 pub(crate) use geometry::resized_rgb;
 #[cfg(all(any(bindings, heavy), not(slim)))]
 pub(crate) use heavy::libwebp::{Libwebp, set_libwebp};
+pub(crate) use measurement::as_array;
+pub use opening::Opening;
 pub(crate) use profile::{ToSrgb, to_srgb};
 pub use saving::Saving;
 pub use table::is_known_extension;

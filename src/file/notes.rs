@@ -14,6 +14,8 @@ pub(super) const CREDENTIALS: &str = "content credentials";
 /// Such as a depth map, an HDR gain map or a motion photo's video.
 pub(super) const ATTACHMENTS: &str = "attached pictures or video";
 pub(super) const MAP_POSITION: &str = "geographic position (GeoTIFF)";
+/// Such as a display's serial number.
+pub(super) const PROFILE_EXTRAS: &str = "other data in the colour profile";
 /// Whatever else a file holds, such as the time of its last change or a program's own data.
 pub(super) const OTHER: &str = "other metadata";
 
@@ -122,7 +124,7 @@ impl Notes {
 
     pub fn cmyk(&mut self) {
         self.warn(
-            WarningCode::ColorsChanged.with("The CMYK colours were converted to RGB without a print profile, so they may look brighter."),
+            WarningCode::ColorsChanged.with("The file has no print profile that says what its CMYK inks look like, so they may look brighter in RGB."),
         );
     }
 }

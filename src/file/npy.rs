@@ -9,10 +9,14 @@ use serde_json::Value;
 use super::fault::{Fault, field, span};
 use super::notes::Notes;
 use super::numbers::Number;
+use super::watch::Watch;
 use super::{profile, samples};
-use crate::base::warning::{Warning, WarningCode};
-use crate::data::array::{Array, Values};
-use crate::data::image::Image;
+use crate::base::error::{Error, require};
+use crate::base::warning::Warning;
+use crate::data::array::Array;
+use crate::data::axes::is_like_colours;
+use crate::data::content::{Content, SampleType};
+use crate::data::slabs::Slabs;
 
 /// NumPy's own reader stops at 10,000. Only record types come near it.
 const LONGEST_HEADER: usize = 1 << 16;
@@ -25,7 +29,7 @@ struct Header {
     shape: Vec<u64>,
 }
 
-pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Array, Fault> {
+pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Array, Fault> {
     let (start, length) = match field(bytes, 6)? {
         [1, _] => (10, u16::from_le_bytes(field(bytes, 8)?).into()),
         [2 | 3, _] => (12, u32::from_le_bytes(field(bytes, 8)?).into()),
@@ -42,32 +46,21 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Array, Fault> {
     let count = Array::check_shape(&header.shape, number.held_bytes())?;
     let stored = span(data, 0, count as u64 * number.bytes as u64)?;
     let shape: Vec<usize> = header.shape.iter().map(|&side| side as usize).collect();
-    let values = match number.values(stored, header.big_endian)? {
-        Values::F32(all) if header.fortran_order => in_row_major_order(&all, &shape).into(),
-        Values::F64(all) if header.fortran_order => in_row_major_order(&all, &shape).into(),
-        values => values,
+    watch.announce(count as u64 * number.held_bytes());
+    let mut array = Array::new(&shape, number.values(stored, header.big_endian)?)?;
+    if header.fortran_order {
+        array.values = Slabs::of_column_major(&shape).gather(&array, 0)?.values;
+    }
+    if data[stored.len()..].starts_with(b"\x93NUMPY") {
+        notes.several_pictures();
+    }
+    // Whether such a shape is a picture's colours or a few slices, the file cannot say.
+    let axes = match shape[..] {
+        [height, width, last] if is_like_colours(last, &[height, width]) => Some("QQQ".into()),
+        [first, height, width] if is_like_colours(first, &[height, width]) => Some("QYX".into()),
+        _ => None,
     };
-    if let [height, width, channels @ (3 | 4)] = shape[..]
-        && height.min(width) > channels
-    {
-        notes.warn(WarningCode::AxesMixed.with(format!(
-            "This array is shaped like a colour picture with {channels} channels, and a single size \
-             also mixes those. To keep them apart, give a size for each axis, with 0 for the last."
-        )));
-    }
-    Ok(Array::new(&shape, values)?)
-}
-
-fn in_row_major_order<T: Copy>(column_major: &[T], shape: &[usize]) -> Vec<T> {
-    let side = |axis: usize| shape.get(axis).copied().unwrap_or(1);
-    let mut values = Vec::with_capacity(column_major.len());
-    for first in 0..side(0) {
-        for second in 0..side(1) {
-            values
-                .extend(column_major[first + second * side(0)..].iter().step_by(side(0) * side(1)));
-        }
-    }
-    values
+    Ok(Array { axes, ..array })
 }
 
 fn type_name(code: &str) -> String {
@@ -132,25 +125,37 @@ fn as_json(literal: &[u8]) -> Vec<u8> {
     json
 }
 
-pub(super) fn write_array(array: &Array, warnings: &mut Vec<Warning>) -> Vec<u8> {
-    samples::warn_of_resolution(&array.origin, "A .npy file", warnings);
-    match &array.values {
-        Values::F32(values) => write("f4", &array.shape, bytemuck::cast_slice(values)),
-        Values::F64(values) => write("f8", &array.shape, bytemuck::cast_slice(values)),
+/// Writes an array, or a picture as `[height, width]` or `[height, width, channels]`. Several pages get
+/// one more axis in front.
+pub(super) fn write(pages: &[&Content], warnings: &mut Vec<Warning>) -> Result<Vec<u8>, Error> {
+    let first = pages[0];
+    require!(
+        pages.iter().all(|page| page.is_like(first)),
+        "The pages differ in size or type, so one .npy file cannot hold them. Save them as tiff."
+    );
+    samples::warn_of_resolution(first.origin(), "A .npy file", warnings);
+    first.as_image().inspect(|image| profile::warn_of_loss(image, "A .npy file", warnings));
+    let [count, channels] = [pages.len(), first.channels()].map(|it| Some(it).filter(|&it| it > 1));
+    let shape = Vec::from_iter(count.into_iter().chain(first.shape()).chain(channels));
+    let code = match first.sample_type() {
+        SampleType::Uint8 => "u1",
+        SampleType::Uint16 => "u2",
+        SampleType::Float32 => "f4",
+        SampleType::Float64 => "f8",
+    };
+    let mut file = header(code, &shape);
+    file.reserve_exact(pages.len() * first.bytes().len());
+    for page in pages {
+        match page {
+            Content::Image(image) => file.extend_from_slice(samples::unstretched(image).bytes()),
+            Content::Array(_) => file.extend_from_slice(page.bytes()),
+        }
     }
+    Ok(file)
 }
 
-/// Writes the samples as `[height, width]`, or as `[height, width, channels]` if there are several.
-pub(super) fn write_image(image: &Image, warnings: &mut Vec<Warning>) -> Vec<u8> {
-    profile::warn_of_loss(image, "A .npy file", warnings);
-    samples::warn_of_resolution(&image.origin, "A .npy file", warnings);
-    let shape = [image.height, image.width, image.channels];
-    let axes = if image.channels == 1 { 2 } else { 3 };
-    write(if samples::is_deep(image) { "u2" } else { "u1" }, &shape[..axes], image.bytes())
-}
-
-/// `data` is in the machine's byte order.
-fn write(code: &str, shape: &[usize], data: &[u8]) -> Vec<u8> {
+/// The header for data in the machine's byte order.
+fn header(code: &str, shape: &[usize]) -> Vec<u8> {
     let order = match code {
         "u1" => '|',
         _ if cfg!(target_endian = "big") => '>',
@@ -164,5 +169,5 @@ fn write(code: &str, shape: &[usize], data: &[u8]) -> Vec<u8> {
     // The data starts at a multiple of 64, after 10 bytes of prefix and the header's newline.
     let padded = (fields.len() + 11).next_multiple_of(64) - 11;
     let header = format!("{fields:padded$}\n");
-    [b"\x93NUMPY\x01\0", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
+    [b"\x93NUMPY\x01\0", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()].concat()
 }

@@ -6,9 +6,14 @@
 
 use super::fault::{Fault, span};
 use super::notes::{self, Notes};
+use super::watch::Watch;
 use super::{profile, samples};
+use crate::base::error::Error;
+use crate::base::limits;
 use crate::base::warning::Warning;
+use crate::data::content::Content;
 use crate::data::image::{Image, Samples};
+use crate::data::origin::Coding;
 
 struct Header {
     /// The digit after the `P`.
@@ -19,28 +24,47 @@ struct Header {
     maxval: u16,
 }
 
-/// The level that is white in a Netpbm file. Reading stretches it to 255 or 65,535.
-pub(super) fn maxval(bytes: &[u8]) -> Option<u16> {
-    let [b'P', variant @ b'1'..=b'7', rest @ ..] = without_byte_order_mark(bytes) else {
-        return None;
-    };
-    Some(Text { rest, notes: &mut Notes::default() }.header(variant - b'0').ok()?.maxval)
+/// Reads at most so many of the pictures that follow each other in a file.
+pub(super) fn read(
+    bytes: &[u8],
+    most: usize,
+    notes: &mut Notes,
+    watch: &Watch,
+) -> Result<Vec<Content>, Fault> {
+    let rest = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+    // A PBM has a bit for each pixel, and any other kind a byte at least.
+    watch.announce(bytes.len() as u64 * if rest[1] == b'4' { 8 } else { 1 });
+    let (mut text, mut pages, mut total) = (Text { rest, notes }, Vec::new(), 0);
+    while let [b'P', b'1'..=b'7', ..] = text.rest {
+        if pages.len() == most {
+            text.notes.pages();
+            break;
+        }
+        let image = read_picture(&mut text)?;
+        total += image.bytes().len() as u64;
+        if total > limits::DATA_BYTES || pages.len() as u64 == limits::FRAMES {
+            let (frames, mebibytes) = (limits::FRAMES, limits::DATA_BYTES >> 20);
+            let sentence = format!(
+                "The file's pictures are past the limit, {frames} with {mebibytes} MiB in all."
+            );
+            return Err(Error::TooLarge(sentence).into());
+        }
+        pages.push(image.into());
+        text.skip_blanks();
+    }
+    Ok(pages)
 }
 
-fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
-}
-
-pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
-    let bytes = without_byte_order_mark(bytes);
-    let mut text = Text { rest: &bytes[2..], notes };
+fn read_picture(text: &mut Text) -> Result<Image, Fault> {
+    let bytes = text.rest;
+    text.rest = &bytes[2..];
     let header = text.header(bytes[1] - b'0')?;
     let Header { variant, width, height, channels, maxval } = header;
     let deep = maxval > 255;
     samples::check_size(width, height, channels, deep)?;
     let count = width * height * channels as u64;
 
-    let image = if variant <= 3 {
+    let mut image = if variant <= 3 {
         // Each sample takes a character at least.
         span(text.rest, 0, count)?;
         fill(&header, &mut || if variant == 1 { text.bit() } else { text.number() })?
@@ -61,9 +85,9 @@ pub(super) fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
             fill(&header, &mut || levels.next().ok_or(Fault::CutShort))?
         }
     };
-    text.skip_blanks();
-    if let [b'P', b'1'..=b'7', ..] = text.rest {
-        notes.pages();
+    image.origin.maxval = Some(maxval);
+    if variant == 1 || variant == 4 {
+        image.origin.coding = Coding::Indexed;
     }
     Ok(image)
 }
@@ -208,11 +232,20 @@ pub(super) fn names(image: &Image) -> (&'static str, &'static str) {
     }
 }
 
-pub(super) fn write(image: &Image, warnings: &mut Vec<Warning>) -> Vec<u8> {
-    profile::warn_of_loss(image, "PNM", warnings);
-    samples::warn_of_resolution(&image.origin, "PNM", warnings);
+/// Writes pictures one after another, each with the maxval that it was read with.
+pub(super) fn write(pages: &[&Content], warnings: &mut Vec<Warning>) -> Vec<u8> {
+    let mut file = Vec::with_capacity(pages.iter().map(|page| page.bytes().len() + 100).sum());
+    for image in pages.iter().filter_map(|page| page.as_image()) {
+        profile::warn_of_loss(image, "PNM", warnings);
+        samples::warn_of_resolution(&image.origin, "PNM", warnings);
+        write_picture(image, &mut file);
+    }
+    file
+}
+
+fn write_picture(image: &Image, file: &mut Vec<u8>) {
     let Image { width, height, channels, .. } = *image;
-    let maxval = image.top();
+    let maxval = image.maxval().unwrap_or(image.top());
     let header = match channels {
         1 => format!("P5\n{width} {height}\n{maxval}\n"),
         3 => format!("P6\n{width} {height}\n{maxval}\n"),
@@ -222,8 +255,7 @@ pub(super) fn write(image: &Image, warnings: &mut Vec<Warning>) -> Vec<u8> {
             if channels == 2 { "GRAYSCALE" } else { "RGB" }
         ),
     };
-    let mut file = header.into_bytes();
-    file.reserve_exact(image.bytes().len());
-    samples::big_endian_rows(image).for_each(|row| file.extend_from_slice(&row));
-    file
+    file.extend(header.bytes());
+    let own = samples::unstretched(image);
+    samples::big_endian_rows(&own).for_each(|row| file.extend_from_slice(&row));
 }

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use image::ImageDecoder;
 
 use super::fault::Fault;
+use super::watch::Watch;
 use crate::base::error::Error;
 use crate::base::limits;
-use crate::base::memory::zeroed;
+use crate::base::memory::{self, zeroed};
 use crate::base::warning::{Warning, WarningCode};
 use crate::data::image::{Image, Samples};
 use crate::data::origin::Origin;
@@ -38,14 +39,58 @@ pub(super) fn check_size(
 }
 
 /// The first frame and the profile, from one of the `image` crate's decoders.
-pub(super) fn decode(mut decoder: impl ImageDecoder) -> Result<Image, Fault> {
+pub(super) fn decode(mut decoder: impl ImageDecoder, watch: &Watch) -> Result<Image, Fault> {
     let ((width, height), colour) = (decoder.dimensions(), decoder.color_type());
     let channels = colour.channel_count();
     let deep = colour.bytes_per_pixel() > channels;
+    watch.announce(decoder.total_bytes());
     let mut image = blank(width.into(), height.into(), channels.into(), deep)?;
-    image.profile = decoder.icc_profile()?;
+    image.profile = decoder.icc_profile()?.map(Into::into);
     decoder.read_image(image.bytes_mut())?;
     Ok(image)
+}
+
+/// The image with the numbers that its file had, if those were stretched.
+pub(super) fn unstretched(image: &Image) -> Cow<'_, Image> {
+    let mut own = Cow::Borrowed(image);
+    let Some(maxval) = image.maxval() else { return own };
+    for index in 0..image.width * image.height * image.channels {
+        own.to_mut().set_level(index, rescale(image.level(index), image.top(), maxval));
+    }
+    own
+}
+
+/// The image in the colours of its lookup table, if it has one that is not grey.
+pub(super) fn in_false_colour(image: &Image) -> Result<Option<Image>, Error> {
+    let Some(colours) = lookup_colours(image) else { return Ok(None) };
+    let levels = image.bytes().iter().flat_map(|&number| colours[usize::from(number)]);
+    let samples = memory::collect(3 * image.bytes().len(), levels)?.into();
+    Ok(Some(Image { channels: 3, samples, profile: None, origin: image.origin.clone(), ..*image }))
+}
+
+/// The colour of each of an 8-bit image's numbers, unless each is that same grey.
+pub(super) fn lookup_colours(image: &Image) -> Option<[[u8; 3]; 256]> {
+    let table = image
+        .origin
+        .tiff
+        .lookup_table
+        .as_ref()
+        .filter(|it| it.len() == 768 && image.channels == 1)?;
+    // Some old writers do not widen 8-bit colours.
+    let shift = if table.iter().all(|&level| level < 256) { 0 } else { 8 };
+    let colours = std::array::from_fn(|number| {
+        [0, 1, 2].map(|part| (table[256 * part + number] >> shift) as u8)
+    });
+    Some(colours).filter(|all| all.iter().zip(0..=255).any(|(colour, grey)| *colour != [grey; 3]))
+}
+
+pub(super) fn as_rgba(image: Image) -> Result<Image, Error> {
+    if image.channels == 4 {
+        return Ok(image);
+    }
+    let mut rgba = blank(image.width as u64, image.height as u64, 4, is_deep(&image))?;
+    (0..image.width * image.height).for_each(|pixel| rgba.set_rgba(pixel, image.rgba(pixel)));
+    Ok(rgba)
 }
 
 /// Drops the last channel, in place.

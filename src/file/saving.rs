@@ -60,6 +60,10 @@ impl Saving {
         Self { max_side: Some(pixels), ..self }
     }
 
+    pub(crate) fn can_hold_floats(&self) -> bool {
+        self.format.holds_arrays() && self.max_side.is_none()
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         let quality = self.quality;
         require!((1..=100).contains(&quality), "The quality must be from 1 to 100, not {quality}.");

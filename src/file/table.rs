@@ -4,6 +4,7 @@ use super::animation::gif::write_still as write_still_gif;
 use super::fault::Fault;
 use super::format::Format;
 use super::notes::Notes;
+use super::opening::Opening;
 use super::saving::Saving;
 use super::sniff::{self, has_brand};
 use super::watch::Watch;
@@ -14,12 +15,19 @@ use crate::data::content::Content;
 use crate::data::image::Image;
 
 type Reader = fn(&[u8], &mut Notes, &Watch) -> Result<Content, Fault>;
-type Writer = fn(&Image, &Saving, &mut Vec<Warning>, &Watch) -> Result<Vec<u8>, Error>;
+type PagesReader = fn(&[u8], &Opening, &mut Notes, &Watch) -> Result<Vec<Content>, Fault>;
+type Written = Result<Vec<u8>, Error>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Writer {
+    Picture(fn(&Image, &Saving, &mut Vec<Warning>, &Watch) -> Written),
+    Pages(fn(&[&Content], &Saving, &mut Vec<Warning>, &Watch) -> Written),
+}
 
 /// What a kind of file can hold, beside a single picture.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Holds {
-    NothingElse,
+    Pages,
     Animation,
     Array,
 }
@@ -30,9 +38,11 @@ pub(super) struct FileType {
     /// The usual one comes first.
     pub extensions: &'static [&'static str],
     pub media_type: &'static str,
-    pub holds: Holds,
+    pub holds: &'static [Holds],
     has_signature: fn(&[u8]) -> bool,
+    /// Gives the first picture or array.
     pub read: Reader,
+    pub read_pages: Option<PagesReader>,
     pub writer: Option<(Format, Writer)>,
 }
 
@@ -41,71 +51,86 @@ const FILE_TYPES: &[FileType] = &[
         name: "PNG",
         extensions: &["png", "apng"],
         media_type: "image/png",
-        holds: Holds::Animation,
+        holds: &[Holds::Animation],
         has_signature: |bytes| bytes.starts_with(b"\x89PNG"),
         read: |bytes, notes, watch| Ok(png::read(bytes, notes, watch)?.into()),
-        writer: Some((Format::Png, |image, _, warnings, watch| png::write(image, warnings, watch))),
+        read_pages: None,
+        writer: Some((
+            Format::Png,
+            Writer::Picture(|image, _, warnings, watch| png::write(image, warnings, watch)),
+        )),
     },
     FileType {
         name: "JPEG",
         extensions: &["jpg", "jpeg", "jpe", "jfif"],
         media_type: "image/jpeg",
-        holds: Holds::NothingElse,
+        holds: &[],
         has_signature: |bytes| bytes.starts_with(b"\xff\xd8"),
         read: |bytes, notes, watch| Ok(jpeg::read(bytes, notes, watch)?.into()),
-        writer: Some((Format::Jpeg, jpeg::write)),
+        read_pages: None,
+        writer: Some((Format::Jpeg, Writer::Picture(jpeg::write))),
     },
     FileType {
         name: "WebP",
         extensions: &["webp"],
         media_type: "image/webp",
-        holds: Holds::Animation,
+        holds: &[Holds::Animation],
         has_signature: |bytes| bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(b"WEBP"),
         read: |bytes, notes, watch| Ok(webp::read(bytes, notes, watch)?.into()),
-        writer: Some((Format::Webp, |image, saving, warnings, _| {
-            webp::write(image, saving.webp_quality(&image.origin.coding)?, warnings)
-        })),
+        read_pages: None,
+        writer: Some((
+            Format::Webp,
+            Writer::Picture(|image, saving, warnings, _| {
+                webp::write(image, saving.webp_quality(&image.origin.coding)?, warnings)
+            }),
+        )),
     },
     FileType {
         name: "GIF",
         extensions: &["gif"],
         media_type: "image/gif",
-        holds: Holds::Animation,
+        holds: &[Holds::Animation],
         has_signature: |bytes| bytes.starts_with(b"GIF8"),
         read: |bytes, notes, watch| Ok(gif::read(bytes, notes, watch)?.into()),
-        writer: Some((Format::Gif, |image, _, warnings, watch| {
-            heavy::check_animation_codecs()?;
-            write_still_gif(image, warnings, watch)
-        })),
+        read_pages: None,
+        writer: Some((
+            Format::Gif,
+            Writer::Picture(|image, _, warnings, watch| {
+                heavy::check_animation_codecs()?;
+                write_still_gif(image, warnings, watch)
+            }),
+        )),
     },
     FileType {
         name: "BMP",
         extensions: &["bmp"],
         media_type: "image/bmp",
-        holds: Holds::NothingElse,
+        holds: &[],
         // The header's length is below 256, which tells a bitmap from text that starts with "BM".
         has_signature: |bytes| {
             bytes.starts_with(b"BM") && bytes.iter().skip(15).take(3).all(|&byte| byte == 0)
         },
         read: |bytes, notes, watch| Ok(bmp::read(bytes, notes, watch)?.into()),
+        read_pages: None,
         writer: None,
     },
     FileType {
         name: "TIFF",
         extensions: &["tif", "tiff"],
         media_type: "image/tiff",
-        holds: Holds::Array,
+        holds: &[Holds::Array, Holds::Pages],
         has_signature: |bytes| {
             matches!(bytes, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])
         },
-        read: tiff::read,
-        writer: Some((Format::Tiff, tiff::write_image)),
+        read: tiff::read_first,
+        read_pages: Some(tiff::read_all),
+        writer: Some((Format::Tiff, Writer::Pages(tiff::write))),
     },
     FileType {
         name: "PNM",
         extensions: &["pnm", "pgm", "ppm", "pam"],
         media_type: "image/x-portable-anymap",
-        holds: Holds::NothingElse,
+        holds: &[Holds::Pages],
         has_signature: |bytes| {
             matches!(
                 bytes,
@@ -113,40 +138,50 @@ const FILE_TYPES: &[FileType] = &[
                     | [0xef, 0xbb, 0xbf, b'P', b'1'..=b'3', ..]
             )
         },
-        read: |bytes, notes, _| Ok(pnm::read(bytes, notes)?.into()),
-        writer: Some((Format::Pnm, |image, _, warnings, _| Ok(pnm::write(image, warnings)))),
+        read: |bytes, notes, watch| Ok(pnm::read(bytes, 1, notes, watch)?.remove(0)),
+        read_pages: Some(|bytes, _, notes, watch| pnm::read(bytes, usize::MAX, notes, watch)),
+        writer: Some((
+            Format::Pnm,
+            Writer::Pages(|pages, _, warnings, _| Ok(pnm::write(pages, warnings))),
+        )),
     },
     FileType {
         name: ".npy",
         extensions: &["npy"],
         media_type: "application/octet-stream",
-        holds: Holds::Array,
+        holds: &[Holds::Array, Holds::Pages],
         has_signature: |bytes| bytes.starts_with(b"\x93NUMPY"),
-        read: |bytes, notes, _| Ok(npy::read(bytes, notes)?.into()),
-        writer: Some((Format::Npy, |image, _, warnings, _| Ok(npy::write_image(image, warnings)))),
+        read: |bytes, notes, watch| Ok(npy::read(bytes, notes, watch)?.into()),
+        read_pages: None,
+        writer: Some((
+            Format::Npy,
+            Writer::Pages(|pages, _, warnings, _| npy::write(pages, warnings)),
+        )),
     },
     // An AVIF also lists one of HEIC's brands, so it comes first.
     FileType {
         name: "AVIF",
         extensions: &["avif"],
         media_type: "image/avif",
-        holds: Holds::NothingElse,
+        holds: &[],
         has_signature: |bytes| has_brand(bytes, &[b"avif", b"avis"]),
         read: |bytes, _, _| heif::check_whole(bytes).and(Err(Error::ForeignFormat("AVIF").into())),
+        read_pages: None,
         writer: None,
     },
     FileType {
         name: "HEIC",
         extensions: &["heic", "heif"],
         media_type: "image/heic",
-        holds: Holds::NothingElse,
+        holds: &[],
         has_signature: |bytes| {
             has_brand(bytes, &[b"heic", b"heix", b"hevc", b"hevx", b"mif1", b"msf1"])
         },
-        read: |bytes, notes, _| {
+        read: |bytes, notes, watch| {
             heif::check_whole(bytes)?;
-            Ok(heavy::heic::read(bytes, notes)?.into())
+            Ok(heavy::heic::read(bytes, notes, watch)?.into())
         },
+        read_pages: None,
         writer: None,
     },
 ];
@@ -183,7 +218,18 @@ impl Format {
 
     /// Whether a file in this format can hold the frames of an animation.
     pub(crate) fn holds_animation(self) -> bool {
-        self.file_type().holds == Holds::Animation
+        self.file_type().holds.contains(&Holds::Animation)
+    }
+
+    /// Whether a file in this format can hold several pages.
+    #[cfg(bindings)]
+    pub(crate) fn holds_pages(self) -> bool {
+        self.file_type().holds.contains(&Holds::Pages)
+    }
+
+    /// Whether a file in this format can hold floats.
+    pub(super) fn holds_arrays(self) -> bool {
+        self.file_type().holds.contains(&Holds::Array)
     }
 }
 

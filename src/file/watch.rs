@@ -4,8 +4,9 @@
 use std::cell::Cell;
 use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom, Write};
 
-use crate::base::control::Control;
+use crate::base::control::{Control, SizeWatcher};
 use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::base::progress::{Progress, run_now};
 
 /// How many reports a whole codec call makes, at most.
@@ -15,6 +16,7 @@ const REPORTS: usize = 200;
 #[derive(Default)]
 pub(super) struct Watch<'a> {
     progress: Progress<'a>,
+    on_size: Option<&'a SizeWatcher<'a>>,
     reported: Cell<f64>,
     is_cancelled: Cell<bool>,
 }
@@ -22,7 +24,11 @@ pub(super) struct Watch<'a> {
 /// Runs a codec. If it is cancelled the error says so, whatever the codec made of that, and where
 /// panics unwind, a panic becomes an error.
 pub(super) fn run<T>(control: &Control, codec: impl FnOnce(&Watch) -> Result<T>) -> Result<T> {
-    let watch = Watch { progress: control.progress(), ..Watch::default() };
+    let watch = Watch {
+        progress: control.progress(),
+        on_size: control.on_size.as_deref(),
+        ..Watch::default()
+    };
     run_now(watch.progress.check())?;
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| codec(&watch)));
     if watch.is_cancelled.get() {
@@ -35,9 +41,23 @@ pub(super) fn run<T>(control: &Control, codec: impl FnOnce(&Watch) -> Result<T>)
 }
 
 impl Watch<'_> {
+    /// A watch that reports no progress.
+    pub fn silent(&self) -> Watch<'_> {
+        Watch { on_size: self.on_size, ..Watch::default() }
+    }
+
     /// Notes that `done` out of about `total` is done. Fails once the call is cancelled.
     pub fn report(&self, done: usize, total: usize) -> io::Result<()> {
-        let share = (done as f64 / total as f64).min(0.99);
+        self.report_share(done as f64 / total as f64)
+    }
+
+    /// Tells the caller how many bytes the decoded file will take, before they are taken.
+    pub fn announce(&self, bytes: u64) {
+        self.on_size.inspect(|watch| watch(bytes.min(limits::DATA_BYTES)));
+    }
+
+    pub fn report_share(&self, share: f64) -> io::Result<()> {
+        let share = share.min(0.99);
         if share - self.reported.get() >= 1.0 / REPORTS as f64 && !self.is_cancelled.get() {
             self.reported.set(share);
             self.is_cancelled.set(run_now(self.progress.report(share)).is_err());

@@ -5,7 +5,7 @@ use crate::base::warning::Warning;
 use crate::detect::faces::face::Face;
 use crate::engine::FaceWeights;
 use crate::file::{Format, Opening, Saving};
-use crate::spec::options::Options;
+use crate::spec::options::{Light, Options};
 use crate::spec::region::{Effect, Region};
 use crate::spec::shape::Shape;
 
@@ -116,11 +116,23 @@ impl Job {
         self
     }
 
-    /// Takes the numbers in a grey picture's file as an array, so that no result is rounded or cut off.
+    /// Takes the numbers in a picture's file as an array, so that no result is rounded or cut off.
     #[must_use]
     pub fn on_arrays(mut self) -> Self {
         self.opening.as_array = true;
         self
+    }
+
+    /// How a file is read, so that this job can be done to all of it.
+    pub(crate) fn opening(&self) -> Opening {
+        let (options, own) = (&self.options, self.opening.clone());
+        let needs_pictures = options.hides() || options.grey || options.light != Light::Stored;
+        Opening {
+            as_pictures: own.as_pictures || needs_pictures,
+            as_stack: own.as_stack || options.stencil.has_three_axes(),
+            axes: options.axes.clone(),
+            ..own
+        }
     }
 
     /// Keeps each original beside its result, for [`EditedFile::verify`](super::EditedFile::verify).

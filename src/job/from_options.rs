@@ -4,7 +4,7 @@ use super::definition::{FaceHiding, Job};
 use crate::base::error::{Error, Result};
 use crate::base::warning::WarningCode;
 use crate::detect::faces::face::Face;
-use crate::file::{Format, Opening};
+use crate::file::Format;
 use crate::options::{Attachment, EditOptions, FileOptions, FrameChoice, JobOptions};
 use crate::options::{RegionOptions, fields};
 use crate::spec::options::Options;
@@ -18,18 +18,23 @@ impl Job {
     /// # Ok::<(), gpublur::Error>(())
     /// ```
     pub fn from_json(json: &str) -> Result<Self> {
-        let JobOptions { edit, file } = fields::parse("options", json)?;
         let unattached = |_| Err(Error::Invalid("A mask's data must be a list of bytes.".into()));
-        Ok(Self {
-            opening: opening_of(&file),
-            saving: file.save.into_saving(Format::Png),
-            ..Self::from_edit(edit, &unattached)?
-        })
+        let JobOptions { edit, file } = fields::parse("options", json)?;
+        Ok(Self::from_edit(edit, &unattached)?.with_file_options(file))
+    }
+
+    pub(crate) fn with_file_options(mut self, file: FileOptions) -> Self {
+        self.opening.first_frame_only = file.frames.frames == Some(FrameChoice::First);
+        self.opening.as_pictures = file.frames.frames == Some(FrameChoice::Pages);
+        self.opening.as_stack = file.frames.frames == Some(FrameChoice::Stack);
+        self.opening.output_format = file.save.format;
+        Self { saving: file.save.into_saving(Format::Png), ..self }
     }
 
     pub(crate) fn from_edit(edit: EditOptions, attachment: &Attachment) -> Result<Self> {
         let (image, mut faces) = (edit.image, edit.faces.faces.and_then(|faces| faces.0));
         let mut options = Options {
+            axes: image.axes.axes.map(|names| names.0),
             grey: image.grey.unwrap_or_default(),
             light: image.light.unwrap_or_default(),
             only_regions: image.regions.is_some() || faces.is_some(),
@@ -63,14 +68,5 @@ impl Job {
             |heads: Vec<_>| heads.into_iter().map(|head| Face { head, score: 1.0 }).collect();
         let faces = faces.map(|(style, heads)| FaceHiding { style, found: heads.map(known) });
         Ok(Self { faces, warnings, ..Self::new(options) })
-    }
-}
-
-/// How a file is read, given how it will be saved.
-pub fn opening_of(options: &FileOptions) -> Opening {
-    Opening {
-        first_frame_only: options.frames.frames == Some(FrameChoice::First),
-        output_format: options.save.format,
-        as_array: false,
     }
 }

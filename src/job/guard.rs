@@ -1,8 +1,12 @@
 //! The guard against saving an original in place of a result.
 
+use std::borrow::Cow;
+
+use super::floats;
 use crate::base::control::Control;
 use crate::base::error::{Result, require};
 use crate::base::warning::{Warning, WarningCode};
+use crate::data::content::Content;
 use crate::engine::{Engine, FilterCount, Picture};
 use crate::file::{self, Encoded, Saving};
 
@@ -32,15 +36,43 @@ impl Picture {
         control: &Control<'_>,
     ) -> Result<Encoded> {
         let warning = check_saved(self.filters)?;
-        let content = match self.filters.asked {
-            0 => self.original(),
-            _ => self.result(engine, &control.within(0.0, 0.0)).await?,
-        };
-        let mut file = file::encode_with(content, saving, control)?;
+        let content = self.output(engine, saving, &control.within(0.0, 0.0)).await?;
+        let mut file = file::encode_with(&content, saving, control)?;
+        drop(content);
         let of_result = self.cache.latest.iter().flat_map(|it| it.report.warnings.clone());
         file.warnings.splice(..0, of_result);
         file.warnings.append(&mut self.cache.pending_warnings);
         file.warnings.extend(warning);
         Ok(file)
+    }
+
+    /// What the file is to hold: the result, or before any filter the original.
+    async fn output(
+        &mut self,
+        engine: &mut Engine,
+        saving: &Saving,
+        control: &Control<'_>,
+    ) -> Result<Cow<'_, Content>> {
+        Ok(match self.result_in_floats(engine, saving, control).await? {
+            Some(floats) => Cow::Owned(floats),
+            None if self.filters.asked == 0 => Cow::Borrowed(self.original()),
+            None => Cow::Borrowed(self.result(engine, control).await?),
+        })
+    }
+
+    /// The latest filter done again in floats, if the file can hold what the picture's levels cannot.
+    pub(crate) async fn result_in_floats(
+        &self,
+        engine: &mut Engine,
+        saving: &Saving,
+        control: &Control<'_>,
+    ) -> Result<Option<Content>> {
+        let Some(options) = self.cache.latest.as_ref().map(|it| &it.options) else {
+            return Ok(None);
+        };
+        let Some(array) = floats::widened(&self.original, options, saving)? else {
+            return Ok(None);
+        };
+        Ok(Some(Box::pin(engine.filter_with(&array, options, control)).await?.content))
     }
 }

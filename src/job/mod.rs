@@ -4,6 +4,7 @@
 //! frames is in JavaScript, and takes the same steps as `run.rs`.
 
 mod definition;
+mod floats;
 mod frame;
 mod from_options;
 mod guard;
@@ -18,6 +19,6 @@ pub use run::Frames;
 pub use whole_file::{EditedFile, SavedFile};
 #[cfg(bindings)]
 pub(crate) use {
-    frame::FrameEdit, from_options::opening_of, guard::check_saved, report::merge_frame_warnings,
-    search::ClipSearch, search::image_to_search,
+    frame::FrameEdit, guard::check_saved, report::merge_frame_warnings, search::ClipSearch,
+    search::image_to_search,
 };

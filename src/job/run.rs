@@ -24,6 +24,12 @@ pub trait Frames {
         false
     }
 
+    /// Whether the frames are pages, or any pictures that do not follow from each other. Each is then
+    /// searched alone, and they may differ in size.
+    fn are_pages(&self) -> bool {
+        false
+    }
+
     /// Gives a frame. Frames are read in order: once if the job makes no search, and else twice.
     fn read(&mut self, index: usize) -> Result<&Content>;
 
@@ -46,13 +52,13 @@ impl Job {
 
         let (started, mut followed) = (Instant::now(), None);
         if count > 1 && self.searches_for_faces() {
-            let (mut search, searching) =
-                (ClipSearch::new(times, frames.is_video()), self.searching(control));
+            let mut search = ClipSearch::new(times, frames.is_video(), frames.are_pages());
+            let searching = self.searching(control);
             for index in 0..count {
                 let control = searching.within(share(index), share(index + 1));
                 search.add(engine, frames.read(index)?, self.weights()?, &control).await?;
             }
-            followed = Some((search.tracker.tracks(), search.warnings, since(started)));
+            followed = Some((search.tracks(), search.warnings, since(started)));
         }
 
         let (filtering, mut whole) = (self.filtering(control), None::<JobReport>);

@@ -1,11 +1,12 @@
 //! A job from the bytes of one file to those of another, in one call or in three steps.
 
 use super::definition::Job;
+use super::floats;
 use super::report::JobReport;
 use super::run::Frames;
 use crate::base::control::Control;
 use crate::base::error::{Result, require};
-use crate::base::warning::{WarningCode, add_new};
+use crate::base::warning::add_new;
 use crate::data::content::Content;
 use crate::engine::{Engine, Filtered, Report};
 use crate::file::{self, Document, Format, Saving};
@@ -56,6 +57,10 @@ impl Frames for InPlace {
         times
     }
 
+    fn are_pages(&self) -> bool {
+        self.document.timing.is_none()
+    }
+
     fn read(&mut self, index: usize) -> Result<&Content> {
         Ok(&self.document.frames[index])
     }
@@ -85,38 +90,32 @@ impl Job {
 
     /// Decodes as much of a file as the job will save.
     pub fn open(&self, bytes: &[u8], control: &Control<'_>) -> Result<Document> {
-        file::open(bytes, &self.opening, control)
+        file::open(bytes, &self.opening(), control)
     }
 
     /// Filters every frame of an open file.
     pub async fn edit(
         &self,
         engine: &mut Engine,
-        document: Document,
+        mut document: Document,
         control: &Control<'_>,
     ) -> Result<EditedFile> {
+        let mut saving = self.saving.clone();
+        saving.format = self.format().unwrap_or(document.format);
+        for frame in &mut document.frames {
+            if let Some(array) = floats::widened(frame, &self.options, &saving)? {
+                *frame = array;
+            }
+        }
         let mut frames = InPlace { document, evidence: self.is_verifiable.then(Vec::new) };
         let mut report = self.run(engine, &mut frames, control).await?;
         let InPlace { mut document, evidence } = frames;
         report.warnings.splice(..0, document.warnings.drain(..));
-        let may_clip = !self.options.hides() && self.options.stencil.may_leave_levels();
-        if may_clip && document.frames.iter().any(reaches_black_or_white) {
-            report.warnings.push(WarningCode::ValuesClipped.with(
-                "A picture's result is cut off at black and white. Taken as an array, as by the \
-                 command's --array, a grey one keeps every value.",
-            ));
-        }
-        let mut saving = self.saving.clone();
-        saving.format = self.format().unwrap_or(document.format);
+        report
+            .warnings
+            .extend(document.frames.iter().find_map(|it| floats::clipping_in(it, &self.options)));
         Ok(EditedFile { document, evidence: evidence.unwrap_or_default(), saving, report })
     }
-}
-
-fn reaches_black_or_white(content: &Content) -> bool {
-    content.as_image().is_some_and(|image| {
-        let is_at_an_end = |level: &u16| [0, image.top()].contains(level);
-        (0..image.width * image.height).any(|pixel| image.rgba(pixel)[..3].iter().any(is_at_an_end))
-    })
 }
 
 impl EditedFile {

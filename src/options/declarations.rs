@@ -1,7 +1,9 @@
 //! The options' types in TypeScript.
 
 use super::fields::{Field, Record};
-use super::records::{EngineOptions, FacesOption, FramesOption, ImageOptions, SaveOptions, View};
+use super::records::{
+    AxesOption, EngineOptions, FacesOption, FramesOption, ImageOptions, SaveOptions, View,
+};
 use super::region::{RegionEffect, RegionOptions, RegionShape, Stroke};
 use super::stencil::StencilOptions;
 use super::values;
@@ -17,6 +19,7 @@ pub fn declarations() -> String {
         values::declare_names(),
         interface::<EngineOptions>(),
         interface::<StencilOptions>(),
+        interface::<AxesOption>(),
         interface::<ImageOptions>(),
         interface::<FacesOption>(),
         interface::<FramesOption>(),

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::fields::{Field, Fields, Record, member, record};
 use super::region::{Faces, RegionOptions};
 use super::stencil::StencilOptions;
-use super::values::{BackendOrAuto, FrameChoice, Quality, Side};
+use super::values::{AxisNames, BackendOrAuto, FrameChoice, Quality, Side};
 use crate::base::error::Result;
 use crate::file::{Format, Saving};
 use crate::gpu::AdapterId;
@@ -23,6 +23,11 @@ record!(EngineOptions {
     ranking: Option<String>,
 });
 
+record!(AxesOption {
+    /// Names an array's axes, slowest first, by letters from `TZCYXS`. One size applies to `Z`, `Y` and `X`.
+    axes: Option<AxisNames>,
+});
+
 record!(ImageOptions {
     grey: Option<bool>,
     light: Option<Light>,
@@ -33,6 +38,7 @@ record!(ImageOptions {
     /// Erases the colour of every pixel of alpha 0. It is on by default with `regions` or `faces`.
     clearInvisible: Option<bool>,
     ..stencil: StencilOptions,
+    ..axes: AxesOption,
 });
 
 record!(FacesOption {
@@ -41,7 +47,8 @@ record!(FacesOption {
 });
 
 record!(FramesOption {
-    /// With `all`, the default, an animation stays one, and a TIFF stack is an array of three axes.
+    /// With `all`, the default, an animation stays one, and a TIFF stack is an array. `pages` takes a
+    /// stack's pages as pictures, and `stack` takes equal pages as a stack.
     frames: Option<FrameChoice>,
 });
 
@@ -84,7 +91,7 @@ record!(View {
     scale: Option<f64>,
     /// Bitmap columns left of this show the original, and the rest the result; 0 by default.
     split: Option<f64>,
-    /// For an array of 3 axes: the index along the first.
+    /// For an array: which plane of `Y` and `X`, counted in row-major order through the other axes.
     slice: Option<usize>,
     /// For an array: the values drawn black and white; `info.range` by default. NaN is magenta.
     range: Option<[f64; 2]>,

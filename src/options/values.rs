@@ -7,6 +7,7 @@ use super::fields::{Field, names_of, read_name, refuse};
 use super::kernel;
 use crate::base::error::{Error, Result};
 use crate::base::warning::WarningCode;
+use crate::data::axes;
 use crate::engine::Backend;
 use crate::file::Format;
 use crate::gpu::AdapterId;
@@ -42,6 +43,8 @@ pub enum Nan {
 pub enum FrameChoice {
     First,
     All,
+    Pages,
+    Stack,
 }
 
 /// Implements [`Field`] from a TypeScript type and a function that reads.
@@ -95,6 +98,9 @@ field!([f64; 2] as "readonly [number, number]", |key, value| match value.as_arra
     Some([first, second]) => Ok([f64::read(key, first.clone())?, f64::read(key, second.clone())?]),
     _ => Err(refuse(key, "given as two numbers", &value)),
 });
+
+pub struct AxisNames(pub String);
+field!(AxisNames as "string", |key, value| axes::parse(&String::read(key, value)?).map(Self));
 
 /// A backend, or `None` for `auto`.
 pub struct BackendOrAuto(pub Option<Backend>);

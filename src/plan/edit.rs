@@ -114,8 +114,12 @@ impl Edit {
         }
         let context = Context { shape, tone, is_opaque };
         let convolve = async |mut stencil: Stencil3, is_grey: bool| {
-            stencil.ignores_nan = stencil.ignores_nan
-                && (stencil.may_lack_weights() || content.as_array().is_some_and(Array::has_nan));
+            if (stencil.ignores_nan || stencil.keeps_nan)
+                && !content.as_array().is_some_and(Array::has_nan)
+            {
+                stencil.ignores_nan &= stencil.may_lack_weights();
+                stencil.keeps_nan = false;
+            }
             let planes = image.map(|image| Planes::new(image, &stencil, is_grey, is_opaque));
             let precision =
                 Precision::of(content, &stencil, planes, (is_opaque, tone.light), progress).await?;
@@ -181,6 +185,12 @@ impl Edit {
         let outside = [stencil.cval; 4];
         let convolution = Convolution { stencil, planes: None, precision, outside };
         Self::whole(self.context, Effect::Convolve(convolution.into()))
+    }
+
+    /// A stand-in for a result that several edits made, of which a later edit can reuse nothing.
+    pub fn of_parts() -> Self {
+        let context = Context { shape: [0; 3], tone: Tone::default(), is_opaque: true };
+        Self { context, layers: Vec::new() }
     }
 
     /// The convolution of an array's edit.

@@ -67,13 +67,16 @@ impl<'a> Reducer<'a> {
     }
 
     /// The output for the window, whose own cell holds `centre`. The next window can then begin.
-    pub fn finish(&mut self, centre: impl FnOnce() -> f64) -> f64 {
+    pub fn finish(&mut self, centre: impl Fn() -> f64) -> f64 {
         let found = std::mem::take(&mut self.found);
         let filtered = match self.stencil.rank() {
             Some(rank) => self.ranked(rank, found),
             None => self.weighted(found),
         };
         self.values.clear();
+        if self.stencil.keeps_nan && centre().is_nan() {
+            return f64::NAN;
+        }
         let Some(amount) = self.stencil.amount else { return filtered };
         match centre() {
             centre if centre.is_nan() && self.stencil.ignores_nan => filtered,

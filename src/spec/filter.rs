@@ -73,12 +73,23 @@ pub(crate) struct Stencil3 {
     /// If set, a step gives `x + amount * (x - filtered)`: an unsharp mask.
     pub amount: Option<f64>,
     pub ignores_nan: bool,
+    /// Whether NaN marks a cell without data, which is NaN after every step too.
+    pub keeps_nan: bool,
 }
 
 impl Stencil3 {
     /// One step, with no further options.
     pub fn new(filter: Filter<[f64; 3]>, radius: Dims, edge: Edge) -> Self {
-        Self { filter, radius, edge, steps: 1, cval: 0.0, amount: None, ignores_nan: false }
+        Self {
+            filter,
+            radius,
+            edge,
+            steps: 1,
+            cval: 0.0,
+            amount: None,
+            ignores_nan: false,
+            keeps_nan: false,
+        }
     }
 
     pub fn kernel(&self) -> Option<&Kernel> {

@@ -83,6 +83,11 @@ impl Kernel {
         Ok(Self { radius: shape.map(|side| side / 2), weights, normalize: None })
     }
 
+    /// How many of the last axes the weights lie along.
+    pub fn axes(&self) -> usize {
+        3 - self.radius.iter().take_while(|&&radius| radius == 0).count()
+    }
+
     fn sides(&self) -> Dims {
         self.radius.map(|radius| 2 * radius + 1)
     }

@@ -1,5 +1,6 @@
 //! What a call asks for, as validated plain data.
 
+pub mod along_axes;
 pub mod edge;
 pub mod filter;
 pub mod kernel;

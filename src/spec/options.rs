@@ -4,16 +4,23 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result, require};
 use crate::base::limits;
+use crate::data::array::Array;
+use crate::data::axes;
 use crate::data::content::Content;
 use crate::data::image::Image;
+use crate::data::origin::Origin;
+use crate::data::slabs::Slabs;
+use crate::spec::along_axes::NamedShape;
 use crate::spec::filter::Stencil3;
 use crate::spec::region::Region;
 use crate::spec::stencil::Stencil;
 
-/// What follows the refusal to hide something in an array. Three axes may be a scan of several pages.
-pub(crate) fn first_page_advice(array: &Content) -> &'static str {
-    match array.shape().len() {
-        3 => " If this is a TIFF of several pages, set the option frames to first.",
+/// What follows the refusal to hide something in an array.
+pub(crate) fn pages_advice(array: &Content) -> &'static str {
+    match array.origin().tiff.integers {
+        Some((false, ..=16)) => {
+            " To take a TIFF's pages as pictures, set the option frames to pages."
+        }
         _ => "",
     }
 }
@@ -51,6 +58,8 @@ pub enum Overlap {
 pub struct Options {
     /// The stencil for the whole picture. It is not applied if there are regions.
     pub stencil: Stencil,
+    /// Names for an array's axes in place of [its own](crate::Array::axes), such as `TZCYX`.
+    pub axes: Option<String>,
     /// Takes Rec. 709 luma first. The image keeps its channels.
     pub grey: bool,
     /// The values that colours are averaged in.
@@ -85,6 +94,16 @@ impl Options {
         self.only_regions || !self.regions.is_empty()
     }
 
+    /// Changes an original's origin and the names of its axes into those of the result.
+    pub(crate) fn label(&self, origin: &mut Origin, names: &mut Option<String>) {
+        if self.hides() {
+            origin.forget_names();
+        }
+        if let Some(given) = &self.axes {
+            *names = Some(given.to_ascii_uppercase());
+        }
+    }
+
     pub(crate) fn tone(&self) -> Tone {
         let clears_invisible = self.clear_invisible || self.hides() && !self.keep_invisible;
         Tone { grey: self.grey, light: self.light, clears_invisible }
@@ -102,19 +121,56 @@ impl Options {
         Ok(content.as_image().filter(|_| self.hides()))
     }
 
-    /// The stencil for the whole of `content`. This refuses options that an array cannot take.
+    /// The stencil for the whole of an image, or for each slab of an array.
     pub(crate) fn stencil_for(&self, content: &Content) -> Result<Stencil3> {
-        if let Some(image) = content.as_image() {
-            return self.stencil.for_image(image.top());
+        let array = match content {
+            Content::Image(image) => return self.stencil.for_image(image),
+            Content::Array(array) => array,
+        };
+        let mut stencil = self.along(content, array)?.1.for_slab()?;
+        // Cells without data stay so, unless the caller has asked for gaps to be filled.
+        if array.origin.no_data.is_some() && !stencil.ignores_nan {
+            stencil.ignores_nan = stencil.kernel().is_none_or(|kernel| !kernel.has_negative());
+            stencil.keeps_nan = true;
         }
+        Ok(stencil)
+    }
+
+    /// The slabs of an array that cannot be filtered as it lies in memory, and the options for each.
+    pub(crate) fn slabs_of<'a>(
+        &self,
+        content: &'a Content,
+    ) -> Result<Option<(&'a Array, Slabs, Self)>> {
+        let array = match content {
+            Content::Array(array) => array,
+            Content::Image(image) => {
+                let own = if image.channels == 1 { "YX" } else { "YXS" };
+                let given = self.axes.as_deref().unwrap_or(own);
+                require!(
+                    [own, &own.replace('S', "C")].iter().any(|it| it.eq_ignore_ascii_case(given)),
+                    "This picture's axes are {own}, not {given}."
+                );
+                return Ok(None);
+            }
+        };
+        let (slabs, stencil) = self.along(content, array)?;
+        Ok((!slabs.is_whole(array)).then(|| (array, slabs, stencil.into())))
+    }
+
+    /// This refuses options that an array cannot take.
+    fn along(&self, content: &Content, array: &Array) -> Result<(Slabs, Stencil)> {
         require!(!self.grey, "The option grey is for images, not arrays.");
         require!(self.light == Light::Stored, "Linear light is for images, not arrays.");
         require!(
             !self.hides(),
             "The option regions is for images, not arrays.{}",
-            first_page_advice(content)
+            pages_advice(content)
         );
-        self.stencil.for_axes(content.shape().len())
+        let names = match &self.axes {
+            Some(names) => axes::parse_for(names, &array.shape)?,
+            None => array.axes(),
+        };
+        self.stencil.along(NamedShape { names: &names, shape: &array.shape })
     }
 }
 

@@ -1,9 +1,6 @@
 //! A size that is one number, or one for each axis.
 
-use crate::base::error::{Result, require};
-use crate::base::grid;
-
-/// A size for all axes, from one number, or for each axis, slowest first, from a list.
+/// One size for `Z`, `Y` and `X`, or a list with a size for each of those, or for each axis, slowest first.
 #[derive(Debug, Clone, PartialEq)]
 pub struct PerAxis<T> {
     pub(super) sizes: Vec<T>,
@@ -33,14 +30,8 @@ impl<T: Copy + Default> PerAxis<T> {
         PerAxis { sizes: self.sizes.iter().copied().map(change).collect(), for_all: self.for_all }
     }
 
-    /// A size for each of three axes. The axes in front of the data's own `axes` get 0.
-    pub(super) fn spread(&self, name: &str, axes: usize) -> Result<[T; 3]> {
-        let sizes = if self.for_all { self.sizes.repeat(axes) } else { self.sizes.clone() };
-        require!(
-            sizes.len() == axes,
-            "The {name} needs one number, or one for each of the {axes} axes, but has {}.",
-            sizes.len()
-        );
-        Ok(grid::pad_axes(&sizes, T::default()))
+    /// The size along each of three axes, which [`Stencil::along`](super::stencil::Stencil) has given.
+    pub(super) fn of_slab(&self) -> [T; 3] {
+        std::array::from_fn(|axis| self.sizes[if self.for_all { 0 } else { axis }])
     }
 }

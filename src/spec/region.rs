@@ -170,9 +170,9 @@ impl Region {
     pub(crate) fn sized_effect(&self, image: &Image) -> Result<SizedEffect> {
         let size = || self.default_size(image.width, image.height);
         Ok(match &self.effect {
-            Effect::Blur(Some(stencil)) => SizedEffect::Blur(stencil.for_image(image.top())?),
+            Effect::Blur(Some(stencil)) => SizedEffect::Blur(stencil.for_image(image)?),
             Effect::Blur(None) => {
-                SizedEffect::Blur(self.blur_settings.to_gaussian(size())?.for_image(image.top())?)
+                SizedEffect::Blur(self.blur_settings.to_gaussian(size())?.for_image(image)?)
             }
             Effect::Pixelate(block) => {
                 SizedEffect::Pixelate(block.unwrap_or_else(|| size().round() as usize))

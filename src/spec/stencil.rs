@@ -25,11 +25,11 @@ const LARGEST_CVAL: f64 = f32::MAX as f64;
 /// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Stencil {
-    filter: Filter<PerAxis<f64>>,
-    radius: PerAxis<usize>,
+    pub(super) filter: Filter<PerAxis<f64>>,
+    pub(super) radius: PerAxis<usize>,
     edge: Edge,
     steps: usize,
-    cval: f64,
+    pub(super) cval: f64,
     amount: Option<f64>,
     ignores_nan: bool,
 }
@@ -151,7 +151,7 @@ impl Stencil {
         Self::new(Filter::Rank(rank), radius)?.with_edge(Edge::Reflect)
     }
 
-    /// Weights in a shape of 1 to 3 axes, slowest first, which run along the data's last axes. They
+    /// Weights in a shape of 1 to 3 axes, slowest first, which run along the last of `Z`, `Y` and `X`. They
     /// are not flipped, and a side's centre is at `side / 2`. They are divided by their sum, unless
     /// that is under a tenth of `sum(abs(w))`, as in a derivative. With a negative weight the edge rule starts as [`Edge::Nearest`].
     pub fn kernel(shape: &[usize], weights: &[f64]) -> Result<Self> {
@@ -233,41 +233,52 @@ impl Stencil {
         Ok(Self { edge: self.edge, cval: self.cval, steps: self.steps, ..Self::gaussian(sigma)? })
     }
 
-    /// Whether this is a kernel that is used as it is, and can take a picture past black or white.
-    pub(crate) fn may_leave_levels(&self) -> bool {
-        let Filter::Custom(kernel) = &self.filter else { return false };
-        !kernel.is_divided() && (kernel.has_negative() || kernel.sum() > 1.0 + 1e-6)
+    /// Whether this is a kernel that is used as it is, and not divided by its sum.
+    pub(crate) fn is_undivided(&self) -> bool {
+        matches!(&self.filter, Filter::Custom(kernel) if !kernel.is_divided())
+    }
+
+    /// Whether an output can lie outside the range of the inputs.
+    pub(crate) fn may_overshoot(&self) -> bool {
+        match &self.filter {
+            Filter::Custom(it) => it.has_negative() || it.sum() / it.divisor() > 1.0 + 1e-6,
+            _ => self.amount.is_some_and(|amount| amount > 0.0),
+        }
+    }
+
+    /// Whether the sizes or the weights are given for three axes, as only a stack needs.
+    pub(crate) fn has_three_axes(&self) -> bool {
+        self.radius.sizes.len() >= 3
+            || match &self.filter {
+                Filter::Custom(kernel) => kernel.axes() == 3,
+                Filter::Gaussian(sigma) => sigma.sizes.len() >= 3,
+                _ => false,
+            }
     }
 
     pub(crate) fn is_rank(&self) -> bool {
         matches!(self.filter, Filter::Rank(_))
     }
 
-    /// This stencil for an array of `axes` axes.
-    pub(crate) fn for_axes(&self, axes: usize) -> Result<Stencil3> {
-        let mut radius = self.radius.spread("radius", axes)?;
+    /// The form for the backends of a stencil that [`Stencil::along`] gave.
+    pub(crate) fn for_slab(&self) -> Result<Stencil3> {
+        let mut radius = self.radius.of_slab();
         let filter = match &self.filter {
             Filter::Manhattan => Filter::Manhattan,
             Filter::Gaussian(sigma) => {
-                let sigma = sigma.spread("sigma", axes)?;
+                let sigma = sigma.of_slab();
                 let is_busy = |axis: usize| sigma[axis] > 0.0 && self.amount != Some(0.0);
                 radius = std::array::from_fn(|axis| if is_busy(axis) { radius[axis] } else { 0 });
                 Filter::Gaussian(sigma)
             }
             Filter::Box => Filter::Box,
-            Filter::Disc => {
-                require!(axes == 2, "The disc filter needs 2 axes, but the array has {axes}.");
-                Filter::Disc
-            }
+            Filter::Disc => Filter::Disc,
             Filter::Motion(line) => {
-                require!(axes > 1, "The motion filter needs 2 or 3 axes, but the array has 1.");
                 radius = line.radius();
                 Filter::Motion(*line)
             }
             Filter::Custom(kernel) => {
                 radius = kernel.radius;
-                let needed = 3 - radius.iter().take_while(|&&radius| radius == 0).count();
-                require!(needed <= axes, "The kernel has {needed} axes, but the data has {axes}.");
                 Filter::Custom(kernel.clone())
             }
             Filter::Rank(rank) => Filter::Rank(*rank),
@@ -281,16 +292,6 @@ impl Stencil {
         }
         let Self { edge, steps, cval, ignores_nan, .. } = *self;
         let amount = self.amount.filter(|&amount| amount > 0.0);
-        Ok(Stencil3 { filter, radius, edge, steps, cval, amount, ignores_nan })
-    }
-
-    /// This stencil for an image whose top level is `top`.
-    pub(crate) fn for_image(&self, top: u16) -> Result<Stencil3> {
-        let cval = self.cval;
-        require!(
-            cval.fract() == 0.0 && (0.0..=top.into()).contains(&cval),
-            "An image's cval must be a level, which is a whole number from 0 to {top}, not {cval}."
-        );
-        Ok(Stencil3 { ignores_nan: false, ..self.for_axes(2)? })
+        Ok(Stencil3 { filter, radius, edge, steps, cval, amount, ignores_nan, keeps_nan: false })
     }
 }

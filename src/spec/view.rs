@@ -23,7 +23,7 @@ pub struct View {
     pub scale: f64,
     /// Bitmap columns left of this show the original, and the rest the result.
     pub split: f64,
-    /// For an array of three axes: the index along the first.
+    /// For an array: which plane of `Y` and `X` is drawn, counted in row-major order through the other axes.
     pub slice: usize,
     /// For an array: the values that are drawn black and white; by default [`Picture::range`].
     ///

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::difference::Difference;
-use super::sample;
+use super::sample::{self, Extent};
 use super::tally::Tally;
 use crate::base::error::{Result, require};
 use crate::base::grid::{self, Lattice};
@@ -54,18 +54,27 @@ impl Evidence<'_> {
     ) -> Result<(Verdict, Difference)> {
         let Self { original, result, options, .. } = *self;
         require!(result.is_like(original), "The result's shape or type is not the original's.");
-        let mut tally = Tally::new(result, self.tolerance()?);
-        let add = &mut |index, expected| tally.add(index, expected);
-        let serial = if let Some(regions) = Regions::new(original, options)? {
-            sample::visit_regions(original, &regions, &self.seams, full, progress, add).await?.0
+        let (slabs, tolerance) = (options.slabs_of(original)?, self.tolerance()?);
+        let mut tally = Tally::new(slabs.as_ref().map_or(result.dims(), |it| it.1.dims), tolerance);
+        let mut serial = 0.0;
+        if let Some(((array, slabs, options), result)) = slabs.zip(result.as_array()) {
+            for number in 0..slabs.count {
+                let original = &slabs.gather(array, number)?.into();
+                let result = &slabs.gather(result, number)?.into();
+                let slab = Evidence {
+                    original,
+                    result,
+                    options: &options,
+                    seams: self.seams.clone(),
+                    ..*self
+                };
+                let progress = progress.part(number, slabs.count);
+                serial +=
+                    slab.compare(&mut tally, Extent { full, parts: slabs.count }, progress).await?;
+            }
         } else {
-            let stencil = options.stencil_for(original)?;
-            let mut reference =
-                Reference::new(original, &stencil, options.tone(), progress).await?;
-            let lattice = sample::lattice(original, &stencil, &self.seams, full);
-            reference.visit(&lattice, progress, add).await?;
-            reference.estimate_ms()
-        };
+            serial = self.compare(&mut tally, Extent { full, parts: 1 }, progress).await?;
+        }
         let verdict = Verdict {
             passed: tally.largest <= tally.tolerance,
             max_error: tally.largest,
@@ -76,6 +85,27 @@ impl Evidence<'_> {
             serial,
         };
         Ok((verdict, tally.difference))
+    }
+
+    /// Adds the errors to a tally, and returns the reference's milliseconds.
+    async fn compare(
+        &self,
+        tally: &mut Tally,
+        extent: Extent,
+        progress: Progress<'_>,
+    ) -> Result<f64> {
+        let Self { original, result, options, .. } = *self;
+        let add = &mut |index, expected| tally.add(result, index, expected);
+        if let Some(regions) = Regions::new(original, options)? {
+            let visit =
+                sample::visit_regions(original, &regions, &self.seams, extent.full, progress, add);
+            return Ok(visit.await?.0);
+        }
+        let stencil = options.stencil_for(original)?;
+        let mut reference = Reference::new(original, &stencil, options.tone(), progress).await?;
+        let lattice = sample::lattice(original, &stencil, &self.seams, extent);
+        reference.visit(&lattice, progress, add).await?;
+        Ok(reference.estimate_ms())
     }
 
     fn tolerance(&self) -> Result<f64> {

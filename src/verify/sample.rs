@@ -19,6 +19,15 @@ const SAMPLE_TAPS: f64 = 1e9;
 /// Beside its taps, a cell costs about this many taps to convert and compare.
 const TAPS_PER_CELL: f64 = 40.0;
 
+/// How much of a job is checked.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    /// Whether all cells are, however long that takes.
+    pub full: bool,
+    /// The equal parts of the job, which share the time for a sample.
+    pub parts: usize,
+}
+
 /// The lines to take along each axis, or `None` if all cells can be checked. `taps` gives the cost
 /// of a number of lines.
 fn lines_to_take(full: bool, taps: impl Fn(usize) -> f64) -> Option<usize> {
@@ -51,10 +60,16 @@ fn taps_of(content: &Content, stencil: &Stencil3, block: Block, outputs: Dims) -
 
 /// For a stencil over the whole content: all cells if `full` or if that is quick. Otherwise a
 /// lattice that holds the corners, the sides, the seams' crossings and random cells.
-pub fn lattice(content: &Content, stencil: &Stencil3, seams: &Lattice, full: bool) -> Lattice {
+pub fn lattice(
+    content: &Content,
+    stencil: &Stencil3,
+    seams: &Lattice,
+    Extent { full, parts }: Extent,
+) -> Lattice {
     let whole = Block::whole(content.dims());
-    let taps =
-        |lines: usize| taps_of(content, stencil, whole, whole.size.map(|side| side.min(lines)));
+    let taps = |lines: usize| {
+        parts as f64 * taps_of(content, stencil, whole, whole.size.map(|side| side.min(lines)))
+    };
     through(&[whole], lines_to_take(full, taps).unwrap_or(usize::MAX), seams)
 }
 

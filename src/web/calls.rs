@@ -31,5 +31,5 @@ pub fn control(watch: Function) -> Control<'static> {
             if goes_on { Ok(()) } else { Err(Error::Cancelled) }
         })
     });
-    Control { watcher: Some(watcher), interactive: false }
+    Control { watcher: Some(watcher), ..Control::default() }
 }

@@ -10,74 +10,25 @@ use wasm_bindgen::prelude::*;
 use web_time::Instant;
 
 use super::calls::{JsResult, control};
+use super::pictures::{Open, Pictures};
 use super::pool::WorkerPool;
 use super::request::Request;
 use super::transfer::{Layout, Numbers, ellipse, reply, to_js, to_numbers, with_warnings};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::timings::since;
-use crate::base::warning::Warning;
 use crate::base::{grid, memory};
 use crate::cpu::{Cpu, Pool};
 use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::engine::{Backend, Devices, Engine, FaceWeights, Picture, Report, Stream};
-use crate::file::{Format, Timing};
+use crate::file::Format;
 use crate::gpu::{Bands, Gpu, Piece, Rankings, Scene, narrow_piece};
 use crate::job::FrameEdit;
 use crate::options::{EngineOptions, View, fields};
 
-pub(super) struct Open {
-    id: u32,
-    pub picture: Picture,
-    /// The format to save in by default.
-    pub format: Format,
-    /// Set if the picture is an animation's first frame.
-    pub timing: Option<Timing>,
-}
-
-#[derive(Default)]
-pub(super) struct Pictures {
-    open: Vec<Open>,
-    opened: u32,
-}
-
-impl Pictures {
-    pub fn get(&mut self, id: u32) -> Result<&mut Open> {
-        self.open
-            .iter_mut()
-            .find(|open| open.id == id)
-            .ok_or_else(|| Error::Invalid("The picture is closed.".into()))
-    }
-
-    /// Returns the picture's id, and the JavaScript API's `PictureInfo` or `ClipInfo` but for its range and time.
-    pub fn add(
-        &mut self,
-        content: Content,
-        timing: Option<Timing>,
-        format: Format,
-        removed: &[&str],
-        warnings: &[Warning],
-    ) -> JsValue {
-        let picture = Picture::new(content);
-        let content = &picture.original;
-        let mut info = json!({
-            "kind": if content.as_image().is_some() { "image" } else { "array" },
-            "shape": content.shape(),
-            "channels": content.channels(),
-            "sampleType": content.sample_type(),
-            "format": format,
-            "lossy": content.as_image().is_some_and(|image| image.origin.coding.is_lossy()),
-            "removed": removed,
-        });
-        if let Some((times, duration)) = timing.as_ref().map(Timing::times) {
-            (info["times"], info["duration"]) = (times.into(), duration.into());
-        }
-        self.opened += 1;
-        self.open.push(Open { id: self.opened, picture, format, timing });
-        to_js(&json!({ "id": self.opened, "info": with_warnings(info, warnings) }))
-    }
-}
+/// An array with more channels than this has no range for each.
+const MOST_CHANNEL_RANGES: usize = 1024;
 
 #[wasm_bindgen]
 pub struct Core {
@@ -134,15 +85,23 @@ impl Core {
         let content =
             numbers.to_content(if self.engine.backend() == Backend::Gpu { 1 } else { 2 })?;
         let format = if content.as_image().is_some() { Format::Png } else { Format::Npy };
-        Ok(self.pictures.add(content, None, format, &[], &[]))
+        Ok(self.pictures.add(Open::new(content, format), &[], &[]))
     }
 
-    pub fn range(&mut self, id: u32) -> JsResult {
-        Ok(to_js(&self.pictures.get(id)?.picture.range()))
+    /// The `range` and the `channelRanges` of the JavaScript API's `PictureInfo`.
+    pub fn ranges(&mut self, id: u32) -> JsResult {
+        let picture = &self.pictures.get(id)?.picture;
+        let mut ranges = json!({ "range": picture.range() });
+        let of_channels =
+            picture.original.as_array().map(|it| it.channel_ranges(MOST_CHANNEL_RANGES));
+        if let Some(all) = of_channels.filter(|it| !it.is_empty()) {
+            ranges["channelRanges"] = json!(all);
+        }
+        Ok(to_js(&ranges))
     }
 
     pub fn close(&mut self, id: u32) {
-        self.pictures.open.retain(|open| open.id != id);
+        self.pictures.close(id);
     }
 
     pub async fn filter(
@@ -186,10 +145,8 @@ impl Core {
 
     /// Before any filtering, this gives the original.
     pub async fn result(&mut self, id: u32, watch: Function) -> JsResult {
-        let picture = &mut self.pictures.get(id)?.picture;
-        let out = Uint8Array::new_with_length(picture.original.bytes().len() as u32);
-        fill(picture, &mut self.engine, &out, &control(watch)).await?;
-        Ok(reply(&Layout::of(&picture.original), out))
+        let bytes = self.result_bytes(id, &control(watch)).await?;
+        Ok(reply(&Layout::of(&self.pictures.get(id)?.picture.original), bytes))
     }
 
     /// The channels of some cells, of the result or of the original.
@@ -247,7 +204,7 @@ impl Core {
     pub fn provenance(&mut self, id: u32) -> JsResult {
         let picture = &self.pictures.get(id)?.picture;
         let report = &picture.cache.latest()?.report;
-        let seams = &report.seams[3 - picture.original.shape().len()..];
+        let seams = &report.seams[3_usize.saturating_sub(picture.original.shape().len())..];
         Ok(to_js(&json!({ "backend": report.backend, "seams": seams })))
     }
 
@@ -266,6 +223,16 @@ impl Core {
 }
 
 impl Core {
+    pub(super) async fn result_bytes(
+        &mut self,
+        id: u32,
+        control: &Control<'_>,
+    ) -> Result<Uint8Array> {
+        let picture = &mut self.pictures.get(id)?.picture;
+        let out = Uint8Array::new_with_length(picture.original.bytes().len() as u32);
+        fill(picture, &mut self.engine, &out, control).await.map(|()| out)
+    }
+
     /// Runs a request's job on a picture, and leaves the result in the picture.
     async fn run(
         &mut self,

@@ -13,7 +13,6 @@ use crate::codec::messages;
 use crate::data::array::Array;
 use crate::data::content::Content;
 use crate::engine::Backend;
-use crate::job::opening_of;
 use crate::options::kernel;
 use crate::options::{FileOptions, fields};
 use crate::verify::Evidence;
@@ -44,6 +43,7 @@ pub fn limits() -> JsValue {
     to_js(&json!({
         "pixels": limits::PIXELS,
         "dataBytes": limits::DATA_BYTES,
+        "axes": limits::AXES,
         "fileBytes": limits::FILE_BYTES,
         "fileSide": limits::FILE_SIDE,
         "frames": limits::FRAMES,
@@ -82,11 +82,11 @@ pub fn check_options(options: &Request) -> JsResult<bool> {
     Ok(options.to_job()?.searches_for_faces())
 }
 
-/// The message that asks a codec to open a file, for a call with these options for reading and saving.
+/// The message that asks a codec to open a file, for this edit and these options for reading and saving.
 #[wasm_bindgen(js_name = planOpen)]
-pub fn plan_open(options: &str) -> JsResult<Vec<u8>> {
-    let opening = opening_of(&fields::parse::<FileOptions>("options", options)?);
-    Ok(messages::to_bytes(&messages::Request::Open(opening)))
+pub fn plan_open(edit: &Request, options: &str) -> JsResult<Vec<u8>> {
+    let job = edit.to_job()?.with_file_options(fields::parse::<FileOptions>("options", options)?);
+    Ok(messages::to_bytes(&messages::Request::Open(job.opening())))
 }
 
 /// The default size of the request's one region, on a picture of this shape.

@@ -19,8 +19,8 @@ pub struct ClipSearch(job::ClipSearch);
 #[wasm_bindgen]
 impl ClipSearch {
     #[wasm_bindgen(constructor)]
-    pub fn new(times: Vec<f64>, is_video: bool) -> Self {
-        Self(job::ClipSearch::new(times, is_video))
+    pub fn new(times: Vec<f64>, is_video: bool, are_pages: bool) -> Self {
+        Self(job::ClipSearch::new(times, is_video, are_pages))
     }
 
     /// What searched, and what went wrong on the way.
@@ -36,7 +36,7 @@ impl ClipSearch {
             let about = json!({ "first": first, "regions": regions, "score": score, "side": side });
             reply(&about, track.thumbnail.bytes())
         };
-        self.0.tracker.tracks().into_iter().map(describe).collect()
+        self.0.tracks().into_iter().map(describe).collect()
     }
 }
 

@@ -9,6 +9,7 @@ mod frames;
 mod functions;
 mod heap;
 mod hiding;
+mod pictures;
 mod pool;
 mod request;
 mod transfer;

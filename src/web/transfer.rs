@@ -12,6 +12,7 @@ use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::base::warning::{Warning, serialize_warnings};
 use crate::data::array::Array;
+use crate::data::axes;
 use crate::data::content::{Content, SampleType};
 use crate::data::image::{Image, Samples};
 
@@ -47,12 +48,26 @@ pub struct Layout {
     shape: Vec<u64>,
     channels: usize,
     sample_type: SampleType,
+    /// These are set only where they are not the default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    axes: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    masked: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    maxval: Option<u16>,
 }
 
 impl Layout {
     pub fn of(content: &Content) -> Self {
-        let shape = content.shape().iter().map(|&side| side as u64).collect();
-        Self { shape, channels: content.channels(), sample_type: content.sample_type() }
+        let (shape, array) = (content.shape(), content.as_array());
+        Self {
+            shape: shape.iter().map(|&side| side as u64).collect(),
+            channels: content.channels(),
+            sample_type: content.sample_type(),
+            axes: array.map(Array::axes).filter(|names| *names != axes::default_names(shape.len())),
+            masked: array.and_then(|array| array.origin.no_data).map(|_| true),
+            maxval: content.as_image().and_then(Image::maxval),
+        }
     }
 }
 
@@ -70,8 +85,10 @@ pub async fn crop_to_numbers(
 ) -> Result<JsValue> {
     const PIECE_BYTES: usize = 256 << 10;
     const LONG_RUN_BYTES: usize = 2 << 10;
-    let (mut layout, cell_bytes) = (Layout::of(content), content.cell_bytes());
-    layout.shape = block.size[3 - layout.shape.len()..].iter().map(|&side| side as u64).collect();
+    let sides = &block.size[3_usize.saturating_sub(content.shape().len())..];
+    let shape = sides.iter().map(|&side| side as u64).collect();
+    let (layout, cell_bytes) =
+        (Layout { shape, axes: None, ..Layout::of(content) }, content.cell_bytes());
     let total = block.cells() * cell_bytes;
     let (bytes, mut piece, mut done) = (allocate(total), Vec::new(), 0);
     let runs = grid::runs(content.bytes(), content.dims(), cell_bytes, block);
@@ -123,15 +140,15 @@ impl Numbers {
 
     /// First reserves memory for so many `copies`: the content, and its result if that will be in wasm too.
     pub fn to_content(&self, copies: u64) -> Result<Content> {
-        let keys = ["shape", "channels", "sampleType"]
+        let keys = ["shape", "channels", "sampleType", "axes", "masked", "maxval"]
             .map(JsValue::from)
             .iter()
             .collect::<js_sys::Array>();
         let json = JSON::stringify_with_replacer(self, &keys).map(String::from).unwrap_or_default();
-        let Layout { shape, channels, sample_type } =
+        let Layout { shape, channels, sample_type, axes: names, masked, maxval } =
             serde_json::from_str(&json).map_err(|_| {
                 Error::Invalid(format!(
-                    "The shape and the channels must be whole numbers, not {json}."
+                    "The shape and the channels must be whole numbers, and the axes text, not {json}."
                 ))
             })?;
         let (bytes, size) = (self.bytes(), sample_type.bytes());
@@ -170,11 +187,19 @@ impl Numbers {
             };
         }
         let image = |samples: Samples| Image::new(shape[1], shape[0], channels, samples);
-        Ok(match sample_type {
+        let mut content: Content = match sample_type {
             SampleType::Uint8 => image(copy_as!(Uint8Array).into())?.into(),
             SampleType::Uint16 => image(copy_as!(Uint16Array).into())?.into(),
             SampleType::Float32 => Array::new(&shape, copy_as!(Float32Array))?.into(),
             SampleType::Float64 => Array::new(&shape, copy_as!(Float64Array))?.into(),
-        })
+        };
+        match &mut content {
+            Content::Image(image) => image.origin.maxval = maxval.filter(|&top| top > 0),
+            Content::Array(array) => {
+                array.origin.no_data = (masked == Some(true)).then_some(f64::NAN);
+                array.axes = names.map(|names| axes::parse_as_read(&names, &shape)).transpose()?;
+            }
+        }
+        Ok(content)
     }
 }

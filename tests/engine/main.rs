@@ -4,6 +4,7 @@
 //! Browsers ignore the slow tests that reach no shader and no SIMD loop beyond what other tests do.
 
 mod answers;
+mod axes;
 mod cancelling;
 mod conformance;
 #[cfg(not(target_arch = "wasm32"))]

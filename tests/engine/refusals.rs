@@ -32,7 +32,7 @@ async fn values_that_cannot_be_made() {
     assert_names(Stencil::custom(vec![vec![f64::INFINITY]]), "not finite");
     assert_names(Stencil::parse_custom("1 -1 1").unwrap().with_edge(Edge::Renormalize), "negative");
     assert_names(Array::new(&[2, 3], vec![0_f32; 5]), "holds 6 values");
-    assert_names(Array::new(&[1; 4], vec![0_f32]), "axes");
+    assert_names(Array::new(&[1; 7], vec![0_f32]), "axes");
     assert_names(Array::new(&[usize::MAX; 3], vec![0_f32]), "limit");
     assert_names(Image::new(0, 3, 1, Vec::<u8>::new()), "no pixels");
     assert_names(Region::new(Shape::Ellipse([0.0, 0.0, -1.0, 1.0]), Effect::Blur(None)), "width");
@@ -43,7 +43,7 @@ async fn options_that_do_not_suit_the_input() {
     let (engine, line) = (&mut engine(Backend::Cpu, plain()).await, pattern(&[9]));
     assert_names(engine.filter(&line, &Stencil::disc(1).unwrap().into()).await, "2 axes");
     assert_names(engine.filter(&line, &Stencil::mean([1, 2]).unwrap().into()).await, "radius");
-    assert_names(engine.filter(&line, &uneven_kernel(1, 1).into()).await, "has 2 axes");
+    assert_names(engine.filter(&line, &uneven_kernel(1, 1).into()).await, "needs 2 axes");
     let picture = noisy_image(4, 4, 3, false);
     assert_names(engine.filter(&picture, &Stencil::median(128).unwrap().into()).await, "127");
     let too_bright = Stencil::default().with_cval(256.0).unwrap();

@@ -4,7 +4,8 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "./app.js";
 import { expectPixels, file, filtered, noise, npyFile, pixel, readNpy } from "./pictures.js";
 
-const STACK = readFileSync(new URL("../fixtures/stacks/imagej.tif", import.meta.url));
+const stack = (name) => readFileSync(new URL(`../fixtures/stacks/${name}.tif`, import.meta.url));
+const STACK = stack("imagej");
 
 async function hover(app, size, x, y) {
   const point = await app.pointAt(size, x + 0.5, y + 0.5);
@@ -25,11 +26,63 @@ test("opens a stack whole, reads its values out and saves it as a stack", async 
   expect(bytes.includes("slices=6\n") && bytes.includes("spacing=1.5\n")).toBe(true);
 });
 
-test("opens a stack's first page alone as a picture, which can have regions", async ({ app }) => {
+test("steps through a hyperstack, with a scale for each channel", async ({ app }) => {
+  await app.start(file("cells.tif", stack("imagej-channels")), "filter=maximum&radius=1,0,0");
+  await expect(app.field("Axes")).toHaveValue("ZCYX");
+  await expect(app.field("Highest value shown")).toHaveValue("174");
+  await app.field("Highest value shown").fill("150");
+  await app.field("Slice").fill("1");
+  await app.field("Channel").fill("1");
+  await expect(app.field("Lowest value shown")).toHaveValue("35");
+  await expect(app.field("Highest value shown")).toHaveValue("209");
+  await expect(await hover(app, { width: 7, height: 5 }, 5, 1)).toHaveText(
+    "x 5, y 1, c 1, z 1: 117 → 187",
+  );
+  await app.field("Channel").fill("0");
+  await expect(app.field("Highest value shown")).toHaveValue("150");
+  await app.button("Verify").click();
+  await expect(app.status).toContainText("Verified on all 210 values");
+
+  await app.unfold("Filter");
+  await app.field("Filter").selectOption("disc");
+  await expect(app.field("In slices")).toBeChecked();
+  await expect(app.field("Across").first()).toBeDisabled();
+  expect((await app.download()).bytes.includes("channels=2\nslices=3\n")).toBe(true);
+  await app.field("Filter").selectOption("custom");
+  await expect(app.field("In slices")).toBeHidden();
+});
+
+test("opens an array like a colour picture with its channels apart", async ({ app }) => {
+  const red = Float32Array.from({ length: 5 * 6 * 3 }, (_, index) => (index % 3 ? 0 : 90));
+  const saved = async () => [...readNpy((await app.download()).bytes).data].map(Math.round);
+  await app.start(npyFile(red, [5, 6, 3]), "filter=box&radius=1");
+  await expect(app.status).toContainText("taken as YXS");
+  expect(await saved()).toEqual([...red]);
+  await app.field("Axes").fill("zyx");
+  await app.field("Axes").press("Enter");
+  await expect(app.field("Slice")).toBeVisible();
+  expect((await saved()).slice(0, 3)).toEqual([45, 30, 0]);
+});
+
+test("takes a stack as pages, which can have regions, and pages that differ", async ({ app }) => {
   await app.start(file("scan.tif", STACK));
-  await app.button("Open only the first page").click();
+  await app.button("Open as pictures").click();
   await expect(app.field("Slice")).toBeHidden();
   await expect(app.button("Hide faces")).toBeEnabled();
+  await expect(app.page.locator("#clock")).toHaveText("page 1 / 6");
+
+  await app.upload(file("pages.tif", stack("unequal")));
+  await app.radius.fill("0");
+  await app.field("Page").fill("1");
+  await expect(await hover(app, { width: 7, height: 3 }, 6, 2)).toHaveText("x 6, y 2: 55 → 55");
+  const { bytes } = await app.download();
+  expect(bytes.includes("[5, 7]") && bytes.includes("[3, 7]")).toBe(true);
+});
+
+test("reads out a picture's own numbers, and saves them", async ({ app }) => {
+  await app.start(file("deep.pgm", "P2 2 1 4095 7 4000\n"), "filter=maximum&radius=1");
+  await expect(await hover(app, { width: 2, height: 1 }, 0, 0)).toHaveText("x 0, y 0: 7 → 4000");
+  expect((await app.download()).bytes.toString("latin1")).toBe("P5\n2 1\n4095\n\x0f\xa0\x0f\xa0");
 });
 
 test("shows a dark 16-bit picture in a range of its own, and saves it unchanged @gpu", async ({

@@ -148,9 +148,8 @@ test("a preset's filter and edge rule do not outstay it", async ({ app }) => {
   await app.field("Filter").selectOption("disc");
   await expect(app.field("Edges")).toHaveValue("auto");
 
-  await app.upload(npyFile(new Float32Array(8 * 9 * 3), [8, 9, 3]));
+  await app.upload(npyFile(new Float32Array(8), [8]));
   await expect(app.status).toContainText("The disc filter does not suit");
-  await expect(app.status).toContainText("shaped like a colour picture with 3 channels");
   await expect(app.alert).toBeHidden();
 });
 

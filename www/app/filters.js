@@ -6,7 +6,7 @@
  * @typedef {object} FilterFacts
  * @property {string} label
  * @property {string} note
- * @property {number[]} [axes] The numbers of axes that the filter serves, if not all.
+ * @property {boolean} [isFlat] Whether the filter lies in a plane, and so runs only within slices.
  * @property {boolean} [hasSigma] Whether its size is a Gaussian's.
  * @property {boolean} [isRank] A rank filter has no weights.
  * @property {number} [usualRadius] Its size until one is chosen, if that does not follow the picture.
@@ -35,13 +35,13 @@ export const FILTERS = {
   disc: {
     label: "Disc (lens blur)",
     note: "The mean of a circle, like a lens out of focus. Try it with linear light.",
-    axes: [2],
+    isFlat: true,
     radiusPerSigma: 2,
   },
   motion: {
     label: "Motion",
     note: "The mean along a line, which reaches as far as the radius each way.",
-    axes: [2, 3],
+    isFlat: true,
     largestRadius: [512, 512, 512],
   },
   unsharp: {
@@ -71,6 +71,6 @@ export const FILTERS = {
 };
 
 /** @param {Filter} filter @param {number} axes */
-export const serves = (filter, axes) => FILTERS[filter].axes?.includes(axes) ?? true;
+export const serves = (filter, axes) => axes > 1 || !FILTERS[filter].isFlat;
 
 export const FILTER_NAMES = /** @type {Filter[]} */ (Object.keys(FILTERS));

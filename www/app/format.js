@@ -41,3 +41,7 @@ export function formatClock(seconds) {
   const hundredths = Math.round(100 * Math.max(seconds, 0));
   return `${Math.floor(hundredths / 6000)}:${((hundredths % 6000) / 100).toFixed(2).padStart(5, "0")}`;
 }
+
+/** A frame's time, or a page's number. @param {{ times?: number[], pages?: unknown } | undefined} info @param {number} frame */
+export const formatFrame = (info, frame) =>
+  info?.pages ? `page ${formatCount(frame + 1)}` : formatClock(info?.times?.[frame] ?? 0);

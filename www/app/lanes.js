@@ -8,6 +8,7 @@
 
 import { changeCard } from "./batch.js";
 import { keptRanking } from "./ranking.js";
+import { isVideo } from "./settings.js";
 import { state } from "./state.js";
 import { isAbort, messageOf } from "./tasks.js";
 import { Bridge } from "./worker/bridge.js";
@@ -26,6 +27,12 @@ const PIXEL_BUDGET = 25e6;
  * @property {Info} info
  * @property {TaskControl} control
  */
+
+/** The pixels that an open file holds. Of a video, that is one frame at a time. @param {Info} info */
+function pixelsIn(info) {
+  const frames = info.pages ?? (info.times && !isVideo(info) ? info.times.map(() => info) : [info]);
+  return frames.reduce((sum, { shape }) => sum + shape.reduce((a, b) => a * b), 0);
+}
 
 /** Passes run one after another, so that the budget holds. @type {Promise<unknown>} */
 let lastPass = Promise.resolve();
@@ -90,7 +97,7 @@ async function runPass(
     };
     const opening = lastOpening.then(async () => {
       const opened = await open(lane, index);
-      entry.pixels = opened.info.shape.reduce((a, b) => a * b);
+      entry.pixels = pixelsIn(opened.info);
       atWork.add(entry);
       return opened;
     });

@@ -44,7 +44,7 @@ export async function checkLink() {
   const drop = (key) => {
     if (state.settings[key] === linked[key]) changeSettings({ [key]: DEFAULT_SETTINGS[key] });
   };
-  const most = Math.min(state.limits.radius, largestSize(linked, linked.shares?.length ?? 2));
+  const most = Math.min(state.limits.radius, largestSize(linked, linked.shares ?? [1, 1]));
   if (Math.round(size ?? 0) > most) {
     refuse(FILTERS[filter].hasSigma ? "sigma" : "radius", `No radius is over ${most}.`);
     drop("size");

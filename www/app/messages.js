@@ -34,6 +34,6 @@ export function say(voice, texts, about = FILE_KEYS) {
   update({ messages: [...others, ...notices.map((notice) => ({ ...notice, voice, subject }))] });
 }
 
-watch([...FILE_KEYS, ...ZIP_KEYS, "frame", "range"], () =>
+watch([...FILE_KEYS, ...ZIP_KEYS, "frame", "ranges"], () =>
   dismiss(({ subject }) => !holds(subject)),
 );

@@ -1,12 +1,12 @@
 // Opens pictures and devices. If one fails to open, the previous picture or device stays.
 
 /** @import { Settings } from "./settings.js" */
-/** @import { Card, Device, OpenPicture, Sample, State } from "./state.js" */
+/** @import { Card, Device, OpenPicture, Reading, Sample, State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
 import { batchMode, changeCard, NO_WORK, openIndex } from "./batch.js";
 import { hasUnsavedRegions } from "./edits.js";
-import { engine } from "./engine.js";
+import { engine, pictureOf } from "./engine.js";
 import { serves } from "./filters.js";
 import { counted } from "./format.js";
 import { checkLink, refuse } from "./link.js";
@@ -59,23 +59,35 @@ export function chooseDevice(device) {
 /**
  * Runs a load that opens pictures, and first starts the engine if no earlier load could.
  * @param {string} label
- * @param {(open: (content: File | Sample, patch?: () => Partial<State>, frames?: "first") => Promise<void>) => Promise<unknown>} action
+ * @param {(open: (content: File | Sample, patch?: () => Partial<State>, reading?: Reading) => Promise<void>) => Promise<unknown>} action
  *   `patch` gives the fields that change with the picture, once that is open.
  */
 function opening(label, action) {
   const settingsAtClick = state.settings;
   return load(label, async (control) => {
     if (!state.engine) await startEngine();
-    await action(async (content, patch = freshStart, frames = undefined) => {
+    await action(async (content, patch = freshStart, reading = {}) => {
       // `instanceof File` would be false for a file that another frame made.
       const isSample = typeof content === "string";
       const file = isSample ? undefined : content;
       const name = isSample ? SAMPLE_NAMES[content] : content.name;
-      const source = { id: nextSourceId++, name, content, frames };
-      const opened = await engine.call("open", { device: state.device, source }, control);
+      const source = { id: nextSourceId++, name, content, ...reading };
+      const { ranges, ...opened } = await openWholeOrFirst(source, control);
       performance.mark("gpublur:opened");
-      show({ ...opened, file }, patch(), settingsAtClick);
+      show({ ...opened, file }, { ...patch(), ranges }, settingsAtClick);
     });
+  });
+}
+
+/** Where only the first of a file's pictures can be read, asks whether that will do. @param {import("./state.js").Source} source @param {TaskControl} control */
+function openWholeOrFirst(source, control) {
+  const open = (/** @type {Reading} */ reading) =>
+    engine.call("open", { device: state.device, source: { ...source, ...reading } }, control);
+  return open({}).catch((error) => {
+    const question = `Only the first picture in “${source.name}” can be read. Go on with that alone?`;
+    if (messageOf(error).includes("frames to first") && confirm(question))
+      return open({ frames: "first" });
+    throw error;
   });
 }
 
@@ -106,12 +118,21 @@ function suggestSettings(patch, atClick) {
   changeSettings(Object.fromEntries(untouched.map((key) => [key, patch[key]])));
 }
 
-/** Returns what the visitor should know. @param {number[]} shape */
-function suitArray(shape) {
+/** Returns what the visitor should know. @param {OpenPicture} picture */
+function suitArray({ info, source }) {
   const { filter } = state.settings;
-  if (serves(filter, shape.length)) return [];
+  const notices = [];
+  if (info.likelyAxes) {
+    notices.push(
+      `The file does not name its axes. They are taken as ${info.axes}, and filtered only in the plane that you see. You can change that under Axes.`,
+    );
+  }
+  if (source.frames === "pages")
+    notices.push("These numbers are no picture's, so they stay an array.");
+  if (serves(filter, info.shape.length)) return notices;
   changeSettings({ filter: DEFAULT_SETTINGS.filter });
   return [
+    ...notices,
     `The ${filter} filter does not suit this array's axes, so it gets ${DEFAULT_SETTINGS.filter}.`,
   ];
 }
@@ -126,7 +147,7 @@ function show(picture, patch, settingsAtClick) {
     suggestSettings(settingsBeforeCable, settingsAtClick);
     settingsBeforeCable = undefined;
   }
-  const notices = info.kind === "array" ? suitArray(info.shape) : [];
+  const notices = info.kind === "array" ? suitArray(picture) : [];
   if (info.removed.length) notices.push(`Removed from what you save: ${info.removed.join(", ")}.`);
   update({
     ...patch,
@@ -139,8 +160,7 @@ function show(picture, patch, settingsAtClick) {
     brushWidth: Math.ceil(Math.min(...info.shape) * BRUSH_SHARE),
     frame: 0,
     playing: false,
-    slice: 0,
-    range: picture.range,
+    place: info.shape.map(() => 0),
     timings: { decode: file && info.decode, kernels: {} },
   });
   changeCard(openIndex(), { fault: undefined, isArray: info.kind === "array" });
@@ -209,8 +229,9 @@ export function openSample(sample) {
   opening("Opening", (open) => open(sample));
 }
 
-/** Reopens the stack on screen as its first page alone, since it may be a scan with something to hide. */
-export function openFirstPage() {
-  const file = state.picture?.file;
-  if (file) opening("Opening", (open) => open(file, freshStart, "first"));
+/** Opens the file on screen again, taken in another way. @param {Reading} reading */
+export function reopen(reading) {
+  const { file, source } = pictureOf();
+  const content = file ?? /** @type {Sample} */ (source.content);
+  opening("Opening", (open) => open(content, freshStart, reading));
 }

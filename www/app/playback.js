@@ -1,10 +1,30 @@
 // Steps through a clip's frames. There is no sound, and frames are skipped to keep time.
 
+import { infoAt } from "./axes.js";
 import { DRAWING_LABEL } from "./render.js";
 import { state, update, watch } from "./state.js";
+import { fittedView } from "./viewport.js";
 
 /** Shows a frame without waiting for a shader to compile. @param {number} frame */
-const show = (frame) => update({ frame, interactive: true });
+function show(frame) {
+  update({ frame, interactive: true, ...forPage(frame) });
+}
+
+/** What else changes with the frame, if that is a page of another size or type. @param {number} frame */
+function forPage(frame) {
+  const { picture: last } = state;
+  const [from, to] = [state.frame, frame].map((it) => JSON.stringify(last?.info.pages?.[it]));
+  if (!last || from === to) return {};
+  const ofFile = last.ofFile ?? last.info;
+  const picture = { ...last, ofFile, info: infoAt(ofFile, frame) };
+  const ranges = picture.info.channelRanges ?? [picture.info.range];
+  return {
+    picture,
+    ranges,
+    view: fittedView(state.stage, picture),
+    place: picture.info.shape.map(() => 0),
+  };
+}
 
 /** Stops, and goes to a frame. @param {number} frame */
 export function goTo(frame) {
@@ -17,8 +37,8 @@ export function goTo(frame) {
 let nextTick = 0;
 
 export function togglePlaying() {
-  const { times, duration = 0 } = state.picture?.info ?? {};
-  if (!times) return;
+  const { times, duration = 0, pages } = state.picture?.info ?? {};
+  if (!times || pages) return;
   update({ playing: !state.playing, gesture: undefined });
   const [started, offset] = [performance.now(), times[state.frame] - times[0]];
   cancelAnimationFrame(nextTick);

@@ -3,6 +3,7 @@
 /** @import { Edge, Filter, SaveOptions, StencilOptions } from "gpublur" */
 /** @import { Info } from "./state.js" */
 
+import { filterAxes, usualShares } from "./axes.js";
 import { FILTERS, SIGMAS_PER_RADIUS } from "./filters.js";
 
 /**
@@ -88,7 +89,7 @@ const VISIBLE_SHARE = 1 / 80;
 
 /** @param {Info} [info] */
 export function startingRadius(info) {
-  const longer = info?.kind === "image" ? Math.max(...info.shape) : 0;
+  const longer = info?.kind === "image" ? Math.max(...(info.pages?.[0] ?? info).shape) : 0;
   return Math.max(USUAL_RADIUS, Math.min(Math.round(longer * VISIBLE_SHARE), SLIDER_RADIUS));
 }
 
@@ -98,19 +99,22 @@ export function sized(settings, info) {
   return { ...settings, size };
 }
 
-/** The largest size that the filter takes, along the axes that it is set to. @param {Settings} settings @param {number} axes */
-export function largestSize(settings, axes) {
-  const busy = axisSizes({ ...settings, size: 1 }, axes).filter(Boolean).length;
+/** The largest size that the filter takes, along the axes that it is set to. @param {Settings} settings @param {number[]} usual As for `axisSizes`. */
+export function largestSize(settings, usual) {
+  const busy = axisSizes({ ...settings, size: 1 }, usual).filter(Boolean).length;
   return FILTERS[settings.filter].largestRadius?.[busy - 1] ?? Infinity;
 }
 
 /**
- * The size along each axis. Shares made for another number of axes do not apply.
+ * The size along each axis that can be filtered. Shares made for another number of axes do not apply.
  * @param {SizedSettings} settings
- * @param {number} axes
+ * @param {number[]} usual The shares until others are chosen.
  */
-export function axisSizes({ size, shares }, axes) {
-  return shares?.length === axes ? shares.map((share) => share * size) : Array(axes).fill(size);
+export function axisSizes({ filter, size, shares }, usual) {
+  let own = shares?.length === usual.length ? shares : usual;
+  if (FILTERS[filter].isFlat && own.length === 3)
+    own = own[1] || own[2] ? own.with(0, 0) : [0, 1, 1];
+  return own.map((share) => share * size);
 }
 
 /**
@@ -152,14 +156,20 @@ export function sizedStencil(filter, sizes) {
 
 /**
  * @param {SizedSettings} settings
- * @param {number} axes
+ * @param {Info} [info] Without it, the options are for a plane.
  * @returns {StencilOptions}
  */
-export function stencilOptions(settings, axes) {
+export function stencilOptions(settings, info) {
+  const [axes, sizes] = [filterAxes(info), axisSizes(settings, usualShares(info))];
+  // One size also suits pages that have other axes than this one.
+  const isUsual = String(sizes) === String(usualShares(info).map((share) => share * settings.size));
+  const forEach = Array.from(info?.shape ?? axes, (_, axis) => sizes[axes.indexOf(axis)] ?? 0);
   const { filter, kernel, normalize, amount, angle, edge, cval, nan, steps } = settings;
   const isOwnEdge = edge === "auto" || (edge === "renormalize" && !canRenormalize(settings));
   return {
-    ...(filter === "custom" ? { filter, kernel } : sizedStencil(filter, axisSizes(settings, axes))),
+    ...(filter === "custom"
+      ? { filter, kernel }
+      : sizedStencil(filter, isUsual ? [settings.size] : forEach)),
     ...(filter === "custom" && normalize !== null && { normalize }),
     ...(filter === "unsharp" && { amount }),
     ...(filter === "motion" && { angle }),

@@ -5,16 +5,19 @@
 /** @import { Message } from "./messages.js" */
 /** @import { Mode, PageRegion, Tool } from "./regions.js" */
 
+import { channelAt } from "./axes.js";
 import { FIRST_PENS } from "./regions.js";
 import { DEFAULT_OUTPUT, DEFAULT_SETTINGS } from "./settings.js";
 
 /**
  * @typedef {{ backend: Backend | "auto", adapters: AdapterId[], workers?: number }} Device
  * @typedef {"harbour" | "cable"} Sample
- * @typedef {{ id: number, name: string, content: Blob | Sample, frames?: "first" }} Source
+ * @typedef {{ id: number, name: string, content: Blob | Sample } & Reading} Source
+ * @typedef {{ frames?: import("gpublur").FrameChoice, axes?: string }} Reading How a file is taken.
+ * @typedef {[number, number]} Range The values that are drawn black and white.
  * @typedef {Omit<PictureInfo, "format"> & Partial<import("gpublur").ClipInfo<string>> & { format: string }} Info Only a clip has `times`.
  * @typedef {FoundFaces & { tracks?: Track[] }} Search
- * @typedef {{ source: Source, info: Info, range: [number, number], file?: File }} OpenPicture `range` is the display range that it starts with.
+ * @typedef {{ source: Source, info: Info, ofFile?: Info, file?: File }} OpenPicture Where a file's pages differ, `info` is of the page on screen.
  * @typedef {{ backend: Backend, adapters: AdapterInfo[], warnings: string[] }} EngineInfo
  * @typedef {{ label: string, done?: number, secondsLeft?: number, cancel: () => void }} Task
  * @typedef {{ status: "waiting" | "working" | "done" | "failed", note: string }} Mark
@@ -117,9 +120,10 @@ export const state = {
   /** The index of a clip's frame that is on screen. */
   frame: 0,
   playing: false,
-  slice: 0,
-  /** The values that are drawn black and white. */
-  range: /** @type {[number, number]} */ ([0, 1]),
+  /** For an array: the index along each axis. Those of the plane that is drawn are not used. */
+  place: /** @type {number[]} */ ([]),
+  /** The value scale of each channel. */
+  ranges: /** @type {Range[]} */ ([[0, 1]]),
 
   /** The bytes that the open picture would be saved in. */
   fileSize: /** @type {number | "pending" | "unknown"} */ ("pending"),
@@ -226,12 +230,16 @@ export const VIEW_KEYS = /** @type {const} */ ([
   "comparing",
   "split",
   "holding",
-  "slice",
-  "range",
+  "place",
+  "ranges",
 ]);
 
 /** The frame on screen. @returns {import("./motion.js").Moment} */
 export const momentOf = ({ frame, picture } = state) => ({ frame, times: picture?.info.times });
+
+/** The index in `ranges` of the channel on screen. */
+export const shownChannel = ({ picture, place } = state) =>
+  picture ? channelAt(picture.info, place) : 0;
 
 /** @param {Partial<State["settings"]>} patch */
 export function changeSettings(patch, interactive = false) {

@@ -4,8 +4,9 @@
 /** @import { Box, Point } from "./geometry.js" */
 /** @import { State } from "./state.js" */
 
+import { planeAxes, sliceAt } from "./axes.js";
 import { hasRange } from "./settings.js";
-import { state, update } from "./state.js";
+import { shownChannel, state, update } from "./state.js";
 
 const LARGEST_SCALE = 64;
 /** CSS pixels left free around a fitted picture, as a share of the stage's shorter side. */
@@ -15,8 +16,8 @@ const NEW_REGION_SHARE = 1 / 4;
 
 /** The size of an image, or of one slice of an array. */
 export function pictureSize(picture = state.picture) {
-  const shape = picture?.info.shape ?? [];
-  return { width: shape.at(-1) ?? 1, height: shape.at(-2) ?? 1 };
+  const sides = picture ? planeAxes(picture.info).map((axis) => picture.info.shape[axis]) : [];
+  return { width: sides.at(-1) ?? 1, height: sides.at(-2) ?? 1 };
 }
 
 /** An array with one axis is plotted across the whole stage, and has no zoom. */
@@ -107,7 +108,8 @@ export function toScreen({ x, y, width, height }) {
 
 /** What the engine is to draw. @returns {View} */
 export function currentView() {
-  const { stage, view, picture, holding, comparing, split, slice, range } = state;
+  const { stage, view, picture, holding, comparing, split, place, ranges } = state;
+  const range = ranges[shownChannel()] ?? ranges[0];
   const [x, y] = toPicture([0, 0]);
   const share = holding ? 1 : comparing && !isPlot() ? split : 0;
   return {
@@ -118,6 +120,6 @@ export function currentView() {
     scale: view.scale,
     split: Math.round(share * stage.width),
     ...(picture && hasRange(picture.info) && { range, levels: range }),
-    ...(picture?.info.shape.length === 3 && { slice }),
+    slice: picture ? sliceAt(picture.info, place) : 0,
   };
 }

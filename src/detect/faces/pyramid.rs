@@ -14,6 +14,10 @@ const ENLARGEMENT: f64 = 1.6;
 /// Halving ends at this longer side. The network then finds a face that fills the frame.
 const LAST_SIDE: usize = 160;
 
+/// One level in this many may lie beyond each end of a deep picture's range, as hot pixels and a
+/// burnt-in caption do.
+const OUTLIER_SHARE: usize = 50;
+
 /// How hard a search tries.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
@@ -48,9 +52,10 @@ pub async fn levels<'a>(
     progress: Progress<'_>,
 ) -> Result<Vec<Level<'a>>> {
     let [most_enlarged, most_turned] = effort.limits();
+    let image = stretched(image)?.map_or(Cow::Borrowed(image), Cow::Owned);
     let (image, step) = match image.width * image.height <= most_enlarged {
-        true => (Cow::Owned(enlarged(image)?), 1.0 / ENLARGEMENT),
-        false => (Cow::Borrowed(image), 1.0),
+        true => (Cow::Owned(enlarged(&image)?), 1.0 / ENLARGEMENT),
+        false => (image, 1.0),
     };
     let is_turned = image.width * image.height <= most_turned;
     let (mut levels, mut level) = (Vec::new(), Level { image, step, is_turned });
@@ -61,6 +66,36 @@ pub async fn levels<'a>(
     }
     levels.push(level);
     Ok(levels)
+}
+
+/// An 8-bit copy at full contrast, if the image has 16 bits and uses under half of their range. Cameras
+/// store 10 or 12 bits so, and the network would see only black.
+fn stretched(image: &Image) -> Result<Option<Image>> {
+    let (Samples::U16(_), pixels) = (&image.samples, image.width * image.height) else {
+        return Ok(None);
+    };
+    let colours = |pixel| image.rgba(pixel).into_iter().take(3);
+    let mut counts = vec![0_usize; 1 << 16];
+    (0..pixels).flat_map(colours).for_each(|level| counts[usize::from(level)] += 1);
+    let beyond = 3 * pixels / OUTLIER_SHARE;
+    let end = |counts: &mut dyn Iterator<Item = &usize>| {
+        let mut sum = 0;
+        counts
+            .take_while(|&&count| {
+                sum += count;
+                sum <= beyond
+            })
+            .count()
+    };
+    let [low, high] =
+        [end(&mut counts.iter()), 65_535 - end(&mut counts.iter().rev())].map(|it| it as f32);
+    if high <= low || high - low >= 32_768.0 {
+        return Ok(None);
+    }
+    let levels = (0..pixels)
+        .flat_map(colours)
+        .map(|it| ((f32::from(it) - low) / (high - low) * 255.0) as u8);
+    Image::new(image.width, image.height, 3, memory::collect(3 * pixels, levels)?).map(Some)
 }
 
 /// Appends a box of any image as 8-bit RGB. Alpha is ignored, so a face that only alpha hides is

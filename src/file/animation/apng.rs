@@ -3,10 +3,11 @@
 
 use std::time::Duration;
 
-use image::{GenericImage, Pixel, Rgba, RgbaImage};
-use png::{BlendOp, Decoder, DecodingError, DisposeOp, Transformations};
+use png::{BitDepth, BlendOp, Decoder, DecodingError, DisposeOp, Transformations};
 
+use crate::data::image::Image;
 use crate::file::fault::Fault;
+use crate::file::samples;
 use crate::file::watch::Reader;
 
 impl From<DecodingError> for Fault {
@@ -18,44 +19,63 @@ impl From<DecodingError> for Fault {
     }
 }
 
-/// Each whole frame in 8 bits, with its delay. The iterator never ends by itself.
+/// Each whole frame as RGBA of the file's depth, with its delay. The iterator never ends by itself.
 pub fn frames(
     file: Reader<'_>,
-) -> Result<impl Iterator<Item = Result<(RgbaImage, Duration), Fault>>, Fault> {
+) -> Result<impl Iterator<Item = Result<(Image, Duration), Fault>>, Fault> {
     let mut decoder = Decoder::new(file);
-    decoder.set_transformations(Transformations::ALPHA | Transformations::normalize_to_color8());
+    decoder.set_transformations(Transformations::ALPHA | Transformations::EXPAND);
     let mut reader = decoder.read_info()?;
-    let mut samples = vec![0; reader.output_buffer_size().ok_or_else(Fault::undecodable)?];
-    let mut canvas = RgbaImage::new(reader.info().width, reader.info().height);
+    let mut stored = vec![0; reader.output_buffer_size().ok_or_else(Fault::undecodable)?];
+    let (width, height, is_deep) =
+        (reader.info().width, reader.info().height, reader.info().bit_depth == BitDepth::Sixteen);
+    let mut canvas = samples::blank(width.into(), height.into(), 4, is_deep)?;
     // The picture for viewers that know no animation need not be a frame.
     if reader.info().frame_control().is_none() {
-        reader.next_frame(&mut samples)?;
+        reader.next_frame(&mut stored)?;
     }
     Ok(std::iter::repeat_with(move || {
-        let layout = reader.next_frame(&mut samples)?;
+        let layout = reader.next_frame(&mut stored)?;
         let place = *reader.info().frame_control().ok_or_else(Fault::undecodable)?;
-        let mut shown = canvas.clone();
-        let rows = samples[..layout.buffer_size()].chunks(layout.line_size);
-        for (row, y) in rows.zip(place.y_offset..) {
-            for (pixel, x) in row.chunks(layout.color_type.samples()).zip(place.x_offset..) {
-                let pixel = Rgba(match *pixel {
-                    [red, green, blue, alpha] => [red, green, blue, alpha],
-                    _ => [pixel[0], pixel[0], pixel[0], pixel[1]],
-                });
-                match place.blend_op {
-                    BlendOp::Source => shown[(x, y)] = pixel,
-                    BlendOp::Over => shown[(x, y)].blend(&pixel),
+        let (mut shown, top, sample_bytes) =
+            (canvas.clone(), canvas.top(), 1 + usize::from(is_deep));
+        let rows = stored[..layout.buffer_size()].chunks(layout.line_size);
+        for (row, y) in rows.zip(place.y_offset as usize..) {
+            let pixels = row.chunks(layout.color_type.samples() * sample_bytes);
+            for (pixel, index) in pixels.zip(y * canvas.width + place.x_offset as usize..) {
+                let level = |sample: usize| match is_deep {
+                    true => u16::from_be_bytes([pixel[2 * sample], pixel[2 * sample + 1]]),
+                    false => pixel[sample].into(),
+                };
+                let order =
+                    if pixel.len() == 4 * sample_bytes { [0, 1, 2, 3] } else { [0, 0, 0, 1] };
+                let (own, beneath) = (order.map(level), canvas.rgba(index));
+                shown.set_rgba(
+                    index,
+                    if place.blend_op == BlendOp::Over { over(own, beneath, top) } else { own },
+                );
+                match place.dispose_op {
+                    DisposeOp::None => canvas.set_rgba(index, shown.rgba(index)),
+                    DisposeOp::Background => canvas.set_rgba(index, [0; 4]),
+                    DisposeOp::Previous => {}
                 }
             }
-        }
-        if place.dispose_op != DisposeOp::Previous {
-            canvas.clone_from(&shown);
-        }
-        if place.dispose_op == DisposeOp::Background {
-            let clear = RgbaImage::new(place.width, place.height);
-            canvas.copy_from(&clear, place.x_offset, place.y_offset)?;
         }
         let ticks = if place.delay_den == 0 { 100 } else { place.delay_den };
         Ok((shown, Duration::from_secs(place.delay_num.into()) / ticks.into()))
     }))
+}
+
+/// A pixel laid over another. Their alpha is not premultiplied.
+fn over(upper: [u16; 4], lower: [u16; 4], top: u16) -> [u16; 4] {
+    if upper[3] == 0 || upper[3] == top {
+        return if upper[3] == 0 { lower } else { upper };
+    }
+    let weights =
+        [f32::from(upper[3]), f32::from(lower[3]) * f32::from(top - upper[3]) / f32::from(top)];
+    let alpha = weights[0] + weights[1];
+    let mix = |part: usize| {
+        (weights[0] * f32::from(upper[part]) + weights[1] * f32::from(lower[part])) / alpha
+    };
+    [mix(0), mix(1), mix(2), alpha].map(|level| (level + 0.5) as u16)
 }

@@ -1,13 +1,11 @@
-//! Writes GIF. The `gif` crate's own choice of colours may give the clear index to opaque pixels too,
-//! so the palettes are made here.
+//! Writes GIF.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
-use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
 
 use super::frames::{Animation, Frame};
+use super::palette::{self, Pixel};
 use crate::base::error::Result;
 use crate::base::grid::Block;
 use crate::base::warning::{Warning, WarningCode};
@@ -16,18 +14,11 @@ use crate::file::fault::{check_sides, not_written};
 use crate::file::watch::Watch;
 use crate::file::{profile, samples};
 
-/// A colour, or `None` where what lies beneath shows.
-type Pixel = Option<[u8; 3]>;
-
 /// Browsers show a frame with a shorter delay for a tenth of a second.
 const SHORTEST_DELAY: Duration = Duration::from_millis(20);
-/// The quantiser learns from about this many of a frame's pixels.
-const SAMPLE_PIXELS: usize = 30_000;
 
 pub fn write_still(image: &Image, warnings: &mut Vec<Warning>, watch: &Watch) -> Result<Vec<u8>> {
-    samples::warn_of_depth(image, "GIF", warnings);
-    let levels = samples::rows_in_8_bits(image, 0..image.height).into_owned();
-    let image = image.like([1, image.height, image.width], levels);
+    let image = image.clone();
     write(
         &Animation { frames: vec![Frame { image, delay: Duration::ZERO }], plays: 1 },
         warnings,
@@ -38,6 +29,7 @@ pub fn write_still(image: &Image, warnings: &mut Vec<Warning>, watch: &Watch) ->
 pub fn write(animation: &Animation, warnings: &mut Vec<Warning>, watch: &Watch) -> Result<Vec<u8>> {
     let first = &animation.frames[0].image;
     check_sides(first, "GIF", u16::MAX.into())?;
+    samples::warn_of_depth(first, "GIF", warnings);
     if profile::to_srgb(first).is_some() {
         warnings.push(
             WarningCode::ColorsChanged
@@ -59,8 +51,8 @@ pub fn write(animation: &Animation, warnings: &mut Vec<Warning>, watch: &Watch) 
         );
     }
     let is_partly_clear = |image: &Image| {
-        let mut alphas = image.bytes().chunks(image.channels).map(|pixel| pixel[pixel.len() - 1]);
-        image.has_alpha() && alphas.any(|alpha| alpha != 0 && alpha != 255)
+        let mut alphas = (0..image.width * image.height).map(|pixel| image.rgba(pixel)[3]);
+        image.has_alpha() && alphas.any(|alpha| alpha != 0 && alpha != image.top())
     };
     if animation.frames.iter().any(|frame| is_partly_clear(&frame.image)) {
         warnings.push(
@@ -99,10 +91,11 @@ fn encode(
                 pixel.take_if(|new| Some(*new) == old);
             }
         }
-        let frame = exact(&changed).or_else(|| exact(&whole)).unwrap_or_else(|| {
-            *is_reduced = true;
-            quantised(&changed)
-        });
+        let frame =
+            palette::exact(&changed).or_else(|| palette::exact(&whole)).unwrap_or_else(|| {
+                *is_reduced = true;
+                palette::reduced(&changed)
+            });
         // Rounding the sum keeps the animation's length, as far as the shortest delay allows.
         elapsed += *delay;
         let due = ((elapsed.as_micros() + 5000) / 10_000).saturating_sub(hundredths);
@@ -118,39 +111,8 @@ fn encode(
 
 fn pixels(image: &Image, block: Block) -> Vec<Pixel> {
     let places = block.range(1).flat_map(|y| block.range(2).map(move |x| y * image.width + x));
-    let levels = places.map(|place| image.rgba(place).map(|level| level as u8));
+    let levels = places.map(|place| {
+        image.rgba(place).map(|level| samples::rescale(level, image.top(), 255) as u8)
+    });
     levels.map(|[red, green, blue, alpha]| (alpha >= 128).then_some([red, green, blue])).collect()
-}
-
-/// `None` if there are too many colours.
-fn exact(pixels: &[Pixel]) -> Option<gif::Frame<'static>> {
-    let mut seen = BTreeSet::new();
-    if pixels.iter().any(|pixel| seen.insert(*pixel) && seen.len() > 256) {
-        return None;
-    }
-    let colours: Vec<Pixel> = seen.into_iter().collect();
-    let index = |pixel: &Pixel| colours.binary_search(pixel).ok().map(|index| index as u8);
-    Some(gif::Frame {
-        buffer: pixels.iter().filter_map(index).collect(),
-        palette: Some(colours.iter().flat_map(|colour| colour.unwrap_or_default()).collect()),
-        transparent: index(&None),
-        ..gif::Frame::default()
-    })
-}
-
-fn quantised(pixels: &[Pixel]) -> gif::Frame<'static> {
-    const CLEAR: u8 = 255;
-    let opaque = |[red, green, blue]: [u8; 3]| [red, green, blue, 255];
-    let mut shown: Vec<u8> = pixels.iter().flatten().copied().flat_map(opaque).collect();
-    // The quantiser learns by repetition, so a few pixels are shown to it many times.
-    shown = shown.repeat(SAMPLE_PIXELS.div_ceil(shown.len() / 4));
-    let stride = (shown.len() / 4 / SAMPLE_PIXELS).clamp(1, 30);
-    let quantiser = NeuQuant::new(stride as i32, CLEAR.into(), &shown);
-    let index = |pixel: &Pixel| pixel.map_or(CLEAR, |it| quantiser.index_of(&opaque(it)) as u8);
-    gif::Frame {
-        buffer: pixels.iter().map(index).collect(),
-        palette: Some([quantiser.color_map_rgb(), vec![0; 3]].concat()),
-        transparent: pixels.contains(&None).then_some(CLEAR),
-        ..gif::Frame::default()
-    }
 }

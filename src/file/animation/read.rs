@@ -10,7 +10,7 @@ use super::frames::{Animation, Frame};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
-use crate::base::warning::{Warning, WarningCode};
+use crate::base::warning::Warning;
 use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::file::decode::{self, check_length};
@@ -62,7 +62,7 @@ fn read(
     notes: &mut Notes,
     watch: &Watch,
 ) -> std::result::Result<Vec<Frame>, Fault> {
-    let first = decode::read(format.file_type(), bytes, notes, &Watch::default())?;
+    let first = decode::read(format.file_type(), bytes, notes, &watch.silent())?;
     let (Content::Image(mut first), 2..) = (first, notes.frames) else { return Ok(Vec::new()) };
     if notes.ends_early {
         return Err(Fault::CutShort);
@@ -70,22 +70,21 @@ fn read(
     check_size(&first, notes.frames)?;
     first.profile = first.profile.take().filter(|_| !samples::is_grey(&first));
 
-    if samples::is_deep(&first) {
-        notes.warn(
-            WarningCode::DepthReduced
-                .with("An animation gets 8 bits a sample, so this 16-bit one was rounded down."),
-        );
-    }
+    let pixel_bytes = if samples::is_deep(&first) { 8 } else { 4 };
+    watch.announce(notes.frames * (first.width * first.height) as u64 * pixel_bytes);
 
     let grown;
     let parts = |frame: image::ImageResult<image::Frame>| {
         let frame = frame?;
-        let delay = frame.delay().into();
-        Ok((frame.into_buffer(), delay))
+        let (delay, pixels) = (frame.delay().into(), frame.into_buffer());
+        Ok((
+            Image::new(pixels.width() as usize, pixels.height() as usize, 4, pixels.into_raw())?,
+            delay,
+        ))
     };
     let mut composed: Box<dyn Iterator<Item = _>> = match format {
         Format::Gif => {
-            grown = gif::with_canvas(bytes, [first.width as u16, first.height as u16]);
+            grown = gif::completed(bytes, [first.width as u16, first.height as u16]);
             Box::new(GifDecoder::new(watch.reader(&grown))?.into_frames().map(parts))
         }
         Format::Png => Box::new(apng::frames(watch.reader(bytes))?),
@@ -93,9 +92,7 @@ fn read(
     };
     let mut frames = Vec::new();
     for _ in 0..notes.frames {
-        let (pixels, delay) = composed.next().ok_or(Fault::CutShort)??;
-        let (width, height) = (pixels.width() as usize, pixels.height() as usize);
-        let image = Image::new(width, height, 4, pixels.into_raw())?;
+        let (image, delay) = composed.next().ok_or(Fault::CutShort)??;
         let (profile, origin) = (first.profile.clone(), first.origin.clone());
         let image = Image { profile, origin, ..geometry::upright(image, notes.orientation) };
         frames.push(Frame { image, delay });
@@ -106,8 +103,10 @@ fn read(
     Ok(frames)
 }
 
-fn check_size(&Image { width, height, .. }: &Image, frames: u64) -> Result<()> {
-    let most = limits::FRAMES.min(limits::PIXELS / (width * height) as u64);
+fn check_size(first: &Image, frames: u64) -> Result<()> {
+    let &Image { width, height, .. } = first;
+    let pixels = limits::PIXELS >> u8::from(samples::is_deep(first));
+    let most = limits::FRAMES.min(pixels / (width * height) as u64);
     if frames > most {
         return Err(Error::TooLarge(format!(
             "The animation has {frames} frames of {width}×{height}; at that size the limit is {most}. \

@@ -1,8 +1,9 @@
-//! Writes an animation. Each frame after the first holds only the box in which it differs from the one before.
+//! Writes an animation. Each frame after the first holds only the box in which it differs from the one
+//! before, and that box is clear where little of it does.
 
 use std::borrow::Cow;
 
-use ::png::{BlendOp, DeflateCompression, Encoder, EncodingError};
+use ::png::{BlendOp, ColorType, DeflateCompression, Encoder, EncodingError};
 
 use super::frames::{Animation, Frame};
 use super::gif;
@@ -15,7 +16,7 @@ use crate::file::fault::not_written;
 use crate::file::format::Format;
 use crate::file::saving::Saving;
 use crate::file::watch::{self, Watch};
-use crate::file::{geometry, heavy, png, profile, webp};
+use crate::file::{geometry, heavy, png, profile, samples, webp};
 
 /// Encodes an animation as GIF, APNG or WebP.
 pub fn encode_animation(
@@ -30,8 +31,8 @@ pub fn encode_animation(
     };
     let kind = |image: &Image| (image.width, image.height, image.channels, image.top());
     require!(
-        first.top() == 255 && animation.frames.iter().all(|it| kind(&it.image) == kind(first)),
-        "An animation's frames must have one size, the same channels, and 8 bits a sample."
+        animation.frames.iter().all(|it| kind(&it.image) == kind(first)),
+        "An animation's frames must have one size, the same channels, and the same depth."
     );
     let mut warnings = Vec::new();
     let bytes = watch::run(control, |watch| {
@@ -65,15 +66,34 @@ fn scaled_down(animation: &Animation, side: usize) -> Result<Cow<'_, Animation>>
 fn write_png(animation: &Animation, warnings: &mut Vec<Warning>, watch: &Watch) -> Result<Vec<u8>> {
     let (first, count, mut file) = (&animation.frames[0].image, animation.frames.len(), Vec::new());
     let failed = |error: EncodingError| not_written("PNG", error);
-    let mut encoder =
-        Encoder::with_info(&mut file, png::describe(first, warnings)).map_err(failed)?;
+    let mut parts = Vec::new();
+    for number in 0..count {
+        let block = animation.changes(number);
+        parts
+            .push((block, !samples::is_grey(first) && animation.overlay(number, block)?.is_some()));
+    }
+    // Every frame needs alpha if one does, which costs the others about a tenth more.
+    let cells = |is_wanted: bool| {
+        parts.iter().filter(|it| it.1 == is_wanted).map(|it| it.0.cells()).sum::<usize>()
+    };
+    let has_overlays = first.channels == 4 || 5 * cells(true) > cells(false);
+    let mut info = png::describe(first, warnings);
+    if has_overlays {
+        info.color_type = ColorType::Rgba;
+    }
+    let mut encoder = Encoder::with_info(&mut file, info).map_err(failed)?;
     encoder.set_deflate_compression(DeflateCompression::Level(png::QUICK_LEVEL));
     encoder.set_animated(count as u32, animation.plays).map_err(failed)?;
-    encoder.set_blend_op(BlendOp::Source).map_err(failed)?;
     let mut writer = encoder.write_header().map_err(failed)?;
     for (number, Frame { image, delay }) in animation.frames.iter().enumerate() {
-        let (block, seconds) = (animation.changes(number), delay.as_secs_f64());
-        let part = image.crop(block)?;
+        let ((block, is_sparse), seconds) = (parts[number], delay.as_secs_f64());
+        let overlay =
+            if is_sparse && has_overlays { animation.overlay(number, block)? } else { None };
+        let (blend, part) = match overlay {
+            Some(overlay) => (BlendOp::Over, overlay),
+            None if has_overlays => (BlendOp::Source, samples::as_rgba(image.crop(block)?)?),
+            None => (BlendOp::Source, image.crop(block)?),
+        };
         // A delay is a fraction of two 16-bit numbers. 60,000 is a multiple of the usual frame rates.
         let ticks =
             [60_000.0, 1000.0, 100.0].into_iter().find(|it| it * seconds < 65_535.0).unwrap_or(1.0);
@@ -83,7 +103,8 @@ fn write_png(animation: &Animation, warnings: &mut Vec<Warning>, watch: &Watch) 
             writer.reset_frame_position()?;
             writer.set_frame_dimension(part.width as u32, part.height as u32)?;
             writer.set_frame_position(block.start[2] as u32, block.start[1] as u32)?;
-            writer.write_image_data(part.bytes())
+            writer.set_blend_op(blend)?;
+            writer.write_image_data(&Vec::from_iter(samples::big_endian_rows(&part)).concat())
         };
         write().map_err(failed)?;
     }
@@ -102,20 +123,26 @@ fn write_webp(
     const HAS_ALPHA: u8 = 0x10;
     const REPLACES_WHAT_IS_BENEATH: u8 = 0x02;
     let first = &animation.frames[0].image;
+    let mut has_alpha = first.has_alpha();
     let plays = u16::try_from(animation.plays).unwrap_or(u16::MAX).to_le_bytes();
     let mut chunks = webp::chunk(b"ANIM", &[&[0; 4][..], &plays].concat());
     for (number, Frame { image, delay }) in animation.frames.iter().enumerate() {
         watch.report(number, animation.frames.len()).map_err(|_| Error::Cancelled)?;
         let block = animation.changes(number);
-        let (part, [_, top, left]) = (image.crop(block)?, block.start);
-        // Every frame has the same warnings.
-        warnings.clear();
-        let still = webp::write(&part, quality, warnings)?;
+        let (overlay, [_, top, left]) = (animation.overlay(number, block)?, block.start);
+        let blending = if overlay.is_some() { 0 } else { REPLACES_WHAT_IS_BENEATH };
+        has_alpha |= overlay.is_some();
+        let mut part = overlay.map_or_else(|| image.crop(block), Ok)?;
+        // The first frame has all the warnings, and the profile is written once.
+        let mut repeated = Vec::new();
+        part.profile.take_if(|_| number > 0);
+        let still =
+            webp::write(&part, quality, if number == 0 { warnings } else { &mut repeated })?;
         let ms = ((delay.as_secs_f64() * 1000.0).round() as usize).min(0xff_ffff);
         let fields = [left / 2, top / 2, part.width - 1, part.height - 1, ms];
         let mut frame: Vec<u8> =
             fields.iter().flat_map(|it| it.to_le_bytes().into_iter().take(3)).collect();
-        frame.push(REPLACES_WHAT_IS_BENEATH);
+        frame.push(blending);
         for (name, data) in webp::chunks(&still[12..]).expect("it was just written") {
             if matches!(&name, b"ALPH" | b"VP8 " | b"VP8L") {
                 frame.extend(webp::chunk(&name, data));
@@ -123,7 +150,7 @@ fn write_webp(
         }
         chunks.extend(webp::chunk(b"ANMF", &frame));
     }
-    let flags = IS_ANIMATION | if first.has_alpha() { HAS_ALPHA } else { 0 };
+    let flags = IS_ANIMATION | if has_alpha { HAS_ALPHA } else { 0 };
     let profile = profile::for_output(first, false, &mut Vec::new()).unwrap_or_default();
     Ok(webp::extended(flags, [first.width as u32, first.height as u32], &profile, &chunks))
 }

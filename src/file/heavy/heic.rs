@@ -9,6 +9,7 @@ use crate::data::image::Image;
 use crate::data::origin::Coding;
 use crate::file::fault::Fault;
 use crate::file::notes::{self, Notes};
+use crate::file::watch::Watch;
 use crate::file::{jpeg, samples};
 
 /// The quality at which a JPEG loses about as much as a phone's HEIC has.
@@ -34,7 +35,7 @@ impl From<container::Error> for Fault {
     }
 }
 
-pub fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
+pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fault> {
     super::check_rare_readers()?;
     let file = HeifFile::parse(bytes)?;
     let picture = file.primary_id;
@@ -43,6 +44,7 @@ pub fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
     let deep = file.hevc_config(tile)?.is_some_and(|config| config.bit_depth_luma > 8);
     if let Some((width, height)) = file.image_size(picture)? {
         samples::check_size(width.into(), height.into(), 4, deep)?;
+        watch.announce((4 * u64::from(width) * u64::from(height)) << u8::from(deep));
     }
 
     let options = heifer::Options { max_pixels: limits::PIXELS, ..Default::default() };
@@ -59,7 +61,7 @@ pub fn read(bytes: &[u8], notes: &mut Notes) -> Result<Image, Fault> {
         samples::drop_alpha(&mut image);
     }
 
-    image.profile = file.icc_profile(picture)?.map(Vec::from);
+    image.profile = file.icc_profile(picture)?.map(Into::into);
     let mut properties = file.item_properties(picture)?.chain(file.item_properties(tile)?);
     let code_points = properties.find_map(|property| match *property {
         Property::Color(ColorInfo::Nclx { primaries, transfer, .. }) => Some([primaries, transfer]),
@@ -97,7 +99,10 @@ fn note_items(file: &HeifFile, has_alpha: bool, notes: &mut Notes) {
     if file.referencing_items(picture, b"auxl").len() > usize::from(has_alpha) {
         notes.remove(notes::ATTACHMENTS);
     }
-    if file.top_level_image_ids().len() > 1 {
+    // An HDR rendition is derived from the picture itself.
+    let is_another =
+        |&id: &_| id != picture && !file.referenced_items(id, b"dimg").contains(&picture);
+    if file.top_level_image_ids().iter().any(is_another) {
         notes.several_pictures();
     }
 }

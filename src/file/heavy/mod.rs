@@ -1,12 +1,14 @@
-//! The codecs that are too large for a first visit: HEIC, JPEG with rare subsampling, animations, and
-//! libwebp.
+//! The codecs that are too large for a first visit: HEIC, JPEG with rare subsampling, Zstandard,
+//! print profiles, animations, and libwebp.
 //!
 //! In the npm package's main wasm, each way into them fails with `Error::NeedsCodec`, so the linker
 //! leaves them out. `js/codec.js` then loads what is needed, and tries again.
 
 pub(super) mod heic;
+pub(super) mod inks;
 pub(super) mod libwebp;
 pub(super) mod rare_jpeg;
+pub(super) mod zstandard;
 
 use crate::base::error::Error;
 #[cfg(bindings)]
@@ -21,7 +23,7 @@ pub(super) fn check_animation_codecs() -> Result<(), Error> {
     Ok(())
 }
 
-/// Fails in a build that lacks the readers of HEIC and of rare JPEGs.
+/// Fails in a build that lacks the readers of HEIC, rare JPEGs, Zstandard and print profiles.
 #[inline(always)]
 fn check_rare_readers() -> Result<(), Error> {
     #[cfg(bindings)]

@@ -10,6 +10,7 @@ use super::segments::{self, Stream};
 use crate::data::image::Image;
 use crate::data::origin::Coding;
 use crate::file::fault::Fault;
+use crate::file::heavy::inks::Inks;
 use crate::file::notes::Notes;
 use crate::file::watch::{Reader, Watch};
 use crate::file::{heavy, samples};
@@ -27,8 +28,8 @@ pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fau
     let Stream { bytes, is_ended, alternate, is_rare } = segments::walk(bytes, notes)?;
     let mut read = |bytes: &[u8]| {
         let image = match is_rare {
-            true => heavy::rare_jpeg::read(bytes),
-            false => read_usual(watch.reader(bytes), notes),
+            true => heavy::rare_jpeg::read(bytes, watch),
+            false => read_usual(bytes, notes, watch),
         };
         image.map_err(|fault| fault.unless_cut(!is_ended))
     };
@@ -39,19 +40,49 @@ pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fau
     }
 }
 
-fn read_usual(reader: Reader, notes: &mut Notes) -> Result<Image, Fault> {
-    let mut decoder = open(reader)?;
+fn read_usual(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fault> {
+    let mut decoder = open(watch.reader(bytes))?;
+    decoder
+        .dimensions()
+        .inspect(|&(width, height)| watch.announce(3 * width as u64 * height as u64));
     let stored = decoder.input_colorspace();
-    let space = if stored == Some(ColorSpace::Luma) { ColorSpace::Luma } else { ColorSpace::RGB };
-    let mut image = decode(&mut decoder, space)?;
-    if matches!(stored, Some(ColorSpace::CMYK | ColorSpace::YCCK)) {
-        notes.cmyk();
-    } else {
-        image.profile = decoder.icc_profile();
-    }
+    let is_of_inks = matches!(stored, Some(ColorSpace::CMYK | ColorSpace::YCCK));
+    let profile = decoder.icc_profile();
+    let inks = if is_of_inks { Inks::new(profile.as_deref(), notes)? } else { None };
+    let mut image = match (stored, inks) {
+        (Some(stored), Some(inks)) => printed(&decode(&mut decoder, stored)?, stored, &inks)?,
+        (Some(ColorSpace::Luma), _) => decode(&mut decoder, ColorSpace::Luma)?,
+        _ => decode(&mut decoder, ColorSpace::RGB)?,
+    };
+    image.profile = profile.filter(|_| !is_of_inks).map(Into::into);
     // The tables of another colour model would not suit the luma and chroma that are written.
     if !matches!(stored, Some(ColorSpace::Luma | ColorSpace::YCbCr)) {
         notes.origin.coding = Coding::Plain;
+    }
+    Ok(image)
+}
+
+/// The colours of four components. Adobe stores each ink as 255 less its amount, and in YCCK it then
+/// codes the amounts of the first three as if they were red, green and blue.
+fn printed(components: &Image, stored: ColorSpace, inks: &Inks) -> Result<Image, Fault> {
+    let amounts = |pixel: &[u8; 4]| {
+        let [luma, blue, red] = [0, 1, 2].map(|part| f32::from(pixel[part]));
+        let (blue, red) = (blue - 128.0, red - 128.0);
+        let coded =
+            [luma + 1.402 * red, luma - 0.344_136 * blue - 0.714_136 * red, luma + 1.772 * blue];
+        let amount = |ink: usize| match coded.get(ink) {
+            Some(level) if stored == ColorSpace::YCCK => (level + 0.5) as u8,
+            _ => 255 - pixel[ink],
+        };
+        [0, 1, 2, 3].map(|ink| u16::from(amount(ink)))
+    };
+    let (width, height) = (components.width, components.height);
+    let mut image = samples::blank(width as u64, height as u64, 3, false)?;
+    for (row, own) in
+        image.bytes_mut().chunks_mut(3 * width).zip(components.bytes().chunks(4 * width))
+    {
+        let levels = inks.to_srgb(own.as_chunks().0.iter().flat_map(amounts), [255; 2]);
+        row.iter_mut().zip(levels).for_each(|(sample, level)| *sample = level as u8);
     }
     Ok(image)
 }

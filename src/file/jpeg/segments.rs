@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use super::tables::ZIGZAG;
 use crate::data::origin::{Coding, JpegCoding, Resolution};
 use crate::file::fault::{Fault, field, span};
+use crate::file::ifd::{Directory, tag};
 use crate::file::notes::{self, Notes};
 use crate::file::samples;
 
@@ -223,7 +224,7 @@ fn note_segment(marker: u8, data: &[u8], notes: &mut Notes) {
         0xe1 if data.starts_with(b"Exif\0") => notes.exif(data.get(6..).unwrap_or_default()),
         0xe1 if data.starts_with(b"http://ns.adobe.com/") => notes.xmp(data),
         0xe2 if data.starts_with(b"ICC_PROFILE") => {}
-        0xe2 if data.starts_with(b"MPF\0") => notes.several_pictures(),
+        0xe2 if data.starts_with(b"MPF\0") => note_other_pictures(&data[4..], notes),
         0xeb if data.starts_with(b"JP") => notes.remove(notes::CREDENTIALS),
         0xed => notes.remove(notes::IPTC),
         // This segment only names the colour model.
@@ -231,6 +232,25 @@ fn note_segment(marker: u8, data: &[u8], notes: &mut Notes) {
         0xe0..=0xef => notes.remove(notes::OTHER),
         0xfe => notes.remove(notes::COMMENTS),
         _ => {}
+    }
+}
+
+/// Most of a JPEG's other pictures are previews, depth maps and gain maps, which belong to the first.
+fn note_other_pictures(index: &[u8], notes: &mut Notes) {
+    notes.remove(notes::ATTACHMENTS);
+    let Ok(directory) = Directory::first(index) else { return };
+    let entries = directory.bytes(tag::PICTURE_ENTRIES).unwrap_or_default().as_chunks::<16>().0;
+    let [kind, length] =
+        [0, 4].map(|at| move |entry: &[u8; 16]| directory.integer(&entry[at..at + 4]));
+    let is_a_view = |entry| match kind(entry) >> 16 & 0xff {
+        // Of a panorama or a stereo pair.
+        2 => true,
+        // The type is left open. A map is far smaller than its picture, or is announced in XMP.
+        0 => 2 * length(entry) > length(&entries[0]) && !notes.removed.contains(&notes::XMP),
+        _ => false,
+    };
+    if entries.iter().skip(1).any(is_a_view) {
+        notes.several_pictures();
     }
 }
 

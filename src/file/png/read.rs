@@ -8,10 +8,11 @@ use image::codecs::png::PngDecoder;
 
 use crate::data::image::Image;
 use crate::data::origin::{Coding, Resolution};
+use crate::file::animation::apng;
 use crate::file::fault::{Fault, field, span};
 use crate::file::notes::{self, Notes};
-use crate::file::samples;
 use crate::file::watch::Watch;
+use crate::file::{heavy, samples};
 
 /// The most that Deflate can shrink its input.
 const BEST_RATIO: u64 = 1032;
@@ -23,15 +24,32 @@ const COLOUR_CHUNKS: [(&[u8; 4], usize); 6] =
     [(b"cICP", 4), (b"sRGB", 1), (b"gAMA", 4), (b"cHRM", 32), (b"mDCV", 24), (b"cLLI", 8)];
 
 pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fault> {
+    let mut has_poster = false;
+    let end = walk_chunks(bytes, notes, &mut has_poster)?;
     // Without its end chunk, the decoder would not know that the last whole chunk ends the pixels.
-    let (file, is_cut) = match walk_chunks(bytes, notes)? {
+    let (file, is_cut) = match end {
         FileEnd::Proper => (Cow::Borrowed(bytes), false),
         FileEnd::CutAfter(length) => (Cow::Owned([&bytes[..length], END_CHUNK].concat()), true),
     };
     let mut limits = Limits::no_limits();
     limits.max_alloc = Some(DECODER_BYTES);
     let decoder = PngDecoder::with_limits(watch.reader(&file), limits).map_err(Fault::from);
-    decoder.and_then(samples::decode).map_err(|fault| fault.unless_cut(is_cut))
+    let mut image = decoder.and_then(|it| samples::decode(it, watch));
+    if has_poster {
+        notes.remove(notes::ATTACHMENTS);
+        image = image.and_then(|poster| first_frame(poster, &file, &watch.silent()));
+    }
+    image.map_err(|fault| fault.unless_cut(is_cut))
+}
+
+/// What a browser shows first, where the usual picture is only a poster for viewers that know no animation.
+fn first_frame(poster: Image, file: &[u8], watch: &Watch) -> Result<Image, Fault> {
+    heavy::check_animation_codecs()?;
+    let (mut frame, _) = apng::frames(watch.reader(file))?.next().ok_or(Fault::CutShort)??;
+    if frame.is_opaque() {
+        samples::drop_alpha(&mut frame);
+    }
+    Ok(Image { profile: poster.profile, ..frame })
 }
 
 enum FileEnd {
@@ -41,8 +59,9 @@ enum FileEnd {
 }
 
 /// Looks at every chunk, since metadata may follow the pixels.
-fn walk_chunks(bytes: &[u8], notes: &mut Notes) -> Result<FileEnd, Fault> {
+fn walk_chunks(bytes: &[u8], notes: &mut Notes, has_poster: &mut bool) -> Result<FileEnd, Fault> {
     let (mut start, mut is_before_pixels) = (field::<8>(bytes, 0)?.len(), true);
+    let mut has_first_frame = false;
     while let Ok([a, b, c, d, name @ ..]) = field::<8>(bytes, start) {
         let length = u64::from(u32::from_be_bytes([a, b, c, d]));
         let Ok([body @ .., a, b, c, d]) = span(bytes, start as u64 + 4, length + 8) else { break };
@@ -56,7 +75,11 @@ fn walk_chunks(bytes: &[u8], notes: &mut Notes) -> Result<FileEnd, Fault> {
                 notes.trailer(&bytes[start..]);
                 return Ok(FileEnd::Proper);
             }
-            b"acTL" => notes.animation(number(data, 0).into(), number(data, 4)),
+            b"acTL" if is_before_pixels => {
+                notes.animation(number(data, 0).into(), number(data, 4));
+                *has_poster = number(data, 0) > 0 && !has_first_frame;
+            }
+            b"fcTL" if is_before_pixels => (has_first_frame, *has_poster) = (true, false),
             b"pHYs" => {
                 let inches = (data.get(8) == Some(&1)).then_some(Resolution::INCHES_PER_METRE);
                 let given = Resolution::new([0, 4].map(|at| number(data, at).into()), inches);
@@ -92,6 +115,9 @@ fn read_header(header: &[u8], file_bytes: usize, notes: &mut Notes) -> Result<()
     }
     if bits < 8 || colour_type == png::ColorType::Indexed as u8 {
         notes.origin.coding = Coding::Indexed;
+    }
+    if (1..8).contains(&bits) && colour_type == png::ColorType::Grayscale as u8 {
+        notes.origin.maxval = Some((1 << bits) - 1);
     }
     Ok(())
 }

@@ -1,14 +1,19 @@
 //! ICC profiles: which are kept, and how their colours are shown. `moxcms`, the colour library
-//! of the `image` crate, reads and writes them.
+//! of the `image` crate, reads them.
 
 mod implied;
+pub(super) mod rebuild;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use moxcms::{ColorProfile, DataColorSpace, ToneReprCurve};
 
-use super::fault::{field, span};
-use super::samples::is_grey;
+use self::rebuild::{Rebuilt, rebuild};
+use super::fault::{Fault, field};
+use super::notes::{self, Notes};
+use super::samples::lookup_colours;
+use crate::base::limits;
 use crate::base::warning::{Warning, WarningCode};
 use crate::data::image::Image;
 
@@ -17,7 +22,7 @@ const IDENTITY: [[f32; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.
 const MATRIX_SLACK: f32 = 0.002;
 /// Where a profile's count of tags lies. Their names, offsets and lengths follow it.
 const TAG_TABLE: usize = 128;
-const COLOUR_TAGS: [&[u8]; 7] = [b"rXYZ", b"gXYZ", b"bXYZ", b"rTRC", b"gTRC", b"bTRC", b"kTRC"];
+const SHOWN_TAGS: [&[u8]; 7] = [b"rXYZ", b"gXYZ", b"bXYZ", b"rTRC", b"gTRC", b"bTRC", b"kTRC"];
 
 /// Takes an image's stored levels to linear sRGB, for display.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,6 +35,10 @@ pub(crate) struct ToSrgb {
 
 /// How to show `image`, or `None` if its levels are to be shown as sRGB.
 pub(crate) fn to_srgb(image: &Image) -> Option<ToSrgb> {
+    if let Some(colours) = lookup_colours(image) {
+        let curves = (0..3).flat_map(|part| colours.map(|colour| light_of(colour[part].into())));
+        return Some(ToSrgb { curves: curves.collect(), matrix: IDENTITY });
+    }
     let profile = implied::profile(image, false).or_else(|| parse(image.profile.as_ref()?))?;
     ToSrgb::new(&profile).filter(|transform| !transform.is_srgb())
 }
@@ -54,27 +63,30 @@ impl ToSrgb {
 
     /// Whether the primaries are sRGB's, and each curve is within half a level of sRGB's.
     fn is_srgb(&self) -> bool {
-        let linear = |level: f32| match level / 255.0 {
-            low if low <= 0.04045 => low / 12.92,
-            high => ((high + 0.055) / 1.055).powf(2.4),
-        };
         let mut entries = self.matrix.as_flattened().iter().zip(IDENTITY.as_flattened());
         entries.all(|(entry, unit)| (entry - unit).abs() <= MATRIX_SLACK)
             && self.curves.iter().enumerate().all(|(index, light)| {
                 let level = (index % 256) as f32;
-                (linear(level - 0.5)..=linear(level + 0.5)).contains(light)
+                (light_of(level - 0.5)..=light_of(level + 0.5)).contains(light)
             })
     }
 }
 
-/// Parses only the colour tags that lie within the profile. moxcms rejects a whole profile for a
-/// fault in any tag, and where `usize` has 32 bits it can panic on a tag that lies outside.
+/// The linear light of an 8-bit level of sRGB.
+fn light_of(level: f32) -> f32 {
+    match level / 255.0 {
+        low if low <= 0.04045 => low / 12.92,
+        high => ((high + 0.055) / 1.055).powf(2.4),
+    }
+}
+
+/// Parses the tone curves and primaries of a rebuilt profile. moxcms would reject the whole of it for a
+/// lookup table that it does not know.
 fn parse(profile: &[u8]) -> Option<ColorProfile> {
     let count = u32::from_be_bytes(field(profile, TAG_TABLE).ok()?) as usize;
     let mut pruned = profile.to_vec();
     for entry in pruned[TAG_TABLE + 4..].as_chunks_mut::<12>().0.iter_mut().take(count) {
-        let number = |at| field(entry, at).map_or(0, u32::from_be_bytes).into();
-        if !COLOUR_TAGS.contains(&&entry[..4]) || span(profile, number(4), number(8)).is_err() {
+        if !SHOWN_TAGS.contains(&&entry[..4]) {
             entry.fill(0);
         }
     }
@@ -93,23 +105,52 @@ fn describes(profile: &[u8], grey: bool) -> bool {
     profile.get(16..20) == Some(if grey { b"GRAY" } else { b"RGB " })
 }
 
-/// Drops a decoded image's profile if it is of no use, and warns if it cannot be shown.
-pub(super) fn vet(image: &mut Image, warnings: &mut Vec<Warning>) {
-    let Some(profile) = image.profile.take() else { return };
-    let warning = if profile.get(36..40) != Some(b"acsp") {
-        "The colour profile is damaged, so it was dropped."
-    } else if !describes(&profile, is_grey(image)) {
-        "The colour profile is for another colour model than the pixels, so it was dropped."
-    } else {
-        let shown = parse(&profile).and_then(|parsed| ToSrgb::new(&parsed));
-        image.profile = Some(profile);
-        if shown.is_some() {
-            return;
+/// The profiles that one file holds. Its pages often have the same, which is then rebuilt once and shared.
+#[derive(Default)]
+pub(super) struct Profiles {
+    /// The last profile as it was found, whether it was for grey pixels, and what became of it.
+    last: (Vec<u8>, bool, Option<Arc<[u8]>>),
+    bytes_read: u64,
+}
+
+impl Profiles {
+    /// The profile with nothing but its colours, or `None` if it is of no use.
+    pub fn vet(
+        &mut self,
+        found: &[u8],
+        is_grey: bool,
+        notes: &mut Notes,
+    ) -> Result<Option<Arc<[u8]>>, Fault> {
+        if (&self.last.0[..], self.last.1) != (found, is_grey) {
+            self.bytes_read += found.len() as u64;
+            if self.bytes_read > limits::DATA_BYTES {
+                return Err(Fault::unsupported("more than 1 GiB of colour profiles"));
+            }
+            self.last = (found.into(), is_grey, vetted(found, is_grey, notes));
         }
-        "The colour profile cannot be applied to the preview, whose colours may be off. \
-         It is kept in the saved file."
+        Ok(self.last.2.clone())
+    }
+}
+
+fn vetted(found: &[u8], is_grey: bool, notes: &mut Notes) -> Option<Arc<[u8]>> {
+    let mut warn = |sentence| notes.warn(WarningCode::ColorsChanged.with(sentence));
+    let Some(Rebuilt { profile, had_more }) = rebuild(found) else {
+        warn("The colour profile is damaged, so it was dropped.");
+        return None;
     };
-    warnings.push(WarningCode::ColorsChanged.with(warning));
+    if !describes(&profile, is_grey) {
+        warn("The colour profile is for another colour model than the pixels, so it was dropped.");
+        return None;
+    }
+    if parse(&profile).and_then(|parsed| ToSrgb::new(&parsed)).is_none() {
+        warn(
+            "The colour profile cannot be applied to the preview, whose colours may be off. It is kept in the saved file.",
+        );
+    }
+    if had_more {
+        notes.remove(notes::PROFILE_EXTRAS);
+    }
+    Some(profile.into())
 }
 
 /// The profile for a file that cannot hold PNG's colour chunks, and stores grey, or else RGB.

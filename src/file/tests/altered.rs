@@ -6,7 +6,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::*;
-use crate::file::{profile, to_srgb};
+use crate::file::to_srgb;
 
 /// Calls `check` on altered copies of `file`. `PROPTEST_CASES` sets how many.
 fn alter(name: &str, file: &[u8], check: impl Fn(Vec<u8>)) {
@@ -55,8 +55,8 @@ fn an_altered_profile_gives_a_finite_transform_or_none() {
         [("display-p3.icc", "rgb"), ("srgb.icc", "rgb"), ("grey-gamma-2.icc", "grey")]
     {
         alter(name, &fixture(name), |altered| {
-            let mut image = Image { profile: Some(altered), ..pattern(kind) };
-            profile::vet(&mut image, &mut Vec::new());
+            let vetted = Profiles::default().vet(&altered, kind == "grey", &mut Notes::default());
+            let image = Image { profile: vetted.unwrap(), ..pattern(kind) };
             if let Some(shown) = to_srgb(&image) {
                 assert!(
                     shown.curves.iter().chain(shown.matrix.as_flattened()).all(|x| x.is_finite())

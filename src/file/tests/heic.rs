@@ -10,7 +10,7 @@ fn a_photograph_keeps_its_profile_and_saves_as_jpeg() {
         decode(&fixture("rgb-lossy-tagged.heic")).unwrap();
     assert_eq!((format, warnings), (Format::Jpeg, vec![]));
     let output = encode(&content, format, None).unwrap();
-    assert_eq!(image(&output.bytes).profile, Some(fixture("display-p3.icc")));
+    assert_eq!(image(&output.bytes).profile, rebuilt("display-p3.icc"));
 }
 
 #[test]

@@ -145,11 +145,13 @@ fn a_long_profile_is_split_and_one_too_long_is_dropped() {
     for (length, chunks) in [(65_519, 1), (65_520, 2), (254 * 65_519 + 1, 0)] {
         let mut profile = fixture("display-p3.icc");
         profile.resize(length, 7);
-        let original = Image { profile: Some(profile), ..pattern("rgb") };
+        let original = Image { profile: Some(profile.into()), ..pattern("rgb") };
         let output = saved(&original, Format::Jpeg);
         let found = segments(&output.bytes).iter().filter(|(marker, _)| *marker == 0xe2).count();
         assert_eq!(found, chunks);
-        assert!(image(&output.bytes).profile == original.profile.filter(|_| chunks > 0));
+        let parts = segments(&output.bytes).into_iter().filter(|(marker, _)| *marker == 0xe2);
+        let written = Vec::from_iter(parts.flat_map(|(_, data)| data[14..].to_vec()));
+        assert!(chunks == 0 || original.profile.as_deref() == Some(&written));
         assert_warns(&output.warnings, if chunks > 0 { &[] } else { &["too large"] });
     }
 }

@@ -91,7 +91,7 @@ fn what_is_dropped_is_named_even_if_its_kind_is_unknown() {
     };
     for (file, kind) in [
         (tiff(33922), "geographic position (GeoTIFF)"),
-        (tiff(42113), "other metadata"),
+        (tiff(42112), "other metadata"),
         (png(b"prVt", b"PrivateWords"), "other metadata"),
         (png(b"gAMA", b"PrivateWords"), "other metadata"),
         (with_segment(&fixture("rgb-lossy.jpg"), 0xe5, b"PrivateWords"), "other metadata"),

@@ -19,7 +19,10 @@ mod watching;
 mod writing;
 
 use std::fs;
+use std::sync::Arc;
 
+use super::notes::Notes;
+use super::profile::Profiles;
 use super::{Decoded, Encoded, Format, Saving, decode, encode, encode_with};
 use crate::base::control::Control;
 use crate::data::content::Content;
@@ -31,6 +34,13 @@ const PICTURE_FORMATS: [Format; 5] =
 
 fn fixture(name: &str) -> Vec<u8> {
     fs::read(format!("{FOLDER}/{name}")).unwrap()
+}
+
+/// What reading makes of a profile. `tests/data` has LittleCMS compare its colours with the original's.
+fn rebuilt(name: &str) -> Option<Arc<[u8]>> {
+    Profiles::default()
+        .vet(&fixture(name), name.starts_with("grey"), &mut Notes::default())
+        .unwrap()
 }
 
 /// The names of the fixtures that can be decoded.

@@ -59,8 +59,8 @@ fn anything_else_is_refused_by_name() {
         assert_refused(&npy(descr, "False", "(1,)", &[0; 16]), name);
     }
     for (shape, cause) in [
-        ("()", "1, 2 or 3 axes"),
-        ("(1, 1, 1, 1)", "1, 2 or 3 axes"),
+        ("()", "1 to 6 axes"),
+        ("(1, 1, 1, 1, 1, 1, 1)", "1 to 6 axes"),
         ("(0, 3)", "empty axis"),
         ("(-1,)", "header"),
         ("(5,)", "cut short"),

@@ -84,7 +84,7 @@ fn a_lossy_webp_stays_about_its_size_or_gets_a_warning() {
 #[test]
 fn a_lossy_webp_keeps_its_alpha_and_profile() {
     for kind in ["rgb", "rgba"] {
-        let original = Image { profile: Some(fixture("display-p3.icc")), ..pattern(kind) };
+        let original = Image { profile: rebuilt("display-p3.icc"), ..pattern(kind) };
         let copy = image(&saved_as(&original, Saving::new(Format::Webp).lossy(true)).bytes);
         assert!(distance(&copy, &original) <= 14, "{kind}");
         assert_eq!(copy.profile, original.profile);

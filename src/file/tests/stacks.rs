@@ -1,7 +1,7 @@
 use super::*;
 use crate::data::array::{Array, Values};
-use crate::file::decode_stack;
 use crate::file::ifd::{Directory, tag};
+use crate::file::{Opening, decode_stack, open};
 
 fn stack_file(name: &str) -> Vec<u8> {
     fixture(&format!("../stacks/{name}.tif"))
@@ -42,18 +42,22 @@ fn stacks_open_unscaled_and_save_in_their_own_type() {
         ("tifffile-one-directory", &doubles, 64),
         ("tifffile-planes", &singles, 32),
         ("tifffile-level-planes", &singles, 16),
-        ("twelve-bits", &singles, 16),
+        ("twelve-bits", &singles, 12),
         ("white-at-zero", &singles, 8),
-        ("ome-positions", &singles, 8),
     ] {
-        let (file, expected) = (stack_file(name), Array::new(&[6, 5, 7], values.clone()).unwrap());
+        let shape = match name {
+            "imagej-channels" => &[3, 2, 5, 7][..],
+            "tifffile-planes" | "tifffile-level-planes" => &[2, 3, 5, 7],
+            _ => &[6, 5, 7],
+        };
+        let (file, expected) = (stack_file(name), Array::new(shape, values.clone()).unwrap());
         let Decoded { content, format, .. } = stack(&file);
         assert_eq!((&content, format), (&expected.into(), Format::Tiff), "{name}");
         let output = saved_again(&content);
         assert_eq!(stack(&output).content, content, "{name}");
         assert_eq!(Directory::first(&output).unwrap().number(tag::BITS_PER_SAMPLE), Some(bits));
-        let black_at_zero = Directory::first(&output).unwrap().number(tag::PHOTOMETRIC);
-        assert_eq!(black_at_zero, Some((name != "white-at-zero").into()));
+        let model = |file| Directory::first(file).unwrap().number(tag::PHOTOMETRIC);
+        assert_eq!(model(&output), model(&file), "{name}");
         assert_eq!(position(&output, b"PrivateWords"), None);
         assert_warns(&decode(&file).unwrap().warnings[..1], &["several pages"]);
     }
@@ -77,7 +81,7 @@ fn the_pixel_size_and_the_axes_are_kept() {
     for (name, density, parts) in [
         ("imagej", (4.0, 1), &["images=6\n", "slices=6\n", "unit=um\n", "spacing=1.5\n"][..]),
         ("imagej-channels", (4.0, 1), &["channels=2\n", "slices=3\n"]),
-        ("ome", (40_000.0, 3), &[r#"SizeZ="6""#, r#"PhysicalSizeZ="1.5""#, "&#181;m", "\"int16"]),
+        ("ome", (1.0, 1), &[r#"SizeZ="6""#, r#"PhysicalSizeZ="1.5""#, "&#181;m", "\"int16"]),
         ("tifffile", (40_000.0, 3), &["[6, 5, 7]"]),
     ] {
         let output = saved_again(&stack(&stack_file(name)).content);
@@ -94,29 +98,18 @@ fn the_pixel_size_and_the_axes_are_kept() {
 }
 
 #[test]
-fn channels_that_a_filter_would_mix_get_a_note() {
-    let mut out_of_order = stack_file("ome");
-    let at = position(&out_of_order, br#"IFD="0""#).unwrap();
-    out_of_order[at + 5] = b'1';
-    for file in [stack_file("imagej-channels"), stack_file("ome-positions"), out_of_order] {
-        assert_warns(&stack(&file).warnings, &["0 for the first"]);
-    }
-    for name in ["imagej", "ome", "tifffile"] {
-        assert_warns(&stack(&stack_file(name)).warnings, &[]);
-    }
-    for (shape, words) in [([5, 7, 3], &["0 for the last"][..]), ([3, 7, 5], &[])] {
-        let array = Array::new(&shape, vec![0_f32; 105]).unwrap().into();
-        assert_warns(
-            &decode(&encode(&array, Format::Npy, None).unwrap().bytes).unwrap().warnings,
-            words,
-        );
-    }
+fn pages_that_ome_cannot_place_are_each_alone() {
+    let mut misplaced = stack_file("ome");
+    let at = position(&misplaced, br#"IFD="0""#).unwrap();
+    misplaced[at + 5] = b'1';
+    let frames = open(&misplaced, &Opening::default(), &Control::default()).unwrap().frames;
+    assert_eq!(Vec::from_iter(frames.iter().map(Content::shape)), vec![vec![5, 7]; 6]);
 }
 
 #[test]
 fn other_files_are_no_stacks() {
     for file in [
-        stack_file("colour"),
+        stack_file("ome-positions"),
         stack_file("unequal"),
         stack_file("split-page"),
         fixture("deep.tif"),
@@ -132,15 +125,8 @@ fn a_stack_that_is_cut_short_is_whole_or_refused() {
         let file = stack_file(name);
         let whole = stack(&file).content;
         for length in 8..file.len() {
-            let cut = &file[..length];
-            if let Ok(decoded) = decode_stack(cut, &Control::default())
-                && (decoded.is_some() || decode(cut).is_ok())
-            {
-                assert_eq!(
-                    decoded.map(|it| it.content).as_ref(),
-                    Some(&whole),
-                    "{name} at {length}"
-                );
+            if let Ok(document) = open(&file[..length], &Opening::default(), &Control::default()) {
+                assert_eq!(document.frames, std::slice::from_ref(&whole), "{name} at {length}");
             }
         }
     }

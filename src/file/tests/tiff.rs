@@ -26,7 +26,7 @@ fn premultiplied_alpha_is_undone_once() {
 }
 
 #[test]
-fn an_extra_channel_that_is_not_alpha_is_dropped() {
+fn a_single_picture_drops_an_extra_channel_that_is_not_alpha() {
     let file = strip(1, 2, &[8; 4], &[(338, &[0])], &[1, 2, 3, 4]);
     assert_eq!(image(&file), shallow(1, 3, &[1, 2, 3]));
     assert_warns(&decode(&file).unwrap().warnings, &["dropped"]);
@@ -90,11 +90,9 @@ fn a_directory_chain_that_loops_ends() {
 
 #[test]
 fn what_cannot_be_read_is_named() {
-    let floats = strip(1, 2, &[32; 3], &[(339, &[3])], &[0; 12]);
-    assert_refused(&floats, "several channels of 32-bit floating-point samples");
     assert_refused(&strip(1, 1, &[12], &[(339, &[2])], &[0; 2]), "12-bit signed integer samples");
     assert_refused(&strip(1, 8, &[8; 3], &[], &[0; 3]), "Lab colour");
-    assert_refused(&strip(1, 1, &[8], &[(259, &[50000])], &[0]), "Zstandard compression");
+    assert_refused(&strip(1, 1, &[8], &[(259, &[34925])], &[0]), "LZMA compression");
     assert_refused(&strip(1, 1, &[8], &[(50706, &[1])], &[0]), "camera raw");
     let wide_tiles: [(u16, &[u32]); 3] = [(257, &[1000]), (322, &[1 << 27]), (323, &[1])];
     assert_refused(&strip(1, 1, &[8], &wide_tiles, &[0]), "its tiles are 134217728×1");
@@ -147,7 +145,10 @@ fn an_imagej_stack_with_one_directory_gets_the_warning_about_pages() {
         let text = [&b"ImageJ=1.54\nimages="[..], &[count], b"\nabc"].concat();
         let (fours, _) = text.as_chunks();
         let longs: Vec<u32> = fours.iter().map(|&four| u32::from_be_bytes(four)).collect();
-        assert_warns(&decode(&strip(1, 1, &[8], &[(270, &longs)], &[7])).unwrap().warnings, words);
+        assert_warns(
+            &decode(&strip(1, 1, &[8], &[(270, &longs)], &[7; 5])).unwrap().warnings,
+            words,
+        );
     }
 }
 

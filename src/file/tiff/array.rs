@@ -1,85 +1,113 @@
-//! Reads grey pages as an array of their unscaled values.
+//! Reads a series of pages as an array.
 
+use super::colour::{self, Colour};
 use super::compression::Codec;
 use super::layout::{Layout, Predictor};
+use super::series::Series;
+use super::tags;
 use crate::base::memory;
 use crate::data::array::Array;
 use crate::file::fault::{Fault, span};
 use crate::file::ifd::{Directory, tag};
-use crate::file::numbers::Number;
+use crate::file::measurement;
+use crate::file::notes::Notes;
+use crate::file::profile::Profiles;
 use crate::file::watch::Watch;
 
-/// The type of a page's numbers, if each of its planes has one number for each cell.
-pub fn number_of(page: &Directory, layout: &Layout) -> Option<Number> {
-    let says = |start: &[u8]| page.bytes(tag::DESCRIPTION).is_some_and(|it| it.starts_with(start));
-    let is_grey = match layout.samples {
-        // ImageJ stores a lookup table as a palette.
-        1 => matches!(page.number(tag::PHOTOMETRIC), None | Some(0 | 1)) || says(b"ImageJ="),
-        // tifffile writes an array of three or four slices as that many planes of colour.
-        samples => layout.planes == samples && says(br#"{"shape""#),
-    };
-    let is_unsigned = is_grey && layout.bits >= 8;
-    layout.number.or(Number::new(b'u', layout.bits.div_ceil(8)).filter(|_| is_unsigned))
-}
-
-/// Reads pages of one size and type. A single page of one plane gives two axes.
-pub fn read(pages: &[Directory], number: Number, watch: &Watch) -> Result<Array, Fault> {
-    let Layout { planes, height, width, .. } = Layout::new(&pages[0])?;
-    let shape = [pages.len() * planes, height, width];
-    let (shape, size) = (&shape[usize::from(shape[0] == 1)..], number.bytes);
-    let mut stored: Vec<u8> = memory::zeroed(count_of(shape, number)? * size)?;
-    for (index, (page, numbers)) in
-        pages.iter().zip(stored.chunks_mut(planes * height * width * size)).enumerate()
-    {
-        let layout = &Layout::new(page)?;
-        if pages.len() > 1 && layout.block_width > width.max(2048).saturating_mul(2) {
-            return Err(Fault::damaged(format!("its tiles are {} wide", layout.block_width)));
+/// `first_page` is the number of the series' first page among the file's `pages`.
+pub fn read(
+    series: &Series,
+    notes: &mut Notes,
+    profiles: &mut Profiles,
+    watch: &Watch,
+    [first_page, pages]: [usize; 2],
+) -> Result<Array, Fault> {
+    let (first, about) = (&series.pages[0], &series.about);
+    let layout = Layout::new(first)?;
+    let number = layout.stored_number();
+    let shape = Vec::from_iter(about.shape.iter().map(|&side| side as u64));
+    let length = Array::check_shape(&shape, number.held_bytes())? * number.bytes;
+    let values = if series.is_contiguous {
+        let start = first.number(tag::STRIP_OFFSETS).ok_or(Fault::CutShort)?;
+        number.values(span(first.file, start, length as u64)?, layout.big_endian)?
+    } else {
+        let mut stored: Vec<u8> = memory::zeroed(length)?;
+        let parts = stored.chunks_mut(length / series.pages.len());
+        for (index, (page, numbers)) in series.pages.iter().zip(parts).enumerate() {
+            read_page(page, numbers, watch, [first_page + index, pages])?;
         }
-        Codec::new(page, layout)?.visit_rows(
-            watch,
-            [index, pages.len()],
-            &mut |rows, first, columns| {
-                for (row, slice) in rows.iter().zip(numbers.chunks_mut(height * width * size)) {
-                    unpack_row(layout, row, size, &mut slice[first * size..][..columns * size]);
-                }
-            },
-        )?;
+        number.values(&stored, false)?
+    };
+
+    let (mut origin, orientation) = tags::origin_of(first, &layout, Some(about), notes)?;
+    let tiff = &mut origin.tiff;
+    tiff.orientation =
+        orientation.and_then(|it| it.try_into().ok()).filter(|it| (2..=8).contains(it));
+    tiff.lookup_table = colour::lookup_table(first, &layout);
+    let model = match first.number(tag::PHOTOMETRIC) {
+        Some(2 | 6) if layout.samples >= 3 => 2,
+        Some(5) if layout.samples >= 4 => 5,
+        _ => 1,
+    };
+    let extras =
+        first.numbers(tag::EXTRA_SAMPLES).take(layout.samples).map(|kind| kind.min(2) as u16);
+    tiff.colours = (layout.samples > 1).then(|| (model, extras.collect()));
+    tiff.is_of_levels = model != 1 && layout.number.is_none() && about.axes.contains('S');
+    if let Some(profile) = first.bytes(tag::PROFILE).filter(|_| model == 2) {
+        tiff.profile = profiles.vet(profile, false, notes)?;
     }
-    Ok(Array::new(shape, number.values(&stored, false)?)?)
+    let array =
+        Array { axes: Some(about.axes.clone()), origin, ..Array::new(&about.shape, values)? };
+    Ok(measurement::calibrated(array)?)
 }
 
-/// Reads slices that lie one after another, uncompressed, and of which only the first has a directory.
-pub fn read_contiguous(first: &Directory, slices: u64, number: Number) -> Result<Array, Fault> {
-    let Layout { height, width, big_endian, .. } = Layout::new(first)?;
-    let shape = [usize::try_from(slices).unwrap_or(usize::MAX), height, width];
-    let start = first.number(tag::STRIP_OFFSETS).ok_or(Fault::CutShort)?;
-    let stored = span(first.file, start, (count_of(&shape, number)? * number.bytes) as u64)?;
-    Ok(Array::new(&shape, number.values(stored, big_endian)?)?)
-}
-
-fn count_of(shape: &[usize], number: Number) -> Result<usize, Fault> {
-    let shape: Vec<u64> = shape.iter().map(|&side| side as u64).collect();
-    Ok(Array::check_shape(&shape, number.held_bytes())?)
-}
-
-/// Fills `numbers` with the first numbers of a block's row, each with its low byte first.
-fn unpack_row(layout: &Layout, row: &[u8], size: usize, numbers: &mut [u8]) {
-    if layout.bits < 8 * size {
-        // Numbers of 9 to 15 bits are packed as a picture's levels are.
-        let mut levels = Vec::new();
-        layout.unpack_row(&[row], numbers.len() / size, &mut levels);
-        let pairs = numbers.as_chunks_mut().0.iter_mut().zip(levels.iter().step_by(layout.samples));
-        pairs.for_each(|(number, level)| *number = level.to_le_bytes());
-        return;
+/// Fills `numbers` with a page's planes, one after another. Each number has its low byte first.
+fn read_page(
+    page: &Directory,
+    numbers: &mut [u8],
+    watch: &Watch,
+    place: [usize; 2],
+) -> Result<(), Fault> {
+    let layout = &Layout::new(page)?;
+    if place[1] > 1 && layout.block_width > layout.width.max(2048).saturating_mul(2) {
+        return Err(Fault::damaged(format!("its tiles are {} wide", layout.block_width)));
     }
+    let (size, plane_bytes) = (layout.stored_number().bytes, numbers.len() / layout.planes);
+    let cell_bytes = size * layout.samples / layout.planes;
+    let is_ycbcr = page.number(tag::PHOTOMETRIC) == Some(6) && layout.number.is_none();
+    let to_rgb = is_ycbcr.then(|| Colour::new(page, layout)).transpose()?;
+    let (mut stored, mut levels) = (Vec::new(), Vec::new());
+    Codec::new(page, layout)?.visit_rows(watch, place, &mut |rows, first, columns| {
+        let planes = numbers.chunks_mut(plane_bytes);
+        let planes = planes.map(|plane| &mut plane[first * cell_bytes..][..columns * cell_bytes]);
+        if layout.bits == 8 * size && to_rgb.is_none() {
+            return rows.iter().zip(planes).for_each(|(row, plane)| unpack_row(layout, row, plane));
+        }
+        // These numbers are packed or coded as a picture's levels are.
+        layout.unpack_row(rows, columns, &mut stored);
+        to_rgb.iter().for_each(|colour| colour.convert(&stored, &mut levels));
+        let levels = if to_rgb.is_some() { &levels } else { &stored };
+        for (index, plane) in planes.enumerate() {
+            let own = levels.iter().skip(index).step_by(layout.planes);
+            plane
+                .chunks_mut(size)
+                .zip(own)
+                .for_each(|(to, it)| to.copy_from_slice(&it.to_le_bytes()[..size]));
+        }
+    })
+}
+
+/// Fills `numbers` with the first numbers of a block's row.
+fn unpack_row(layout: &Layout, row: &[u8], numbers: &mut [u8]) {
+    let (size, samples) = (layout.bits / 8, layout.samples / layout.planes);
     if layout.predictor == Predictor::Floats {
-        // The row holds the highest byte of every number, then the next, each less the one before.
-        let mut byte = 0_u8;
+        // The row holds the highest byte of every number, then the next, each less that of the pixel before.
+        let (mut sums, count) = (vec![0_u8; samples], layout.block_width * samples);
         for (index, &difference) in row.iter().enumerate() {
-            byte = byte.wrapping_add(difference);
-            let (rank, column) = (index / layout.block_width, index % layout.block_width);
-            if let Some(slot) = numbers.get_mut(column * size + size - 1 - rank) {
-                *slot = byte;
+            let sum = &mut sums[index % samples];
+            *sum = sum.wrapping_add(difference);
+            if let Some(slot) = numbers.get_mut(index % count * size + size - 1 - index / count) {
+                *slot = *sum;
             }
         }
         return;
@@ -89,10 +117,13 @@ fn unpack_row(layout: &Layout, row: &[u8], size: usize, numbers: &mut [u8]) {
         numbers.chunks_exact_mut(size).for_each(<[u8]>::reverse);
     }
     if layout.predictor == Predictor::Differences {
-        let mut sum = 0_u64;
-        for number in numbers.chunks_exact_mut(size) {
-            sum = sum.wrapping_add(number.iter().rfold(0, |high, &low| high << 8 | u64::from(low)));
-            number.copy_from_slice(&sum.to_le_bytes()[..size]);
+        for sample in 0..samples {
+            let mut sum = 0_u64;
+            for number in numbers.chunks_exact_mut(size).skip(sample).step_by(samples) {
+                sum = sum
+                    .wrapping_add(number.iter().rfold(0, |high, &low| high << 8 | u64::from(low)));
+                number.copy_from_slice(&sum.to_le_bytes()[..size]);
+            }
         }
     }
 }

@@ -1,9 +1,14 @@
 //! Turns a TIFF's stored samples into grey or RGB pixels with straight alpha.
 
+use std::sync::Arc;
+
 use super::layout::Layout;
 use crate::file::fault::Fault;
 use crate::file::ifd::{Directory, tag};
 use crate::file::samples::rescale;
+
+/// The most, in 8-bit levels, that a lookup table's colour changes between neighbours.
+const RAMP_STEP: u16 = 16;
 
 #[derive(PartialEq)]
 enum Model {
@@ -51,7 +56,11 @@ impl Model {
             0 => Self::InvertedGrey,
             1 => Self::Grey,
             2 => Self::Rgb,
-            3 => Self::Palette(palette(directory, layout)?),
+            3 => match palette(directory, layout)? {
+                colours if is_ramp(&colours) => Self::Grey,
+                colours => Self::Palette(colours),
+            },
+            4 => return Err(Fault::unsupported("a transparency mask")),
             5 => Self::Cmyk,
             6 if layout.samples == 1 => Self::Grey,
             6 if layout.bits == 8 && !subsampled => Self::YCbCr(YCbCr::new(directory)),
@@ -85,6 +94,23 @@ fn palette(directory: &Directory, layout: &Layout) -> Result<Vec<[u16; 3]>, Faul
         .collect())
 }
 
+/// Whether a palette is a lookup table, which only shows measured numbers in colour. Its colours then
+/// change little from one number to the next.
+fn is_ramp(colours: &[[u16; 3]]) -> bool {
+    let are_near =
+        |pair: &[[u16; 3]]| (0..3).all(|part| pair[0][part].abs_diff(pair[1][part]) <= RAMP_STEP);
+    colours.len() == 256 && colours.windows(2).all(are_near) && colours[0] != colours[255]
+}
+
+/// A page's palette, for saving it with the page's own numbers.
+pub fn lookup_table(page: &Directory, layout: &Layout) -> Option<Arc<[u16]>> {
+    let levels = page.numbers(tag::PALETTE);
+    let is_sound =
+        layout.number.is_none() && layout.samples == 1 && levels.len() == 3 << layout.bits;
+    (is_sound && page.number(tag::PHOTOMETRIC) == Some(3))
+        .then(|| levels.map(|it| it as u16).collect())
+}
+
 impl Colour {
     pub fn new(directory: &Directory, layout: &Layout) -> Result<Self, Fault> {
         let model = Model::new(directory, layout)?;
@@ -103,6 +129,10 @@ impl Colour {
 
     pub fn is_deep(&self) -> bool {
         self.top > 255
+    }
+
+    pub fn is_palette(&self) -> bool {
+        matches!(self.model, Model::Palette(_))
     }
 
     pub fn is_cmyk(&self) -> bool {

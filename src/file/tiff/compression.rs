@@ -7,8 +7,8 @@ use hayro_ccitt::{DecodeSettings, DecoderContext, EncodingMode};
 use super::layout::Layout;
 use crate::file::fault::Fault;
 use crate::file::ifd::{Directory, tag};
-use crate::file::jpeg;
 use crate::file::watch::Watch;
+use crate::file::{heavy, jpeg};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Method {
@@ -18,6 +18,7 @@ enum Method {
     Jpeg,
     Deflate,
     PackBits,
+    Zstandard,
 }
 
 type RowVisitor<'a> = dyn FnMut(&[&[u8]], usize, usize) + 'a;
@@ -49,7 +50,7 @@ impl<'a> Codec<'a> {
             32773 => Method::PackBits,
             34712 => return refuse("JPEG 2000"),
             34925 => return refuse("LZMA"),
-            50000 => return refuse("Zstandard"),
+            34926 | 50000 => Method::Zstandard,
             50001 => return refuse("WebP"),
             other => return refuse(&format!("type {other}")),
         };
@@ -79,22 +80,30 @@ impl<'a> Codec<'a> {
         [page, pages]: [usize; 2],
         visit: &mut RowVisitor,
     ) -> Result<(), Fault> {
-        let Layout { width, height, block_width, block_height, planes, .. } = *self.layout;
-        let (per_plane, across) = (self.blocks.len() / planes, width.div_ceil(block_width));
-        let (row_bytes, mut done) = (self.layout.row_bytes(), page * width * height);
+        let Layout { width, height, depth, block_width, block_height, block_depth, planes, .. } =
+            *self.layout;
+        let (across, down) = (width.div_ceil(block_width), height.div_ceil(block_height));
+        let (per_plane, row_bytes, mut done) =
+            (self.blocks.len() / planes, self.layout.row_bytes(), 0);
         for index in 0..per_plane {
-            let (left, top) = (index % across * block_width, index / across * block_height);
+            let (left, top) = (index % across * block_width, index / across % down * block_height);
             let (columns, rows) = (block_width.min(width - left), block_height.min(height - top));
+            let front = index / across / down * block_depth;
+            let slices = block_depth.min(depth - front);
             let blocks = self.blocks[index..].iter().step_by(per_plane);
-            let expanded: Result<Vec<_>, _> =
-                blocks.map(|block| self.expand(block, rows)).collect();
+            let expanded: Result<Vec<_>, _> = blocks
+                .map(|block| self.expand(block, (slices - 1) * block_height + rows))
+                .collect();
             let (expanded, mut in_planes) = (expanded?, Vec::with_capacity(planes));
-            for row in 0..rows {
+            for (slice, row) in (0..slices).flat_map(|slice| (0..rows).map(move |row| (slice, row)))
+            {
+                let start = (slice * block_height + row) * row_bytes;
                 in_planes.clear();
-                in_planes.extend(expanded.iter().map(|all| &all[row * row_bytes..][..row_bytes]));
-                visit(&in_planes, (top + row) * width + left, columns);
+                in_planes.extend(expanded.iter().map(|all| &all[start..][..row_bytes]));
+                visit(&in_planes, ((front + slice) * height + top + row) * width + left, columns);
                 done += columns;
-                watch.report(done, pages * width * height)?;
+                let share = done as f64 / (depth * height * width) as f64;
+                watch.report_share((page as f64 + share) / pages as f64)?;
             }
         }
         Ok(())
@@ -108,6 +117,9 @@ impl<'a> Codec<'a> {
         } else {
             block.into()
         };
+        // A whole tile is stored, though only its first rows may lie in the picture.
+        let Layout { block_height, block_depth, .. } = *self.layout;
+        let most = block_height * block_depth * self.layout.row_bytes();
         let expanded = match self.method {
             Method::None if block.len() >= length => return Ok(block),
             Method::None => None,
@@ -115,6 +127,7 @@ impl<'a> Codec<'a> {
             Method::Lzw => lzw(&block, length),
             Method::Jpeg => self.jpeg(&block)?,
             Method::Deflate => inflate(&block, length),
+            Method::Zstandard => heavy::zstandard::expand(&block, most)?,
             Method::PackBits => unpack_runs(&block, length),
         };
         expanded

@@ -8,7 +8,7 @@ use crate::file::ifd::{Directory, tag};
 use crate::file::numbers::Number;
 use crate::file::samples;
 
-const MOST_SAMPLES: u64 = 16;
+const MOST_SAMPLES: u64 = u16::MAX as u64;
 
 /// How samples were changed so as to compress better.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,8 +22,11 @@ pub(super) enum Predictor {
 pub(super) struct Layout {
     pub width: usize,
     pub height: usize,
+    /// The slices in the page, which is rarely more than 1.
+    pub depth: usize,
     pub block_width: usize,
     pub block_height: usize,
+    pub block_depth: usize,
     /// Samples in a pixel, over all planes.
     pub samples: usize,
     /// The number of planes: 1, or as many as `samples`.
@@ -39,6 +42,12 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn new(directory: &Directory) -> Result<Self, Fault> {
+        directory.check_present(&[
+            tag::BITS_PER_SAMPLE,
+            tag::SAMPLE_FORMAT,
+            tag::EXTRA_SAMPLES,
+            tag::JPEG_TABLES,
+        ])?;
         let required = |tag, name: &str| {
             let value = directory.number(tag).filter(|&value| value > 0);
             value.ok_or_else(|| Fault::damaged(format!("its {name} is missing or 0")))
@@ -48,10 +57,12 @@ impl Layout {
         if !(1..=MOST_SAMPLES).contains(&samples) {
             return Err(Fault::unsupported(format!("{samples} channels")));
         }
-        let (bits, number) = sample_type(directory, samples)?;
+        let (bits, number) = sample_type(directory)?;
         let pixel_bytes = (samples * bits).div_ceil(8);
         samples::check_size(width, height, 1, false)?;
-        Image::check_size(width, height, pixel_bytes)?;
+        let [depth, block_depth] =
+            [tag::DEPTH, tag::TILE_DEPTH].map(|tag| directory.number(tag).unwrap_or(1).max(1));
+        Image::check_size(width, height.saturating_mul(depth), pixel_bytes)?;
 
         let tiled = directory.has(tag::TILE_WIDTH);
         let (block_width, block_height) = if tiled {
@@ -63,16 +74,16 @@ impl Layout {
         // Tiles that reach far past the image would cost time and memory that its size does not show.
         let padded = |side: u64, block: u64| side.div_ceil(block).saturating_mul(block);
         let area = padded(width, block_width).saturating_mul(padded(height, block_height));
-        if area > 2 * limits::PIXELS
+        if area.saturating_mul(padded(depth, block_depth)) > 2 * limits::PIXELS
             || block_width > limits::FILE_SIDE
-            || Image::check_size(block_width, block_height, pixel_bytes).is_err()
+            || Image::check_size(block_width, block_height * block_depth, pixel_bytes).is_err()
         {
             return Err(Fault::damaged(format!("its tiles are {block_width}×{block_height}")));
         }
 
-        // The predictor belongs to LZW and Deflate; with other codecs the tag means nothing.
+        // The predictor belongs to LZW, Deflate and Zstandard; with other codecs the tag means nothing.
         let predictor = match directory.number(tag::COMPRESSION) {
-            Some(5 | 8 | 32946) => directory.number(tag::PREDICTOR).unwrap_or(1),
+            Some(5 | 8 | 32946 | 34926 | 50000) => directory.number(tag::PREDICTOR).unwrap_or(1),
             _ => 1,
         };
         let predictor = match predictor {
@@ -84,6 +95,8 @@ impl Layout {
         Ok(Self {
             width: width as usize,
             height: height as usize,
+            depth: depth as usize,
+            block_depth: if tiled { block_depth as usize } else { 1 },
             block_width: block_width as usize,
             block_height: block_height as usize,
             samples: samples as usize,
@@ -94,6 +107,53 @@ impl Layout {
             number,
             predictor,
         })
+    }
+
+    /// The tags in which the pages of a stack must agree.
+    pub fn kind_of(page: &Directory) -> [u64; 8] {
+        use tag::{
+            BITS_PER_SAMPLE, DEPTH, HEIGHT, PHOTOMETRIC, PLANAR, SAMPLE_FORMAT, SAMPLES_PER_PIXEL,
+            WIDTH,
+        };
+        [
+            WIDTH,
+            HEIGHT,
+            DEPTH,
+            BITS_PER_SAMPLE,
+            SAMPLE_FORMAT,
+            SAMPLES_PER_PIXEL,
+            PLANAR,
+            PHOTOMETRIC,
+        ]
+        .map(|tag| page.number(tag).unwrap_or(1))
+    }
+
+    /// The names and lengths of the page's axes, in the order in which its numbers lie.
+    pub fn axes(&self) -> (String, Vec<usize>) {
+        let lengths =
+            [self.planes, self.depth, self.height, self.width, self.samples / self.planes];
+        "SZYXS"
+            .chars()
+            .zip(lengths)
+            .filter(|&(name, length)| length > 1 || "YX".contains(name))
+            .unzip()
+    }
+
+    /// The numbers in the page.
+    pub fn cells(&self) -> u64 {
+        (self.depth * self.height * self.width) as u64 * self.samples as u64
+    }
+
+    /// The least type that holds a sample.
+    pub fn stored_number(&self) -> Number {
+        self.number.unwrap_or(Number { kind: b'u', bytes: self.bits.div_ceil(8) })
+    }
+
+    /// Whether the numbers lie in the file as they would in memory.
+    pub fn is_raw(&self, page: &Directory) -> bool {
+        page.number(tag::COMPRESSION).unwrap_or(1) == 1
+            && !self.tiled
+            && self.bits.is_multiple_of(8)
     }
 
     /// The highest level that a sample can hold.
@@ -107,7 +167,7 @@ impl Layout {
         (self.block_width as u64 * pixel_bits as u64).div_ceil(8) as usize
     }
 
-    /// Each block's stored bytes: plane after plane, and within a plane row after row.
+    /// Each block's stored bytes: plane after plane, and within a plane slice after slice and row after row.
     pub fn blocks<'a>(&self, directory: &Directory<'a>) -> Result<Vec<&'a [u8]>, Fault> {
         let tags = if self.tiled && directory.has(tag::TILE_OFFSETS) {
             [tag::TILE_OFFSETS, tag::TILE_LENGTHS]
@@ -117,7 +177,8 @@ impl Layout {
         directory.check_present(&tags)?;
         let [offsets, lengths] = tags.map(|tag| directory.numbers(tag));
         let across = self.width.div_ceil(self.block_width);
-        let count = across * self.height.div_ceil(self.block_height) * self.planes;
+        let layers = self.depth.div_ceil(self.block_depth) * self.planes;
+        let count = across * self.height.div_ceil(self.block_height) * layers;
         if count > limits::TIFF_STRIPS {
             return Err(Fault::Other(Error::TooLarge(format!(
                 "The TIFF file has {count} strips or tiles; the limit is {} million.",
@@ -134,8 +195,9 @@ impl Layout {
         // compression grows its input this much, headers included.
         if blocks.iter().map(|block| block.len() as u64).sum::<u64>() > directory.file.len() as u64
         {
-            let most =
-                (self.row_bytes() * self.block_height).saturating_mul(16).saturating_add(1024);
+            let most = (self.row_bytes() * self.block_height * self.block_depth)
+                .saturating_mul(16)
+                .saturating_add(1024);
             blocks.iter_mut().for_each(|block| *block = &block[..block.len().min(most)]);
         }
         Ok(blocks)
@@ -179,7 +241,7 @@ impl Layout {
 }
 
 /// The bits in a sample, and its type unless it is a level of a picture.
-fn sample_type(directory: &Directory, samples: u64) -> Result<(u64, Option<Number>), Fault> {
+fn sample_type(directory: &Directory) -> Result<(u64, Option<Number>), Fault> {
     let bits = directory.number(tag::BITS_PER_SAMPLE).unwrap_or(1);
     let (kind, name) = match directory.number(tag::SAMPLE_FORMAT) {
         Some(2) => (b'i', "signed integer"),
@@ -192,13 +254,7 @@ fn sample_type(directory: &Directory, samples: u64) -> Result<(u64, Option<Numbe
         _ => return Err(Fault::unsupported("channels of different depths")),
     };
     match Number::new(kind, bits as usize / 8).filter(|number| 8 * number.bytes as u64 == bits) {
-        // tifffile writes an array of three or four slices as that many planes.
-        Some(number) if samples == 1 || directory.number(tag::PLANAR) == Some(2) => {
-            Ok((bits, Some(number)))
-        }
-        Some(_) => {
-            Err(Fault::unsupported(format!("several channels of {bits}-bit {name} samples")))
-        }
+        Some(number) => Ok((bits, Some(number))),
         None => Err(Fault::unsupported(format!("{bits}-bit {name} samples"))),
     }
 }

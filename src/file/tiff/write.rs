@@ -1,127 +1,250 @@
-//! Writes a picture as a TIFF of strips, through the `tiff` crate.
+//! Writes pictures and arrays as the pages of a TIFF, through the `tiff` crate's directories. Its own
+//! image encoder has no planes, packed bits or pages that lie one after another.
 
-use tiff::encoder::colortype::{self, ColorType};
-use tiff::encoder::{Compression, DeflateLevel, Rational, TiffEncoder, TiffValue};
-use tiff::tags::{ExtraSamples, Predictor, ResolutionUnit, Tag, Type};
+use std::fmt::Write;
+
+use tiff::encoder::compression::{CompressionAlgorithm, Deflate};
+use tiff::encoder::{DeflateLevel, Rational, TiffEncoder};
+use tiff::tags::{ResolutionUnit, SampleFormat, Tag, Type};
 use tiff::{Directory, TiffResult};
 
+use super::ome;
+use super::stored::{Stored, store};
 use crate::base::error::Error;
-use crate::base::warning::Warning;
-use crate::data::image::{Image, Samples};
+use crate::base::warning::{Warning, add_new};
+use crate::data::content::Content;
 use crate::data::origin::{Dialect, Origin, Resolution};
 use crate::file::fault::not_written;
+use crate::file::ifd::tag;
 use crate::file::saving::Saving;
 use crate::file::watch::{Watch, Writer};
-use crate::file::{profile, samples};
 
-struct Page<'a> {
-    size: [usize; 2],
-    has_alpha: bool,
-    is_compressed: bool,
-    /// Whether samples are stored as differences from the pixel to the left.
-    is_differenced: bool,
-    profile: Option<&'a [u8]>,
-    origin: &'a Origin,
-    description: Option<String>,
-}
+/// A compressed strip holds about this many bytes of samples.
+const STRIP_BYTES: usize = 1 << 17;
 
-pub fn write_image(
-    image: &Image,
+type DirectoryEncoder<'a, 'w, 'f> =
+    tiff::encoder::DirectoryEncoder<'a, &'f mut Writer<'w>, tiff::encoder::TiffKindStandard>;
+
+pub fn write(
+    mut frames: &[&Content],
     saving: &Saving,
     warnings: &mut Vec<Warning>,
     watch: &Watch,
 ) -> Result<Vec<u8>, Error> {
-    let profile = profile::for_output(image, samples::is_grey(image), warnings);
-    let is_compressed = !(saving.keeps_quality && image.origin.tiff.is_uncompressed);
-    // Only ImageJ's description also fits a colour picture, and tifffile's says nothing without a unit.
-    let calibration = image.origin.tiff.calibration.as_ref().filter(|it| match it.dialect {
-        Dialect::Ome => image.channels == 1,
-        Dialect::ImageJ => !image.has_alpha(),
-        Dialect::Tifffile => image.channels == 1 && it.get("unit").is_some(),
-    });
-    let number = if samples::is_deep(image) { "uint16" } else { "uint8" };
-    let page = Page {
-        size: [image.width, image.height],
-        has_alpha: image.has_alpha(),
-        is_compressed,
-        // The crate's differences take no account of a channel that is added to grey.
-        is_differenced: is_compressed && image.channels != 2,
-        profile: profile.as_deref(),
-        origin: &image.origin,
-        description: calibration.map(|it| it.describe([1, image.height, image.width], number)),
-    };
-    match (&image.samples, image.channels) {
-        (Samples::U8(all), 1 | 2) => page.write::<colortype::Gray8>(all, watch),
-        (Samples::U8(all), 3) => page.write::<colortype::RGB8>(all, watch),
-        (Samples::U8(all), _) => page.write::<colortype::RGBA8>(all, watch),
-        (Samples::U16(all), 1 | 2) => page.write::<colortype::Gray16>(all, watch),
-        (Samples::U16(all), 3) => page.write::<colortype::RGB16>(all, watch),
-        (Samples::U16(all), _) => page.write::<colortype::RGBA16>(all, watch),
+    let mut all = Vec::new();
+    while let Some(first) = frames.first() {
+        let mut own = Vec::new();
+        let stored = store(frames, saving, &mut own)?;
+        frames = &frames[if first.as_image().is_some() { stored.pages } else { 1 }..];
+        add_new(warnings, own);
+        all.push(stored);
     }
-    .map_err(|_| failure())
+    let descriptions = descriptions(&all);
+    write_all(&all, &descriptions, watch).map_err(|_| not_written("TIFF", "its encoder failed."))
 }
 
-pub(super) fn failure() -> Error {
-    not_written("TIFF", "its encoder failed.")
+/// The description for the first page of each series.
+fn descriptions(all: &[Stored]) -> Vec<Option<String>> {
+    if all.iter().all(|it| it.about.dialect == Dialect::Ome) {
+        let text = ome::describe(all.iter().map(|it| (&it.about, it.pages, it.ome_type())));
+        return vec![Some(text)];
+    }
+    // Beside OME's, only tifffile's description lets a file hold several series.
+    let has_series = all.iter().any(|it| it.about.dialect != Dialect::Plain && it.pages > 1)
+        || all.iter().any(|it| it.about.dialect == Dialect::Tifffile);
+    let describe = |it: &Stored| match it.about.dialect {
+        _ if has_series && all.len() > 1 => Some(it.about.as_tifffile()),
+        Dialect::ImageJ if all.len() == 1 => Some(it.about.as_imagej(it.pages)),
+        Dialect::Tifffile => Some(it.about.as_tifffile()),
+        _ => None,
+    };
+    all.iter().map(describe).collect()
 }
 
-impl Page<'_> {
-    fn write<C: ColorType>(&self, samples: &[C::Inner], watch: &Watch) -> TiffResult<Vec<u8>>
-    where
-        [C::Inner]: TiffValue,
-    {
-        let mut file = watch.writer(size_of_val(samples));
-        let predictor = if self.is_differenced { Predictor::Horizontal } else { Predictor::None };
-        let compression = match self.is_compressed {
-            true => Compression::Deflate(DeflateLevel::Fast),
-            false => Compression::Uncompressed,
-        };
-        let mut encoder =
-            TiffEncoder::new(&mut file)?.with_compression(compression).with_predictor(predictor);
-        let mut image = encoder.new_image::<C>(self.size[0] as u32, self.size[1] as u32)?;
-        if self.has_alpha && C::BITS_PER_SAMPLE.len() == 1 {
-            image.extra_samples(&[ExtraSamples::UnassociatedAlpha])?;
+fn write_all(
+    all: &[Stored],
+    descriptions: &[Option<String>],
+    watch: &Watch,
+) -> TiffResult<Vec<u8>> {
+    let mut file = watch.writer(all.iter().map(|it| it.bytes.len()).sum());
+    let (mut encoder, mut last_profile) = (TiffEncoder::new(&mut file)?, None);
+    for (number, stored) in all.iter().enumerate() {
+        let mut strips = Vec::new();
+        for page in 0..stored.pages {
+            let mut directory = encoder.image_directory()?;
+            if page == 0 {
+                strips = stored.write_strips(&mut directory)?;
+                if let Some(Some(text)) = descriptions.get(number) {
+                    directory.write_tag(Tag::ImageDescription, &text[..])?;
+                }
+            }
+            let own = strips.chunks(strips.len() / stored.pages).nth(page).unwrap_or_default();
+            for (part, tag) in [Tag::StripOffsets, Tag::StripByteCounts].into_iter().enumerate() {
+                directory.write_tag(tag, &Vec::from_iter(own.iter().map(|it| it[part]))[..])?;
+            }
+            stored.write_tags(&mut directory)?;
+            // Pages that follow each other share one copy of their profile.
+            if let Some(profile) = stored.profile.as_deref() {
+                let entry = match last_profile.take() {
+                    Some((last, entry)) if std::ptr::eq(last, profile) => entry,
+                    _ => directory.write_entry_bytes(Type::UNDEFINED, profile)?,
+                };
+                directory.extend_from(&Directory::from_iter([(Tag::IccProfile, entry.clone())]));
+                last_profile = Some((profile, entry));
+            }
+            directory.finish()?;
         }
-        self.write_tags(image.encoder())?;
-        image.write_data(samples)?;
-        Ok(file.into_bytes())
+    }
+    Ok(file.into_bytes())
+}
+
+impl Stored<'_> {
+    fn planes(&self) -> usize {
+        if self.is_planar { self.samples } else { 1 }
+    }
+
+    fn row_bytes(&self) -> usize {
+        self.bytes.len() / (self.pages * self.planes() * self.height)
+    }
+
+    fn strip_rows(&self) -> usize {
+        if self.is_compressed {
+            (STRIP_BYTES / self.row_bytes()).clamp(1, self.height)
+        } else {
+            self.height
+        }
+    }
+
+    /// Whether samples are stored as differences from the pixel to the left.
+    fn is_differenced(&self) -> bool {
+        self.is_compressed && matches!(self.bits, 8 | 16)
+    }
+
+    fn ome_type(&self) -> String {
+        match (self.format, self.bits) {
+            (SampleFormat::IEEEFP, 32) => "float".into(),
+            (SampleFormat::IEEEFP, _) => "double".into(),
+            (SampleFormat::Int, bits) => format!("int{bits}"),
+            (_, 1) => "bit".into(),
+            (_, bits) => format!("uint{}", bits.next_multiple_of(8)),
+        }
+    }
+
+    /// Writes the samples of all pages, and gives each strip's offset and length.
+    fn write_strips(&self, directory: &mut DirectoryEncoder) -> TiffResult<Vec<[u32; 2]>> {
+        let (row_bytes, mut strips, mut compressed) = (self.row_bytes(), Vec::new(), Vec::new());
+        let planes = self.bytes.chunks(row_bytes * self.height);
+        for mut strip in planes.flat_map(|plane| plane.chunks(row_bytes * self.strip_rows())) {
+            if self.is_compressed {
+                let differences = self.is_differenced().then(|| self.differences(strip));
+                compressed.clear();
+                let mut deflate = Deflate::with_level(DeflateLevel::Fast);
+                deflate.write_to(&mut compressed, differences.as_deref().unwrap_or(strip))?;
+                strip = &compressed;
+            }
+            let mut pieces = strip.chunks(STRIP_BYTES);
+            let start = directory.write_data(pieces.next().unwrap_or_default())?;
+            pieces.try_for_each(|piece| directory.write_data(piece).map(drop))?;
+            strips.push([u32::try_from(start)?, u32::try_from(strip.len())?]);
+        }
+        Ok(strips)
+    }
+
+    fn differences(&self, strip: &[u8]) -> Vec<u8> {
+        let (mut differences, row_bytes) = (strip.to_vec(), self.row_bytes());
+        let pixel_bytes = row_bytes / self.width;
+        for (row, before) in differences.chunks_mut(row_bytes).zip(strip.chunks(row_bytes)) {
+            let row = &mut row[pixel_bytes..];
+            if self.bits == 8 {
+                row.iter_mut().zip(before).for_each(|(own, left)| *own = own.wrapping_sub(*left));
+                continue;
+            }
+            for (own, &left) in row.as_chunks_mut().0.iter_mut().zip(before.as_chunks().0) {
+                *own =
+                    u16::from_ne_bytes(*own).wrapping_sub(u16::from_ne_bytes(left)).to_ne_bytes();
+            }
+        }
+        differences
     }
 
     fn write_tags(&self, directory: &mut DirectoryEncoder) -> TiffResult<()> {
-        if self.has_alpha {
-            directory.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
+        let (Origin { tiff, no_data, .. }, (model, extras)) = (self.origin, &self.colours);
+        for (tag, value) in [
+            (Tag::ImageWidth, self.width),
+            (Tag::ImageLength, self.height),
+            (Tag::RowsPerStrip, self.strip_rows()),
+        ] {
+            directory.write_tag(tag, &[value as u32][..])?;
         }
-        write_resolution(directory, self.origin)?;
-        if let Some(description) = &self.description {
-            directory.write_tag(Tag::ImageDescription, &description[..])?;
+        let for_each_sample =
+            |value: Option<u16>| value.map_or(Vec::new(), |it| vec![it; self.samples]);
+        let lookup_table = tiff.lookup_table.as_deref().filter(|_| *model == 3).unwrap_or_default();
+        for (tag, values) in [
+            (tag::BITS_PER_SAMPLE, &for_each_sample(Some(self.bits as u16))[..]),
+            (tag::SAMPLE_FORMAT, &for_each_sample(Some(self.format.to_u16()))),
+            (tag::MAX_SAMPLE_VALUE, &for_each_sample(self.top_level)),
+            (tag::SAMPLES_PER_PIXEL, &[self.samples as u16]),
+            (tag::PLANAR, &[1 + u16::from(self.is_planar)]),
+            (tag::COMPRESSION, &[if self.is_compressed { 8 } else { 1 }]),
+            (tag::PREDICTOR, self.is_differenced().then_some(2).as_slice()),
+            (tag::PHOTOMETRIC, &[*model]),
+            (tag::EXTRA_SAMPLES, extras),
+            (tag::PALETTE, lookup_table),
+            (tag::ORIENTATION, tiff.orientation.as_slice()),
+        ] {
+            if !values.is_empty() {
+                directory.write_tag(Tag::from_u16_exhaustive(tag), values)?;
+            }
         }
-        if let Some(profile) = self.profile {
-            let entry = directory.write_entry_bytes(Type::UNDEFINED, profile)?;
-            directory.extend_from(&Directory::from_iter([(Tag::IccProfile, entry)]));
+        let mut items = String::new();
+        for (role, band, value) in &tiff.band_items {
+            let name = role.to_ascii_uppercase();
+            _ = write!(
+                items,
+                r#"<Item name="{name}" sample="{band}" role="{role}">{value}</Item>"#
+            );
         }
-        Ok(())
+        let items = (!items.is_empty()).then(|| format!("<GDALMetadata>{items}</GDALMetadata>"));
+        let no_data =
+            no_data.map(|it| format!("{it:?}").trim_end_matches(".0").to_ascii_lowercase());
+        for (tag, text) in [(tag::GDAL_METADATA, items), (tag::GDAL_NO_DATA, no_data)] {
+            text.map(|text| directory.write_tag(Tag::from_u16_exhaustive(tag), &text[..]))
+                .transpose()?;
+        }
+        write_resolution(directory, self.origin)
     }
 }
 
-pub(super) fn write_resolution(
-    directory: &mut DirectoryEncoder,
-    origin: &Origin,
-) -> TiffResult<()> {
-    let Some(Resolution { density, is_per_inch }) = origin.resolution else { return Ok(()) };
+fn write_resolution(directory: &mut DirectoryEncoder, origin: &Origin) -> TiffResult<()> {
+    // TIFF requires a resolution. This one says only that pixels are square.
+    let unknown = Resolution { density: [1.0; 2], is_per_inch: false };
+    let Resolution { density, is_per_inch } = origin.resolution.unwrap_or(unknown);
     let (unit, length) = match (is_per_inch, origin.tiff.is_metric) {
         (false, _) => (ResolutionUnit::None, 1.0),
         (true, false) => (ResolutionUnit::Inch, 1.0),
         (true, true) => (ResolutionUnit::Centimeter, Resolution::INCHES_PER_CENTIMETRE),
     };
-    directory.write_tag(Tag::ResolutionUnit, unit.to_u16())?;
+    directory.write_tag(Tag::ResolutionUnit, &[unit.to_u16()][..])?;
     for (tag, pixels) in [Tag::XResolution, Tag::YResolution].into_iter().zip(density) {
-        // The finest decimal fraction whose two numbers fit.
-        let pixels = pixels * length;
-        let d = 10_u32.pow(9 - (pixels as u32).checked_ilog10().map_or(0, |log| log + 1).min(9));
-        directory.write_tag(tag, Rational { n: (pixels * f64::from(d)).round() as u32, d })?;
+        directory.write_tag(tag, fraction(pixels * length))?;
     }
     Ok(())
 }
 
-pub(super) type DirectoryEncoder<'a, 'w, 'f> =
-    tiff::encoder::DirectoryEncoder<'a, &'f mut Writer<'w>, tiff::encoder::TiffKindStandard>;
+/// The nearest fraction of two 32-bit numbers, by continued fractions. It recovers one that was read.
+fn fraction(value: f64) -> Rational {
+    let most = f64::from(u32::MAX);
+    let (mut rest, mut before, mut best) = (value.clamp(1.0 / most, most), [0.0, 1.0], [1.0, 0.0]);
+    loop {
+        let whole = (rest * (1.0 + 1e-13)).floor();
+        let next = [0, 1].map(|part| whole * best[part] + before[part]);
+        if !(next[0] <= most && next[1] <= most) {
+            break;
+        }
+        (before, best, rest) = (best, next, (rest - whole).abs().recip());
+        if (best[0] / best[1] / value - 1.0).abs() < 1e-14 {
+            break;
+        }
+    }
+    Rational { n: best[0] as u32, d: (best[1] as u32).max(1) }
+}

@@ -37,7 +37,7 @@ pub fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Image, Fau
         }
     }
     notes.animation(frames, plays.into());
-    samples::decode(decoder)
+    samples::decode(decoder, watch)
 }
 
 /// A chunk's name and data.

@@ -100,7 +100,7 @@ fn split_assignment(text: &str) -> Result<(&str, &str), Error> {
     {
         return Err(not_understood(&format!("{name}=")));
     }
-    Ok((name, value))
+    Ok((name, value.trim_matches('\n')))
 }
 
 /// Reads `1/16 * np.array(`: perhaps a factor, and then only wrappers and labels.

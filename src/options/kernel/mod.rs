@@ -1,16 +1,16 @@
 //! Reads a custom kernel as people type or paste it.
 //!
-//! Text is cut into rows, rows into cells, and cells are read as numbers. Commas, semicolons and
-//! slashes each have two uses. Most kernels have odd sides, which settles most cases:
-//! `0,25;0,5;0,25` is not taken for three rows of two. What can still be read two ways is refused.
+//! `tidy` clears the text of comments, `code` finds the numbers among code, and `cells` cuts them apart.
+//! What can be read in two ways is refused.
 
+mod cells;
 mod code;
 mod number;
-mod spreadsheet;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 mod tidy;
 
+use self::cells::{Rows, in_row};
 use self::code::{CLOSING, OPENING, Weights};
 use self::number::{join_fractions, number};
 use self::tidy::tidy;
@@ -31,17 +31,11 @@ pub(crate) fn parse(text: &str) -> Result<Slices, Error> {
     check_length(text)?;
     let text = tidy(text);
     let Weights { body, scale, shape } = code::unwrap(&text)?;
-    let rows = match shape {
-        Some(shape) => in_shape(body, shape)?,
-        None => table(&spreadsheet::fill_blanks(body)?)?,
+    let (rows, separator) = match shape {
+        Some(shape) => (in_shape(body, shape)?, b' '),
+        None => table(body)?,
     };
-    let kernel = read_numbers(&rows, scale)?;
-    require!(
-        !may_be_decimal_column(body, &kernel),
-        "The kernel is ambiguous: its commas may be decimal commas or separators. \
-         Use decimal points, and spaces between the numbers."
-    );
-    check_shape(&kernel)?;
+    let kernel = read_numbers(&rows, separator, scale)?;
     let inner = body.trim_end_matches(|c| CLOSING.contains(&c) || c == ';' || c == ' ');
     let maybe_a_column = body.matches(OPENING).count() == 1 && kernel.len() == 1;
     require!(
@@ -49,9 +43,9 @@ pub(crate) fn parse(text: &str) -> Result<Slices, Error> {
         "Row 1 of the kernel is ambiguous: in brackets, semicolons may part a row or make a column. \
          Use spaces for a row, or new lines for a column."
     );
-    let heights = slice_heights(body, kernel.len())?;
-    let mut rows = kernel.into_iter();
-    Ok(heights.into_iter().map(|height| rows.by_ref().take(height).collect()).collect())
+    let (heights, mut rows) = (slice_heights(body, kernel.len())?, kernel.into_iter());
+    let slices: Slices = heights.into_iter().map(|it| rows.by_ref().take(it).collect()).collect();
+    Kernel::from_slices(&slices).map(|_| slices)
 }
 
 /// How many of the `rows` each slice has. A slice ends where two brackets close together.
@@ -78,110 +72,82 @@ fn slice_heights(body: &str, rows: usize) -> Result<Vec<usize>, Error> {
     Ok(heights)
 }
 
-/// Whether rows such as `0,25`, which were read as two numbers each, may be one.
-fn may_be_decimal_column(body: &str, kernel: &[Vec<f64>]) -> bool {
-    let has_one_comma = |word: &str| word.matches(',').count() == 1 && !word.contains('.');
-    kernel.iter().map(Vec::len).max() == Some(2)
-        && !body.contains(OPENING)
-        && body.split_whitespace().count() == kernel.len()
-        && body.split_whitespace().any(has_one_comma)
-}
-
 /// Refuses, before any work, text that is longer than the largest kernel's could be.
 fn check_length(text: &str) -> Result<(), Error> {
-    let side = limits::KERNEL_SIDE;
     if text.len() > limits::KERNEL_TEXT {
         let [length, most] = [text.len(), limits::KERNEL_TEXT].map(|it| it.div_ceil(1_000_000));
         return Err(Error::TooLarge(format!(
             "The kernel's text is {length} MB; the limit is {most} MB."
         )));
     }
-    // Later steps cut the text at these bytes, or at the non-ASCII characters that start with the
-    // last. Their count bounds the pieces, and a real kernel has at most two or so for each cell.
-    let is_mark = |byte: u8| matches!(byte, 0..=b' ' | b'#' | b'('..=b'*' | b',' | b'/' | b';' | b'[' | b']' | b'{'..=b'}' | 0xc0..);
-    let ends = text
-        .as_bytes()
-        .windows(2)
-        .filter(|pair| is_mark(pair[1]) && !(pair[1] == b' ' && is_mark(pair[0])));
-    if ends.count() > 5 * side * side / 2 {
-        return Err(Error::TooLarge(format!(
-            "The kernel's text has too many cells; the limit is {side} rows of {side}."
-        )));
+    // Each piece that the text is cut into takes memory. A real kernel has at most two or so for a cell.
+    let is_cut = |pair: &&[u8]| {
+        !(pair[1].is_ascii_alphanumeric()
+            || b".+-".contains(&pair[1])
+            || pair[1] == b' ' && b" ,".contains(&pair[0]))
+    };
+    let (cuts, side) = (text.as_bytes().windows(2).filter(is_cut).count(), limits::KERNEL_SIDE);
+    if cuts > 5 * side * side / 2 {
+        let sentence =
+            format!("The kernel's text has too many cells; the limit is {side} rows of {side}.");
+        return Err(Error::TooLarge(sentence));
     }
     Ok(())
 }
 
 /// The cells of a kernel whose width and height were stated, however its lines are broken.
-fn in_shape(body: &str, [width, height]: [usize; 2]) -> Result<Vec<Vec<Cell>>, Error> {
-    check_side(width, "Row 1 of the kernel", "numbers")?;
-    check_side(height, "The kernel", "rows")?;
+fn in_shape(body: &str, [width, height]: [usize; 2]) -> Result<Rows, Error> {
     let body = join_fractions(body);
     let words = body.split([' ', '\t', '\n', ',', ';', '{', '}']).filter(|word| !word.is_empty());
     let count = words.clone().count();
     require!(
-        count > 0 && count == width * height,
+        count > 0 && Some(count) == width.checked_mul(height),
         "The kernel's size is given as {width} wide and {height} high, but it has {count} numbers."
     );
-    let mut cells = words.map(|word| Cell { text: word.into(), by_semicolon: false });
+    let mut cells = words.map(String::from);
     Ok((0..height).map(|_| cells.by_ref().take(width).collect()).collect())
 }
 
-/// The cells, less the empty rows and margin that come with a spreadsheet's.
-fn table(body: &str) -> Result<Vec<Vec<Cell>>, Error> {
-    let lines = split_rows(body)?;
-    let is_blank = |line: &str| line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c));
-    let filled = || lines.iter().filter(|line| !is_blank(line));
+/// The cells, and the mark that parts them.
+fn table(body: &str) -> Result<(Rows, u8), Error> {
+    let (lines, is_code) = (split_rows(body)?, body.contains(OPENING));
+    // In code, a comma may follow a list's last item.
+    let tidied =
+        lines.iter().map(|line| if is_code { line.trim().trim_end_matches(',') } else { line });
+    let lines = Vec::from_iter(tidied.filter(|line| !(is_code && line.is_empty())));
+    let separator = cells::separator_of(&lines);
+    let rows: Rows = lines.iter().map(|line| cells::split(line, separator)).collect();
     require!(
-        filled().next().is_some(),
+        rows.iter().flatten().any(|cell| !cell.is_empty()),
         "The kernel is empty. Type rows of numbers, such as 1 2 1."
     );
-    if !body.contains(OPENING) {
-        check_side(filled().count(), "The kernel", "rows")?;
+    let rows = cells::without_padding(rows, separator)?;
+    if !is_code {
+        cells::check_one_reading(&lines, &rows, separator)?;
     }
-    // A row of only separators may be a gap, or zeros. It is a gap if only that gives odd sides.
-    let end = lines.iter().rposition(|line| !is_blank(line)).unwrap_or(0);
-    let inner = lines[..end].iter().skip_while(|line| is_blank(line));
-    let gaps = inner.filter(|line| is_blank(line) && line.contains([',', ';'])).count();
-    require!(
-        gaps == 0 || gaps % 2 == 1 && filled().count() % 2 == 1,
-        "The kernel has rows of empty cells. Type 0 for no weight, or take those rows out."
-    );
-
-    let mut rows = Vec::new();
-    for line in filled() {
-        let cells = split_cells(line).map_err(|problem| in_row(rows.len(), &problem))?;
-        check_side(cells.len(), &format!("Row {} of the kernel", rows.len() + 1), "numbers")?;
-        rows.push(cells);
-    }
-    while rows.iter().all(|row| row[0].text.is_empty()) {
-        rows.iter_mut().for_each(|row| drop(row.remove(0)));
-    }
-    Ok(rows)
-}
-
-fn in_row(index: usize, problem: &str) -> Error {
-    Error::Invalid(format!("Row {} of the kernel {problem}", index + 1))
+    Ok((rows, separator))
 }
 
 fn split_rows(body: &str) -> Result<Vec<String>, Error> {
     if body.matches(OPENING).count() > 1 {
-        return bracketed_rows(body);
+        return bracketed_rows(&body.replace('\t', " "));
     }
     let bare = body.trim_matches(|c| OPENING.contains(&c) || CLOSING.contains(&c));
-    let (bracketed, one_line) = (bare.len() < body.len(), !bare.trim().contains('\n'));
+    let (is_code, one_line) = (bare.len() < body.len(), !bare.trim().contains('\n'));
+    let bare = &if is_code { bare.replace('\t', " ") } else { bare.into() };
     // A semicolon ends a row if several numbers stand between two of them.
-    let several = |part: &str| {
-        let part = join_fractions(part);
-        part.split_whitespace().count() > 1 || part.matches(',').count() > 1
+    let is_several = |part: &str| cells::words(part).len() > 1 || part.matches(',').count() > 1;
+    let only_ends_lines = !bare.lines().any(|line| line.trim_end_matches(';').contains(';'));
+    let rows: Vec<&str> = if (is_code || one_line || only_ends_lines)
+        && bare.contains(';')
+        && bare.split([';', '\n']).any(is_several)
+    {
+        bare.split([';', '\n']).collect()
+    } else if one_line && !is_code && !bare.contains([';', '\t']) && bare.contains(" / ") {
+        bare.trim().split(" / ").collect()
+    } else {
+        bare.lines().collect()
     };
-    let rows: Vec<&str> =
-        if (bracketed || one_line) && bare.contains(';') && bare.split([';', '\n']).any(several) {
-            bare.split([';', '\n']).collect()
-        } else if one_line && !bracketed && !bare.contains(';') {
-            bare.split(" / ").collect()
-        } else {
-            bare.lines().collect()
-        };
     Ok(rows.into_iter().map(String::from).collect())
 }
 
@@ -211,54 +177,6 @@ fn bracketed_rows(body: &str) -> Result<Vec<String>, Error> {
     Ok(rows)
 }
 
-/// One number's text. A comma in it is a decimal comma.
-struct Cell {
-    text: String,
-    /// Whether semicolons part its row, as they do where commas are decimal.
-    by_semicolon: bool,
-}
-
-/// Cuts a row at its separators. The error completes "Row 2 of the kernel".
-fn split_cells(row: &str) -> Result<Vec<Cell>, String> {
-    let row = join_fractions(row);
-    let row =
-        row.trim_start().trim_end_matches(|c: char| c.is_whitespace() || c == ',' || c == ';');
-    let words: Vec<&str> = row.split_whitespace().collect();
-    let by_semicolon = row.contains(';');
-    let cells: Vec<&str> = if by_semicolon {
-        row.split(';').collect()
-    } else if row.starts_with('"') && row.contains("\",") || row.contains(",\"") {
-        let mut quoted = false;
-        row.split(|c| {
-            quoted ^= c == '"';
-            c == ',' && !quoted
-        })
-        .collect()
-    } else if !row.contains(',')
-        || words.len() > 1 && words.iter().all(|word| word.trim_matches(',') == *word)
-    {
-        words
-    } else {
-        let trimmed = || words.iter().map(|word| word.trim_matches(','));
-        let parts = row.split(',').map(str::trim);
-        let cells: Vec<&str> = parts
-            .flat_map(|part| part.split_whitespace().chain(part.is_empty().then_some("")))
-            .collect();
-        if words.len() > 1
-            && (words.len() % 2 == 1 || cells.len().is_multiple_of(2))
-            && trimmed().any(|word| word.contains(','))
-            && trimmed().all(|word| number(word).is_some())
-        {
-            return Err("is ambiguous: its commas may be decimal commas or separators. \
-                        Use decimal points, or semicolons between the numbers."
-                .into());
-        }
-        cells
-    };
-    let texts = cells.iter().map(|cell| cell.trim_matches(|c: char| c.is_whitespace() || c == '"'));
-    Ok(texts.map(|text| Cell { text: text.into(), by_semicolon }).collect())
-}
-
 /// Whether `text` is like 1,234 with `mark` for the comma, which may group thousands.
 fn looks_grouped(text: &str, mark: char) -> bool {
     text.trim_start_matches(['-', '+']).split_once(mark).is_some_and(|(whole, part)| {
@@ -267,49 +185,32 @@ fn looks_grouped(text: &str, mark: char) -> bool {
     })
 }
 
-fn read_numbers(rows: &[Vec<Cell>], scale: f64) -> Result<Vec<Vec<f64>>, Error> {
-    let any = |test: &dyn Fn(&Cell) -> bool| rows.iter().flatten().any(test);
-    let commas = any(&|cell| cell.text.contains(','));
-    let points = any(&|cell| cell.text.contains('.'));
-    let commas_are_decimal = any(&|cell| {
-        cell.text.contains(',') && (cell.by_semicolon || !looks_grouped(&cell.text, ','))
-    });
-    let read = |Cell { text, .. }: &Cell| {
-        let shown = format!("“{text:.24}”");
-        let value = number(text).map(|value| value * scale).filter(|value| value.is_finite());
-        if text.is_empty() {
-            Err("has an empty cell. Type 0 for no weight.".into())
-        } else if value.is_some() && text.contains(',') && (points || !commas_are_decimal)
-            || commas && looks_grouped(text, '.')
-        {
-            Err(format!(
-                "is ambiguous: {shown} can be read in two ways. \
-                 Use decimal points throughout, and no marks between thousands."
-            ))
-        } else {
-            value.ok_or_else(|| format!("has {shown}, which is not a finite number."))
+/// A comma in a cell is decimal. Where semicolons part the cells, that is certain.
+fn read_numbers(rows: &Rows, separator: u8, scale: f64) -> Result<Vec<Vec<f64>>, Error> {
+    let any = |test: &dyn Fn(&str) -> bool| rows.iter().flatten().any(|cell| test(cell));
+    let [commas, points] = [',', '.'].map(|mark| any(&|cell| cell.contains(mark)));
+    let are_decimal =
+        separator == b';' || any(&|cell| cell.contains(',') && !looks_grouped(cell, ','));
+    let read = |column: usize, text: &str| {
+        let shown = || format!("“{text:.24}” in column {}", column + 1);
+        let value = if text.is_empty() { Some(0.0) } else { number(text) };
+        match value.map(|value| value * scale).filter(|value| value.is_finite()) {
+            Some(_)
+                if text.contains(',') && (points || !are_decimal)
+                    || commas && looks_grouped(text, '.') =>
+            {
+                Err(format!(
+                    "is ambiguous: {} can be read in two ways. \
+                 Use decimal points throughout, and no marks between thousands.",
+                    shown()
+                ))
+            }
+            value => value.ok_or_else(|| format!("has {}, which is not a finite number.", shown())),
         }
     };
-    let read_row = |(index, row): (usize, &Vec<Cell>)| {
-        row.iter().map(|cell| read(cell).map_err(|problem| in_row(index, &problem))).collect()
+    let read_row = |(index, row): (usize, &Vec<String>)| {
+        let cells = row.iter().enumerate();
+        cells.map(|(column, cell)| read(column, cell).map_err(|it| in_row(index, &it))).collect()
     };
     rows.iter().enumerate().map(read_row).collect()
-}
-
-fn check_side(count: usize, subject: &str, unit: &str) -> Result<(), Error> {
-    let most = limits::KERNEL_SIDE;
-    if count > most {
-        return Err(Error::TooLarge(format!("{subject} has {count} {unit}; the limit is {most}.")));
-    }
-    Ok(())
-}
-
-fn check_shape(kernel: &[Vec<f64>]) -> Result<(), Error> {
-    let width = kernel[0].len();
-    if let Some(index) = kernel.iter().position(|row| row.len() != width) {
-        let count = kernel[index].len();
-        let unit = if count == 1 { "number" } else { "numbers" };
-        return Err(in_row(index, &format!("has {count} {unit}, but row 1 has {width}.")));
-    }
-    Ok(())
 }

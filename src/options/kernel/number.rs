@@ -4,6 +4,7 @@
 pub fn number(text: &str) -> Option<f64> {
     let decimal = |text: &str| float(&text.strip_suffix('f').unwrap_or(text).replace(',', "."));
     match (text.split_once('/'), text.strip_suffix('%')) {
+        (Some(_), _) if text.contains(',') => None,
         (Some((top, bottom)), _) => Some(decimal(top)? / decimal(bottom)?),
         (_, Some(percent)) => Some(decimal(percent.trim_end())? / 100.0),
         _ => decimal(text),

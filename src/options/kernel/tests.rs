@@ -30,12 +30,16 @@ fn one_kernel_in_many_spellings() {
     let expected = vec![vec![0.25, -1.0, 0.0], vec![2.0, 0.5, 3.0], vec![0.0, 1.5, 4.0]];
     for text in [
         "0.25 -1 0\n2 0.5 3\n0 1.5 4",
-        "\u{feff}\r\n  .25\t\t−1\t0\r\n\r\n+2\u{a0}5e-1 3.\r\n0 1.5 4\r\n\r\n",
+        "\u{feff}\r\n  .25  −1 0\r\n\r\n+2\u{a0}5e-1 3.\r\n0 1.5 4\r\n\r\n",
         "0.25,-1,0,\r2, 0.5,\t3\r0 , 1.5 , 4\r,,",
-        "0,25;-1;0\n2; 0,5; 3;\n;;\n0;1,5;4",
+        "0,25;-1;0\n2; 0,5; 3;\n\n0;1,5;4",
         "0,25\t-1\t0\n2\t0,5\t3\n0\t1,5\t4",
         "\"0,25\",-1,0\n2,\"0,5\",3\n\"0\",\"1,5\",\"4\"",
-        ",,,\n,0.25,-1,0\n,2,0.5,3\n,0,1.5,4",
+        "0.25,-1,\n2,0.5,3\n,1.5,4\n",
+        "sep=;\r\n0,25;-1;\r\n2;0,5;3\r\n;1,5;4\r\n;;\r\n;;\r\n",
+        "0.25,-1,0,\r\r\n2,0.5,3,\r\r\n0,1.5,4,\r\r\n",
+        "\t0.25 -1 0\n\t2 0.5 3\n\t0 1.5 4",
+        "0.25,\t-1,\t0\n2,\t0.5,\t3\n0,\t1.5,\t4",
         "```text\n0.25 -1 0;\n2 0.5 3;\n0 1.5 4\n```",
         "1/4 -1 0\n2 1 / 2 3\n0 3/2 4",
         "1/4 -1 0 / 2 1/2 3 / 0 3/2 4",
@@ -63,9 +67,6 @@ fn one_kernel_in_many_spellings() {
         "3×3 Matrix{Float64}:\n 0.25 -1.0 0.0\n 2.0 0.5 3.0\n 0.0 1.5 4.0",
         "25%\t-100%\t0%\n200%\t50%\t300%\n0%\t150%\t400%",
         "0.25\t-1\t\r\n2\t0.5\t3\r\n\t1.5\t4\r\n",
-        "\t\t\t\n\t0.25\t-1\t\n\t2\t0.5\t3\n\t\t1.5\t4",
-        "\t\t0.25\t-1\t0\n\t\t2\t0.5\t3\n\t\t0\t1.5\t4",
-        "0.25\t-1\t0\n\t2\t0.5\t3\n\t0\t1.5\t4",
     ] {
         assert_eq!(parse(text).as_ref(), Ok(&expected), "{text}");
     }
@@ -91,22 +92,40 @@ fn single_rows_and_columns() {
     ] {
         assert_eq!(parse(text), Ok(vec![vec![1.0, 2.0, 1.0]]), "{text}");
     }
-    for text in ["1\n2\n1", "[[1], [2], [1]]", "1 / 2 / 1"] {
+    for text in [
+        "1\n2\n1",
+        "1\r\n2\r\n1\r\n\r\n",
+        "# taps\n1\n# middle\n2\n1\n",
+        "h =\n\n 1\n 2\n 1\n\n\n",
+        "[[1], [2], [1]]",
+        "1 / 2 / 1",
+    ] {
         assert_eq!(parse(text), Ok(vec![vec![1.0], vec![2.0], vec![1.0]]), "{text}");
     }
 }
 
 #[test]
 fn a_spreadsheets_blank_cells_are_zeros_wherever_they_lie() {
-    for mask in 1..512 {
-        let cell = |row: usize, column: usize| mask >> (3 * row + column) & 1 == 1;
-        let cells: [[bool; 3]; 3] = [0, 1, 2].map(|row| [0, 1, 2].map(|column| cell(row, column)));
-        let text = cells.map(|row| row.map(|it| if it { "1" } else { "" }).join("\t")).join("\n");
-        // Whole columns on the right look like indents, and one in the middle like alignment.
-        if !cells.iter().all(|row| *row == cells[0] && row[2]) || mask == 511 {
-            let expected = cells.map(|row| row.map(f64::from).to_vec()).to_vec();
-            assert_eq!(parse(&text), Ok(expected), "{text:?}");
-        }
+    for (mask, separator) in (1..512).flat_map(|mask| ["\t", ",", ";"].map(|it| (mask, it))) {
+        let cells = [0, 3, 6].map(|row| [0, 1, 2].map(|column| mask >> (row + column) & 1 == 1));
+        let row = |row: [bool; 3]| row.map(|it| if it { "1" } else { "" }).join(separator) + "\r\n";
+        let (text, expected) =
+            (cells.map(row).concat(), cells.map(|it| it.map(f64::from).to_vec()));
+        assert_eq!(parse(&text), Ok(expected.to_vec()), "{text:?}");
+    }
+    for (text, width, expected) in [
+        ("\t-1\t1", 3, &[0.0, -1.0, 1.0][..]),
+        ("-1,1,", 3, &[-1.0, 1.0, 0.0]),
+        ("-1,1", 2, &[-1.0, 1.0]),
+        ("1,0\n0,-1", 2, &[1.0, 0.0, 0.0, -1.0]),
+        ("1\t\n\t", 2, &[1.0, 0.0, 0.0, 0.0]),
+        ("1\t\t2\t\t1", 5, &[1.0, 0.0, 2.0, 0.0, 1.0]),
+        ("-1\n\n1", 1, &[-1.0, 0.0, 1.0]),
+        ("\r\n-1\r\n1\r\n", 1, &[0.0, -1.0, 1.0]),
+        ("1\n\n\n", 1, &[1.0, 0.0, 0.0]),
+        ("\"0,5\"\n\"\"\n\"0,5\"", 1, &[0.5, 0.0, 0.5]),
+    ] {
+        assert_eq!(parse(text), Ok(expected.chunks(width).map(Vec::from).collect()), "{text:?}");
     }
 }
 
@@ -128,18 +147,26 @@ fn a_fault_is_named_with_its_row() {
     for (text, words) in [
         (" \n", "empty"),
         ("1 2 1\n\n2 4\n1 2 1", "Row 2 of the kernel has 2 numbers, but row 1 has 3"),
-        ("0,5, 0,5", "Row 1 of the kernel is ambiguous"),
-        ("1\t2\t\n3\t4\t", "ambiguous: its extra tabs"),
+        ("0,5, 0,5", "ambiguous: its commas"),
+        ("1 000\t2 000", "“1 000” in column 1"),
+        ("1 000\n2 000", "“1 000” may be one number or two"),
+        ("1 000,2 000", "may be one number or two"),
+        ("1\u{a0}200\n2\u{202f}400", "“1\u{a0}200” in column 1"),
+        ("1 1/2", "“1 1/2” may be one number or two"),
+        ("1\t1 1/2\t1", "“1 1/2” in column 2"),
+        ("1\t2\t1\n###\t4\t2\n1\t2\t1", "Row 2 of the kernel has “###” in column 1"),
+        ("1,2,####", "“####” in column 3"),
+        ("1\n###\n1", "Row 2 of the kernel has “###”"),
+        ("1;1\n#Н/Д;1", "Row 2 of the kernel has “#Н/Д”"),
+        (",0,1\n0,5,6\n1,7,8", "may only number the others"),
         ("1 1 1\n1 x 1\n1 1 1", "Row 2 of the kernel has “x”"),
         ("1\n1\nNaN", "Row 3 of the kernel has “NaN”"),
-        (",1,\n1,1,1\n,1,", "Row 1 of the kernel has an empty cell"),
         ("1\t1\t1\t#N/A\t1", "Row 1 of the kernel has “#N/A”"),
         ("1;1;1\n1;1 200;1\n1;1;1", "Row 2 of the kernel has “1 200”"),
-        ("1 1/0 1", "“1/0”, which is not a finite number"),
-        ("1,1,1\n1,,1\n1,1,1", "Row 2 of the kernel has an empty cell"),
+        ("1 1/0 1", "“1/0” in column 2, which is not a finite number"),
         ("1 1 1\n1 1,000 1\n1 1 1", "Row 2 of the kernel is ambiguous"),
         ("0,5;1.000;0,5", "Row 1 of the kernel is ambiguous"),
-        ("0,5, 1, 0,5", "Row 1 of the kernel is ambiguous"),
+        ("0,5, 1, 0,5", "ambiguous: its commas"),
         ("[1; 2; 1]", "Row 1 of the kernel is ambiguous"),
         ("[[1 2 1], 2 4 2], [1 2 1]]", "Row 2 of the kernel lacks one of its brackets"),
         ("[1 2 1", "never closed"),
@@ -174,14 +201,14 @@ fn a_fault_is_named_with_its_row() {
         ("[[[1], [2]], [[1]]]", "same number of rows"),
         ("[[[[1]], [[2]]], [[[3]], [[4]]]]", "four axes"),
         ("0,25\n0,5\n0,25", "ambiguous: its commas"),
-        ("1\t\t2\t\t1", "ambiguous: its extra tabs"),
-        ("1\n\t1\n\t\t1", "ambiguous: its extra tabs"),
-        ("1;1;1\n;;\n1;1;1\n;;\n1;1;1", "rows of empty cells"),
+        ("1\n\t1\n\t\t1", "Row 2 of the kernel has 2 numbers"),
+        ("1\n2\n1\n\n\n", "blanks at its end"),
+        ("1,2,1,\n2,4,2,\n1,2,1,\n,,,", "blanks at its end"),
         ("3x3: 1,2,1", "3 wide and 3 high, but it has 3 numbers"),
         (&"1\n".repeat(40_000_000), "80 MB; the limit is 32 MB"),
         (&"1\n".repeat(3_000_000), "too many cells"),
-        (&"1 ".repeat(1027), "Row 1 of the kernel has 1027 numbers; the limit is 1025"),
-        (&"1\n".repeat(1027), "1027 rows; the limit is 1025"),
+        (&"1 ".repeat(1027), "1027×1; the limit is 1025"),
+        (&"1\n".repeat(1027), "1×1027; the limit is 1025"),
     ] {
         let message = parse(text).expect_err(text).to_string();
         assert!(message.contains(words), "{text:.99}: {message}");

@@ -8,16 +8,15 @@
 /** @import { Request } from "./options.js" */
 import { FAILED } from "./codec.js";
 import { ForeignFormatError } from "./codecs.js";
-import { planOpen } from "./core.js";
 import { toNumbers } from "./numbers.js";
-import { toJson, watched } from "./options.js";
+import { watched } from "./options.js";
 import { decodeInBrowser } from "./sources.js";
 import { warning } from "./warnings.js";
 
 /**
  * @typedef {object} Opened
- * @property {number} id The picture, or an animation's first frame.
- * @property {Omit<api.PictureInfo, "range"> & Partial<api.ClipInfo>} info Only an animation has `times`.
+ * @property {number} id The picture, or a file's first frame.
+ * @property {Omit<api.PictureInfo, "range"> & Partial<api.ClipInfo>} info Only a clip has `times`.
  * @property {Packet["bodies"]} [frames] The samples of each frame, if there are several.
  */
 
@@ -43,26 +42,24 @@ export const withAllStages = (report) => ({
  * @param {Codecs} codecs
  * @param {Uint8Array<ArrayBuffer> | Numbers} source A file is given away.
  * @param {api.Control} control
- * @param {api.FramesOption & api.SaveOptions} options How a file is read, and how it will be saved.
+ * @param {Uint8Array} [plan] How a file is read, from `planOpen`.
  * @returns {Promise<Opened>}
  */
-export async function open(core, codecs, source, control, options) {
+export async function open(core, codecs, source, control, plan) {
   const isFile = !("bytes" in source);
   const started = performance.now();
   /** @type {Opened} */
   const opened = isFile
-    ? await decode(core, codecs, source, control, options)
+    ? await decode(core, codecs, source, control, plan)
     : core.openNumbers(source);
   return { ...opened, info: { ...opened.info, decode: isFile ? performance.now() - started : 0 } };
 }
 
-/** @param {Core} core @param {Codecs} codecs @param {Uint8Array<ArrayBuffer>} file @param {api.Control} control @param {Parameters<typeof open>[4]} options */
-async function decode(core, codecs, file, control, options) {
-  // Only gpublur/slim lacks the method. It leaves files to the browser, which gives one frame.
-  if (!core.openDecoded && options.frames === "all") throw new Error(FAILED);
+/** @param {Core} core @param {Codecs} codecs @param {Uint8Array<ArrayBuffer>} file @param {api.Control} control @param {Uint8Array} [plan] */
+async function decode(core, codecs, file, control, plan) {
   try {
     const request = {
-      message: /** @type {Packet["message"]} */ (planOpen(toJson(options))),
+      message: /** @type {Packet["message"]} */ (plan),
       bodies: [file],
     };
     const { message, bodies } = await codecs.run(request, control);
@@ -118,14 +115,40 @@ export async function filterInto(core, id, options, control, out) {
 export async function save(core, codecs, id, options, control) {
   // Only gpublur/slim lacks the method.
   if (!core.planSave) throw new Error(FAILED);
-  const { bytes: message, format, isOnGpu } = core.planSave(id, options);
+  const { format, isOnGpu } = core.planSave(id, options);
   const started = performance.now();
-  const samples = await result(core, id, { signal: control.signal });
+  const samples = await addToSave(core, id, id, control);
   const readback = isOnGpu ? performance.now() - started : 0;
-  const answer = await codecs.run({ message, bodies: [samples.bytes] }, control);
+  const file = await encode(core, codecs, id, [samples], control);
   const total = performance.now() - started;
-  const timings = { ...NO_TIME, readback, encode: total - readback, total };
-  return { ...core.finishSave(id, answer.message), bytes: answer.bodies[0], format, timings };
+  return { ...file, format, timings: { ...NO_TIME, readback, encode: total - readback, total } };
+}
+
+/**
+ * Adds the result of the picture `frame` to a planned save, and gives its samples.
+ * @param {Core} core
+ * @param {number} id
+ * @param {number} frame
+ * @param {api.Control} control
+ */
+export const addToSave = (core, id, frame, { signal }) =>
+  /** @type {Promise<Uint8Array<ArrayBuffer>>} */ (
+    watched({ signal }, (watch) => core.addToSave(id, frame, watch))
+  );
+
+/**
+ * Ends a save.
+ * @param {Core} core
+ * @param {Codecs} codecs
+ * @param {number} id
+ * @param {Packet["bodies"]} bodies The samples of each frame that was added.
+ * @param {api.Control} control
+ * @returns {Promise<Omit<api.SavedFile, "format"> & api.Warnings>}
+ */
+export async function encode(core, codecs, id, bodies, control) {
+  const message = /** @type {Packet["message"]} */ (core.saveRequest(id));
+  const answer = await codecs.run({ message, bodies }, control);
+  return { ...core.finishSave(id, answer.message), bytes: answer.bodies[0] };
 }
 
 /**

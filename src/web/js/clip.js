@@ -1,4 +1,4 @@
-/** An animation or a video. A clip acts as the picture of one frame, and saves them all. */
+/** An animation, a video or a set of pages. A clip acts as the picture of one frame, and saves them all. */
 
 /** @import * as api from "./gpublur.js" */
 /** @import { Queue } from "./queue.js" */
@@ -21,7 +21,8 @@ import { joinWarnings } from "./warnings.js";
  * @typedef {object} FrameSource
  * @property {api.ClipInfo<string>} info
  * @property {boolean} isVideo
- * @property {(index: number) => Promise<api.ImageSource>} pixels Frames come quickest in order.
+ * @property {(index: number) => Promise<api.ImageSource | api.ArraySource>} pixels Frames come quickest in order.
+ * @property {(index: number) => Promise<api.Picture>} [open] Opens a frame that is more than its pixels.
  * @property {(
  *   editOf: (index: number) => api.ImageOptions,
  *   note: (report: api.Report) => void,
@@ -188,7 +189,8 @@ export class Clip {
   async #open() {
     const index = this.#index;
     if (this.#shown?.index !== index) {
-      const picture = await this.#engine.open(await this.#source.pixels(index));
+      const picture = await (this.#source.open?.(index) ??
+        this.#engine.open(await this.#source.pixels(index)));
       await this.#shown?.picture.close();
       this.#shown = { index, picture };
     }
@@ -211,8 +213,8 @@ export class Clip {
   async #follow({ signal, onProgress }) {
     signal?.throwIfAborted();
     if (this.#search) return this.#search;
-    const { times } = this.info;
-    const search = new ClipSearch(Float64Array.from(times), this.#source.isVideo);
+    const { times, pages } = this.info;
+    const search = new ClipSearch(Float64Array.from(times), this.#source.isVideo, Boolean(pages));
     try {
       let pixels = await this.#source.pixels(0);
       for (const index of times.keys()) {

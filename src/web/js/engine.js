@@ -1,17 +1,25 @@
 /** @import * as api from "./gpublur.js" */
 /** @import { FrameSource } from "./clip.js" */
 /** @import { Numbers } from "./numbers.js" */
-import { animationSource } from "./animation.js";
 import * as calls from "./calls.js";
 import { Clip } from "./clip.js";
+import { FAILED } from "./codec.js";
 import { Codecs } from "./codecs.js";
 import { convert, within } from "./convert.js";
 import { adapters, Core, checkFileLength, planOpen } from "./core.js";
 import { FaceWeights } from "./face-weights.js";
+import { fileFrames } from "./file-frames.js";
 import { Frames, timeOf, toFrame } from "./frames.js";
 import { checkLoaded } from "./init.js";
 import { bytesToFill, fromNumbers, toFloats, toImageData, toNumbers } from "./numbers.js";
-import { classOf, fromRequest, splitControl, toCheckedRequest, toJson } from "./options.js";
+import {
+  classOf,
+  fromRequest,
+  splitControl,
+  toCheckedRequest,
+  toJson,
+  toRequest,
+} from "./options.js";
 import { Picture } from "./picture.js";
 import { Pool, threads } from "./pool.js";
 import { Queue } from "./queue.js";
@@ -32,6 +40,11 @@ function toFile(bytes) {
 function readBlob(blob) {
   checkFileLength(blob.size);
   return blob.arrayBuffer();
+}
+
+/** `gpublur/slim` has no codecs. It leaves files to the browser, which gives one frame. @param {unknown} frames */
+function checkReads(frames) {
+  if (!Core.prototype.openDecoded && frames === "all") throw new Error(FAILED);
 }
 
 /** `video.js` hands a video over in this form. @param {unknown} source @returns {FrameSource | undefined} */
@@ -102,7 +115,7 @@ export class Engine {
    * @template {api.NumberArray} T
    * @param {T} data
    * @param {readonly number[]} shape
-   * @param {api.StencilOptions & api.Control & { out?: api.FloatArray }} [options]
+   * @param {api.StencilOptions & api.AxesOption & api.Control & { out?: api.FloatArray }} [options]
    */
   async filterArray(data, shape, options) {
     const [control, { out, ...stencil }] = splitControl(options);
@@ -156,7 +169,8 @@ export class Engine {
     const saving = { format, quality, lossy, maxSide };
     const request = toCheckedRequest(edit);
     // Bad options are refused before the file is read.
-    planOpen(toJson({ frames, ...saving }));
+    const plan = planOpen(request, toJson({ frames, ...saving }));
+    checkReads(frames);
     const bytes = toFile(isBlob(file) ? await readBlob(file) : file);
     const [decoding, filtering, encoding] = [0, 1, 2].map((third) =>
       within(control, third / 3, (third + 1) / 3),
@@ -164,10 +178,7 @@ export class Engine {
     // A still takes one turn of the queue, so that calls that overlap do not all hold their pictures.
     const output = await this.#queue.run(control.signal, async (core) => {
       const started = performance.now();
-      const opened = await calls.open(core, this.#queue.codecs, bytes, decoding, {
-        frames,
-        format,
-      });
+      const opened = await calls.open(core, this.#queue.codecs, bytes, decoding, plan);
       if (opened.frames) return this.#keep(core, opened);
       return this.#once(core, opened, started, async () => {
         if (request.searches) await this.#queue.faceWeights.loadInto(core, control);
@@ -190,30 +201,30 @@ export class Engine {
 
   /**
    * @param {api.Openable} source
-   * @param {api.Control & api.FramesOption} [options]
+   * @param {api.Control & api.FramesOption & api.AxesOption} [options]
    * @returns {Promise<any>} A picture or a clip: the overloads in `gpublur.d.ts` say which.
    */
   async open(source, options) {
-    const [control, { frames }] = splitControl(typeof options === "object" ? options : {});
-    if (frames != null) planOpen(toJson({ frames }));
+    const [control, { frames, axes }] = splitControl(typeof options === "object" ? options : {});
+    const plan = planOpen(toRequest({ axes }), toJson({ frames }));
     const frameSource = frameSourceOf(source);
     if (frameSource) return new Clip(this, this.#queue, frameSource);
     if (isDrawable(source)) source = pixelsOf(await snapshotOf(source));
     if (isBlob(source)) source = await readBlob(source);
     const isNumbers = typeof source === "object" && source !== null && "data" in source;
-    const held = this.#held(
-      isNumbers ? toNumbers(/** @type {api.ImageSource} */ (source)) : toFile(source),
-    );
+    if (!isNumbers) checkReads(frames);
+    const numbers = isNumbers && toNumbers(/** @type {api.ImageSource} */ (source));
+    const held = this.#held(numbers ? { ...numbers, axes: axes ?? numbers.axes } : toFile(source));
     return this.#queue.run(control.signal, async (core) =>
-      this.#keep(core, await calls.open(core, this.#queue.codecs, held, control, { frames })),
+      this.#keep(core, await calls.open(core, this.#queue.codecs, held, control, plan)),
     );
   }
 
   /** @param {Core} core @param {calls.Opened} opened @returns {api.Picture} A clip acts as a picture. */
   #keep(core, { id, info, frames }) {
-    const whole = /** @type {api.ClipInfo} */ ({ ...info, range: core.range(id) });
+    const whole = /** @type {api.ClipInfo} */ ({ ...info, ...core.ranges(id) });
     if (!frames) return new Picture(this.#queue, id, whole);
-    const source = animationSource(this, this.#queue, id, whole, frames);
+    const source = fileFrames(this.#queue, id, whole, frames);
     return /** @type {any} */ (new Clip(this, this.#queue, source));
   }
 
@@ -254,7 +265,7 @@ export class Engine {
     const [held, { length }] = [this.#held(source), source.bytes];
     return this.#queue.run(control.signal, async (core) => {
       const started = performance.now();
-      const opened = await calls.open(core, this.#queue.codecs, held, control, {});
+      const opened = await calls.open(core, this.#queue.codecs, held, control);
       return this.#once(core, opened, started, async () => {
         if (request.searches) await this.#queue.faceWeights.loadInto(core, control);
         const bytes = /** @type {Uint8Array<ArrayBuffer>} */ (output ?? new Uint8Array(length));

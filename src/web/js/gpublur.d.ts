@@ -1,5 +1,6 @@
 import type {
   AdapterId,
+  AxesOption,
   Backend,
   EngineOptions,
   FacesOption,
@@ -177,12 +178,15 @@ export interface SavedFile {
 export interface ArrayData<T extends FloatArray = FloatArray> {
   data: T;
   shape: readonly number[];
+  /** The names of the axes, unless they are the last of `ZYX`. */
+  axes?: string;
+  /** Set if NaN marks cells without data. They have no weight, and stay NaN. */
+  masked?: boolean;
 }
 
 /** An array as `open` takes it. */
-export interface ArraySource {
+export interface ArraySource extends Omit<ArrayData, "data"> {
   data: NumberArray;
-  shape: readonly number[];
 }
 
 /** 8-bit RGBA pixels: an `ImageData`, or the same fields where that class is missing. */
@@ -198,6 +202,8 @@ export interface ImageSamples {
   width: number;
   height: number;
   channels: number;
+  /** As in `PictureInfo`. */
+  maxval?: number;
 }
 
 /** An image as `open` takes it. */
@@ -207,6 +213,8 @@ export interface ImageSource {
   height: number;
   /** 1 (grey), 2 (grey, alpha), 3 (RGB) or 4 (RGBA), which is the default. */
   channels?: number;
+  /** As in `PictureInfo`. */
+  maxval?: number;
 }
 
 /** Bytes held now. `gpuWorking` leaves out the inputs and outputs that `gpu` counts. */
@@ -243,6 +251,7 @@ export class Engine {
     data: T,
     shape: readonly number[],
     options?: StencilOptions &
+      AxesOption &
       Control & {
         /** An array like the result, which may be `data` itself, to fill and return. It saves fresh memory. */
         out?: FloatsFor<T>;
@@ -281,10 +290,13 @@ export class Engine {
   ): Promise<Report>;
   /**
    * Keeps a file, pixels or an array, to be filtered many times. An image stays on the GPU. An animation
-   * gives a `Clip`, which has all that a `Picture` has. Pass `frames: "all"` to get that as its type.
+   * or a set of pages gives a `Clip`, which has all that a `Picture` has. Pass `frames: "all"` to get that as its type.
    */
-  open(source: Openable, options: Control & { frames: "all" }): Promise<Picture | Clip>;
-  open(source: Openable, options?: Control & FramesOption): Promise<Picture>;
+  open(
+    source: Openable,
+    options: Control & AxesOption & { frames: "all" | "pages" },
+  ): Promise<Picture | Clip>;
+  open(source: Openable, options?: Control & AxesOption & FramesOption): Promise<Picture>;
   /**
    * Compiles the small shaders that let a blur at any radius start at once, which the first call
    * would otherwise wait for. Other calls go on meanwhile.
@@ -295,19 +307,30 @@ export class Engine {
   close(): Promise<void>;
 }
 
-export interface PictureInfo extends Warnings {
+export interface PageInfo {
   kind: "image" | "array";
   /** `[height, width]` for an image. */
   shape: number[];
+  /** A letter for each axis of the shape. `Q` is an axis that may or may not be space. */
+  axes: string;
+  /** Set if an axis is `Q`: a guess for the option `axes`, in which only a picture's plane is space. */
+  likelyAxes?: string;
   /** 1 for an array. An even count ends with alpha. */
   channels: number;
   sampleType: "uint8" | "uint16" | "float32" | "float64";
+}
+
+export interface PictureInfo extends PageInfo, Warnings {
   /** The format that `save` defaults to. */
   format: Format;
   /** Whether the file has a quality of its own, for `quality: "keep"`: JPEG, HEIC or lossy WebP. */
   lossy: boolean;
   /** The least and greatest finite value of an array; 0 and the top level for an image. */
   range: [number, number];
+  /** For an array with 2 to 1,024 channels, counted through the axes `C` and `S`: the range of each. */
+  channelRanges?: [number, number][];
+  /** Set if the file's top level is not 255 or 65,535. The samples are stretched from it, and saved with it. */
+  maxval?: number;
   /** The kinds of metadata in the file, such as `GPS location`, that no output will hold. */
   removed: string[];
   /** Milliseconds that decoding took. */
@@ -367,6 +390,8 @@ export interface ClipInfo<F = Format> extends Omit<PictureInfo, "format"> {
   /** The second at which the last one ends. */
   duration: number;
   sound: boolean;
+  /** Set for a file of pages, which may differ. `times` then counts them, and the rest is about the first. */
+  pages?: PageInfo[];
 }
 
 export type ClipOptions = Omit<ImageOptions, "regions"> &
@@ -375,7 +400,7 @@ export type ClipOptions = Omit<ImageOptions, "regions"> &
     regions?: readonly Region[] | ((time: number, index: number) => readonly Region[]);
   };
 
-/** An animation or a video. `draw`, `read`, `sample`, `measure` and `evidence` are of the frame that it is at. */
+/** An animation, a video or a set of pages. `draw`, `read`, `sample`, `measure` and `evidence` are of the frame that it is at. */
 export interface Clip<F = Format, Saving = SaveOptions, Saved = SavedFile>
   extends Pick<Picture, "draw" | "read" | "sample" | "measure" | "evidence" | "close"> {
   readonly info: ClipInfo<F>;
@@ -440,6 +465,7 @@ export function regionSize(region: Region, shape: readonly number[]): number;
 export function limits(): {
   pixels: number;
   dataBytes: number;
+  axes: number;
   fileBytes: number;
   fileSide: number;
   frames: number;

@@ -45,6 +45,9 @@ export function toFloats(data) {
  * @property {number} channels
  * @property {keyof typeof TYPES} sampleType
  * @property {Uint8Array} bytes
+ * @property {string} [axes]
+ * @property {boolean} [masked]
+ * @property {number} [maxval]
  */
 
 /**
@@ -73,6 +76,7 @@ export function toNumbers(source) {
     shape,
     channels,
     sampleType,
+    ...(isArray ? { axes: source.axes, masked: source.masked } : { maxval: source.maxval }),
     bytes: new Uint8Array(data.buffer, data.byteOffset, data.byteLength),
   };
 }
@@ -95,11 +99,17 @@ export function bytesToFill(out, data) {
  * @param {Numbers & { bytes: Uint8Array<ArrayBuffer> }} numbers
  * @returns {api.ArrayData | api.ImageSamples}
  */
-export function fromNumbers({ shape, channels, sampleType, bytes }) {
+export function fromNumbers({ shape, channels, sampleType, bytes, ...meaning }) {
   if (sampleType === "float32" || sampleType === "float64") {
-    return { data: new TYPES[sampleType](bytes.buffer), shape };
+    return { data: new TYPES[sampleType](bytes.buffer), shape, ...meaning };
   }
-  return { data: new TYPES[sampleType](bytes.buffer), height: shape[0], width: shape[1], channels };
+  return {
+    data: new TYPES[sampleType](bytes.buffer),
+    height: shape[0],
+    width: shape[1],
+    channels,
+    ...meaning,
+  };
 }
 
 /**

@@ -58,4 +58,4 @@ export const chosenText = (select) => select.selectedOptions[0]?.text ?? "";
 
 /** @param {EventTarget | null} target */
 export const takesText = (target) =>
-  target instanceof Element && target.matches("textarea, [type=number]");
+  target instanceof Element && target.matches("textarea, [type=number], [type=text]");

@@ -14,7 +14,7 @@ const TYPED_KEYS = /** @type {const} */ ([
   "settings",
   "output",
   "brushWidth",
-  "range",
+  "ranges",
 ]);
 
 /** A slider moves in ones up to about this value, and in ever larger steps above it. */

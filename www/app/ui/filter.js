@@ -2,6 +2,7 @@
 
 /** @import { Settings } from "../settings.js" */
 
+import { usualShares } from "../axes.js";
 import { FILTER_NAMES, FILTERS, SIGMAS_PER_RADIUS, serves } from "../filters.js";
 import {
   axisSizes,
@@ -32,7 +33,8 @@ const perAxis = inputById("per-axis");
 
 filter.append(...FILTER_NAMES.map((name) => new Option(FILTERS[name].label, name)));
 
-const axisCount = () => state.picture?.info.shape.length ?? 2;
+const usual = () => usualShares(state.picture?.info);
+const axisCount = () => usual().length;
 const sizedSettings = () => sized(state.settings, state.picture?.info);
 const hasSigma = () => Boolean(FILTERS[state.settings.filter].hasSigma);
 const sigmaRule = () => ({ name: "Sigma", most: state.limits.radius / SIGMAS_PER_RADIUS });
@@ -44,7 +46,7 @@ filter.onchange = () => {
   const chosen = { ...state.settings, filter: /** @type {Settings["filter"]} */ (filter.value) };
   changeSettings({
     filter: chosen.filter,
-    size: chosen.size && Math.min(chosen.size, largestSize(chosen, axisCount())),
+    size: chosen.size && Math.min(chosen.size, largestSize(chosen, usual())),
     edge: edgeBeforePreset ?? chosen.edge,
   });
   edgeBeforePreset = undefined;
@@ -60,7 +62,7 @@ nan.onchange = () => changeSettings({ nan: nan.checked ? "ignore" : "propagate" 
 perAxis.onchange = () =>
   changeSettings({
     size: sizedSettings().size,
-    shares: perAxis.checked ? Array(axisCount()).fill(1) : null,
+    shares: perAxis.checked ? usual() : null,
   });
 
 const showSigma = numberField(inputById("sigma"), sigmaRule, (sigma) =>
@@ -68,7 +70,7 @@ const showSigma = numberField(inputById("sigma"), sigmaRule, (sigma) =>
 );
 const showLength = numberField(
   inputById("length"),
-  () => ({ name: "The length", least: 1, most: lengthOf(largestSize(state.settings, 2)) }),
+  () => ({ name: "The length", least: 1, most: lengthOf(largestSize(state.settings, [1, 1])) }),
   (length) => changeSettings({ size: (length - 1) / 2 }),
 );
 
@@ -79,7 +81,11 @@ const RULES = {
   angle: () => ({ name: "The angle", least: -Infinity }),
   cval: () => {
     const info = state.picture?.info;
-    const level = info?.kind === "image" && { whole: true, least: 0, most: info.range[1] };
+    const level = info?.kind === "image" && {
+      whole: true,
+      least: 0,
+      most: info.maxval ?? info.range[1],
+    };
     return { name: "The value outside", least: -Infinity, ...level };
   },
 };
@@ -88,10 +94,10 @@ for (const key of /** @type {(keyof typeof RULES)[]} */ (Object.keys(RULES))) {
   watch(["settings"], () => show(state.settings[key]));
 }
 
-// The fields stand for the last three axes, and hold sigmas for a Gaussian and else radii.
+// The fields stand for the axes that can be filtered, and hold sigmas for a Gaussian and else radii.
 for (const [place, field] of byId("axes").querySelectorAll("input").entries()) {
   const axis = () => place - 3 + axisCount();
-  const sizes = () => axisSizes(sizedSettings(), axisCount());
+  const sizes = () => axisSizes(sizedSettings(), usual());
   const show = numberField(
     field,
     () => (hasSigma() ? sigmaRule() : { name: "A radius", whole: true, most: state.limits.radius }),
@@ -101,7 +107,8 @@ for (const [place, field] of byId("axes").querySelectorAll("input").entries()) {
       ),
   );
   watch(["picture", "settings"], () => {
-    /** @type {HTMLElement} */ (field.parentElement).hidden = axis() < 0;
+    /** @type {HTMLElement} */ (field.parentElement).hidden =
+      axis() < 0 || (place === 0 && Boolean(FILTERS[state.settings.filter].isFlat));
     if (axis() >= 0) show((hasSigma() ? sigmaOf : Math.round)(sizes()[axis()]));
   });
 }
@@ -162,7 +169,7 @@ watch(["picture", "settings", "mode"], () => {
   byId("amount-row").hidden = settings.filter !== "unsharp";
   byId("length-row").hidden = byId("angle-row").hidden = !isMotion;
   byId("presets").hidden = axisCount() === 1;
-  byId("heat").hidden = axisCount() !== 3;
+  byId("heat").hidden = String(usual()) !== "1,1,1";
   kernel.hidden = byId("normalize-row").hidden = !isCustom;
   byId("cval-row").hidden = settings.edge !== "constant";
   byId("nan-row").hidden = picture?.info.kind !== "array";

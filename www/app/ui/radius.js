@@ -1,5 +1,6 @@
 // The Radius field and its slider. They set the whole picture's blur, or the strength of regions.
 
+import { filterAxes, usualShares } from "../axes.js";
 import { editStyle, making, setsFaces, shownIndex, shownStyle } from "../edits.js";
 import { sizeOf } from "../regions.js";
 import { timeToFrame } from "../render.js";
@@ -20,8 +21,10 @@ const isWhole = () => state.mode === "all";
 function rule() {
   const info = state.picture?.info;
   const reach =
-    info?.kind === "array" ? Math.max(Math.min(...info.shape), ARRAY_SLIDER_MIN) : Infinity;
-  const most = isWhole() ? largestSize(state.settings, info?.shape.length ?? 2) : Infinity;
+    info?.kind === "array"
+      ? Math.max(Math.min(...filterAxes(info).map((axis) => info.shape[axis])), ARRAY_SLIDER_MIN)
+      : Infinity;
+  const most = isWhole() ? largestSize(state.settings, usualShares(info)) : Infinity;
   return {
     name: "The radius",
     whole: true,

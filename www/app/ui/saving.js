@@ -49,12 +49,12 @@ const showMaxSide = numberField(
 );
 
 /** @param {Info} info @returns {Record<string, string>} */
-function factsOf({ kind, shape, channels, sampleType, removed, times }) {
-  if (kind === "array") return { Shape: shape.join(" × "), Values: sampleType };
+function factsOf({ kind, shape, axes, channels, sampleType, removed, times, pages }) {
+  if (kind === "array") return { Shape: `${shape.join(" × ")} (${axes})`, Values: sampleType };
   return {
     Size: shape.toReversed().join(" × "),
     Pixels: `${sampleType.replace("uint", "")}-bit ${CHANNEL_NAMES[channels - 1]}`,
-    ...(times && { Frames: formatCount(times.length) }),
+    ...(times && { [pages ? "Pages" : "Frames"]: formatCount(times.length) }),
     ...(removed.length && { Removed: removed.join(", ") }),
   };
 }
@@ -85,7 +85,7 @@ watch(["picture", "output", "batch"], () => {
     isArray
       ? ""
       : info.times
-        ? "A clip keeps its format and every frame, but no location or other tags."
+        ? `The file keeps its format and every ${info.pages ? "page" : "frame"}, but no location or other tags.`
         : "Saved pictures never hold camera details, a location or a thumbnail. They keep their colours and resolution.",
   );
 });

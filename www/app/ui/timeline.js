@@ -1,7 +1,7 @@
 // The controls that only a clip has: play, the timeline, a region's start and end, and the sound.
 
 import { selectedRegions, setSpan } from "../edits.js";
-import { formatClock } from "../format.js";
+import { formatClock, formatCount, formatFrame } from "../format.js";
 import { goTo, togglePlaying } from "../playback.js";
 import { state, update, watch } from "../state.js";
 import { byId, inputById, make, setText } from "./dom.js";
@@ -26,11 +26,13 @@ watch(["picture", "sound"], () => {
 });
 
 watch(["picture", "frame", "playing"], () => {
-  const { times = [0], duration = 0 } = state.picture?.info ?? {};
-  const clock = formatClock(times[state.frame]);
+  const { times = [0], duration = 0, pages } = state.picture?.info ?? {};
+  const clock = formatFrame(state.picture?.info, state.frame);
   Object.assign(slider, { max: times.length - 1, value: state.frame });
-  slider.ariaValueText = `${clock}, frame ${state.frame + 1} of ${times.length}`;
-  setText(byId("clock"), `${clock} / ${formatClock(duration)}`);
+  slider.ariaLabel = pages ? "Page" : "Time";
+  slider.ariaValueText = `${clock}${pages ? "" : `, frame ${state.frame + 1}`} of ${times.length}`;
+  setText(byId("clock"), `${clock} / ${pages ? formatCount(pages.length) : formatClock(duration)}`);
+  byId("play").hidden = Boolean(pages);
   byId("play").ariaLabel = state.playing ? "Pause" : "Play";
   byId("play").classList.toggle("playing", state.playing);
 });
@@ -67,6 +69,6 @@ watch(["picture", "regions", "selected"], () => {
       : "Moving or resizing it holds for this frame only.";
   setText(
     byId("span-note"),
-    `From ${formatClock(times[first])} to ${formatClock(times[end])}. ${advice}`,
+    `From ${formatFrame(state.picture?.info, first)} to ${formatFrame(state.picture?.info, end)}. ${advice}`,
   );
 });

@@ -3,7 +3,7 @@
 /** @import { Track } from "gpublur" */
 
 import { switchFaces } from "../faces.js";
-import { formatClock } from "../format.js";
+import { formatFrame } from "../format.js";
 import { isPresent } from "../motion.js";
 import { goTo } from "../playback.js";
 import { state, watch } from "../state.js";
@@ -18,8 +18,8 @@ const regionOf = (place) => state.regions.findIndex(({ face }) => face?.place ==
 function buttonFor({ first, regions, thumbnail: { data, width, height } }, place) {
   const canvas = make("canvas", { width, height });
   canvas.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(data), width), 0, 0);
-  const times = state.picture?.info.times ?? [];
-  const title = `Hide face ${place + 1}, ${formatClock(times[first])} to ${formatClock(times[first + regions.length - 1])}`;
+  const info = state.picture?.info;
+  const title = `Hide face ${place + 1}, ${formatFrame(info, first)} to ${formatFrame(info, first + regions.length - 1)}`;
   const onclick = () => {
     switchFaces([regionOf(place)]);
     if (!isPresent(state.regions[regionOf(place)], state.frame))

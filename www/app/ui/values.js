@@ -2,9 +2,10 @@
 
 /** @import { Point } from "../geometry.js" */
 
-import { engine, jobOf } from "../engine.js";
+import { cellAt, furtherAxes, planeAxes } from "../axes.js";
+import { engine, jobOf, pictureOf } from "../engine.js";
 import { hasRange } from "../settings.js";
-import { state, update, watch } from "../state.js";
+import { shownChannel, state, update, watch } from "../state.js";
 import { isPlot, pictureSize, toPicture } from "../viewport.js";
 import { indexAt } from "../worker/plot.js";
 import { byId, inputById, setText } from "./dom.js";
@@ -16,31 +17,59 @@ const readout = byId("readout");
 /** Whole numbers in full, and others to about float32's precision. @param {number} value */
 const shortened = (value) => (Number.isSafeInteger(value) ? value : Number(value.toPrecision(6)));
 
+/** The file's own numbers for each level. A picture of fewer bits has been stretched. */
+function unit() {
+  const info = state.picture?.info;
+  return info?.maxval ? info.maxval / info.range[1] : 1;
+}
+
+/** @param {number} value */
+const asInFile = (value) => shortened(unit() === 1 ? value : Math.round(value * unit()));
+
+const shownRange = () => state.ranges[shownChannel()] ?? state.ranges[0];
+
+/** @param {import("../state.js").Range} range */
+const setRange = (range, channel = shownChannel()) =>
+  update({ ranges: state.ranges.with(channel, range) });
+
 const rule = () => ({ name: "An end of the scale", least: -Infinity });
 const showLow = numberField(inputById("range-low"), rule, (low) =>
-  update({ range: [low, state.range[1]] }),
+  setRange([low / unit(), shownRange()[1]]),
 );
 const showHigh = numberField(inputById("range-high"), rule, (high) =>
-  update({ range: [state.range[0], high] }),
+  setRange([shownRange()[0], high / unit()]),
 );
 
-byId("range-full").onclick = () => update({ range: state.picture?.info.range ?? state.range });
-byId("range-auto").onclick = async () => {
-  const { picture } = state;
+async function fitRange() {
+  const [{ picture }, channel] = [state, shownChannel()];
   // What fails here fails for the frame too, which says so.
-  const range = await engine.call("automaticRange", jobOf()).catch(() => undefined);
-  if (range && picture === state.picture) update({ range });
+  const range = await engine.call("automaticRange", { ...jobOf(), channel }).catch(() => undefined);
+  if (range && picture === state.picture) setRange(range, channel);
+}
+
+byId("range-auto").onclick = fitRange;
+byId("range-full").onclick = () => {
+  const { channelRanges, range } = pictureOf().info;
+  setRange(channelRanges?.[shownChannel()] ?? range);
 };
 
+/** @type {import("../state.js").Source | undefined} */
+let lastSource;
+
 watch(["picture"], () => {
-  byId("values").hidden = !state.picture || !hasRange(state.picture.info);
+  const { info, source } = state.picture ?? {};
+  byId("values").hidden = !info || !hasRange(info);
   byId("ramp").classList.toggle("plain", isPlot());
-  byId("range-note").hidden = state.picture?.info.kind !== "image";
+  byId("range-note").hidden = info?.kind !== "image";
+  setText(byId("scale-name"), info?.channelRanges ? "Value scale of this channel" : "Value scale");
+  // This is another kind of page in the same file.
+  if (info && source === lastSource && hasRange(info)) fitRange();
+  lastSource = source;
 });
 
-watch(["range"], () => {
-  showLow(shortened(state.range[0]));
-  showHigh(shortened(state.range[1]));
+watch(["ranges", "place"], () => {
+  showLow(asInFile(shownRange()[0]));
+  showHigh(asInFile(shownRange()[1]));
 });
 
 /** Where the pointer is on the stage. @type {Point | undefined} */
@@ -48,17 +77,22 @@ let pointer;
 let isProbing = false;
 let isStale = false;
 
-/** The index along each axis of the cell under the pointer, if that is on data. */
+/** The cell under the pointer and its coordinates, if that is on data. */
 function cellUnderPointer() {
   const info = state.picture?.info;
-  if (!pointer || !info || info.times || !(hasRange(info) || info.channels === 1)) return undefined;
+  if (!pointer || !info || (info.times && !info.pages)) return undefined;
+  if (!hasRange(info) && info.channels > 1) return undefined;
   const { width, ratio } = state.stage;
   const [x, y] = toPicture(pointer).map(Math.floor);
-  const inPlot = indexAt(pointer[0] / ratio, width / ratio, pictureSize().width);
-  const place = isPlot() ? [inPlot] : [state.slice, y, x].slice(-info.shape.length);
+  const inPlane = isPlot()
+    ? [indexAt(pointer[0] / ratio, width / ratio, pictureSize().width)]
+    : [y, x];
+  const plane = planeAxes(info);
+  const place = info.shape.map((_, axis) => inPlane[plane.indexOf(axis)] ?? state.place[axis]);
   const isInside = place.every((index, axis) => index >= 0 && index < info.shape[axis]);
-  const cell = place.reduce((cell, index, axis) => cell * info.shape[axis] + index, 0);
-  return isInside ? { place, cell } : undefined;
+  const axes = [...plane.toReversed(), ...furtherAxes(info).toReversed()];
+  const coordinates = axes.map((axis) => `${info.axes[axis].toLowerCase()} ${place[axis]}`);
+  return isInside ? { coordinates, cell: cellAt(info, place) } : undefined;
 }
 
 /** Probes run one at a time, and each is for the pointer's latest position. */
@@ -73,9 +107,8 @@ async function probe() {
       under && (await engine.call("probe", { ...jobOf(), cell: under.cell }).catch(() => {}));
     readout.hidden = !values;
     if (!under || !values) continue;
-    const place = under.place.toReversed().map((index, axis) => `${"xyz"[axis]} ${index}`);
-    const numbers = values.map((channels) => Array.from(channels, shortened).join(" "));
-    setText(readout, `${place.join(", ")}: ${numbers.join(" → ")}`);
+    const numbers = values.map((channels) => Array.from(channels, asInFile).join(" "));
+    setText(readout, `${under.coordinates.join(", ")}: ${numbers.join(" → ")}`);
   }
   isProbing = false;
 }
@@ -88,4 +121,4 @@ for (const type of /** @type {const} */ (["pointermove", "pointerdown", "pointer
     probe();
   });
 }
-watch(["picture", "slice", "view", "loading", "drawing"], () => state.drawing || probe());
+watch(["picture", "place", "view", "loading", "drawing"], () => state.drawing || probe());

@@ -2,6 +2,7 @@
 
 /** @import { ArrayData } from "gpublur" */
 
+import { filterAxes } from "../axes.js";
 import { engine } from "../engine.js";
 import { FILTERS } from "../filters.js";
 import { sized, stencilOptions } from "../settings.js";
@@ -53,9 +54,9 @@ function refresh() {
   timer = window.setTimeout(async () => {
     // A volume shows the weights within one slice.
     const { settings, picture } = state;
-    const applies = settings.shares?.length === picture?.info.shape.length;
+    const applies = settings.shares?.length === filterAxes(picture?.info).length;
     const shares = applies ? (settings.shares?.slice(-2) ?? null) : null;
-    const options = stencilOptions({ ...sized(settings, picture?.info), shares }, 2);
+    const options = stencilOptions({ ...sized(settings, picture?.info), shares });
     // Settings that the engine refuses are reported by the frame that uses them.
     const weights = FILTERS[settings.filter].isRank
       ? undefined

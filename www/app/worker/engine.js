@@ -6,11 +6,12 @@
 /** @import { Job, SaveJob } from "./session.js" */
 
 import init, { Engine, limits, weights } from "gpublur";
+import { infoAt, planeAxes } from "../axes.js";
 import { noticesOf } from "../notices.js";
 import { saveOptions } from "../settings.js";
 import { suggestedSize } from "./options.js";
 import { plot } from "./plot.js";
-import { automaticRange, startingRange } from "./range.js";
+import { automaticRange, startingRanges } from "./range.js";
 import { serve } from "./serve.js";
 import {
   closePicture,
@@ -69,7 +70,7 @@ export const methods = {
       const picture = await pictureFor({ device, source }, control);
       /** @type {import("../state.js").Info} */
       const info = picture.info;
-      return { source, info, range: await startingRange(/** @type {Picture} */ (picture)) };
+      return { source, info, ranges: await startingRanges(/** @type {Picture} */ (picture)) };
     },
   ),
 
@@ -82,19 +83,21 @@ export const methods = {
         : await pictureFor(job);
       const report = reportFor(job);
       const view = report ? job.view : { ...job.view, split: job.view.width };
-      const isLine = picture.info.shape.length === 1;
+      const info = infoAt(picture.info, job.frame ?? 0);
+      const isLine = info.shape.length === 1;
       const bitmap = await (isLine
         ? plot(/** @type {Picture} */ (picture), view, job.ratio)
         : picture.draw(view));
       transfer.push(bitmap);
-      const suggestedSizes = job.regions.map((region) => suggestedSize(region, picture.info));
+      const suggestedSizes = job.regions.map((region) => suggestedSize(region, info));
       return { bitmap, suggestedSizes, report, engine: describe(await engineFor(job.device)) };
     },
   ),
 
-  automaticRange: inTurn(async (/** @type {Job} */ job) => {
+  automaticRange: inTurn(async (/** @type {Job & { channel: number }} */ job) => {
     const picture = /** @type {Picture} */ (await pictureFor(job));
-    return automaticRange(picture, reportFor(job) ? "result" : "original");
+    const info = infoAt(picture.info, job.frame ?? 0);
+    return automaticRange(picture, info, job.channel, reportFor(job) ? "result" : "original");
   }),
 
   /** One cell of the original, and of the job's result if that has been made. */
@@ -137,10 +140,11 @@ export const methods = {
   /** The original, small. `scale` is its pixels for one of the picture's. */
   thumbnail: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ job) => {
     const picture = await pictureFor(job);
-    const sides = [picture.info.shape.at(-1) ?? 1, picture.info.shape.at(-2) ?? 1];
+    const plane = planeAxes(picture.info).map((axis) => picture.info.shape[axis]);
+    const sides = [plane.at(-1) ?? 1, plane.at(-2) ?? 1];
     const scale = Math.min(1, THUMBNAIL_SIDE / Math.max(...sides));
     const [width, height] = sides.map((side) => Math.ceil(side * scale));
-    const range = await startingRange(/** @type {Picture} */ (picture));
+    const [range] = await startingRanges(/** @type {Picture} */ (picture));
     const bitmap = await picture.draw({ width, height, scale, split: width, range, levels: range });
     // A bitmap on the GPU would go blank when this worker ends.
     const pen = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });

@@ -6,6 +6,7 @@
 /** @import { Info, State } from "../state.js" */
 
 import { limits, regionSize } from "gpublur";
+import { infoAt } from "../axes.js";
 import { FILTERS } from "../filters.js";
 import { stillAt } from "../motion.js";
 import { inForce, sizeOf } from "../regions.js";
@@ -42,15 +43,16 @@ function toEngineRegion(region, info) {
   return { ...place, effect, graded, blur: sizedStencil(filter, [size]) };
 }
 
-/** @param {Controls} controls @param {Info} info @returns {ImageOptions & FacesOption} */
-export function filterOptions({ settings, mode, regions, frame = 0, foundNoFace }, info) {
+/** @param {Controls} controls @param {Info} ofFile @returns {ImageOptions & FacesOption} */
+export function filterOptions({ settings, mode, regions, frame = 0, foundNoFace }, ofFile) {
+  const info = infoAt(ofFile, frame);
   if (info.kind === "array") {
     if (mode !== "all") throw new Error("Regions apply to pictures, and this is an array.");
-    return stencilOptions(sized(settings, info), info.shape.length);
+    return stencilOptions(sized(settings, info), info);
   }
   if (mode === "all") {
     const whole = sized({ ...settings, nan: "propagate" }, info);
-    return { ...stencilOptions(whole, 2), ...toneOf(settings) };
+    return { ...stencilOptions(whole), ...toneOf(settings) };
   }
   const present = inForce(stillAt(regions, { frame, times: info.times }));
   return {

@@ -1,7 +1,9 @@
 // The range of values in which an array or a 16-bit picture is shown.
 
 /** @import { Picture } from "gpublur" */
+/** @import { Info, Range } from "../state.js" */
 
+import { cellAt, channelAxes, placeOf } from "../axes.js";
 import { hasRange } from "../settings.js";
 
 const SAMPLES = 30_000;
@@ -11,18 +13,26 @@ const SATURATED = 0.001;
 const LEAST_FILL = 0.25;
 
 /**
- * The range that holds nearly all values.
+ * The range that holds nearly all values of a channel.
  * @param {Picture} picture
+ * @param {Info} info
+ * @param {number} channel An index into `channelRanges`, or 0.
  * @param {"result" | "original"} which
- * @returns {Promise<[number, number]>}
+ * @returns {Promise<Range>}
  */
-export async function automaticRange(picture, which) {
-  const { shape, channels, range } = picture.info;
-  const cells = shape.reduce((count, side) => count * side);
+export async function automaticRange(picture, info, channel, which, most = SAMPLES) {
+  const { shape, channels, channelRanges } = info;
+  const fixed = channelRanges ? channelAxes(info) : [];
+  const free = [...shape.keys()].filter((axis) => !fixed.includes(axis));
+  const first = cellAt(info, placeOf(info, fixed, channel));
+  const cells = free.reduce((count, axis) => count * shape[axis], 1);
   // Steps of an irrational share fall on no row or column more than on another.
-  const place = (/** @type {number} */ number) =>
-    cells <= SAMPLES ? number : Math.floor(((number * Math.SQRT2) % 1) * cells);
-  const places = Array.from({ length: Math.min(cells, SAMPLES) }, (_, number) => place(number));
+  const pick = (/** @type {number} */ number) =>
+    cells <= most ? number : Math.floor(((number * Math.SQRT2) % 1) * cells);
+  const places = Array.from(
+    { length: Math.min(cells, most) },
+    (_, number) => first + cellAt(info, placeOf(info, free, pick(number))),
+  );
   const isAlpha = (/** @type {number} */ at) => channels % 2 === 0 && (at + 1) % channels === 0;
   const sampled = await picture.sample(places, which);
   const values = sampled.filter((value, at) => Number.isFinite(value) && !isAlpha(at)).sort();
@@ -30,17 +40,21 @@ export async function automaticRange(picture, which) {
     const [low, high] = [values[beyond], values[values.length - 1 - beyond]];
     if (low < high) return [low, high];
   }
-  return range;
+  return channelRanges?.[channel] ?? info.range;
 }
 
-/** The full range, unless the data would hardly show in it. @param {Picture} picture */
-export async function startingRange(picture) {
-  const { range, kind, shape } = picture.info;
-  if (!hasRange(picture.info) || shape.length === 1) return range;
-  const [low, high] = await automaticRange(picture, "original");
-  // A bright picture of little contrast is meant to look so.
-  const filled = high - (kind === "image" ? 0 : low);
-  return filled < LEAST_FILL * (range[1] - range[0])
-    ? /** @type {typeof range} */ ([low, high])
-    : range;
+/** For each channel, the full range, unless the data would hardly show in it. @param {Picture} picture */
+export async function startingRanges(picture) {
+  const { info } = picture;
+  const all = info.channelRanges ?? [info.range];
+  if (!hasRange(info) || info.shape.length === 1) return all;
+  const most = Math.ceil(SAMPLES / Math.sqrt(all.length));
+  return Promise.all(
+    all.map(async (full, channel) => {
+      const [low, high] = await automaticRange(picture, info, channel, "original", most);
+      // A bright picture of little contrast is meant to look so.
+      const filled = high - (info.kind === "image" ? 0 : low);
+      return filled < LEAST_FILL * (full[1] - full[0]) ? /** @type {Range} */ ([low, high]) : full;
+    }),
+  );
 }

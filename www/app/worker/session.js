@@ -83,10 +83,19 @@ export async function pictureFor({ device, source, frame = 0 }, control) {
 }
 
 /** @param {Engine} engine @param {Source} source @param {Control} [control] */
-async function openSource(engine, { content, frames }, control) {
-  if (!(content instanceof Blob)) return engine.open({ harbour, cable }[content](), control);
+async function openSource(engine, { content, frames, axes }, control) {
+  if (!(content instanceof Blob))
+    return engine.open({ harbour, cable }[content](), { ...control, axes });
   if (await isVideoFile(content)) return openVideo(engine, content, control);
-  return engine.open(await readFile(content), { ...control, frames });
+  const bytes = await readFile(content);
+  const picture = await engine.open(bytes, { ...control, frames, axes });
+  const { likelyAxes } = picture.info;
+  if (!likelyAxes) return picture;
+  // The page cannot ask before it shows anything, so it takes the guess, and says so.
+  await picture.close();
+  const named = await engine.open(bytes, { ...control, frames, axes: likelyAxes });
+  named.info.likelyAxes = likelyAxes;
+  return named;
 }
 
 /**

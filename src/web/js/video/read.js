@@ -135,6 +135,7 @@ async function describe(input, file) {
   const info = {
     kind: "image",
     shape: sides.map((side) => (num === den ? side : side + (side % 2))),
+    axes: "YX",
     channels: 3,
     sampleType: "uint8",
     format,

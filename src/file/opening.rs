@@ -1,0 +1,24 @@
+//! The choices in reading a file.
+
+use serde::{Deserialize, Serialize};
+
+use super::format::Format;
+
+/// How [`open`](super::open) reads a file. By default it reads all of it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Opening {
+    /// Takes only an animation's first frame, or a stack's first page, with a warning.
+    pub first_frame_only: bool,
+    /// Takes the numbers in a picture's file as an array, so that no result is rounded or cut off.
+    pub as_array: bool,
+    /// Takes each page of a TIFF as a picture where it can be one, so that it can have regions.
+    pub as_pictures: bool,
+    /// Takes equal pages as the slices of one stack, although the TIFF describes none.
+    pub as_stack: bool,
+    /// Names for an array's axes in place of its file's. With these, a TIFF is always an array.
+    pub axes: Option<String>,
+    /// The format that the file will be saved in, if that is chosen. Where it cannot hold all frames
+    /// or pages, only the first is read.
+    pub output_format: Option<Format>,
+}
