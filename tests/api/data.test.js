@@ -64,6 +64,49 @@ onEachBackend((engine) => {
     await Promise.all([stack.close(), first.close()]);
   });
 
+  test("a kept array's axes and cells without data reach Verify", async () => {
+    const stack = await engine.open(fixture("../stacks/imagej-channels.tif"));
+    assert.deepEqual(
+      [stack.info.axes, stack.info.channelRanges],
+      [
+        "ZCYX",
+        [
+          [0, 174],
+          [35, 209],
+        ],
+      ],
+    );
+    const holed = await engine.open({
+      data: Float32Array.of(2, NaN, 4, 8),
+      shape: [4],
+      masked: true,
+    });
+    for (const picture of [stack, holed]) {
+      await picture.filter({ filter: "box", radius: 1 });
+      assert.ok((await verify(await picture.evidence())).passed);
+    }
+    assertClose((await holed.read()).data, [2, NaN, 6, 6]);
+    assertClose(await stack.sample([35 + 8]), [35 + 8 + 35], 1e-3);
+    assert.equal((await stack.measure()).clock, "estimate");
+    await Promise.all([stack.close(), holed.close()]);
+  });
+
+  test("pages that differ are a clip, and a slope of them is saved as floats", async () => {
+    const pages = await engine.open(fixture("../stacks/unequal.tif"));
+    assert.deepEqual(
+      pages.info.pages.map(({ shape }) => shape),
+      [
+        [5, 7],
+        [3, 7],
+      ],
+    );
+    await pages.filter({ kernel: "1 0 -1" });
+    const saved = await engine.open((await pages.save()).bytes);
+    await saved.seek(1);
+    assertClose((await saved.read()).data.subarray(0, 2), [-1, -2]);
+    await Promise.all([pages.close(), saved.close()]);
+  });
+
   test("sample gives single cells of the result or the original", async () => {
     const picture = await engine.open({
       data: Uint16Array.of(1, 2, 900, 4),

@@ -19,6 +19,10 @@ import {
   parseKernel,
 } from "./support.js";
 
+/** The tag of Display P3's red primary, which a rebuilt profile has as it was. */
+const P3 = fixture("display-p3.icc");
+const P3_RED = P3.subarray(P3.readUint32BE(P3.indexOf("rXYZ") + 4)).subarray(0, 20);
+
 const UNCHANGED = { radius: 0 };
 
 /** What a script prints in a process of its own, with `engine` from the package in `folder`. */
@@ -59,7 +63,7 @@ for (const workers of [0, 1]) {
         ["jpeg", true, ["EXIF data", "GPS location"], []],
       );
       const { bytes } = await picture.save();
-      assert.ok(Buffer.from(bytes).includes(fixture("display-p3.icc")));
+      assert.ok(Buffer.from(bytes).includes(P3_RED));
       await assertPattern(engine, bytes);
     });
 
@@ -95,7 +99,7 @@ for (const workers of [0, 1]) {
           [file.includes("VP8 "), again.warnings.length],
           [isLossy, isLossy ? 0 : 1],
         );
-        assert.ok(file.includes(fixture("display-p3.icc")));
+        assert.ok(file.includes(P3_RED));
       }
     });
 

@@ -145,7 +145,7 @@ onEachBackend((engine) => {
   test("bad arrays and pixels", async () => {
     await refuse(engine.filterArray([1, 2], [2]), /Float32Array.*not Array/);
     await refuse(engine.filterArray(noise(4), [2, 3]), /needs 6.*has 4/);
-    await refuse(engine.filterArray(noise(1), [1, 1, 1, 1]), /1, 2 or 3 axes/);
+    await refuse(engine.filterArray(noise(1), [1, 1, 1, 1, 1, 1, 1]), /1 to 6 axes/);
     await refuse(engine.filterArray(noise(4), { radius: 1 }), /shape must be a list.*radius/);
     await refuse(engine.filterArray(noise(0), [0]), /empty axis/);
     await refuse(engine.filterArray(noise(4), [-2, -2]), /shape.*-2/);

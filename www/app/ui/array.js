@@ -60,7 +60,7 @@ watch(["picture", "loading", "batch"], () => {
   const isTiff = info?.format === "tiff" && isAlone;
   const areAlike = new Set(info?.pages?.map((page) => JSON.stringify(page))).size === 1;
   if (!state.loading) names.value = info?.axes ?? "";
-  byId("axis-names-row").hidden = !isArray || !isAlone || info.shape.length < 3;
+  byId("axis-names-row").hidden = !isArray || !isAlone || (info?.shape.length ?? 0) < 3;
   byId("as-pages").hidden = !isTiff || !isArray || source?.frames === "pages";
   byId("as-stack").hidden = !isTiff || !areAlike || (info?.axes.length ?? 0) > 2;
   byId("array").hidden =
