@@ -37,6 +37,11 @@ fn each_option_is_a_flag() {
         ("in.pgm", RAMP),
         ("left.txt", &utf16),
         ("right.npy", &npy(&[3], &[0.0, 0.0, 1.0])),
+        (
+            "typed.json",
+            "// a key\r\n[{shape: “rectangle”, x: 1, y: 0, width: 2, height: 1, effect: 'fill',},]"
+                .as_bytes(),
+        ),
         ("regions.json", &[b"\xef\xbb\xbf", &regions[..]].concat()),
     ]);
     for (flags, levels) in [
@@ -49,6 +54,7 @@ fn each_option_is_a_flag() {
         ("--kernel left.txt --edge wrap", [240, 0, 30, 90]),
         ("--kernel right.npy --edge wrap", [30, 90, 240, 0]),
         ("--regions regions.json", [0, 255, 255, 240]),
+        ("--regions typed.json", [0, 0, 0, 240]),
         ("--regions []", [0, 30, 90, 240]),
     ] {
         shell.says(&format!("in.pgm -o out.pgm --force --verify {flags}"), 0, "verified");

@@ -23,6 +23,8 @@ pub enum WarningCode {
     MisplacedRegion,
     /// With `overlap: later`, a weak region uncovers what a stronger one hid.
     Uncovered,
+    /// A page seems to be a smaller copy of another, where a region would miss its subject.
+    SmallerCopy,
     /// Pixels of alpha 0 still hold a picture.
     InvisiblePicture,
     /// An option was given that has no effect here.
@@ -34,11 +36,15 @@ pub enum WarningCode {
 
     /// Results may lie outside a picture's levels, and are cut off there.
     ValuesClipped,
+    /// Cells without data were taken as a picture's pixels.
+    NoDataFiltered,
     /// The GPU's float32 is less precise than the data or the stencil needs.
     LowPrecision,
 
     /// Of several frames, pages or pictures, only the first is used.
     FirstFrameOnly,
+    /// A TIFF's description does not fit its pages, so each page is taken alone.
+    AxesLost,
     /// Samples were rounded to fewer bits.
     DepthReduced,
     /// Transparency was removed or simplified.

@@ -62,3 +62,27 @@ impl Drop for Share<'_> {
         self.release();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn large_files_take_turns_and_small_ones_share() {
+        let budget = &Budget::new(1, 1);
+        let small = [budget.share(), budget.share()];
+        small.iter().for_each(|share| share.wait_for(LEAST_BYTES / 2));
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| {
+                    let large = budget.share();
+                    large.wait_for(LEAST_BYTES + 1);
+                    std::thread::yield_now();
+                    assert_eq!(*budget.held.lock().unwrap(), (1, LEAST_BYTES + 1));
+                });
+            }
+            drop(small);
+        });
+        assert_eq!(*budget.held.lock().unwrap(), (0, 0));
+    }
+}

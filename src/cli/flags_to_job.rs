@@ -85,9 +85,9 @@ fn kernel_of(file: &[u8]) -> Result<Value> {
 /// A list of regions, alone or under the key `regions`, or one region. JSON5 lets it have what people type:
 /// comments, a comma after the last item, and single quotes.
 fn regions_of(file: &[u8]) -> Result<Value> {
-    // Word processors curl quotes, and no region holds free text.
-    let parsed =
-        json5::from_str(text_of(file).replace(['“', '”', '‘', '’'], "\"").trim_end_matches('\x1a'));
+    // Word processors curl quotes, and chats put a fence around code. No region holds free text.
+    let text = text_of(file).replace(['“', '”', '‘', '’'], "\"").replace("```json", "");
+    let parsed = json5::from_str(&text.replace(['`', '\x1a'], ""));
     let regions = match parsed.map_err(|error| format!("The regions are not JSON: {error}."))? {
         Value::Object(mut keys) if keys.len() == 1 && keys.contains_key("regions") => {
             keys["regions"].take()

@@ -38,7 +38,7 @@ pub struct TiffOrigin {
     /// For an array: the file's colour model, if it had one of several samples, and the kind of each
     /// further sample.
     pub colours: Option<(u16, Vec<u16>)>,
-    /// For an array of colours: their ICC profile.
+    /// For an array of one sample or of RGB: its ICC profile.
     pub profile: Option<Arc<[u8]>>,
     /// For an array: whether it is a picture's levels, which are rounded when they are saved.
     pub is_of_levels: bool,
@@ -81,12 +81,24 @@ impl Calibration {
 
 impl Origin {
     /// Changes the number of pixels per unit of length.
-    pub fn change_density(&mut self, change: impl FnOnce([f64; 2]) -> [f64; 2]) {
+    pub fn change_density(&mut self, change: impl Fn([f64; 2]) -> [f64; 2]) {
         if let Some(resolution) = &mut self.resolution {
             resolution.density = change(resolution.density);
         }
-        // Only ImageJ leaves the pixel size to the resolution. The others would state the old one.
-        self.tiff.calibration.take_if(|it| it.dialect != Dialect::ImageJ && !it.entries.is_empty());
+        // Only ImageJ leaves the pixel size to the resolution.
+        let Some(entries) = self.tiff.calibration.as_mut().map(|it| &mut Arc::make_mut(it).entries)
+        else {
+            return;
+        };
+        let keys = ["PhysicalSizeX", "PhysicalSizeY"];
+        let size = |key| entries.iter().find(|it| it.0 == key)?.1.parse::<f64>().ok();
+        let sizes = size(keys[0]).zip(size(keys[1]));
+        entries.retain(|(key, value)| !keys.contains(&&key[..]) && !value.starts_with('['));
+        if let Some((across, down)) = sizes {
+            let sizes =
+                change([across.recip(), down.recip()]).map(|it| (it.recip() as f32).to_string());
+            entries.extend(keys.map(String::from).into_iter().zip(sizes));
+        }
     }
 
     /// Drops the names of channels. People type them, so they can name what is being hidden.

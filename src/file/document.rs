@@ -11,15 +11,16 @@ use super::animation::write::encode_animation;
 use super::decode::{Decoded, check_length, decode_first, decode_with};
 use super::encode::{encode_pages, encode_with};
 use super::encoded::Encoded;
+use super::fault::Fault;
 use super::format::Format;
 use super::notes::Notes;
 use super::opening::Opening;
 use super::saving::Saving;
 use super::table::{FileType, Holds};
-use super::{measurement, watch};
+use super::{copies, measurement, watch};
 use crate::base::control::Control;
-use crate::base::error::{Error, Result, require};
-use crate::base::warning::{Warning, WarningCode};
+use crate::base::error::{Result, require};
+use crate::base::warning::{Warning, WarningCode, add_new};
 use crate::data::axes;
 use crate::data::content::Content;
 
@@ -72,21 +73,41 @@ pub fn open(bytes: &[u8], opening: &Opening, control: &Control) -> Result<Docume
         !(opening.as_array && document.timing.is_some()),
         "An animation cannot be taken as an array."
     );
-    for frame in &mut document.frames {
-        if let Some(image) = frame.as_image().filter(|_| opening.as_array) {
-            (*frame, document.format) = (measurement::as_array(image)?.into(), Format::Tiff);
+    let (frames, warnings) = (&mut document.frames, &mut document.warnings);
+    if let Some([copy, original]) = copies::find(frames).map(|pair| pair.map(|index| index + 1)) {
+        let finding = format!(
+            "Page {copy} looks like a smaller copy of page {original}, where a region would miss its subject."
+        );
+        require!(
+            !opening.is_for_hiding || opening.as_pictures,
+            "{finding} Set the option frames to first to save only the first page, or to pages to save them all."
+        );
+        warnings.push(WarningCode::SmallerCopy.with(finding));
+    }
+    for frame in frames {
+        if let Some(image) = frame.as_image() {
+            let has_gaps = image.origin.no_data.is_some() && !opening.is_for_hiding;
+            if opening.as_array
+                || has_gaps && !opening.as_pictures && can_hold(opening, Holds::Array)
+            {
+                (*frame, document.format) = (measurement::as_array(image)?.into(), Format::Tiff);
+            } else if has_gaps {
+                let sentence = "The file marks cells without data. In a picture they are filtered like any others.";
+                add_new(warnings, [WarningCode::NoDataFiltered.with(sentence)]);
+            }
         }
         if let (Content::Array(array), Some(names)) = (frame, &opening.axes) {
             array.axes = Some(axes::parse_for(names, &array.shape)?);
-            array
-                .origin
-                .tiff
-                .calibration
-                .iter_mut()
-                .for_each(|it| Arc::make_mut(it).is_named = true);
+            if let Some(calibration) = &mut array.origin.tiff.calibration {
+                Arc::make_mut(calibration).is_named = true;
+            }
         }
     }
     Ok(document)
+}
+
+fn can_hold(opening: &Opening, holds: Holds) -> bool {
+    opening.output_format.is_none_or(|format| format.file_type().holds.contains(&holds))
 }
 
 /// Decodes a TIFF stack, or a TIFF of equal pages, as one array of three axes or more. `None` for any
@@ -105,10 +126,7 @@ pub fn decode_stack(bytes: &[u8], control: &Control) -> Result<Option<Decoded>> 
 fn read(bytes: &[u8], opening: &Opening, control: &Control) -> Result<Document> {
     check_length(bytes.len() as u64)?;
     let file_type = FileType::of(bytes)?;
-    let keeps = |holds: Holds| {
-        let fits = opening.output_format.is_none_or(|it| it.file_type().holds.contains(&holds));
-        fits && !opening.first_frame_only
-    };
+    let keeps = |holds| can_hold(opening, holds) && !opening.first_frame_only;
     if let Some((read_pages, format)) =
         file_type.read_pages.zip(file_type.format()).filter(|_| keeps(Holds::Pages))
     {
@@ -136,11 +154,7 @@ fn read(bytes: &[u8], opening: &Opening, control: &Control) -> Result<Document> 
     if opening.output_format.is_none()
         && first.warnings.iter().any(|it| it.code == WarningCode::FirstFrameOnly)
     {
-        return Err(Error::File(format!(
-            "The {} file holds several pictures or arrays, and only the first can be read. To take that \
-             alone, set the option frames to first.",
-            file_type.name
-        )));
+        return Err(Fault::only_first("several pictures or arrays").in_file(file_type.name));
     }
     Ok(first.into())
 }

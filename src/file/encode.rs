@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::encoded::Encoded;
 use super::format::Format;
+use super::measurement::{self, Curve};
 use super::saving::Saving;
 use super::table::Writer;
 use super::{geometry, samples, watch};
@@ -72,6 +73,13 @@ fn prepared<'a>(page: &'a Content, saving: &Saving) -> Result<Cow<'a, Content>, 
             return Ok(Cow::Borrowed(page));
         }
     };
+    // A `.npy` file has no room for a calibration, so it gets the values.
+    if saving.format == Format::Npy
+        && saving.max_side.is_none()
+        && matches!(measurement::curve_of(&image.origin), Some(Curve::Line(_)))
+    {
+        return Ok(Cow::Owned(measurement::as_array(image)?.into()));
+    }
     if saving.format == Format::Webp {
         // A missing encoder is met before the time for scaling is spent.
         saving.webp_quality(&image.origin.coding)?;

@@ -35,6 +35,13 @@ impl Fault {
         Self::Unsupported(feature.to_string())
     }
 
+    /// For what stands in the way of reading more than a file's first picture. `feature` follows "has".
+    pub fn only_first(feature: &str) -> Self {
+        Self::Other(Error::File(format!(
+            "The file has {feature}, and only its first picture or array can be read. To take that alone, set the option frames to first."
+        )))
+    }
+
     /// In a file that is known to end early, what looks like damage is most likely that end.
     pub fn unless_cut(self, is_cut: bool) -> Self {
         match self {

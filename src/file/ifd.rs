@@ -128,6 +128,14 @@ impl<'a> Directory<'a> {
         Some(self.value(tag)?.0)
     }
 
+    /// The bytes of each entry with this tag. A program that finds the tag taken may add a second.
+    pub fn all_bytes(&self, tag: u16) -> impl Iterator<Item = &'a [u8]> {
+        let alone = |entries| Self { entries, ..*self };
+        self.entries
+            .chunks_exact(self.entry_bytes())
+            .filter_map(move |entry| alone(entry).bytes(tag))
+    }
+
     pub fn number(&self, tag: u16) -> Option<u64> {
         self.numbers(tag).next()
     }

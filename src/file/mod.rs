@@ -9,6 +9,7 @@
 
 mod animation;
 mod bmp;
+mod copies;
 mod decode;
 mod document;
 mod encode;

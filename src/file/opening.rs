@@ -14,6 +14,9 @@ pub struct Opening {
     pub as_array: bool,
     /// Takes each page of a TIFF as a picture where it can be one, so that it can have regions.
     pub as_pictures: bool,
+    /// Says that something is to be hidden. A TIFF's pages are then pictures too. Unless `as_pictures` is
+    /// set as well, the file is refused if a page seems to be a smaller copy of another.
+    pub is_for_hiding: bool,
     /// Takes equal pages as the slices of one stack, although the TIFF describes none.
     pub as_stack: bool,
     /// Names for an array's axes in place of its file's. With these, a TIFF is always an array.
@@ -21,4 +24,10 @@ pub struct Opening {
     /// The format that the file will be saved in, if that is chosen. Where it cannot hold all frames
     /// or pages, only the first is read.
     pub output_format: Option<Format>,
+}
+
+impl Opening {
+    pub(super) fn wants_pictures(&self) -> bool {
+        self.as_pictures || self.is_for_hiding
+    }
 }

@@ -126,9 +126,10 @@ impl Job {
     /// How a file is read, so that this job can be done to all of it.
     pub(crate) fn opening(&self) -> Opening {
         let (options, own) = (&self.options, self.opening.clone());
-        let needs_pictures = options.hides() || options.grey || options.light != Light::Stored;
+        let needs_pictures = options.grey || options.light != Light::Stored;
         Opening {
-            as_pictures: own.as_pictures || needs_pictures,
+            as_pictures: own.as_pictures || needs_pictures && !options.hides(),
+            is_for_hiding: options.hides(),
             as_stack: own.as_stack || options.stencil.has_three_axes(),
             axes: options.axes.clone(),
             ..own

@@ -19,7 +19,7 @@ use crate::spec::stencil::Stencil;
 pub(crate) fn pages_advice(array: &Content) -> &'static str {
     match array.origin().tiff.integers {
         Some((false, ..=16)) => {
-            " To take a TIFF's pages as pictures, set the option frames to pages."
+            " To take a TIFF as pictures, set the option frames to pages. Where that is not enough, set it to first, which drops all else."
         }
         _ => "",
     }

@@ -27,7 +27,9 @@ def flags_of(options):
     def text(value):
         return value if isinstance(value, str) else json.dumps(value)
 
-    return [f"--{key}={text(value)}" for key, value in options.items()]
+    return [
+        f"--{key.replace('maxSide', 'max-side')}={text(value)}" for key, value in options.items()
+    ]
 
 
 def by_command(inputs, options):

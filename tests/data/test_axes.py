@@ -142,3 +142,22 @@ def test_an_ome_file_may_hold_its_pages_in_any_order(run):
     )
     output = run(tiff(pages, description=text, metadata=None), sigma=1)
     assert_close(numbers(output), blurred(pages[[1, 2, 3, 0]].reshape(2, 2, 6, 7), [1, 0, 1, 1]))
+
+
+def test_an_axis_that_ome_folds_into_another_stays_apart(run):
+    file = tiff(array := noise((2, 3, 4, 6, 7)), ome=True, metadata={"axes": "ZCEYX"})
+    (series,) = opened(run(file, sigma=1)).series
+    assert series.axes == "ZCEYX"
+    assert_close(series.asarray(), blurred(array, in_space(series.axes)))
+
+
+def test_a_description_that_does_not_fit_is_named(run):
+    text = "ImageJ=1.54\nimages=6\nchannels=2\nslices=3\n"
+    output = run(tiff(array := noise((5, 6, 7)), description=text, metadata=None), sigma=1)
+    assert output.codes == ["axes-lost"]
+    assert_close(numbers(output), blurred(array, [0, 1, 1]))
+
+
+def test_scaling_changes_omes_pixel_size(run):
+    file = tiff(noise((8, 8)), ome=True, metadata={"PhysicalSizeX": 0.25, "PhysicalSizeY": 0.5})
+    assert b'PhysicalSizeX="0.5" PhysicalSizeY="1"' in run(file, maxSide=4).bytes

@@ -80,10 +80,11 @@ def test_cmyk_gets_the_colours_of_its_print_profile(run, kind):
     table = b"mft2\0\0\0\0\4\3\2\0" + matrix + b"\0\2\0\2" + ramp * 4 + grid + ramp * 3
     display = (FIXTURES / "files/display-p3.icc").read_bytes()
     header = display[:8] + b"\2\0\0\0prtrCMYK" + display[20:128]
-    profile = profile_of(header, {b"wtpt": tags_of(display)[b"wtpt"], b"A2B0": table})
+    profile = profile_of(header, {b"A2B0": table})
     inks = Image.new("CMYK", (8, 8), (200, 90, 30, 60))
     srgb = ImageCms.createProfile("sRGB")
-    expected = ImageCms.profileToProfile(inks, BytesIO(profile), srgb, outputMode="RGB")
+    intent = ImageCms.Intent.RELATIVE_COLORIMETRIC
+    expected = ImageCms.profileToProfile(inks, BytesIO(profile), srgb, intent, outputMode="RGB")
     output = run(saved(inks, kind, icc_profile=profile), format="png")
     assert output.codes == []
     assert np.abs(frames_of(output.bytes)[0].astype(int) - expected).max() <= 2

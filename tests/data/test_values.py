@@ -24,6 +24,9 @@ def test_a_straight_calibration_is_applied_to_floats_and_kept_by_integers(run):
     median = run(file, **MEDIAN)
     assert (numbers(median) == ndimage.median_filter(array, 3)).all()
     assert opened(median).imagej_metadata["c0"] == -16384
+    assert_close(numbers(run(file, radius=0, axes="CZX", sigma=[0, 0, 0])), values)
+    first = run(file, radius=0, frames="first", format="npy")
+    assert (np.load(BytesIO(first.bytes)) == values[0]).all()
     slope = run(calibrated(array[0], cf=0, c0=-16384.0, c1=0.5), kernel="-1 0 1")
     assert_close(numbers(slope), ndimage.correlate(values[0], [[-1, 0, 1]], mode="nearest"))
 
@@ -56,6 +59,7 @@ def test_cells_without_data_have_no_weight_and_stay_so(run, dtype, marker):
         return np.where(found == found.dtype.type(float(marker)), np.nan, found)
 
     assert_close(result(sigma=1, steps=2), blurred(blurred(heights, 1), 1))
+    assert_close(result(sigma=1, frames="first"), blurred(heights, 1))
     greatest = ndimage.maximum_filter(np.nan_to_num(heights), 3)
     assert_close(result(filter="maximum", radius=1), greatest + 0 * heights)
     slope = ndimage.correlate(heights, [[-1, 0, 1]], mode="nearest")
@@ -81,6 +85,13 @@ def test_a_pgm_keeps_its_maxval(run, maxval, dtype):
     options = {"filter": "minimum", "radius": 1, "edge": "constant", "cval": 50}
     assert run(file, **options).bytes == header + least.tobytes()
     assert (numbers(run(file, **options, format="tiff")) == least).all()
+
+
+def test_wide_integers_lose_no_digit(run):
+    array = noise((6, 7), "u4") + 1_700_000_000
+    np.testing.assert_allclose(
+        numbers(run(tiff(array), sigma=1)), blurred(array, 1), atol=0.01, rtol=0
+    )
 
 
 def test_white_at_zero_keeps_its_numbers(run):

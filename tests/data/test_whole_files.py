@@ -19,6 +19,9 @@ STACKS = {
     "palette": ("ZYX", (5, 18, 19), "u1", {"photometric": "palette", "colormap": GREYS}),
     "volume": ("ZYX", (5, 18, 19), "u2", {"volumetric": True, "rowsperstrip": 7}),
     "tiled volume": ("ZYX", (5, 18, 19), "f4", {"volumetric": True, "tile": (2, 16, 16)}),
+    "second description": ("ZYX", (5, 18, 19), "u2", {"description": "my notes"}),
+    "NaN in its description": ("ZYX", (5, 18, 19), "u2", {"metadata": {"gain": float("nan")}}),
+    "trailing 1": ("ZYXQ", (5, 18, 19, 1), "u2", {}),
     "zstd": ("ZYX", (5, 18, 19), "u2", {"compression": "zstd", "predictor": True}),
     "one directory": ("ZYXS", (5, 18, 19, 3), "u1", {"photometric": "rgb", "truncate": True}),
     "predicted floats": (
@@ -89,17 +92,26 @@ def test_pages_are_a_stack_on_request(run):
     assert run(file, format="png").codes == ["first-frame-only"]
 
 
-@pytest.mark.parametrize("is_marked", [True, False])
-def test_a_thumbnail_is_removed(run, is_marked):
-    pages = np.kron(noise((2, 8, 8), "u1", 255), np.ones((8, 8), "u1"))
+def test_a_thumbnail_is_removed(run):
     with tifffile.TiffWriter(file := BytesIO()) as writer:
-        if is_marked:
-            writer.write(noise((6, 8, 3), "u1", 255), subfiletype=1, metadata=None)
-        for page in pages if is_marked else [*pages, pages[0, ::2, ::2]]:
+        writer.write(noise((6, 8, 3), "u1", 255), subfiletype=1, metadata=None)
+        for page in noise((2, 9, 9)):
             writer.write(page, metadata=None)
     output = run(file.getvalue(), regions=FILL)
-    assert [page.shape for page in opened(output).pages] == [(64, 64)] * 2
-    assert "embedded thumbnail" in output.removed
+    assert numbers(output).shape == (2, 9, 9) and "embedded thumbnail" in output.removed
+
+
+def test_a_smaller_copy_is_neither_dropped_nor_left_showing(run):
+    page = np.kron(noise((8, 8)), np.ones((8, 8), "u2"))
+    preview = (page[::2, ::2] // 16).astype("u1")
+    for pages in [(page, preview), (np.pad(preview, [(0, 0), (6, 6)]), page)]:
+        file = tiff(*pages, metadata=None)
+        with pytest.raises(Refused, match="smaller copy"):
+            run(file, regions=FILL)
+        for options in [{"sigma": 1}, {"regions": FILL, "frames": "pages"}]:
+            output = run(file, **options)
+            assert (len(opened(output).pages), output.codes) == (2, ["smaller-copy"])
+    assert run(tiff(page, preview.T, metadata=None), regions=FILL).codes == []
 
 
 def test_every_picture_in_a_pgm_is_filtered(run):

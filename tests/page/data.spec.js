@@ -46,7 +46,7 @@ test("steps through a hyperstack, with a scale for each channel", async ({ app }
   await app.unfold("Filter");
   await app.field("Filter").selectOption("disc");
   await expect(app.field("In slices")).toBeChecked();
-  await expect(app.field("Across").first()).toBeDisabled();
+  await expect(app.field("Across")).toBeDisabled();
   expect((await app.download()).bytes.includes("channels=2\nslices=3\n")).toBe(true);
   await app.field("Filter").selectOption("custom");
   await expect(app.field("In slices")).toBeHidden();

@@ -85,7 +85,7 @@ function openWholeOrFirst(source, control) {
     engine.call("open", { device: state.device, source: { ...source, ...reading } }, control);
   return open({}).catch((error) => {
     const question = `Only the first picture in “${source.name}” can be read. Go on with that alone?`;
-    if (messageOf(error).includes("frames to first") && confirm(question))
+    if (messageOf(error).includes("frames to first.") && confirm(question))
       return open({ frames: "first" });
     throw error;
   });

@@ -77,16 +77,24 @@ fn encode(
         plays => encoder.set_repeat(Repeat::Finite((plays - 1).min(u16::MAX.into()) as u16))?,
     }
     // A pixel can turn clear only by wiping the frame before, so then every frame is whole.
-    let is_opaque = frames.iter().all(|frame| frame.image.is_opaque());
-    let dispose = if is_opaque { DisposalMethod::Keep } else { DisposalMethod::Background };
+    let is_shown = |image: &Image, pixel| image.rgba(pixel)[3] > image.top() / 2;
+    let turns_clear = |[before, after]: [&Image; 2]| {
+        !after.is_opaque()
+            && (0..after.width * after.height)
+                .any(|it| is_shown(before, it) && !is_shown(after, it))
+    };
+    // The first frame follows the last.
+    let only_adds = !(0..frames.len())
+        .any(|it| turns_clear([it, (it + 1) % frames.len()].map(|it| &frames[it].image)));
+    let dispose = if only_adds { DisposalMethod::Keep } else { DisposalMethod::Background };
     let (mut elapsed, mut hundredths) = (Duration::ZERO, 0);
     for (number, Frame { image, delay }) in frames.iter().enumerate() {
         watch.report(number, frames.len())?;
-        let block = animation.changes(if is_opaque { number } else { 0 });
+        let block = animation.changes(if only_adds { number } else { 0 });
         let whole = pixels(image, block);
         // Pixels that stay are left out. They cost next to nothing, and cannot flicker between palettes.
         let mut changed = whole.clone();
-        if is_opaque && number > 0 {
+        if only_adds && number > 0 {
             for (pixel, old) in changed.iter_mut().zip(pixels(&frames[number - 1].image, block)) {
                 pixel.take_if(|new| Some(*new) == old);
             }

@@ -98,12 +98,12 @@ fn the_pixel_size_and_the_axes_are_kept() {
 }
 
 #[test]
-fn pages_that_ome_cannot_place_are_each_alone() {
+fn a_page_that_ome_does_not_list_is_filtered_too() {
     let mut misplaced = stack_file("ome");
     let at = position(&misplaced, br#"IFD="0""#).unwrap();
     misplaced[at + 5] = b'1';
     let frames = open(&misplaced, &Opening::default(), &Control::default()).unwrap().frames;
-    assert_eq!(Vec::from_iter(frames.iter().map(Content::shape)), vec![vec![5, 7]; 6]);
+    assert_eq!(Vec::from_iter(frames.iter().map(Content::shape)), [vec![5, 5, 7], vec![5, 7]]);
 }
 
 #[test]

@@ -1,9 +1,9 @@
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::ControlFlow;
 
 use super::*;
 use crate::base::error::Error;
-use crate::file::decode_with;
+use crate::file::{Opening, decode_with, open};
 
 /// The call must report its way from start to end, and stop at the report that cancels it.
 fn assert_watched(name: &str, call: impl Fn(&Control) -> Option<Error>) {
@@ -41,4 +41,17 @@ fn codecs_report_progress_and_can_be_cancelled() {
 fn a_panic_in_a_codec_is_an_error() {
     let outcome = crate::file::watch::run::<()>(&Control::default(), |_| panic!("a library's bug"));
     assert_eq!(outcome, Err(Error::File("The file's codec failed on it.".into())));
+}
+
+#[test]
+fn every_reader_announces_about_the_decoded_size() {
+    for name in fixture_names().into_iter().chain(["../stacks/imagej.tif".into()]) {
+        let announced = Cell::new(0);
+        let control = Control::default().on_decoded_size(|bytes| announced.set(bytes));
+        let frames = open(&fixture(&name), &Opening::default(), &control).unwrap().frames;
+        let taken: u64 = frames.iter().map(|frame| frame.bytes().len() as u64).sum();
+        // A HEIC is coded in whole blocks.
+        let most = (4 * taken).max(64 * 64 * 8);
+        assert!((taken..=most).contains(&announced.get()), "{name}: {announced:?} of {taken}");
+    }
 }

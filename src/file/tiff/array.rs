@@ -53,8 +53,8 @@ pub fn read(
         first.numbers(tag::EXTRA_SAMPLES).take(layout.samples).map(|kind| kind.min(2) as u16);
     tiff.colours = (layout.samples > 1).then(|| (model, extras.collect()));
     tiff.is_of_levels = model != 1 && layout.number.is_none() && about.axes.contains('S');
-    if let Some(profile) = first.bytes(tag::PROFILE).filter(|_| model == 2) {
-        tiff.profile = profiles.vet(profile, false, notes)?;
+    if let Some(profile) = first.bytes(tag::PROFILE).filter(|_| model == 2 || layout.samples == 1) {
+        tiff.profile = profiles.vet(profile, model != 2, notes)?;
     }
     let array =
         Array { axes: Some(about.axes.clone()), origin, ..Array::new(&about.shape, values)? };

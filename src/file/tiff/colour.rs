@@ -60,7 +60,6 @@ impl Model {
                 colours if is_ramp(&colours) => Self::Grey,
                 colours => Self::Palette(colours),
             },
-            4 => return Err(Fault::unsupported("a transparency mask")),
             5 => Self::Cmyk,
             6 if layout.samples == 1 => Self::Grey,
             6 if layout.bits == 8 && !subsampled => Self::YCbCr(YCbCr::new(directory)),

@@ -19,9 +19,11 @@ const LONGEST_VALUE: usize = 80;
 /// ImageJ's axes that run through pages, slowest first, and the key that counts each.
 const IMAGEJ_AXES: [(char, &str); 3] = [('T', "frames"), ('Z', "slices"), ('C', "channels")];
 
-pub fn text_of(page: &Directory) -> Option<String> {
+/// The first of a page's descriptions that begins so.
+pub fn text_of(page: &Directory, start: &str) -> Option<String> {
+    let mut all = page.all_bytes(tag::DESCRIPTION).map(<[u8]>::trim_ascii_start);
     // Old versions of ImageJ write µ as one byte.
-    let text = String::from_utf8_lossy(page.bytes(tag::DESCRIPTION)?);
+    let text = String::from_utf8_lossy(all.find(|it| it.starts_with(start.as_bytes()))?);
     Some(text.trim_end_matches('\0').replace(char::REPLACEMENT_CHARACTER, "µ"))
 }
 
@@ -33,17 +35,27 @@ pub fn read(page: &Directory, layout: &Layout) -> Option<Calibration> {
         about.prepend(UNKNOWN, page.numbers(tag::METAMORPH_PLANES).len());
         return Some(Calibration { dialect: Dialect::Tifffile, ..about });
     }
-    match page.bytes(tag::DESCRIPTION)? {
-        [b'{', ..] => of_tifffile(&text_of(page)?, about),
-        text if text.starts_with(b"ImageJ=") => Some(of_imagej(&text_of(page)?, about, layout)),
-        _ => None,
+    if let Some(text) = text_of(page, "ImageJ=") {
+        return Some(of_imagej(&text, about, layout));
     }
+    // Old versions of tifffile wrote `shape=(5,20,24)`, and Python writes numbers that JSON lacks.
+    let old = || {
+        Some(format!(
+            r#"{{"shape": [{}]}}"#,
+            text_of(page, "shape=")?[6..].trim_matches(['(', ')', ','])
+        ))
+    };
+    let json = text_of(page, r#"{"shape""#).or_else(|| text_of(page, "{")).or_else(old)?;
+    of_tifffile(
+        &json.replace("NaN", "null").replace("-Infinity", "null").replace("Infinity", "null"),
+        about,
+    )
 }
 
 /// Whether the description says that only the first page has a directory.
 pub fn is_truncated(page: &Directory) -> bool {
     page.has(tag::METAMORPH_PLANES)
-        || text_of(page).is_some_and(|it| it.contains(r#""truncated": true"#))
+        || text_of(page, "{").is_some_and(|it| it.contains(r#""truncated": true"#))
 }
 
 fn of_imagej(text: &str, mut about: Calibration, layout: &Layout) -> Calibration {

@@ -8,7 +8,7 @@ use roxmltree::{Document, Node};
 use super::description;
 use super::layout::Layout;
 use crate::data::origin::{Calibration, Dialect, Entries};
-use crate::file::ifd::{Directory, tag};
+use crate::file::ifd::Directory;
 
 /// The name of OME's XML namespace. Nothing is fetched from it.
 const SCHEMA: &str = "http://www.openmicroscopy.org/Schemas/OME/2016-06";
@@ -16,9 +16,8 @@ const CHANNEL_KEYS: &str = "Name Fluor Color ExcitationWavelength ExcitationWave
     EmissionWavelength EmissionWavelengthUnit";
 const LONGEST_NAME: usize = 200;
 
-fn text_of(page: &Directory) -> Option<String> {
-    let is_xml = page.bytes(tag::DESCRIPTION)?.trim_ascii_start().starts_with(b"<");
-    is_xml.then(|| description::text_of(page))?
+pub fn text_of(page: &Directory) -> Option<String> {
+    description::text_of(page, "<").filter(|text| text.contains("Pixels"))
 }
 
 fn named<'a, 'x>(
@@ -52,11 +51,12 @@ pub fn units(page: &Directory) -> Option<Calibration> {
     named(Document::parse(&text).ok()?.descendants(), "Pixels").next().map(units_of)
 }
 
-/// The pages and the axes of each image that has pages in this file. `None` unless each page has one place among them.
+/// The pages and the axes of each image that has pages in this file, and then each page that none has.
+/// `None` if an image has a gap, or a page has two places.
 pub fn images<'a>(pages: &[Directory<'a>]) -> Option<Vec<(Vec<Directory<'a>>, Calibration)>> {
-    // A further axis, such as an angle, can be folded into Z, which is then not all space.
-    let text = text_of(&pages[0]).filter(|text| !text.contains("ModuloAlongZ"))?;
+    let text = text_of(&pages[0])?;
     let document = Document::parse(&text).ok()?;
+    let folded = Vec::from_iter("ZTC".chars().filter_map(|name| folded_into(&document, name)));
     let (mut all, mut unused) = (Vec::new(), Vec::from_iter(pages.iter().copied().map(Some)));
     for pixels in named(document.descendants(), "Pixels") {
         // The axes that run through pages, slowest first.
@@ -75,7 +75,11 @@ pub fn images<'a>(pages: &[Directory<'a>]) -> Option<Vec<(Vec<Directory<'a>>, Ca
         let (axes, shape) = Layout::new(first).ok()?.axes();
         let mut about = Calibration { axes, shape, ..units_of(pixels) };
         for (name, present) in order.into_iter().zip(&present).rev() {
-            about.prepend(name, present.len());
+            let folded =
+                folded.iter().find(|it| it.0 == name && present.len().is_multiple_of(it.2));
+            let &(_, inner, length) = folded.unwrap_or(&(name, name, 1));
+            about.prepend(inner, length);
+            about.prepend(name, present.len() / length);
             if name == 'C' {
                 about.channels =
                     present.iter().filter_map(|&it| about.channels.get(it).cloned()).collect();
@@ -88,7 +92,26 @@ pub fn images<'a>(pages: &[Directory<'a>]) -> Option<Vec<(Vec<Directory<'a>>, Ca
         }
         all.push((pages, about));
     }
-    unused.iter().all(Option::is_none).then_some(all)
+    for page in unused.into_iter().flatten().filter(|_| !all.is_empty()).collect::<Vec<_>>() {
+        let (axes, shape) = Layout::new(&page).ok()?.axes();
+        all.push((vec![page], Calibration::plain().of_part(axes, shape)));
+    }
+    Some(all).filter(|all| !all.is_empty())
+}
+
+/// OME folds a further axis, such as an angle, into one of its own. This gives that one's name, and the
+/// further axis's name in tifffile and its length.
+fn folded_into(document: &Document, name: char) -> Option<(char, char, usize)> {
+    let node = named(document.descendants(), &format!("ModuloAlong{name}")).next()?;
+    let kinds = [("angle", 'A'), ("phase", 'P'), ("tile", 'R'), ("lifetime", 'H'), ("lambda", 'E')];
+    let inner = kinds.iter().find(|it| node.attribute("Type") == Some(it.0)).map_or('O', |it| it.1);
+    let real = |key| node.attribute(key)?.parse::<f64>().ok();
+    let steps = real("End")
+        .zip(real("Start"))
+        .map(|(end, start)| (end - start) / real("Step").unwrap_or(1.0));
+    let length =
+        steps.map_or_else(|| named(node.children(), "Label").count(), |it| (it + 1.5) as usize);
+    Some((name, inner, length.max(1)))
 }
 
 /// The page at each place along the axes in `order`, for the pages in the file with this identifier.
@@ -146,6 +169,11 @@ pub fn describe<'a>(images: impl Iterator<Item = (&'a Calibration, usize, String
     let mut text = format!(r#"<?xml version="1.0" encoding="UTF-8"?><OME xmlns="{SCHEMA}">"#);
     let mut first_page = 0;
     for (image, (about, pages, number)) in images.enumerate() {
+        first_page += pages;
+        if about.dialect != Dialect::Ome {
+            continue;
+        }
+        let first_page = first_page - pages;
         let (order, samples) = (order_of(about).unwrap_or_default(), about.length_of('S'));
         _ = write!(
             text,
@@ -169,7 +197,6 @@ pub fn describe<'a>(images: impl Iterator<Item = (&'a Calibration, usize, String
             );
         }
         _ = write!(text, r#"<TiffData IFD="{first_page}" PlaneCount="{pages}"/></Pixels></Image>"#);
-        first_page += pages;
     }
     text + "</OME>"
 }

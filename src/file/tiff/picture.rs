@@ -16,9 +16,6 @@ use crate::file::profile::Profiles;
 use crate::file::watch::Watch;
 use crate::file::{geometry, samples};
 
-/// Two pictures are compared by their means over so many rows of as many cells.
-const GRID: usize = 16;
-
 /// Reads one of a series' pages, upright. `place` is its number among the file's pages, and their count.
 pub fn read(
     series: &Series,
@@ -45,7 +42,9 @@ pub fn read(
     if layout.bits < 8 || page.has(tag::PALETTE) {
         origin.coding = Coding::Indexed;
     }
-    if !colour.is_palette() {
+    if colour.is_palette() {
+        origin.no_data = None;
+    } else {
         origin.maxval = Some(layout.top_level());
         origin.tiff.lookup_table = colour::lookup_table(page, &layout);
     }
@@ -85,32 +84,4 @@ fn read_pixels(
         }
     })?;
     Ok(image)
-}
-
-/// Whether a picture shows the same as a larger one.
-pub fn is_copy(small: &Image, large: &Image) -> bool {
-    let scale = small.width as f64 / large.width as f64;
-    let has_its_shape = (scale * large.height as f64 - small.height as f64).abs() <= 1.5;
-    if scale > 0.9 || !has_its_shape || small.width.min(small.height) < GRID {
-        return false;
-    }
-    let [small, large] = [small, large].map(means);
-    let mean = large.iter().sum::<f32>() / large.len() as f32;
-    let contrast: f32 = large.iter().map(|level| (level - mean).abs()).sum();
-    small.iter().zip(large).map(|(a, b)| (a - b).abs()).sum::<f32>() < 0.2 * contrast
-}
-
-/// The mean brightness of each cell of the grid, from 0 to 1, on a sample of a large picture.
-fn means(image: &Image) -> [f32; GRID * GRID] {
-    let (mut sums, step) =
-        ([[0.0; 2]; GRID * GRID], image.width.min(image.height).div_ceil(32 * GRID));
-    for y in (0..image.height).step_by(step) {
-        for x in (0..image.width).step_by(step) {
-            let [sum, count] = &mut sums[y * GRID / image.height * GRID + x * GRID / image.width];
-            *sum +=
-                image.rgba(y * image.width + x)[..3].iter().copied().map(f32::from).sum::<f32>();
-            *count += 3.0 * f32::from(image.top());
-        }
-    }
-    sums.map(|[sum, count]| sum / count)
 }

@@ -6,10 +6,11 @@ use super::series::{self, Series};
 use super::{array, picture, tags};
 use crate::base::error::Error;
 use crate::base::limits;
+use crate::base::warning::WarningCode;
 use crate::data::content::Content;
 use crate::data::origin::Dialect;
 use crate::file::fault::Fault;
-use crate::file::notes::{self, Notes};
+use crate::file::notes::Notes;
 use crate::file::opening::Opening;
 use crate::file::profile::Profiles;
 use crate::file::watch::Watch;
@@ -40,12 +41,19 @@ pub fn read_all(
 ) -> Result<Vec<Content>, Fault> {
     let (pages, is_whole) = series::pages(bytes, notes)?;
     if pages.iter().any(series::has_pages_below) {
-        return Err(Fault::unsupported("full-size pictures in sub-directories"));
+        return Err(Fault::only_first("full-size pictures in sub-directories"));
+    } else if pages.iter().any(series::is_mask) {
+        return Err(Fault::only_first("a transparency mask"));
     }
     let mut all = series::find(&pages, is_whole)?;
+    if pages.len() > 1 && series::is_misdescribed(&all[0]) {
+        let sentence = "The file describes a stack that its pages do not make up, so each page is filtered alone, and the axes are not saved.";
+        notes.warn(WarningCode::AxesLost.with(sentence));
+    }
     let is_of_one_page =
         opening.axes.as_ref().is_some_and(|it| it.len() == all[0].about.axes.len());
-    if !opening.as_pictures && (opening.as_stack || opening.axes.is_some() && !is_of_one_page) {
+    if !opening.wants_pictures() && (opening.as_stack || opening.axes.is_some() && !is_of_one_page)
+    {
         all = series::stacked(all);
     }
 
@@ -68,22 +76,8 @@ pub fn read_all(
     for (series, is_picture) in all.iter().zip(are_pictures) {
         if is_picture {
             for page in 0..series.pages.len() {
-                let image = picture::read(
-                    series,
-                    page,
-                    notes,
-                    profiles,
-                    watch,
-                    [done + page, pages.len()],
-                )?;
-                // A region would miss its subject in a smaller copy that is not marked as one.
-                let mut originals = frames.first().into_iter().chain(frames.last());
-                match originals
-                    .any(|it| it.as_image().is_some_and(|it| picture::is_copy(&image, it)))
-                {
-                    true => notes.remove(notes::THUMBNAIL),
-                    false => frames.push(image.into()),
-                }
+                let place = [done + page, pages.len()];
+                frames.push(picture::read(series, page, notes, profiles, watch, place)?.into());
             }
         } else {
             frames.push(array::read(series, notes, profiles, watch, [done, pages.len()])?.into());
@@ -98,16 +92,17 @@ fn is_of_pictures(series: &Series, layout: &Layout, opening: &Opening) -> Result
     if layout.number.is_some() {
         return Ok(false);
     }
-    let is_whole = Colour::new(page, layout)?.unused_samples() == 0;
-    let can_be = is_whole && layout.depth == 1 && !series.is_contiguous;
+    let colour = Colour::new(page, layout)?;
+    let can_be = colour.unused_samples() == 0 && layout.depth == 1 && !series.is_contiguous;
     let (names, shape) = layout.axes();
-    let are_planes = about.pages_like(&names, &shape).is_some();
+    let are_planes = about.pages_like(&names, &shape).is_some()
+        && [about.length_of('Y'), about.length_of('X')] == [layout.height, layout.width];
     let has_channels =
         about.dialect != Dialect::Plain && layout.samples > 1 && !about.axes.contains('S');
     let is_data = series.pages.len() > 1
         || has_channels
-        || tags::no_data(page).is_some()
+        || tags::no_data(page).is_some() && !colour.is_palette()
         || opening.as_array
         || opening.axes.is_some();
-    Ok(can_be && are_planes && (opening.as_pictures || !is_data))
+    Ok(can_be && are_planes && (opening.wants_pictures() || !is_data))
 }

@@ -81,6 +81,19 @@ pub fn has_pages_below(page: &Directory) -> bool {
     page.child(tag::SUBDIRECTORIES).is_some_and(is_full_size)
 }
 
+/// Whether a page only says which cells of another are transparent.
+pub fn is_mask(page: &Directory) -> bool {
+    page.number(tag::PHOTOMETRIC) == Some(4)
+}
+
+/// Whether a series is one page, although that describes a stack.
+pub fn is_misdescribed(series: &Series) -> bool {
+    let (page, about) = (&series.pages[0], &series.about);
+    let described = Layout::new(page).ok().and_then(|layout| description::read(page, &layout));
+    let is_stack = described.is_some_and(|it| it.cells() != about.cells());
+    is_stack || about.dialect == Dialect::Plain && ome::text_of(page).is_some()
+}
+
 /// The first page as a series of its own.
 pub fn first_of(page: Directory) -> Result<Series, Fault> {
     let layout = Layout::new(&page)?;
@@ -99,7 +112,7 @@ pub fn find<'a>(pages: &[Directory<'a>], is_whole: bool) -> Result<Vec<Series<'a
     let mut all = Vec::new();
     for mut alike in pages.chunk_by(|a, b| Layout::kind_of(a) == Layout::kind_of(b)) {
         while !alike.is_empty() {
-            let series = starting_at(alike, is_whole)?;
+            let series = starting_at(alike, is_whole, pages.len() == 1)?;
             alike = &alike[series.pages.len()..];
             // ImageJ leaves the directories of a huge stack unfinished.
             if series.is_contiguous && series.about.dialect == Dialect::ImageJ {
@@ -112,14 +125,14 @@ pub fn find<'a>(pages: &[Directory<'a>], is_whole: bool) -> Result<Vec<Series<'a
 }
 
 /// The series that the first of these equal pages begins.
-fn starting_at<'a>(alike: &[Directory<'a>], is_whole: bool) -> Result<Series<'a>, Fault> {
+fn starting_at<'a>(
+    alike: &[Directory<'a>],
+    is_whole: bool,
+    is_only_page: bool,
+) -> Result<Series<'a>, Fault> {
     let (first, layout) = (alike[0], Layout::new(&alike[0])?);
     let Some(about) = description::read(&first, &layout) else {
-        return Ok(Series::of_page(
-            first,
-            &layout,
-            ome::units(&first).filter(|_| alike.len() == 1),
-        ));
+        return Ok(Series::of_page(first, &layout, ome::units(&first).filter(|_| is_only_page)));
     };
     let count = about.cells() / layout.cells();
     if count * layout.cells() != about.cells() || count == 0 {

@@ -145,8 +145,8 @@ fn own_depth(images: &[&Image]) -> (u16, usize) {
         // A scan of few levels stays so only while that loses nothing.
         (Some(own), _) if first.origin.coding == Coding::Indexed && !is_exact(own) => (top, full),
         (Some(own), Some((_, bits))) => (own, bits),
-        // A PGM's measurements keep their numbers.
-        (Some(own), None) if first.channels == 1 && first.maxval().is_some() => (own, full),
+        // A PNM's measurements keep their numbers.
+        (Some(own), None) if !first.has_alpha() && first.maxval().is_some() => (own, full),
         _ => (top, full),
     }
 }
@@ -155,18 +155,19 @@ fn of_array(array: &Array) -> Result<Stored<'_>> {
     let (origin, shape, names) = (&array.origin, &array.shape, array.axes());
     let (tiff, count) = (&origin.tiff, shape.len());
     require!(count > 1, "An array of one axis can be saved as npy, but not as tiff.");
+    // As in tifffile, axes of one cell at the end are no part of a page.
+    let last = (2..count)
+        .rev()
+        .find(|&axis| shape[axis] > 1 || names.as_bytes()[axis] == b'X')
+        .unwrap_or(1);
     let holds_samples = |axis: usize| {
-        let is_channel = &names[axis..=axis] == "C" && axis == count - 1 && names.ends_with("YXC");
+        let is_channel = axis == last && names[..=last].ends_with("YXC");
         (&names[axis..=axis] == "S" || is_channel) && (2..=u16::MAX.into()).contains(&shape[axis])
     };
-    let (samples, is_planar, plane) = match shape[..] {
-        [.., height, width, samples] if holds_samples(count - 1) => {
-            (samples, false, [height, width])
-        }
-        [.., samples, height, width] if holds_samples(count - 3) => {
-            (samples, true, [height, width])
-        }
-        _ => (1, false, [shape[count - 2], shape[count - 1]]),
+    let (samples, is_planar, plane) = match shape[..=last] {
+        [.., height, width, samples] if holds_samples(last) => (samples, false, [height, width]),
+        [.., samples, height, width] if holds_samples(last - 2) => (samples, true, [height, width]),
+        _ => (1, false, [shape[last - 1], shape[last]]),
     };
     let [height, width] = plane;
     let pages = array.values.len() / (height * width * samples);
@@ -192,7 +193,11 @@ fn of_array(array: &Array) -> Result<Stored<'_>> {
     }
 
     let row = width * if is_planar { 1 } else { samples };
-    let (format, bits, bytes) = match (as_integers(array, row)?, tiff.integers) {
+    // Only ImageJ's description gives the line that turns integers into values.
+    let loses_line =
+        matches!(measurement::curve_of(origin), Some(Curve::Line(_))) && !about.suits_imagej();
+    let integers = if loses_line { None } else { as_integers(array, row)? };
+    let (format, bits, bytes) = match (integers, tiff.integers) {
         (Some(bytes), Some((true, bits))) => (SampleFormat::Int, bits, bytes.into()),
         (Some(bytes), Some((false, bits))) => (SampleFormat::Uint, bits, bytes.into()),
         _ => {
@@ -227,7 +232,7 @@ fn of_array(array: &Array) -> Result<Stored<'_>> {
         // ImageJ expects a stack's pages one after another, uncompressed.
         is_compressed: false,
         top_level: tiff.top_level.filter(|_| are_integers),
-        profile: tiff.profile.as_deref().filter(|_| model == 2).map(Cow::from),
+        profile: tiff.profile.as_deref().filter(|_| model == 2 || samples == 1).map(Cow::from),
         about,
         origin,
     })
@@ -265,8 +270,10 @@ fn as_integers(array: &Array, row: usize) -> Result<Option<Vec<u8>>> {
 
 fn as_floats(array: &Array) -> Result<Cow<'_, [u8]>> {
     let (no_data, count) = (array.origin.no_data.filter(|it| !it.is_nan()), array.values.len());
-    // ImageJ reads 32-bit integers, and must be able to read what is made of them.
-    let is_narrowed = array.origin.tiff.integers.is_some_and(|(_, bits)| bits == 32);
+    // ImageJ reads 32-bit integers, and must be able to read what is made of them, while no
+    // whole number is lost.
+    let is_narrowed = array.origin.tiff.integers.is_some_and(|(_, bits)| bits == 32)
+        && array.largest() <= f64::from(1 << f32::MANTISSA_DIGITS);
     macro_rules! marked {
         ($float:ty) => {{
             let marker = no_data.unwrap_or(f64::NAN) as $float;

@@ -45,20 +45,20 @@ pub fn write(
 
 /// The description for the first page of each series.
 fn descriptions(all: &[Stored]) -> Vec<Option<String>> {
-    if all.iter().all(|it| it.about.dialect == Dialect::Ome) {
-        let text = ome::describe(all.iter().map(|it| (&it.about, it.pages, it.ome_type())));
-        return vec![Some(text)];
-    }
-    // Beside OME's, only tifffile's description lets a file hold several series.
-    let has_series = all.iter().any(|it| it.about.dialect != Dialect::Plain && it.pages > 1)
-        || all.iter().any(|it| it.about.dialect == Dialect::Tifffile);
-    let describe = |it: &Stored| match it.about.dialect {
-        _ if has_series && all.len() > 1 => Some(it.about.as_tifffile()),
-        Dialect::ImageJ if all.len() == 1 => Some(it.about.as_imagej(it.pages)),
+    // Single pages that ImageJ describes would hide each other from tifffile, so only a curve keeps them so.
+    let is_imagej_needed =
+        |it: &Stored| all.len() == 1 || it.pages > 1 || it.about.get("cf").is_some();
+    let has_ome = all[0].about.dialect == Dialect::Ome;
+    let describe = |(index, it): (usize, &Stored)| match it.about.dialect {
+        Dialect::Ome if index == 0 => {
+            Some(ome::describe(all.iter().map(|it| (&it.about, it.pages, it.ome_type()))))
+        }
+        Dialect::Ome if !has_ome => Some(it.about.as_tifffile()),
+        Dialect::ImageJ if is_imagej_needed(it) => Some(it.about.as_imagej(it.pages)),
         Dialect::Tifffile => Some(it.about.as_tifffile()),
         _ => None,
     };
-    all.iter().map(describe).collect()
+    all.iter().enumerate().map(describe).collect()
 }
 
 fn write_all(

@@ -10,7 +10,7 @@ mod number;
 mod tests;
 mod tidy;
 
-use self::cells::{Rows, in_row};
+use self::cells::{Rows, holds_several};
 use self::code::{CLOSING, OPENING, Weights};
 use self::number::{join_fractions, number};
 use self::tidy::tidy;
@@ -62,14 +62,7 @@ fn slice_heights(body: &str, rows: usize) -> Result<Vec<usize>, Error> {
             closings += 1;
         }
     }
-    if heights.len() == 1 {
-        return Ok(vec![rows]);
-    }
-    require!(
-        heights.iter().all(|&height| height * heights.len() == rows),
-        "The kernel's slices do not all have the same number of rows."
-    );
-    Ok(heights)
+    Ok(if heights.len() == 1 { vec![rows] } else { heights })
 }
 
 /// Refuses, before any work, text that is longer than the largest kernel's could be.
@@ -81,16 +74,12 @@ fn check_length(text: &str) -> Result<(), Error> {
         )));
     }
     // Each piece that the text is cut into takes memory. A real kernel has at most two or so for a cell.
-    let is_cut = |pair: &&[u8]| {
-        !(pair[1].is_ascii_alphanumeric()
-            || b".+-".contains(&pair[1])
-            || pair[1] == b' ' && b" ,".contains(&pair[0]))
-    };
+    let is_in_number = |byte: u8| byte.is_ascii_alphanumeric() || b".+-".contains(&byte);
+    let is_cut = |it: &&[u8]| !is_in_number(it[1]) && !matches!(it, [b' ' | b',', b' ']);
     let (cuts, side) = (text.as_bytes().windows(2).filter(is_cut).count(), limits::KERNEL_SIDE);
     if cuts > 5 * side * side / 2 {
-        let sentence =
-            format!("The kernel's text has too many cells; the limit is {side} rows of {side}.");
-        return Err(Error::TooLarge(sentence));
+        let limit = format!("the limit is {side} rows of {side}");
+        return Err(Error::TooLarge(format!("The kernel's text has too many cells; {limit}.")));
     }
     Ok(())
 }
@@ -110,66 +99,63 @@ fn in_shape(body: &str, [width, height]: [usize; 2]) -> Result<Rows, Error> {
 
 /// The cells, and the mark that parts them.
 fn table(body: &str) -> Result<(Rows, u8), Error> {
-    let (lines, is_code) = (split_rows(body)?, body.contains(OPENING));
+    let is_code = body.contains(OPENING);
+    let text =
+        if body.matches(OPENING).count() > 1 { body.replace('\n', " ") } else { body.into() };
+    let text = if is_code { text.replace('\t', " ") } else { text };
+    let lines = split_rows(&text)?;
     // In code, a comma may follow a list's last item.
-    let tidied =
-        lines.iter().map(|line| if is_code { line.trim().trim_end_matches(',') } else { line });
-    let lines = Vec::from_iter(tidied.filter(|line| !(is_code && line.is_empty())));
+    let listed = lines.iter().map(|it| it.trim().trim_end_matches(',')).filter(|it| !it.is_empty());
+    let lines: Vec<&str> = if is_code { listed.collect() } else { lines };
     let separator = cells::separator_of(&lines);
-    let rows: Rows = lines.iter().map(|line| cells::split(line, separator)).collect();
-    require!(
-        rows.iter().flatten().any(|cell| !cell.is_empty()),
-        "The kernel is empty. Type rows of numbers, such as 1 2 1."
-    );
+    let rows = lines.iter().map(|line| cells::split(line, separator)).collect();
     let rows = cells::without_padding(rows, separator)?;
-    if !is_code {
-        cells::check_one_reading(&lines, &rows, separator)?;
+    match cells::ambiguity(&lines, &rows, separator).filter(|_| !is_code) {
+        Some(cause) => Err(Error::Invalid(format!("The kernel is ambiguous: {cause}."))),
+        None => Ok((rows, separator)),
     }
-    Ok((rows, separator))
 }
 
-fn split_rows(body: &str) -> Result<Vec<String>, Error> {
+/// `problem` completes "Row 2 of the kernel".
+fn in_row(index: usize, problem: &str) -> Error {
+    Error::Invalid(format!("Row {} of the kernel {problem}", index + 1))
+}
+
+fn split_rows(body: &str) -> Result<Vec<&str>, Error> {
     if body.matches(OPENING).count() > 1 {
-        return bracketed_rows(&body.replace('\t', " "));
+        return bracketed_rows(body);
     }
     let bare = body.trim_matches(|c| OPENING.contains(&c) || CLOSING.contains(&c));
-    let (is_code, one_line) = (bare.len() < body.len(), !bare.trim().contains('\n'));
-    let bare = &if is_code { bare.replace('\t', " ") } else { bare.into() };
+    let (is_code, is_one_line) = (bare.len() < body.len(), !bare.trim().contains('\n'));
     // A semicolon ends a row if several numbers stand between two of them.
-    let is_several = |part: &str| cells::words(part).len() > 1 || part.matches(',').count() > 1;
     let only_ends_lines = !bare.lines().any(|line| line.trim_end_matches(';').contains(';'));
-    let rows: Vec<&str> = if (is_code || one_line || only_ends_lines)
-        && bare.contains(';')
-        && bare.split([';', '\n']).any(is_several)
-    {
+    let may_end_rows = bare.contains(';') && (is_code || is_one_line || only_ends_lines);
+    Ok(if may_end_rows && bare.split([';', '\n']).any(holds_several) {
         bare.split([';', '\n']).collect()
-    } else if one_line && !is_code && !bare.contains([';', '\t']) && bare.contains(" / ") {
+    } else if is_one_line && !is_code && !bare.contains([';', '\t']) && bare.contains(" / ") {
         bare.trim().split(" / ").collect()
     } else {
         bare.lines().collect()
-    };
-    Ok(rows.into_iter().map(String::from).collect())
+    })
 }
 
 /// The innermost brackets are the rows, even where they run over several lines.
-fn bracketed_rows(body: &str) -> Result<Vec<String>, Error> {
+fn bracketed_rows(body: &str) -> Result<Vec<&str>, Error> {
     let mut rows = Vec::new();
     let mut opened = false;
     for piece in body.split_inclusive(|c| OPENING.contains(&c) || CLOSING.contains(&c)) {
         let inside = piece.trim_end_matches(OPENING).trim_end_matches(CLOSING);
         if opened && piece.ends_with(CLOSING) {
+            let is_one_number = piece.ends_with(')') && number(inside.trim()).is_some();
             require!(
-                !(piece.ends_with(')')
-                    && !body.starts_with('(')
-                    && number(inside.trim()).is_some()),
+                !is_one_number || body.starts_with('('),
                 "The kernel is ambiguous: “({inside:.24})” may be a row or only a number. \
                  Take the round brackets out."
             );
-            rows.push(inside.replace('\n', " "));
+            rows.push(inside);
         } else if inside.contains(|c: char| !c.is_whitespace() && c != ',' && c != ';') {
             let stray = inside.trim_matches(|c: char| c.is_whitespace() || c == ',');
-            let problem =
-                format!("lacks one of its brackets, or “{stray:.24}” is code, which is not run.");
+            let problem = format!("lacks a bracket, or “{stray:.24}” is code, which is not run.");
             return Err(in_row(rows.len(), &problem));
         }
         opened = piece.ends_with(OPENING);
@@ -191,26 +177,18 @@ fn read_numbers(rows: &Rows, separator: u8, scale: f64) -> Result<Vec<Vec<f64>>,
     let [commas, points] = [',', '.'].map(|mark| any(&|cell| cell.contains(mark)));
     let are_decimal =
         separator == b';' || any(&|cell| cell.contains(',') && !looks_grouped(cell, ','));
-    let read = |column: usize, text: &str| {
-        let shown = || format!("“{text:.24}” in column {}", column + 1);
-        let value = if text.is_empty() { Some(0.0) } else { number(text) };
-        match value.map(|value| value * scale).filter(|value| value.is_finite()) {
-            Some(_)
-                if text.contains(',') && (points || !are_decimal)
-                    || commas && looks_grouped(text, '.') =>
-            {
-                Err(format!(
-                    "is ambiguous: {} can be read in two ways. \
-                 Use decimal points throughout, and no marks between thousands.",
-                    shown()
-                ))
-            }
-            value => value.ok_or_else(|| format!("has {}, which is not a finite number.", shown())),
-        }
+    let read = |row: usize, column: usize, text: &str| {
+        let value = if text.is_empty() { Some(0.0) } else { number(text).map(|it| it * scale) };
+        let may_group = text.contains(',') && (points || !are_decimal);
+        let fault = match value.filter(|value| value.is_finite()) {
+            None => "is not a finite number",
+            Some(value) if !(may_group || commas && looks_grouped(text, '.')) => return Ok(value),
+            Some(_) => "is ambiguous. Use decimal points, and no marks between thousands",
+        };
+        Err(in_row(row, &format!("has “{text:.24}” in column {}, which {fault}.", column + 1)))
     };
-    let read_row = |(index, row): (usize, &Vec<String>)| {
-        let cells = row.iter().enumerate();
-        cells.map(|(column, cell)| read(column, cell).map_err(|it| in_row(index, &it))).collect()
+    let read_row = |(row, cells): (usize, &Vec<String>)| {
+        cells.iter().enumerate().map(|(column, cell)| read(row, column, cell)).collect()
     };
     rows.iter().enumerate().map(read_row).collect()
 }
