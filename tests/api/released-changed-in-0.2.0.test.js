@@ -89,13 +89,13 @@ describe("now", () => {
   });
 
   test("a format of one frame gets the first, with a warning", async () => {
-    for (const [name, shape, level] of [
-      ["files/rgb-several.gif", [11, 19], 28],
-      ["stacks/imagej.tif", [5, 7], 1],
+    for (const [name, format, shape, level] of [
+      ["files/rgb-several.gif", "pnm", [11, 19], 28],
+      ["stacks/imagej.tif", "png", [5, 7], 1],
     ]) {
       const { bytes, warnings } = await engine.filterFile(fixture(name), {
         kernel: "0 0 1",
-        format: "pnm",
+        format,
       });
       const result = await opened(bytes);
       assert.deepEqual([result.shape, result.data[0]], [shape, level]);
