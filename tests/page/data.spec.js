@@ -57,6 +57,12 @@ test("opens an array like a colour picture with its channels apart", async ({ ap
   const saved = async () => [...readNpy((await app.download()).bytes).data].map(Math.round);
   await app.start(npyFile(red, [5, 6, 3]), "filter=box&radius=1");
   await expect(app.status).toContainText("taken as YXS");
+  // A flat channel has a scale from 0, in which no rounding shows.
+  for (const button of [undefined, "Automatic", "Full range"]) {
+    if (button) await app.button(button).click();
+    await expect(app.field("Lowest value shown")).toHaveValue("0");
+    await expect(app.field("Highest value shown")).toHaveValue("90");
+  }
   expect(await saved()).toEqual([...red]);
   await app.field("Axes").fill("zyx");
   await app.field("Axes").press("Enter");

@@ -47,6 +47,17 @@ export const cellAt = (info, place) => indexIn(info, [...info.shape.keys()], pla
 export const channelAxes = ({ axes }) =>
   [...axes].flatMap((name, axis) => ("CS".includes(name) ? [axis] : []));
 
+/**
+ * Each channel's value scale for all of its values. One that is flat is shown from 0, since the
+ * filter's rounding would otherwise fill the scale.
+ * @param {{ range: number[], channelRanges?: number[][] }} info
+ * @returns {[number, number][]}
+ */
+export const fullRanges = (info) =>
+  (info.channelRanges ?? [info.range]).map(([low, high]) =>
+    low < high ? [low, high] : [Math.min(low, 0), low === 0 ? 1 : Math.max(low, 0)],
+  );
+
 /** The index of the value scale for a place. @param {Named & { channelRanges?: unknown }} info @param {number[]} place */
 export const channelAt = (info, place) =>
   info.channelRanges ? indexIn(info, channelAxes(info), place) : 0;

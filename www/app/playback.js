@@ -1,6 +1,6 @@
 // Steps through a clip's frames. There is no sound, and frames are skipped to keep time.
 
-import { infoAt } from "./axes.js";
+import { fullRanges, infoAt } from "./axes.js";
 import { DRAWING_LABEL } from "./render.js";
 import { state, update, watch } from "./state.js";
 import { fittedView } from "./viewport.js";
@@ -17,10 +17,9 @@ function forPage(frame) {
   if (!last || from === to) return {};
   const ofFile = last.ofFile ?? last.info;
   const picture = { ...last, ofFile, info: infoAt(ofFile, frame) };
-  const ranges = picture.info.channelRanges ?? [picture.info.range];
   return {
     picture,
-    ranges,
+    ranges: fullRanges(picture.info),
     view: fittedView(state.stage, picture),
     place: picture.info.shape.map(() => 0),
   };

@@ -2,7 +2,7 @@
 
 /** @import { Point } from "../geometry.js" */
 
-import { cellAt, furtherAxes, planeAxes } from "../axes.js";
+import { cellAt, fullRanges, furtherAxes, planeAxes } from "../axes.js";
 import { engine, jobOf, pictureOf } from "../engine.js";
 import { hasRange } from "../settings.js";
 import { shownChannel, state, update, watch } from "../state.js";
@@ -48,10 +48,7 @@ async function fitRange() {
 }
 
 byId("range-auto").onclick = fitRange;
-byId("range-full").onclick = () => {
-  const { channelRanges, range } = pictureOf().info;
-  setRange(channelRanges?.[shownChannel()] ?? range);
-};
+byId("range-full").onclick = () => setRange(fullRanges(pictureOf().info)[shownChannel()]);
 
 /** @type {import("../state.js").Source | undefined} */
 let lastSource;

@@ -3,7 +3,7 @@
 /** @import { Picture } from "gpublur" */
 /** @import { Info, Range } from "../state.js" */
 
-import { cellAt, channelAxes, placeOf } from "../axes.js";
+import { cellAt, channelAxes, fullRanges, placeOf } from "../axes.js";
 import { hasRange } from "../settings.js";
 
 const SAMPLES = 30_000;
@@ -36,17 +36,19 @@ export async function automaticRange(picture, info, channel, which, most = SAMPL
   const isAlpha = (/** @type {number} */ at) => channels % 2 === 0 && (at + 1) % channels === 0;
   const sampled = await picture.sample(places, which);
   const values = sampled.filter((value, at) => Number.isFinite(value) && !isAlpha(at)).sort();
+  // Values that differ only in their last bits are as good as equal.
+  const rounding = info.sampleType === "float64" ? 1e-15 : 1e-6;
   for (const beyond of [Math.floor(SATURATED * values.length), 0]) {
     const [low, high] = [values[beyond], values[values.length - 1 - beyond]];
-    if (low < high) return [low, high];
+    if (high - low > rounding * Math.abs(high)) return [low, high];
   }
-  return channelRanges?.[channel] ?? info.range;
+  return fullRanges(info)[channel];
 }
 
 /** For each channel, the full range, unless the data would hardly show in it. @param {Picture} picture */
 export async function startingRanges(picture) {
   const { info } = picture;
-  const all = info.channelRanges ?? [info.range];
+  const all = fullRanges(info);
   if (!hasRange(info) || info.shape.length === 1) return all;
   const most = Math.ceil(SAMPLES / Math.sqrt(all.length));
   return Promise.all(
