@@ -62,19 +62,26 @@ impl Engine {
         control: &Control<'_>,
     ) -> Result<FoundFaces> {
         let (progress, mut warnings) = (control.progress(), Vec::new());
-        let levels = pyramid::levels(image, effort, progress).await?;
-        let (mut seen, mut backend) = (Vec::new(), self.backend());
-        for round in 0..2 {
-            let (tiles, progress) = match round {
-                0 => (tiles::tiles(&levels), progress),
-                _ => (closer::tiles(&levels[0], &seen), progress.silent()),
-            };
-            if !tiles.is_empty() {
-                let devices = &mut self.devices;
-                backend = scan(devices, model, &tiles, &mut seen, &mut warnings, progress).await?;
+        let stretched = pyramid::stretched(image)?;
+        let versions = Vec::from_iter([image].into_iter().chain(&stretched));
+        let (mut all, mut backend) = (Vec::new(), self.backend());
+        for (number, version) in versions.iter().enumerate() {
+            let (mut seen, progress) = (Vec::new(), progress.part(number, versions.len()));
+            let levels = pyramid::levels(version, effort, progress).await?;
+            for round in 0..2 {
+                let (tiles, progress) = match round {
+                    0 => (tiles::tiles(&levels), progress),
+                    _ => (closer::tiles(&levels[0], &seen), progress.silent()),
+                };
+                if !tiles.is_empty() {
+                    let devices = &mut self.devices;
+                    backend =
+                        scan(devices, model, &tiles, &mut seen, &mut warnings, progress).await?;
+                }
             }
+            all.extend(seen);
         }
-        let mut faces = face::faces(seen, [image.width, image.height]);
+        let mut faces = face::faces(all, [image.width, image.height]);
         let near_misses = faces.split_off(faces.partition_point(|face| face.score > FACE_SCORE));
         Ok(FoundFaces { faces, near_misses, backend, warnings })
     }

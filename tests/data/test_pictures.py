@@ -98,6 +98,14 @@ def test_a_face_is_found_in_the_low_bits_of_a_deep_picture(run, top):
     assert run(imagecodecs.png_encode(deep), faces=True).codes == []
 
 
+@pytest.mark.parametrize("ground", [200, 63000])
+def test_a_small_face_is_found_on_a_deep_picture_of_night_or_paper(run, ground):
+    deep = noise((480, 480, 3), "u2", 1500) + ground
+    head = Image.open(FIXTURES / "faces/head.png").convert("RGB").resize((54, 63))
+    deep[100:163, 200:254] = np.array(head, "u2") * 257
+    assert run(imagecodecs.png_encode(deep), faces=True).codes == []
+
+
 def frames_of(file):
     return np.stack(
         [np.array(it.convert("RGB")) for it in ImageSequence.Iterator(Image.open(BytesIO(file)))]

@@ -52,10 +52,9 @@ pub async fn levels<'a>(
     progress: Progress<'_>,
 ) -> Result<Vec<Level<'a>>> {
     let [most_enlarged, most_turned] = effort.limits();
-    let image = stretched(image)?.map_or(Cow::Borrowed(image), Cow::Owned);
     let (image, step) = match image.width * image.height <= most_enlarged {
-        true => (Cow::Owned(enlarged(&image)?), 1.0 / ENLARGEMENT),
-        false => (image, 1.0),
+        true => (Cow::Owned(enlarged(image)?), 1.0 / ENLARGEMENT),
+        false => (Cow::Borrowed(image), 1.0),
     };
     let is_turned = image.width * image.height <= most_turned;
     let (mut levels, mut level) = (Vec::new(), Level { image, step, is_turned });
@@ -69,8 +68,9 @@ pub async fn levels<'a>(
 }
 
 /// An 8-bit copy at full contrast, if the image has 16 bits and uses under half of their range. Cameras
-/// store 10 or 12 bits so, and the network would see only black.
-fn stretched(image: &Image) -> Result<Option<Image>> {
+/// store 10 or 12 bits so, and the network would see only black. The copy is searched as well as the
+/// image, since it loses whatever is small and far brighter or darker than the rest, as a face can be.
+pub fn stretched(image: &Image) -> Result<Option<Image>> {
     let (Samples::U16(_), pixels) = (&image.samples, image.width * image.height) else {
         return Ok(None);
     };
