@@ -79,7 +79,15 @@ fn answer(request: Request, bodies: &[Uint8Array], control: &Control) -> Result<
                 file::open(&bodies[0].to_vec(), &opening, control)?;
             let mut descriptions = Descriptions::default();
             frames.iter().for_each(|frame| descriptions.push(Description::of(frame)));
-            let message = to_bytes(&Opened { descriptions, timing, format, removed, warnings });
+            let refusal_to_hide = opening.refusal_to_hide(&warnings);
+            let message = to_bytes(&Opened {
+                descriptions,
+                timing,
+                format,
+                removed,
+                refusal_to_hide,
+                warnings,
+            });
             Ok((message, frames.into_iter().map(|it| Uint8Array::from(it.bytes())).collect()))
         }
         Request::Save { descriptions, timing, saving } => {

@@ -29,6 +29,8 @@ pub struct Opened<'a> {
     pub format: Format,
     #[serde(borrow)]
     pub removed: Vec<&'a str>,
+    /// Set if all of the file's pages must not be saved with something hidden.
+    pub refusal_to_hide: Option<String>,
     pub warnings: Vec<Warning>,
 }
 

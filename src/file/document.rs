@@ -19,7 +19,7 @@ use super::saving::Saving;
 use super::table::{FileType, Holds};
 use super::{copies, measurement, watch};
 use crate::base::control::Control;
-use crate::base::error::{Result, require};
+use crate::base::error::{Error, Result, require};
 use crate::base::warning::{Warning, WarningCode, add_new};
 use crate::data::axes;
 use crate::data::content::Content;
@@ -78,11 +78,10 @@ pub fn open(bytes: &[u8], opening: &Opening, control: &Control) -> Result<Docume
         let finding = format!(
             "Page {copy} looks like a smaller copy of page {original}, where a region would miss its subject."
         );
-        require!(
-            !opening.is_for_hiding || opening.as_pictures,
-            "{finding} Set the option frames to first to save only the first page, or to pages to save them all."
-        );
         warnings.push(WarningCode::SmallerCopy.with(finding));
+    }
+    if let Some(refusal) = opening.refusal_to_hide(warnings).filter(|_| opening.is_for_hiding) {
+        return Err(Error::Invalid(refusal));
     }
     for frame in frames {
         if let Some(image) = frame.as_image() {

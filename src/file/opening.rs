@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::format::Format;
+use crate::base::warning::{Warning, WarningCode};
 
 /// How [`open`](super::open) reads a file. By default it reads all of it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +28,13 @@ pub struct Opening {
 }
 
 impl Opening {
+    /// The refusal to hide anything in a file that was read in this way and gave these warnings, if one is due.
+    pub(crate) fn refusal_to_hide(&self, warnings: &[Warning]) -> Option<String> {
+        let finding = warnings.iter().find(|it| it.code == WarningCode::SmallerCopy)?;
+        let advice = "Set the option frames to first to save only the first page, or to pages to save them all.";
+        (!self.as_pictures).then(|| format!("{finding} {advice}"))
+    }
+
     pub(super) fn wants_pictures(&self) -> bool {
         self.as_pictures || self.is_for_hiding
     }

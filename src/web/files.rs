@@ -9,6 +9,7 @@ use super::engine::Core;
 use super::heap;
 use super::pictures::Open;
 use super::transfer::{to_js, with_warnings};
+use crate::base::error::Error;
 use crate::codec::messages::{
     Description, Descriptions, Opened, Request, Saved, from_bytes, to_bytes,
 };
@@ -22,11 +23,13 @@ impl Core {
     /// Takes in a codec's answer, with the samples of the first frame.
     #[wasm_bindgen(js_name = openDecoded)]
     pub fn open_decoded(&mut self, message: &[u8], samples: &Uint8Array) -> JsResult {
-        let Opened { descriptions, timing, format, removed, warnings } = from_bytes(message);
+        let Opened { descriptions, timing, format, removed, refusal_to_hide, warnings } =
+            from_bytes(message);
         heap::reserve(samples.length().into())?;
         let first =
             descriptions.iter().next().expect("a file has a frame").with_samples(samples)?;
-        let open = Open { frames: descriptions, timing, ..Open::new(first, format) };
+        let open =
+            Open { frames: descriptions, timing, refusal_to_hide, ..Open::new(first, format) };
         Ok(self.pictures.add(open, &removed, &warnings))
     }
 
@@ -66,12 +69,16 @@ impl Core {
         frame: u32,
         watch: Function,
     ) -> JsResult<Uint8Array> {
-        let (saving, mut descriptions) =
-            self.pictures.get(id)?.save.take().expect("it was planned");
+        let file = self.pictures.get(id)?;
+        let (saving, mut descriptions) = file.save.take().expect("it was planned");
+        let refusal = file.refusal_to_hide.clone().filter(|_| saving.format.holds_pages());
         let (picture, control) = (&mut self.pictures.get(frame)?.picture, &control(watch));
         let floats = picture.result_in_floats(&mut self.engine, &saving, control).await?;
         let mut description = Description::of(floats.as_ref().unwrap_or(&picture.original));
         if let Some(latest) = &picture.cache.latest {
+            if let Some(refusal) = refusal.filter(|_| latest.options.hides()) {
+                return Err(Error::Invalid(refusal).into());
+            }
             latest.options.label(&mut description.origin, &mut description.axes);
         }
         descriptions.push(description);

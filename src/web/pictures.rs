@@ -20,6 +20,8 @@ pub struct Open {
     pub frames: Descriptions,
     /// Set if those frames are an animation's.
     pub timing: Option<Timing>,
+    /// Set if those frames must not all be saved with something hidden.
+    pub refusal_to_hide: Option<String>,
     /// A save that is under way, and the frames that it has so far.
     pub save: Option<(Saving, Descriptions)>,
 }
@@ -31,6 +33,7 @@ impl Open {
             format,
             frames: Descriptions::default(),
             timing: None,
+            refusal_to_hide: None,
             save: None,
         }
     }

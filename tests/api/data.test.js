@@ -107,6 +107,21 @@ onEachBackend((engine) => {
     await Promise.all([pages.close(), saved.close()]);
   });
 
+  test("a kept file with a smaller copy is saved with a region only if its pages were asked for", async () => {
+    const regions = [{ shape: "rectangle", x: 20, y: 20, width: 8, height: 8, effect: "fill" }];
+    const file = () => fixture("../stacks/unmarked-copy.tif");
+    const [usual, pages] = [
+      await engine.open(file()),
+      await engine.open(file(), { frames: "pages" }),
+    ];
+    await usual.filter({ radius: 1 });
+    assert.deepEqual((await usual.save()).format, "tiff");
+    await Promise.all([usual.filter({ regions }), pages.filter({ regions })]);
+    await assertRefused(usual.save(), /Page 2 looks like a smaller copy of page 1.*frames/);
+    assert.deepEqual((await pages.save()).format, "tiff");
+    await Promise.all([usual.close(), pages.close()]);
+  });
+
   test("sample gives single cells of the result or the original", async () => {
     const picture = await engine.open({
       data: Uint16Array.of(1, 2, 900, 4),

@@ -85,6 +85,17 @@ test("takes a stack as pages, which can have regions, and pages that differ", as
   expect(bytes.includes("[5, 7]") && bytes.includes("[3, 7]")).toBe(true);
 });
 
+test("offers the first page alone where another is a smaller copy of it", async ({ app, page }) => {
+  await app.start(file("cells.tif", STACK));
+  page.once("dialog", (dialog) => dialog.dismiss());
+  await app.upload(file("whole.tif", stack("unmarked-copy")));
+  await expect(app.field("Page")).toBeVisible();
+  await expect(app.button("Open as pictures")).toBeVisible();
+  page.once("dialog", (dialog) => dialog.accept());
+  await app.upload(file("first.tif", stack("unmarked-copy")));
+  await expect(app.field("Page")).toBeHidden();
+});
+
 test("reads out a picture's own numbers, and saves them", async ({ app }) => {
   await app.start(file("deep.pgm", "P2 2 1 4095 7 4000\n"), "filter=maximum&radius=1");
   await expect(await hover(app, { width: 2, height: 1 }, 0, 0)).toHaveText("x 0, y 0: 7 → 4000");

@@ -71,7 +71,7 @@ function opening(label, action) {
       const isSample = typeof content === "string";
       const file = isSample ? undefined : content;
       const name = isSample ? SAMPLE_NAMES[content] : content.name;
-      const source = { id: nextSourceId++, name, content, ...reading };
+      const source = { name, content, ...reading };
       const { ranges, ...opened } = await openWholeOrFirst(source, control);
       performance.mark("gpublur:opened");
       show({ ...opened, file }, { ...patch(), ranges }, settingsAtClick);
@@ -79,16 +79,27 @@ function opening(label, action) {
   });
 }
 
-/** Where only the first of a file's pictures can be read, asks whether that will do. @param {import("./state.js").Source} source @param {TaskControl} control */
-function openWholeOrFirst(source, control) {
+/**
+ * Asks whether a file's first picture will do, where no more can be read, or nothing could be hidden in all.
+ * @param {Omit<import("./state.js").Source, "id">} source
+ * @param {TaskControl} control
+ */
+async function openWholeOrFirst(source, control) {
   const open = (/** @type {Reading} */ reading) =>
-    engine.call("open", { device: state.device, source: { ...source, ...reading } }, control);
-  return open({}).catch((error) => {
+    engine.call(
+      "open",
+      { device: state.device, source: { ...source, ...reading, id: nextSourceId++ } },
+      control,
+    );
+  const opened = await open({}).catch((error) => {
     const question = `Only the first picture in “${source.name}” can be read. Go on with that alone?`;
     if (messageOf(error).includes("frames to first.") && confirm(question))
       return open({ frames: "first" });
     throw error;
   });
+  const copy = noticesOf(opened.info).find(({ code }) => code === "smaller-copy");
+  const takesFirst = copy && !source.frames && confirm(`${copy.text} Go on with page 1 alone?`);
+  return takesFirst ? open({ frames: "first" }) : opened;
 }
 
 /**

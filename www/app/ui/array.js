@@ -61,7 +61,8 @@ watch(["picture", "loading", "batch"], () => {
   const areAlike = new Set(info?.pages?.map((page) => JSON.stringify(page))).size === 1;
   if (!state.loading) names.value = info?.axes ?? "";
   byId("axis-names-row").hidden = !isArray || !isAlone || (info?.shape.length ?? 0) < 3;
-  byId("as-pages").hidden = !isTiff || !isArray || source?.frames === "pages";
+  const hasCopy = info?.warningCodes.includes("smaller-copy");
+  byId("as-pages").hidden = !isTiff || !(isArray || hasCopy) || source?.frames === "pages";
   byId("as-stack").hidden = !isTiff || !areAlike || (info?.axes.length ?? 0) > 2;
   byId("array").hidden =
     (info?.shape.length ?? 0) < 3 && byId("as-pages").hidden && byId("as-stack").hidden;
