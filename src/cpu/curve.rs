@@ -1,7 +1,7 @@
 //! Converts between an image's levels and the values that are averaged.
 
 use super::real::Real;
-use crate::plan::planes::light_of;
+use crate::data::image::light_of;
 
 pub struct Curve {
     /// The value of each level.

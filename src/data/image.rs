@@ -7,6 +7,11 @@ use crate::base::grid::{self, Block, Dims};
 use crate::base::{limits, memory};
 use crate::data::origin::{Coding, Origin};
 
+/// The linear light of a stored value from 0 to 1, by the sRGB curve.
+pub fn light_of(stored: f64) -> f64 {
+    if stored <= 0.04045 { stored / 12.92 } else { ((stored + 0.055) / 1.055).powf(2.4) }
+}
+
 /// An image's samples: rows from the top, channels interleaved, alpha not premultiplied.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]

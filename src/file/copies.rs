@@ -1,6 +1,8 @@
 //! Finds a page that is a smaller copy of another, as a thumbnail or a pyramid's level that is not
 //! marked as one. A region, which is given in pixels, would miss its subject there.
 
+use std::collections::BTreeMap;
+
 use crate::data::content::Content;
 use crate::data::image::Image;
 
@@ -16,21 +18,28 @@ pub fn find(pages: &[Content]) -> Option<[usize; 2]> {
         (0..pages.len()).rev().max_by_key(|&it| image(it).map(|it| it.width * it.height))?;
     let mut pairs = (0..pages.len())
         .flat_map(|it| [largest, it.wrapping_sub(1), it + 1].map(|other| [it, other]));
-    pairs.find(|&[copy, original]| image(copy).zip(image(original)).is_some_and(is_copy))
+    // The largest page may be compared with very many, so each original is measured once.
+    let mut originals = BTreeMap::new();
+    pairs.find(|&[copy, original]| {
+        let Some((small, large)) = image(copy).zip(image(original)) else { return false };
+        let Some(size) = size_within(small, large) else { return false };
+        let measure = || deviations(large, [large.width, large.height]);
+        are_alike(&deviations(small, size), originals.entry(original).or_insert_with(measure))
+    })
 }
 
-fn is_copy((small, large): (&Image, &Image)) -> bool {
+/// The width and height that a copy of `large` would have in `small`, if that could be a smaller copy.
+fn size_within(small: &Image, large: &Image) -> Option<[usize; 2]> {
     // A thumbnail of another shape has bars at two sides.
     let scale =
         (small.width as f64 / large.width as f64).min(small.height as f64 / large.height as f64);
     let size = [large.width, large.height].map(|side| (side as f64 * scale).round() as usize);
-    if scale > 0.9 || size[0].min(size[1]) < GRID {
-        return false;
-    }
-    let [small, large] = [deviations(small, size), deviations(large, [large.width, large.height])];
+    (scale <= 0.9 && size[0].min(size[1]) >= GRID).then_some(size)
+}
+
+fn are_alike(small: &[f32], large: &[f32]) -> bool {
     let product = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
-    product(&small, &large)
-        > LEAST_LIKENESS * (product(&small, &small) * product(&large, &large)).sqrt()
+    product(small, large) > LEAST_LIKENESS * (product(small, small) * product(large, large)).sqrt()
 }
 
 /// How much brighter than their mean the grid's cells are, over the middle of an image of this size.

@@ -79,12 +79,13 @@ pub fn as_array(image: &Image) -> Result<Array> {
     let values =
         memory::collect(Array::check_shape(&wide, 4)?, stored_numbers(image, top).map(f32::from))?;
     let mut origin = image.origin.clone();
-    origin.tiff.integers.get_or_insert((false, if top > 255 { 16 } else { 8 }));
+    let whole_bytes = (false, if top > 255 { 16 } else { 8 });
+    origin.tiff.integers.get_or_insert(whole_bytes);
     if image.channels > 1 {
         let (model, alpha) =
             (if image.colours() == 3 { 2 } else { 1 }, image.has_alpha().then_some(2));
         origin.tiff.colours = Some((model, alpha.into_iter().collect()));
-        origin.tiff.integers = Some((false, if top > 255 { 16 } else { 8 }));
+        origin.tiff.integers = Some(whole_bytes);
         origin.tiff.is_white_at_zero = false;
     }
     calibrated(Array { origin, ..Array::new(shape, values)?.with_axes(names)? })

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blocks::BlockGrid;
 use super::extent;
-use super::planes::{LUMA, Planes, light_of};
+use super::planes::{LUMA, Planes};
 use super::precision::Precision;
 use super::tiles::Tiling;
 use crate::base::error::Result;
@@ -17,7 +17,7 @@ use crate::base::grid::{Block, Dims};
 use crate::base::progress::Progress;
 use crate::data::array::Array;
 use crate::data::content::Content;
-use crate::data::image::Image;
+use crate::data::image::{Image, light_of};
 use crate::data::transparency::Transparency;
 use crate::mask::Mask;
 use crate::spec::filter::Stencil3;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::image::Image;
+use crate::data::image::{Image, light_of};
 use crate::spec::edge::Edge;
 use crate::spec::filter::{Alpha, Stencil3};
 use crate::spec::options::Light;
@@ -42,9 +42,4 @@ impl Planes {
     pub fn count(&self) -> usize {
         self.colours + usize::from(self.filters_alpha)
     }
-}
-
-/// The linear light of a stored value from 0 to 1, by the sRGB curve.
-pub fn light_of(stored: f64) -> f64 {
-    if stored <= 0.04045 { stored / 12.92 } else { ((stored + 0.055) / 1.055).powf(2.4) }
 }

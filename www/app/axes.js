@@ -14,6 +14,12 @@ export function planeAxes({ axes }) {
   return named.includes(-1) ? [...[...axes].keys()].slice(-2) : named;
 }
 
+/** The size of the plane that is drawn. A line is one cell high. @param {Named} info */
+export function planeSize(info) {
+  const sides = planeAxes(info).map((axis) => info.shape[axis]);
+  return { width: sides.at(-1) ?? 1, height: sides.at(-2) ?? 1 };
+}
+
 /** The axes that are not drawn. @param {Named} info */
 export const furtherAxes = (info) =>
   [...info.shape.keys()].filter((axis) => !planeAxes(info).includes(axis));

@@ -4,7 +4,7 @@
 /** @import { Box, Point } from "./geometry.js" */
 /** @import { State } from "./state.js" */
 
-import { planeAxes, sliceAt } from "./axes.js";
+import { planeSize, sliceAt } from "./axes.js";
 import { hasRange } from "./settings.js";
 import { shownChannel, state, update } from "./state.js";
 
@@ -16,8 +16,7 @@ const NEW_REGION_SHARE = 1 / 4;
 
 /** The size of an image, or of one slice of an array. */
 export function pictureSize(picture = state.picture) {
-  const sides = picture ? planeAxes(picture.info).map((axis) => picture.info.shape[axis]) : [];
-  return { width: sides.at(-1) ?? 1, height: sides.at(-2) ?? 1 };
+  return picture ? planeSize(picture.info) : { width: 1, height: 1 };
 }
 
 /** An array with one axis is plotted across the whole stage, and has no zoom. */

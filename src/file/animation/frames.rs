@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::base::error::Result;
-use crate::base::grid::Block;
+use crate::base::grid::{self, Block};
 use crate::data::image::Image;
 use crate::file::samples;
 
@@ -49,26 +49,32 @@ impl Animation {
         Block::of(top & !1..bottom + 1, left & !1..right + 1)
     }
 
-    /// A box of a frame, to be blended over the frame before: RGBA that is clear where nothing changes.
-    /// `None` if that would gain little, or if a pixel that changes is not opaque, and so would mix.
-    pub(super) fn overlay(&self, number: usize, block: Block) -> Result<Option<Image>> {
-        let Some(before) = number.checked_sub(1).map(|it| &self.frames[it].image) else {
-            return Ok(None);
-        };
+    /// Whether a box of a frame is best saved as an [overlay](Self::overlay). It is not if that would gain
+    /// little, or if a pixel that changes is not opaque, and so would mix with the one before.
+    pub(super) fn suits_overlay(&self, number: usize, block: Block) -> bool {
         let image = &self.frames[number].image;
-        let places =
-            || block.range(1).flat_map(|y| block.range(2).map(move |x| y * image.width + x));
-        let changed = || places().enumerate().filter(|&(_, it)| image.rgba(it) != before.rgba(it));
-        let is_opaque = |(_, place): (usize, usize)| image.rgba(place)[3] == image.top();
-        if block.cells() < LEAST_OVERLAY
-            || 2 * changed().count() > block.cells()
-            || !changed().all(is_opaque)
-        {
-            return Ok(None);
-        }
+        let changed = || self.changed_pixels(number, block);
+        number > 0
+            && block.cells() >= LEAST_OVERLAY
+            && 2 * changed().count() <= block.cells()
+            && changed().all(|(_, pixel)| image.rgba(pixel)[3] == image.top())
+    }
+
+    /// A box of a frame, to be blended over the frame before: RGBA that is clear where nothing changes.
+    pub(super) fn overlay(&self, number: usize, block: Block) -> Result<Image> {
+        let image = &self.frames[number].image;
         let [_, height, width] = block.size.map(|side| side as u64);
         let mut overlay = samples::blank(width, height, 4, samples::is_deep(image))?;
-        changed().for_each(|(index, place)| overlay.set_rgba(index, image.rgba(place)));
-        Ok(Some(overlay))
+        for (index, pixel) in self.changed_pixels(number, block) {
+            overlay.set_rgba(index, image.rgba(pixel));
+        }
+        Ok(overlay)
+    }
+
+    /// The index in the box, and in the frame, of each pixel that differs from the frame before.
+    fn changed_pixels(&self, number: usize, block: Block) -> impl Iterator<Item = (usize, usize)> {
+        let [before, image] = [number - 1, number].map(|it| &self.frames[it].image);
+        let pixels = grid::row_ranges([1, image.height, image.width], block, 1).flatten();
+        pixels.enumerate().filter(|&(_, pixel)| image.rgba(pixel) != before.rgba(pixel))
     }
 }

@@ -7,7 +7,7 @@ use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
 use super::frames::{Animation, Frame};
 use super::palette::{self, Pixel};
 use crate::base::error::Result;
-use crate::base::grid::Block;
+use crate::base::grid::{self, Block};
 use crate::base::warning::{Warning, WarningCode};
 use crate::data::image::Image;
 use crate::file::fault::{check_sides, not_written};
@@ -118,7 +118,7 @@ fn encode(
 }
 
 fn pixels(image: &Image, block: Block) -> Vec<Pixel> {
-    let places = block.range(1).flat_map(|y| block.range(2).map(move |x| y * image.width + x));
+    let places = grid::row_ranges([1, image.height, image.width], block, 1).flatten();
     let levels = places.map(|place| {
         image.rgba(place).map(|level| samples::rescale(level, image.top(), 255) as u8)
     });

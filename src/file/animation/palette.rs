@@ -56,21 +56,17 @@ fn commonest(pixels: &[Pixel]) -> Option<gif::Frame<'static>> {
     // The worst-served colours, such as a fill's, take the places of the rarest.
     let mut errors = Vec::from_iter(others.iter().map(|it| nearest(&kept, it.0).1));
     let (mut displaced, mut moved_out) = (0, Vec::new());
+    let harm = |error: u32, pixels: usize| u64::from(error).pow(2) * pixels as u64;
     for place in (0..kept.len()).rev() {
         let (colour, count) = kept[place];
-        let Some(worst) =
-            (0..others.len()).max_by_key(|&it| u64::from(errors[it]).pow(2) * others[it].1 as u64)
-        else {
+        let Some(worst) = (0..others.len()).max_by_key(|&it| harm(errors[it], others[it].1)) else {
             break;
         };
         let rest = kept.iter().filter(|it| it.0 != colour);
         let loss = rest.map(|it| distance(it.0, colour)).min().unwrap_or(0);
         let is_affordable =
             displaced == 0 || ((displaced + count) as f64) <= MOST_DISPLACED_SHARE * shown as f64;
-        if is_affordable
-            && u64::from(errors[worst]).pow(2) * others[worst].1 as u64
-                > u64::from(loss).pow(2) * count as u64
-        {
+        if is_affordable && harm(errors[worst], others[worst].1) > harm(loss, count) {
             (kept[place], displaced) = (others[worst], displaced + count);
             moved_out.push((colour, count));
             errors

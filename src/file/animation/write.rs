@@ -69,8 +69,7 @@ fn write_png(animation: &Animation, warnings: &mut Vec<Warning>, watch: &Watch) 
     let mut parts = Vec::new();
     for number in 0..count {
         let block = animation.changes(number);
-        parts
-            .push((block, !samples::is_grey(first) && animation.overlay(number, block)?.is_some()));
+        parts.push((block, !samples::is_grey(first) && animation.suits_overlay(number, block)));
     }
     // Every frame needs alpha if one does, which costs the others about a tenth more.
     let cells = |is_wanted: bool| {
@@ -87,12 +86,10 @@ fn write_png(animation: &Animation, warnings: &mut Vec<Warning>, watch: &Watch) 
     let mut writer = encoder.write_header().map_err(failed)?;
     for (number, Frame { image, delay }) in animation.frames.iter().enumerate() {
         let ((block, is_sparse), seconds) = (parts[number], delay.as_secs_f64());
-        let overlay =
-            if is_sparse && has_overlays { animation.overlay(number, block)? } else { None };
-        let (blend, part) = match overlay {
-            Some(overlay) => (BlendOp::Over, overlay),
-            None if has_overlays => (BlendOp::Source, samples::as_rgba(image.crop(block)?)?),
-            None => (BlendOp::Source, image.crop(block)?),
+        let (blend, part) = match has_overlays {
+            true if is_sparse => (BlendOp::Over, animation.overlay(number, block)?),
+            true => (BlendOp::Source, samples::as_rgba(image.crop(block)?)?),
+            false => (BlendOp::Source, image.crop(block)?),
         };
         // A delay is a fraction of two 16-bit numbers. 60,000 is a multiple of the usual frame rates.
         let ticks =
@@ -129,10 +126,12 @@ fn write_webp(
     for (number, Frame { image, delay }) in animation.frames.iter().enumerate() {
         watch.report(number, animation.frames.len()).map_err(|_| Error::Cancelled)?;
         let block = animation.changes(number);
-        let (overlay, [_, top, left]) = (animation.overlay(number, block)?, block.start);
-        let blending = if overlay.is_some() { 0 } else { REPLACES_WHAT_IS_BENEATH };
-        has_alpha |= overlay.is_some();
-        let mut part = overlay.map_or_else(|| image.crop(block), Ok)?;
+        let (is_sparse, [_, top, left]) = (animation.suits_overlay(number, block), block.start);
+        has_alpha |= is_sparse;
+        let (blending, mut part) = match is_sparse {
+            true => (0, animation.overlay(number, block)?),
+            false => (REPLACES_WHAT_IS_BENEATH, image.crop(block)?),
+        };
         // The first frame has all the warnings, and the profile is written once.
         let mut repeated = Vec::new();
         part.profile.take_if(|_| number > 0);

@@ -15,7 +15,7 @@ use super::notes::{self, Notes};
 use super::samples::lookup_colours;
 use crate::base::limits;
 use crate::base::warning::{Warning, WarningCode};
-use crate::data::image::Image;
+use crate::data::image::{self, Image};
 
 const IDENTITY: [[f32; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 /// The sRGB profiles in circulation round their primaries differently, by up to this much.
@@ -74,10 +74,7 @@ impl ToSrgb {
 
 /// The linear light of an 8-bit level of sRGB.
 fn light_of(level: f32) -> f32 {
-    match level / 255.0 {
-        low if low <= 0.04045 => low / 12.92,
-        high => ((high + 0.055) / 1.055).powf(2.4),
-    }
+    image::light_of(f64::from(level) / 255.0) as f32
 }
 
 /// Parses the tone curves and primaries of a rebuilt profile. moxcms would reject the whole of it for a

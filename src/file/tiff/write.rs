@@ -11,7 +11,7 @@ use tiff::{Directory, TiffResult};
 use super::ome;
 use super::stored::{Stored, store};
 use crate::base::error::Error;
-use crate::base::warning::{Warning, add_new};
+use crate::base::warning::Warning;
 use crate::data::content::Content;
 use crate::data::origin::{Dialect, Origin, Resolution};
 use crate::file::fault::not_written;
@@ -33,10 +33,8 @@ pub fn write(
 ) -> Result<Vec<u8>, Error> {
     let mut all = Vec::new();
     while let Some(first) = frames.first() {
-        let mut own = Vec::new();
-        let stored = store(frames, saving, &mut own)?;
+        let stored = store(frames, saving, warnings)?;
         frames = &frames[if first.as_image().is_some() { stored.pages } else { 1 }..];
-        add_new(warnings, own);
         all.push(stored);
     }
     let descriptions = descriptions(&all);

@@ -6,7 +6,7 @@
 /** @import { Job, SaveJob } from "./session.js" */
 
 import init, { Engine, limits, weights } from "gpublur";
-import { infoAt, planeAxes } from "../axes.js";
+import { infoAt, planeSize } from "../axes.js";
 import { noticesOf } from "../notices.js";
 import { saveOptions } from "../settings.js";
 import { suggestedSize } from "./options.js";
@@ -140,8 +140,8 @@ export const methods = {
   /** The original, small. `scale` is its pixels for one of the picture's. */
   thumbnail: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ job) => {
     const picture = await pictureFor(job);
-    const plane = planeAxes(picture.info).map((axis) => picture.info.shape[axis]);
-    const sides = [plane.at(-1) ?? 1, plane.at(-2) ?? 1];
+    const plane = planeSize(picture.info);
+    const sides = [plane.width, plane.height];
     const scale = Math.min(1, THUMBNAIL_SIDE / Math.max(...sides));
     const [width, height] = sides.map((side) => Math.ceil(side * scale));
     const [range] = await startingRanges(/** @type {Picture} */ (picture));
