@@ -202,6 +202,13 @@ def heat_steps(steps: int) -> Job:
     return dataclasses.replace(correlate(weights, "reflect"), steps=steps)
 
 
+def mean_steps(steps: int, is_separable: bool) -> Job:
+    resident = cupy.asarray(box((3, 3, 3)))
+    job = Job(lambda x: ndimage.correlate(x, resident), box((3, 3, 3)), "reflect")
+    chosen = uniform_filter((3, 3, 3), "reflect") if is_separable else job
+    return dataclasses.replace(chosen, steps=steps)
+
+
 def conv2d(radius: int) -> Job:
     import torch
 
@@ -333,6 +340,13 @@ def heat_cases() -> Iterator[Case]:
         yield Case("heat steps", "CuPy correlate", steps, functools.partial(heat_steps, steps))
 
 
+def mean_cases() -> Iterator[Case]:
+    for steps in HEAT_STEPS:
+        for name, is_separable in [("CuPy correlate", False), ("CuPy uniform_filter", True)]:
+            job = functools.partial(mean_steps, steps, is_separable)
+            yield Case("mean steps", name, steps, job)
+
+
 def photo_median_rows() -> Iterator[Row]:
     """OpenCV's median runs on the CPU. The picture is `photoPicture` of measure/inputs.js."""
     import cv2
@@ -361,7 +375,7 @@ def trip_cases() -> Iterator[Case]:
 
 def run_case(case: Case, source: Array) -> Row:
     row: Row = {"test": case.test, "contender": case.contender, "x": case.x}
-    row["input"] = "×".join(map(str, source.shape)) + " float32"
+    row["input"] = "×".join(map(str, source.shape)) + f" {source.dtype}"
     try:
         job = case.prepare()
         row |= measure(source, job) | {"note": job.note}
@@ -371,7 +385,7 @@ def run_case(case: Case, source: Array) -> Row:
 
 
 def main() -> None:
-    names = ["volume", "heat", "median", "photo", "separable", "radius", "trip"]
+    names = ["volume", "heat", "mean", "median", "photo", "separable", "radius", "trip"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -384,13 +398,14 @@ def main() -> None:
 
     plane = (options.side, options.side)
 
-    def rows_of(shape: tuple[int, ...], cases: Iterator[Case]) -> Iterator[Row]:
-        source = np.random.default_rng(1).random(shape, dtype=np.float32)
+    def rows_of(shape: tuple[int, ...], cases: Iterator[Case], dtype: str = "f4") -> Iterator[Row]:
+        source = np.random.default_rng(1).random(shape).astype(dtype)
         yield from (run_case(case, source) for case in cases)
 
     suites = {
         "volume": rows_of(VOLUME, volume_cases()),
         "heat": rows_of(VOLUME, heat_cases()),
+        "mean": rows_of(VOLUME, mean_cases(), "f8"),
         "median": rows_of(plane, median_cases()),
         "photo": photo_median_rows(),
         "separable": rows_of(plane, separable_cases()),

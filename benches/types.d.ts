@@ -13,6 +13,7 @@ export type Figure =
   | "save"
   | "wasm"
   | "gpu"
+  | "peak"
   | "gpuWorking"
   | "gpuAtRest"
   | "median"

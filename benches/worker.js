@@ -15,6 +15,7 @@ const SUITES = {
   cpuMedian: () => import("./suites/cpu-median.js"),
   sweep: () => import("./suites/sweep.js"),
   trip: () => import("./suites/trip.js"),
+  choice: () => import("./suites/choice.js"),
   photo: () => import("./suites/photo.js"),
   jpeg: () => import("./suites/jpeg.js"),
   vips: () => import("./suites/vips.js"),

@@ -1,50 +1,21 @@
-// A small median, by a selection network for one radius. A thread makes ROWS × 4 outputs, and keeps
-// all of their cells in registers. `src/gpu/shader/rank.rs` generates `medians_of`.
+// A median by a selection network for one radius. A thread makes ROWS × 4 outputs.
+// `src/gpu/shader/rank.rs` generates `medians_of`. That reads each cell only when it is first compared,
+// since the cells of a large window would not all fit the registers.
 
 #import rank
 
 const THREADS = 128u;
 
-// The same buffers as `input` and `output`.
-@group(0) @binding(2) var<storage> input4: array<vec4i>;
+// The same buffer as `output`.
 @group(0) @binding(5) var<storage, read_write> output4: array<vec4i>;
 
-// The cells in the outputs' windows.
-alias Cells = array<array<array<i32, WIDTH>, HEIGHT>, DEPTH>;
+// For the cells in the outputs' windows: where their rows start, and their columns.
+var<private> rows: array<array<i32, HEIGHT>, DEPTH>;
+var<private> columns: array<i32, WIDTH>;
+var<private> outside: i32;
 
-fn cells_inside(first: vec3i) -> Cells {
-    var cells: Cells;
-    for (var z = 0; z < DEPTH; z++) { // unroll
-        for (var y = 0; y < HEIGHT; y++) { // unroll
-            let start = u32(row_start(first.z + z, first.y + y) + first.x);
-            let middle = input4[(start + RX) >> 2u];
-            for (var x = 0; x < 4; x++) { // unroll
-                cells[z][y][RX + x] = middle[x];
-            }
-            for (var x = 0u; x < RX; x++) { // unroll
-                cells[z][y][x] = i32(input[start + x]);
-                cells[z][y][RX + 4 + x] = i32(input[start + RX + 4 + x]);
-            }
-        }
-    }
-    return cells;
-}
-
-fn cells_at_edge(first: vec3i, outside: i32) -> Cells {
-    var cells: Cells;
-    var columns: array<i32, WIDTH>;
-    for (var x = 0; x < WIDTH; x++) { // unroll
-        columns[x] = far_source(X, first.x + x);
-    }
-    for (var z = 0; z < DEPTH; z++) { // unroll
-        for (var y = 0; y < HEIGHT; y++) { // unroll
-            let row = far_row(first.z + z, first.y + y);
-            for (var x = 0; x < WIDTH; x++) { // unroll
-                cells[z][y][x] = bits_at(row, columns[x], outside);
-            }
-        }
-    }
-    return cells;
+fn key_at(row: i32, column: i32) -> i32 {
+    return flipped(bits_at(row, column, outside));
 }
 
 @compute @workgroup_size(THREADS)
@@ -54,13 +25,36 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         return;
     }
     let first = corner - params.grid.radius;
-    var cells: Cells;
-    if all(first >= vec3(0)) && all(first + vec3(WIDTH, HEIGHT, DEPTH) <= params.grid.size) {
-        cells = cells_inside(first);
-    } else {
-        cells = cells_at_edge(first, outside_of(corner.z));
+    let is_inside = all(first >= vec3(0)) && all(first + vec3(WIDTH, HEIGHT, DEPTH) <= params.grid.size);
+    var slices: array<i32, DEPTH>;
+    var lines: array<i32, HEIGHT>;
+    for (var z = 0; z < DEPTH; z++) { // unroll
+        slices[z] = first.z + z;
     }
-    let medians = medians_of(cells);
+    for (var y = 0; y < HEIGHT; y++) { // unroll
+        lines[y] = first.y + y;
+    }
+    for (var x = 0; x < WIDTH; x++) { // unroll
+        columns[x] = first.x + x;
+    }
+    if !is_inside {
+        for (var z = 0; z < DEPTH; z++) { // unroll
+            slices[z] = far_source(Z, slices[z]);
+        }
+        for (var y = 0; y < HEIGHT; y++) { // unroll
+            lines[y] = far_source(Y, lines[y]);
+        }
+        for (var x = 0; x < WIDTH; x++) { // unroll
+            columns[x] = far_source(X, columns[x]);
+        }
+    }
+    for (var z = 0; z < DEPTH; z++) { // unroll
+        for (var y = 0; y < HEIGHT; y++) { // unroll
+            rows[z][y] = select(-1, row_start(slices[z], lines[y]), (slices[z] | lines[y]) >= 0);
+        }
+    }
+    outside = outside_of(corner.z);
+    let medians = medians_of();
     for (var y = 0; y < ROWS; y++) { // unroll
         if corner.y + y < params.grid.size.y {
             output4[(row_start(corner.z, corner.y + y) + corner.x) >> 2u] = medians[y];

@@ -78,6 +78,8 @@ pub use engine::{
 #[cfg(not(target_arch = "wasm32"))]
 pub use gpu::numbered_adapters;
 pub use gpu::{AdapterId, AdapterInfo, adapters};
+#[cfg(not(target_arch = "wasm32"))]
+pub use job::Engines;
 pub use job::{EditedFile, Frames, Job, JobReport, SavedFile};
 pub use spec::edge::Edge;
 pub use spec::options::{Light, Options, Overlap};

@@ -26,6 +26,11 @@ pub fn force(engine: &mut Engine, forced: Forced) {
     engine.devices.gpus.iter().for_each(|gpu| gpu.force(forced));
 }
 
+/// Makes an engine on a software adapter choose between it and the CPU, as if it were hardware.
+pub fn let_choose(engine: &mut Engine) {
+    engine.devices.let_choose();
+}
+
 /// Makes the engine's fast backends get every edit wrong in one way, or right again.
 pub fn plant(engine: &mut Engine, fault: Option<Fault>) {
     engine.devices.fault = fault;

@@ -6,8 +6,9 @@ import { randomBits } from "./inputs.js";
 /** @import { Stencil } from "./stencils.js" */
 /** @typedef {keyof typeof EDGES} Edge */
 
-/** The error that gpublur promises, for inputs from 0 to 1. */
+/** The errors that gpublur promises, for float32 and float64 from 0 to 1. */
 export const ARRAY_TOLERANCE = 1e-5;
+export const DOUBLE_TOLERANCE = 1e-12;
 /** Rounding to a level, on top of that promise. */
 export const LEVEL_TOLERANCE = 0.5 + 255 * ARRAY_TOLERANCE;
 /** An 8-bit Gaussian may be computed at a lower resolution, which costs up to a tenth of a level. */

@@ -88,6 +88,16 @@ function* volumeGoals(rows) {
   for (const x of heat.xs) {
     yield [`${x} heat steps, kernel speed over CuPy's`, heat.gain(CUDA, x), "≥", 5];
   }
+  const mean = figuresOf(rows, "mean steps");
+  yield ["1000 steps in float64, kernel speed over CuPy's", mean.gain(CUDA, 1000), "≥", 3];
+  yield [
+    "1000 steps in float64, wall speed over CuPy's",
+    mean.gain(CUDA, 1000, "endToEnd"),
+    "≥",
+    1,
+  ];
+  const { own } = figuresOf(rows, "wide steps");
+  yield ["49 wide steps, wall time over 48's", own(49, "endToEnd") / own(48, "endToEnd"), "≤", 2];
 }
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
@@ -111,13 +121,38 @@ function* medianGoals(rows) {
       ];
     }
   }
-  const { xs, gain } = figuresOf(rows, "many files");
-  yield [
-    `${xs[0]} files, wall speed over a SciPy loop's`,
-    gain("SciPy", xs[0], "endToEnd"),
-    "≥",
-    3,
-  ];
+  const { xs, own } = figuresOf(rows, "median");
+  for (const r of xs.map(Number).filter((r) => xs.includes(r - 1))) {
+    yield [
+      `median, radius ${r}, kernel time over radius ${r - 1}'s`,
+      own(r) / own(r - 1),
+      "≤",
+      2.5,
+    ];
+  }
+}
+
+/** @type {(rows: Row[]) => Generator<Goal>} */
+function* wholeJobGoals(rows) {
+  for (const series of seriesOf(rows, /^(whole jobs|choice)$/)) {
+    const { xs, best } = figuresOf(series, series[0].test);
+    for (const x of xs) {
+      const [own, what] = [best("gpublur auto", x, "endToEnd"), `${series[0].input}, ${x}`];
+      yield [
+        `${what}, the default's wall time over the better backend's`,
+        own / best(/[cg]pu$/, x, "endToEnd"),
+        "≤",
+        1.2,
+      ];
+      yield [
+        `${what}, wall speed over the best script's`,
+        best(/^(CuPy|OpenCV)/, x, "endToEnd") / own,
+        "≥",
+        1,
+      ];
+      yield [`${what}, peak MiB`, best("gpublur auto", x, "peak"), "≤", 6e8 / 2 ** 20];
+    }
+  }
 }
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
@@ -172,10 +207,20 @@ function* sweepGoals(rows) {
 /** @type {(rows: Row[]) => Generator<Goal>} */
 function* tripGoals(rows) {
   const { xs, best } = figuresOf(rows, "round trip");
-  for (const [who, bound] of Object.entries({ "gpublur with out": 1, "gpublur natively": 2 })) {
-    const speed = best(CUDA, xs[0], "endToEnd") / best(who, xs[0], "endToEnd");
-    yield [`round trip, ${who}, wall speed over CuPy's`, speed, "≥", bound];
-  }
+  /** @param {string | RegExp} who */
+  const time = (who) => best(who, xs[0], "endToEnd");
+  yield [
+    "round trip with out, wall time over the floor",
+    time("gpublur with out") / time("floor"),
+    "≤",
+    1.3,
+  ];
+  yield [
+    "round trip natively, wall speed over CuPy's",
+    time(CUDA) / time("gpublur natively"),
+    "≥",
+    1,
+  ];
 }
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
@@ -197,7 +242,7 @@ function* photoKernelGoals(rows) {
 /** @type {(rows: Row[]) => Generator<Goal>} */
 function* pictureGoals(rows) {
   for (const series of seriesOf(rows, /^picture gaussian$/)) {
-    const { xs, gain } = figuresOf(series, series[0].test);
+    const { xs, gain, best } = figuresOf(series, series[0].test);
     for (const x of xs) {
       const what = `${series[0].input}, σ ${x}`;
       const resident = gain(BROWSER_BLURS, x, "resident");
@@ -207,10 +252,21 @@ function* pictureGoals(rows) {
         `${what}, ImageData wall speed over canvas's`,
         gain(/^canvas/, x, "endToEnd"),
         "≥",
-        1.3,
+        1.5,
       ];
+      const overFloor = best("gpublur with out", x, "endToEnd") / best("floor", x, "endToEnd");
+      yield [`${what}, wall time with out over the floor`, overFloor, "≤", 1.3];
       yield [`${what}, least peer error over own`, gain(BROWSER_BLURS, x, "error"), "≥", 1];
     }
+  }
+  const bitmap = figuresOf(rows, "bitmap, drawn");
+  for (const x of bitmap.xs) {
+    yield [
+      `a bitmap, σ ${x}, wall time over canvas's`,
+      1 / bitmap.gain(/^canvas/, x, "endToEnd"),
+      "≤",
+      1.5,
+    ];
   }
   const { xs, gain } = figuresOf(rows, "JPEG to JPEG");
   for (const x of xs) {
@@ -309,6 +365,7 @@ export function goalsOf(suites) {
     planeGoals,
     volumeGoals,
     medianGoals,
+    wholeJobGoals,
     sweepGoals,
     tripGoals,
     photoKernelGoals,

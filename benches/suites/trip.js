@@ -1,5 +1,6 @@
 // An array's round trip to the GPU, into a new array and into the caller's.
 
+import { timeFloor } from "../contenders/floor.js";
 import { expectBackend, stagesOf, withEngine, withPicture } from "../contenders/gpublur.js";
 import { ARRAY_TOLERANCE, arrayError } from "../measure/check.js";
 import { timeWall } from "../measure/clock.js";
@@ -33,5 +34,8 @@ export default function trip({ side }, record) {
         };
       });
     }
+    await record({ test: "round trip", input, contender: "floor", x: RADIUS }, () =>
+      timeFloor(data),
+    );
   });
 }

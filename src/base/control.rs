@@ -24,6 +24,8 @@ pub struct Control<'a> {
     pub(crate) watcher: Option<Box<Watcher<'a>>>,
     pub(crate) on_size: Option<Rc<SizeWatcher<'a>>>,
     pub(crate) interactive: bool,
+    /// Whether nothing is kept for a later call, so that the transfers to a GPU count against it.
+    pub(crate) is_one_shot: bool,
 }
 
 pub type SizeWatcher<'a> = dyn Fn(u64) + 'a;
@@ -61,7 +63,12 @@ impl<'a> Control<'a> {
         let watcher = self.watcher.as_deref().map(|watcher| -> Box<Watcher<'_>> {
             Box::new(move |done| watcher(start + done * (end - start)))
         });
-        Control { watcher, on_size: self.on_size.clone(), interactive: self.interactive }
+        Control { watcher, on_size: self.on_size.clone(), ..*self }
+    }
+
+    /// The control for a call that keeps nothing.
+    pub(crate) fn one_shot(&self) -> Control<'_> {
+        Control { is_one_shot: true, ..self.within(0.0, 1.0) }
     }
 
     pub(crate) fn progress(&self) -> Progress<'_> {

@@ -4,6 +4,9 @@
 pub const PIXELS: u64 = 250_000_000;
 /// Bytes of decoded pixels or array values. Input and output must both fit wasm's 4 GiB.
 pub const DATA_BYTES: u64 = 1 << 30;
+/// Bytes of an array that stays on disk. No disk is that large, so this only keeps sums from overflowing.
+#[cfg(not(target_arch = "wasm32"))]
+pub const DISK_BYTES: u64 = if usize::BITS < 64 { 1 << 31 } else { 1 << 56 };
 /// Axes of an array. A stencil runs along at most three of them.
 pub const AXES: usize = 6;
 /// Bytes in a file.

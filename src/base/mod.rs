@@ -1,11 +1,15 @@
 //! The basics that every other module builds on.
 
 pub mod box_index;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod boxes;
 pub mod control;
 pub mod error;
 pub mod grid;
 pub mod limits;
 pub mod memory;
+pub mod parallel;
 pub mod progress;
+pub mod simd;
 pub mod timings;
 pub mod warning;

@@ -175,6 +175,9 @@ pub struct EngineFlags {
     /// The most threads for the CPU backend [default: one for each core]
     #[arg(long)]
     pub workers: Option<usize>,
+    /// About the memory for the tiles of a large array, which stays on disk [default: 350]
+    #[arg(long, value_name = "MB")]
+    pub memory: Option<f64>,
 }
 
 /// A number, a list with or without its brackets, or else the text, for the library to refuse by name.

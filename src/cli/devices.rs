@@ -46,31 +46,6 @@ pub fn setup_of(flags: &EngineFlags) -> Result<Setup> {
     Ok(setup)
 }
 
-/// The engines for so many files. Several GPUs share the rows of one file, or else take turns at files.
-pub fn per_gpu(setup: Setup, files: usize) -> Vec<Setup> {
-    if files < setup.adapters.len() || setup.adapters.is_empty() {
-        return vec![setup];
-    }
-    let alone = |&id: &AdapterId| {
-        let mut alone = setup.clone();
-        alone.adapters = vec![id];
-        alone
-    };
-    setup.adapters.iter().map(alone).collect()
-}
-
-/// Shares a set-up's threads among engines of a CPU's `backend`, for so many files at once.
-pub fn per_core(setup: &Setup, backend: Backend, files: usize) -> Vec<Setup> {
-    let threads = setup.threads.unwrap_or_else(cores);
-    let engines = files.min(threads).max(1);
-    let share = |number: usize| {
-        let mut share = Setup::default();
-        (share.backend, share.threads) = (Some(backend), Some((threads + number) / engines));
-        share
-    };
-    (0..engines).map(share).collect()
-}
-
 fn adapters_for(word: &str, all: &[AdapterInfo]) -> Result<Vec<AdapterId>> {
     if let Ok(id) = serde_json::from_value(word.into()) {
         return Ok(vec![id]);

@@ -70,6 +70,11 @@ impl Input {
         self.path.metadata().map_or(0, |metadata| metadata.len())
     }
 
+    /// The file, unless it is a pipe or anything else that can only be read in order.
+    pub fn on_disk(&self) -> Option<File> {
+        (!is_pipe(&self.path) && self.path.is_file()).then(|| File::open(&self.path).ok())?
+    }
+
     pub fn read(&self) -> Result<Vec<u8>> {
         file::check_length(self.bytes())?;
         let (mut bytes, most) = (Vec::with_capacity(self.bytes() as usize), file::MOST_BYTES + 1);

@@ -6,26 +6,25 @@ mod arguments;
 mod budget;
 mod convert;
 mod devices;
-mod engines;
 mod error;
 mod flags_to_job;
 mod inputs;
 mod outcome;
 mod outputs;
 
+use std::cell::Cell;
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use clap::Parser;
-use gpublur::Job;
+use gpublur::{Engines, Job};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use arguments::Arguments;
 use budget::Budget;
 use convert::Converter;
-use engines::Engines;
 use error::{Result, require};
 use flags_to_job::{FACE_LICENCE, job_of};
 use inputs::Input;
@@ -51,6 +50,7 @@ fn main() -> ExitCode {
         return ExitCode::from(u8::from(writeln!(io::stdout(), "{text}").is_err()));
     }
     match run(&arguments) {
+        Ok(_) if outputs::is_interrupted() => ExitCode::from(outputs::INTERRUPTED),
         Ok(failures) => ExitCode::from(u8::from(failures > 0)),
         Err(error) => {
             error.to_string().lines().enumerate().for_each(|(number, line)| {
@@ -78,27 +78,33 @@ fn run(arguments: &Arguments) -> Result<usize> {
     let outputs = &Outputs::new(output, &arguments.inputs, read, job.format(), arguments.force)?;
     let job = &outputs.format.into_iter().fold(job, Job::with_format);
     require!(!inputs.is_empty(), "The folder holds no pictures or arrays.");
-    let setups = devices::per_gpu(devices::setup_of(&arguments.engine)?, inputs.len());
+    let setup = devices::setup_of(&arguments.engine)?;
     let largest = inputs.iter().map(Input::bytes).max().unwrap_or(0);
     let fitting = (BYTES_AT_ONCE / largest.max(1)) as usize;
-    let side_by_side = fitting.min(devices::cores()).clamp(1, inputs.len());
+    let side_by_side = fitting.min(setup.threads.unwrap_or(1)).clamp(1, inputs.len());
     // Beside the file that each engine has, at least one is being read or written.
-    let at_once = side_by_side + setups.len();
-    let budget = &Budget::new(devices::cores(), setups.len());
+    let engine_count = setup.adapters.len().max(1);
+    let at_once = side_by_side + engine_count;
+    let budget = &Budget::new(devices::cores(), engine_count);
     outputs::finish_writes_on_interrupt();
 
-    let failures = thread::scope(|scope| {
-        let (engines, warnings) = &Engines::start(scope, setups, side_by_side, job)?;
-        let skipped = (skipped > 0).then(|| {
-            format!("Files that are neither pictures nor arrays were passed over: {skipped}.")
-        });
-        for warning in warnings.iter().map(|it| &it.message).chain(&skipped) {
-            complain(&format!("warning: {warning}"));
-        }
-        let tell = |outcome: &Outcome| tell(outcome, arguments, outputs.is_pipe());
-        let converter = &Converter { job, verifies: arguments.verify, budget, engines, outputs };
-        Result::Ok(run_all(converter, &inputs, at_once, &tell))
-    })?;
+    let mut engines = Engines::new(&setup, inputs.len(), side_by_side)?;
+    if let Some(megabytes) = arguments.engine.memory {
+        require!(megabytes > 0.0, "The flag --memory must be above 0, not {megabytes}.");
+        engines = engines.with_memory((megabytes * 1e6) as usize);
+    }
+    let engines = &engines;
+    if skipped > 0 {
+        complain(&format!(
+            "warning: Files that are neither pictures nor arrays were passed over: {skipped}."
+        ));
+    }
+    let tell = |outcome: &Outcome| {
+        engines.take_warnings().iter().for_each(|it| complain(&format!("warning: {it}")));
+        tell(outcome, arguments, outputs.is_pipe());
+    };
+    let converter = &Converter { job, verifies: arguments.verify, budget, engines, outputs };
+    let failures = run_all(converter, &inputs, at_once, &tell);
     if failures > 0 && inputs.len() > 1 {
         complain(&format!("error: {failures} of {} files failed.", inputs.len()));
     }
@@ -117,12 +123,15 @@ fn run_all(
     let (next, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let work = || {
         while let Some(input) = inputs.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let mut shown = 0;
-            let watch = &mut |done: f64| {
-                let steps = ((done * STEPS_PER_FILE as f64) as u64).max(shown);
-                bar.inc(steps - std::mem::replace(&mut shown, steps));
+            let shown = Cell::new(0);
+            let watch = &|done: f64| {
+                let steps = ((done * STEPS_PER_FILE as f64) as u64).max(shown.get());
+                bar.inc(steps - shown.replace(steps));
             };
             let outcome = converter.run(input, watch);
+            if outputs::is_interrupted() && outcome.error.is_some() {
+                return;
+            }
             watch(1.0);
             failures.fetch_add(outcome.error.is_some().into(), Ordering::Relaxed);
             bar.suspend(|| tell(&outcome));

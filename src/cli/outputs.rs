@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::{Arc, LazyLock, Mutex, RwLock};
 use std::time::Duration;
 use std::{process, thread};
 
@@ -19,20 +19,28 @@ use crate::inputs::{Input, is_pipe};
 /// Each thread that writes a file holds this lock for reading, so an interrupt can wait for them all.
 static WRITING: RwLock<()> = RwLock::new(());
 
-/// Lets the files that are being written get their names before a signal ends the process. SIGHUP is
-/// left alone, so that `nohup` works.
+static IS_INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// The exit status after a signal.
+pub const INTERRUPTED: u8 = 130;
+
+pub fn is_interrupted() -> bool {
+    IS_INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// Lets the files that are being written get their names, or be given up, before a signal ends the
+/// process. SIGHUP is left alone, so that `nohup` works.
 pub fn finish_writes_on_interrupt() {
-    let is_interrupted = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
         // Without the handler, the worst that can be left is a hidden temporary file.
-        _ = signal_hook::flag::register(signal, is_interrupted.clone());
+        _ = signal_hook::flag::register(signal, IS_INTERRUPTED.clone());
     }
-    thread::spawn(move || {
-        while !is_interrupted.load(Ordering::Relaxed) {
+    thread::spawn(|| {
+        while !is_interrupted() {
             thread::sleep(Duration::from_millis(20));
         }
         let _alone = WRITING.write();
-        process::exit(130);
+        process::exit(INTERRUPTED.into());
     });
 }
 
@@ -140,6 +148,11 @@ impl Outputs {
         Ok(())
     }
 
+    /// Whether a path is a pipe, or such a thing as /dev/null, which must stay what it is.
+    pub fn is_stream(&self, path: &Path) -> bool {
+        self.is_pipe() || path.exists() && !path.is_file()
+    }
+
     pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let failed = |error: io::Error| io_error(path, &error);
         if self.is_pipe() {
@@ -148,10 +161,15 @@ impl Outputs {
                 .and_then(|()| io::stdout().flush())
                 .map_err(failed);
         }
-        // Such as /dev/null, which must stay what it is.
-        if path.exists() && !path.is_file() {
+        if self.is_stream(path) {
             return fs::write(path, bytes).map_err(failed);
         }
+        self.write_file(path, |mut file| file.write_all(bytes).map_err(failed))
+    }
+
+    /// The file gets its name only once `fill` has succeeded.
+    pub fn write_file<T>(&self, path: &Path, fill: impl FnOnce(&File) -> Result<T>) -> Result<T> {
+        let failed = |error: io::Error| io_error(path, &error);
         let _writing = WRITING.read();
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
         fs::create_dir_all(&folder).map_err(failed)?;
@@ -168,15 +186,15 @@ impl Outputs {
         claimed.insert(true_path.clone());
         drop(claimed);
 
-        let mut draft = (tempfile::Builder::new().prefix(".gpublur-").suffix(".part"))
+        let draft = (tempfile::Builder::new().prefix(".gpublur-").suffix(".part"))
             .make_in(true_path.parent().unwrap_or(&folder), |draft| File::create_new(draft))
             .map_err(failed)?;
-        draft.write_all(bytes).map_err(failed)?;
+        let filled = fill(draft.as_file())?;
         let named = if self.replaces {
             draft.persist(true_path)
         } else {
             draft.persist_noclobber(true_path)
         };
-        named.map(drop).map_err(|error| failed(error.error))
+        named.map(|_| filled).map_err(|error| failed(error.error))
     }
 }

@@ -10,7 +10,7 @@ use super::pool::{Batch, Pool};
 #[cfg(not(target_arch = "wasm32"))]
 use super::threads::Threads;
 use crate::base::error::Result;
-use crate::base::grid::Block;
+use crate::base::grid::{self, Block};
 use crate::base::progress::Progress;
 use crate::base::timings::since;
 use crate::base::warning::WarningCode;
@@ -64,11 +64,16 @@ impl Cpu {
     pub fn with_threads(most: usize) -> Self {
         #[cfg(not(target_arch = "wasm32"))]
         if most > 1 {
-            let threads = Threads(most.min(Threads::on_all_cores().0));
+            let threads = Threads(most.min(crate::base::parallel::cores()));
             return Self { pool: Some(Rc::new(threads)), ..Self::default() };
         }
         _ = most;
         Self::default()
+    }
+
+    /// How many jobs can run at once.
+    pub fn concurrency(&self) -> usize {
+        self.pool.as_ref().map_or(1, |pool| pool.concurrency())
     }
 
     /// Hands `sink` the heads of each of the face detector's tiles.
@@ -171,8 +176,11 @@ impl Cpu {
         source: &Content,
     ) -> Result<(Vec<Job>, Option<&dyn Pool>, usize)> {
         let jobs_for = async |concurrency: usize| {
-            let usual =
-                if concurrency == 1 && self.streams(task.edit) { usize::MAX } else { TILE_CELLS };
+            let usual = if concurrency == 1 && self.streams(task.edit) {
+                usize::MAX
+            } else {
+                tile_cells(task, concurrency)
+            };
             let floats = [self.forced.tile_cells.unwrap_or(usual), usize::MAX];
             let budget =
                 TileBudget { floats, planes_share_buffer: false, ordinary_halo: 0, concurrency };
@@ -196,6 +204,20 @@ impl Cpu {
         let concurrency = pool.concurrency().min((cost / WORKER_COST) as usize);
         Ok((jobs_for(concurrency).await?, Some(pool), concurrency))
     }
+}
+
+/// Threads get tiles that stay in their cache, as long as the halos stay a small part of them. A worker's
+/// tiles are larger, since each is a round trip.
+fn tile_cells(Task { edit, .. }: Task, concurrency: usize) -> usize {
+    let ([layer], 2.., false) = (&edit.layers[..], concurrency, cfg!(target_arch = "wasm32"))
+    else {
+        return TILE_CELLS;
+    };
+    let sides = layer
+        .tiling(edit.context.shape)
+        .halo()
+        .map(|halo| halo.saturating_mul(40).clamp(1, TILE_CELLS));
+    (grid::wide_volume(sides) as usize).clamp(TILE_CELLS / 16, TILE_CELLS)
 }
 
 #[cfg(test)]

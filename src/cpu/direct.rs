@@ -1,29 +1,18 @@
 //! Direct convolution on the CPU.
 //!
-//! A patch of the input is copied out with its padding, so that the sums meet no edge. Mirrored
-//! taps are added before their shared multiply, and [`WIDTH`] outputs are summed at a time in
-//! SIMD registers.
-
-use bytemuck::Zeroable;
+//! A patch of the input is copied out with its padding, so that the sums meet no edge.
 
 use super::padded::Padded;
-use super::real::{LANES, Real};
+use super::real::Real;
+use super::sums::{Terms, WIDTH};
 use crate::base::error::Result;
 use crate::base::grid::{self, Block, Dims};
 use crate::base::progress::Meter;
 use crate::plan::Pass;
 use crate::weights::Weights;
 
-/// Vectors of sums, which leave half of 16 registers for the taps.
-const VECTORS: usize = 8;
-const WIDTH: usize = VECTORS * LANES;
 /// Outputs in a patch along each axis, which keeps a small stencil's patch in the cache.
 const PATCH: Dims = [8, 64, 512];
-/// Terms in a partial sum. Adding partial sums keeps the rounding of a long sum small.
-const RUN: usize = 32;
-
-/// A weight, and the places in a patch of the `N` taps that share it.
-type Term<T, const N: usize> = (T, [usize; N]);
 
 pub struct Direct<T> {
     /// Outputs in a patch.
@@ -31,9 +20,7 @@ pub struct Direct<T> {
     /// The patch with its padding.
     padded: Dims,
     patch: Vec<T>,
-    fours: Vec<Term<T, 4>>,
-    twos: Vec<Term<T, 2>>,
-    ones: Vec<Term<T, 1>>,
+    terms: Terms<T>,
 }
 
 impl<T: Real> Direct<T> {
@@ -59,18 +46,9 @@ impl<T: Real> Direct<T> {
                 }
             }
         }
-        let (mut fours, mut twos, mut ones) = (Vec::new(), Vec::new(), Vec::new());
-        for (&weight, places) in
-            weights.values.iter().zip(places).filter(|(weight, _)| **weight != 0.0)
-        {
-            let weight = T::of(weight);
-            match places[..] {
-                [a] => ones.push((weight, [a])),
-                [a, b] => twos.push((weight, [a, b])),
-                _ => fours.extend(places.as_chunks().0.iter().map(|&four| (weight, four))),
-            }
-        }
-        Self { outputs, padded, patch: vec![T::zeroed(); grid::volume(padded)], fours, twos, ones }
+        let mut terms = Terms::default();
+        weights.values.iter().zip(places).for_each(|(&weight, places)| terms.add(weight, &places));
+        Self { outputs, padded, patch: vec![T::zeroed(); grid::volume(padded)], terms }
     }
 
     pub async fn run(
@@ -94,7 +72,7 @@ impl<T: Real> Direct<T> {
                     for (dz, dy) in Block::whole(size).rows() {
                         let row = (z + dz) * pass.shape[1] + y + dy;
                         let line = &mut output[row * pass.shape[2] + x..][..size[2]];
-                        self.sum_row(
+                        self.terms.sum_row(
                             &self.patch[(dz * self.padded[1] + dy) * self.padded[2]..],
                             line,
                         );
@@ -114,47 +92,6 @@ impl<T: Real> Direct<T> {
         for (z, y) in Block::whole(needed).rows() {
             let line = &mut self.patch[(z * patch_height + y) * patch_width..][..needed[2]];
             input.read([corner[0] + z as isize, corner[1] + y as isize, corner[2]], line);
-        }
-    }
-
-    // A call for each row lets V8 swap in its optimised code part-way through a job.
-    #[inline(never)]
-    fn sum_row(&self, patch: &[T], line: &mut [T]) {
-        for (number, outputs) in line.chunks_mut(WIDTH).enumerate() {
-            let patch = &patch[number * WIDTH..];
-            let mut sums = [Zeroable::zeroed(); VECTORS];
-            add_terms(&mut sums, patch, &self.fours);
-            add_terms(&mut sums, patch, &self.twos);
-            add_terms(&mut sums, patch, &self.ones);
-            let sums = sums.map(Into::<[T; LANES]>::into);
-            match outputs.len() {
-                WIDTH => outputs.copy_from_slice(sums.as_flattened()),
-                count => outputs.copy_from_slice(&sums.as_flattened()[..count]),
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn add_terms<T: Real, const N: usize>(
-    sums: &mut [T::Vector; VECTORS],
-    patch: &[T],
-    terms: &[Term<T, N>],
-) {
-    for run in terms.chunks(RUN) {
-        let mut partial = [T::Vector::zeroed(); VECTORS];
-        for &(weight, places) in run {
-            let taps: [&[[T; LANES]]; N] =
-                std::array::from_fn(|tap| patch[places[tap]..places[tap] + WIDTH].as_chunks().0);
-            for (index, partial) in partial.iter_mut().enumerate() {
-                let mirrored = taps[1..]
-                    .iter()
-                    .fold(T::Vector::from(taps[0][index]), |sum, tap| sum + tap[index].into());
-                *partial = *partial + mirrored * weight.into();
-            }
-        }
-        for (sum, partial) in sums.iter_mut().zip(partial) {
-            *sum = *sum + partial;
         }
     }
 }

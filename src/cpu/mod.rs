@@ -10,6 +10,7 @@ mod fixed_point;
 mod image;
 mod job;
 mod levels;
+mod narrow;
 pub mod neural;
 mod padded;
 mod passes;
@@ -19,11 +20,13 @@ mod rank;
 mod real;
 #[cfg(any(bindings, test))]
 mod remote;
+mod sums;
 #[cfg(not(target_arch = "wasm32"))]
 mod threads;
 mod transform;
 pub mod view;
 
 pub use backend::Cpu;
+pub use job::plan;
 #[cfg(bindings)]
 pub use {job::Job, pool::Batch, pool::Pool, remote::run_on_workers};

@@ -12,7 +12,7 @@ pub trait Number: Pod + Add<Output = Self> + Sub<Output = Self> + Mul<Output = S
 
 impl<T: Pod + Add<Output = T> + Sub<Output = T> + Mul<Output = T>> Number for T {}
 
-pub trait Real: Number + Div<Output = Self> + PartialOrd {
+pub trait Real: Number + Div<Output = Self> + PartialOrd + Default {
     type Vector: Number + From<Self> + From<[Self; LANES]> + Into<[Self; LANES]>;
 
     /// Whether weights must be rounded with care to keep their sum.

@@ -1,7 +1,6 @@
 //! The native pool. Its threads read the source and write the target in place, so the caller's own
 //! thread waits for them, and meanwhile reports their progress.
 
-use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, mpsc};
 
@@ -24,12 +23,6 @@ const PIECE_BYTES: usize = 64 << 10;
 
 /// A pool of at most this many threads.
 pub struct Threads(pub usize);
-
-impl Threads {
-    pub fn on_all_cores() -> Self {
-        Self(std::thread::available_parallelism().map_or(1, NonZero::get))
-    }
-}
 
 /// A job's number, and the share of it that is done.
 type Report = Result<(usize, f64)>;

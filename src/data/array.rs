@@ -2,7 +2,7 @@
 
 use crate::base::error::{Error, Result, require};
 use crate::base::grid::{self, Dims};
-use crate::base::{limits, memory};
+use crate::base::{limits, memory, simd};
 use crate::data::axes;
 use crate::data::origin::Origin;
 
@@ -32,6 +32,13 @@ impl Values {
         match self {
             Self::F32(values) => values.len(),
             Self::F64(values) => values.len(),
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        match self {
+            Self::F32(values) => bytemuck::cast_slice(values),
+            Self::F64(values) => bytemuck::cast_slice(values),
         }
     }
 
@@ -95,6 +102,10 @@ impl Array {
         self.axes.clone().unwrap_or_else(|| axes::default_names(self.shape.len()))
     }
 
+    pub(crate) fn value_bytes(&self) -> usize {
+        if matches!(self.values, Values::F32(_)) { 4 } else { 8 }
+    }
+
     /// The array as three axes, the first of which runs through all but the last two.
     pub(crate) fn dims(&self) -> Dims {
         let (leading, plane) = self.shape.split_at(self.shape.len().saturating_sub(2));
@@ -102,8 +113,13 @@ impl Array {
         [leading.iter().product(), height, width]
     }
 
-    /// The number of values in `shape`, if an array of that shape is accepted.
+    /// The number of values in `shape`, if an array of that shape is accepted in memory.
     pub(crate) fn check_shape(shape: &[u64], value_bytes: u64) -> Result<usize> {
+        Self::check_shape_within(shape, limits::DATA_BYTES / value_bytes)
+    }
+
+    /// The same for an array of up to `most` values.
+    pub(crate) fn check_shape_within(shape: &[u64], most: u64) -> Result<usize> {
         require!(
             (1..=limits::AXES).contains(&shape.len()),
             "An array's shape needs 1 to {} axes, but {shape:?} has {}.",
@@ -112,7 +128,6 @@ impl Array {
         );
         require!(!shape.contains(&0), "The shape {shape:?} has an empty axis.");
         let count = shape.iter().fold(1_u64, |count, &side| count.saturating_mul(side));
-        let most = limits::DATA_BYTES / value_bytes;
         if count > most {
             return Err(Error::TooLarge(format!(
                 "The shape {shape:?} holds {count} values; the limit is {most}."
@@ -128,6 +143,13 @@ impl Array {
             false => (size[3_usize.saturating_sub(self.shape.len())..].to_vec(), None),
         };
         Self { shape, axes, values: values.into(), origin: self.origin.clone() }
+    }
+
+    /// A placeholder for values that are elsewhere, fit only for planning. It may be of any size.
+    pub(crate) fn without_values(shape: &[usize], value_bytes: usize) -> Self {
+        let values =
+            if value_bytes == 4 { Values::F32(Vec::new()) } else { Values::F64(Vec::new()) };
+        Self { shape: shape.into(), axes: None, values, origin: Origin::default() }
     }
 
     /// Like [`Array::like`], with zeros of this array's type.
@@ -203,8 +225,8 @@ impl Array {
     /// Whether any value passes a test. The loop does not stop early, and so is vectorised.
     pub(crate) fn any(&self, test: impl Fn(f64) -> bool) -> bool {
         match &self.values {
-            Values::F32(all) => all.iter().fold(false, |any, &value| any | test(value.into())),
-            Values::F64(all) => all.iter().fold(false, |any, &value| any | test(value)),
+            Values::F32(all) => simd::fold(all, false, |any, value| any | test(value.into())),
+            Values::F64(all) => simd::fold(all, false, |any, value| any | test(value)),
         }
     }
 

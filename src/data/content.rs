@@ -157,6 +157,21 @@ impl Content {
         })
     }
 
+    /// A placeholder with all but the samples, fit only for planning.
+    pub(crate) fn without_samples(&self) -> Self {
+        let size = self.dims();
+        match self {
+            Self::Image(image @ Image { samples: Samples::U8(_), .. }) => {
+                image.like(size, Vec::<u8>::new()).into()
+            }
+            Self::Image(image) => image.like(size, Vec::<u16>::new()).into(),
+            Self::Array(array @ Array { values: Values::F32(_), .. }) => {
+                array.like(size, Vec::<f32>::new()).into()
+            }
+            Self::Array(array) => array.like(size, Vec::<f64>::new()).into(),
+        }
+    }
+
     /// A copy of a box. Past the far side it wraps round.
     pub(crate) fn crop(&self, block: Block) -> Result<Self> {
         let (shape, unit, size) = (self.dims(), self.channels(), block.size);

@@ -67,27 +67,29 @@ impl Image {
         channels: usize,
         samples: impl Into<Samples>,
     ) -> Result<Self> {
-        let samples = samples.into();
-        require!((1..=4).contains(&channels), "An image has 1 to 4 channels, not {channels}.");
-        let (count, sample_bytes) = match &samples {
-            Samples::U8(samples) => (samples.len(), 1),
-            Samples::U16(samples) => (samples.len(), 2),
-        };
-        Self::check_size(width as u64, height as u64, channels as u64 * sample_bytes)?;
-        let needed = width * height * channels;
+        let image = Self::without_samples(width, height, channels, samples.into())?;
+        let (count, needed) = (
+            image.bytes().len() / if image.top() == 255 { 1 } else { 2 },
+            width * height * channels,
+        );
         require!(
             count == needed,
             "A {width}×{height} image of {channels} channels has {needed} samples, not {count}."
         );
-        Ok(Self { width, height, channels, samples, profile: None, origin: Origin::default() })
+        Ok(image)
     }
 
-    /// A placeholder for 8-bit RGBA pixels that are on a GPU alone, fit only for planning.
-    #[cfg(bindings)]
-    pub(crate) fn without_samples(width: usize, height: usize) -> Result<Self> {
-        Self::check_size(width as u64, height as u64, 4)?;
-        let samples = Samples::U8(Vec::new());
-        Ok(Self { width, height, channels: 4, samples, profile: None, origin: Origin::default() })
+    /// A placeholder for pixels that are elsewhere, fit only for planning. The samples give only a depth.
+    pub(crate) fn without_samples(
+        width: usize,
+        height: usize,
+        channels: usize,
+        samples: Samples,
+    ) -> Result<Self> {
+        require!((1..=4).contains(&channels), "An image has 1 to 4 channels, not {channels}.");
+        let sample_bytes = if matches!(samples, Samples::U8(_)) { 1 } else { 2 };
+        Self::check_size(width as u64, height as u64, channels as u64 * sample_bytes)?;
+        Ok(Self { width, height, channels, samples, profile: None, origin: Origin::default() })
     }
 
     /// Refuses a size that is empty or past the limits.

@@ -11,6 +11,8 @@ use crate::data::array::{Array, Values};
 pub struct Slabs {
     /// The length and the stride in the array of each axis, in the slabs' order.
     axes: Vec<(usize, usize)>,
+    #[cfg_attr(target_arch = "wasm32", expect(dead_code))]
+    chosen: Vec<usize>,
     pub dims: Dims,
     pub count: usize,
 }
@@ -27,7 +29,7 @@ impl Slabs {
         }
         let axis = |&axis: &usize| (shape[axis], shape[axis + 1..].iter().product());
         let axes = others.iter().chain(chosen).map(axis).collect();
-        Self { axes, dims: grid::pad_axes(&sides, 1), count }
+        Self { axes, chosen: chosen.into(), dims: grid::pad_axes(&sides, 1), count }
     }
 
     /// One slab in row-major order, of values that lie in column-major order.
@@ -35,7 +37,13 @@ impl Slabs {
         let axes =
             (0..shape.len()).map(|axis| (shape[axis], shape[..axis].iter().product())).collect();
         let (width, leading) = shape.split_last().expect("a shape has an axis");
-        Self { axes, dims: [1, leading.iter().product(), *width], count: 1 }
+        Self { axes, chosen: Vec::new(), dims: [1, leading.iter().product(), *width], count: 1 }
+    }
+
+    /// Which of a slab's three axes one of the array's is, if it was chosen.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn place_of(&self, axis: usize) -> Option<usize> {
+        self.chosen.iter().position(|&it| it == axis).map(|place| 3 - self.chosen.len() + place)
     }
 
     /// Whether the array, as it lies in memory, is the only slab.

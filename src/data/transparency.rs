@@ -13,7 +13,6 @@ pub struct Transparency {
 
 impl Transparency {
     /// For pixels that cannot be read. Taking opaque pixels for transparent only costs time.
-    #[cfg(bindings)]
     pub fn of_unseen(is_opaque: bool) -> Self {
         Self { is_opaque: is_opaque.into(), has_invisible_picture: false.into() }
     }

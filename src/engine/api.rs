@@ -4,23 +4,24 @@ use futures_util::FutureExt;
 use futures_util::future::join_all;
 use web_time::Instant;
 
-use super::cache::ResultCache;
+use super::cache::{ResultCache, label};
 use super::devices::Devices;
 use super::report::{Backend, Filtered, Report};
+use super::trip;
 use crate::base::control::Control;
 use crate::base::error::{Result, require};
 use crate::base::timings::since;
 use crate::base::warning::Warning;
 use crate::cpu::Cpu;
 use crate::data::content::Content;
-use crate::gpu::{AdapterId, AdapterInfo, Rankings};
+use crate::gpu::{AdapterId, AdapterInfo, Ends, HostBytes, Piece, Rankings};
 use crate::spec::options::Options;
 
 /// What [`Engine::with_setup`] opens. The default is what [`Engine::auto`] does.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Setup {
-    /// `None` takes a hardware GPU if there is one, and else the CPU.
+    /// `None` lets the engine choose.
     pub backend: Option<Backend>,
     /// The adapters to open, one device each. With none, the system's high-performance GPU.
     pub adapters: Vec<AdapterId>,
@@ -35,7 +36,8 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// An engine on a hardware GPU if there is one, and else on the CPU.
+    /// An engine that gives each one-shot call to the quicker of the CPU and a hardware GPU, if there is
+    /// one. A [`Picture`](crate::Picture) stays on that GPU. It is opened when it is first needed, or asked about.
     pub async fn auto() -> Self {
         Self::open(None, &[]).await.expect("an engine that may choose falls back to the CPU")
     }
@@ -62,19 +64,22 @@ impl Engine {
         Self::with_setup(&Setup { backend, adapters: adapters.to_vec(), threads: None }).await
     }
 
-    /// The backend that the next call will try.
+    /// The backend that was asked for. An engine that may choose gives the GPU if it has one.
     pub fn backend(&self) -> Backend {
-        self.devices.backend()
+        match (self.devices.backend(), self.devices.opened()) {
+            (Backend::Gpu, ([], [_, ..])) => Backend::Cpu,
+            (backend, _) => backend,
+        }
     }
 
     /// The adapters in use.
     pub fn adapters(&self) -> Vec<AdapterInfo> {
-        self.devices.gpus.iter().map(|gpu| gpu.info().clone()).collect()
+        self.devices.opened().0.iter().map(|gpu| gpu.info().clone()).collect()
     }
 
     /// Why an engine that may choose is not on a GPU, if it is not.
     pub fn warnings(&self) -> &[Warning] {
-        &self.devices.warnings
+        self.devices.opened().1
     }
 
     /// Filters an image or an array.
@@ -125,8 +130,27 @@ impl Engine {
         options: &Options,
         control: &Control<'_>,
     ) -> Result<Filtered> {
-        let mut cache = ResultCache::default();
-        cache.storage.spare_output = spare_output;
+        let (mut cache, control) = (ResultCache::default(), &control.one_shot());
+        let (like, mut blank) = (content.without_samples(), Ok(spare_output));
+        let output = &mut |at: usize, piece: Piece| {
+            if let Ok(None) = blank {
+                blank = content.blank(content.dims()).map(Some);
+            }
+            if let Ok(Some(output)) = &mut blank {
+                piece.copy_to(&mut output.bytes_mut()[at..]);
+            }
+        };
+        let ends =
+            (Ends { input: HostBytes::Own(content.bytes()), output }, &mut cache.pending_warnings);
+        if let Some(report) =
+            Box::pin(trip::filter(&mut self.devices, &like, options, ends, control.progress()))
+                .await?
+        {
+            let mut content = blank?.expect("a trip gives a piece");
+            label(&mut content, options);
+            return Ok(Filtered { content, report });
+        }
+        cache.storage.spare_output = blank?;
         let mut report = cache.filter(&mut self.devices, content, options.clone(), control).await?;
         if cache.on_host().is_none() {
             let started = Instant::now();
@@ -140,9 +164,27 @@ impl Engine {
         Ok(Filtered { content, report })
     }
 
+    /// Filters an array of which only `window` is wanted. The output is that box, or else all of it.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) async fn filter_window(
+        &mut self,
+        array: &Content,
+        options: &Options,
+        window: Option<crate::base::grid::Block>,
+        control: &Control<'_>,
+    ) -> Result<Filtered> {
+        let mut cache = ResultCache::default();
+        cache.storage.window = window;
+        let report = cache.filter(&mut self.devices, array, options.clone(), control).await?;
+        Ok(Filtered {
+            content: cache.storage.on_host.expect("an array's result is on the host").1,
+            report,
+        })
+    }
+
     /// Compiles the small shaders that let a blur start at once, at any radius. In a browser the
     /// engine is free for other calls meanwhile.
     pub fn prepare(&self) -> impl Future<Output = ()> + use<> {
-        join_all(self.devices.gpus.iter().map(|gpu| gpu.prepare())).map(drop)
+        join_all(self.devices.opened().0.iter().map(|gpu| gpu.prepare())).map(drop)
     }
 }

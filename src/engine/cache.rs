@@ -130,7 +130,7 @@ impl ResultCache {
 }
 
 /// Gives a result the metadata that its options call for.
-fn label(result: &mut Content, options: &Options) {
+pub fn label(result: &mut Content, options: &Options) {
     match result {
         Content::Image(image) => options.label(&mut image.origin, &mut None),
         Content::Array(array) => options.label(&mut array.origin, &mut array.axes),

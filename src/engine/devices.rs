@@ -1,28 +1,42 @@
 //! The processors that an engine has, which of them takes an edit, and what follows a GPU's failure.
 
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use futures_util::future::try_join_all;
 
+use super::estimate::{Estimate, GPU_START};
 use super::report::Backend;
 use crate::base::error::{Error, Result, require};
 use crate::base::grid;
+use crate::base::progress::run_now;
 use crate::base::warning::{Warning, WarningCode};
 use crate::cpu::Cpu;
 use crate::gpu::{AdapterId, Gpu, MemoryBudget, Rankings};
 use crate::plan::Edit;
 use crate::plan::edit::Convolution;
 use crate::plan::rank::MOST_SORTED_ON_GPU;
+use crate::plan::wide::{Split, WideLimits};
 use crate::spec::filter::Rank;
 
 /// Past this many taps, a GPU that may not use its FFT is slower than the CPU's FFT in f64.
 const MOST_TAPS_WITHOUT_FFT: f64 = 4096.0;
+
+/// The GPUs of an engine that may choose, or why there are none.
+type Opened = (Vec<Rc<Gpu>>, Vec<Warning>);
 
 pub struct Devices {
     /// `None` lets the engine choose.
     wanted: Option<Backend>,
     adapters: Vec<AdapterId>,
     pub gpus: Vec<Rc<Gpu>>,
+    /// Natively, an engine that may choose opens its GPU only once that is needed. This is set until
+    /// then, and is filled if a caller asks about the GPU sooner.
+    deferred: Option<OnceCell<Opened>>,
+    /// The seconds that the GPU still costs to start, less those that calls have lost without it. `None`
+    /// if it takes every call that it can.
+    start_cost: Option<f64>,
+    last_estimate: RefCell<Option<(Edit, usize, Estimate)>>,
     /// What is known of the GPUs' speed and memory. It holds for the devices that replace them too.
     pub rankings: Rc<Rankings>,
     memory_budget: MemoryBudget,
@@ -45,6 +59,9 @@ impl Devices {
             wanted,
             adapters: adapters.to_vec(),
             gpus: Vec::new(),
+            deferred: None,
+            last_estimate: RefCell::default(),
+            start_cost: (wanted.is_none() && adapters.is_empty()).then_some(GPU_START),
             rankings: rankings.into(),
             memory_budget: MemoryBudget::UNKNOWN,
             cpu,
@@ -57,18 +74,29 @@ impl Devices {
             Some(_) => {
                 require!(adapters.is_empty(), "The option adapters needs the backend gpu or auto.")
             }
-            None => {
-                if let Err(error) = devices.open_gpus().await {
-                    devices.warnings.push(
-                        WarningCode::CpuUsed.with(format!("{error} The CPU is used instead.")),
-                    );
-                }
+            None if adapters.is_empty() && !cfg!(target_arch = "wasm32") => {
+                devices.deferred = Some(OnceCell::new())
             }
+            None => (devices.gpus, devices.warnings) = devices.open_if_any().await,
         }
         Ok(devices)
     }
 
+    async fn open_if_any(&self) -> Opened {
+        match self.new_gpus().await {
+            Ok(gpus) => (gpus, Vec::new()),
+            Err(error) => (
+                Vec::new(),
+                vec![WarningCode::CpuUsed.with(format!("{error} The CPU is used instead."))],
+            ),
+        }
+    }
+
     async fn open_gpus(&mut self) -> Result<()> {
+        self.new_gpus().await.map(|gpus| self.gpus = gpus)
+    }
+
+    async fn new_gpus(&self) -> Result<Vec<Rc<Gpu>>> {
         let is_chosen = !self.adapters.is_empty();
         let ids = if is_chosen { &self.adapters[..] } else { &[AdapterId::HighPerformance] };
         let open = |&id| Gpu::open(id, self.cpu.forced, self.memory_budget, self.rankings.clone());
@@ -80,13 +108,92 @@ impl Devices {
                 first.name
             )));
         }
-        self.gpus = gpus.into_iter().map(Rc::new).collect();
-        Ok(())
+        Ok(gpus.into_iter().map(Rc::new).collect())
     }
 
-    /// The backend that the next call will try.
+    /// The GPUs, and why an engine that may choose has none. It opens them if that was put off.
+    pub fn opened(&self) -> (&[Rc<Gpu>], &[Warning]) {
+        // Natively, opening never has to wait.
+        match self.deferred.as_ref().map(|cell| cell.get_or_init(|| run_now(self.open_if_any()))) {
+            Some((gpus, warnings)) => (gpus, warnings),
+            None => (&self.gpus, &self.warnings),
+        }
+    }
+
+    /// Takes the GPU into use, so that its start no longer counts against it.
+    pub fn start(&mut self) {
+        self.opened();
+        if let Some(opened) = self.deferred.take().and_then(OnceCell::into_inner) {
+            (self.gpus, self.warnings) = opened;
+        }
+        self.start_cost = self.start_cost.map(|_| 0.0);
+    }
+
+    /// Gives the GPU every call that it can take, for a caller that does the choosing.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn prefer_gpu(&mut self) {
+        self.start_cost = None;
+    }
+
+    #[cfg(feature = "testing")]
+    pub fn let_choose(&mut self) {
+        (self.wanted, self.start_cost) = (None, Some(GPU_START));
+    }
+
+    /// The best backend that there may be.
     pub fn backend(&self) -> Backend {
-        self.wanted.unwrap_or(if self.gpus.is_empty() { Backend::Cpu } else { Backend::Gpu })
+        let has_none = self.gpus.is_empty() && self.deferred.is_none();
+        self.wanted.unwrap_or(if has_none { Backend::Cpu } else { Backend::Gpu })
+    }
+
+    /// The last estimate is kept, since calls come in runs and planning takes as long as a small one.
+    pub fn estimate(&self, edit: &Edit, cell_bytes: usize) -> Estimate {
+        let mut last = self.last_estimate.borrow_mut();
+        last.take_if(|(last, bytes, _)| last != edit || *bytes != cell_bytes);
+        match &edit.layers[..] {
+            [only] if only.mask.is_none() => {
+                last.get_or_insert_with(|| {
+                    (edit.clone(), cell_bytes, Estimate::of_edit(edit, cell_bytes))
+                })
+                .2
+            }
+            _ => Estimate::of_edit(edit, cell_bytes),
+        }
+    }
+
+    /// The seconds that a one-shot call would save on a GPU that has started, if there is a choice.
+    fn saving(&self, estimate: impl FnOnce(&Self) -> Estimate) -> Option<f64> {
+        let estimate =
+            self.start_cost.filter(|_| self.backend() == Backend::Gpu).map(|_| estimate(self))?;
+        Some(estimate.cpu(self.cpu.concurrency()) - estimate.gpu)
+    }
+
+    pub fn is_gpu_quicker(&self, estimate: impl FnOnce(&Self) -> Estimate) -> bool {
+        self.saving(estimate).zip(self.start_cost).is_none_or(|(saving, cost)| saving > cost)
+    }
+
+    /// Whether a call should try the GPU. Only a one-shot call has an `estimate`. What such calls lose
+    /// on the CPU is counted, so that many of them start the GPU where one would not.
+    pub fn choose(&mut self, estimate: Option<impl FnOnce(&Self) -> Estimate>) -> bool {
+        match estimate.and_then(|it| self.saving(it)).zip(self.start_cost) {
+            Some((saving, cost)) if saving <= cost => {
+                self.start_cost = Some(cost - saving.max(0.0));
+                false
+            }
+            _ => {
+                self.start();
+                true
+            }
+        }
+    }
+
+    /// Whether a one-shot call may take its short way. Tests that plant a fault or force tiles need the long one.
+    pub fn may_go_straight(&self) -> bool {
+        #[cfg(feature = "testing")]
+        if self.fault.is_some() {
+            return false;
+        }
+        self.cpu.forced.tile_cells.is_none()
     }
 
     /// Bytes on all GPUs: for kept images and their results, and for everything else.
@@ -103,7 +210,19 @@ impl Devices {
 
     /// Whether an edit should go to the GPUs, if there are any.
     pub fn suits_gpus(&self, edit: &Edit) -> bool {
-        self.wanted.is_some() || edit.convolutions().all(suits_gpu)
+        let suits = |it: &Convolution| match self.gpus.first() {
+            Some(gpu) if it.planes.is_none() && it.precision.may_be_wide() => {
+                let shape = edit.context.shape;
+                let most = MOST_TAPS_WITHOUT_FFT / 8.0
+                    * grid::wide_volume(shape).max(1e6)
+                    * it.stencil.steps as f64;
+                // Tiles can be smaller than the array.
+                Split::new(it, shape, WideLimits { most_cells: usize::MAX, ..gpu.wide_limits() })
+                    .is_some_and(|it| it.cost <= most)
+            }
+            _ => suits_gpu(it),
+        };
+        self.wanted.is_some() || edit.convolutions().all(suits)
     }
 
     /// Runs a job on the GPUs if it suits them, and again if they fail. `None` leaves it to the CPU.

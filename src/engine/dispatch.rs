@@ -42,9 +42,7 @@ pub async fn filter(
         }
         None => filter_whole(devices, content, options, storage, control).await?,
     };
-    let Run { algorithm, mut timings, seams, warnings } = run;
-    timings.total = since(started);
-    Ok((edit, Report { backend, algorithm: describe(algorithm), timings, warnings, seams }))
+    Ok((edit, Report::of(backend, run, started)))
 }
 
 async fn filter_slabs(
@@ -94,7 +92,10 @@ async fn filter_whole(
         run.timings.kernel = since(started);
         (Backend::Serial, run)
     } else {
-        let mut runner = Runner { devices, may_use_gpus: true, interactive: control.interactive };
+        let may_use_gpus = devices.choose(
+            control.is_one_shot.then_some(|it: &Devices| it.estimate(&edit, content.cell_bytes())),
+        );
+        let mut runner = Runner { devices, may_use_gpus, interactive: control.interactive };
         if let Some(convolution) = missing::convolution_of(&edit) {
             let job = missing::filter(&mut runner, content, &edit, convolution, progress);
             let (backend, run, output) = Box::pin(job).await?;
@@ -121,9 +122,4 @@ pub async fn plan(
         None => Vec::new(),
     };
     Ok((edit, warnings))
-}
-
-/// What ran, for an edit that may have had no convolution.
-pub fn describe(algorithm: String) -> String {
-    if algorithm.is_empty() { "regions".into() } else { algorithm }
 }

@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use super::api::Engine;
 use super::devices::Devices;
+use super::estimate::Estimate;
 use super::report::Backend;
 use crate::base::control::Control;
 use crate::base::error::Result;
@@ -44,7 +45,7 @@ pub struct FoundFaces {
 }
 
 impl Engine {
-    /// Finds the faces in an image. A hardware GPU does it if the engine has one, and else the CPU.
+    /// Finds the faces in an image. A hardware GPU does it where that is quicker, and else the CPU.
     pub async fn find_faces(
         &mut self,
         image: &Image,
@@ -62,9 +63,12 @@ impl Engine {
         control: &Control<'_>,
     ) -> Result<FoundFaces> {
         let (progress, mut warnings) = (control.progress(), Vec::new());
+        // In a browser the GPU has started already, and workers have not.
+        let estimate = |_: &Devices| Estimate::of_search(image.width * image.height);
+        let may_use_gpu = self.devices.choose((!cfg!(target_arch = "wasm32")).then_some(estimate));
         let stretched = pyramid::stretched(image)?;
         let versions = Vec::from_iter([image].into_iter().chain(&stretched));
-        let (mut all, mut backend) = (Vec::new(), self.backend());
+        let (mut all, mut backend) = (Vec::new(), self.devices.backend());
         for (number, version) in versions.iter().enumerate() {
             let (mut seen, progress) = (Vec::new(), progress.part(number, versions.len()));
             let levels = pyramid::levels(version, effort, progress).await?;
@@ -75,8 +79,15 @@ impl Engine {
                 };
                 if !tiles.is_empty() {
                     let devices = &mut self.devices;
-                    backend =
-                        scan(devices, model, &tiles, &mut seen, &mut warnings, progress).await?;
+                    backend = scan(
+                        (devices, may_use_gpu),
+                        model,
+                        &tiles,
+                        &mut seen,
+                        &mut warnings,
+                        progress,
+                    )
+                    .await?;
                 }
             }
             all.extend(seen);
@@ -89,7 +100,7 @@ impl Engine {
 
 /// Adds the tiles' detections to `seen`, and returns the backend that ran.
 async fn scan(
-    devices: &mut Devices,
+    (devices, may_use_gpu): (&mut Devices, bool),
     model: &Model,
     tiles: &[Tile<'_>],
     seen: &mut Vec<Detection>,
@@ -103,7 +114,7 @@ async fn scan(
         by_tile.lock().expect("a store cannot panic")[number] = found;
     };
     // A software adapter takes many times as long as the CPU that it runs on.
-    let suits_gpu = devices.gpus.first().is_some_and(|gpu| !gpu.info().software);
+    let suits_gpu = may_use_gpu && devices.gpus.first().is_some_and(|gpu| !gpu.info().software);
     let on_gpu = devices.try_gpus(suits_gpu, warnings, async |gpus| {
         let last = neural::scan(model, &tiles[tiles.len() - 1]);
         gpus[0].scan(model, tiles, &last, sink, progress).await

@@ -4,11 +4,11 @@ use serde::Serialize;
 use web_time::Instant;
 
 use super::devices::Devices;
+use super::missing;
 use super::non_finite::NonFinite;
-use super::report::Backend;
+use super::report::{Backend, describe};
 use super::runner::Runner;
 use super::storage::{Resident, Storage};
-use super::{dispatch, missing};
 use crate::base::error::{Error, Result};
 use crate::base::grid::{self, Block, Dims, Lattice};
 use crate::base::progress::Progress;
@@ -55,6 +55,9 @@ pub async fn measure(
     backend: Backend,
     progress: Progress<'_>,
 ) -> Result<Measurement> {
+    if backend == Backend::Gpu {
+        devices.start();
+    }
     if backend == Backend::Gpu && devices.backend() != Backend::Gpu {
         return Err(Error::NoGpu("this engine runs on the CPU.".into()));
     }
@@ -118,7 +121,7 @@ async fn time_fast(
         && let Some((Some(samples), run)) =
             devices.try_gpus(devices.suits_gpus(task.edit), &mut Vec::new(), on_gpus).await?
     {
-        return Ok((backend, dispatch::describe(run.algorithm), samples));
+        return Ok((backend, describe(run.algorithm), samples));
     }
     let mut algorithm = String::new();
     let once = async |progress| {
@@ -126,7 +129,7 @@ async fn time_fast(
         Ok(())
     };
     let samples = time_by_wall(task.progress, once).await?;
-    Ok((Backend::Cpu, dispatch::describe(algorithm), samples))
+    Ok((Backend::Cpu, describe(algorithm), samples))
 }
 
 /// The steps of a sum that ignores NaN go through the host, so the time includes their transfers.

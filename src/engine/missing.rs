@@ -44,8 +44,9 @@ pub async fn filter(
     let is_normalized = is_normalized(stencil);
     // Beside a hole, the faintest weight may be the only one left. In f32 it would be 0.
     let has_faint_weights = is_normalized && faintest_share(stencil) * MOST_MAGNIFICATION < 1.0;
-    runner.may_use_gpus &= !has_faint_weights;
     let double = precision.double || has_faint_weights;
+    // In fixed point, a small sum has few digits to divide.
+    runner.may_use_gpus &= !(double && is_normalized);
     let mut precision =
         Precision { double, double_fft: precision.double_fft || double, ..*precision };
     let convert = |content: &Content| {

@@ -2,12 +2,13 @@
 //!
 //! A call passes, in order: `api` or `picture`, which callers see; the `cache` of a content's latest
 //! result; `dispatch`, which plans the edit; and the `runner`, which picks the processor and leaves the
-//! pixels in `storage`.
+//! pixels in `storage`. A one-shot call may take a shorter `trip`.
 
 mod api;
 mod cache;
 mod devices;
 mod dispatch;
+mod estimate;
 mod faces;
 mod measure;
 mod missing;
@@ -18,10 +19,13 @@ mod runner;
 mod storage;
 #[cfg(bindings)]
 mod stream;
+pub(crate) mod trip;
 
 pub use api::{Engine, Setup};
 #[cfg(any(bindings, feature = "testing"))]
 pub(crate) use devices::Devices;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use estimate::{Estimate, GPU_START};
 pub use faces::{FaceWeights, FoundFaces};
 pub use measure::Measurement;
 pub(crate) use picture::FilterCount;

@@ -7,21 +7,19 @@
 
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::base::{grid, memory};
+use crate::base::{grid, memory, simd};
 use crate::cpu::Cpu;
 use crate::data::array::{Array, Values};
 use crate::data::content::Content;
 use crate::plan::edit::Convolution;
 use crate::plan::executor::{Executor, Task};
-use crate::plan::precision::Precision;
+use crate::plan::precision::{Precision, is_ordinary_size};
 use crate::plan::{Changes, Edit, Forced};
 use crate::spec::filter::Stencil3;
 use crate::weights::footprints;
 
 /// Cells that are visited between two checks for a cancel.
 const CELLS_PER_CHECK: usize = 1 << 20;
-/// An FFT's sums may be 2^24 times its inputs, and its spectrum as much smaller than 1.
-const SAFE_RANGE: std::ops::RangeInclusive<f64> = 1e-15..=1e20;
 
 /// An array with values that are not finite, or of an extreme size.
 pub struct NonFinite<'a> {
@@ -44,18 +42,18 @@ impl<'a> NonFinite<'a> {
         // With the sign cleared, floats sort as their bits do, and NaN comes last.
         let largest = match &array.values {
             Values::F32(all) => {
-                f32::from_bits(all.iter().fold(0, |most, x| x.abs().to_bits().max(most))).into()
+                f32::from_bits(simd::fold(all, 0, |most, x| x.abs().to_bits().max(most))).into()
             }
             Values::F64(all) => {
-                f64::from_bits(all.iter().fold(0, |most, x| x.abs().to_bits().max(most)))
+                f64::from_bits(simd::fold(all, 0, |most, x| x.abs().to_bits().max(most)))
             }
         };
-        let is_usual = |largest: f64| largest == 0.0 || SAFE_RANGE.contains(&largest);
-        if largest.is_finite() && is_usual(largest.max(stencil.cval.abs())) {
+        if largest.is_finite() && is_ordinary_size(largest.max(stencil.cval.abs())) {
             return None;
         }
         let largest = array.largest().max(stencil.cval.abs());
-        let exponent = if is_usual(largest) { 0.0 } else { largest.log2().clamp(-1000.0, 1000.0) };
+        let exponent =
+            if is_ordinary_size(largest) { 0.0 } else { largest.log2().clamp(-1000.0, 1000.0) };
         Some(found(2_f64.powi(-exponent as i32)))
     }
 

@@ -130,6 +130,7 @@ impl Picture {
         memory::check_for::<[u8; 4]>(view.width * view.height)?;
         let view = &View { range: view.range.or_else(|| Some(self.range())), ..view.clone() };
         let (devices, control, mut has_retried) = (&mut engine.devices, &Control::default(), false);
+        devices.start();
         loop {
             self.cache.restore(devices, &self.original, control).await?;
             let ResultCache { storage, latest, .. } = &mut self.cache;

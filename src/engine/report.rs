@@ -1,13 +1,15 @@
 //! What a call gives back.
 
 use serde::{Deserialize, Serialize};
+use web_time::Instant;
 
 use crate::base::error::Result;
 use crate::base::grid::Lattice;
 use crate::base::progress::Progress;
-use crate::base::timings::Timings;
-use crate::base::warning::Warning;
+use crate::base::timings::{Timings, since};
+use crate::base::warning::{Warning, WarningCode};
 use crate::data::content::Content;
+use crate::plan::executor::Run;
 use crate::spec::options::Options;
 use crate::verify::{Evidence, Verdict};
 
@@ -16,7 +18,7 @@ use crate::verify::{Evidence, Verdict};
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Backend {
-    /// One or more GPUs, in f32.
+    /// One or more GPUs.
     Gpu,
     /// SIMD and FFT code on all cores.
     Cpu,
@@ -42,6 +44,15 @@ pub struct Report {
 }
 
 impl Report {
+    /// The report of a call that began at `started`.
+    pub(crate) fn of(backend: Backend, run: Run, started: Instant) -> Self {
+        let Run { algorithm, timings, seams, mut warnings, is_imprecise } = run;
+        let sentence = "The GPU's float32 is not enough for this stencil, so the result may be past the tolerance. The backend cpu keeps it.";
+        warnings.extend(is_imprecise.then(|| WarningCode::LowPrecision.with(sentence)));
+        let timings = Timings { total: since(started), ..timings };
+        Self { backend, algorithm: describe(algorithm), timings, warnings, seams }
+    }
+
     /// Compares a result with the serial reference. Unless `full`, a long job is sampled.
     pub(crate) async fn verify(
         &self,
@@ -50,12 +61,16 @@ impl Report {
         full: bool,
         progress: Progress<'_>,
     ) -> Result<Verdict> {
-        let (is_from_gpu, seams) = (self.backend == Backend::Gpu, self.seams.clone());
-        Ok(Evidence { original, result, options, is_from_gpu, seams }
+        Ok(Evidence { original, result, options, seams: self.seams.clone() }
             .verify(full, progress)
             .await?
             .0)
     }
+}
+
+/// What ran, for an edit that may have had no convolution.
+pub(super) fn describe(algorithm: String) -> String {
+    if algorithm.is_empty() { "regions".into() } else { algorithm }
 }
 
 /// An output, and how it was made.

@@ -8,8 +8,7 @@ use super::report::Backend;
 use super::storage::Storage;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::base::warning::{Warning, WarningCode};
-use crate::data::content::{Content, SampleType};
+use crate::data::content::Content;
 use crate::gpu::ViaHost;
 use crate::plan::Edit;
 use crate::plan::executor::Run;
@@ -67,22 +66,15 @@ impl Runner<'_> {
         edit.check_size()?;
         let (devices, interactive, mut warnings) =
             (&mut *self.devices, self.interactive, Vec::new());
-        let sink = storage.sink.take();
         let on_gpus = async |gpus: &[_]| match storage.home(gpus, content) {
             Some((gpu, image)) => {
                 storage.run_resident(gpu, image, edit, interactive, progress).await
             }
-            None => {
-                let executor = &ViaHost { gpus, sink: sink.as_deref() };
-                storage.run_on_host(executor, content, edit, interactive, progress).await
-            }
+            None => storage.run_on_host(&ViaHost(gpus), content, edit, interactive, progress).await,
         };
         let suits_gpus = self.may_use_gpus && devices.suits_gpus(edit);
         let (backend, mut run) = match devices.try_gpus(suits_gpus, &mut warnings, on_gpus).await? {
-            Some(run) => {
-                warnings.extend(precision_warning(content, edit));
-                (Backend::Gpu, run)
-            }
+            Some(run) => (Backend::Gpu, run),
             None => (
                 Backend::Cpu,
                 storage.run_on_host(&devices.cpu, content, edit, interactive, progress).await?,
@@ -91,19 +83,4 @@ impl Runner<'_> {
         run.warnings.splice(..0, warnings);
         Ok((backend, run))
     }
-}
-
-pub fn precision_warning(content: &Content, edit: &Edit) -> Option<Warning> {
-    let is_exact = edit.of_array().is_some_and(|it| it.stencil.rank().is_some());
-    if content.sample_type() == SampleType::Float64 && !is_exact {
-        return Some(
-            WarningCode::LowPrecision.with(
-                "The GPU has only float32, so this float64 result is good to 1e-5, not 1e-12.",
-            ),
-        );
-    }
-    edit.convolutions().any(|convolution| convolution.precision.double).then(||
-        WarningCode::LowPrecision.with("The GPU has only float32, and this stencil magnifies its rounding, so the result may be \
-         past the tolerance. The backend cpu keeps it."),
-    )
 }

@@ -12,7 +12,7 @@ use crate::base::timings::since;
 use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::data::transparency::Transparency;
-use crate::gpu::{Bands, Gpu, ReadbackSink};
+use crate::gpu::{Bands, Gpu};
 use crate::plan::executor::{Executor, Run, Task};
 use crate::plan::{Changes, Edit};
 
@@ -23,8 +23,8 @@ pub struct Storage {
     pub resident: Option<Resident>,
     /// A content like the original, whose memory the next result may take.
     pub spare_output: Option<Content>,
-    /// Where the next result may go, in place of being stored here.
-    pub sink: Option<Box<ReadbackSink>>,
+    /// The only box of an array's next result that is wanted. That result may be the box alone.
+    pub window: Option<Block>,
 }
 
 /// An image and its result on a device.
@@ -125,7 +125,11 @@ impl Storage {
         interactive: bool,
         progress: Progress<'_>,
     ) -> Result<Run> {
-        let changes = &Changes::new(self.on_host.as_ref().map(|(last, _)| &**last), edit);
+        let changes =
+            &match self.window.filter(|_| edit.convolutions().all(|it| it.stencil.steps == 1)) {
+                Some(window) => Changes::of_window(window),
+                None => Changes::new(self.on_host.as_ref().map(|(last, _)| &**last), edit),
+            };
         let mut backups = Vec::new();
         if let Some((_, last)) = self.on_host.as_ref().filter(|_| !changes.is_fresh) {
             backups = changes.areas.iter().map(|&area| last.crop(area)).collect::<Result<_>>()?;

@@ -3,18 +3,19 @@
 use std::rc::{Rc, Weak};
 
 use wasm_bindgen::JsValue;
+use web_time::Instant;
 
 use super::devices::Devices;
+use super::dispatch;
 use super::report::{Backend, Report};
-use super::{dispatch, runner};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::base::warning::Warning;
 use crate::data::content::Content;
-use crate::data::image::Image;
+use crate::data::image::{Image, Samples};
 use crate::data::transparency::Transparency;
 use crate::gpu::{Bands, Gpu};
-use crate::plan::executor::{Executor, Run, Task};
+use crate::plan::executor::{Executor, Task};
 use crate::plan::{Changes, Edit};
 use crate::spec::options::Options;
 
@@ -49,7 +50,7 @@ impl Stream {
             Some(stream) => stream,
             None => Self {
                 gpu: Rc::downgrade(gpu),
-                like: Image::without_samples(width, height)?.into(),
+                like: Image::without_samples(width, height, 4, Samples::U8(Vec::new()))?.into(),
                 original: gpu.allocate_frame(width, height)?,
                 result: Some(gpu.allocate_frame(width, height)?),
                 plan: None,
@@ -71,6 +72,7 @@ impl Stream {
         is_opaque: bool,
         progress: Progress<'_>,
     ) -> Result<Report> {
+        let started = Instant::now();
         let gpu = self.gpu.upgrade().ok_or_else(no_device)?;
         let holds = |it: &Plan| it.options == options && it.edit.context.is_opaque == is_opaque;
         let plan = match self.plan.take().filter(holds) {
@@ -90,17 +92,10 @@ impl Stream {
         let task = Task { edit, changes: &Changes::new(None, edit), interactive: true, progress };
         let run = gpu.run(task, &self.original, &mut self.result).await;
         gpu.flush();
-        let Run { algorithm, timings, seams, mut warnings } = run?;
-        warnings.extend(devices.take_warnings());
-        warnings.extend(runner::precision_warning(&self.like, edit));
-        warnings.extend_from_slice(about_regions);
-        Ok(Report {
-            backend: Backend::Gpu,
-            algorithm: dispatch::describe(algorithm),
-            timings,
-            warnings,
-            seams,
-        })
+        let mut run = run?;
+        run.warnings.extend(devices.take_warnings());
+        run.warnings.extend_from_slice(about_regions);
+        Ok(Report::of(Backend::Gpu, run, started))
     }
 }
 

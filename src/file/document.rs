@@ -1,6 +1,5 @@
 //! A whole file, whether it holds a picture, an array, several pages or the frames of an animation.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -21,7 +20,6 @@ use super::{copies, measurement, watch};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, require};
 use crate::base::warning::{Warning, WarningCode, add_new};
-use crate::data::axes;
 use crate::data::content::Content;
 
 /// Browsers show a frame whose delay is at most the first of these for as long as the second.
@@ -95,11 +93,8 @@ pub fn open(bytes: &[u8], opening: &Opening, control: &Control) -> Result<Docume
                 add_new(warnings, [WarningCode::NoDataFiltered.with(sentence)]);
             }
         }
-        if let (Content::Array(array), Some(names)) = (frame, &opening.axes) {
-            array.axes = Some(axes::parse_for(names, &array.shape)?);
-            if let Some(calibration) = &mut array.origin.tiff.calibration {
-                Arc::make_mut(calibration).is_named = true;
-            }
+        if let Content::Array(array) = frame {
+            opening.name_axes(array)?;
         }
     }
     Ok(document)

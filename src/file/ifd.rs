@@ -2,6 +2,7 @@
 //! shows a directory only if it can decode its picture, and an EXIF block has none.
 
 use super::fault::{Fault, span};
+use super::source::Source;
 
 /// The numbers of the tags in use.
 pub(super) mod tag {
@@ -70,7 +71,7 @@ pub(super) mod tag {
 /// A directory, which borrows the file and allocates nothing, whatever counts the file claims.
 #[derive(Clone, Copy)]
 pub(super) struct Directory<'a> {
-    pub file: &'a [u8],
+    pub file: Source<'a>,
     /// Where the directory begins in the file.
     pub offset: u64,
     pub big_endian: bool,
@@ -81,20 +82,21 @@ pub(super) struct Directory<'a> {
 }
 
 impl<'a> Directory<'a> {
-    pub fn first(file: &'a [u8]) -> Result<Self, Fault> {
-        let magic = span(file, 0, 4)?;
+    pub fn first(file: Source<'a>) -> Result<Self, Fault> {
+        let magic = file.span(0, 4)?;
         let word = if magic.contains(&43) { 8 } else { 4 };
         let header =
             Self { file, offset: 0, big_endian: magic[0] == b'M', word, entries: &[], next: 0 };
-        header.at(header.integer(span(file, word as u64, word as u64)?))
+        header.at(header.integer(file.span(word as u64, word as u64)?))
     }
 
-    fn at(self, offset: u64) -> Result<Self, Fault> {
+    /// The directory at an offset in the same file.
+    pub fn at(self, offset: u64) -> Result<Self, Fault> {
         let count_bytes = if self.word == 8 { 8 } else { 2 };
-        let count = self.integer(span(self.file, offset, count_bytes)?);
+        let count = self.integer(self.file.span(offset, count_bytes)?);
         let start = offset + count_bytes;
-        let entries = span(self.file, start, count.saturating_mul(self.entry_bytes() as u64))?;
-        let next = span(self.file, start + entries.len() as u64, self.word as u64);
+        let entries = self.file.span(start, count.saturating_mul(self.entry_bytes() as u64))?;
+        let next = self.file.span(start + entries.len() as u64, self.word as u64);
         Ok(Self { offset, entries, next: next.map_or(u64::MAX, |next| self.integer(next)), ..self })
     }
 
@@ -184,8 +186,7 @@ impl<'a> Directory<'a> {
         };
         let (count, place) = entry[4..].split_at(self.word);
         let length = self.integer(count).saturating_mul(size as u64);
-        let bytes =
-            span(place, 0, length).or_else(|_| span(self.file, self.integer(place), length));
+        let bytes = span(place, 0, length).or_else(|_| self.file.span(self.integer(place), length));
         Some((bytes.ok()?, size))
     }
 

@@ -11,6 +11,8 @@ mod animation;
 mod bmp;
 mod copies;
 mod decode;
+#[cfg(not(target_arch = "wasm32"))]
+mod disk;
 mod document;
 mod encode;
 mod encoded;
@@ -33,6 +35,7 @@ mod profile;
 mod samples;
 mod saving;
 mod sniff;
+mod source;
 mod table;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
@@ -44,6 +47,10 @@ pub use animation::frames::{Animation, Frame};
 pub use animation::read::{DecodedAnimation, decode_animation};
 pub use animation::write::encode_animation;
 pub use decode::{Decoded, check_length, decode, decode_with};
+#[cfg(not(target_arch = "wasm32"))]
+pub use disk::DiskArray;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use disk::DiskWriter;
 pub use document::{Document, Timing, decode_stack, open};
 pub use encode::{encode, encode_with};
 pub use encoded::Encoded;

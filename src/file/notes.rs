@@ -1,6 +1,7 @@
 //! What a reader learns of a file beside its pixels.
 
 use super::ifd::{Directory, tag};
+use super::source::Source;
 use crate::base::warning::{Warning, WarningCode, add_new};
 use crate::data::origin::{Origin, Resolution};
 
@@ -44,7 +45,9 @@ impl Notes {
     /// Takes in an EXIF block. One that is damaged is only dropped.
     pub fn exif(&mut self, block: &[u8]) {
         self.remove(EXIF);
-        if let Ok(directory) = Directory::first(block.strip_prefix(b"Exif\0\0").unwrap_or(block)) {
+        if let Ok(directory) =
+            Directory::first(Source::Memory(block.strip_prefix(b"Exif\0\0").unwrap_or(block)))
+        {
             self.tags(&directory);
             if directory.next().is_some() {
                 self.remove(THUMBNAIL);

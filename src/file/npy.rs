@@ -9,9 +9,11 @@ use serde_json::Value;
 use super::fault::{Fault, field, span};
 use super::notes::Notes;
 use super::numbers::Number;
+use super::source::Source;
 use super::watch::Watch;
 use super::{profile, samples};
 use crate::base::error::{Error, require};
+use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::data::array::Array;
 use crate::data::axes::is_like_colours;
@@ -19,7 +21,7 @@ use crate::data::content::{Content, SampleType};
 use crate::data::slabs::Slabs;
 
 /// NumPy's own reader stops at 10,000. Only record types come near it.
-const LONGEST_HEADER: usize = 1 << 16;
+const LONGEST_HEADER: u64 = 1 << 16;
 
 struct Header {
     /// NumPy's code for the type, without the byte order: `f4`, `u1`, `i8`.
@@ -29,38 +31,57 @@ struct Header {
     shape: Vec<u64>,
 }
 
-pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Array, Fault> {
-    let (start, length) = match field(bytes, 6)? {
-        [1, _] => (10, u16::from_le_bytes(field(bytes, 8)?).into()),
-        [2 | 3, _] => (12, u32::from_le_bytes(field(bytes, 8)?).into()),
+/// A file's array, and where its numbers lie.
+pub(super) struct Located {
+    /// The array without its values.
+    pub like: Array,
+    pub number: Number,
+    pub start: u64,
+    pub is_column_major: bool,
+}
+
+pub(super) fn locate(file: Source, notes: &mut Notes, most_bytes: u64) -> Result<Located, Fault> {
+    let (start, length) = match field(file.span(6, 2)?, 0)? {
+        [1, _] => (10, u16::from_le_bytes(field(file.span(8, 2)?, 0)?).into()),
+        [2 | 3, _] => (12, u32::from_le_bytes(field(file.span(8, 4)?, 0)?).into()),
         [major, minor] => return Err(Fault::unsupported(format!("version {major}.{minor}"))),
     };
-    let header = Header::parse(span(bytes, start, length)?)?;
-    let data = &bytes[(start + length) as usize..];
-    let code = header.code.as_str();
-    let number = code
-        .split_at_checked(1)
-        .and_then(|(kind, size)| Number::new(kind.as_bytes()[0], size.parse().ok()?));
+    file.check(start, length)?;
+    let header = Header::parse(file.span(start, length.min(LONGEST_HEADER))?)?;
+    let (code, start) = (header.code.as_str(), start + length);
+    let number = code.split_at_checked(1).and_then(|(kind, size)| {
+        Number::new(kind.as_bytes()[0], size.parse().ok()?, header.big_endian)
+    });
     let number =
         number.ok_or_else(|| Fault::unsupported(format!("the dtype {}", type_name(code))))?;
-    let count = Array::check_shape(&header.shape, number.held_bytes())?;
-    let stored = span(data, 0, count as u64 * number.bytes as u64)?;
-    let shape: Vec<usize> = header.shape.iter().map(|&side| side as usize).collect();
-    watch.announce(count as u64 * number.held_bytes());
-    let mut array = Array::new(&shape, number.values(stored, header.big_endian)?)?;
-    if header.fortran_order {
-        array.values = Slabs::of_column_major(&shape).gather(&array, 0)?.values;
-    }
-    if data[stored.len()..].starts_with(b"\x93NUMPY") {
+    let count = Array::check_shape_within(&header.shape, most_bytes / number.held_bytes())?;
+    let length = count as u64 * number.bytes as u64;
+    file.check(start, length)?;
+    if file.span(start + length, 6).is_ok_and(|next| next == b"\x93NUMPY") {
         notes.several_pictures();
     }
+    let shape: Vec<usize> = header.shape.iter().map(|&side| side as usize).collect();
     // Whether such a shape is a picture's colours or a few slices, the file cannot say.
     let axes = match shape[..] {
         [height, width, last] if is_like_colours(last, &[height, width]) => Some("QQQ".into()),
         [first, height, width] if is_like_colours(first, &[height, width]) => Some("QYX".into()),
         _ => None,
     };
-    Ok(Array { axes, ..array })
+    let like = Array { axes, ..Array::without_values(&shape, number.held_bytes() as usize) };
+    Ok(Located { like, number, start, is_column_major: header.fortran_order })
+}
+
+pub(super) fn read(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Array, Fault> {
+    let Located { like, number, start, is_column_major } =
+        locate(Source::Memory(bytes), notes, limits::DATA_BYTES)?;
+    let count = like.shape.iter().product::<usize>() as u64;
+    watch.announce(count * number.held_bytes());
+    let mut array =
+        Array { values: number.values(span(bytes, start, count * number.bytes as u64)?)?, ..like };
+    if is_column_major {
+        array.values = Slabs::of_column_major(&array.shape).gather(&array, 0)?.values;
+    }
+    Ok(array)
 }
 
 fn type_name(code: &str) -> String {
@@ -82,7 +103,6 @@ fn type_name(code: &str) -> String {
 impl Header {
     fn parse(text: &[u8]) -> Result<Self, Fault> {
         let unreadable = || Fault::damaged("its header does not give a type, an order and a shape");
-        let text = &text[..text.len().min(LONGEST_HEADER)];
         if text
             .split(|&byte| byte == b':')
             .skip(1)
@@ -128,6 +148,19 @@ fn as_json(literal: &[u8]) -> Vec<u8> {
 /// Writes an array, or a picture as `[height, width]` or `[height, width, channels]`. Several pages get
 /// one more axis in front.
 pub(super) fn write(pages: &[&Content], warnings: &mut Vec<Warning>) -> Result<Vec<u8>, Error> {
+    let mut file = header_of(pages, warnings)?;
+    file.reserve_exact(pages.len() * pages[0].bytes().len());
+    for page in pages {
+        match page {
+            Content::Image(image) => file.extend_from_slice(samples::unstretched(image).bytes()),
+            Content::Array(_) => file.extend_from_slice(page.bytes()),
+        }
+    }
+    Ok(file)
+}
+
+/// All that comes before the numbers of these pages.
+pub(super) fn header_of(pages: &[&Content], warnings: &mut Vec<Warning>) -> Result<Vec<u8>, Error> {
     let first = pages[0];
     require!(
         pages.iter().all(|page| page.is_like(first)),
@@ -143,15 +176,7 @@ pub(super) fn write(pages: &[&Content], warnings: &mut Vec<Warning>) -> Result<V
         SampleType::Float32 => "f4",
         SampleType::Float64 => "f8",
     };
-    let mut file = header(code, &shape);
-    file.reserve_exact(pages.len() * first.bytes().len());
-    for page in pages {
-        match page {
-            Content::Image(image) => file.extend_from_slice(samples::unstretched(image).bytes()),
-            Content::Array(_) => file.extend_from_slice(page.bytes()),
-        }
-    }
-    Ok(file)
+    Ok(header(code, &shape))
 }
 
 /// The header for data in the machine's byte order.

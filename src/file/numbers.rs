@@ -1,22 +1,23 @@
 //! The stored types of an array's numbers, in `.npy` and TIFF files.
 
 use crate::base::error::Error;
-use crate::base::memory;
+use crate::base::{memory, simd};
 use crate::data::array::Values;
 
 /// A type by NumPy's letter for its kind (`f`, `i`, `u` or `b` for bool) and its size.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Number {
+pub struct Number {
     pub kind: u8,
     pub bytes: usize,
+    pub is_big_endian: bool,
 }
 
 impl Number {
     /// `None` for a type that cannot be read.
-    pub fn new(kind: u8, bytes: usize) -> Option<Self> {
+    pub fn new(kind: u8, bytes: usize, is_big_endian: bool) -> Option<Self> {
         let is_known =
             matches!((kind, bytes), (b'b', 1) | (b'f', 2 | 4 | 8) | (b'i' | b'u', 1 | 2 | 4 | 8));
-        is_known.then_some(Self { kind, bytes })
+        is_known.then_some(Self { kind, bytes, is_big_endian })
     }
 
     /// The size of the float that holds this type: float32 where that is exact, and else float64.
@@ -25,24 +26,27 @@ impl Number {
     }
 
     /// Converts stored numbers, in their order.
-    pub fn values(self, data: &[u8], big_endian: bool) -> Result<Values, Error> {
+    pub fn values(self, data: &[u8]) -> Result<Values, Error> {
         fn all<T: bytemuck::Zeroable, const N: usize>(
             data: &[u8],
             big_endian: bool,
             convert: impl Fn([u8; N]) -> T,
         ) -> Result<Vec<T>, Error> {
             let mut values = memory::zeroed(data.len() / N)?;
-            for (value, &(mut bytes)) in values.iter_mut().zip(data.as_chunks().0) {
-                if big_endian {
-                    <[u8]>::reverse(&mut bytes);
-                }
-                *value = convert(bytes);
+            let swapped = |mut bytes: [u8; N]| {
+                bytes.reverse();
+                convert(bytes)
+            };
+            match big_endian {
+                true => simd::convert(data.as_chunks().0, &mut values, swapped),
+                false => simd::convert(data.as_chunks().0, &mut values, &convert),
             }
             Ok(values)
         }
         macro_rules! read {
             ($stored:ty, $convert:expr) => {
-                all(data, big_endian, |bytes| $convert(<$stored>::from_le_bytes(bytes)))?.into()
+                all(data, self.is_big_endian, |bytes| $convert(<$stored>::from_le_bytes(bytes)))?
+                    .into()
             };
         }
         Ok(match (self.kind, self.bytes) {

@@ -1,9 +1,14 @@
 //! The choices in reading a file.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::format::Format;
+use crate::base::error::Result;
 use crate::base::warning::{Warning, WarningCode};
+use crate::data::array::Array;
+use crate::data::axes;
 
 /// How [`open`](super::open) reads a file. By default it reads all of it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +38,17 @@ impl Opening {
         let finding = warnings.iter().find(|it| it.code == WarningCode::SmallerCopy)?;
         let advice = "Set the option frames to first to save only the first page, or to pages to save them all.";
         (!self.as_pictures).then(|| format!("{finding} {advice}"))
+    }
+
+    /// Gives an array the names that were asked for, if any were.
+    pub(super) fn name_axes(&self, array: &mut Array) -> Result<()> {
+        if let Some(names) = &self.axes {
+            array.axes = Some(axes::parse_for(names, &array.shape)?);
+            if let Some(calibration) = &mut array.origin.tiff.calibration {
+                Arc::make_mut(calibration).is_named = true;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn wants_pictures(&self) -> bool {

@@ -23,7 +23,7 @@ pub struct Saving {
     pub(super) quality: u8,
     pub(super) keeps_quality: bool,
     pub(super) lossy: Option<bool>,
-    pub(super) max_side: Option<usize>,
+    pub(crate) max_side: Option<usize>,
 }
 
 impl Saving {

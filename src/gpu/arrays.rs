@@ -1,163 +1,223 @@
-//! Runs one tile of an array, which is uploaded once, stays on the device for all steps, and is
-//! read back.
+//! Runs one tile of an array. Its bytes go up as they are, stay on the device for all steps, and come
+//! back as they are wanted, so the host makes no pass over them.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use web_time::Instant;
 
-use super::programs::Programs;
-use super::runtime::transfer::{self, PIECE_BYTES};
+use super::array_check;
+use super::backend::Gpu;
+use super::ops::repack::{self, Survey};
+use super::ops::wide::Wide;
+use super::runtime::transfer::{self, HostBytes, Readback};
 use super::runtime::{Buffer, Command, Device, Piece, Recording, Scratch};
+use super::shader::Shader;
 use super::tuning::Policy;
 use crate::base::error::{Error, Result};
-use crate::base::grid::{self, Block, Dims};
-use crate::base::memory;
-use crate::base::progress::Progress;
+use crate::base::grid::{self, Block};
 use crate::base::timings::since;
-use crate::data::array::{Array, Values};
+use crate::data::content::SampleType;
 use crate::plan::executor::{Run, Task};
 use crate::plan::graph::TileOps;
+use crate::plan::precision::is_ordinary_size;
+use crate::plan::wide::Split;
 use crate::plan::{self, Access, Problem};
+use crate::spec::filter::Stencil3;
+
+/// A job of less than this cost takes about as long as a round trip to a fast GPU.
+const LIGHT_COST: f64 = 1e9;
+
+/// A tile of an array, and the bytes of its input box.
+#[derive(Clone, Copy)]
+pub struct ArrayTile<'a> {
+    pub gpu: &'a Gpu,
+    pub task: Task<'a>,
+    pub tile: &'a TileOps,
+    pub bytes: HostBytes<'a>,
+    /// Whether the host has made sure that all values are fit for the edit. If not, the GPU does.
+    pub is_checked: bool,
+}
 
 /// A tile whose input is on the device.
 pub struct ArrayJob {
     pub recording: Recording,
-    /// The buffer in which the recording leaves its output, that buffer's shape with padded rows,
-    /// and the wanted part.
+    /// Where the recording leaves its output, with no gaps between rows.
     output: Rc<Buffer>,
-    padded: Dims,
-    window: Block,
+    /// A survey whose answer has not been waited for.
+    survey: Option<Survey>,
 }
 
-impl ArrayJob {
+impl ArrayTile<'_> {
+    /// Filters, and hands `take` the output piece by piece. It gives `false`, and no output, if an
+    /// unchecked value is not finite or of an extreme size.
+    pub async fn run(self, run: &mut Run, take: &mut dyn FnMut(usize, Piece)) -> Result<bool> {
+        let (device, progress) = (&self.gpu.device, self.task.progress);
+        let cell_bytes = self.bytes.len() / self.tile.input.cells();
+        let (mut kernel, mut readback) = (0.0, 0.0);
+        let work = async {
+            let Some(job) = self.upload(false, run).await? else { return Ok(None) };
+            let started = Instant::now();
+            device.queue.enqueue(job.recording, progress).await?;
+            if job.survey.is_none() {
+                device.queue.wait(progress).await?;
+            }
+            let bytes = cell_bytes * self.tile.output.cells();
+            Ok(Some((Readback::start(device, &job.output, bytes), job.survey, started)))
+        };
+        let receive = async |asked: Option<(Readback, _, _)>| {
+            let Some((pieces, survey, started)) = asked else { return Ok(false) };
+            if self.largest(survey).await?.is_none() {
+                return Ok(false);
+            }
+            kernel = since(started);
+            pieces.finish(progress, take).await?;
+            readback = since(started) - kernel;
+            Ok(true)
+        };
+        let is_done = device.guard_until(progress, work, receive).await?;
+        run.timings.kernel += kernel;
+        run.timings.readback += readback;
+        Ok(is_done)
+    }
+
     /// Uploads the tile and records its steps. With `waits_for_best`, it waits for the best shaders
     /// to compile.
-    pub async fn upload(
-        device: &Device,
-        programs: &Programs,
-        task: Task<'_>,
-        array: &Array,
-        tile: &TileOps,
-        waits_for_best: bool,
-        run: &mut Run,
-    ) -> Result<Self> {
-        let (op, area) = tile.convolves().next().expect("an array's tile is one convolution");
-        let (size, precision, progress) = (op.input.size, op.convolution.precision, task.progress);
-        if precision.double && op.convolution.stencil.rank().is_some() {
-            let reason = "A rank filter is exact, and a GPU's float32 cannot hold these values.";
-            return Err(Error::TooLarge(reason.into()));
-        }
-        // Float64 data is held to float32's tolerance here, which the FFT keeps.
-        let is_double = matches!(array.values, Values::F64(_));
-        let avoids_fft = precision.no_fft || precision.double_fft && !is_double;
-        let policy = Policy {
-            avoids_fft,
-            compensates: precision.compensates,
-            avoids_planes: false,
-            interactive: task.interactive,
-            waits_for_best,
-        };
-        let stencil = &op.convolution.stencil;
-        let problem = Problem { stencil, shape: size, window: op.window, access: Access::Planes };
-        let program = programs.get(device, problem, policy, false, progress, run).await?;
-        run.note(&program.plan, area);
-
-        let (started, shape) = (Instant::now(), task.edit.context.shape);
-        let padded = [size[0], size[1], plan::pitch(size)];
-        let [input, spare] = [Scratch::Input, Scratch::Output]
-            .map(|it| device.buffers.scratch(it, 4 * grid::volume(padded)));
-        let values = match &array.values {
-            Values::F32(all) => grid::part_of(all, shape, op.input)?,
-            Values::F64(all) => {
-                let part = grid::part_of(all, shape, op.input)?;
-                memory::collect(part.len(), part.iter().map(|&value| value as f32))?.into()
+    pub async fn upload(self, waits_for_best: bool, run: &mut Run) -> Result<Option<ArrayJob>> {
+        let Self {
+            gpu: gpu @ Gpu { device, programs, .. },
+            task: Task { progress, interactive, .. },
+            bytes,
+            ..
+        } = self;
+        let (op, area) = self.tile.convolves().next().expect("an array's tile is one convolution");
+        let (size, stencil, precision) =
+            (op.input.size, &op.convolution.stencil, op.convolution.precision);
+        let is_double = bytes.len() == 8 * op.input.cells();
+        let split =
+            precision.may_be_wide().then(|| Split::new(&op.convolution, size, gpu.wide_limits()));
+        let (single_steps, avoids_fft, wide) = match split.flatten() {
+            Some(split) => (split.single_steps, split.avoids_fft, split.wide),
+            None if is_double => {
+                return Err(Error::TooLarge(
+                    "This GPU cannot keep the precision of float64 here.".into(),
+                ));
             }
+            None => (stencil.steps, precision.double_fft, None),
         };
-        write_rows(device, &input, &values, [size[2], padded[2]], progress).await?;
-        if padded != size {
+        run.is_imprecise |= precision.double && wide.is_none();
+        let (padded, mut recording) = ([size[0], size[1], plan::pitch(size)], Recording::default());
+
+        let mut shaders = vec![Shader::Repack];
+        if let Some(plan) = &wide {
+            shaders.extend(Wide::shaders(device, stencil, plan, &progress.silent_meter()).await?);
+        }
+        let started = Instant::now();
+        array_check::require(device, &programs.tuner.trust, &shaders, progress).await?;
+        run.timings.compile += since(started);
+        let first_steps = &Stencil3 { steps: single_steps, ..stencil.clone() };
+        let mut program = None;
+        if single_steps > 0 {
+            let compensates = precision.compensates;
+            let policy = Policy {
+                avoids_fft,
+                compensates,
+                avoids_planes: false,
+                interactive,
+                waits_for_best,
+            };
+            let problem = Problem {
+                stencil: first_steps,
+                shape: size,
+                window: op.window,
+                access: Access::Planes,
+            };
+            // The wide steps that follow need every cell.
+            let problem = if wide.is_some() {
+                Problem { window: Block::whole(size), ..problem }
+            } else {
+                problem
+            };
+            let ready = programs.get(device, problem, policy, false, progress, run).await?;
+            run.note(&program.insert(ready).plan, area);
+        }
+
+        let started = Instant::now();
+        let planes = || {
+            [Scratch::Input, Scratch::Output]
+                .map(|it| device.buffers.scratch(it, 4 * grid::volume(padded)))
+        };
+        let mut values = match &wide {
+            Some(plan) if is_double => Wide::buffer(device, plan),
+            _ => planes()[usize::from(padded != size)].clone(),
+        };
+        transfer::write(device, &values, 0, bytes, progress).await?;
+        let kind = if is_double { SampleType::Float64 } else { SampleType::Float32 };
+        let mut survey = (!self.is_checked || wide.is_some())
+            .then(|| Survey::start(device, &values, bytes.len(), kind));
+        // A light job is started on the guess that its values are fit, which saves a round trip.
+        let is_light = wide.is_none()
+            && program
+                .as_ref()
+                .is_some_and(|it| it.plan.cost() * (single_steps as f64) < LIGHT_COST);
+        let Some(largest) = self.largest(survey.take_if(|_| !is_light)).await? else {
+            return Ok(None);
+        };
+        if !is_double && padded != size {
+            let [input, spare] = planes();
             // A pass along the depth sees the padding as data, and an FFT would mix in what is left there.
-            device.queue.push(Recording(vec![Command::Clear(spare.clone())]));
+            let spread = repack::move_rows(&spare, (size, Block::whole(size)), &input, padded[2]);
+            device.queue.push(Recording(vec![spread.into(), Command::Clear(spare)]));
+            values = input;
         }
         run.timings.upload += since(started);
 
-        let mut recording = Recording::default();
-        let output = program
-            .record(device, &mut recording, [&input, &spare], op.convolution.outside)
-            .clone();
+        let started = Instant::now();
+        if let Some(program) = program {
+            values = program
+                .record(device, &mut recording, planes().each_ref(), op.convolution.outside)
+                .clone();
+        }
+        if let Some(plan) = &wide {
+            let stencil = &Stencil3 { steps: stencil.steps - single_steps, ..stencil.clone() };
+            let steps = Wide { device, stencil, plan, is_double, largest };
+            values =
+                steps.record(&mut recording, &values, op.window, &progress.silent_meter()).await?;
+            run.note_wide(plan, area, device.has_float64());
+        } else if op.window.size != padded {
+            let other =
+                planes().into_iter().find(|it| !Rc::ptr_eq(it, &values)).expect("there are two");
+            recording.add([repack::move_rows(
+                &values,
+                (padded, op.window),
+                &other,
+                op.window.size[2],
+            )]);
+            values = other;
+        }
         if precision.has_non_finite {
             forget_planes(device);
         }
-        Ok(Self { recording, output, padded, window: op.window })
+        run.timings.kernel += since(started);
+        Ok(Some(ArrayJob { recording, output: values, survey }))
     }
 
-    /// Whether the output buffer holds the whole result in `like`'s own layout and type.
-    pub fn is_dense(&self, like: &Array) -> bool {
-        let is_whole = self.window.size == self.padded && self.window.cells() == like.values.len();
-        is_whole && matches!(like.values, Values::F32(_))
-    }
-
-    /// Hands `take` the output piece by piece, once the recording has been queued.
-    pub async fn read(
-        &self,
-        device: &Device,
-        progress: Progress<'_>,
-        take: &mut dyn FnMut(usize, Piece),
-    ) -> Result<()> {
-        transfer::read(device, &self.output, 4 * grid::volume(self.padded), progress, take).await
-    }
-
-    /// The output, in the type of `like`, once the recording has been queued.
-    pub async fn download(
-        &self,
-        device: &Device,
-        like: &Array,
-        progress: Progress<'_>,
-    ) -> Result<Array> {
-        let mut all = memory::zeroed::<f32>(grid::volume(self.padded))?;
-        transfer::read_into(device, &self.output, bytemuck::cast_slice_mut(&mut all), progress)
-            .await?;
-        if let Cow::Owned(part) = grid::part_of(&all, self.padded, self.window)? {
-            all = part;
+    /// The size that a survey found, or 0 without one. `None` if the values are not fit for the edit.
+    async fn largest(self, survey: Option<Survey>) -> Result<Option<f64>> {
+        let (Some(survey), device) = (survey, &self.gpu.device) else { return Ok(Some(0.0)) };
+        let largest = survey.answer(device, self.task.progress).await?;
+        let cval = self.task.edit.of_array().map_or(0.0, |it| it.stencil.cval.abs());
+        let are_fit = self.is_checked || largest.is_finite() && is_ordinary_size(largest.max(cval));
+        if !are_fit {
+            forget_planes(device);
         }
-        let output = like.like(self.window.size, all);
-        if matches!(like.values, Values::F64(_)) { output.in_other_precision() } else { Ok(output) }
+        Ok(are_fit.then_some(largest))
     }
 }
 
-/// Releases the plane buffers, which may be left holding a NaN or an infinity. No later job may
+/// Releases the buffers of floats, which may be left holding a NaN or an infinity. No later job may
 /// find such a value in its padding.
 pub fn forget_planes(device: &Device) {
-    [Scratch::Input, Scratch::Output].into_iter().for_each(|it| device.buffers.release(it));
-}
-
-/// Writes rows of `width` values `pitch` apart, with zeros between them.
-async fn write_rows(
-    device: &Device,
-    buffer: &Buffer,
-    values: &[f32],
-    [width, pitch]: [usize; 2],
-    progress: Progress<'_>,
-) -> Result<()> {
-    let rows = (PIECE_BYTES / 4 / pitch).max(1);
-    let mut padded = Vec::new();
-    for (number, mut piece) in values.chunks(rows * width).enumerate() {
-        if width != pitch {
-            padded.clear();
-            for row in piece.chunks(width) {
-                padded.extend_from_slice(row);
-                padded.resize(padded.len() + pitch - width, 0.0);
-            }
-            piece = &padded;
-        }
-        transfer::write(
-            device,
-            buffer,
-            4 * number * rows * pitch,
-            bytemuck::cast_slice(piece),
-            progress,
-        )
-        .await?;
-    }
-    Ok(())
+    [Scratch::Input, Scratch::Output, Scratch::FftWork, Scratch::Carried]
+        .into_iter()
+        .for_each(|it| device.buffers.release(it));
 }

@@ -24,6 +24,7 @@ use crate::base::warning::Warning;
 use crate::data::image::Image;
 use crate::plan::executor::{Executor, Run, Task};
 use crate::plan::graph::{Graph, TileBudget, TileOps};
+use crate::plan::wide::WideLimits;
 use crate::plan::{Access, Forced, Problem};
 
 /// Up to this radius a single step over an image keeps to tiles of [`ORDINARY_BYTES`].
@@ -51,14 +52,7 @@ impl Executor<Bands> for Gpu {
             }
         };
         let tiles = &self.tiles(task, source, false, &mut run).await?;
-        let work = async {
-            // An earlier job that was never drawn holds buffers that this job could use.
-            device.queue.flush();
-            if task.changes.is_fresh && !task.changes.is_whole(task.edit) {
-                device.queue.enqueue(source.copy_to(target), progress.silent()).await?;
-            }
-            self.image_job(task, source, [0; 3], target).enqueue(tiles, &mut run).await
-        };
+        let work = self.enqueue(task, [source, target], tiles, &mut run);
         if task.interactive {
             // Skipping the guard saves a frame one round trip. That is safe, since whatever reads
             // the result finds any fault.
@@ -171,6 +165,12 @@ impl Gpu {
         Ok(())
     }
 
+    pub fn wide_limits(&self) -> WideLimits {
+        let (most_cells, forced) =
+            (self.device.buffers.tile_bytes()[1] / 8, self.programs.tuner.forced.get());
+        WideLimits { has_float64: self.device.has_float64(), most_cells, forced }
+    }
+
     pub(super) fn tile_budget(&self) -> TileBudget {
         let [ordinary, largest] = self.device.buffers.tile_bytes().map(|bytes| bytes / 4);
         let forced = self.programs.tuner.forced.get().tile_cells;
@@ -209,6 +209,22 @@ impl Gpu {
         }
         run.timings.compile += since(started);
         Ok(Graph::new(edit, &changes.areas, budget, progress).await?.tiles)
+    }
+
+    /// Queues these tiles of a task on an image that is on the device.
+    pub(super) async fn enqueue(
+        &self,
+        task: Task<'_>,
+        [source, target]: [&Bands; 2],
+        tiles: &[TileOps],
+        run: &mut Run,
+    ) -> Result<()> {
+        // An earlier job that was never drawn holds buffers that this job could use.
+        self.device.queue.flush();
+        if task.changes.is_fresh && !task.changes.is_whole(task.edit) {
+            self.device.queue.enqueue(source.copy_to(target), task.progress.silent()).await?;
+        }
+        self.image_job(task, source, [0; 3], target).enqueue(tiles, run).await
     }
 
     /// A job on bands whose corner is at `origin` in the whole picture.

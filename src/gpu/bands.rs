@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::runtime::transfer::{self, PIECE_BYTES};
+use super::runtime::transfer::{self, HostBytes, PIECE_BYTES};
 use super::runtime::{Buffer, Command, Device, Piece, Recording, STORAGE};
 use crate::base::error::{Error, Result};
 use crate::base::grid::{Block, Dims};
@@ -53,6 +53,11 @@ impl Bands {
             Band { first_row, rows, buffer: device.buffers.for_pixels(rows * row_bytes) }
         };
         Ok(Self { width, height, top, bands: (0..height).step_by(most_rows).map(band).collect() })
+    }
+
+    /// 8-bit pixels in one band, at the start of a buffer.
+    pub(super) fn in_buffer(buffer: Rc<Buffer>, [_, height, width]: Dims) -> Self {
+        Self { width, height, top: 255, bands: vec![Band { first_row: 0, rows: height, buffer }] }
     }
 
     /// Allocates another image like this one, in the same bands.
@@ -153,8 +158,10 @@ impl Bands {
                         2 => widened.extend(
                             piece.as_chunks().0.iter().map(|&[grey, a]| [grey, grey, grey, a]),
                         ),
-                        _ => widened
-                            .extend(piece.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, top])),
+                        _ => {
+                            widened.resize(piece.len() / 3, [top; 4]);
+                            widen_rgb(piece, &mut widened, top);
+                        }
                     }
                     piece = widened.as_flattened();
                 }
@@ -162,7 +169,7 @@ impl Bands {
                     device,
                     &band.buffer,
                     number * PIECE_BYTES,
-                    bytemuck::cast_slice(piece),
+                    HostBytes::Own(bytemuck::cast_slice(piece)),
                     progress,
                 )
                 .await?;
@@ -211,7 +218,7 @@ pub fn narrow_piece(piece: &Piece, like: &Image, target: &mut [u8]) {
         match channels {
             1 => narrow(target, read().map(|[grey, ..]| [grey])),
             2 => narrow(target, read().map(|[grey, .., a]| [grey, a])),
-            3 => narrow(target, read().map(|[r, g, b, _]| [r, g, b])),
+            3 => narrow_to_rgb(target, read()),
             _ => piece.copy_to(bytemuck::cast_slice_mut(target)),
         }
     }
@@ -219,6 +226,28 @@ pub fn narrow_piece(piece: &Piece, like: &Image, target: &mut [u8]) {
         Samples::U8(_) => keep(piece, like.channels, target),
         Samples::U16(_) => keep::<[u8; 2]>(piece, like.channels, bytemuck::cast_slice_mut(target)),
     }
+}
+
+/// Each pixel but the last is moved with the sample after it, which takes one load and not three.
+fn widen_rgb<T: Copy>(rgb: &[T], pixels: &mut [[T; 4]], top: T) {
+    for (pixel, four) in pixels.iter_mut().zip(rgb.windows(4).step_by(3)) {
+        pixel.copy_from_slice(four);
+        pixel[3] = top;
+    }
+    if let (Some(pixel), Some(&[r, g, b])) = (pixels.last_mut(), rgb.last_chunk()) {
+        *pixel = [r, g, b, top];
+    }
+}
+
+/// Likewise, each pixel but the last is stored whole, and the next one overwrites its alpha.
+fn narrow_to_rgb<T: Copy>(
+    rgb: &mut [T],
+    mut pixels: impl DoubleEndedIterator<Item = [T; 4]> + ExactSizeIterator,
+) {
+    let last = pixels.next_back();
+    let count = pixels.len();
+    pixels.enumerate().for_each(|(number, pixel)| rgb[3 * number..][..4].copy_from_slice(&pixel));
+    last.inspect(|pixel| rgb[3 * count..][..3].copy_from_slice(&pixel[..3]));
 }
 
 fn narrow<T, const CHANNELS: usize>(

@@ -99,6 +99,7 @@ impl ImageJob<'_> {
         };
         let program = self.programs.get(device, problem, policy, is_region, progress, run).await?;
         run.note(&program.plan, mix.area);
+        run.is_imprecise |= precision.double;
 
         if !program.plan.takes_pixels() {
             let input = unpack::record(source, &unpack, planes, recording).await?;

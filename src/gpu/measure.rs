@@ -4,13 +4,14 @@ use std::rc::Rc;
 
 use futures_util::future::join_all;
 
-use super::arrays::{ArrayJob, forget_planes};
+use super::arrays::{ArrayTile, forget_planes};
 use super::backend::Gpu;
 use super::bands::Bands;
 use super::images::ImageJob;
 use super::runtime::Recording;
 use super::runtime::stopwatch::{self, Effort};
-use super::via_host::distribute;
+use super::runtime::transfer::HostBytes;
+use super::via_host::{distribute, floats_of};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::timings::Samples;
@@ -78,18 +79,17 @@ impl Timer<'_> {
         let (gpu, device, progress) = (self.gpu, &self.gpu.device, task.progress);
         let uploaded;
         let (bands, origin) = match (content, resident) {
-            (Content::Array(array), _) => {
+            (Content::Array(_), _) => {
                 let work = async {
-                    let job = ArrayJob::upload(
-                        device,
-                        &gpu.programs,
+                    let input = floats_of(content, task, tile.input)?;
+                    let tile = ArrayTile {
+                        gpu,
                         task,
-                        array,
                         tile,
-                        true,
-                        &mut self.run,
-                    )
-                    .await?;
+                        bytes: HostBytes::Own(input.bytes()),
+                        is_checked: true,
+                    };
+                    let job = tile.upload(true, &mut self.run).await?.expect("the host checked it");
                     // Each replay filters the last one's output, which may end in infinities.
                     forget_planes(device);
                     self.add(&job.recording, progress).await

@@ -2,10 +2,11 @@
 //!
 //! `shader/` has the shaders' text, and `runtime/` a device with its plumbing. Each file of `ops/`
 //! turns an op into launches of its shader. `tuning/` picks the passes of a convolution, and
-//! `program` holds their tables. `images` and `arrays` record a tile's ops, `pixel_check` tests the
-//! image shaders, and `backend`, `via_host` and `measure` run the recordings. `neural` runs the
-//! face detector.
+//! `program` holds their tables. `images` and `arrays` record a tile's ops, `pixel_check` and
+//! `array_check` test their shaders, and `backend`, `trip`, `via_host` and `measure` run the recordings.
+//! `neural` runs the face detector.
 
+mod array_check;
 mod arrays;
 mod backend;
 mod bands;
@@ -18,17 +19,20 @@ mod program;
 mod programs;
 mod runtime;
 mod shader;
+mod trip;
 mod tuning;
 mod via_host;
 
 pub use backend::Gpu;
 pub use bands::Bands;
+#[cfg(bindings)]
+pub use bands::narrow_piece;
 pub use measure::measure;
 pub use ops::view::Scene;
 #[cfg(not(target_arch = "wasm32"))]
 pub use runtime::numbered_adapters;
-pub use runtime::{AdapterId, AdapterInfo, MemoryBudget, adapters};
+pub use runtime::transfer::HostBytes;
+pub use runtime::{AdapterId, AdapterInfo, MemoryBudget, Piece, adapters};
+pub use trip::Ends;
 pub use tuning::Rankings;
-pub use via_host::{ReadbackSink, ViaHost};
-#[cfg(bindings)]
-pub use {bands::narrow_piece, runtime::Piece};
+pub use via_host::ViaHost;

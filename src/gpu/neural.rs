@@ -97,8 +97,14 @@ impl Gpu {
                 if std::mem::replace(&mut uploaded, place) != place {
                     tile.read(&mut rgb);
                     rgb.resize(rgb.len().next_multiple_of(4), [0; 3]);
-                    transfer::write(device, &workspace.pixels, 0, rgb.as_flattened(), progress)
-                        .await?;
+                    transfer::write(
+                        device,
+                        &workspace.pixels,
+                        0,
+                        transfer::HostBytes::Own(rgb.as_flattened()),
+                        progress,
+                    )
+                    .await?;
                 }
                 device.queue.enqueue(workspace.record(tile.pose(), length), progress).await?;
                 length += heads_length(tile.pose());

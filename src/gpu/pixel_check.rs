@@ -8,7 +8,7 @@ use super::ops::view::{self, Scene};
 use super::programs::Programs;
 use super::runtime::Device;
 use super::shader::Shader;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::grid::Block;
 use crate::base::progress::Progress;
 use crate::data::content::Content;
@@ -48,20 +48,8 @@ pub async fn require(
     shaders: &[Shader],
     progress: Progress<'_>,
 ) -> Result<()> {
-    let (trust, progress) = (&programs.tuner.trust, progress.silent());
-    trust.compile(device, shaders, progress).await?;
-    for &shader in shaders {
-        if !trust.has_passed(shader) && !trust.has_failed(shader) {
-            match device.guard(progress, is_right(device, programs, shader, progress)).await? {
-                true => trust.pass(shader),
-                false => trust.blame(&[shader]),
-            }
-        }
-        if trust.has_failed(shader) {
-            return Err(Error::NoGpu(format!("This job needs the shader “{}”.", shader.name())));
-        }
-    }
-    Ok(())
+    let is_right = async |shader| is_right(device, programs, shader, progress.silent()).await;
+    programs.tuner.trust.require(device, shaders, progress, is_right).await
 }
 
 async fn is_right(

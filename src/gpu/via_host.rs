@@ -1,15 +1,18 @@
 //! Filters from host memory to host memory, a tile at a time: for arrays, and for several devices
 //! at once.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use futures_util::future::join_all;
 use web_time::Instant;
 
-use super::arrays::ArrayJob;
+use super::arrays::ArrayTile;
 use super::backend::Gpu;
 use super::runtime::Piece;
+use super::runtime::transfer::HostBytes;
 use crate::base::error::Result;
+use crate::base::grid::Block;
 use crate::base::timings::since;
 use crate::data::content::Content;
 use crate::plan::executor::{Assembly, Executor, Run, Task};
@@ -18,7 +21,8 @@ use crate::plan::graph::{Graph, TileBudget, TileOps};
 /// The tiles of each device.
 pub async fn distribute(gpus: &[Rc<Gpu>], task: Task<'_>) -> Result<Vec<Vec<TileOps>>> {
     let smallest = gpus.iter().map(|gpu| gpu.tile_budget()).min_by_key(|budget| budget.floats);
-    let budget = TileBudget { concurrency: gpus.len(), ..smallest.expect("there is a device") };
+    let budget = TileBudget { concurrency: gpus.len(), ..smallest.expect("there is a device") }
+        .for_edit(task.edit);
     let mut shares = vec![Vec::new(); gpus.len()];
     let graph = Graph::new(task.edit, &task.changes.areas, budget, task.progress).await?;
     for (number, tile) in graph.tiles.into_iter().enumerate() {
@@ -27,14 +31,7 @@ pub async fn distribute(gpus: &[Rc<Gpu>], task: Task<'_>) -> Result<Vec<Vec<Tile
     Ok(shares)
 }
 
-/// Takes the pieces of a result, each with its offset in bytes.
-pub type ReadbackSink = dyn Fn(usize, Piece);
-
-pub struct ViaHost<'a> {
-    pub gpus: &'a [Rc<Gpu>],
-    /// Takes an array that comes back as one tile, in which case the target is left empty.
-    pub sink: Option<&'a ReadbackSink>,
-}
+pub struct ViaHost<'a>(pub &'a [Rc<Gpu>]);
 
 impl Executor<Content> for ViaHost<'_> {
     async fn run(
@@ -43,17 +40,15 @@ impl Executor<Content> for ViaHost<'_> {
         source: &Content,
         target: &mut Option<Content>,
     ) -> Result<Run> {
-        let shares = distribute(self.gpus, task).await?;
+        let shares = distribute(self.0, task).await?;
         let assembly = Assembly::new(task, shares.iter().flatten().count() == 1, source, target)?;
         // Each device runs to its end, even if another fails, so that none is left in mid-job.
-        let runs = join_all(self.gpus.iter().zip(&shares).map(async |(gpu, tiles)| {
+        let runs = join_all(self.0.iter().zip(&shares).map(async |(gpu, tiles)| {
             let mut run = Run::default();
             for (number, tile) in tiles.iter().enumerate() {
                 let task = Task { progress: task.progress.part(number, tiles.len()), ..task };
-                let ways_back = (self.sink, assembly.take_buffer());
-                if let Some(part) = run_tile(gpu, task, source, tile, ways_back, &mut run).await? {
-                    assembly.put(tile.output, part);
-                }
+                let part = run_tile(gpu, task, source, tile, assembly.take_buffer(), &mut run);
+                assembly.put(tile.output, part.await?);
             }
             Result::Ok(run)
         }));
@@ -61,63 +56,63 @@ impl Executor<Content> for ViaHost<'_> {
     }
 }
 
-/// Gives the output, unless the sink has taken it.
+/// The bytes of a box of an array, as a GPU is to get them. A rank filter picks among float32.
+pub fn floats_of<'a>(array: &'a Content, task: Task, block: Block) -> Result<Cow<'a, Content>> {
+    let part = if block.size == array.dims() {
+        Cow::Borrowed(array)
+    } else {
+        Cow::Owned(array.crop(block)?)
+    };
+    match (part.as_array(), task.edit.of_array()) {
+        (Some(array), Some(it))
+            if it.stencil.rank().is_some() && part.cell_bytes() == 8 && !it.precision.double =>
+        {
+            Ok(Cow::Owned(array.in_other_precision()?.into()))
+        }
+        _ => Ok(part),
+    }
+}
+
+/// `buffer` may be used for the output.
 async fn run_tile(
     gpu: &Gpu,
     task: Task<'_>,
     source: &Content,
     tile: &TileOps,
-    (sink, buffer): (Option<&ReadbackSink>, Option<Content>),
+    buffer: Option<Content>,
     run: &mut Run,
-) -> Result<Option<Content>> {
-    let (device, progress, started, before) =
-        (&gpu.device, task.progress, Instant::now(), run.timings);
-    // Whatever time was not spent on compiling or uploading went into the kernel.
-    let end_kernel = |run: &mut Run| {
-        let elsewhere = run.timings.compile - before.compile + run.timings.upload - before.upload;
-        run.timings.kernel += since(started) - elsewhere;
-        Instant::now()
+) -> Result<Content> {
+    let Content::Image(image) = source else {
+        let input = floats_of(source, task, tile.input)?;
+        let mut output = match buffer.filter(|it| it.is_like(&input)) {
+            Some(buffer) => buffer,
+            None => input.blank(tile.output.size)?,
+        };
+        let tile =
+            ArrayTile { gpu, task, tile, bytes: HostBytes::Own(input.bytes()), is_checked: true };
+        tile.run(run, &mut |at, piece: Piece| piece.copy_to(&mut output.bytes_mut()[at..])).await?;
+        return match output.as_array().filter(|_| output.cell_bytes() < source.cell_bytes()) {
+            Some(singles) => singles.in_other_precision().map(Content::from),
+            None => Ok(output),
+        };
     };
-    let (output, computed) = match source {
-        Content::Array(array) => {
-            let work = async {
-                let mut job =
-                    ArrayJob::upload(device, &gpu.programs, task, array, tile, false, run).await?;
-                device.queue.enqueue(std::mem::take(&mut job.recording), progress).await?;
-                device.queue.wait(progress).await?;
-                let computed = end_kernel(run);
-                let output = match (job.is_dense(array), sink, buffer) {
-                    (true, Some(sink), _) => {
-                        job.read(device, progress, &mut |at, piece| sink(at, piece)).await?;
-                        None
-                    }
-                    (true, _, Some(mut buffer)) => {
-                        let take =
-                            &mut |at, piece: Piece| piece.copy_to(&mut buffer.bytes_mut()[at..]);
-                        job.read(device, progress, take).await?;
-                        Some(buffer)
-                    }
-                    _ => Some(job.download(device, array, progress).await?.into()),
-                };
-                Ok((output, computed))
-            };
-            device.guard(progress, work).await?
-        }
-        Content::Image(image) => {
-            let bands = gpu.upload(&image.crop(tile.input)?, progress).await?;
-            run.timings.upload += since(started);
-            gpu.require_shaders(task, run).await?;
-            let work = async {
-                let target = bands.blank(device);
-                let job = gpu.image_job(task, &bands, tile.input.start, &target);
-                job.enqueue(std::slice::from_ref(tile), run).await.map(|()| target)
-            };
-            let target = device.guard(progress, work).await?;
-            let computed = end_kernel(run);
-            let window = tile.output.relative_to(tile.input.start, task.edit.context.shape);
-            (Some(gpu.download(&target, image, progress).await?.crop(window)?.into()), computed)
-        }
+    let (device, progress, started) = (&gpu.device, task.progress, Instant::now());
+    let bands = gpu.upload(&image.crop(tile.input)?, progress).await?;
+    run.timings.upload += since(started);
+
+    let (started, compiled) = (Instant::now(), run.timings.compile);
+    gpu.require_shaders(task, run).await?;
+    let work = async {
+        let target = bands.blank(device);
+        let job = gpu.image_job(task, &bands, tile.input.start, &target);
+        job.enqueue(std::slice::from_ref(tile), run).await.map(|()| target)
     };
-    run.timings.readback += since(computed);
-    Ok(output)
+    let target = device.guard(progress, work).await?;
+    run.timings.kernel += since(started) - (run.timings.compile - compiled);
+
+    let (started, window) =
+        (Instant::now(), tile.output.relative_to(tile.input.start, task.edit.context.shape));
+    let output = gpu.download(&target, image, progress).await?.crop(window)?;
+    run.timings.readback += since(started);
+    Ok(output.into())
 }

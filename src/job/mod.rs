@@ -4,16 +4,24 @@
 //! frames is in JavaScript, and takes the same steps as `run.rs`.
 
 mod definition;
+#[cfg(not(target_arch = "wasm32"))]
+mod engines;
 mod floats;
 mod frame;
 mod from_options;
 mod guard;
+#[cfg(not(target_arch = "wasm32"))]
+mod on_disk;
 mod report;
 mod run;
 mod search;
+#[cfg(not(target_arch = "wasm32"))]
+mod tiles;
 mod whole_file;
 
 pub use definition::Job;
+#[cfg(not(target_arch = "wasm32"))]
+pub use engines::Engines;
 pub use report::JobReport;
 pub use run::Frames;
 pub use whole_file::{EditedFile, SavedFile};

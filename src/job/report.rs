@@ -8,14 +8,15 @@ use crate::engine::{Backend, Report};
 
 /// A warning names its region's place, so a region that moves would have another in every frame.
 const MOST_WARNINGS_OF_A_CODE: usize = 3;
+const WITH_THE_CPU: &str = ", shared with the CPU";
 
 /// What a [`Job`](super::Job) did.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct JobReport {
-    /// What really ran, for the last frame.
+    /// What really ran. It is the GPU if that did any of the work.
     pub backend: Backend,
-    /// The passes that ran, for the last frame.
+    /// The passes that ran last. If the CPU did a part of the work beside a GPU, this says so.
     pub algorithm: String,
     /// Where the filters' time went, over all frames.
     pub timings: Timings,
@@ -51,7 +52,13 @@ impl JobReport {
         all.kernel += times.kernel;
         all.readback += times.readback;
         all.total += times.total;
-        (self.backend, self.algorithm) = (frame.backend, frame.algorithm);
+        let is_shared = self.backend != frame.backend || self.algorithm.ends_with(WITH_THE_CPU);
+        if frame.backend == Backend::Gpu || self.backend != Backend::Gpu {
+            (self.backend, self.algorithm) = (frame.backend, frame.algorithm);
+        }
+        if is_shared && !self.algorithm.ends_with(WITH_THE_CPU) {
+            self.algorithm += WITH_THE_CPU;
+        }
         merge_frame_warnings(&mut self.warnings, frame.warnings);
     }
 }

@@ -15,6 +15,8 @@ pub struct Changes {
     /// Whether everything outside the areas is to be the original. If not, it stays as in the last
     /// result.
     pub is_fresh: bool,
+    /// Whether nothing outside the one area is wanted. The result may then be that area alone.
+    pub is_window: bool,
 }
 
 impl Changes {
@@ -25,14 +27,18 @@ impl Changes {
         if let Some(last) = last.filter(|last| last.context == edit.context) {
             let areas = differing_areas(&last.layers, edit);
             if !areas.is_empty() && areas != [whole] {
-                return Self { areas, is_fresh: false };
+                return Self { areas, is_fresh: false, is_window: false };
             }
         }
         let areas = match edit.context.changes_every_pixel() {
             true => vec![whole],
             false => merged(edit.layers.iter().map(|layer| layer.bounds).collect()),
         };
-        Self { areas, is_fresh: true }
+        Self { areas, is_fresh: true, is_window: false }
+    }
+
+    pub fn of_window(window: Block) -> Self {
+        Self { areas: vec![window], is_fresh: true, is_window: true }
     }
 
     pub fn is_whole(&self, edit: &Edit) -> bool {

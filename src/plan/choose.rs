@@ -34,8 +34,14 @@ pub fn choose(
     let unpacking = if has_pixels { cost::of_planes(problem.shape, processor) } else { 0.0 };
     let plan = |groups: Vec<[bool; 3]>, with_ffts: bool| {
         let pass = |(number, &axes): (usize, &[bool; 3])| {
-            let is_last = number + 1 == groups.len() && problem.stencil.steps == 1;
-            let window = if is_last { problem.window } else { Block::whole(problem.shape) };
+            // A later pass or step needs every cell along its axes. On a GPU, the cells that a pass left
+            // out would hold another job's values, which an FFT would mix in.
+            let (mut window, later) = (problem.window, &groups[number + 1..]);
+            let is_whole =
+                problem.stencil.steps > 1 || processor == Processor::Gpu && !later.is_empty();
+            for axis in (0..3).filter(|&axis| is_whole || later.iter().any(|axes| axes[axis])) {
+                (window.start[axis], window.size[axis]) = (0, problem.shape[axis]);
+            }
             let priced = |pass: Pass| {
                 let unpacks = number == 0 && !pass.algorithm.takes_pixels();
                 let cost = pass.cost * slowdown(&pass)? + if unpacks { unpacking } else { 0.0 };
@@ -58,7 +64,7 @@ pub fn choose(
 }
 
 /// The ways to share the axes out among passes.
-fn groupings(problem: Problem) -> Vec<Vec<[bool; 3]>> {
+pub(super) fn groupings(problem: Problem) -> Vec<Vec<[bool; 3]>> {
     let mut groupings = vec![vec![[true; 3]]];
     if problem.stencil.is_separable() {
         // An axis with no radius left may still scale the weights, so it joins the last pass.
@@ -91,7 +97,7 @@ fn candidates(
     if radius[0] > 0 && radius[1..] == [0, 0] {
         let width = if processor == Processor::Gpu { pitch(shape) } else { shape[2] };
         (shape, radius) = ([1, shape[0], shape[1] * width], [0, radius[0], 0]);
-        window = Block::whole(shape);
+        window = Block::of(window.range(0), 0..shape[2]);
     }
     let form = Form::of(stencil);
     let [heights, widths] = [1, 2].map(|axis| {

@@ -9,11 +9,11 @@ use super::pass::{Algorithm, Pass};
 use super::processor::Processor;
 use super::rank::{self, Selection};
 use crate::base::grid::{self, Dims, taps};
-use crate::base::limits;
+use crate::base::{limits, simd};
 use crate::weights::Weights;
 
 /// The fixed cost of one GPU dispatch.
-const DISPATCH: f64 = 2e6;
+pub(super) const DISPATCH: f64 = 2e6;
 /// The most vector multiply-adds in an unrolled shader. Past this a shader compiles slowly and
 /// spills.
 const MOST_UNROLLED: f64 = 700.0;
@@ -21,7 +21,7 @@ const LARGEST_UNROLLED_RADIUS: usize = 8;
 /// A thread that goes down a strip needs fewer sums than a thread that holds a block.
 const LARGEST_STRIP_RADIUS: usize = 12;
 /// The most taps that one GPU thread may loop over: no smaller share of the work can be submitted.
-const MOST_LOOPED_TAPS: f64 = 1e6;
+pub(super) const MOST_LOOPED_TAPS: f64 = 1e6;
 /// The work of making one weight of a factored pass. A CPU's cost is for one of three planes, so
 /// this figure is a third of the work.
 const FACTOR_WEIGHT: f64 = 4.0;
@@ -149,6 +149,11 @@ pub fn gpu_work(pass: &Pass, form: Form) -> Option<f64> {
     })
 }
 
+/// How many times quicker direct sums are than with vectors of 128 bits.
+fn widening() -> f64 {
+    (simd::vector_bytes() as f64 / 16.0).powf(0.7)
+}
+
 fn on_cpu(pass: &Pass) -> Option<f64> {
     match pass.algorithm {
         Algorithm::Rank(selection, tile) => {
@@ -157,7 +162,7 @@ fn on_cpu(pass: &Pass) -> Option<f64> {
         Algorithm::Direct(_) => {
             let [depth, height, width] = pass.window.size;
             let cells = grid::wide_volume([depth, height, width.next_multiple_of(32)]);
-            Some(cells * (2.5 + taps(pass.radius) / 12.0))
+            Some(cells * (2.5 + taps(pass.radius) / 12.0 / widening()))
         }
         Algorithm::Factored(spacings) => Some(
             0.5 * grid::wide_volume(pass.window.size)

@@ -31,6 +31,8 @@ pub struct Run {
     /// Where tiles met.
     pub seams: Lattice,
     pub warnings: Vec<Warning>,
+    /// Whether a GPU used float32 where that may not keep the tolerance.
+    pub is_imprecise: bool,
 }
 
 impl Run {
@@ -38,6 +40,16 @@ impl Run {
     pub fn note(&mut self, plan: &Plan, area: Block) {
         if self.algorithm.is_empty() {
             self.algorithm = plan.describe();
+        }
+        plan.add_seams(area, &mut self.seams);
+    }
+
+    /// Like [`Run::note`], for the steps in wide numbers, which may follow others.
+    pub fn note_wide(&mut self, plan: &Plan, area: Block, has_float64: bool) {
+        let numbers = if has_float64 { "float64" } else { "fixed point" };
+        if !self.algorithm.ends_with(numbers) {
+            let before = if self.algorithm.is_empty() { "" } else { ", then " };
+            self.algorithm += &format!("{before}{} in {numbers}", plan.describe());
         }
         plan.add_seams(area, &mut self.seams);
     }
@@ -67,6 +79,7 @@ impl Run {
             seams.dedup();
         }
         add_new(&mut self.warnings, other.warnings);
+        self.is_imprecise |= other.is_imprecise;
         self
     }
 }
@@ -99,7 +112,7 @@ impl<'a> Assembly<'a> {
         source: &Content,
         target: &'a mut Option<Content>,
     ) -> Result<Self> {
-        let is_whole = task.changes.is_whole(task.edit);
+        let is_whole = task.changes.is_whole(task.edit) || task.changes.is_window;
         let is_one_whole = is_whole && is_one_tile;
         if task.changes.is_fresh && !is_one_whole && !(is_whole && target.is_some()) {
             *target = Some(if is_whole { source.blank(source.dims())? } else { source.copy()? });

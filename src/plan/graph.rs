@@ -35,6 +35,18 @@ pub struct TileBudget {
     pub concurrency: usize,
 }
 
+impl TileBudget {
+    /// A GPU's budget for an edit. Wide numbers take two floats, and a copy of them has a halo.
+    pub fn for_edit(self, edit: &Edit) -> Self {
+        let is_wide = edit.of_array().is_some_and(|it| it.precision.may_be_wide());
+        let [ordinary, largest] = self.floats;
+        Self {
+            floats: if is_wide { [ordinary.min(largest / 4), largest / 3] } else { self.floats },
+            ..self
+        }
+    }
+}
+
 pub struct Graph {
     pub context: Context,
     pub tiles: Vec<TileOps>,

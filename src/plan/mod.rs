@@ -28,6 +28,7 @@ pub mod selection_network;
 mod tests;
 pub mod tiles;
 pub mod warnings;
+pub mod wide;
 
 pub use changes::Changes;
 pub use choose::{Problem, choose};

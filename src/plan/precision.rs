@@ -18,15 +18,21 @@ use crate::weights::{EdgeTable, Weights};
 
 /// How many times one step's error may be magnified.
 const HEADROOM: f64 = 32.0;
-/// The headroom for an FFT's steps, each of which errs the same way. On the worst input found, 48
+/// The most steps of an FFT, each of which errs the same way. On the worst input found, 48
 /// steps are 7.3e-6 off, 64 steps 8.4e-6 and 128 steps past the tolerance.
-const FFT_HEADROOM: f64 = 48.0;
+pub const MOST_FFT_STEPS: usize = 48;
 /// A tenth of an 8-bit level, in tolerances.
 const PLAIN_SLACK: f64 = 40.0;
 /// Weights smaller than the reciprocal of this, times small inputs, underflow f32.
 pub const MOST_MAGNIFICATION: f64 = 1e15;
 /// Direct steps keep the weights' sum, and [their errors mostly cancel](super::Pass::drifts).
 pub const MOST_DIRECT_STEPS: usize = 128;
+
+/// Whether values up to this size can be summed as they are. An FFT's sums may be 2^24 times its
+/// inputs, and its spectrum as much smaller than 1.
+pub fn is_ordinary_size(largest: f64) -> bool {
+    largest == 0.0 || (1e-15..=1e20).contains(&largest)
+}
 
 /// The precision that a convolution needs in order to keep the tolerance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -48,6 +54,11 @@ pub struct Precision {
     /// The job is a rank filter over an array with a NaN or an infinity, which no sum is ever
     /// given.
     pub has_non_finite: bool,
+    /// The job is a sum of float64, whose tolerance is 1e-12.
+    pub is_float64: bool,
+    /// The bits that a sum in fixed point would lose: to the room that its results need, and to the
+    /// growth of its errors.
+    pub lost_bits: u8,
 }
 
 impl Precision {
@@ -93,12 +104,22 @@ impl Precision {
         let no_fft = magnification > HEADROOM / 4.0 * if is_plain { PLAIN_SLACK } else { 1.0 };
         Ok(Self {
             double,
-            double_fft: double || no_fft || faint_alpha || gain * steps > FFT_HEADROOM * slack,
+            double_fft: double
+                || no_fft
+                || faint_alpha
+                || gain * steps > MOST_FFT_STEPS as f64 * slack,
             no_fft,
             compensates,
             is_plain,
+            is_float64: sample_type == SampleType::Float64,
+            lost_bits: (gain.max(1.0).powi(2) * magnification * steps.sqrt()).log2().ceil() as u8,
             ..Self::default()
         })
+    }
+
+    /// Whether a GPU might take an array's steps in [wide numbers](super::wide).
+    pub fn may_be_wide(&self) -> bool {
+        self.double || self.double_fft && !self.compensates
     }
 
     /// How the passes may get at the data, short of packed images.

@@ -12,6 +12,8 @@ use crate::spec::filter::{Rank, Stencil3};
 pub const CPU_BLOCK: Dims = [1, 4, 1];
 /// In a larger window, sorting a tile is quicker than a selection network.
 const MOST_IN_NETWORK: f64 = 49.0;
+/// The same on a GPU, for a window that shares cells with its neighbours both across and down.
+const MOST_IN_GPU_NETWORK: f64 = 289.0;
 /// The words of workgroup memory in `shaders/rank_sorted.wgsl`, and the columns that a workgroup of
 /// `shaders/rank_histogram.wgsl` takes.
 const WORKGROUP_WORDS: usize = 4096;
@@ -33,9 +35,9 @@ pub enum Selection {
     Sorted,
 }
 
-/// Outputs that a GPU's thread makes by a selection network. All of their cells must fit its registers.
+/// Outputs that a GPU's thread makes by a selection network.
 pub fn gpu_block(radius: Dims) -> Dims {
-    [1, if grid::taps(radius) <= 9.0 { 4 } else { 2 }, 4]
+    [1, if radius[1] > 0 { 4 } else { 1 }, 4]
 }
 
 /// The tile's input: its outputs with their windows.
@@ -69,7 +71,10 @@ pub fn ways(
         return vec![(Selection::Extreme, tile)];
     }
     let mut ways = Vec::new();
-    if !stencil.ignores_nan && cells <= MOST_IN_NETWORK {
+    let shares_much = on_gpu && radius[1].min(radius[2]) >= 2;
+    if !stencil.ignores_nan
+        && cells <= if shares_much { MOST_IN_GPU_NETWORK } else { MOST_IN_NETWORK }
+    {
         let [slices, rows, columns] = patch([8, 64, 512], 0);
         let on_cpu = [slices, rows.next_multiple_of(CPU_BLOCK[1]), columns];
         ways.push((Selection::Network, if on_gpu { gpu_block(radius) } else { on_cpu }));
@@ -117,7 +122,9 @@ pub fn cost(selection: Selection, tile: Dims, radius: Dims, size: Dims, on: Proc
     let (cells, [_, height, width]) = (grid::taps(radius), radius.map(|it| (2 * it + 1) as f64));
     let per_tile = match (selection, on) {
         (Selection::Extreme, Processor::Gpu) => 1.5 + cells / 4.0,
-        (Selection::Network, Processor::Gpu) => outputs * (1.0 + cells / 15.0),
+        (Selection::Network, Processor::Gpu) => {
+            outputs * (0.5 + cells / 12.0 * (1.0 + (cells / 190.0).powi(3)))
+        }
         (Selection::Histogram, Processor::Gpu) => {
             tile[2] as f64 * (0.75 * width * (height + 2.0 * tile[1] as f64)) + 45.0 * outputs
         }

@@ -150,7 +150,7 @@ fn moving_one_region_of_many_redoes_its_old_place_and_its_new_one() {
     let changes = |last: &Edit, next: &Edit| Changes::new(Some(last), next);
     assert_eq!(
         changes(&row(0.0), &row(300.0)),
-        Changes { areas: vec![at(350, 0), at(350, 300)], is_fresh: false }
+        Changes { areas: vec![at(350, 0), at(350, 300)], is_fresh: false, is_window: false }
     );
     assert_eq!(changes(&row(0.0), &row(5.0)).areas, [Block::of(0..45, 350..390)]);
     let again = changes(&row(0.0), &row(0.0));

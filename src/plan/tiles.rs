@@ -43,6 +43,12 @@ impl Tiling {
         Self { shape: self.shape, halo, wraps: self.wraps || other.wraps }
     }
 
+    /// The tiling of a row that is like one of the axes.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn along(&self, axis: usize) -> Self {
+        Self { shape: [1, 1, self.shape[axis]], halo: [0, 0, self.halo[axis]], ..*self }
+    }
+
     pub fn halo(&self) -> Dims {
         self.halo
     }
@@ -101,6 +107,8 @@ impl Tiling {
             let longest = area.size[axis].div_ceil(count) as u64 + halos;
             longest.min(whole.input.size[axis] as u64) as usize
         };
+        // Pieces of long rows lie in different pages of memory, and no cache fetches them ahead.
+        let jump = if area.size[2] > 1024 { 128.0 } else { 0.0 };
         let mut best: Option<(f64, Dims)> = None;
         for z in choices(0) {
             for y in choices(1) {
@@ -108,7 +116,9 @@ impl Tiling {
                     let cells = padded([input(0, z), input(1, y), input(2, x)]);
                     let rounds = (grid::wide_volume([z, y, x]) / concurrency as f64).ceil();
                     // Each tile has a fixed cost, and whole rows are quicker to copy.
-                    let time = rounds * (cells + 4096.0) * if x > 1 { 1.05 } else { 1.0 };
+                    let time = rounds
+                        * (cells + 4096.0)
+                        * if x > 1 { 1.05 + jump / input(2, x) as f64 } else { 1.0 };
                     if cells <= most_cells as f64 && best.is_none_or(|(least, _)| time < least) {
                         best = Some((time, [z, y, x]));
                     }

@@ -157,8 +157,8 @@ impl Options {
         Ok((!slabs.is_whole(array)).then(|| (array, slabs, stencil.into())))
     }
 
-    /// This refuses options that an array cannot take.
-    fn along(&self, content: &Content, array: &Array) -> Result<(Slabs, Stencil)> {
+    /// An array's slabs, and the stencil for each. This refuses options that an array cannot take.
+    pub(crate) fn along(&self, content: &Content, array: &Array) -> Result<(Slabs, Stencil)> {
         require!(!self.grey, "The option grey is for images, not arrays.");
         require!(self.light == Light::Stored, "Linear light is for images, not arrays.");
         require!(

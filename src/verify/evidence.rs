@@ -39,8 +39,6 @@ pub struct Evidence<'a> {
     pub original: &'a Content,
     pub result: &'a Content,
     pub options: &'a Options,
-    /// Whether a GPU computed the result, in f32 whatever the result's type.
-    pub is_from_gpu: bool,
     /// Where tiles met.
     pub seams: Lattice,
 }
@@ -61,13 +59,8 @@ impl Evidence<'_> {
             for number in 0..slabs.count {
                 let original = &slabs.gather(array, number)?.into();
                 let result = &slabs.gather(result, number)?.into();
-                let slab = Evidence {
-                    original,
-                    result,
-                    options: &options,
-                    seams: self.seams.clone(),
-                    ..*self
-                };
+                let slab =
+                    Evidence { original, result, options: &options, seams: self.seams.clone() };
                 let progress = progress.part(number, slabs.count);
                 serial +=
                     slab.compare(&mut tally, Extent { full, parts: slabs.count }, progress).await?;
@@ -119,7 +112,7 @@ impl Evidence<'_> {
             return Ok(0.0);
         }
         let Content::Array(array) = self.original else { return Ok(1.0) };
-        let is_double = self.original.sample_type() == SampleType::Float64 && !self.is_from_gpu;
+        let is_double = self.original.sample_type() == SampleType::Float64;
         let largest = array.largest().max(stencil.cval.abs());
         Ok(largest * if is_double { DOUBLE_TOLERANCE } else { TOLERANCE })
     }

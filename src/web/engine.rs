@@ -21,10 +21,10 @@ use crate::base::{grid, memory};
 use crate::cpu::{Cpu, Pool};
 use crate::data::content::Content;
 use crate::data::image::Image;
-use crate::engine::{Backend, Devices, Engine, FaceWeights, Picture, Report, Stream};
+use crate::engine::{Backend, Devices, Engine, FaceWeights, Picture, Report, Stream, trip};
 use crate::file::Format;
-use crate::gpu::{Bands, Gpu, Piece, Rankings, Scene, narrow_piece};
-use crate::job::FrameEdit;
+use crate::gpu::{Bands, Ends, Gpu, HostBytes, Piece, Rankings, Scene, narrow_piece};
+use crate::job::{FrameEdit, Job};
 use crate::options::{EngineOptions, View, fields};
 
 /// An array with more channels than this has no range for each.
@@ -82,8 +82,7 @@ impl Core {
 
     #[wasm_bindgen(js_name = openNumbers)]
     pub fn open_numbers(&mut self, numbers: &Numbers) -> JsResult {
-        let content =
-            numbers.to_content(if self.engine.backend() == Backend::Gpu { 1 } else { 2 })?;
+        let content = self.content_of(numbers)?;
         let format = if content.as_image().is_some() { Format::Png } else { Format::Npy };
         Ok(self.pictures.add(Open::new(content, format), &[], &[]))
     }
@@ -109,10 +108,12 @@ impl Core {
         id: u32,
         options: Request,
         interactive: bool,
+        is_one_shot: bool,
         watch: Function,
     ) -> JsResult {
-        let control = Control { interactive, ..control(watch) };
-        let (edit, report) = self.run(id, &options, &control).await?;
+        let control = Control { interactive, is_one_shot, ..control(watch) };
+        let (job, picture) = (self.job_of(&options)?, &mut self.pictures.get(id)?.picture);
+        let (edit, report) = run(&job, picture, &mut self.engine, &control).await?;
         Ok(report_to_js(&edit, report))
     }
 
@@ -145,7 +146,7 @@ impl Core {
 
     /// Before any filtering, this gives the original.
     pub async fn result(&mut self, id: u32, watch: Function) -> JsResult {
-        let bytes = self.result_bytes(id, &control(watch)).await?;
+        let bytes = self.result_bytes(id, None, &control(watch)).await?;
         Ok(reply(&Layout::of(&self.pictures.get(id)?.picture.original), bytes))
     }
 
@@ -176,26 +177,44 @@ impl Core {
         Ok(values)
     }
 
-    /// Filters, and puts the result's bytes in `out`, by the shortest way.
-    #[wasm_bindgen(js_name = filterInto)]
-    pub async fn filter_into(
+    /// A one-shot call, which puts the result's bytes in `out`. If that `shares_memory` with the numbers,
+    /// they are copied first.
+    #[wasm_bindgen(js_name = filterNumbers)]
+    pub async fn filter_numbers(
         &mut self,
-        id: u32,
+        numbers: Numbers,
         options: Request,
         out: Uint8Array,
+        shares_memory: bool,
         watch: Function,
     ) -> JsResult {
-        let control = &control(watch);
-        self.pictures.get(id)?.picture.cache.storage.sink = Some(Box::new(sink_into(&out)));
-        let (edit, mut report) = self.run(id, &options, control).await?;
-        let picture = &mut self.pictures.get(id)?.picture;
-        // An array that is not on the host has gone through the sink.
-        if picture.original.as_image().is_some() || picture.cache.on_host().is_some() {
-            let started = Instant::now();
-            fill(picture, &mut self.engine, &out, control).await?;
-            if report.backend == Backend::Gpu {
-                report.timings.readback += since(started);
+        let (like, job, mut warnings) =
+            (numbers.without_samples()?, self.job_of(&options)?, Vec::new());
+        let (control, input) = (&Control { is_one_shot: true, ..control(watch) }, numbers.bytes());
+        if !(shares_memory || job.searches_for_faces()) {
+            let (edit, output) = (job.edit_without_search()?, &mut sink_into(&out));
+            let ends = Ends { input: HostBytes::Foreign(&input, input.length() as usize), output };
+            let trip = trip::filter(
+                &mut self.engine.devices,
+                &like,
+                &edit.options,
+                (ends, &mut warnings),
+                control.progress(),
+            );
+            if let Some(report) = Box::pin(trip).await? {
+                return Ok(report_to_js(&edit, report));
             }
+        }
+        if input.length() == 0 {
+            return Err(Error::input_is_gone().into());
+        }
+        let mut picture = Picture::new(self.content_of(&numbers)?);
+        picture.cache.pending_warnings = warnings;
+        let (edit, mut report) = run(&job, &mut picture, &mut self.engine, control).await?;
+        let started = Instant::now();
+        fill(&mut picture, &mut self.engine, &out, control).await?;
+        if report.backend == Backend::Gpu {
+            report.timings.readback += since(started);
         }
         Ok(report_to_js(&edit, report))
     }
@@ -226,29 +245,40 @@ impl Core {
     pub(super) async fn result_bytes(
         &mut self,
         id: u32,
+        spare: Option<Uint8Array>,
         control: &Control<'_>,
     ) -> Result<Uint8Array> {
         let picture = &mut self.pictures.get(id)?.picture;
-        let out = Uint8Array::new_with_length(picture.original.bytes().len() as u32);
+        let length = picture.original.bytes().len() as u32;
+        let out = spare
+            .filter(|it| it.length() == length)
+            .unwrap_or_else(|| Uint8Array::new_with_length(length));
         fill(picture, &mut self.engine, &out, control).await.map(|()| out)
     }
 
-    /// Runs a request's job on a picture, and leaves the result in the picture.
-    async fn run(
-        &mut self,
-        id: u32,
-        request: &Request,
-        control: &Control<'_>,
-    ) -> Result<(FrameEdit, Report)> {
-        let (mut job, picture) = (request.to_job()?, &mut self.pictures.get(id)?.picture);
-        if let Some(weights) = self.face_weights.as_ref().filter(|_| job.searches_for_faces()) {
-            job = job.with_face_weights(weights.clone());
-        }
-        let edit = job.edit_of_still(&mut self.engine, &picture.original, control).await?;
-        let report =
-            picture.filter(&mut self.engine, &edit.options, &job.filtering(control)).await?;
-        Ok((edit, report))
+    fn content_of(&self, numbers: &Numbers) -> Result<Content> {
+        numbers.to_content(if self.engine.backend() == Backend::Gpu { 1 } else { 2 })
     }
+
+    fn job_of(&self, request: &Request) -> Result<Job> {
+        let job = request.to_job()?;
+        Ok(match self.face_weights.as_ref().filter(|_| job.searches_for_faces()) {
+            Some(weights) => job.with_face_weights(weights.clone()),
+            None => job,
+        })
+    }
+}
+
+/// Runs a job on a picture, and leaves the result in the picture.
+async fn run(
+    job: &Job,
+    picture: &mut Picture,
+    engine: &mut Engine,
+    control: &Control<'_>,
+) -> Result<(FrameEdit, Report)> {
+    let edit = job.edit_of_still(engine, &picture.original, control).await?;
+    let report = picture.filter(engine, &edit.options, &job.filtering(control)).await?;
+    Ok((edit, report))
 }
 
 /// The JavaScript API's `Report`, with the faces if the edit hides faces.

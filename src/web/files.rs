@@ -61,12 +61,13 @@ impl Core {
         })))
     }
 
-    /// Adds the result of the picture `frame` to a save, and gives its samples.
+    /// Adds the result of the picture `frame` to a save, and gives its samples, in `spare` if they fit.
     #[wasm_bindgen(js_name = addToSave)]
     pub async fn add_to_save(
         &mut self,
         id: u32,
         frame: u32,
+        spare: Option<Uint8Array>,
         watch: Function,
     ) -> JsResult<Uint8Array> {
         let file = self.pictures.get(id)?;
@@ -84,7 +85,7 @@ impl Core {
         descriptions.push(description);
         let samples = match floats {
             Some(floats) => floats.bytes().into(),
-            None => self.result_bytes(frame, control).await?,
+            None => self.result_bytes(frame, spare, control).await?,
         };
         self.pictures.get(id)?.save = Some((saving, descriptions));
         Ok(samples)

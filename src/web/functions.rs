@@ -12,7 +12,6 @@ use crate::base::{grid, limits};
 use crate::codec::messages;
 use crate::data::array::Array;
 use crate::data::content::Content;
-use crate::engine::Backend;
 use crate::options::kernel;
 use crate::options::{FileOptions, fields};
 use crate::verify::Evidence;
@@ -130,25 +129,17 @@ pub async fn verify(
     original: Numbers,
     result: Numbers,
     options: Request,
-    backend: String,
     seams: String,
     full: bool,
     watch: Function,
 ) -> JsResult {
-    let backend: Option<Backend> = fields::parse("evidence's backend", &backend)?;
     let seams =
         fields::parse::<Option<Vec<Vec<usize>>>>("evidence's seams", &seams)?.unwrap_or_default();
     let (original, result) = (original.to_content(2)?, result.to_content(2)?);
     let seams = grid::pad_axes(&seams.iter().take(3).map(Vec::as_slice).collect::<Vec<_>>(), &[])
         .map(Vec::from);
-    let is_from_gpu = backend == Some(Backend::Gpu);
-    let evidence = Evidence {
-        original: &original,
-        result: &result,
-        options: &options.to_options()?,
-        is_from_gpu,
-        seams,
-    };
+    let evidence =
+        Evidence { original: &original, result: &result, options: &options.to_options()?, seams };
     let (verdict, difference) = evidence.verify(full, control(watch).progress()).await?;
     let about = json!({ "verdict": verdict, "width": difference.width, "height": difference.pixels.len() / difference.width });
     Ok(reply(&about, difference.pixels.as_flattened()))

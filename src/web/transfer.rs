@@ -11,7 +11,7 @@ use crate::base::grid::{self, Block};
 use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::base::warning::{Warning, serialize_warnings};
-use crate::data::array::Array;
+use crate::data::array::{Array, Values};
 use crate::data::axes;
 use crate::data::content::{Content, SampleType};
 use crate::data::image::{Image, Samples};
@@ -138,8 +138,8 @@ impl Numbers {
         }
     }
 
-    /// First reserves memory for so many `copies`: the content, and its result if that will be in wasm too.
-    pub fn to_content(&self, copies: u64) -> Result<Content> {
+    /// A content that describes these numbers, and has none of them.
+    pub fn without_samples(&self) -> Result<Content> {
         let keys = ["shape", "channels", "sampleType", "axes", "masked", "maxval"]
             .map(JsValue::from)
             .iter()
@@ -173,6 +173,27 @@ impl Numbers {
             count == needed,
             "The shape {shape:?}{pixels} needs {needed} numbers, but the data has {count}."
         );
+        let image =
+            |samples: Samples| Image::without_samples(shape[1], shape[0], channels, samples);
+        let mut content: Content = match sample_type {
+            SampleType::Uint8 => image(Samples::U8(Vec::new()))?.into(),
+            SampleType::Uint16 => image(Samples::U16(Vec::new()))?.into(),
+            _ => Array::without_values(&shape, size).into(),
+        };
+        match &mut content {
+            Content::Image(image) => image.origin.maxval = maxval.filter(|&top| top > 0),
+            Content::Array(array) => {
+                array.origin.no_data = (masked == Some(true)).then_some(f64::NAN);
+                array.axes = names.map(|names| axes::parse_as_read(&names, &shape)).transpose()?;
+            }
+        }
+        Ok(content)
+    }
+
+    /// First reserves memory for so many `copies`: the content, and its result if that will be in wasm too.
+    pub fn to_content(&self, copies: u64) -> Result<Content> {
+        let (mut content, bytes) = (self.without_samples()?, self.bytes());
+        let count = bytes.length() / content.sample_type().bytes() as u32;
         heap::reserve(copies * u64::from(bytes.length()))?;
         memory::check_for::<u8>(bytes.length() as usize)?;
         // Unlike a copy into a blank content, this writes the memory only once.
@@ -181,24 +202,18 @@ impl Numbers {
                 <$view>::new_with_byte_offset_and_length(
                     &bytes.buffer(),
                     bytes.byte_offset(),
-                    count as u32,
+                    count,
                 )
                 .to_vec()
             };
         }
-        let image = |samples: Samples| Image::new(shape[1], shape[0], channels, samples);
-        let mut content: Content = match sample_type {
-            SampleType::Uint8 => image(copy_as!(Uint8Array).into())?.into(),
-            SampleType::Uint16 => image(copy_as!(Uint16Array).into())?.into(),
-            SampleType::Float32 => Array::new(&shape, copy_as!(Float32Array))?.into(),
-            SampleType::Float64 => Array::new(&shape, copy_as!(Float64Array))?.into(),
-        };
         match &mut content {
-            Content::Image(image) => image.origin.maxval = maxval.filter(|&top| top > 0),
-            Content::Array(array) => {
-                array.origin.no_data = (masked == Some(true)).then_some(f64::NAN);
-                array.axes = names.map(|names| axes::parse_as_read(&names, &shape)).transpose()?;
+            Content::Image(Image { samples: Samples::U8(all), .. }) => *all = copy_as!(Uint8Array),
+            Content::Image(Image { samples: Samples::U16(all), .. }) => {
+                *all = copy_as!(Uint16Array)
             }
+            Content::Array(Array { values: Values::F32(all), .. }) => *all = copy_as!(Float32Array),
+            Content::Array(Array { values: Values::F64(all), .. }) => *all = copy_as!(Float64Array),
         }
         Ok(content)
     }

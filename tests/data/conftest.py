@@ -1,4 +1,4 @@
-"""The two front ends that every test here runs through: the command and the npm package."""
+"""What every test here runs through: the command, in memory and in tiles on disk, and the npm package."""
 
 import json
 import os
@@ -54,14 +54,16 @@ def by_javascript():
         yield run
 
 
-@pytest.fixture(params=["command", "javascript"])
+@pytest.fixture(params=["command", "tiles", "javascript"])
 def run_all(request, tmp_path_factory):
     """Filters a list of files, and raises Refused if any is."""
-    front_end = (
-        by_command if request.param == "command" else request.getfixturevalue("by_javascript")
-    )
+    front_end = by_command
+    if request.param == "javascript":
+        front_end = request.getfixturevalue("by_javascript")
 
     def run(files, **options):
+        if request.param == "tiles":
+            options["memory"] = 0.002
         folder = tmp_path_factory.mktemp("files")
         inputs = [str(folder / str(number)) for number in range(len(files))]
         for path, file in zip(inputs, files):

@@ -124,11 +124,18 @@ async fn scipy_and_astropy_agree_on_each_option() {
         let engine = &mut lent_engine(backend, plain()).await;
         for (shape, values, cases) in &groups {
             for (options, expected, tolerance) in cases {
-                let is_single = backend == Backend::Gpu && *tolerance > 0.0;
-                let tolerance = if is_single { 1e-5 } else { *tolerance };
-                let content = array(shape, floats(values));
-                let got = output(engine, &content, stencil_of(options).unwrap()).await;
+                let (content, asked) =
+                    (array(shape, floats(values)), stencil_of(options).unwrap().into());
+                let got = numbers(&engine.filter(&content, &asked).await.unwrap().content);
                 assert_close(&got, &floats(expected), 99.0 * tolerance, &(backend, shape, options));
+                if backend == Backend::Gpu {
+                    let singles = array(
+                        shape,
+                        Vec::from_iter(floats(values).into_iter().map(|it| it as f32)),
+                    );
+                    let got = numbers(&engine.filter(&singles, &asked).await.unwrap().content);
+                    assert_close(&got, &floats(expected), 99e-5, &(shape, options));
+                }
             }
         }
     }

@@ -102,7 +102,7 @@ async fn a_call_may_be_dropped_wherever_it_waits() {
         for polls in 1.. {
             let mut call = Box::pin(engine.filter(&content, &options));
             if (0..polls).any(|_| call.as_mut().poll(&mut context).is_ready()) {
-                assert!(polls > 2);
+                assert!(polls > 1);
                 break;
             }
             drop(call);

@@ -12,6 +12,7 @@ mod faces;
 mod faults;
 mod images;
 mod lending;
+mod one_shot;
 mod opaque;
 mod options;
 mod pictures;
@@ -24,6 +25,7 @@ mod splitting;
 mod support;
 mod unusual;
 mod verifying;
+mod wide;
 
 #[cfg(target_arch = "wasm32")]
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

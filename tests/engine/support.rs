@@ -129,7 +129,7 @@ pub async fn conforms(
         .fold(0.0, |most: f64, x| most.max(x.abs()));
     let tolerance = match content.as_array().map(Array::values) {
         None => 1.0,
-        Some(Values::F64(_)) if engine.backend() == Backend::Cpu => 1e-12 * largest,
+        Some(Values::F64(_)) => 1e-12 * largest,
         Some(_) => 1e-5 * largest,
     };
     let what = (&filtered.report, content.as_array().map(Array::shape), &options);

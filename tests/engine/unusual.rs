@@ -47,17 +47,13 @@ async fn the_largest_and_smallest_floats_survive_an_fft() {
 }
 
 #[async_test]
-async fn float64_goes_to_the_cpu_unless_the_gpu_is_asked_for() {
+async fn float64_stays_on_a_gpu_that_was_chosen() {
     let (doubles, options) =
         (array(&[2], vec![0.0, 1.0_f64]), Stencil::manhattan(1).unwrap().into());
     let mut choosing = testing::engine(None, &[AdapterId::HighPerformance], plain()).await.unwrap();
-    assert_eq!(choosing.backend(), Backend::Gpu);
     let exact = choosing.filter(&doubles, &options).await.unwrap();
-    assert_eq!((exact.report.backend, exact.report.warnings.len()), (Backend::Cpu, 0));
+    assert_eq!((exact.report.backend, exact.report.warnings.len()), (Backend::Gpu, 0));
     assert_close(&numbers(&exact.content), &[1.0 / 6.0, 5.0 / 6.0], 1e-15, &"float64");
-
-    let rough = filter(&mut engine(Backend::Gpu, plain()).await, &doubles, options).await;
-    assert!(rough.report.warnings[0].contains("float32"));
 }
 
 #[async_test]
@@ -76,10 +72,15 @@ async fn a_kernel_that_leaves_a_corner_almost_no_weight_is_still_exact() {
 }
 
 #[async_test]
-async fn large_weights_that_cancel_run_in_f64_or_with_a_warning() {
+async fn large_weights_that_cancel_keep_the_tolerance_or_get_a_warning() {
     let flat = array(&[4, 9], vec![0.7_f32; 36]);
     let stencil = Stencil::custom(vec![vec![1000.1, -3000.4, 2000.3]]).unwrap();
-    conforms(&mut engine(Backend::Cpu, plain()).await, &flat, stencil.clone()).await;
-    let rough = filter(&mut engine(Backend::Gpu, plain()).await, &flat, stencil).await;
+    for backend in [Backend::Gpu, Backend::Cpu] {
+        let engine = &mut lent_engine(backend, plain()).await;
+        conforms(engine, &flat, stencil.clone()).await;
+    }
+    let picture = noisy_image(9, 4, 3, false);
+    let engine = &mut lent_engine(Backend::Gpu, plain()).await;
+    let rough = filter(engine, &picture, stencil).await;
     assert!(rough.report.warnings[0].contains("tolerance"));
 }

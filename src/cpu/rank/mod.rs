@@ -9,8 +9,8 @@ mod sorted;
 use super::real::Real;
 use crate::base::error::Result;
 use crate::base::grid::{self, Block, Dims};
-use crate::base::memory;
 use crate::base::progress::Meter;
+use crate::base::{memory, simd};
 use crate::plan::Pass;
 use crate::plan::rank::{Selection, padded};
 use crate::spec::filter::{Rank, Stencil3};
@@ -75,10 +75,9 @@ impl<'a> RankFilter<'a> {
             self.select(&mut patch, &mut selected);
             let rows = grid::row_ranges(shape, Block { start, size: patch.size }, 1);
             for (row, (z, y)) in rows.zip(Block::whole(patch.size).rows()) {
-                for (value, key) in output[row].iter_mut().zip(&selected[patch.index([z, y, 0])..])
-                {
-                    *value = T::of(key.value());
-                }
+                simd::convert(&selected[patch.index([z, y, 0])..], &mut output[row], |key: K| {
+                    T::of(key.value())
+                });
             }
             meter.spend(cost / grid::wide_volume(counts)).await?;
         }
@@ -91,7 +90,7 @@ impl<'a> RankFilter<'a> {
         let Pass { shape, radius, .. } = *self.pass;
         // A NaN sorts where it is picked last.
         let nan = K::ENDS[usize::from(self.stencil.rank() != Some(Rank::Maximum))];
-        let (key, outside) = (|value: &T| K::of(value.wide(), nan), K::of(outside, nan));
+        let (key, outside) = (move |value: T| K::of(value.wide(), nan), K::of(outside, nan));
         let source = |axis: usize, place: usize| {
             let position = (start[axis] + place) as isize - radius[axis] as isize;
             cell_at(self.stencil.edge, shape[axis], position)
@@ -107,11 +106,9 @@ impl<'a> RankFilter<'a> {
             };
             let row = &input[(z * shape[1] + y) * shape[2]..];
             let values = &row[start[2] + inside.start - radius[2]..];
-            for (slot, value) in line[inside.clone()].iter_mut().zip(values) {
-                *slot = key(value);
-            }
+            simd::convert(values, &mut line[inside.clone()], key);
             for &(place, column) in &others {
-                line[place] = column.map_or(outside, |x| key(&row[x]));
+                line[place] = column.map_or(outside, |x| key(row[x]));
             }
         }
     }

@@ -3,26 +3,46 @@
 use super::key::Key;
 use super::patch::Patch;
 use crate::base::grid::{self, Block, Dims};
+use crate::base::simd;
 use crate::plan::rank::CPU_BLOCK;
 use crate::plan::selection_network::{SelectionNetwork, Step};
 
 /// The bytes of the columns that go through at once: enough to hide the cost of reading a step.
-pub const RUN_BYTES: usize = 128;
+pub const RUN_BYTES: usize = if cfg!(target_arch = "x86_64") { 256 } else { 128 };
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C, align(16))]
+#[repr(C, align(64))]
 struct Run([u8; RUN_BYTES]);
 
 pub struct MedianNetwork {
+    /// Its values are renumbered by their places in `values`.
     network: SelectionNetwork,
+    /// The place of each step's result.
+    results: Vec<usize>,
     values: Vec<Run>,
 }
 
 impl MedianNetwork {
+    /// A result takes the place of a value that is no longer needed, so that all stay in the cache.
     pub fn new(radius: Dims) -> Self {
-        let network = SelectionNetwork::new(CPU_BLOCK, radius);
-        let values = bytemuck::zeroed_vec(grid::volume(network.input) + network.steps.len());
-        Self { network, values }
+        let mut network = SelectionNetwork::new(CPU_BLOCK, radius);
+        let mut count = grid::volume(network.input);
+        let mut uses = vec![0; count + network.steps.len()];
+        let operands = network.steps.iter().flat_map(|step| &step.operands);
+        operands.chain(&network.medians).for_each(|&value| uses[value] += 1);
+        let (mut places, mut free) = (Vec::from_iter(0..count), Vec::new());
+        for step in &mut network.steps {
+            for value in &mut step.operands {
+                uses[*value] -= 1;
+                free.extend((uses[*value] == 0).then_some(places[*value]));
+                *value = places[*value];
+            }
+            places.push(free.pop().unwrap_or(count));
+            count = count.max(places[places.len() - 1] + 1);
+        }
+        network.medians.iter_mut().for_each(|value| *value = places[*value]);
+        let results = places.split_off(grid::volume(network.input));
+        Self { network, results, values: bytemuck::zeroed_vec(count) }
     }
 
     /// Puts each median in `medians`, at the index of its window's first cell. Both `medians` and
@@ -48,19 +68,34 @@ impl MedianNetwork {
 
     #[inline(never)]
     fn run<K: Key>(&mut self, keys: &[K], cells: &[usize]) {
-        let lanes = RUN_BYTES / size_of::<K>();
-        let values: &mut [K] = bytemuck::cast_slice_mut(&mut self.values);
-        for (run, &cell) in values.chunks_exact_mut(lanes).zip(cells) {
-            run.copy_from_slice(&keys[cell..cell + lanes]);
-        }
-        for (number, &Step { is_maximum, operands }) in (cells.len()..).zip(&self.network.steps) {
-            let (earlier, rest) = values.split_at_mut(number * lanes);
-            let [a, b] = operands.map(|value| &earlier[value * lanes..][..lanes]);
-            let pairs = rest[..lanes].iter_mut().zip(a.iter().zip(b));
-            match is_maximum {
-                true => pairs.for_each(|(result, (&a, &b))| *result = a.max(b)),
-                false => pairs.for_each(|(result, (&a, &b))| *result = a.min(b)),
-            }
-        }
+        let Self { network, results, values } = self;
+        simd::vectorized(
+            #[inline(always)]
+            || {
+                for (run, &cell) in values.iter_mut().zip(cells) {
+                    run.0.copy_from_slice(bytemuck::cast_slice(
+                        &keys[cell..][..RUN_BYTES / size_of::<K>()],
+                    ));
+                }
+                for (&Step { is_maximum, operands: [a, b] }, &place) in
+                    network.steps.iter().zip(&*results)
+                {
+                    let mut result = values[a];
+                    let (own, others) = (
+                        bytemuck::cast_slice_mut::<u8, K>(&mut result.0),
+                        bytemuck::cast_slice::<u8, K>(&values[b].0),
+                    );
+                    match is_maximum {
+                        true => {
+                            (0..own.len()).for_each(|lane| own[lane] = own[lane].max(others[lane]))
+                        }
+                        false => {
+                            (0..own.len()).for_each(|lane| own[lane] = own[lane].min(others[lane]))
+                        }
+                    }
+                    values[place] = result;
+                }
+            },
+        );
     }
 }

@@ -9,6 +9,7 @@ use crate::file::fault::{Fault, field, span};
 use crate::file::ifd::{Directory, tag};
 use crate::file::notes::{self, Notes};
 use crate::file::samples;
+use crate::file::source::Source;
 
 /// A run of 1 bits, which is no Huffman code, and the end marker. A whole scan stops short of the
 /// run. A scan that was cut reads it and fails, where the decoder would else make up zeros.
@@ -238,7 +239,7 @@ fn note_segment(marker: u8, data: &[u8], notes: &mut Notes) {
 /// Most of a JPEG's other pictures are previews, depth maps and gain maps, which belong to the first.
 fn note_other_pictures(index: &[u8], notes: &mut Notes) {
     notes.remove(notes::ATTACHMENTS);
-    let Ok(directory) = Directory::first(index) else { return };
+    let Ok(directory) = Directory::first(Source::Memory(index)) else { return };
     let entries = directory.bytes(tag::PICTURE_ENTRIES).unwrap_or_default().as_chunks::<16>().0;
     let [kind, length] =
         [0, 4].map(|at| move |entry: &[u8; 16]| directory.integer(&entry[at..at + 4]));

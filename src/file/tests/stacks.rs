@@ -1,6 +1,7 @@
 use super::*;
 use crate::data::array::{Array, Values};
 use crate::file::ifd::{Directory, tag};
+use crate::file::source::Source;
 use crate::file::{Opening, decode_stack, open};
 
 fn stack_file(name: &str) -> Vec<u8> {
@@ -16,13 +17,16 @@ fn saved_again(content: &Content) -> Vec<u8> {
 }
 
 fn description(bytes: &[u8]) -> String {
-    let text = Directory::first(bytes).unwrap().bytes(tag::DESCRIPTION).unwrap_or_default();
+    let text = Directory::first(Source::Memory(bytes))
+        .unwrap()
+        .bytes(tag::DESCRIPTION)
+        .unwrap_or_default();
     String::from_utf8(text.into()).unwrap()
 }
 
 /// The pixels to a unit across, and the number of that unit.
 fn resolution(bytes: &[u8]) -> (f64, u64) {
-    let directory = Directory::first(bytes).unwrap();
+    let directory = Directory::first(Source::Memory(bytes)).unwrap();
     let density = directory.reals(tag::X_RESOLUTION).next().unwrap();
     (density, directory.number(tag::RESOLUTION_UNIT).unwrap())
 }
@@ -55,8 +59,11 @@ fn stacks_open_unscaled_and_save_in_their_own_type() {
         assert_eq!((&content, format), (&expected.into(), Format::Tiff), "{name}");
         let output = saved_again(&content);
         assert_eq!(stack(&output).content, content, "{name}");
-        assert_eq!(Directory::first(&output).unwrap().number(tag::BITS_PER_SAMPLE), Some(bits));
-        let model = |file| Directory::first(file).unwrap().number(tag::PHOTOMETRIC);
+        assert_eq!(
+            Directory::first(Source::Memory(&output)).unwrap().number(tag::BITS_PER_SAMPLE),
+            Some(bits)
+        );
+        let model = |file| Directory::first(Source::Memory(file)).unwrap().number(tag::PHOTOMETRIC);
         assert_eq!(model(&output), model(&file), "{name}");
         assert_eq!(position(&output, b"PrivateWords"), None);
         assert_warns(&decode(&file).unwrap().warnings[..1], &["several pages"]);
@@ -137,7 +144,7 @@ fn keeping_the_quality_leaves_a_tiff_uncompressed() {
     let compression = |name: &str, saving| {
         let file = saved_as(&image(&fixture(name)), saving).bytes;
         assert_eq!(image(&file), image(&fixture(name)));
-        Directory::first(&file).unwrap().number(tag::COMPRESSION)
+        Directory::first(Source::Memory(&file)).unwrap().number(tag::COMPRESSION)
     };
     let (numbered, keeping) =
         (Saving::new(Format::Tiff).with_quality(90), Saving::new(Format::Tiff));

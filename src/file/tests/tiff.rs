@@ -1,5 +1,6 @@
 use super::*;
 use crate::data::array::{Array, Values};
+use crate::file::source::Source;
 
 /// A TIFF of one row of pixels in one strip. `more` comes first, so it can replace the other tags.
 fn strip(width: u32, model: u32, bits: &[u32], more: &[(u16, &[u32])], data: &[u8]) -> Vec<u8> {
@@ -106,7 +107,7 @@ fn half_a_compressed_strip_is_refused() {
         ["rgb-packbits", "rgb-lzw", "deep-deflate", "bilevel-group3", "bilevel-group4", "rgb-lossy"]
     {
         let mut file = fixture(&format!("{name}.tif"));
-        let directory = crate::file::ifd::Directory::first(&file).unwrap();
+        let directory = crate::file::ifd::Directory::first(Source::Memory(&file)).unwrap();
         let half = (directory.number(279).unwrap() as u16 / 2).to_le_bytes();
         let place = directory.bytes(279).unwrap().as_ptr().addr() - file.as_ptr().addr();
         file[place..][..2].copy_from_slice(&half);

@@ -1,5 +1,7 @@
 //! Reads a series of pages as an array.
 
+use std::ops::Range;
+
 use super::colour::{self, Colour};
 use super::compression::Codec;
 use super::layout::{Layout, Predictor};
@@ -7,10 +9,11 @@ use super::series::Series;
 use super::tags;
 use crate::base::memory;
 use crate::data::array::Array;
-use crate::file::fault::{Fault, span};
+use crate::file::fault::Fault;
 use crate::file::ifd::{Directory, tag};
 use crate::file::measurement;
 use crate::file::notes::Notes;
+use crate::file::numbers::Number;
 use crate::file::profile::Profiles;
 use crate::file::watch::Watch;
 
@@ -22,23 +25,36 @@ pub fn read(
     watch: &Watch,
     [first_page, pages]: [usize; 2],
 ) -> Result<Array, Fault> {
-    let (first, about) = (&series.pages[0], &series.about);
-    let layout = Layout::new(first)?;
+    let (first, layout) = (&series.pages[0], Layout::new(&series.pages[0])?);
     let number = layout.stored_number();
-    let shape = Vec::from_iter(about.shape.iter().map(|&side| side as u64));
+    let shape = Vec::from_iter(series.about.shape.iter().map(|&side| side as u64));
     let length = Array::check_shape(&shape, number.held_bytes())? * number.bytes;
     let values = if series.is_contiguous {
-        let start = first.number(tag::STRIP_OFFSETS).ok_or(Fault::CutShort)?;
-        number.values(span(first.file, start, length as u64)?, layout.big_endian)?
+        number.values(&first.file.read(contiguous_start(first, length as u64)?, length as u64)?)?
     } else {
         let mut stored: Vec<u8> = memory::zeroed(length)?;
         let parts = stored.chunks_mut(length / series.pages.len());
         for (index, (page, numbers)) in series.pages.iter().zip(parts).enumerate() {
-            read_page(page, numbers, watch, [first_page + index, pages])?;
+            read_page(page, 0..layout.height, numbers, watch, [first_page + index, pages])?;
         }
-        number.values(&stored, false)?
+        Number { is_big_endian: false, ..number }.values(&stored)?
     };
+    Ok(measurement::calibrated(Array { values, ..without_values(series, notes, profiles)? })?)
+}
 
+/// Where the numbers of a series begin, if this many bytes of them follow its only directory's.
+pub fn contiguous_start(page: &Directory, length: u64) -> Result<u64, Fault> {
+    let start = page.number(tag::STRIP_OFFSETS).ok_or(Fault::CutShort)?;
+    page.file.check(start, length).map(|()| start)
+}
+
+/// All of a series' array but its values.
+pub fn without_values(
+    series: &Series,
+    notes: &mut Notes,
+    profiles: &mut Profiles,
+) -> Result<Array, Fault> {
+    let (first, about, layout) = (&series.pages[0], &series.about, Layout::new(&series.pages[0])?);
     let (mut origin, orientation) = tags::origin_of(first, &layout, Some(about), notes)?;
     let tiff = &mut origin.tiff;
     tiff.orientation =
@@ -56,14 +72,14 @@ pub fn read(
     if let Some(profile) = first.bytes(tag::PROFILE).filter(|_| model == 2 || layout.samples == 1) {
         tiff.profile = profiles.vet(profile, model != 2, notes)?;
     }
-    let array =
-        Array { axes: Some(about.axes.clone()), origin, ..Array::new(&about.shape, values)? };
-    Ok(measurement::calibrated(array)?)
+    let like = Array::without_values(&about.shape, layout.stored_number().held_bytes() as usize);
+    Ok(Array { axes: Some(about.axes.clone()), origin, ..like })
 }
 
-/// Fills `numbers` with a page's planes, one after another. Each number has its low byte first.
-fn read_page(
+/// Fills `numbers` with these rows of each of a page's planes and slices. Each number has its low byte first.
+pub fn read_page(
     page: &Directory,
+    rows: Range<usize>,
     numbers: &mut [u8],
     watch: &Watch,
     place: [usize; 2],
@@ -77,7 +93,7 @@ fn read_page(
     let is_ycbcr = page.number(tag::PHOTOMETRIC) == Some(6) && layout.number.is_none();
     let to_rgb = is_ycbcr.then(|| Colour::new(page, layout)).transpose()?;
     let (mut stored, mut levels) = (Vec::new(), Vec::new());
-    Codec::new(page, layout)?.visit_rows(watch, place, &mut |rows, first, columns| {
+    Codec::new(page, layout)?.visit_rows(rows, watch, place, &mut |rows, first, columns| {
         let planes = numbers.chunks_mut(plane_bytes);
         let planes = planes.map(|plane| &mut plane[first * cell_bytes..][..columns * cell_bytes]);
         if layout.bits == 8 * size && to_rgb.is_none() {

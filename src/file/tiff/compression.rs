@@ -1,12 +1,14 @@
 //! Expands a TIFF's strips and tiles.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use hayro_ccitt::{DecodeSettings, DecoderContext, EncodingMode};
 
 use super::layout::Layout;
 use crate::file::fault::Fault;
 use crate::file::ifd::{Directory, tag};
+use crate::file::source::Source;
 use crate::file::watch::Watch;
 use crate::file::{heavy, jpeg};
 
@@ -26,7 +28,8 @@ type RowVisitor<'a> = dyn FnMut(&[&[u8]], usize, usize) + 'a;
 pub(super) struct Codec<'a> {
     method: Method,
     layout: &'a Layout,
-    blocks: Vec<&'a [u8]>,
+    file: Source<'a>,
+    blocks: Vec<[u64; 2]>,
     /// Whether the bits of each stored byte run from lowest to highest.
     reversed: bool,
     /// A JPEG file of the tables that all blocks share.
@@ -65,17 +68,19 @@ impl<'a> Codec<'a> {
         Ok(Self {
             method,
             layout,
+            file: directory.file,
             blocks: layout.blocks(directory)?,
             reversed: directory.number(tag::FILL_ORDER) == Some(2) && method != Method::Jpeg,
             jpeg_tables: directory.bytes(tag::JPEG_TABLES).unwrap_or_default(),
         })
     }
 
-    /// Calls `visit` for each row of each block, with its bytes in each plane, the index of its first
-    /// pixel in the picture, and how many of its pixels lie inside. For progress, the picture is
+    /// Calls `visit` for each `wanted` row of each block, with its bytes in each plane, the index of its first
+    /// pixel among those rows, and how many of its pixels lie inside. For progress, the picture is
     /// number `page` of `pages`.
     pub fn visit_rows(
         &self,
+        wanted: Range<usize>,
         watch: &Watch,
         [page, pages]: [usize; 2],
         visit: &mut RowVisitor,
@@ -88,19 +93,33 @@ impl<'a> Codec<'a> {
         for index in 0..per_plane {
             let (left, top) = (index % across * block_width, index / across % down * block_height);
             let (columns, rows) = (block_width.min(width - left), block_height.min(height - top));
+            let rows = wanted.start.max(top) - top..wanted.end.saturating_sub(top).min(rows);
+            if rows.is_empty() {
+                continue;
+            }
             let front = index / across / down * block_depth;
             let slices = block_depth.min(depth - front);
             let blocks = self.blocks[index..].iter().step_by(per_plane);
             let expanded: Result<Vec<_>, _> = blocks
-                .map(|block| self.expand(block, (slices - 1) * block_height + rows))
+                .map(|&[start, length]| {
+                    self.expand(
+                        self.file.read(start, length)?,
+                        (slices - 1) * block_height + block_height.min(height - top),
+                    )
+                })
                 .collect();
             let (expanded, mut in_planes) = (expanded?, Vec::with_capacity(planes));
-            for (slice, row) in (0..slices).flat_map(|slice| (0..rows).map(move |row| (slice, row)))
+            for (slice, row) in
+                (0..slices).flat_map(|slice| rows.clone().map(move |row| (slice, row)))
             {
                 let start = (slice * block_height + row) * row_bytes;
                 in_planes.clear();
                 in_planes.extend(expanded.iter().map(|all| &all[start..][..row_bytes]));
-                visit(&in_planes, ((front + slice) * height + top + row) * width + left, columns);
+                visit(
+                    &in_planes,
+                    ((front + slice) * wanted.len() + top + row - wanted.start) * width + left,
+                    columns,
+                );
                 done += columns;
                 let share = done as f64 / (depth * height * width) as f64;
                 watch.report_share((page as f64 + share) / pages as f64)?;
@@ -110,12 +129,12 @@ impl<'a> Codec<'a> {
     }
 
     /// The bytes of the first `rows` rows of a block.
-    fn expand<'b>(&self, block: &'b [u8], rows: usize) -> Result<Cow<'b, [u8]>, Fault> {
+    fn expand<'b>(&self, block: Cow<'b, [u8]>, rows: usize) -> Result<Cow<'b, [u8]>, Fault> {
         let length = rows * self.layout.row_bytes();
         let block: Cow<[u8]> = if self.reversed {
             block.iter().map(|byte| byte.reverse_bits()).collect()
         } else {
-            block.into()
+            block
         };
         // A whole tile is stored, though only its first rows may lie in the picture.
         let Layout { block_height, block_depth, .. } = *self.layout;

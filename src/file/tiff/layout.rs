@@ -3,7 +3,7 @@
 use crate::base::error::Error;
 use crate::base::limits;
 use crate::data::image::Image;
-use crate::file::fault::{Fault, span};
+use crate::file::fault::Fault;
 use crate::file::ifd::{Directory, tag};
 use crate::file::numbers::Number;
 use crate::file::samples;
@@ -146,7 +146,11 @@ impl Layout {
 
     /// The least type that holds a sample.
     pub fn stored_number(&self) -> Number {
-        self.number.unwrap_or(Number { kind: b'u', bytes: self.bits.div_ceil(8) })
+        self.number.unwrap_or(Number {
+            kind: b'u',
+            bytes: self.bits.div_ceil(8),
+            is_big_endian: self.big_endian,
+        })
     }
 
     /// Whether the numbers lie in the file as they would in memory.
@@ -167,8 +171,30 @@ impl Layout {
         (self.block_width as u64 * pixel_bits as u64).div_ceil(8) as usize
     }
 
-    /// Each block's stored bytes: plane after plane, and within a plane slice after slice and row after row.
-    pub fn blocks<'a>(&self, directory: &Directory<'a>) -> Result<Vec<&'a [u8]>, Fault> {
+    /// Where a page's numbers begin, if they all lie together in the file as they would in memory.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn raw_start(&self, page: &Directory) -> Result<Option<u64>, Fault> {
+        let (blocks, row_bytes) = (self.blocks(page)?, self.row_bytes() as u64);
+        let (start, strips) = (blocks[0][0], self.height.div_ceil(self.block_height));
+        let mut next = start;
+        let follows = |(number, &[offset, length]): (usize, &[u64; 2])| {
+            let needed = row_bytes
+                * self.block_height.min(self.height - number % strips * self.block_height) as u64;
+            next += needed;
+            offset + needed == next && length >= needed
+        };
+        let is_coded =
+            page.number(tag::FILL_ORDER) == Some(2) || page.number(tag::PHOTOMETRIC) == Some(6);
+        let is_whole_bytes = self.bits == 8 * self.stored_number().bytes;
+        Ok((self.is_raw(page)
+            && is_whole_bytes
+            && !is_coded
+            && blocks.iter().enumerate().all(follows))
+        .then_some(start))
+    }
+
+    /// Each block's offset and length: plane after plane, and within a plane slice after slice and row after row.
+    pub fn blocks(&self, directory: &Directory) -> Result<Vec<[u64; 2]>, Fault> {
         let tags = if self.tiled && directory.has(tag::TILE_OFFSETS) {
             [tag::TILE_OFFSETS, tag::TILE_LENGTHS]
         } else {
@@ -189,16 +215,17 @@ impl Layout {
             return Err(Fault::damaged("some of its strips or tiles are missing"));
         }
         let places = offsets.zip(lengths).take(count);
-        let blocks = places.map(|(offset, length)| span(directory.file, offset, length));
+        let blocks = places.map(|(offset, length)| {
+            directory.file.check(offset, length).map(|()| [offset, length])
+        });
         let mut blocks = blocks.collect::<Result<Vec<_>, _>>()?;
         // Blocks that share their bytes could each claim the whole file, and take that long. No
         // compression grows its input this much, headers included.
-        if blocks.iter().map(|block| block.len() as u64).sum::<u64>() > directory.file.len() as u64
-        {
+        if blocks.iter().map(|block| block[1]).fold(0, u64::saturating_add) > directory.file.len() {
             let most = (self.row_bytes() * self.block_height * self.block_depth)
                 .saturating_mul(16)
                 .saturating_add(1024);
-            blocks.iter_mut().for_each(|block| *block = &block[..block.len().min(most)]);
+            blocks.iter_mut().for_each(|block| block[1] = block[1].min(most as u64));
         }
         Ok(blocks)
     }
@@ -253,7 +280,9 @@ fn sample_type(directory: &Directory) -> Result<(u64, Option<Number>), Fault> {
         }
         _ => return Err(Fault::unsupported("channels of different depths")),
     };
-    match Number::new(kind, bits as usize / 8).filter(|number| 8 * number.bytes as u64 == bits) {
+    match Number::new(kind, bits as usize / 8, directory.big_endian)
+        .filter(|number| 8 * number.bytes as u64 == bits)
+    {
         Some(number) => Ok((bits, Some(number))),
         None => Err(Fault::unsupported(format!("{bits}-bit {name} samples"))),
     }

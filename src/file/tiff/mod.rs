@@ -10,8 +10,12 @@ mod array;
 mod colour;
 mod compression;
 mod description;
+#[cfg(not(target_arch = "wasm32"))]
+mod disk;
+mod encoding;
 mod layout;
 mod ome;
+mod packer;
 mod picture;
 mod read;
 mod series;
@@ -21,3 +25,9 @@ mod write;
 
 pub(super) use read::{read_all, read_first};
 pub(super) use write::write;
+#[cfg(not(target_arch = "wasm32"))]
+pub(super) use {
+    disk::{DiskPages, locate},
+    encoding::Encoding,
+    write::header,
+};

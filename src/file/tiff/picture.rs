@@ -61,7 +61,7 @@ fn read_pixels(
     let (width, height, channels) = (layout.width, layout.height, colour.channels());
     let mut image = samples::blank(width as u64, height as u64, channels, colour.is_deep())?;
     let (mut stored, mut pixels) = (Vec::new(), Vec::new());
-    codec.visit_rows(watch, place, &mut |planes, first, columns| {
+    codec.visit_rows(0..height, watch, place, &mut |planes, first, columns| {
         // Of a page that is a volume, this is the first slice.
         if first >= width * height {
             return;

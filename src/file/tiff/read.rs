@@ -13,11 +13,12 @@ use crate::file::fault::Fault;
 use crate::file::notes::Notes;
 use crate::file::opening::Opening;
 use crate::file::profile::Profiles;
+use crate::file::source::Source;
 use crate::file::watch::Watch;
 
 /// Reads the first page alone, as a picture if it can be one.
 pub fn read_first(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Content, Fault> {
-    let (pages, is_whole) = series::pages(bytes, notes)?;
+    let (pages, is_whole) = series::pages(Source::Memory(bytes), notes)?;
     let (series, layout) = (series::first_of(pages[0])?, Layout::new(&pages[0])?);
     let is_picture = layout.number.is_none();
     let holds_more = series::find(&pages[..1], true).is_ok_and(|all| all[0].is_contiguous);
@@ -32,14 +33,13 @@ pub fn read_first(bytes: &[u8], notes: &mut Notes, watch: &Watch) -> Result<Cont
     }
 }
 
-/// Reads every page. A stack gives one array, and any other page a picture or an array of its own.
-pub fn read_all(
-    bytes: &[u8],
+/// Each series, and whether its pages are to be pictures.
+pub fn contents<'a>(
+    file: Source<'a>,
     opening: &Opening,
     notes: &mut Notes,
-    watch: &Watch,
-) -> Result<Vec<Content>, Fault> {
-    let (pages, is_whole) = series::pages(bytes, notes)?;
+) -> Result<Vec<(Series<'a>, bool)>, Fault> {
+    let (pages, is_whole) = series::pages(file, notes)?;
     if pages.iter().any(series::has_pages_below) {
         return Err(Fault::only_first("full-size pictures in sub-directories"));
     } else if pages.iter().any(series::is_mask) {
@@ -54,18 +54,29 @@ pub fn read_all(
         opening.axes.as_ref().is_some_and(|it| it.len() == all[0].about.axes.len());
     if !opening.wants_pictures() && (opening.as_stack || opening.axes.is_some() && !is_of_one_page)
     {
-        all = series::stacked(all);
+        all = series::stacked(all, 'Z');
     }
+    let with_kind = |series: Series<'a>| {
+        is_of_pictures(&series, &Layout::new(&series.pages[0])?, opening).map(|it| (series, it))
+    };
+    all.into_iter().map(with_kind).collect()
+}
 
-    let (mut are_pictures, mut total) = (Vec::new(), 0_u64);
-    for series in &all {
-        let layout = Layout::new(&series.pages[0])?;
-        let is_picture = is_of_pictures(series, &layout, opening)?;
-        total = total.saturating_add(series.decoded_bytes(&layout, is_picture));
-        are_pictures.push(is_picture);
+/// Reads every page. A stack gives one array, and any other page a picture or an array of its own.
+pub fn read_all(
+    bytes: &[u8],
+    opening: &Opening,
+    notes: &mut Notes,
+    watch: &Watch,
+) -> Result<Vec<Content>, Fault> {
+    let (all, mut total, mut pages) = (contents(Source::Memory(bytes), opening, notes)?, 0_u64, 0);
+    for (series, is_picture) in &all {
+        total = total
+            .saturating_add(series.decoded_bytes(&Layout::new(&series.pages[0])?, *is_picture));
+        pages += series.pages.len();
     }
     // One array's own check names its shape.
-    if total > limits::DATA_BYTES && (all.len() > 1 || are_pictures[0] && pages.len() > 1) {
+    if total > limits::DATA_BYTES && (all.len() > 1 || all[0].1 && pages > 1) {
         let [total, most] = [total, limits::DATA_BYTES].map(|bytes| bytes.div_ceil(1 << 20));
         let sentence = format!("The pages hold {total} MiB when decoded; the limit is {most} MiB.");
         return Err(Error::TooLarge(sentence).into());
@@ -73,14 +84,14 @@ pub fn read_all(
     watch.announce(total);
 
     let (mut frames, mut done, profiles) = (Vec::<Content>::new(), 0, &mut Profiles::default());
-    for (series, is_picture) in all.iter().zip(are_pictures) {
-        if is_picture {
+    for (series, is_picture) in &all {
+        if *is_picture {
             for page in 0..series.pages.len() {
-                let place = [done + page, pages.len()];
+                let place = [done + page, pages];
                 frames.push(picture::read(series, page, notes, profiles, watch, place)?.into());
             }
         } else {
-            frames.push(array::read(series, notes, profiles, watch, [done, pages.len()])?.into());
+            frames.push(array::read(series, notes, profiles, watch, [done, pages])?.into());
         }
         done += series.pages.len();
     }

@@ -10,6 +10,7 @@ use crate::data::origin::{Calibration, Dialect};
 use crate::file::fault::Fault;
 use crate::file::ifd::{Directory, tag};
 use crate::file::notes::{self, Notes};
+use crate::file::source::Source;
 
 pub struct Series<'a> {
     /// In the row-major order of the shape.
@@ -40,10 +41,10 @@ impl<'a> Series<'a> {
 }
 
 /// The chain of directories without its previews, and whether all of it lies in the file.
-pub fn pages<'a>(bytes: &'a [u8], notes: &mut Notes) -> Result<(Vec<Directory<'a>>, bool), Fault> {
-    let first = Directory::first(bytes)?;
+pub fn pages<'a>(file: Source<'a>, notes: &mut Notes) -> Result<(Vec<Directory<'a>>, bool), Fault> {
+    let first = Directory::first(file)?;
     if first.has(tag::DNG_VERSION)
-        || bytes.get(8..11) == Some(b"CR\x02")
+        || file.span(8, 3).is_ok_and(|it| it == b"CR\x02")
         || is_preview(&first) && first.has(tag::SUBDIRECTORIES)
     {
         return Err(Fault::unsupported("camera raw data"));
@@ -157,8 +158,8 @@ fn starting_at<'a>(
     })
 }
 
-/// One stack along `Z` in place of several single pages, if those are equal.
-pub fn stacked(mut all: Vec<Series>) -> Vec<Series> {
+/// One stack along an axis of this name in place of several single pages, if those are equal.
+pub fn stacked(mut all: Vec<Series>, name: char) -> Vec<Series> {
     let first = &all[0];
     let is_like_first = |it: &Series| {
         (it.pages.len(), it.is_contiguous, &it.about.axes) == (1, false, &first.about.axes)
@@ -170,6 +171,6 @@ pub fn stacked(mut all: Vec<Series>) -> Vec<Series> {
     let pages = Vec::from_iter(all.iter().map(|it| it.pages[0]));
     let mut about = all.swap_remove(0).about;
     about.shape.insert(0, pages.len());
-    about.axes.insert(0, 'Z');
+    about.axes.insert(0, name);
     vec![Series { pages, about, is_contiguous: false }]
 }

@@ -4,17 +4,21 @@ use std::borrow::Cow;
 
 use tiff::tags::SampleFormat;
 
+use super::encoding::Encoding;
 use super::ome;
+use super::packer::Packer;
 use crate::base::error::{Result, require};
+use crate::base::limits;
 use crate::base::warning::Warning;
-use crate::base::{limits, memory};
-use crate::data::array::{Array, Values};
+use crate::data::array::Array;
 use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::data::origin::{Calibration, Coding, Dialect, Origin};
 use crate::file::measurement::{self, Curve};
 use crate::file::saving::Saving;
 use crate::file::{profile, samples};
+
+type Encoder<'a, 'e> = dyn FnMut(Encoding, usize) -> Result<Option<Cow<'a, [u8]>>> + 'e;
 
 /// Equal pages that one description covers.
 pub struct Stored<'a> {
@@ -42,10 +46,15 @@ pub fn store<'a>(
     saving: &Saving,
     warnings: &mut Vec<Warning>,
 ) -> Result<Stored<'a>> {
-    let mut stored = match frames[0] {
-        Content::Image(image) => of_pictures(image, frames, saving, warnings)?,
-        Content::Array(array) => of_array(array)?,
-    };
+    match frames[0] {
+        Content::Image(image) => of_pictures(image, frames, saving, warnings),
+        Content::Array(array) => of_array(array, &mut |encoding, row| encoding.encode(array, row)),
+    }
+    .map(in_fitting_dialect)
+}
+
+/// Changes to a description that can hold the axes and the type.
+pub fn in_fitting_dialect(mut stored: Stored) -> Stored {
     let about = &mut stored.about;
     let suits_dialect = match about.dialect {
         Dialect::ImageJ => {
@@ -60,7 +69,7 @@ pub fn store<'a>(
     if stored.format == SampleFormat::IEEEFP {
         about.entries.retain(|(key, _)| key != "SignificantBits");
     }
-    Ok(stored)
+    stored
 }
 
 fn of_pictures<'a>(
@@ -151,7 +160,8 @@ fn own_depth(images: &[&Image]) -> (u16, usize) {
     }
 }
 
-fn of_array(array: &Array) -> Result<Stored<'_>> {
+/// Stores an array in the first encoding for which `encode` gives bytes. That gets the length of a row too.
+pub fn of_array<'a>(array: &'a Array, encode: &mut Encoder<'a, '_>) -> Result<Stored<'a>> {
     let (origin, shape, names) = (&array.origin, &array.shape, array.axes());
     let (tiff, count) = (&origin.tiff, shape.len());
     require!(count > 1, "An array of one axis can be saved as npy, but not as tiff.");
@@ -170,7 +180,7 @@ fn of_array(array: &Array) -> Result<Stored<'_>> {
         _ => (1, false, [shape[last - 1], shape[last]]),
     };
     let [height, width] = plane;
-    let pages = array.values.len() / (height * width * samples);
+    let pages = shape.iter().product::<usize>() / (height * width * samples);
     require!(
         pages as u64 <= limits::FRAMES,
         "The array would have {pages} pages as a TIFF, and the limit is {}. Save it as npy.",
@@ -196,17 +206,20 @@ fn of_array(array: &Array) -> Result<Stored<'_>> {
     // Only ImageJ's description gives the line that turns integers into values.
     let loses_line =
         matches!(measurement::curve_of(origin), Some(Curve::Line(_))) && !about.suits_imagej();
-    let integers = if loses_line { None } else { as_integers(array, row)? };
-    let (format, bits, bytes) = match (integers, tiff.integers) {
-        (Some(bytes), Some((true, bits))) => (SampleFormat::Int, bits, bytes.into()),
-        (Some(bytes), Some((false, bits))) => (SampleFormat::Uint, bits, bytes.into()),
-        _ => {
+    let mut encodings = Encoding::all_for(array)
+        .filter(|it| !(loses_line && matches!(it, Encoding::Integers { .. })));
+    let attempt =
+        |encoding| encode(encoding, row).map(|bytes| Some(encoding).zip(bytes)).transpose();
+    let (encoding, bytes) = encodings.find_map(attempt).expect("the last holds every value")?;
+    let (format, bits) = match encoding {
+        Encoding::Integers { is_signed: true, bits } => (SampleFormat::Int, bits),
+        Encoding::Integers { bits, .. } => (SampleFormat::Uint, bits),
+        floats => {
             if measurement::curve_of(origin) == Some(Curve::Bent) {
                 about.entries.retain(|(key, _)| key != "vunit");
             }
             about.forget_curve();
-            let bytes = as_floats(array)?;
-            (SampleFormat::IEEEFP, 8 * (bytes.len() / array.values.len()), bytes)
+            (SampleFormat::IEEEFP, if floats == Encoding::Float32 { 32 } else { 64 })
         }
     };
     let are_integers = format != SampleFormat::IEEEFP;
@@ -236,116 +249,4 @@ fn of_array(array: &Array) -> Result<Stored<'_>> {
         about,
         origin,
     })
-}
-
-/// The array in its file's own integers, in rows of this length, if they hold each value.
-fn as_integers(array: &Array, row: usize) -> Result<Option<Vec<u8>>> {
-    let Some((is_signed, bits)) = array.origin.tiff.integers else { return Ok(None) };
-    let span = 2_f64.powi(bits as i32);
-    let range = if is_signed { -span / 2.0..span / 2.0 } else { 0.0..span };
-    let curve = measurement::curve_of(&array.origin);
-    let [offset, step] = if let Some(Curve::Line(line)) = curve { line } else { [0.0, 1.0] };
-    // Floats would lose a bent curve, and no viewer would show them as colours.
-    let may_round = curve == Some(Curve::Bent) || array.origin.tiff.is_of_levels;
-    let (is_single, no_data) = (matches!(array.values, Values::F32(_)), array.origin.no_data);
-    let integer = |value: f64| {
-        if value.is_nan() {
-            return no_data
-                .filter(|it| range.contains(it) && it.fract() == 0.0)
-                .map(|it| it as i64);
-        }
-        let number = (value - offset) / step;
-        let nearest = (number + 0.5_f64.copysign(number)) as i64;
-        let back = offset + step * nearest as f64;
-        let is_exact = back == value || is_single && back as f32 == value as f32;
-        let fits = range.contains(&(nearest as f64)) && Some(nearest as f64) != no_data;
-        (fits && (is_exact || may_round && value.is_finite())).then_some(nearest)
-    };
-    let (mut packer, count) =
-        (Packer::new(bits, row, array.values.len() / row)?, array.values.len());
-    let packed =
-        (0..count).try_for_each(|cell| integer(array.values.get(cell)).map(|it| packer.push(it)));
-    Ok(packed.map(|()| packer.bytes))
-}
-
-fn as_floats(array: &Array) -> Result<Cow<'_, [u8]>> {
-    let (no_data, count) = (array.origin.no_data.filter(|it| !it.is_nan()), array.values.len());
-    // ImageJ reads 32-bit integers, and must be able to read what is made of them, while no
-    // whole number is lost.
-    let is_narrowed = array.origin.tiff.integers.is_some_and(|(_, bits)| bits == 32)
-        && array.largest() <= f64::from(1 << f32::MANTISSA_DIGITS);
-    macro_rules! marked {
-        ($float:ty) => {{
-            let marker = no_data.unwrap_or(f64::NAN) as $float;
-            let number = |cell| match array.values.get(cell) as $float {
-                value if value.is_nan() => marker,
-                // A result must not pass for a cell without data.
-                value if value == marker => {
-                    if value < 0.0 {
-                        value.next_up()
-                    } else {
-                        value.next_down()
-                    }
-                }
-                value => value,
-            };
-            let bytes = (0..count).flat_map(|cell| number(cell).to_ne_bytes());
-            memory::collect(count * size_of::<$float>(), bytes)?.into()
-        }};
-    }
-    Ok(match (&array.values, no_data) {
-        (Values::F32(all), None) => bytemuck::cast_slice(all).into(),
-        (Values::F64(all), None) if !is_narrowed => bytemuck::cast_slice(all).into(),
-        (Values::F64(_), _) if !is_narrowed => marked!(f64),
-        _ => marked!(f32),
-    })
-}
-
-/// Lays integers of any number of bits into rows, each of which begins with a new byte.
-struct Packer {
-    bytes: Vec<u8>,
-    bits: usize,
-    row: usize,
-    /// The numbers in the row so far, and the bits of the last byte that are still free.
-    column: usize,
-    free: usize,
-}
-
-impl Packer {
-    fn new(bits: usize, row: usize, rows: usize) -> Result<Self> {
-        let bytes = memory::collect(
-            (row as u64 * bits as u64).div_ceil(8) as usize * rows,
-            std::iter::empty(),
-        )?;
-        Ok(Self { bytes, bits, row, column: 0, free: 0 })
-    }
-
-    #[inline]
-    fn push(&mut self, number: i64) {
-        match self.bits {
-            8 => self.bytes.push(number as u8),
-            16 => self.bytes.extend((number as u16).to_ne_bytes()),
-            32 => self.bytes.extend((number as u32).to_ne_bytes()),
-            64 => self.bytes.extend(number.to_ne_bytes()),
-            _ => self.push_bits(number),
-        }
-    }
-
-    fn push_bits(&mut self, number: i64) {
-        let mut left = self.bits;
-        while left > 0 {
-            if self.free == 0 {
-                self.bytes.push(0);
-                self.free = 8;
-            }
-            let taken = left.min(self.free);
-            (left, self.free) = (left - taken, self.free - taken);
-            let part = (number >> left & ((1 << taken) - 1)) as u8;
-            *self.bytes.last_mut().expect("one was pushed") |= part << self.free;
-        }
-        self.column = (self.column + 1) % self.row;
-        if self.column == 0 {
-            self.free = 0;
-        }
-    }
 }

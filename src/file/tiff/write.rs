@@ -4,10 +4,12 @@
 use std::fmt::Write;
 
 use tiff::encoder::compression::{CompressionAlgorithm, Deflate};
-use tiff::encoder::{DeflateLevel, Rational, TiffEncoder};
+use tiff::encoder::{DeflateLevel, Rational, TiffEncoder, TiffKind, TiffKindStandard};
 use tiff::tags::{ResolutionUnit, SampleFormat, Tag, Type};
 use tiff::{Directory, TiffResult};
 
+#[cfg(not(target_arch = "wasm32"))]
+use super::encoding::Encoding;
 use super::ome;
 use super::stored::{Stored, store};
 use crate::base::error::Error;
@@ -22,8 +24,8 @@ use crate::file::watch::{Watch, Writer};
 /// A compressed strip holds about this many bytes of samples.
 const STRIP_BYTES: usize = 1 << 17;
 
-type DirectoryEncoder<'a, 'w, 'f> =
-    tiff::encoder::DirectoryEncoder<'a, &'f mut Writer<'w>, tiff::encoder::TiffKindStandard>;
+type DirectoryEncoder<'a, 'w, 'f, Kind> =
+    tiff::encoder::DirectoryEncoder<'a, &'f mut Writer<'w>, Kind>;
 
 pub fn write(
     mut frames: &[&Content],
@@ -37,8 +39,38 @@ pub fn write(
         frames = &frames[if first.as_image().is_some() { stored.pages } else { 1 }..];
         all.push(stored);
     }
-    let descriptions = descriptions(&all);
-    write_all(&all, &descriptions, watch).map_err(|_| not_written("TIFF", "its encoder failed."))
+    write_all::<TiffKindStandard>(&all, None, watch).map_err(failed)
+}
+
+/// All of an array's file but its numbers, which are to follow it, and their encoding. That is the
+/// narrowest but for the first that were `refused`.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn header(
+    like: &crate::data::array::Array,
+    refused: usize,
+) -> Result<(Vec<u8>, Encoding), Error> {
+    let mut offered = Vec::new();
+    let stored = super::stored::of_array(like, &mut |encoding, _| {
+        offered.push(encoding);
+        Ok((offered.len() > refused).then(Default::default))
+    })?;
+    let (all, watch) = ([super::stored::in_fitting_dialect(stored)], &Watch::default());
+    let big = |start| write_all::<tiff::encoder::TiffKindBig>(&all, Some(start), watch);
+    // A directory's length does not depend on where its strips are, and BigTIFF's are the longer.
+    let start = big(0).map_err(failed)?.len().next_multiple_of(4096) as u64;
+    let end = start + (like.shape.iter().product::<usize>() * all[0].bits / 8) as u64;
+    let header = if end > u32::MAX.into() {
+        big(start)
+    } else {
+        write_all::<TiffKindStandard>(&all, Some(start), watch)
+    };
+    let mut header = header.map_err(failed)?;
+    header.resize(start as usize, 0);
+    Ok((header, offered[refused]))
+}
+
+fn failed(_: tiff::TiffError) -> Error {
+    not_written("TIFF", "its encoder failed.")
 }
 
 /// The description for the first page of each series.
@@ -59,26 +91,38 @@ fn descriptions(all: &[Stored]) -> Vec<Option<String>> {
     all.iter().enumerate().map(describe).collect()
 }
 
-fn write_all(
+/// With a `start`, the numbers are left out, and are said to lie one after another from there.
+fn write_all<Kind: TiffKind>(
     all: &[Stored],
-    descriptions: &[Option<String>],
+    start: Option<u64>,
     watch: &Watch,
 ) -> TiffResult<Vec<u8>> {
+    let descriptions = descriptions(all);
     let mut file = watch.writer(all.iter().map(|it| it.bytes.len()).sum());
-    let (mut encoder, mut last_profile) = (TiffEncoder::new(&mut file)?, None);
+    let (mut encoder, mut last_profile) = (TiffEncoder::<_, Kind>::new_generic(&mut file)?, None);
     for (number, stored) in all.iter().enumerate() {
         let mut strips = Vec::new();
         for page in 0..stored.pages {
             let mut directory = encoder.image_directory()?;
             if page == 0 {
-                strips = stored.write_strips(&mut directory)?;
+                let length = (stored.row_bytes() * stored.height) as u64;
+                strips = match start {
+                    Some(start) => (0..(stored.pages * stored.planes()) as u64)
+                        .map(|it| [start + it * length, length])
+                        .collect(),
+                    None => stored.write_strips(&mut directory)?,
+                };
                 if let Some(Some(text)) = descriptions.get(number) {
                     directory.write_tag(Tag::ImageDescription, &text[..])?;
                 }
             }
             let own = strips.chunks(strips.len() / stored.pages).nth(page).unwrap_or_default();
             for (part, tag) in [Tag::StripOffsets, Tag::StripByteCounts].into_iter().enumerate() {
-                directory.write_tag(tag, &Vec::from_iter(own.iter().map(|it| it[part]))[..])?;
+                let numbers = own
+                    .iter()
+                    .map(|it| Kind::convert_offset(it[part]))
+                    .collect::<TiffResult<Vec<_>>>()?;
+                directory.write_tag(tag, Kind::convert_slice(&numbers))?;
             }
             stored.write_tags(&mut directory)?;
             // Pages that follow each other share one copy of their profile.
@@ -102,7 +146,7 @@ impl Stored<'_> {
     }
 
     fn row_bytes(&self) -> usize {
-        self.bytes.len() / (self.pages * self.planes() * self.height)
+        ((self.width * self.samples / self.planes()) as u64 * self.bits as u64).div_ceil(8) as usize
     }
 
     fn strip_rows(&self) -> usize {
@@ -129,7 +173,10 @@ impl Stored<'_> {
     }
 
     /// Writes the samples of all pages, and gives each strip's offset and length.
-    fn write_strips(&self, directory: &mut DirectoryEncoder) -> TiffResult<Vec<[u32; 2]>> {
+    fn write_strips(
+        &self,
+        directory: &mut DirectoryEncoder<impl TiffKind>,
+    ) -> TiffResult<Vec<[u64; 2]>> {
         let (row_bytes, mut strips, mut compressed) = (self.row_bytes(), Vec::new(), Vec::new());
         let planes = self.bytes.chunks(row_bytes * self.height);
         for mut strip in planes.flat_map(|plane| plane.chunks(row_bytes * self.strip_rows())) {
@@ -143,7 +190,7 @@ impl Stored<'_> {
             let mut pieces = strip.chunks(STRIP_BYTES);
             let start = directory.write_data(pieces.next().unwrap_or_default())?;
             pieces.try_for_each(|piece| directory.write_data(piece).map(drop))?;
-            strips.push([u32::try_from(start)?, u32::try_from(strip.len())?]);
+            strips.push([start, strip.len() as u64]);
         }
         Ok(strips)
     }
@@ -165,7 +212,7 @@ impl Stored<'_> {
         differences
     }
 
-    fn write_tags(&self, directory: &mut DirectoryEncoder) -> TiffResult<()> {
+    fn write_tags(&self, directory: &mut DirectoryEncoder<impl TiffKind>) -> TiffResult<()> {
         let (Origin { tiff, no_data, .. }, (model, extras)) = (self.origin, &self.colours);
         for (tag, value) in [
             (Tag::ImageWidth, self.width),
@@ -213,7 +260,10 @@ impl Stored<'_> {
     }
 }
 
-fn write_resolution(directory: &mut DirectoryEncoder, origin: &Origin) -> TiffResult<()> {
+fn write_resolution(
+    directory: &mut DirectoryEncoder<impl TiffKind>,
+    origin: &Origin,
+) -> TiffResult<()> {
     // TIFF requires a resolution. This one says only that pixels are square.
     let unknown = Resolution { density: [1.0; 2], is_per_inch: false };
     let Resolution { density, is_per_inch } = origin.resolution.unwrap_or(unknown);

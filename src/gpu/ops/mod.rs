@@ -17,8 +17,10 @@ pub mod pixelate;
 mod pixels;
 pub mod rank;
 mod raster;
+pub mod repack;
 pub mod unpack;
 pub mod view;
+pub mod wide;
 
 pub use blocks::Sweep;
 pub use column::Column;

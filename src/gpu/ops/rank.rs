@@ -48,11 +48,7 @@ pub fn launch(
     Launch {
         shader: Shader::rank(selection, pass.radius),
         params: bytemuck::bytes_of(&params).into(),
-        buffers: vec![
-            (Slot::Input, sweep.input.clone()),
-            (Slot::SecondInput, sweep.input.clone()),
-            (Slot::Output, sweep.output.clone()),
-        ],
+        buffers: vec![(Slot::Input, sweep.input.clone()), (Slot::Output, sweep.output.clone())],
         groups: match selection {
             Selection::Extreme | Selection::Network => tiles.div_ceil(THREADS),
             Selection::Histogram | Selection::Sorted => tiles,

@@ -18,7 +18,20 @@ extern "C" {
     #[wasm_bindgen(js_name = setTimeout)]
     fn set_timeout(callback: &Function, milliseconds: u32);
 
+    type RawQueue;
+    #[wasm_bindgen(method, catch, js_name = writeBuffer)]
+    fn write_buffer(
+        this: &RawQueue,
+        buffer: &JsValue,
+        at: usize,
+        data: &JsValue,
+        start: usize,
+        length: usize,
+    ) -> Result<(), JsValue>;
+
     type RawDevice;
+    #[wasm_bindgen(method, getter)]
+    fn queue(this: &RawDevice) -> RawQueue;
     #[wasm_bindgen(method, js_name = createShaderModule)]
     fn create_shader_module(this: &RawDevice, descriptor: &JsValue) -> JsValue;
     #[wasm_bindgen(method, js_name = createBindGroupLayout)]
@@ -123,6 +136,27 @@ pub fn compile_in_background(device: &wgpu::Device, label: &str, source: &str) -
         ("layout", device.create_pipeline_layout(&object(&[("bindGroupLayouts", groups.into())]))),
         ("compute", object(&[("module", module), ("entryPoint", "main".into())])),
     ])))
+}
+
+/// Writes a part of a JavaScript array to a buffer. wgpu takes only bytes that are in wasm memory.
+#[cfg(bindings)]
+pub fn write_buffer(
+    device: &wgpu::Device,
+    target: &wgpu::Buffer,
+    at: usize,
+    array: &js_sys::Uint8Array,
+    part: std::ops::Range<usize>,
+) -> Result<(), Error> {
+    let (device, target) =
+        device.as_webgpu().zip(target.as_webgpu()).expect("the only wasm backend is WebGPU");
+    let written = device.unchecked_ref::<RawDevice>().queue().write_buffer(
+        target,
+        at,
+        array,
+        part.start,
+        part.len(),
+    );
+    written.map_err(|_| Error::input_is_gone())
 }
 
 /// Waits for `work` on a queue's device, and meanwhile keeps asking whether the job was cancelled.

@@ -46,6 +46,13 @@ pub enum Scratch {
     FftWork,
     Spectrum,
     Bitmap,
+    /// The input or the output of a one-shot call.
+    Pixels(usize),
+    /// Wide numbers. Their bits could pass for NaN, so they share no buffer with floats.
+    Wide(usize),
+    /// What a survey finds, and the staging buffer for that.
+    Survey,
+    Answer,
     /// A slot in a ring of staging buffers.
     Readback(usize),
 }
@@ -141,7 +148,7 @@ impl Buffers {
         let fitting = bytes as u64..=bytes.next_multiple_of(16).max(ORDINARY_BYTES) as u64;
         self.release_if(which, |buffer| !fitting.contains(&buffer.size()));
         let usage = match which {
-            Scratch::Readback(_) => Usage::MAP_READ | Usage::COPY_DST,
+            Scratch::Readback(_) | Scratch::Answer => Usage::MAP_READ | Usage::COPY_DST,
             Scratch::Params => Usage::UNIFORM | Usage::COPY_DST,
             _ => STORAGE,
         };

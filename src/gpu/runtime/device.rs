@@ -56,7 +56,8 @@ impl Device {
             limits.max_buffer_size = offered.max_buffer_size.min(LARGEST_BINDING);
             limits.max_storage_buffer_binding_size =
                 offered.max_storage_buffer_binding_size.min(limits.max_buffer_size);
-            features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+            features =
+                adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SHADER_F64);
         }
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("gpublur"),
@@ -118,6 +119,10 @@ impl Device {
         self.is_shared.store(true, Ordering::Relaxed);
     }
 
+    pub fn has_float64(&self) -> bool {
+        self.raw.features().contains(wgpu::Features::SHADER_F64)
+    }
+
     /// The most bytes in one storage binding.
     pub fn largest_binding(&self) -> usize {
         self.raw.limits().max_storage_buffer_binding_size as usize
@@ -143,15 +148,38 @@ impl Device {
         let result = work.await;
         self.queue.flush();
         if !matches!(result, Err(Error::Cancelled)) {
-            self.collect_errors(scopes, progress).await?;
+            self.collect_errors(scopes, progress, self.queue.finish(progress)).await?;
         }
         result
     }
 
-    async fn collect_errors(&self, scopes: Scopes, progress: Progress<'_>) -> Result<()> {
+    /// Like [`Device::guard`], for work that ends by asking for its output. `receive` waits for that, while
+    /// the answer about refusals is on its way too.
+    pub async fn guard_until<T, Output>(
+        &self,
+        progress: Progress<'_>,
+        work: impl Future<Output = Result<T>>,
+        receive: impl AsyncFnOnce(T) -> Result<Output>,
+    ) -> Result<Output> {
+        self.check_failure()?;
+        let scopes = Scopes::push(&self.raw);
+        let asked = work.await;
+        self.queue.flush();
+        match asked {
+            Err(Error::Cancelled) => Err(Error::Cancelled),
+            _ => self.collect_errors(scopes, progress, async { receive(asked?).await }).await,
+        }
+    }
+
+    async fn collect_errors<T>(
+        &self,
+        scopes: Scopes,
+        progress: Progress<'_>,
+        end: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         // Both answers come in one round trip.
         let error = until_cancelled(&self.queue.raw, scopes.pop(), progress);
-        let (error, finished) = join(error, self.queue.finish(progress)).await;
+        let (error, finished) = join(error, end).await;
         if let Some(error) = error? {
             self.failure.get_or_init(|| Failure::Refusal(describe(&error)));
         }

@@ -55,7 +55,7 @@ impl Encoder {
             match &run[0] {
                 Command::Clear(buffer) => encoder.clear_buffer(buffer, 0, None),
                 Command::Copy(from, to) => {
-                    encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size())
+                    encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size().min(to.size()))
                 }
                 Command::Dispatch(_) => {
                     let descriptor =

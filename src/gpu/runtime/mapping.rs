@@ -5,6 +5,8 @@ use futures_channel::oneshot;
 #[cfg(target_arch = "wasm32")]
 pub use super::browser::until_cancelled;
 use crate::base::error::{Error, Result};
+#[cfg(not(target_arch = "wasm32"))]
+use crate::base::parallel;
 
 /// A request to read a buffer. The request is made at once, so that several can be in flight, and
 /// withdrawn when dropped, so that an abandoned call leaves the buffer fit for the next.
@@ -54,7 +56,11 @@ impl Piece {
             bytes.copy_to(&mut target[..bytes.length() as usize]);
         }
         #[cfg(not(target_arch = "wasm32"))]
-        target[..self.0.len()].copy_from_slice(&self.0);
+        {
+            let share = parallel::share_of_copy(self.0.len());
+            let parts = target[..self.0.len()].chunks_mut(share).zip(self.0.chunks(share));
+            parallel::for_each(parts, |(to, from)| to.copy_from_slice(from));
+        }
     }
 }
 

@@ -24,7 +24,7 @@ pub use buffer::{Buffer, Buffers, STORAGE, Scratch};
 #[cfg(bindings)]
 pub use canvas::Canvas;
 pub use device::Device;
-pub use mapping::Piece;
+pub use mapping::{Mapping, Piece};
 pub use memory_budget::{MemoryBudget, ORDINARY_BYTES};
 pub use pipelines::COMPILES_IN_BACKGROUND;
 pub use recording::{Command, Launch, Recording, Slot};

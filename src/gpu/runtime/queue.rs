@@ -160,6 +160,11 @@ impl Queue {
         Ok(())
     }
 
+    /// Notes that all submitted work was seen to end, as when its output has come back.
+    pub(super) fn note_finished(&self) {
+        self.learn_speed(self.in_flight.take(), Instant::now());
+    }
+
     /// Like [`Queue::wait`], but makes no round trip if nothing is queued or in flight.
     pub async fn finish(&self, progress: Progress<'_>) -> Result<()> {
         self.await_frame(progress).await?;

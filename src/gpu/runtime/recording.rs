@@ -74,7 +74,7 @@ impl Dispatch {
 pub enum Command {
     Dispatch(Dispatch),
     Clear(Rc<Buffer>),
-    /// From the first buffer to the second, which has the same size.
+    /// From the first buffer to the second, as far as both go.
     Copy(Rc<Buffer>, Rc<Buffer>),
 }
 

@@ -2,8 +2,9 @@
 
 use super::wgsl::{self, shader_file};
 use super::{diffuse, direct, fft, packed, rank};
-use crate::base::grid::Dims;
+use crate::base::grid::{self, Dims};
 use crate::plan::rank::Selection;
+use crate::plan::wide::Column;
 use crate::plan::{Algorithm, Diffusion, Form, Pass, Plan, Unrolling};
 
 /// Rows that a thread of `shaders/renormalize.wgsl` handles.
@@ -25,6 +26,11 @@ pub enum Shader {
     /// Compiled for this radius.
     Packed(Dims, Form),
     Map,
+    Repack,
+    /// These three are compiled for real float64, or else for fixed point.
+    WideColumn(bool, Column),
+    WideSum(bool),
+    WideFft(bool),
     Extreme,
     /// Compiled for this radius.
     MedianNetwork(Dims),
@@ -40,8 +46,14 @@ pub enum Shader {
 
 /// The standby shaders, which compile in a moment, and between them blur any picture or array at
 /// any radius.
-pub const STANDBY: [Shader; 5] =
-    [Shader::Mix, Shader::Unpack, Shader::General, Shader::LoopedFft, Shader::Factored];
+pub const STANDBY: [Shader; 6] = [
+    Shader::Repack,
+    Shader::Mix,
+    Shader::Unpack,
+    Shader::General,
+    Shader::LoopedFft,
+    Shader::Factored,
+];
 /// The shaders that regions and drawing need beside [`STANDBY`].
 pub const EXTRAS: [Shader; 3] = [Shader::View, Shader::Fill, Shader::Pixelate];
 
@@ -89,6 +101,14 @@ impl Shader {
         STANDBY.contains(&self) || matches!(self, Self::Map | Self::Extreme)
     }
 
+    /// How many ordinary unrolled shaders could be compiled in the time that this one takes.
+    pub fn compile_effort(self) -> f64 {
+        match self {
+            Self::MedianNetwork(radius) => (grid::taps(radius) / 70.0).powi(2).max(1.0),
+            _ => 1.0,
+        }
+    }
+
     pub fn of_plan(plan: &Plan) -> Vec<Self> {
         plan.passes.iter().flat_map(Self::of).collect()
     }
@@ -106,6 +126,9 @@ impl Shader {
             Self::MedianNetwork(radius) => format!("median network {radius:?}"),
             Self::Diffuse(radius, _) => format!("diffuse {radius:?}"),
             Self::LoopedFft => "looped fft".into(),
+            Self::WideColumn(..) => "wide column".into(),
+            Self::WideSum(_) => "wide sum".into(),
+            Self::WideFft(_) => "wide fft".into(),
             Self::Neural => "network".into(),
             other => format!("{other:?}"),
         };
@@ -114,6 +137,14 @@ impl Shader {
 
     pub fn source(self) -> String {
         let plain = |text| wgsl::assemble(&[], text);
+        let wide = |has_float64: bool, constants: &[_], text| {
+            let numbers = if has_float64 {
+                shader_file!("shared/float64")
+            } else {
+                shader_file!("shared/fixed")
+            };
+            plain(numbers) + &wgsl::assemble(constants, text)
+        };
         match self {
             Self::Direct(radius, unrolling) => direct::source(radius, unrolling),
             Self::General => plain(shader_file!("general")),
@@ -127,6 +158,26 @@ impl Shader {
             Self::Packed(radius, form) => packed::source(radius, form),
             Self::Diffuse(radius, diffusion) => diffuse::source(radius, diffusion),
             Self::Map => plain(shader_file!("map")),
+            Self::Repack => plain(shader_file!("repack")),
+            Self::WideSum(has_float64) => wide(has_float64, &[], shader_file!("wide_sum")),
+            Self::WideFft(has_float64) => wide(has_float64, &[], shader_file!("wide_fft")),
+            Self::WideColumn(has_float64, Column { is_along_depth, is_cut, classes }) => {
+                let constants = [
+                    ("ALONG", 1 + usize::from(is_along_depth)),
+                    ("IS_CUT", is_cut.into()),
+                    (
+                        "CLASSES",
+                        classes
+                            .iter()
+                            .rfold(0, |bits, it| bits << 4 | usize::from(it.unwrap_or(8))),
+                    ),
+                    (
+                        "WEIGHTS",
+                        classes.iter().flatten().max().map_or(0, |&last| usize::from(last) + 1),
+                    ),
+                ];
+                wide(has_float64, &constants, shader_file!("wide_column"))
+            }
             Self::Extreme => plain(shader_file!("rank_extreme")),
             Self::MedianNetwork(radius) => rank::network_source(radius),
             Self::Histogram => plain(shader_file!("rank_histogram")),

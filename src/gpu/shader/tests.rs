@@ -11,10 +11,14 @@ use syn::{Expr, ExprLit, Item, Lit, Type};
 use wgpu::naga::{self, Expression, Handle, Literal, Module, TypeInner};
 
 use super::{Shader, Stage};
+use crate::plan::wide::Column;
 use crate::plan::{Diffusion, Form, Unrolling, Walk};
 
 /// A member's path, such as `params.grid.size`, with its offset and size in bytes.
 type Member = (String, u32, u32);
+
+const WIDE_COLUMN: Shader =
+    Shader::WideColumn(false, Column { is_along_depth: true, is_cut: true, classes: [Some(0); 8] });
 
 /// Each shader, with the Rust structs that make up its `Params` after `groups`.
 fn shaders() -> Vec<(Shader, &'static [&'static str])> {
@@ -38,6 +42,11 @@ fn shaders() -> Vec<(Shader, &'static [&'static str])> {
         (Shader::Factored, &["FactoredParams"]),
         (Shader::Packed(radius, Form::Symmetric), &["PackedParams"]),
         (Shader::Map, &["MapParams"]),
+        (Shader::Repack, &["RepackParams"]),
+        (Shader::WideSum(false), &["WideParams"]),
+        (Shader::WideSum(true), &["WideParams"]),
+        (Shader::WideFft(false), &["WideParams"]),
+        (WIDE_COLUMN, &["WideParams"]),
         (Shader::Extreme, &["RankParams"]),
         (Shader::MedianNetwork(radius), &["RankParams"]),
         (Shader::Histogram, &["RankParams"]),
@@ -61,6 +70,19 @@ const CONSTANTS: &[(Shader, &str, &str)] = &[
     (Shader::Factored, "gpu/ops/factored.rs", "LANES"),
     (Shader::Factored, "gpu/ops/raster.rs", "PACKED=Packed PLANES=Planes VECTORS=Vectors"),
     (Shader::Map, "gpu/ops/map.rs", "ADD_OUTSIDE COPY SHARPEN"),
+    (Shader::Repack, "gpu/ops/repack.rs", "WORDS"),
+    (
+        Shader::WideSum(false),
+        "gpu/ops/wide.rs",
+        "POINT ROWS=BLOCK_ROWS WIDEN=Widen NARROW=Narrow PAD=Pad SUM=Sum",
+    ),
+    (
+        Shader::WideFft(false),
+        "gpu/ops/wide.rs",
+        "ROWS=Rows COLUMNS=Columns ROWS_BACK=RowsBack SPECTRUM_ROWS=SpectrumRows SPECTRUM_COLUMNS=SpectrumColumns",
+    ),
+    (Shader::WideFft(false), "plan/wide.rs", "POINTS=FFT_POINTS"),
+    (WIDE_COLUMN, "gpu/ops/wide.rs", "LENGTH=COLUMN_LENGTH"),
     (Shader::Extreme, "gpu/ops/rank.rs", "THREADS"),
     (Shader::MedianNetwork([0, 1, 1]), "gpu/ops/rank.rs", "THREADS"),
     (Shader::Histogram, "plan/rank.rs", "COLUMNS=HISTOGRAM_COLUMNS"),
@@ -154,7 +176,8 @@ fn params_are_laid_out_as_their_rust_structs() {
                 TypeInner::Array { base, .. } => base,
                 _ => global.ty,
             };
-            if matches!(module.types[ty].inner, TypeInner::Struct { .. }) {
+            let is_numbers = module.types[ty].name.as_deref() == Some("Complex");
+            if matches!(module.types[ty].inner, TypeInner::Struct { .. }) && !is_numbers {
                 in_wgsl.extend(wgsl_members(&module, ty, global.name.as_ref().unwrap(), 0));
             }
         }

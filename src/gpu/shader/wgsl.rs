@@ -21,7 +21,7 @@ macro_rules! by_name {
 
 const SHARED: &[(&str, &str)] = by_name!(
     "band", "blocks", "dft", "dispatch", "fft", "fft_back", "frame", "grid", "input", "mask",
-    "pixels", "planes", "rank", "raster", "store", "tiles"
+    "pixels", "planes", "rank", "raster", "store", "tiles", "wide"
 );
 
 const MARK: &str = "{ // unroll";

@@ -13,4 +13,5 @@ mod trust;
 mod tuner;
 
 pub use ranking::Rankings;
+pub use trust::Trust;
 pub use tuner::{Policy, Tuner};

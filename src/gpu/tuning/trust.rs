@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::mem::discriminant;
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::base::warning::{Warning, WarningCode, add_new};
 use crate::gpu::runtime::Device;
@@ -45,6 +45,33 @@ impl Trust {
             }
         }
         Ok(!shaders.iter().any(|&shader| self.has_failed(shader)))
+    }
+
+    /// Compiles the shaders not seen before and checks them in order, and fails unless all are sound.
+    pub async fn require(
+        &self,
+        device: &Device,
+        shaders: &[Shader],
+        progress: Progress<'_>,
+        is_right: impl AsyncFn(Shader) -> Result<bool>,
+    ) -> Result<()> {
+        let progress = progress.silent();
+        self.compile(device, shaders, progress).await?;
+        for &shader in shaders {
+            if !self.has_passed(shader) && !self.has_failed(shader) {
+                match Box::pin(device.guard(progress, is_right(shader))).await? {
+                    true => self.pass(shader),
+                    false => self.blame(&[shader]),
+                }
+            }
+            if self.has_failed(shader) {
+                return Err(Error::NoGpu(format!(
+                    "This job needs the shader “{}”.",
+                    shader.name()
+                )));
+            }
+        }
+        Ok(())
     }
 
     pub fn pass(&self, shader: Shader) {

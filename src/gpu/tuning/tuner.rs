@@ -84,18 +84,21 @@ impl Tuner {
             |shader: Shader| shader.is_quick_to_compile() || self.trust.has_passed(shader);
         loop {
             let best = self.best(device, problem, policy)?;
-            let missing = Shader::of_plan(&best).into_iter().filter(|&it| !is_ready(it)).count();
+            let missing = Shader::of_plan(&best).into_iter().filter(|&it| !is_ready(it));
+            let missing: f64 = missing.map(Shader::compile_effort).sum();
             let ready = match missing {
-                0 => Some(best.clone()),
+                0.0 => Some(best.clone()),
                 _ => self.cheapest(device, problem, policy, &is_ready),
             };
             let speed =
                 self.rankings.speed(&self.adapter).unwrap_or(speed.max(device.queue.least_speed()));
             let seconds = ready.as_ref().map_or(f64::INFINITY, |it| steps * it.cost() / speed);
-            let (loss, wait) = (seconds - steps * best.cost() / speed, compile * missing as f64);
+            let (loss, wait) = (seconds - steps * best.cost() / speed, compile * missing);
             let is_ranked = best.passes.iter().all(|pass| self.is_ranked(device, pass));
             let plan = match ready {
-                Some(plan) if loss <= wait && !(waits_for_best && (missing > 0 || !is_ranked)) => {
+                Some(plan)
+                    if loss <= wait && !(waits_for_best && (missing > 0.0 || !is_ranked)) =>
+                {
                     plan
                 }
                 // The timings and checks may make another plan the best.
@@ -107,7 +110,7 @@ impl Tuner {
             if !self.check(device, &plan, progress).await? {
                 continue;
             }
-            if plan.cost() > LEAST_GAIN * best.cost() || missing == 0 && !is_ranked {
+            if plan.cost() > LEAST_GAIN * best.cost() || missing == 0.0 && !is_ranked {
                 self.set_pending(device, best);
                 if !(policy.interactive && seconds < FRAME_SECONDS) {
                     self.lost.set(self.lost.get() + loss);

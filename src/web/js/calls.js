@@ -20,6 +20,8 @@ import { warning } from "./warnings.js";
  * @property {Packet["bodies"]} [frames] The samples of each frame, if there are several.
  */
 
+/** Memory for a result, since fresh memory takes as long as the GPU. @typedef {{ bytes?: Uint8Array }} Spare */
+
 /** @type {api.Timings} */
 export const NO_TIME = {
   decode: 0,
@@ -43,26 +45,28 @@ export const withAllStages = (report) => ({
  * @param {Uint8Array<ArrayBuffer> | Numbers} source A file is given away.
  * @param {api.Control} control
  * @param {Uint8Array} [plan] How a file is read, from `planOpen`.
+ * @param {Spare} [spare] Is given the memory in which a still was decoded.
  * @returns {Promise<Opened>}
  */
-export async function open(core, codecs, source, control, plan) {
+export async function open(core, codecs, source, control, plan, spare) {
   const isFile = !("bytes" in source);
   const started = performance.now();
   /** @type {Opened} */
   const opened = isFile
-    ? await decode(core, codecs, source, control, plan)
+    ? await decode(core, codecs, source, control, plan, spare)
     : core.openNumbers(source);
   return { ...opened, info: { ...opened.info, decode: isFile ? performance.now() - started : 0 } };
 }
 
-/** @param {Core} core @param {Codecs} codecs @param {Uint8Array<ArrayBuffer>} file @param {api.Control} control @param {Uint8Array} [plan] */
-async function decode(core, codecs, file, control, plan) {
+/** @param {Core} core @param {Codecs} codecs @param {Uint8Array<ArrayBuffer>} file @param {api.Control} control @param {Uint8Array} [plan] @param {Spare} [spare] */
+async function decode(core, codecs, file, control, plan, spare) {
   try {
     const request = {
       message: /** @type {Packet["message"]} */ (plan),
       bodies: [file],
     };
     const { message, bodies } = await codecs.run(request, control);
+    if (spare && bodies.length === 1) spare.bytes = bodies[0];
     return {
       ...core.openDecoded(message, bodies[0]),
       frames: bodies.length > 1 ? bodies : undefined,
@@ -83,24 +87,13 @@ async function decode(core, codecs, file, control, plan) {
  * @param {number} id
  * @param {Request} options
  * @param {api.Control} control
+ * @param {{ interactive?: boolean, isOneShot?: boolean }} [kind]
  * @returns {Promise<api.Report>}
  */
-export async function filter(core, id, options, control, interactive = false) {
-  const report = await watched(control, (watch) => core.filter(id, options, interactive, watch));
-  return withAllStages(report);
-}
-
-/**
- * @param {Core} core
- * @param {number} id
- * @param {Request} options
- * @param {api.Control} control
- * @param {Uint8Array} out
- * @returns {Promise<api.Report>}
- */
-export async function filterInto(core, id, options, control, out) {
-  const report = await watched(control, (watch) => core.filterInto(id, options, out, watch));
-  if (out.length === 0) throw new Error("The array in the option out was transferred meanwhile.");
+export async function filter(core, id, options, control, { interactive, isOneShot } = {}) {
+  const report = await watched(control, (watch) =>
+    core.filter(id, options, Boolean(interactive), Boolean(isOneShot), watch),
+  );
   return withAllStages(report);
 }
 
@@ -110,14 +103,15 @@ export async function filterInto(core, id, options, control, out) {
  * @param {number} id
  * @param {string} options
  * @param {api.Control} control
+ * @param {Spare} [spare]
  * @returns {ReturnType<api.Picture["save"]>}
  */
-export async function save(core, codecs, id, options, control) {
+export async function save(core, codecs, id, options, control, spare) {
   // Only gpublur/slim lacks the method.
   if (!core.planSave) throw new Error(FAILED);
   const { format, isOnGpu } = core.planSave(id, options);
   const started = performance.now();
-  const samples = await addToSave(core, id, id, control);
+  const samples = await addToSave(core, id, id, control, spare);
   const readback = isOnGpu ? performance.now() - started : 0;
   const file = await encode(core, codecs, id, [samples], control);
   const total = performance.now() - started;
@@ -130,10 +124,11 @@ export async function save(core, codecs, id, options, control) {
  * @param {number} id
  * @param {number} frame
  * @param {api.Control} control
+ * @param {Spare} [spare]
  */
-export const addToSave = (core, id, frame, { signal }) =>
+export const addToSave = (core, id, frame, { signal }, spare) =>
   /** @type {Promise<Uint8Array<ArrayBuffer>>} */ (
-    watched({ signal }, (watch) => core.addToSave(id, frame, watch))
+    watched({ signal }, (watch) => core.addToSave(id, frame, spare?.bytes, watch))
   );
 
 /**

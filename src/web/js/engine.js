@@ -19,12 +19,18 @@ import {
   toCheckedRequest,
   toJson,
   toRequest,
+  watched,
 } from "./options.js";
 import { Picture } from "./picture.js";
 import { Pool, threads } from "./pool.js";
 import { Queue } from "./queue.js";
 import { isBlob, isDrawable, pixelsOf, snapshotOf } from "./sources.js";
 import { joinWarnings } from "./warnings.js";
+
+const INPUT_IS_GONE = "The input was transferred or resized before the call had ended.";
+
+/** @param {ArrayBufferLike} buffer */
+const isShared = (buffer) => classOf(buffer) === "SharedArrayBuffer";
 
 /** A copy, so that the caller is free to reuse its array while the file is decoded. @param {unknown} bytes */
 function toFile(bytes) {
@@ -178,17 +184,19 @@ export class Engine {
     // A still takes one turn of the queue, so that calls that overlap do not all hold their pictures.
     const output = await this.#queue.run(control.signal, async (core) => {
       const started = performance.now();
-      const opened = await calls.open(core, this.#queue.codecs, bytes, decoding, plan);
+      const spare = {};
+      const opened = await calls.open(core, this.#queue.codecs, bytes, decoding, plan, spare);
       if (opened.frames) return this.#keep(core, opened);
       return this.#once(core, opened, started, async () => {
         if (request.searches) await this.#queue.faceWeights.loadInto(core, control);
-        const report = await calls.filter(core, opened.id, request, filtering);
+        const report = await calls.filter(core, opened.id, request, filtering, { isOneShot: true });
         const saved = await calls.save(
           core,
           this.#queue.codecs,
           opened.id,
           toJson(saving),
           encoding,
+          spare,
         );
         const readback = report.timings.readback + saved.timings.readback;
         const timings = { ...report.timings, readback, encode: saved.timings.encode };
@@ -244,7 +252,7 @@ export class Engine {
   }
 
   /**
-   * A call that must wait takes a copy, so the caller is free to reuse its array at once. A file is
+   * An `open` that must wait takes a copy, so the caller is free to reuse its array at once. A file is
    * a copy already.
    * @param {Uint8Array<ArrayBuffer> | Numbers} source
    */
@@ -254,7 +262,7 @@ export class Engine {
   }
 
   /**
-   * Filters numbers into `output`, or into new bytes.
+   * Filters numbers into `output`, or into new bytes. They are read where they lie, while the call runs.
    * @param {Numbers} source
    * @param {Uint8Array | undefined} output
    * @param {object} options
@@ -262,15 +270,22 @@ export class Engine {
    */
   #into(source, output, options, control) {
     const request = toCheckedRequest(options);
-    const [held, { length }] = [this.#held(source), source.bytes];
+    const { length, buffer } = source.bytes;
     return this.#queue.run(control.signal, async (core) => {
       const started = performance.now();
-      const opened = await calls.open(core, this.#queue.codecs, held, control);
-      return this.#once(core, opened, started, async () => {
-        if (request.searches) await this.#queue.faceWeights.loadInto(core, control);
-        const bytes = /** @type {Uint8Array<ArrayBuffer>} */ (output ?? new Uint8Array(length));
-        return { ...(await calls.filterInto(core, opened.id, request, control, bytes)), bytes };
-      });
+      if (request.searches) await this.#queue.faceWeights.loadInto(core, control);
+      if (source.bytes.length !== length) throw new Error(INPUT_IS_GONE);
+      const bytes = /** @type {Uint8Array<ArrayBuffer>} */ (output ?? new Uint8Array(length));
+      // Two shared buffers can be the same memory.
+      const sharesMemory = bytes.buffer === buffer || [bytes.buffer, buffer].every(isShared);
+      const { timings, ...report } = calls.withAllStages(
+        await watched(control, (watch) =>
+          core.filterNumbers(source, request, bytes, sharesMemory, watch),
+        ),
+      );
+      if (bytes.length === 0)
+        throw new Error("The array in the option out was transferred meanwhile.");
+      return { ...report, timings: { ...timings, total: performance.now() - started }, bytes };
     });
   }
 

@@ -67,6 +67,7 @@ export class Frames {
           const { report, made } = await this.#onGpu(control, async (device) => ({
             ...this.#staged(device, await taken),
             isOpaque: await isOpaque,
+            mayGuess: true,
             request,
           }));
           return { report: timed(report, started), result: made, isOpaque: await isOpaque };
@@ -136,6 +137,7 @@ export class Frames {
    * @template {ImageBitmap | void} T
    * @param {api.Control} control
    * @param {Describe<T>} describe
+   * @returns {Promise<{ report: api.Report, made: T }>}
    */
   async #submit(control, describe) {
     const { checked, ...submitted } = await this.#queue.run(control.signal, async (core) => {
@@ -150,13 +152,18 @@ export class Frames {
         control,
       });
     });
-    await checked.catch(async (error) => {
+    const isRight = await checked.catch(async (error) => {
       submitted.made?.close();
       // A buffer that the device refused stays unusable.
       await this.#free();
       throw error;
     });
-    return submitted;
+    if (isRight) return submitted;
+    submitted.made?.close();
+    return this.#submit(control, async (device) => ({
+      ...(await describe(device)),
+      mayGuess: false,
+    }));
   }
 
   /**

@@ -19,7 +19,7 @@ export async function verify(evidence, settings) {
   if (!evidence?.original?.data || !evidence.result?.data) {
     throw new Error("The evidence needs an original and a result, as picture.evidence() gives.");
   }
-  const { original, result, options, backend, seams } = evidence;
+  const { original, result, options, seams } = evidence;
   const [control, { full, ...unknown }] = splitControl(settings);
   refuseKeys(unknown);
   const { verdict, width, height, bytes } = await watched(control, (watch) =>
@@ -27,7 +27,6 @@ export async function verify(evidence, settings) {
       toNumbers(original),
       toNumbers(result),
       toRequest(options ?? {}),
-      toJson(backend),
       toJson(seams),
       Boolean(full),
       watch,

@@ -93,7 +93,7 @@ export interface Control {
   onProgress?: (done: number) => void;
 }
 
-/** Wall-clock milliseconds of one call. A stage that did not happen is 0. */
+/** Wall-clock milliseconds of one call. A stage that did not happen is 0. Where stages overlap, each has the time spent waiting for it. */
 export interface Timings {
   decode: number;
   compile: number;
@@ -231,7 +231,7 @@ export class Engine {
   private constructor();
   static create(options?: EngineOptions & FaceWeightsOption): Promise<Engine>;
   static devices(): Promise<Devices>;
-  /** The backend that the next call will try. */
+  /** The best backend that the engine has. With `auto`, a small one-shot call still goes to the CPU. */
   readonly backend: Backend;
   /** The adapters in use; none on the CPU. */
   readonly adapters: AdapterInfo[];
@@ -246,7 +246,10 @@ export class Engine {
   /** The device that `filterTexture` works on; none on the CPU. If it is lost, a later call opens another. */
   readonly device: Host<"GPUDevice", unknown> | undefined;
 
-  /** Integers of 8 and 16 bits give a `Float32Array`, and wider ones a `Float64Array`. */
+  /**
+   * Integers of 8 and 16 bits give a `Float32Array`, and wider ones a `Float64Array`. Leave `data` alone
+   * until the call settles, since it is read where it lies.
+   */
   filterArray<T extends NumberArray>(
     data: T,
     shape: readonly number[],
@@ -262,6 +265,7 @@ export class Engine {
     bytes: Uint8Array | ArrayBuffer | Host<"Blob", never>,
     options?: ImageOptions & FacesOption & FramesOption & SaveOptions & Control,
   ): Promise<Report & SavedFile>;
+  /** Leave `image` alone until the call settles, since it is read where it lies. */
   filterImageData(
     image: Pixels | (Omit<Pixels, "data"> & { data: Uint8Array }),
     options?: ImageOptions &
@@ -418,7 +422,7 @@ export interface Evidence {
   original: ArrayData | ImageSamples;
   result: ArrayData | ImageSamples;
   options: ImageOptions & FacesOption;
-  /** What made the result. Float64 data from a GPU is held to the float32 tolerance. */
+  /** What made the result. */
   backend?: Backend;
   /** For each axis, the indices at which tiles met. A sample looks on both sides of them. */
   seams?: number[][];

@@ -52,7 +52,9 @@ export class Picture {
     return this.#queue.run(control.signal, async (core) => {
       if (request.searches) await this.#queue.faceWeights.loadInto(core, control);
       const skipsWait = Boolean(interactive) && !this.#queue.isShared;
-      const report = await calls.filter(core, this.#id, request, control, skipsWait);
+      const report = await calls.filter(core, this.#id, request, control, {
+        interactive: skipsWait,
+      });
       const faces = report.faces?.map((face) => ({ ...face }));
       this.#applied = { number, request, report: { ...report, ...joinWarnings(report), faces } };
       return report;

@@ -19,11 +19,13 @@ override PREMULTIPLIES = false;
 @group(0) @binding(0) var source: texture_2d<f32>;
 @group(0) @binding(1) var<storage, read_write> original: array<u32>;
 @group(0) @binding(2) var<storage> result: array<u32>;
+@group(0) @binding(3) var<storage, read_write> hasAlpha: u32;
 
 @compute @workgroup_size(16, 16) fn pack(@builtin(global_invocation_id) at: vec3u) {
   let size = textureDimensions(source);
   if any(at.xy >= size) { return; }
   let texel = textureLoad(source, at.xy, 0);
+  if texel.a < 1 && hasAlpha == 0 { hasAlpha = 1; }
   let onBlack = vec4(texel.rgb * texel.a, 1);
   original[at.y * size.x + at.x] = pack4x8unorm(select(texel, onBlack, PREMULTIPLIES));
 }
@@ -46,6 +48,7 @@ struct Corner { @builtin(position) at: vec4f, @location(0) @interpolate(flat, ei
  * @property {() => Promise<GPUTexture>} input
  * @property {(draw: (output: GPUTexture, premultiplies: boolean) => void) => T} output
  * @property {boolean} isOpaque Whether the input is laid on black.
+ * @property {boolean} [mayGuess] Whether it may be filtered as opaque because the last frame was.
  * @property {Request} request
  * @property {api.Control} control
  */
@@ -70,24 +73,29 @@ export class Textures {
   /** The ends of the frames in flight, oldest first. @type {Promise<unknown>[]} */
   #ends = [];
   #isLost = false;
+  /** Where the GPU notes that a frame has transparency, and whether the last one that was seen had. */
+  #hasAlpha;
+  #hadAlpha = false;
 
   /** @param {GPUDevice} device */
   constructor(device) {
     this.device = device;
     this.#module = device.createShaderModule({ code: SHADERS });
+    const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
+    this.#hasAlpha = device.createBuffer({ size: 4, usage: STORAGE | COPY_SRC | COPY_DST });
     device.lost.then(() => {
       this.#isLost = true;
     });
   }
 
   /**
-   * Submits a frame. The output counts only once `checked` has resolved: after a refused command it
-   * could hold anything, the original too.
+   * Submits a frame. The output counts only once `checked` has resolved, and to `true`. After a refused
+   * command it could hold anything, the original too, and after a wrong guess it lacks its transparency.
    * @template T
    * @param {Core} core
    * @param {TextureJob<T>} job
    */
-  async submit(core, { size, input, output, isOpaque, request, control }) {
+  async submit(core, { size, input, output, isOpaque, mayGuess, request, control }) {
     const { device } = this;
     if (this.#ends.length >= FRAMES_IN_FLIGHT) await this.#ends.shift();
     /** @type {Promise<(GPUError | null)[]>} */
@@ -95,19 +103,25 @@ export class Textures {
     /** @type {api.Report} */
     let report;
     let made;
+    let hasAlpha;
+    // An opaque picture takes a fraction of the time, and most are.
+    const guesses = mayGuess && !isOpaque && !this.#hadAlpha;
     for (const filter of ERRORS) device.pushErrorScope(filter);
     try {
       const [original, result] = core.frameBuffers(size.width, size.height);
-      this.#pack(await input(), original, isOpaque);
-      report = await watched(control, (watch) => core.filterFrame(request, isOpaque, watch));
+      hasAlpha = this.#pack(await input(), original, isOpaque, Boolean(mayGuess));
+      report = await watched(control, (watch) =>
+        core.filterFrame(request, isOpaque || Boolean(guesses), watch),
+      );
       made = output((texture, premultiplies) => this.#unpack(result, texture, premultiplies));
     } finally {
       errors = Promise.all(ERRORS.map(() => device.popErrorScope().catch((error) => error)));
     }
     this.#ends.push(device.queue.onSubmittedWorkDone().catch(() => {}));
-    const checked = errors.then((all) => {
+    const checked = errors.then(async (all) => {
       const reason = this.#isLost ? "the device was lost." : all.find(Boolean)?.message;
       if (reason !== undefined) throw new Error(`The GPU failed: ${reason}`);
+      return !(guesses && (await hasAlpha));
     });
     return { report: withAllStages(report), made, checked };
   }
@@ -123,24 +137,43 @@ export class Textures {
     return this.device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
   }
 
-  /** @param {GPUTexture} texture @param {GPUBuffer} buffer @param {boolean} onBlack */
-  #pack(texture, buffer, onBlack) {
+  /**
+   * If it `looks`, this promises whether any pixel is transparent.
+   * @param {GPUTexture} texture @param {GPUBuffer} buffer @param {boolean} onBlack @param {boolean} looks
+   */
+  #pack(texture, buffer, onBlack, looks) {
     const { device } = this;
     const compute = { module: this.#module, constants: { PREMULTIPLIES: Number(onBlack) } };
     const pipeline = this.#pipeline(`${onBlack}`, () =>
       device.createComputePipeline({ layout: "auto", compute }),
     );
     const encoder = device.createCommandEncoder();
+    encoder.clearBuffer(this.#hasAlpha);
     const pass = encoder.beginComputePass();
     const entries = [
       { binding: 0, resource: texture.createView() },
       { binding: 1, resource: { buffer } },
+      { binding: 3, resource: { buffer: this.#hasAlpha } },
     ];
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, this.#bind(pipeline, entries));
     pass.dispatchWorkgroups(Math.ceil(texture.width / 16), Math.ceil(texture.height / 16));
     pass.end();
+    const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
+    const answer = looks && !onBlack ? device.createBuffer({ size: 4, usage }) : undefined;
+    if (answer) encoder.copyBufferToBuffer(this.#hasAlpha, 0, answer, 0, 4);
     device.queue.submit([encoder.finish()]);
+    return answer && this.#read(answer);
+  }
+
+  /** With no answer, a frame counts as transparent. @param {GPUBuffer} answer */
+  async #read(answer) {
+    this.#hadAlpha = await answer.mapAsync(GPUMapMode.READ).then(
+      () => new Uint32Array(answer.getMappedRange())[0] > 0,
+      () => true,
+    );
+    answer.destroy();
+    return this.#hadAlpha;
   }
 
   /** @param {GPUBuffer} buffer @param {GPUTexture} texture @param {boolean} premultiplies */

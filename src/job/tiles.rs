@@ -1,0 +1,171 @@
+//! Cuts an array on disk into tiles that a few threads can hold at once.
+//!
+//! As in `plan/tiles.rs`, a tile is filtered as an array of its own, and its halo is then dropped. These
+//! tiles have all of the array's axes, and are shaped so that they can be read and written in long runs.
+
+use std::ops::Range;
+
+use crate::base::error::{Error, Result};
+use crate::base::grid::Block;
+use crate::base::limits;
+use crate::data::content::Content;
+use crate::file::DiskArray;
+use crate::plan::tiles::Tiling;
+use crate::spec::options::Options;
+
+/// A tile of this many bytes stays in a core's cache, or near it.
+const QUICKEST_BYTES: usize = 3_000_000;
+/// The copies of a tile that exist at once: as it is stored, as values, between passes and as a result,
+/// and what the allocator keeps.
+const COPIES: usize = 7;
+/// A call to read or write takes as long as filtering this many cells.
+const RUN_COST: f64 = 1000.0;
+/// How many times over the cells may be read before tiles grow: within the memory, and past it.
+const MOST_REPEATS: [f64; 2] = [3.0, 30.0];
+
+/// Along each axis: the cells to read, those that they yield, and where those are among the first.
+pub struct Tile {
+    pub input: Vec<Range<usize>>,
+    pub output: Vec<Range<usize>>,
+    pub window: Vec<Range<usize>>,
+}
+
+struct Axis {
+    length: usize,
+    /// The axis is the last of this tiling's three.
+    tiling: Tiling,
+    /// The cells that can only be read together.
+    grain: usize,
+}
+
+impl Axis {
+    /// The most outputs and inputs of a tile, if there are this many along the axis.
+    fn longest(&self, count: usize) -> [usize; 2] {
+        let output = self.length.div_ceil(count);
+        [output, (output + 2 * self.tiling.halo()[2]).min(self.length)]
+    }
+}
+
+pub struct Tiles {
+    axes: Vec<Axis>,
+    counts: Vec<usize>,
+    is_column_major: bool,
+    /// How many tiles fit the memory together.
+    pub at_once: usize,
+}
+
+impl Tiles {
+    /// Tiles outgrow `memory` only where the stencil's reach leaves no choice.
+    pub fn new(array: &DiskArray, options: &Options, memory: usize) -> Result<Self> {
+        let (like, value_bytes) = (Content::from(array.like.clone()), array.like.value_bytes());
+        let (stencil, (slabs, _)) =
+            (options.stencil_for(&like)?, options.along(&like, &array.like)?);
+        let tiling = Tiling::new(&stencil, slabs.dims);
+        let axis = |(number, (&length, grain)): (usize, (&usize, usize))| {
+            let tiling = slabs
+                .place_of(number)
+                .map_or(Tiling::with_halo([1, 1, length], [0; 3]), |it| tiling.along(it));
+            Axis { length, tiling, grain }
+        };
+        let axes = Vec::from_iter(array.like.shape.iter().zip(array.grain()).enumerate().map(axis));
+        let mut tiles =
+            Self { counts: Vec::new(), axes, is_column_major: array.is_column_major(), at_once: 1 };
+
+        // Holes in the data are filtered by way of masks, and many steps in float64.
+        let has_holes = stencil.ignores_nan || stencil.keeps_nan;
+        let copies = COPIES * if has_holes || stencil.steps > 1 { 2 } else { 1 };
+        let (usual, most) = ((memory / copies).max(value_bytes), limits::DATA_BYTES as usize);
+        let mut bytes = QUICKEST_BYTES.min(usual);
+        loop {
+            let repeats = tiles.cut(bytes / value_bytes);
+            if repeats
+                .is_some_and(|it| it <= MOST_REPEATS[usize::from(bytes >= usual)] || bytes == most)
+            {
+                return Ok(Self { at_once: (usual / bytes).max(1), ..tiles });
+            } else if bytes == most {
+                return Err(Error::TooLarge(format!(
+                    "With all its steps the filter reaches so far that more than {} MiB must lie in memory at once. Take fewer steps at a time.",
+                    most >> 20
+                )));
+            }
+            bytes = (bytes + bytes.div_ceil(2)).min(if bytes < usual { usual } else { most });
+        }
+    }
+
+    /// Cuts until a tile has at most this many cells, each time along the axis where that adds least work.
+    /// Gives how many times over the cells are then read, or `None` if no tile is that small.
+    fn cut(&mut self, most_cells: usize) -> Option<f64> {
+        let mut counts = vec![1; self.axes.len()];
+        while self.cells(&counts) > most_cells as f64 {
+            let (cells, work) = (self.cells(&counts), self.work(&counts));
+            let finer = |(number, axis): (usize, &Axis)| {
+                let mut finer = counts.clone();
+                while axis.longest(finer[number])[1] == axis.longest(counts[number])[1] {
+                    finer[number] = Some(finer[number] + finer[number].div_ceil(8))
+                        .filter(|_| finer[number] < axis.length)?
+                        .min(axis.length);
+                }
+                Some(((self.work(&finer) / work).ln() / (cells / self.cells(&finer)).ln(), finer))
+            };
+            counts = self
+                .axes
+                .iter()
+                .enumerate()
+                .filter_map(finer)
+                .min_by(|a, b| a.0.total_cmp(&b.0))?
+                .1;
+        }
+        let repeats = self
+            .axes
+            .iter()
+            .zip(&counts)
+            .map(|(axis, &count)| (count * axis.longest(count)[1]) as f64 / axis.length as f64);
+        let repeats = repeats.product();
+        self.counts = counts;
+        Some(repeats)
+    }
+
+    fn cells(&self, counts: &[usize]) -> f64 {
+        self.axes.iter().zip(counts).map(|(axis, &count)| axis.longest(count)[1] as f64).product()
+    }
+
+    /// About the work for each cell of the array.
+    fn work(&self, counts: &[usize]) -> f64 {
+        let sizes = Vec::from_iter(
+            self.axes.iter().zip(counts).map(|(axis, &count)| (axis, axis.longest(count))),
+        );
+        let read = |(axis, [output, input]): &(&Axis, [usize; 2])| {
+            (input + axis.grain - 1).min(axis.length) as f64 / *output as f64
+        };
+        let run = |fastest_first: &mut dyn Iterator<Item = &(&Axis, [usize; 2])>| {
+            let mut is_broken = false;
+            let unbroken = fastest_first.take_while(|(axis, [output, _])| {
+                !std::mem::replace(&mut is_broken, *output < axis.length)
+            });
+            unbroken.map(|(_, [output, _])| *output as f64).product::<f64>()
+        };
+        let written = run(&mut sizes.iter().rev());
+        let read_in = if self.is_column_major { run(&mut sizes.iter()) } else { written };
+        sizes.iter().map(read).product::<f64>() * (1.0 + RUN_COST / read_in) + RUN_COST / written
+    }
+
+    pub fn count(&self) -> usize {
+        self.counts.iter().product()
+    }
+
+    /// Tiles are numbered in row-major order.
+    pub fn get(&self, mut number: usize) -> Tile {
+        let mut tile = Tile { input: Vec::new(), output: Vec::new(), window: Vec::new() };
+        for (axis, &count) in self.axes.iter().zip(&self.counts).rev() {
+            let [start, end] = [0, 1].map(|side| {
+                ((number % count + side) as u128 * axis.length as u128 / count as u128) as usize
+            });
+            let own = axis.tiling.tile(Block::of(0..1, start..end));
+            tile.input.insert(0, own.input.range(2));
+            tile.output.insert(0, start..end);
+            tile.window.insert(0, own.window.range(2));
+            number /= count;
+        }
+        tile
+    }
+}
