@@ -40,14 +40,6 @@ pub enum Error {
     Cancelled,
 }
 
-#[cfg(bindings)]
-impl Error {
-    /// For a JavaScript array that was given away while a call was to read it.
-    pub(crate) fn input_is_gone() -> Self {
-        Self::Invalid("The input was transferred or resized before the call had ended.".into())
-    }
-}
-
 /// The codecs that JavaScript loads on demand.
 #[cfg(any(bindings, heavy))]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -17,6 +17,7 @@ use crate::weights::{EdgeMap, Weights};
 pub const LARGEST_RADIUS: usize = 8;
 /// The samples across a strip: a whole number of any pixel, and of [`WIDTH`].
 const STRIP: usize = 768;
+const ROWS_AHEAD: usize = 3;
 /// Added to a level, this leaves the nearest integer in the low bits of the float.
 const ROUNDER: f32 = 8_388_608.0;
 
@@ -125,6 +126,10 @@ fn filter_strip<'a>(
             let own =
                 &row[(strip.start[2] + inside.start - rx) * channels..][..inside.len() * channels];
             simd::convert(own, &mut line[inside.start * channels..], f32::from);
+            // No cache foresees a jump to another row.
+            let ahead =
+                row.get(ROWS_AHEAD * pitch + strip.start[2] * channels..).unwrap_or_default();
+            simd::prefetch(&ahead[..ahead.len().min(own.len() + 32)]);
             for &(place, x) in &outside {
                 simd::convert(
                     &row[x * channels..][..channels],

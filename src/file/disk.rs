@@ -1,6 +1,7 @@
 //! An array that stays in its `.npy` or TIFF file, and is read and written a box at a time.
 
 use std::fs::File;
+use std::io::ErrorKind;
 use std::ops::Range;
 
 use positioned_io::{RandomAccessFile, WriteAt};
@@ -165,19 +166,16 @@ impl DiskWriter {
         let value_bytes = encoding.map_or(like.value_bytes(), Encoding::bytes);
         let length =
             header.len() as u64 + (like.shape.iter().product::<usize>() * value_bytes) as u64;
+        let failed = |error| not_written(format.file_type().name, error);
+        let shared = file.try_clone().and_then(RandomAccessFile::try_new).map_err(failed)?;
+        let (shape, start) = (like.shape.clone(), header.len() as u64);
+        let writer = Self { file: shared, format, shape, start, encoding };
+        writer.write_at(0, &header)?;
         // Reserved room is quicker to write, and a full disk then shows at once. Not every file system can.
         match fs4::FileExt::allocate(file, length) {
-            Err(error) if error.kind() == std::io::ErrorKind::StorageFull => {
-                return Err(not_written(format.file_type().name, error));
-            }
-            _ => {}
+            Err(error) if error.kind() == ErrorKind::StorageFull => Err(failed(error)),
+            _ => file.set_len(length).map(|()| writer).map_err(failed),
         }
-        let opened =
-            file.set_len(length).and_then(|()| RandomAccessFile::try_new(file.try_clone()?));
-        let file = opened.map_err(|error| not_written(format.file_type().name, error))?;
-        let writer =
-            Self { file, format, shape: like.shape.clone(), start: header.len() as u64, encoding };
-        writer.write_at(0, &header).map(|()| writer)
     }
 
     /// Writes `window` of `part` to a box of the file. It gives `false` if the encoding cannot hold that.

@@ -17,13 +17,14 @@ use crate::base::boxes;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::grid::{self, Block};
+use crate::base::limits;
 use crate::base::warning::add_new;
 use crate::data::array::Array;
 use crate::data::content::Content;
 use crate::engine::{Engine, Estimate, Report};
 use crate::file::{DiskArray, DiskWriter};
 
-/// An array that takes less than this share of the memory is read whole.
+/// An array that takes less than this share of the memory is read whole, unless it nears the limit for that.
 const WHOLE_SHARE: usize = 10;
 
 /// What a thread tells the caller's.
@@ -41,7 +42,8 @@ impl Engines {
         if job.is_verifiable || job.saving.max_side.is_some() {
             return Ok(None);
         }
-        let mut array = DiskArray::open(file, &job.opening(), (self.memory / WHOLE_SHARE) as u64)?;
+        let least_bytes = ((self.memory / WHOLE_SHARE) as u64).min(limits::DATA_BYTES / 4);
+        let mut array = DiskArray::open(file, &job.opening(), least_bytes)?;
         // As for a picture's levels in memory, such a kernel gives a new quantity.
         let tiff = array
             .as_mut()

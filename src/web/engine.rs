@@ -178,7 +178,7 @@ impl Core {
     }
 
     /// A one-shot call, which puts the result's bytes in `out`. If that `shares_memory` with the numbers,
-    /// they are copied first.
+    /// they are copied first. A live frame goes to the GPU, however small it is.
     #[wasm_bindgen(js_name = filterNumbers)]
     pub async fn filter_numbers(
         &mut self,
@@ -186,12 +186,14 @@ impl Core {
         options: Request,
         out: Uint8Array,
         shares_memory: bool,
+        is_live: bool,
         watch: Function,
     ) -> JsResult {
         let (like, job, mut warnings) =
             (numbers.without_samples()?, self.job_of(&options)?, Vec::new());
-        let (control, input) = (&Control { is_one_shot: true, ..control(watch) }, numbers.bytes());
-        if !(shares_memory || job.searches_for_faces()) {
+        let (control, input) =
+            (&Control { is_one_shot: !is_live, ..control(watch) }, numbers.bytes());
+        if !(shares_memory || is_live || job.searches_for_faces()) {
             let (edit, output) = (job.edit_without_search()?, &mut sink_into(&out));
             let ends = Ends { input: HostBytes::Foreign(&input, input.length() as usize), output };
             let trip = trip::filter(
@@ -204,9 +206,6 @@ impl Core {
             if let Some(report) = Box::pin(trip).await? {
                 return Ok(report_to_js(&edit, report));
             }
-        }
-        if input.length() == 0 {
-            return Err(Error::input_is_gone().into());
         }
         let mut picture = Picture::new(self.content_of(&numbers)?);
         picture.cache.pending_warnings = warnings;

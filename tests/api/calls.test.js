@@ -37,12 +37,15 @@ onEachBackend((engine) => {
     assert.deepEqual(together, alone);
   });
 
-  test("the caller may reuse its array as soon as a call is made", async () => {
+  test("open takes its copy at once, and a one-shot call needs one from its caller", async () => {
     const scratch = new Float32Array(3);
-    const calls = [1, 2, 3].map((value) => engine.filterArray(scratch.fill(value), [3]));
+    const opens = [1, 2, 3].map((value) => engine.open({ data: scratch.fill(value), shape: [3] }));
+    const calls = [1, 2, 3].map((value) => engine.filterArray(scratch.fill(value).slice(), [3]));
     scratch.fill(NaN);
-    for (const [index, { data }] of (await Promise.all(calls)).entries()) {
-      assertClose(data, Array(3).fill(index + 1));
+    for (const [index, picture] of (await Promise.all(opens)).entries()) {
+      assertClose((await picture.read("original")).data, Array(3).fill(index + 1));
+      assertClose((await calls[index]).data, Array(3).fill(index + 1));
+      await picture.close();
     }
   });
 

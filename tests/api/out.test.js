@@ -37,11 +37,13 @@ onEachBackend((engine) => {
     }
   });
 
-  test("an out that is transferred during the call is an error, not a crash", async () => {
-    const out = new Float32Array(4);
-    const call = engine.filterArray(noise(4), [4], { out });
-    structuredClone(out.buffer, { transfer: [out.buffer] });
-    await assert.rejects(call, /transferred/);
-    await assertWorks(engine);
+  test("an input or an out that is transferred during the call is an error, not a crash", async () => {
+    for (const end of [0, 1]) {
+      const ends = [noise(4), new Float32Array(4)];
+      const call = engine.filterArray(ends[0], [4], { out: ends[1] });
+      structuredClone(ends[end].buffer, { transfer: [ends[end].buffer] });
+      await assert.rejects(call, /transferred/);
+      await assertWorks(engine);
+    }
   });
 });

@@ -57,11 +57,11 @@ test("one wrong pixel fails, inside a region or outside it", async () => {
   }
 });
 
-test("float64 is held to 1e-12, unless a GPU made it", async () => {
+test("float64 is held to 1e-12, whatever made it", async () => {
   const evidence = await evidenceOf({ data: Float64Array.from(noise(9)), shape: [9] });
   evidence.result.data[0] += 1e-9;
   assert.equal((await verify(evidence)).passed, false);
-  assert.equal((await verify({ ...evidence, backend: "gpu" })).passed, true);
+  assert.equal((await verify({ ...evidence, backend: "gpu" })).passed, false);
 });
 
 test("bad evidence is refused, and a check can be cancelled", async () => {

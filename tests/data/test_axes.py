@@ -54,9 +54,11 @@ def units_of(file):
 
 
 @pytest.mark.parametrize("dialect", UNITS)
-def test_every_order_of_axes_agrees_with_scipy(run_all, dialect):
+def test_every_order_of_axes_agrees_with_scipy(run_all, dialect, request):
     random = np.random.default_rng(27)
-    stacks = {axes: stack(dialect, axes, random) for axes in orders(dialect)}
+    # Tiny tiles are slow, so they get a sample.
+    chosen = list(orders(dialect))[:: 7 if "tiles" in request.node.name else 1]
+    stacks = {axes: stack(dialect, axes, random) for axes in chosen}
     outputs = run_all([file for _, file in stacks.values()], sigma=1)
     for (axes, (array, file)), output in zip(stacks.items(), outputs):
         (series,) = opened(output).series

@@ -105,7 +105,9 @@ def test_past_4_gib_the_file_is_a_bigtiff_and_a_signal_gives_it_up(tmp_path):
     np.lib.format.open_memmap(tmp_path / "in.npy", "w+", "f4", (1100, 1024, 1024))
     words = [COMMAND, tmp_path / "in.npy", "-o", tmp_path / "out.tif", "--backend=serial"]
     with subprocess.Popen(words) as running:
-        while running.poll() is None and not any(it.stat().st_size for it in tmp_path.glob(".*")):
+        while running.poll() is None and all(
+            it.stat().st_size < 2**32 for it in tmp_path.glob(".*")
+        ):
             time.sleep(0.02)
         with tifffile.TiffFile(next(tmp_path.glob(".*"))) as draft:
             first, last = (draft.pages[number].dataoffsets[0] for number in (0, 1099))

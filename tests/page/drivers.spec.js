@@ -9,6 +9,8 @@ const MIB = 2 ** 20;
 
 /** Runs in the page. */
 function defineHelpers() {
+  // With its adapter named, an engine gives the GPU even the smallest call.
+  globalThis.create = (options) => Engine.create({ adapters: ["high-performance"], ...options });
   const plane = [noise(300 * 400), [300, 400]];
   /** Filters, with ever longer pauses, until the plan is one that `isWanted`. Every answer must be right. */
   globalThis.callUntil = async (engine, options, isWanted) => {
@@ -37,7 +39,7 @@ test("a first call at any radius waits for no unrolled shader @hardware-only", a
       const isUnrolled = /^(Direct|Fft|Packed)/.test(descriptor.compute.module.label);
       return isUnrolled ? new Promise(() => {}) : createComputePipelineAsync.call(this, descriptor);
     };
-    const engine = await Engine.create();
+    const engine = await create();
     const outcomes = [];
     for (const options of [{ radius: 1 }, { radius: 5 }, { sigma: 4 }, { radius: 50 }]) {
       outcomes.push(await checkImage(engine, photo(300, 200), options));
@@ -45,7 +47,7 @@ test("a first call at any radius waits for no unrolled shader @hardware-only", a
     return { outcomes, launched: seen.launched.sort() };
   });
   expect(outcomes).toEqual(Array(4).fill(RIGHT));
-  expect(launched).toEqual(["Factored", "General", "LoopedFft", "Mix", "Unpack"]);
+  expect(launched).toEqual(["Factored", "General", "LoopedFft", "Mix", "Repack", "Unpack"]);
 });
 
 for (const [verb, old, fresh] of [
@@ -61,7 +63,7 @@ for (const [verb, old, fresh] of [
       const direct = (radius) => `direct blocks symmetric [0, ${radius}, ${radius}]`;
       const figures = { speed: 1e9, [direct(1)]: 0.1, [direct(2)]: 0.1 };
       const ranking = JSON.stringify({ v: 1, adapters: { "a b (HighPerformance)": figures } });
-      const engine = await Engine.create({ ranking });
+      const engine = await create({ ranking });
       const isDirect = ({ launched }) => launched.startsWith("Direct");
       const outcomes = [
         await callUntil(engine, { radius: 1 }, isDirect),
@@ -77,10 +79,25 @@ for (const [verb, old, fresh] of [
   });
 }
 
+test("by default, only a small one-shot call stays on the CPU @hardware-only", async ({ page }) => {
+  const backends = await page.evaluate(async () => {
+    const [engine, small] = [await Engine.create(), photo(20, 20)];
+    const reports = [
+      await engine.filterImageData(small, { radius: 1 }),
+      await (await engine.open(small)).filter({ radius: 1 }),
+      await engine.filterFrame(small, { radius: 1 }),
+      await engine.filterFrame(small, { faces: true }),
+      await engine.filterImageData(photo(1500, 1000), { radius: 2 }),
+    ];
+    return reports.map((report) => report.backend);
+  });
+  expect(backends).toEqual(["cpu", "gpu", "gpu", "gpu", "gpu"]);
+});
+
 test("a faulty standby shader is stood in for @hardware-only", async ({ page }) => {
   await page.evaluate(miscompiling, ["^General$", "total += sums;", "total += sums * 1.001;"]);
   const outcome = await page.evaluate(async () =>
-    checkImage(await Engine.create(), photo(60, 40), { radius: 2 }),
+    checkImage(await create(), photo(60, 40), { radius: 2 }),
   );
   expect(outcome).toEqual({ ...RIGHT, warnings: [expect.stringContaining("“general”")] });
 });
@@ -92,7 +109,7 @@ for (const [shader, old, fresh, options] of [
   test(`planes stand in for a faulty ${shader} @hardware-only`, async ({ page }) => {
     await page.evaluate(miscompiling, [`^${shader}`, old, fresh]);
     const { outcome, launched } = await page.evaluate(async (options) => {
-      const engine = await Engine.create();
+      const engine = await create();
       // A measurement waits for the best shaders.
       await (await engine.open(photo(200, 150))).measure(options);
       const tried = seen.launched.splice(0);
@@ -116,7 +133,7 @@ for (const [shader, old, fresh, options] of [
   }) => {
     await page.evaluate(miscompiling, [`^${shader}$`, old, fresh]);
     const outcomes = await page.evaluate(async (options) => {
-      const engine = await Engine.create();
+      const engine = await create();
       return [
         await checkImage(engine, photo(64, 48), options),
         await check(engine, noise(99), [9, 11], { radius: 1 }),
@@ -133,7 +150,7 @@ for (const [shader, old, fresh, options] of [
 test("with a faulty View the GPU filters and the CPU draws @hardware-only", async ({ page }) => {
   await page.evaluate(miscompiling, ["^View$", "at.x < view.split", "true"]);
   const outcome = await page.evaluate(async () => {
-    const picture = await (await Engine.create()).open(photo(64, 48));
+    const picture = await (await create()).open(photo(64, 48));
     await picture.filter({ radius: 3, interactive: true });
     const screen = new OffscreenCanvas(64, 48).getContext("2d");
     screen.drawImage(await picture.draw({ width: 64, height: 48 }), 0, 0);
@@ -150,7 +167,7 @@ const SMALLER = { ...RIGHT, warnings: [expect.stringContaining("smaller tiles")]
 test("a GPU of 75 MiB filters 3 megapixels in smaller tiles @hardware-only", async ({ page }) => {
   await page.evaluate(withMemory, 75 * MIB);
   const outcomes = await page.evaluate(async () => {
-    const engine = await Engine.create();
+    const engine = await create();
     return [
       await checkImage(engine, photo(2000, 1500), { radius: 1 }),
       await checkImage(engine, photo(64, 64), { radius: 1 }),
@@ -164,7 +181,7 @@ test("a picture that does not fit its GPU passes through in tiles @hardware-only
 }) => {
   await page.evaluate(withMemory, 20 * MIB);
   const outcome = await page.evaluate(async () => {
-    const picture = await (await Engine.create()).open(photo(1840, 1420));
+    const picture = await (await create()).open(photo(1840, 1420));
     // This call does not wait to hear of the fault, so the draw must.
     await picture.filter({ radius: 1, interactive: true });
     const screen = new OffscreenCanvas(1, 1).getContext("2d");
@@ -180,7 +197,7 @@ test("a picture that does not fit its GPU passes through in tiles @hardware-only
 
 test("a browser that knows fewer limits gives its GPU @hardware-only", async ({ page }) => {
   await page.evaluate(notKnowingLimits, "InVertexStage|InFragmentStage");
-  const outcome = await page.evaluate(async () => check(await Engine.create(), noise(99), [9, 11]));
+  const outcome = await page.evaluate(async () => check(await create(), noise(99), [9, 11]));
   expect(outcome).toEqual(RIGHT);
 });
 
@@ -203,7 +220,7 @@ test("where strips are slow they are ranked last, and that is kept @hardware-onl
   await page.evaluate(miscompiling, ["Strips", last, `{ ${idle} } ${last}`]);
   const { first, again, ranking } = await page.evaluate(async () => {
     const call = async (ranking) => {
-      const engine = await Engine.create({ ranking });
+      const engine = await create({ ranking });
       const isRanked = () => /strips/.test(engine.ranking) && /blocks/.test(engine.ranking);
       const options = { radius: 5, steps: 4 };
       const ranked = await callUntil(engine, options, isRanked);

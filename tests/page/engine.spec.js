@@ -86,6 +86,22 @@ test("results of several pieces go into out, padded or not @gpu-only", async ({ 
   expect(outcomes).toEqual([true, true, true, true, "gpu"]);
 });
 
+test("an input that is transferred on its way to the GPU is an error @gpu-only", async ({
+  page,
+}) => {
+  const outcome = await page.evaluate(async () => {
+    const [engine, data] = [await Engine.create({ backend: "gpu" }), noise(700 * 900)];
+    const { writeBuffer } = GPUQueue.prototype;
+    GPUQueue.prototype.writeBuffer = function (...call) {
+      writeBuffer.apply(this, call);
+      if (call[2].buffer === data.buffer) data.buffer.transfer();
+    };
+    const message = await engine.filterArray(data, [700, 900]).catch((error) => error.message);
+    return [message, (await check(engine, noise(90), [9, 10], {})).isRight];
+  });
+  expect(outcome).toEqual([expect.stringContaining("transferred"), true]);
+});
+
 test("a save reports a read-back only if it made one @gpu-only", async ({ page }) => {
   const [original, first, second, fromCpu] = await page.evaluate(async () => {
     const readback = async (picture) => (await picture.save()).timings.readback;

@@ -106,7 +106,7 @@ async function emptyPage(host, driver) {
 
 /** Runs in the page. For each frame and each small array: whether it is right, and its time. */
 async function twentyOfEach() {
-  const engine = await Engine.create();
+  const engine = await Engine.create({ backend: "gpu" });
   const picture = await engine.open(photo(64, 48));
   const screen = new OffscreenCanvas(64, 48).getContext("2d");
   const [frames, arrays] = [[], []];

@@ -182,6 +182,22 @@ test("transparency is kept, or laid on black @hardware", async ({ page }) => {
   }
 });
 
+test("one transparent pixel is found, whatever the last frame was @hardware-only", async ({
+  page,
+}) => {
+  const errors = await page.evaluate(async () => {
+    const errors = [];
+    for (const alpha of [255, 0, 0, 255, 255, 0]) {
+      const original = new ImageData(new Uint8ClampedArray(4 * 40 * 30).fill(255), 40);
+      original.data[original.data.length - 1] = alpha;
+      const { frame } = await engine.filterFrame(original, { filter: "box", radius: 1 });
+      errors.push(Math.abs(pixelsOf(frame, original).data.at(-1) - (3 * 255 + alpha) / 4));
+    }
+    return errors;
+  });
+  expect(Math.max(...errors)).toBeLessThan(1);
+});
+
 test("a frame is right after a lost device, and on one with no room @hardware-only", async ({
   page,
 }) => {

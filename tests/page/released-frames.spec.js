@@ -196,7 +196,7 @@ test("a GPU's engine has a device, and filters textures and frames @gpu-only", a
   for (const levels of result.levels) assertAnswer(levels, "box");
   expect(result).toMatchObject({
     backends: Array(5).fill("gpu"),
-    wide: [[1, 5], expect.stringContaining("float32")],
+    wide: [[1, 5], ""],
     adapter: expect.arrayContaining(["id", "name", "software", "features", "limits"]),
     hasDevices: true,
   });

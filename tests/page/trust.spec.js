@@ -248,7 +248,7 @@ test("warnings, errors and figures leave with what they describe", async ({ app,
 });
 
 test("the float32 warning leaves with its array @gpu-only", async ({ app }) => {
-  await app.start(npyFile(Float64Array.of(0, 1, 2, 3), [2, 2], "<f8"));
+  await app.start(npyFile(Float64Array.of(0.1, 1, 2, 3), [2, 2], "<f8"), "filter=median");
   await expect(app.status).toContainText("float32");
   await app.upload(pngFile(image));
   await expect(app.status).toHaveText("");

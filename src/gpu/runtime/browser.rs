@@ -156,7 +156,7 @@ pub fn write_buffer(
         part.start,
         part.len(),
     );
-    written.map_err(|_| Error::input_is_gone())
+    written.map_err(|_| Error::Invalid("The input could not be read.".into()))
 }
 
 /// Waits for `work` on a queue's device, and meanwhile keeps asking whether the job was cancelled.

@@ -72,7 +72,17 @@ export class Engine {
   constructor(queue) {
     if (!(queue instanceof Queue)) throw new Error("Make an engine with await Engine.create().");
     this.#queue = queue;
-    this.#frames = new Frames(queue, this);
+    this.#frames = new Frames(queue, async (image, options, control) => {
+      const source = toNumbers({ data: image.data, width: image.width, height: image.height });
+      const { bytes: _, ...report } = await this.#into(
+        source,
+        source.bytes,
+        options,
+        control,
+        true,
+      );
+      return report;
+    });
   }
 
   /** @param {api.EngineOptions & api.FaceWeightsOption} [options] */
@@ -268,20 +278,21 @@ export class Engine {
    * @param {object} options
    * @param {api.Control} control
    */
-  #into(source, output, options, control) {
+  #into(source, output, options, control, isLive = false) {
     const request = toCheckedRequest(options);
     const { length, buffer } = source.bytes;
     return this.#queue.run(control.signal, async (core) => {
       const started = performance.now();
       if (request.searches) await this.#queue.faceWeights.loadInto(core, control);
-      if (source.bytes.length !== length) throw new Error(INPUT_IS_GONE);
       const bytes = /** @type {Uint8Array<ArrayBuffer>} */ (output ?? new Uint8Array(length));
       // Two shared buffers can be the same memory.
       const sharesMemory = bytes.buffer === buffer || [bytes.buffer, buffer].every(isShared);
       const { timings, ...report } = calls.withAllStages(
         await watched(control, (watch) =>
-          core.filterNumbers(source, request, bytes, sharesMemory, watch),
-        ),
+          core.filterNumbers(source, request, bytes, sharesMemory, isLive, watch),
+        ).catch((error) => {
+          throw source.bytes.length === length ? error : new Error(INPUT_IS_GONE);
+        }),
       );
       if (bytes.length === 0)
         throw new Error("The array in the option out was transferred meanwhile.");

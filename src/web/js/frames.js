@@ -30,7 +30,7 @@ function splitOptions(options) {
 
 export class Frames {
   #queue;
-  #engine;
+  #inPlace;
   /** @type {Textures | undefined} */
   #textures;
   /** @type {Stage | undefined} */
@@ -38,10 +38,13 @@ export class Frames {
   #underWay = 0;
   #cancelRelease = () => {};
 
-  /** @param {Queue} queue @param {api.Engine} engine */
-  constructor(queue, engine) {
+  /**
+   * @param {Queue} queue
+   * @param {(image: ImageData, options: object, control: api.Control) => Promise<api.Report>} inPlace Filters pixels in main memory.
+   */
+  constructor(queue, inPlace) {
     this.#queue = queue;
-    this.#engine = engine;
+    this.#inPlace = inPlace;
   }
 
   /**
@@ -77,12 +80,8 @@ export class Frames {
           detour = warning("recovered", `${message} The frame went through main memory.`);
         }
       }
-      const out = pixelsOf(await taken, opaque);
-      const { image, ...report } = await this.#engine.filterImageData(out, {
-        ...fromRequest(request),
-        ...control,
-        out,
-      });
+      const image = pixelsOf(await taken, opaque);
+      const report = await this.#inPlace(image, fromRequest(request), control);
       Object.assign(report, joinWarnings(detour, report));
       return { report: timed(report, started), result: image, isOpaque: await isOpaque };
     } finally {
