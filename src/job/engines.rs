@@ -78,7 +78,7 @@ impl Engines {
             turn: Mutex::default(),
             state: Arc::new(Mutex::new(State { files_left: files, ..State::default() })),
         };
-        if setup.backend == Some(Backend::Gpu) || !setup.adapters.is_empty() {
+        if engines.uses_only_gpus() {
             let outcomes = engines.start_gpus(&mut locked(&engines.state));
             outcomes.into_iter().collect::<Result<()>>()?;
         }
@@ -114,6 +114,10 @@ impl Engines {
         let left = state.files_left.max(1);
         state.files_left = left - 1;
         left
+    }
+
+    pub(super) fn uses_only_gpus(&self) -> bool {
+        self.setup.backend == Some(Backend::Gpu) || !self.setup.adapters.is_empty()
     }
 
     pub(super) fn may_choose(&self) -> bool {

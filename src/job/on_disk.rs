@@ -65,7 +65,8 @@ impl Engines {
         control: &Control,
     ) -> Result<JobReport> {
         let (_turn, files_left) = (self.turn.lock(), self.take_file());
-        let tiles = &Tiles::new(array, &job.options, self.memory)?;
+        let cores = if self.uses_only_gpus() { 1 } else { self.threads };
+        let tiles = &Tiles::new(array, &job.options, self.memory, cores)?;
         let mut like = array.like.clone();
         job.options.label(&mut like.origin, &mut like.axes);
         let middle =

@@ -22,6 +22,8 @@ const COPIES: usize = 7;
 const RUN_COST: f64 = 1000.0;
 /// How many times over the cells may be read before tiles grow: within the memory, and past it.
 const MOST_REPEATS: [f64; 2] = [3.0, 30.0];
+/// The same where larger tiles would leave cores idle.
+const MOST_REPEATS_FOR_CORES: f64 = 8.0;
 
 /// Along each axis: the cells to read, those that they yield, and where those are among the first.
 pub struct Tile {
@@ -55,8 +57,8 @@ pub struct Tiles {
 }
 
 impl Tiles {
-    /// Tiles outgrow `memory` only where the stencil's reach leaves no choice.
-    pub fn new(array: &DiskArray, options: &Options, memory: usize) -> Result<Self> {
+    /// Tiles outgrow `memory` only where the stencil's reach leaves no choice. At most `cores` are filtered at once.
+    pub fn new(array: &DiskArray, options: &Options, memory: usize, cores: usize) -> Result<Self> {
         let (like, value_bytes) = (Content::from(array.like.clone()), array.like.value_bytes());
         let (stencil, (slabs, _)) =
             (options.stencil_for(&like)?, options.along(&like, &array.like)?);
@@ -68,33 +70,42 @@ impl Tiles {
             Axis { length, tiling, grain }
         };
         let axes = Vec::from_iter(array.like.shape.iter().zip(array.grain()).enumerate().map(axis));
-        let mut tiles =
+        let tiles =
             Self { counts: Vec::new(), axes, is_column_major: array.is_column_major(), at_once: 1 };
 
         // Holes in the data are filtered by way of masks, and many steps in float64.
         let has_holes = stencil.ignores_nan || stencil.keeps_nan;
         let copies = COPIES * if has_holes || stencil.steps > 1 { 2 } else { 1 };
         let (usual, most) = ((memory / copies).max(value_bytes), limits::DATA_BYTES as usize);
-        let mut bytes = QUICKEST_BYTES.min(usual);
+        let (mut bytes, at_once) =
+            (QUICKEST_BYTES.min(usual), |bytes: usize| (usual / bytes).max(1));
         loop {
-            let repeats = tiles.cut(bytes / value_bytes);
-            if repeats
-                .is_some_and(|it| it <= MOST_REPEATS[usize::from(bytes >= usual)] || bytes == most)
-            {
-                return Ok(Self { at_once: (usual / bytes).max(1), ..tiles });
+            let larger = (bytes + bytes.div_ceil(2)).min(if bytes < usual { usual } else { most });
+            let is_best = |&(repeats, _): &(f64, _)| {
+                let is_slower = |(fewer, _): (f64, _)| {
+                    fewer / at_once(larger).min(cores) as f64
+                        > repeats / at_once(bytes).min(cores) as f64
+                };
+                bytes == most
+                    || repeats <= MOST_REPEATS[usize::from(bytes >= usual)]
+                    || repeats <= MOST_REPEATS_FOR_CORES
+                        && tiles.cut(larger / value_bytes).is_some_and(is_slower)
+            };
+            if let Some((_, counts)) = tiles.cut(bytes / value_bytes).filter(is_best) {
+                return Ok(Self { counts, at_once: at_once(bytes), ..tiles });
             } else if bytes == most {
                 return Err(Error::TooLarge(format!(
                     "With all its steps the filter reaches so far that more than {} MiB must lie in memory at once. Take fewer steps at a time.",
                     most >> 20
                 )));
             }
-            bytes = (bytes + bytes.div_ceil(2)).min(if bytes < usual { usual } else { most });
+            bytes = larger;
         }
     }
 
     /// Cuts until a tile has at most this many cells, each time along the axis where that adds least work.
-    /// Gives how many times over the cells are then read, or `None` if no tile is that small.
-    fn cut(&mut self, most_cells: usize) -> Option<f64> {
+    /// Gives how many times over the cells are then read and the counts, or `None` if no tile is that small.
+    fn cut(&self, most_cells: usize) -> Option<(f64, Vec<usize>)> {
         let mut counts = vec![1; self.axes.len()];
         while self.cells(&counts) > most_cells as f64 {
             let (cells, work) = (self.cells(&counts), self.work(&counts));
@@ -120,9 +131,7 @@ impl Tiles {
             .iter()
             .zip(&counts)
             .map(|(axis, &count)| (count * axis.longest(count)[1]) as f64 / axis.length as f64);
-        let repeats = repeats.product();
-        self.counts = counts;
-        Some(repeats)
+        Some((repeats.product(), counts))
     }
 
     fn cells(&self, counts: &[usize]) -> f64 {
