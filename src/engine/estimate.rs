@@ -23,8 +23,6 @@ const GPU_COST: f64 = 5e-12;
 /// The seconds of one core for the planner's unit, and those for each byte that threads cannot share.
 const CPU_COST: f64 = if IS_IN_BROWSER { 5e-10 } else { 6e-10 };
 const CPU_BYTE: f64 = if IS_IN_BROWSER { 3e-10 } else { 1e-10 };
-/// Workers get copies, which one thread makes.
-const WORKER_BYTE: f64 = if IS_IN_BROWSER { 1e-9 } else { 0.0 };
 
 /// Times in seconds.
 #[derive(Debug, Clone, Copy, Default)]
@@ -73,10 +71,11 @@ impl Estimate {
         Self { shared, bytes, gpu }
     }
 
-    /// On the CPU, with this many threads.
+    /// On the CPU, with this many threads. Workers must be sent copies, so they gain nothing on a job
+    /// that is small enough for the choice to be close.
     pub fn cpu(&self, threads: usize) -> f64 {
-        let side_by_side = self.shared / (threads as f64).powf(0.85) + WORKER_BYTE * self.bytes;
-        CPU_BYTE * self.bytes + side_by_side.min(self.shared)
+        let gain = if IS_IN_BROWSER { 1.0 } else { (threads as f64).powf(0.85) };
+        CPU_BYTE * self.bytes + self.shared / gain.max(1.0)
     }
 }
 

@@ -41,11 +41,11 @@ async fn a_small_call_stays_on_the_cpu_and_a_large_one_or_a_kept_picture_does_no
     assert_eq!(backend_for(engine, 64, Stencil::default()).await, Backend::Cpu);
     let median = || Stencil::median(8).unwrap();
     // It would be quicker on a GPU that has started, but not by as much as the start costs.
-    assert_eq!(backend_for(engine, 200, median()).await, Backend::Cpu);
+    assert_eq!(backend_for(engine, 300, median()).await, Backend::Cpu);
     let report = Picture::new(pattern(&[8, 8]))
         .filter(engine, &Options::default(), &Control::default())
         .await;
     assert_eq!(report.unwrap().backend, Backend::Gpu);
-    assert_eq!(backend_for(engine, 200, median()).await, Backend::Gpu);
+    assert_eq!(backend_for(engine, 300, median()).await, Backend::Gpu);
     assert_eq!(backend_for(engine, 64, Stencil::default()).await, Backend::Cpu);
 }
