@@ -19,7 +19,7 @@ function defineHelpers() {
       seen.launched = [];
       const outcome = await check(engine, ...plane, options);
       warnings.push(...outcome.warnings);
-      const launched = seen.launched.join();
+      const launched = seen.launched.filter((label) => label !== "Repack").join();
       if (!outcome.isRight || outcome.backend !== "gpu" || isWanted({ launched, warnings })) {
         return { ...outcome, warnings, launched };
       }

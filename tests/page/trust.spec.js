@@ -247,9 +247,9 @@ test("warnings, errors and figures leave with what they describe", async ({ app,
   await expect(app.field("Highest value shown")).toHaveValue("3");
 });
 
-test("the float32 warning leaves with its array @gpu-only", async ({ app }) => {
-  await app.start(npyFile(Float64Array.of(0.1, 1, 2, 3), [2, 2], "<f8"), "filter=median");
-  await expect(app.status).toContainText("float32");
+test("the warning about float64 leaves with its array @gpu-only", async ({ app }) => {
+  await app.open(npyFile(Float64Array.of(0.1, 1, 2, 3), [2, 2], "<f8"), "filter=median");
+  await expect(app.status).toContainText("precision of float64");
   await app.upload(pngFile(image));
   await expect(app.status).toHaveText("");
 });
