@@ -51,7 +51,10 @@ function waves(shape, { radii, weight }, steps) {
     const [zs, ys, xs] = angles.map((angle, axis) =>
       Array.from({ length: shape[axis] }, (_, i) => Math.cos(angle * (i + 0.5))),
     );
-    const height = Math.exp(steps * Math.log1p(-lost / total)) / WAVES.length;
+    // The logarithm keeps a slow wave's last digits. A short wave may change its sign in each step.
+    const kept =
+      lost < total ? Math.exp(steps * Math.log1p(-lost / total)) : (1 - lost / total) ** steps;
+    const height = kept / WAVES.length;
     let cell = 0;
     for (const z of zs)
       for (const y of ys) for (const x of xs) values[cell++] += height * z * y * x;
