@@ -49,19 +49,31 @@ fn shifted(a: Wide, power: i32) -> Wide {
     return select(select(near, far, abs(power) >= 32), Wide(), abs(power) >= 64);
 }
 
-fn product(a: u32, b: u32) -> Wide {
-    let first = (a >> 16u) * (b & 0xffffu) + (((a & 0xffffu) * (b & 0xffffu)) >> 16u);
-    let second = (a & 0xffffu) * (b >> 16u) + (first & 0xffffu);
-    return Wide(a * b, (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u));
+// The upper 64 bits of a product of unsigned numbers, rounded to the nearest.
+//
+// It is long multiplication in digits of 16 bits, whose columns are numbered from 0. The low word may wrap
+// round. The high word is only estimated, which is exact once the low word is taken off and it is rounded.
+fn upper_product(a: Wide, b: Wide) -> Wide {
+    let x = vec4(a.x & 0xffffu, a.x >> 16u, a.y & 0xffffu, a.y >> 16u);
+    let y = vec4(b.x & 0xffffu, b.x >> 16u, b.y & 0xffffu, b.y >> 16u);
+    // Each product of column 3 gives up two bits, so that their sum fits a word.
+    let third = (x.wzy * y.xyz + ((x.zyx * y.xyz) >> vec3(16u))) >> vec3(2u);
+    let carry = (third.x + third.y + third.z + ((x.x * y.w + 0x8000u) >> 2u)) >> 14u;
+    let low = a.y * b.y + x.w * y.y + x.y * y.w + carry;
+    // These count in units of 2^18.
+    let fourth = (x.wzy * y.yzw) >> vec3(18u);
+    let fifth = (x.wz * y.zw) >> vec2(2u);
+    let rest = fifth.x + fifth.y + fourth.x + fourth.y + fourth.z + 0x2000u - (low >> 18u);
+    return Wide(low, x.w * y.w + (rest >> 14u));
 }
 
-// Rounds to the nearest. Of the lowest partial product, only the top can bear on that.
 fn times(a: Wide, factor: Factor) -> Wide {
-    let size = shifted_left(magnitude(a), factor.z);
-    let first = plus(product(size.y, factor.x), Wide((size.x >> 16u) * (factor.x >> 16u), 0u));
-    let second = plus(product(size.x, factor.y), Wide(first.x, 0u));
-    let high = plus(plus(product(size.y, factor.y), Wide(first.y, 0u)), Wide(second.y, 0u));
-    return with_sign(plus(high, Wide(second.x >> 31u, 0u)), (a.y >> 31u) ^ factor.w);
+    return with_sign(upper_product(shifted_left(magnitude(a), factor.z), factor.xy), (a.y >> 31u) ^ factor.w);
+}
+
+// The same for a factor from 0 to below 1.
+fn times_fraction(a: Wide, factor: Factor) -> Wide {
+    return with_sign(upper_product(magnitude(a), factor.xy), a.y >> 31u);
 }
 
 // The factor `a / 16 * 2^power`, for an `a` of at most 16 in size.

@@ -25,6 +25,10 @@ fn times(a: Wide, factor: Factor) -> Wide {
     return a * factor.x;
 }
 
+fn times_fraction(a: Wide, factor: Factor) -> Wide {
+    return times(a, factor);
+}
+
 fn factor_of(a: Wide, power: u32) -> Factor {
     return Factor(a * 0.0625lf * f64(1u << power));
 }

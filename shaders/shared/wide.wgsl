@@ -15,7 +15,7 @@ struct Params {
     exponent: i32,
     // Whether the floats that are read or written have 64 bits.
     is_double: u32,
-    // For a sum, its terms. For an FFT, the number of the launch's first tile.
+    // For a sum, its terms. For a column, its length. For an FFT, the number of the launch's first tile.
     count: u32,
     // Where the edge rule's table starts in `factors`, or 0 if it has none.
     edge_table: u32,
@@ -46,6 +46,10 @@ fn seen_at(at: vec3i) -> Wide {
     return select(Wide(), value, (cell.x | cell.y | cell.z) >= 0);
 }
 
+fn is_near_edge(at: vec3i) -> bool {
+    return any(at < params.grid.radius) || any(at + params.grid.radius >= params.grid.size);
+}
+
 // Stores a sum if its cell exists, corrected as the edge rule and an unsharp mask ask.
 fn finish(at: vec3i, sum: Wide) {
     if any(at >= params.grid.size) {
@@ -54,8 +58,7 @@ fn finish(at: vec3i, sum: Wide) {
     let index = index_in(params.grid.size, at);
     var value = sum;
     let renormalizes = params.grid.renormalizes != 0u;
-    let is_cut = any(at < params.grid.radius) || any(at + params.grid.radius >= params.grid.size);
-    if params.edge_table != 0u && (is_cut || !renormalizes) {
+    if params.edge_table != 0u && (!renormalizes || is_near_edge(at)) {
         let factor = factors[params.edge_table + u32(divisor_row(at.z, at.y) + divisor_class(X, at.x))];
         value = plus(times(select(ONE, sum, renormalizes), factor), select(sum, Wide(), renormalizes));
     }

@@ -109,12 +109,15 @@ fn stencil_for(column: Column, like: Stencil3) -> Stencil3 {
     let weight = |cell: grid::Dims| {
         let [z, y, x] = std::array::from_fn(|axis| cell[axis].abs_diff(radius[axis]));
         let class = if column.is_along_depth { 4 * z + 2 * y + x } else { 4 * y + x };
-        column.classes[class].map_or(0.0, |number| 1.0 + f64::from(number))
+        column.classes[class].map_or(0.0, |number| f64::from(1 + number) / 27.0)
     };
-    let filter =
-        Filter::Custom(Kernel { radius, weights: cells.map(weight).collect(), normalize: None });
-    match column.is_cut {
-        true => Stencil3 { filter, radius, edge: Edge::Constant, ..like },
-        false => Stencil3::new(filter, radius, Edge::Reflect),
+    let filter = Filter::Custom(Kernel {
+        radius,
+        weights: cells.map(weight).collect(),
+        normalize: Some(false),
+    });
+    match column.is_plain {
+        true => Stencil3::new(filter, radius, Edge::Reflect),
+        false => Stencil3 { filter, radius, edge: Edge::Constant, ..like },
     }
 }

@@ -33,13 +33,29 @@ const COLUMN_CELLS: f64 = 1e8;
 pub struct Column {
     /// Whether the columns run along the depth, and not down the rows.
     pub is_along_depth: bool,
-    /// Whether the edge rule shows zeros.
-    pub is_cut: bool,
+    /// Whether every weight is from 0 to below 1, the edge rule shows only the array's own cells, and
+    /// nothing is sharpened.
+    pub is_plain: bool,
     /// For each class of taps, the number of its weight, unless that is 0.
     pub classes: [Option<u8>; 8],
 }
 
 impl Column {
+    /// The number of distinct weights.
+    pub fn weight_count(self) -> usize {
+        self.classes.iter().flatten().max().map_or(0, |&last| usize::from(last) + 1)
+    }
+
+    /// The neighbouring columns that a thread takes, and the outputs that it makes in each. In a plane
+    /// the columns share no cells, and each further weight takes registers.
+    pub fn block(self) -> [usize; 2] {
+        match (self.is_along_depth, self.is_plain && self.weight_count() == 1) {
+            (true, true) => [5, 6],
+            (true, false) => [2, 10],
+            (false, _) => [1, 10],
+        }
+    }
+
     /// The settings for these weights, and the distinct weights by their numbers.
     pub fn of(weights: &Weights, stencil: &Stencil3) -> (Self, Vec<f64>) {
         let (is_along_depth, mut distinct) = (weights.radius[0] > 0, Vec::new());
@@ -55,7 +71,10 @@ impl Column {
             }
             distinct.iter().position(|&it| it == weight).map(|number| number as u8)
         });
-        (Self { is_along_depth, is_cut: stencil.edge.is_empty_outside(), classes }, distinct)
+        let is_plain = distinct.iter().all(|weight| (0.0..1.0).contains(weight))
+            && !stencil.edge.is_empty_outside()
+            && stencil.amount.is_none();
+        (Self { is_along_depth, is_plain, classes }, distinct)
     }
 }
 

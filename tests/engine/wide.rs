@@ -63,9 +63,15 @@ async fn a_long_run_of_radius_1_has_a_shader_for_its_weights() {
             let [mean, heat] = [Stencil::mean(1), Stencil::kernel(&[3, 3], heat.as_flattened())]
                 .map(|it| at_edge(it, edge).with_steps(steps).unwrap());
             assert!(
-                conforms(engine, &doubles(&[25, 4, 7], 1.0), mean).await.starts_with("column in")
+                conforms(engine, &doubles(&[25, 7, 4], 1.0), mean).await.starts_with("column in")
             );
             conforms(engine, &doubles(&[2, 24, 7], 1.0), heat).await;
+        }
+        // The first is a lone fraction. The others have weights that are not fractions.
+        for weights in [[0.0, 0.3, 0.0], [0.0, 1.0, 0.0], [-0.2, 1.4, -0.2]] {
+            let kernel =
+                Stencil::kernel(&[3, 1, 1], &weights).and_then(|it| it.with_normalize(false));
+            conforms(engine, &doubles(&[13, 3, 2], 1.0), at_edge(kernel, Edge::Mirror)).await;
         }
         conforms(engine, &doubles(&[13, 2, 1], 1.0), Stencil::manhattan(1).unwrap()).await;
         conforms(

@@ -23,8 +23,6 @@ use crate::weights::Weights;
 const POINT: i32 = 57;
 /// The cells of a column that a thread of the sums takes.
 const BLOCK_ROWS: usize = 4;
-/// The outputs that a thread of `shaders/wide_column.wgsl` makes.
-const COLUMN_LENGTH: usize = 12;
 /// The most points of an FFT's tiles that are transformed together.
 const BATCH_POINTS: usize = 1 << 21;
 
@@ -225,11 +223,12 @@ impl Wide<'_> {
         if let Some((column, _)) = column {
             let [along, beside] =
                 if column.is_along_depth { [0, 1] } else { [1, 0] }.map(|it| pass.shape[it]);
-            let groups =
-                (along.div_ceil(COLUMN_LENGTH) * beside * pass.shape[2]).div_ceil(PIXEL_THREADS);
+            let [lines, length] = column.block();
+            let threads = along.div_ceil(length) * beside.div_ceil(lines) * pass.shape[2];
+            let params = WideParams { count: length as u32, ..params };
             let shader = Shader::WideColumn(self.device.has_float64(), column);
             return Ok(vec![Launch {
-                groups,
+                groups: threads.div_ceil(PIXEL_THREADS),
                 cost: pass.cost,
                 ..launch_of(shader, params, &ends)
             }]);

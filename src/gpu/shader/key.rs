@@ -161,20 +161,16 @@ impl Shader {
             Self::Repack => plain(shader_file!("repack")),
             Self::WideSum(has_float64) => wide(has_float64, &[], shader_file!("wide_sum")),
             Self::WideFft(has_float64) => wide(has_float64, &[], shader_file!("wide_fft")),
-            Self::WideColumn(has_float64, Column { is_along_depth, is_cut, classes }) => {
+            Self::WideColumn(has_float64, column) => {
+                let [lines, _] = column.block();
+                let classes = column.classes.iter().map(|it| usize::from(it.unwrap_or(8)));
                 let constants = [
-                    ("ALONG", 1 + usize::from(is_along_depth)),
-                    ("IS_CUT", is_cut.into()),
-                    (
-                        "CLASSES",
-                        classes
-                            .iter()
-                            .rfold(0, |bits, it| bits << 4 | usize::from(it.unwrap_or(8))),
-                    ),
-                    (
-                        "WEIGHTS",
-                        classes.iter().flatten().max().map_or(0, |&last| usize::from(last) + 1),
-                    ),
+                    ("ALONG", 1 + usize::from(column.is_along_depth)),
+                    ("IS_PLAIN", column.is_plain.into()),
+                    ("LINES", lines),
+                    ("LINES_READ", lines + 2),
+                    ("CLASSES", classes.rfold(0, |bits, number| bits << 4 | number)),
+                    ("WEIGHTS", column.weight_count()),
                 ];
                 wide(has_float64, &constants, shader_file!("wide_column"))
             }

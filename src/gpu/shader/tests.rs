@@ -17,8 +17,10 @@ use crate::plan::{Diffusion, Form, Unrolling, Walk};
 /// A member's path, such as `params.grid.size`, with its offset and size in bytes.
 type Member = (String, u32, u32);
 
-const WIDE_COLUMN: Shader =
-    Shader::WideColumn(false, Column { is_along_depth: true, is_cut: true, classes: [Some(0); 8] });
+const WIDE_COLUMN: Shader = Shader::WideColumn(
+    false,
+    Column { is_along_depth: true, is_plain: false, classes: [Some(0); 8] },
+);
 
 /// Each shader, with the Rust structs that make up its `Params` after `groups`.
 fn shaders() -> Vec<(Shader, &'static [&'static str])> {
@@ -82,7 +84,6 @@ const CONSTANTS: &[(Shader, &str, &str)] = &[
         "ROWS=Rows COLUMNS=Columns ROWS_BACK=RowsBack SPECTRUM_ROWS=SpectrumRows SPECTRUM_COLUMNS=SpectrumColumns",
     ),
     (Shader::WideFft(false), "plan/wide.rs", "POINTS=FFT_POINTS"),
-    (WIDE_COLUMN, "gpu/ops/wide.rs", "LENGTH=COLUMN_LENGTH"),
     (Shader::Extreme, "gpu/ops/rank.rs", "THREADS"),
     (Shader::MedianNetwork([0, 1, 1]), "gpu/ops/rank.rs", "THREADS"),
     (Shader::Histogram, "plan/rank.rs", "COLUMNS=HISTOGRAM_COLUMNS"),
