@@ -13,3 +13,6 @@ pub mod progress;
 pub mod simd;
 pub mod timings;
 pub mod warning;
+
+/// Whether this is the build for JavaScript, and not a native one.
+pub const IS_WASM: bool = cfg!(target_arch = "wasm32");

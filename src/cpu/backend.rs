@@ -9,6 +9,7 @@ use super::neural;
 use super::pool::{Batch, Pool};
 #[cfg(not(target_arch = "wasm32"))]
 use super::threads::Threads;
+use crate::base::IS_WASM;
 use crate::base::error::Result;
 use crate::base::grid::{self, Block};
 use crate::base::progress::Progress;
@@ -209,8 +210,7 @@ impl Cpu {
 /// Threads get tiles that stay in their cache, as long as the halos stay a small part of them. A worker's
 /// tiles are larger, since each is a round trip.
 fn tile_cells(Task { edit, .. }: Task, concurrency: usize) -> usize {
-    let ([layer], 2.., false) = (&edit.layers[..], concurrency, cfg!(target_arch = "wasm32"))
-    else {
+    let ([layer], 2.., false) = (&edit.layers[..], concurrency, IS_WASM) else {
         return TILE_CELLS;
     };
     let sides = layer

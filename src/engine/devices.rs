@@ -7,6 +7,7 @@ use futures_util::future::try_join_all;
 
 use super::estimate::{Estimate, GPU_START};
 use super::report::Backend;
+use crate::base::IS_WASM;
 use crate::base::error::{Error, Result, require};
 use crate::base::grid;
 use crate::base::progress::run_now;
@@ -74,9 +75,7 @@ impl Devices {
             Some(_) => {
                 require!(adapters.is_empty(), "The option adapters needs the backend gpu or auto.")
             }
-            None if adapters.is_empty() && !cfg!(target_arch = "wasm32") => {
-                devices.deferred = Some(OnceCell::new())
-            }
+            None if adapters.is_empty() && !IS_WASM => devices.deferred = Some(OnceCell::new()),
             None => (devices.gpus, devices.warnings) = devices.open_if_any().await,
         }
         Ok(devices)

@@ -7,22 +7,22 @@
 use std::iter::Sum;
 use std::ops::Add;
 
+use crate::base::IS_WASM;
 use crate::base::grid::{self, Block};
 use crate::cpu;
 use crate::plan::edit::{Convolution, Effect};
 use crate::plan::wide::{Split, WideLimits};
 use crate::plan::{self, Access, Edit, Forced, Problem, Processor};
 
-const IS_IN_BROWSER: bool = cfg!(target_arch = "wasm32");
 /// Seconds until a GPU's first result: natively to open it and close it, and to check its first shaders.
-pub const GPU_START: f64 = if IS_IN_BROWSER { 0.05 } else { 0.25 };
+pub const GPU_START: f64 = if IS_WASM { 0.05 } else { 0.25 };
 /// A GPU's seconds for a call, for each byte there and back, and for the planner's unit of cost.
-const GPU_CALL: f64 = if IS_IN_BROWSER { 2.5e-3 } else { 5e-4 };
-const GPU_BYTE: f64 = if IS_IN_BROWSER { 3e-10 } else { 1.5e-10 };
+const GPU_CALL: f64 = if IS_WASM { 3e-3 } else { 5e-4 };
+const GPU_BYTE: f64 = if IS_WASM { 6e-10 } else { 1.5e-10 };
 const GPU_COST: f64 = 5e-12;
 /// The seconds of one core for the planner's unit, and those for each byte that threads cannot share.
-const CPU_COST: f64 = if IS_IN_BROWSER { 5e-10 } else { 6e-10 };
-const CPU_BYTE: f64 = if IS_IN_BROWSER { 3e-10 } else { 1e-10 };
+const CPU_COST: f64 = if IS_WASM { 1.2e-9 } else { 6e-10 };
+const CPU_BYTE: f64 = if IS_WASM { 6e-10 } else { 1e-10 };
 
 /// Times in seconds.
 #[derive(Debug, Clone, Copy, Default)]
@@ -74,7 +74,7 @@ impl Estimate {
     /// On the CPU, with this many threads. Workers must be sent copies, so they gain nothing on a job
     /// that is small enough for the choice to be close.
     pub fn cpu(&self, threads: usize) -> f64 {
-        let gain = if IS_IN_BROWSER { 1.0 } else { (threads as f64).powf(0.85) };
+        let gain = if IS_WASM { 1.0 } else { (threads as f64).powf(0.85) };
         CPU_BYTE * self.bytes + self.shared / gain.max(1.0)
     }
 }
@@ -90,11 +90,8 @@ fn planned(convolution: &Convolution, Block { size: shape, .. }: Block) -> [f64;
     let on_cpu = cpu::plan(convolution, shape, window, Forced::default())
         .map(|it| it.cost() * sweeps * slowdown);
     let on_gpu = if planes.is_none() {
-        let limits = WideLimits {
-            has_float64: !IS_IN_BROWSER,
-            most_cells: usize::MAX,
-            forced: Forced::default(),
-        };
+        let limits =
+            WideLimits { has_float64: !IS_WASM, most_cells: usize::MAX, forced: Forced::default() };
         Split::new(convolution, shape, limits).map(|it| it.cost)
     } else {
         let access = if precision.is_plain { Access::Packed } else { precision.access() };

@@ -6,6 +6,7 @@ use super::api::Engine;
 use super::devices::Devices;
 use super::estimate::Estimate;
 use super::report::Backend;
+use crate::base::IS_WASM;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
@@ -65,7 +66,7 @@ impl Engine {
         let (progress, mut warnings) = (control.progress(), Vec::new());
         // In a browser the GPU has started already, and workers have not.
         let estimate = |_: &Devices| Estimate::of_search(image.width * image.height);
-        let may_use_gpu = self.devices.choose((!cfg!(target_arch = "wasm32")).then_some(estimate));
+        let may_use_gpu = self.devices.choose((!IS_WASM).then_some(estimate));
         let stretched = pyramid::stretched(image)?;
         let versions = Vec::from_iter([image].into_iter().chain(&stretched));
         let (mut all, mut backend) = (Vec::new(), self.devices.backend());

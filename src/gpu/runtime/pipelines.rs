@@ -7,10 +7,11 @@ use futures_util::future::{LocalBoxFuture, Shared};
 
 use super::recording::Slot;
 use super::scopes::Scopes;
+use crate::base::IS_WASM;
 use crate::gpu::shader::Shader;
 
 /// Whether shaders compile in the background, without blocking the caller.
-pub const COMPILES_IN_BACKGROUND: bool = cfg!(target_arch = "wasm32");
+pub const COMPILES_IN_BACKGROUND: bool = IS_WASM;
 
 /// A compile in progress, which gives `None` if the driver refuses the shader.
 type Compilation = Shared<LocalBoxFuture<'static, Option<wgpu::ComputePipeline>>>;

@@ -11,16 +11,16 @@ use std::ops::Range;
 use super::buffer::Scratch;
 use super::device::Device;
 use super::mapping::{Mapping, Piece, until_cancelled};
+use crate::base::IS_WASM;
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::progress::Progress;
 
-const IS_IN_BROWSER: bool = cfg!(target_arch = "wasm32");
 /// The bytes in a piece: a whole number of any pixel or float. With pieces twice as large, a 1080p
 /// frame's round trip takes 3 ms longer in Chromium.
-pub const PIECE_BYTES: usize = if IS_IN_BROWSER { 1 << 20 } else { 16 << 20 };
+pub const PIECE_BYTES: usize = if IS_WASM { 1 << 20 } else { 16 << 20 };
 /// Pieces whose readback is in flight at once.
-const PIECES_IN_FLIGHT: usize = if IS_IN_BROWSER { 16 } else { 2 };
+const PIECES_IN_FLIGHT: usize = if IS_WASM { 16 } else { 2 };
 
 /// Bytes in host memory.
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ pub async fn write(
                 super::browser::write_buffer(&device.raw, target, offset + start, array, piece)?
             }
         }
-        if !IS_IN_BROWSER && start + PIECE_BYTES < bytes.len() {
+        if !IS_WASM && start + PIECE_BYTES < bytes.len() {
             // The next piece can then take this one's staging memory.
             device.queue.wait(progress).await?;
         }

@@ -84,19 +84,17 @@ export class Queue {
   #tuneWhenIdle() {
     if (this.isBusy || !this.#core || this.status.backend !== "gpu") return;
     this.#wake();
-    const controller = new AbortController();
-    const { signal } = controller;
-    const cancelTimer = backgroundTimer(async () => {
+    // The controller is made late, since an abort for each call would slow the small ones.
+    this.#wake = backgroundTimer(async () => {
+      const controller = new AbortController();
+      const { signal } = controller;
+      this.#wake = () => controller.abort();
       const tuned = this.#inTurn(signal, (core) =>
         watched({ signal }, (watch) => core.tune(watch)),
       );
       // A device that fails here is replaced by the next call, which can report that.
       if (await tuned.catch(() => false)) this.#tuneWhenIdle();
     }, IDLE_MS);
-    this.#wake = () => {
-      cancelTimer();
-      controller.abort();
-    };
   }
 
   /**
