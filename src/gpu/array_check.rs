@@ -111,6 +111,7 @@ fn stencil_for(column: Column, like: Stencil3) -> Stencil3 {
         let class = if column.is_along_depth { 4 * z + 2 * y + x } else { 4 * y + x };
         column.classes[class].map_or(0.0, |number| f64::from(1 + number) / 27.0)
     };
+    // Divided by their sum, a lone weight would be 1, which no plain shader takes.
     let filter = Filter::Custom(Kernel {
         radius,
         weights: cells.map(weight).collect(),

@@ -47,7 +47,8 @@ impl Column {
     }
 
     /// The neighbouring columns that a thread takes, and the outputs that it makes in each. In a plane
-    /// the columns share no cells, and each further weight takes registers.
+    /// the columns share no cells, and each further weight takes registers. The sizes for a volume are
+    /// tuned on an H200.
     pub fn block(self) -> [usize; 2] {
         match (self.is_along_depth, self.is_plain && self.weight_count() == 1) {
             (true, true) => [5, 6],
