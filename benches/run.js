@@ -2,6 +2,7 @@
 
 import { messageOf, recorder } from "./measure/record.js";
 import { FULL, SMALL } from "./sizes.js";
+import camera from "./suites/camera.js";
 import page from "./suites/page.js";
 
 /** @import { BenchOptions, Results, Row, Sizes, SuiteResult } from "./types.js" */
@@ -26,11 +27,15 @@ export const SUITES = {
   regions: "Frames with one face, twenty faces and a soft background",
   faces: "Finding the faces in a crowd",
   video: "Live frames, and a video file beside encoding it again",
+  camera: "A camera's track with its faces hidden",
   cancel: "How soon each kind of filtering stops when it is cancelled",
   memory: "The memory that a phone's largest photograph takes",
   scale: "Time and memory up to 100 megapixels (needs about 4 GB)",
   page: "How quickly the page follows its slider and a dragged region",
 };
+
+/** The suites that a worker cannot run. @type {Record<string, typeof page | undefined>} */
+const ON_THE_PAGE = { page, camera };
 
 async function describeMachine() {
   // Chromium never answers if it is told to use a GPU that is not there.
@@ -84,9 +89,8 @@ async function runSuite(result, sizes, onRow) {
   const limit = sizes.suiteLimitSeconds;
   try {
     await Promise.race([
-      result.suite === "page"
-        ? page(sizes, recorder(keep), end.signal)
-        : runInWorker(result.suite, sizes, keep, end.signal),
+      ON_THE_PAGE[result.suite]?.(sizes, recorder(keep), end.signal) ??
+        runInWorker(result.suite, sizes, keep, end.signal),
       new Promise((_, reject) => setTimeout(reject, 1000 * limit, `stopped after ${limit} s`)),
     ]);
   } catch (error) {

@@ -25,6 +25,13 @@ export const FULL = {
   photoSigmas: [1, 4, 8, 16, 32, 64],
   /** The 16:9 picture in `rgba` and `video`: 1920×1080. */
   frameMegapixels: 2.0736,
+  /** The CPU's picture in `camera`: 640×480. */
+  cameraMegapixels: 0.3072,
+  /** The width and height of each crowd in `faces`. */
+  crowds: [
+    [1280, 720],
+    [4000, 3000],
+  ],
   liveFrames: 3000,
   videoFrames: 120,
   /** Every input in `sweep` has about as many cells as a square of this side. */
@@ -77,6 +84,8 @@ export const SMALL = {
   photoRadii: [1, 16],
   photoSigmas: [1, 8],
   frameMegapixels: 0.0576,
+  cameraMegapixels: 0.0768,
+  crowds: [[400, 300]],
   liveFrames: 30,
   videoFrames: 12,
   sweepSide: 128,

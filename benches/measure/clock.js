@@ -31,7 +31,7 @@ export async function timeOnce(run) {
  * The median of up to 15 samples.
  * @param {() => Promise<number>} sample
  */
-async function medianOf(sample) {
+export async function medianOf(sample) {
   const start = performance.now();
   const samples = [await sample()];
   if (samples[0] > TOO_SLOW_TO_REPEAT_MS) return samples[0];

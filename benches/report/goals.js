@@ -329,9 +329,31 @@ function* firstGoals(rows) {
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
 function* faceGoals(rows) {
-  const { xs, best } = figuresOf(rows, "faces");
-  yield ["faces on a GPU, ms", best("gpublur gpu", xs[0], "resident"), "≤", 500];
-  yield ["faces on two workers, ms", best(/two workers/, xs[0], "resident"), "≤", 3000];
+  /** @type {(input: string, contender: string, figure: Figure) => number} */
+  const time = (input, contender, figure) =>
+    rows.find(
+      (it) => /faces|camera/.test(it.test) && it.input === input && it.contender === contender,
+    )?.[figure] ?? Number.NaN;
+  yield ["faces at 720p on a GPU, ms", time("1280×720", "gpublur gpu", "resident"), "≤", 15];
+  yield ["faces in 12 MP on a GPU, ms", time("4000×3000", "gpublur gpu", "resident"), "≤", 60];
+  yield [
+    "faces in 12 MP on two workers, ms",
+    time("4000×3000", "gpublur cpu, two workers", "resident"),
+    "≤",
+    3000,
+  ];
+  yield [
+    "a camera's frames a second on a GPU",
+    1000 / time("1920×1080", "gpublur gpu", "endToEnd"),
+    "≥",
+    60,
+  ];
+  yield [
+    "a camera's frames a second on two workers",
+    1000 / time("640×480", "gpublur cpu", "endToEnd"),
+    "≥",
+    15,
+  ];
 }
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
@@ -342,6 +364,9 @@ function* videoGoals(rows) {
   const share =
     best("encoding again", "no filter", "endToEnd") / best("gpublur gpu", "σ 16", "endToEnd");
   yield ["a blurred video, wall speed over encoding it again", share, "≥", 0.8];
+  const withFaces =
+    best("gpublur gpu", "faces", "endToEnd") / best("encoding again", "no filter", "endToEnd");
+  yield ["a video with faces, wall time over encoding it again", withFaces, "≤", 1.5];
 }
 
 /** @type {(rows: Row[]) => Generator<Goal>} */

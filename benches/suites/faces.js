@@ -2,7 +2,7 @@
 
 import { canvasFor } from "../contenders/browser-blurs.js";
 import { enginesAmong, withEngine, withPicture } from "../contenders/gpublur.js";
-import { timeOnce, timeWall } from "../measure/clock.js";
+import { medianOf, timeOnce } from "../measure/clock.js";
 
 /** The heads stand in a grid of squares, and their faces have these heights in turn. */
 const SQUARE = 400;
@@ -10,10 +10,8 @@ const FACE_HEIGHTS = [24, 32, 48, 64, 96, 160];
 /** The centre and the height of the face in head.png. */
 const FACE = { x: 95, y: 120, height: 110 };
 
-/** Must draw the same picture as `crowd` in deface_peer.py. @param {number} megapixels */
-async function crowd(megapixels) {
-  const width = Math.round(Math.sqrt((megapixels * 4e6) / 3));
-  const height = Math.round(0.75 * width);
+/** Must draw the same picture as `crowd` in deface_peer.py. @param {number[]} size */
+async function crowd([width, height]) {
   const file = await fetch(new URL("../../tests/fixtures/faces/head.png", import.meta.url));
   const head = await createImageBitmap(await file.blob());
   const context = canvasFor({ width, height });
@@ -41,25 +39,32 @@ function covers({ x, y, width, height }, face) {
 }
 
 /** @type {import("../types.js").Suite} */
-export default async function faces({ photoMegapixels, editBackends }, record) {
-  const { pixels, faces } = await crowd(photoMegapixels);
-  const what = { test: "faces", input: `${pixels.width}×${pixels.height}`, x: faces.length };
+export default async function faces({ crowds, editBackends }, record) {
   const engines = enginesAmong(editBackends.filter((it) => it !== "serial"));
   const twoCores = /** @type {const} */ ([
     "gpublur cpu, two workers",
     { backend: "cpu", workers: 2 },
   ]);
-  for (const [contender, options] of [...engines, twoCores]) {
-    await record({ ...what, contender }, () =>
-      withEngine(options, (engine) =>
-        withPicture(engine, pixels, async (picture) => {
-          const first = (await timeOnce(() => picture.findFaces())).ms;
-          const { ms, value } = await timeWall(() => picture.findFaces());
+  for (const size of crowds) {
+    const { pixels, faces } = await crowd(size);
+    const what = { test: "faces", input: size.join("×"), x: faces.length };
+    for (const [contender, options] of [...engines, twoCores]) {
+      await record({ ...what, contender }, () =>
+        withEngine(options, async (engine) => {
+          // A picture remembers its faces, so each search gets a new one. One that is drawn is on the GPU.
+          const search = (/** @type {boolean} */ isDrawn) =>
+            withPicture(engine, pixels, async (picture) => {
+              if (isDrawn) (await picture.draw({ width: 1, height: 1 })).close();
+              return timeOnce(() => picture.findFaces());
+            });
+          const { ms: first, value } = await search(false);
+          const resident = await medianOf(async () => (await search(true)).ms);
+          const endToEnd = await medianOf(async () => (await search(false)).ms);
           const missed = faces.filter((face) => !value.regions.some((it) => covers(it, face)));
           const note = `${value.regions.length} regions, on the ${value.backend}; the error counts missed faces`;
-          return { first, resident: ms, error: missed.length, tolerance: 0, note };
+          return { first, resident, endToEnd, error: missed.length, tolerance: 0, note };
         }),
-      ),
-    );
+      );
+    }
   }
 }

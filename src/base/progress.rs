@@ -34,7 +34,12 @@ impl<'a> Progress<'a> {
         Self { start: self.start + span * index as f64, span, ..self }
     }
 
-    /// The handle for that part and all after it.
+    /// The handle for the part between two shares of this one.
+    pub fn within(self, start: f64, end: f64) -> Self {
+        Self { start: self.start + self.span * start, span: self.span * (end - start), ..self }
+    }
+
+    /// The handle for one of `count` equal parts, and all after it.
     pub fn from(self, index: usize, count: usize) -> Self {
         let first = self.part(index, count);
         Self { span: first.span * (count - index) as f64, ..first }

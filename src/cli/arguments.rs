@@ -106,6 +106,11 @@ pub struct PictureFlags {
     #[arg(long, value_name = "EFFECT", value_parser = as_json, num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true")]
     pub faces: Option<Value>,
+    /// The score above which a face is hidden, from 0 to 1. A higher one covers less that is no face,
+    /// and misses more that are [default: 0.3]
+    #[arg(long, value_name = "SCORE", value_parser = as_json, requires = "faces")]
+    #[serde(skip)]
+    pub min_score: Option<Value>,
     /// The face detector's faces.bin, in place of the command's own
     #[arg(long, value_name = "FILE")]
     #[serde(skip)]

@@ -33,6 +33,11 @@ pub fn job_of(arguments: &Arguments) -> Result<(Job, Vec<PathBuf>)> {
     if let Some(effect @ Value::String(_)) = &picture.faces {
         options["faces"] = json!({ "effect": effect });
     }
+    if let Some(score) = picture.min_score.as_ref().filter(|_| options["faces"] != false) {
+        let mut faces = options["faces"].as_object().cloned().unwrap_or_default();
+        faces.insert("minScore".into(), score.clone());
+        options["faces"] = faces.into();
+    }
     if let Some(format) = files.format.as_deref().and_then(Format::from_extension) {
         options["format"] = json!(format);
     }

@@ -53,7 +53,11 @@ impl Outcome {
     }
 
     pub fn to_json(&self) -> Value {
-        let face = |Face { head: [x, y, width, height], score, .. }: &Face| json!({ "shape": "ellipse", "x": x, "y": y, "width": width, "height": height, "score": score });
+        let face = |face: &Face| {
+            let mut about = json!(face);
+            about["score"] = face.score.into();
+            about
+        };
         let (backend, algorithm) = self.ran.clone().unzip();
         let mut line = json!({
             "input": self.input.to_string_lossy(),

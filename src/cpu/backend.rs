@@ -1,11 +1,12 @@
 //! Cuts an edit into jobs, and shares them out among a pool's workers where that pays.
 
 use std::rc::Rc;
+use std::sync::Mutex;
 
 use web_time::Instant;
 
 use super::job::{self, Job};
-use super::neural;
+use super::neural::Scanning;
 use super::pool::{Batch, Pool};
 #[cfg(not(target_arch = "wasm32"))]
 use super::threads::Threads;
@@ -16,9 +17,8 @@ use crate::base::progress::Progress;
 use crate::base::timings::since;
 use crate::base::warning::WarningCode;
 use crate::data::content::{Content, SampleType};
-use crate::detect::faces::detections::HeadsSink;
-use crate::detect::faces::model::Model;
-use crate::detect::faces::tiles::Tile;
+use crate::detect::faces::model::padded_pixels;
+use crate::detect::faces::scan::{Answer, Hit, batches};
 use crate::plan::edit::Convolution;
 use crate::plan::executor::{Assembly, Executor, Run, Task};
 use crate::plan::graph::{Graph, TileBudget};
@@ -29,8 +29,11 @@ use crate::spec::filter::Stencil3;
 const TILE_CELLS: usize = 1 << 22;
 /// The cost, in the planner's unit, below which a job is not worth a round trip to a worker.
 const WORKER_COST: f64 = 8e6;
-/// The face detector takes about as long over this many pixels as a worker takes to start.
-const WORKER_PIXELS: usize = 500_000;
+/// The face detector takes about as long over this many pixels as a worker takes to start. The
+/// frames of a clip keep their workers, so two are worth having for far fewer.
+const WORKER_PIXELS: usize = 300_000;
+/// Small tiles go to a worker together, up to this many pixels.
+const ERRAND_PIXELS: usize = 60_000;
 /// The cost of the steps of an array that run on one set of tiles: a few tenths of a second.
 const BATCH_COST: f64 = 4e8;
 
@@ -77,28 +80,31 @@ impl Cpu {
         self.pool.as_ref().map_or(1, |pool| pool.concurrency())
     }
 
-    /// Hands `sink` the heads of each of the face detector's tiles.
+    /// One round of a search for faces.
     pub async fn scan(
         &self,
-        model: &Model,
-        tiles: &[Tile<'_>],
+        source: &Scanning<'_>,
         is_serial: bool,
-        sink: &HeadsSink<'_>,
         progress: Progress<'_>,
-    ) -> Result<()> {
-        let left = match self.pool.as_ref().filter(|_| !is_serial) {
+    ) -> Result<Answer> {
+        let (tiles, hits) = (&source.scan.tiles, Mutex::default());
+        let pixels: usize = tiles.iter().map(padded_pixels).sum();
+        let jobs = &batches(tiles, ERRAND_PIXELS.min(pixels.div_ceil(2)));
+        let left = match self.pool.as_ref().filter(|_| !is_serial && jobs.len() > 1) {
             Some(pool) => {
-                let pixels: usize = tiles.iter().map(|tile| tile.block.cells()).sum();
-                let concurrency = pool.concurrency().min(pixels.div_ceil(WORKER_PIXELS));
-                pool.scan(Batch { jobs: tiles, concurrency, source: model, progress }, sink).await?
+                let concurrency = pool.concurrency().min(pixels.div_ceil(WORKER_PIXELS).max(2));
+                pool.scan(Batch { jobs, concurrency, source, progress }, &hits).await?
             }
-            None => (0..tiles.len()).collect(),
+            None => (0..jobs.len()).collect(),
         };
+        let mut hits: Vec<Hit> = hits.into_inner().expect("a store cannot panic");
         for (done, &number) in left.iter().enumerate() {
             progress.report(done as f64 / left.len() as f64).await?;
-            sink(number, &neural::scan(model, &tiles[number]));
+            hits.extend(source.run(&jobs[number]));
         }
-        Ok(())
+        hits.sort_unstable_by_key(Hit::place);
+        let glimpses = source.scan.glimpses.iter().map(|it| source.pyramid.sample(it)).collect();
+        Ok(Answer { hits, glimpses })
     }
 
     /// Runs an array's steps a few at a time, which keeps the tiles' halos thin.
@@ -242,8 +248,8 @@ mod tests {
     impl Pool for Stalled {
         fn scan<'a>(
             &'a self,
-            _: Batch<'a, Tile<'a>, Model>,
-            _: &'a HeadsSink<'a>,
+            _: Batch<'a, std::ops::Range<usize>, Scanning<'a>>,
+            _: &'a Mutex<Vec<Hit>>,
         ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
             unreachable!("these tests only filter")
         }

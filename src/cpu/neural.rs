@@ -1,13 +1,17 @@
-//! Runs the face detector's neural network on one tile. The arithmetic must match
+//! Runs the face detector's neural network on tiles. The arithmetic must match
 //! `shaders/neural.wgsl`.
 //!
 //! A layer computes a row only when a later layer asks for it. So the large early layers keep two
 //! rows and not their whole output, and all the work stays in the cache.
 
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
 use wide::f32x4;
 
 use crate::detect::faces::model::{BLOCK, Input, LAYERS, Layer, Model, first_row};
-use crate::detect::faces::tiles::{Pose, Tile};
+use crate::detect::faces::scan::{Hit, Scan};
+use crate::detect::pyramid::Pyramid;
 
 /// Cells that are mixed together. Their sums and one input's weights fill the registers.
 const CELLS: usize = 4;
@@ -15,35 +19,71 @@ const CELLS: usize = 4;
 /// A [`Row`](crate::detect::faces::model::Row) of weights.
 type Pair = [f32x4; 2];
 
-/// The tile's [`Heads`](crate::detect::faces::detections::Heads).
-pub fn scan(model: &Model, tile: &Tile) -> Vec<[f32; 4]> {
-    let mut rgb = Vec::new();
-    tile.read(&mut rgb);
-    run(model, &rgb, tile.pose())
+/// A run of a scan's tiles, as a worker takes it.
+#[derive(Serialize, Deserialize)]
+pub struct Errand {
+    first_tile: usize,
+    /// Each tile's width and height.
+    sizes: Vec<[usize; 2]>,
+    least: f64,
 }
 
-/// Like [`scan`], for a tile's pixels.
-pub fn run(model: &Model, pixels: &[[u8; 3]], pose: Pose) -> Vec<[f32; 4]> {
-    let weights: Vec<Pair> = model.0.iter().map(|&row| bytemuck::cast(row)).collect();
-    let stage = |number| Stage::new(&LAYERS[number], &weights[first_row(number)..], pose);
-    let mut stages: Vec<_> = (0..LAYERS.len()).map(stage).collect();
-    let mut heads = Vec::new();
-    for number in (0..LAYERS.len()).filter(|&number| LAYERS[number].is_head()) {
-        for y in 0..stages[number].rows {
-            compute(&mut stages[..=number], y, Pixels { pixels, pose });
-            let stage = &stages[number];
-            for line in stage.row(y).chunks(stage.pitch) {
-                heads.extend(line[..stage.columns].iter().map(|cell| cell.to_array()));
+/// All that the errands of one scan read.
+pub struct Scanning<'a> {
+    pub model: &'a Model,
+    pub pyramid: &'a Pyramid<'a>,
+    pub scan: &'a Scan,
+}
+
+impl Scanning<'_> {
+    /// The errand for these tiles, and their samples one after another.
+    pub fn errand(&self, numbers: &Range<usize>) -> (Errand, Vec<[u8; 3]>) {
+        let tiles = &self.scan.tiles[numbers.clone()];
+        let sizes = tiles.iter().map(|tile| tile.size).collect();
+        let samples = Vec::from_iter(tiles.iter().map(|tile| self.pyramid.sample(tile))).concat();
+        (Errand { first_tile: numbers.start, sizes, least: self.scan.least }, samples)
+    }
+
+    pub fn run(&self, numbers: &Range<usize>) -> Vec<Hit> {
+        let (errand, samples) = self.errand(numbers);
+        errand.run(self.model, &samples)
+    }
+}
+
+impl Errand {
+    pub fn run(&self, model: &Model, mut samples: &[[u8; 3]]) -> Vec<Hit> {
+        let weights: Vec<Pair> = model.0.iter().map(|&row| bytemuck::cast(row)).collect();
+        // A score is the geometric mean of two chances, so each must be above its square.
+        let least_logit = -(self.least.powi(-2) - 1.0).ln() as f32;
+        let mut hits = Vec::new();
+        for (tile, &size) in (self.first_tile..).zip(&self.sizes) {
+            let pixels = samples.split_off(..size[0] * size[1]).expect("it has each tile");
+            let stage = |number| Stage::new(&LAYERS[number], &weights[first_row(number)..], size);
+            let mut stages: Vec<_> = (0..LAYERS.len()).map(stage).collect();
+            for (number, head) in LAYERS.iter().enumerate().filter(|(_, it)| it.is_head()) {
+                for y in 0..stages[number].rows {
+                    compute(&mut stages[..=number], y, Pixels { pixels, size });
+                    let stage = &stages[number];
+                    let (logits, edges) = stage.row(y).split_at(stage.pitch);
+                    for x in 0..stage.columns {
+                        let ([a, b, ..], [c, d, e, f]) =
+                            (logits[x].to_array(), edges[x].to_array());
+                        let hit = Hit::new(tile, head.stride, [x, y], [a, b, c, d, e, f]);
+                        hits.extend(
+                            (a.min(b) > least_logit && hit.score() >= self.least).then_some(hit),
+                        );
+                    }
+                }
             }
         }
+        hits
     }
-    heads
 }
 
 #[derive(Clone, Copy)]
 struct Pixels<'a> {
     pixels: &'a [[u8; 3]],
-    pose: Pose,
+    size: [usize; 2],
 }
 
 /// A layer at work. Each of its rows is a line for each vector of channels.
@@ -64,8 +104,8 @@ struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    fn new(layer: &'a Layer, weights: &'a [Pair], pose: Pose) -> Self {
-        let [columns, rows] = layer.grid(pose.turned_size());
+    fn new(layer: &'a Layer, weights: &'a [Pair], size: [usize; 2]) -> Self {
+        let [columns, rows] = layer.grid(size);
         let pitch = columns.next_multiple_of(CELLS) + 3;
         let row = |channels: usize| vec![f32x4::ZERO; channels / 4 * pitch];
         // The neck reads the coarse layers again, long after the backbone has.
@@ -168,21 +208,19 @@ fn compute(stages: &mut [Stage], y: usize, pixels: Pixels) {
 
 /// Writes the first layer's inputs for row `y`: the 27 levels of each cell's window, and a zero.
 fn gather_windows(
-    Pixels { pixels, pose }: Pixels,
+    Pixels { pixels, size: [width, height] }: Pixels,
     y: usize,
     columns: usize,
     lines: &mut [f32x4],
     pitch: usize,
 ) {
-    let ([width, height], [first, right, down]) = (pose.turned_size(), pose.walk());
     // Each row starts with a black pixel, and is padded for the last window's last vector.
     let [upper, middle, lower] = [0, 1, 2].map(|row| {
         let mut levels = vec![[0.0_f32; 3]; 2 * columns + 2];
         if let Some(y) = (2 * y + row).checked_sub(1).filter(|&y| y < height) {
-            let start = first + y as i32 * down;
-            for (x, levels) in levels[1..=width].iter_mut().enumerate() {
-                *levels = pixels[(start + x as i32 * right) as usize].map(f32::from);
-            }
+            let row = pixels[y * width..][..width].as_flattened();
+            let pairs = levels[1..].as_flattened_mut().iter_mut().zip(row);
+            pairs.for_each(|(level, &byte)| *level = byte.into());
         }
         levels.into_flattened()
     });

@@ -1,14 +1,16 @@
 //! Threads or web workers that run jobs.
 
+use std::ops::Range;
+use std::sync::Mutex;
+
 use futures_util::future::LocalBoxFuture;
 
 use super::job::Job;
+use super::neural::Scanning;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::data::content::Content;
-use crate::detect::faces::detections::HeadsSink;
-use crate::detect::faces::model::Model;
-use crate::detect::faces::tiles::Tile;
+use crate::detect::faces::scan::Hit;
 
 /// Jobs that are to run side by side.
 pub struct Batch<'a, J = Job, S = Content> {
@@ -36,10 +38,10 @@ pub trait Pool {
         target: &'a mut Content,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>>;
 
-    /// Like [`Pool::run`], for the face detector's tiles.
+    /// Like [`Pool::run`], for runs of the face detector's tiles. It adds their hits in any order.
     fn scan<'a>(
         &'a self,
-        batch: Batch<'a, Tile<'a>, Model>,
-        sink: &'a HeadsSink<'a>,
+        batch: Batch<'a, Range<usize>, Scanning<'a>>,
+        hits: &'a Mutex<Vec<Hit>>,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>>;
 }

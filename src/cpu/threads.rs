@@ -1,6 +1,7 @@
 //! The native pool. Its threads read the source and write the target in place, so the caller's own
 //! thread waits for them, and meanwhile reports their progress.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, mpsc};
 
@@ -8,15 +9,13 @@ use futures_util::FutureExt;
 use futures_util::future::{self, LocalBoxFuture};
 
 use super::job::Job;
-use super::neural;
+use super::neural::Scanning;
 use super::pool::{Batch, Pool};
 use crate::base::error::{Error, Result};
 use crate::base::grid;
 use crate::base::progress::{Progress, run_now};
 use crate::data::content::Content;
-use crate::detect::faces::detections::HeadsSink;
-use crate::detect::faces::model::Model;
-use crate::detect::faces::tiles::Tile;
+use crate::detect::faces::scan::Hit;
 
 /// The bytes of the target that one lock guards.
 const PIECE_BYTES: usize = 64 << 10;
@@ -52,12 +51,13 @@ impl Pool for Threads {
 
     fn scan<'a>(
         &'a self,
-        batch: Batch<'a, Tile<'a>, Model>,
-        sink: &'a HeadsSink<'a>,
+        batch: Batch<'a, Range<usize>, Scanning<'a>>,
+        hits: &'a Mutex<Vec<Hit>>,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
         let Batch { jobs, source, .. } = batch;
         let outcome = run(batch, |number, _| {
-            sink(number, &neural::scan(source, &jobs[number]));
+            let found = source.run(&jobs[number]);
+            hits.lock().expect("a store cannot panic").extend(found);
             Ok(())
         });
         future::ready(outcome).boxed_local()

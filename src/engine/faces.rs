@@ -1,24 +1,27 @@
-//! A search for faces: it sends the tiles to a backend, and merges what they show.
+//! A search for faces: it gives the rounds to a backend, and keeps the pixels where they are.
 
-use std::sync::Mutex;
+use std::borrow::Cow;
+use std::rc::Rc;
 
 use super::api::Engine;
 use super::devices::Devices;
 use super::estimate::Estimate;
 use super::report::Backend;
+use super::storage::Resident;
 use crate::base::IS_WASM;
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::progress::Progress;
+use crate::base::progress::{Progress, run_now};
 use crate::base::warning::Warning;
-use crate::cpu::neural;
+use crate::cpu::Cpu;
+use crate::cpu::neural::Scanning;
 use crate::data::image::Image;
-use crate::detect::faces::detections::{Detection, HeadsSink, detections};
-use crate::detect::faces::face::{self, FACE_SCORE, Face, NEAR_MISS_SCORE};
+use crate::detect::faces::face::{self, Face, MIN_SCORE};
 use crate::detect::faces::model::Model;
-use crate::detect::faces::pyramid::Effort;
-use crate::detect::faces::tiles::{self, Tile};
-use crate::detect::faces::{closer, pyramid};
+use crate::detect::faces::scan::Scan;
+use crate::detect::faces::search::{Brief, Sight, search};
+use crate::detect::pyramid::{self, Pyramid};
+use crate::gpu::{Bands, Gpu};
 
 /// The face detector's weights. They are not a part of the crate: `scripts/face-weights` gets them.
 #[derive(Debug, Clone)]
@@ -45,6 +48,32 @@ pub struct FoundFaces {
     pub warnings: Vec<Warning>,
 }
 
+impl FoundFaces {
+    /// Draws the line between faces and near misses at another score, from 0 to 1. It is 0.3 by default.
+    /// A higher one covers less that is no face, and misses more that are.
+    pub fn with_min_score(mut self, min_score: f64) -> Result<Self> {
+        let least = face::min_score(Some(min_score))?;
+        self.faces.append(&mut self.near_misses);
+        self.near_misses = self.faces.split_off(self.faces.partition_point(|it| it.score > least));
+        Ok(self)
+    }
+}
+
+/// What a search saw, and how it went.
+pub struct Searched {
+    pub sight: Sight,
+    pub backend: Backend,
+    pub warnings: Vec<Warning>,
+}
+
+impl Searched {
+    pub fn into_faces(self) -> Result<FoundFaces> {
+        let Self { sight, backend, warnings } = self;
+        let faces = sight.sightings.iter().map(|it| it.face()).collect();
+        FoundFaces { faces, near_misses: Vec::new(), backend, warnings }.with_min_score(MIN_SCORE)
+    }
+}
+
 impl Engine {
     /// Finds the faces in an image. A hardware GPU does it where that is quicker, and else the CPU.
     pub async fn find_faces(
@@ -53,81 +82,96 @@ impl Engine {
         weights: &FaceWeights,
         control: &Control<'_>,
     ) -> Result<FoundFaces> {
-        self.search(image, weights, Effort::Thorough, control).await
+        self.search(image, None, weights, &Brief::STILL, control.progress()).await?.into_faces()
     }
 
+    /// `resident` is where the image stays on a GPU, if it is kept.
     pub(crate) async fn search(
         &mut self,
         image: &Image,
-        FaceWeights(model): &FaceWeights,
-        effort: Effort,
-        control: &Control<'_>,
-    ) -> Result<FoundFaces> {
-        let (progress, mut warnings) = (control.progress(), Vec::new());
+        resident: Option<&mut Option<Resident>>,
+        weights: &FaceWeights,
+        brief: &Brief,
+        progress: Progress<'_>,
+    ) -> Result<Searched> {
         // In a browser the GPU has started already, and workers have not.
         let estimate = |_: &Devices| Estimate::of_search(image.width * image.height);
         let may_use_gpu = self.devices.choose((!IS_WASM).then_some(estimate));
-        let stretched = pyramid::stretched(image)?;
-        let versions = Vec::from_iter([image].into_iter().chain(&stretched));
-        let (mut all, mut backend) = (Vec::new(), self.devices.backend());
-        for (number, version) in versions.iter().enumerate() {
-            let (mut seen, progress) = (Vec::new(), progress.part(number, versions.len()));
-            let levels = pyramid::levels(version, effort, progress).await?;
-            for round in 0..2 {
-                let (tiles, progress) = match round {
-                    0 => (tiles::tiles(&levels), progress),
-                    _ => (closer::tiles(&levels[0], &seen), progress.silent()),
-                };
-                if !tiles.is_empty() {
-                    let devices = &mut self.devices;
-                    backend = scan(
-                        (devices, may_use_gpu),
-                        model,
-                        &tiles,
-                        &mut seen,
-                        &mut warnings,
-                        progress,
-                    )
-                    .await?;
-                }
-            }
-            all.extend(seen);
+        let (rgb, stretched) = (pyramid::as_rgb(image)?, pyramid::stretched(image)?);
+        let (resident, count) = (
+            resident.filter(|_| matches!(rgb, Cow::Borrowed(_))),
+            1 + usize::from(stretched.is_some()),
+        );
+        let mut finder = Finder { devices: &mut self.devices, may_use_gpu, weights, brief };
+        let mut searched = finder.search(&rgb, resident, progress.part(0, count)).await?;
+        if let Some(stretched) = stretched {
+            let other = Box::pin(finder.search(&stretched, None, progress.part(1, 2))).await?;
+            searched.sight.join(other.sight);
+            searched.warnings.extend(other.warnings);
         }
-        let mut faces = face::faces(all, [image.width, image.height]);
-        let near_misses = faces.split_off(faces.partition_point(|face| face.score > FACE_SCORE));
-        Ok(FoundFaces { faces, near_misses, backend, warnings })
+        Ok(searched)
     }
 }
 
-/// Adds the tiles' detections to `seen`, and returns the backend that ran.
-async fn scan(
-    (devices, may_use_gpu): (&mut Devices, bool),
-    model: &Model,
-    tiles: &[Tile<'_>],
-    seen: &mut Vec<Detection>,
-    warnings: &mut Vec<Warning>,
-    progress: Progress<'_>,
-) -> Result<Backend> {
-    // Detections stay in the tiles' order, so that the result does not depend on which tile ends first.
-    let by_tile = Mutex::new(vec![Vec::new(); tiles.len()]);
-    let sink: &HeadsSink = &|number, heads| {
-        let found = detections(&tiles[number], heads, NEAR_MISS_SCORE);
-        by_tile.lock().expect("a store cannot panic")[number] = found;
-    };
-    // A software adapter takes many times as long as the CPU that it runs on.
-    let suits_gpu = may_use_gpu && devices.gpus.first().is_some_and(|gpu| !gpu.info().software);
-    let on_gpu = devices.try_gpus(suits_gpu, warnings, async |gpus| {
-        let last = neural::scan(model, &tiles[tiles.len() - 1]);
-        gpus[0].scan(model, tiles, &last, sink, progress).await
-    });
-    let backend = match (on_gpu.await?, devices.backend()) {
-        (Some(()), _) => Backend::Gpu,
-        (None, wanted) => {
-            let is_serial = wanted == Backend::Serial;
-            devices.cpu.scan(model, tiles, is_serial, sink, progress).await?;
-            if is_serial { wanted } else { Backend::Cpu }
+struct Finder<'a> {
+    devices: &'a mut Devices,
+    may_use_gpu: bool,
+    weights: &'a FaceWeights,
+    brief: &'a Brief,
+}
+
+impl Finder<'_> {
+    async fn search(
+        &mut self,
+        image: &Image,
+        mut resident: Option<&mut Option<Resident>>,
+        progress: Progress<'_>,
+    ) -> Result<Searched> {
+        let Self { weights, brief, .. } = *self;
+        let (size, mut warnings) = ([image.width, image.height], Vec::new());
+        // A software adapter takes many times as long as the CPU that it runs on.
+        let suits = |gpu: &Rc<Gpu>| !gpu.info().software && gpu.can_scan(image);
+        let suits_gpu = self.may_use_gpu && self.devices.gpus.first().is_some_and(suits);
+        let on_gpu = self.devices.try_gpus(suits_gpu, &mut warnings, async |gpus| {
+            let (gpu, quietly) = (&gpus[0], progress.silent());
+            let (mut kept, uploaded) = (None, &mut None);
+            if let Some(slot) = resident.as_deref_mut().filter(|_| gpus.len() == 1) {
+                kept = Some(&Resident::ensure(slot, gpu, image, quietly).await?.original);
+            }
+            let picture = match kept.filter(|bands| bands.is_one_band()) {
+                Some(bands) => bands,
+                None => uploaded.insert(gpu.upload_whole(image, quietly).await?),
+            };
+            search_on(gpu, picture, size, weights, brief, progress).await
+        });
+        if let Some(sight) = on_gpu.await? {
+            return Ok(Searched { sight, backend: Backend::Gpu, warnings });
         }
+        let (cpu, is_serial) = (&self.devices.cpu, self.devices.backend() == Backend::Serial);
+        let pyramid = &Pyramid::new(image, progress).await?;
+        let scan = async |scan: &Scan, progress: Progress<'_>| {
+            cpu.scan(&Scanning { model: &weights.0, pyramid, scan }, is_serial, progress).await
+        };
+        let backend = if is_serial { Backend::Serial } else { Backend::Cpu };
+        Ok(Searched { sight: search(size, brief, scan, progress).await?, backend, warnings })
+    }
+}
+
+/// Searches a picture that is on a GPU, in one band of 8 bits.
+pub async fn search_on(
+    gpu: &Gpu,
+    picture: &Bands,
+    size: [usize; 2],
+    FaceWeights(model): &FaceWeights,
+    brief: &Brief,
+    progress: Progress<'_>,
+) -> Result<Sight> {
+    let on_cpu = |image: &Image, scan: &Scan| {
+        let pyramid = &run_now(Pyramid::new(image, Progress::default()))?;
+        run_now(Cpu::default().scan(&Scanning { model, pyramid, scan }, true, Progress::default()))
     };
-    seen.extend(by_tile.into_inner().expect("a store cannot panic").concat());
-    Ok(backend)
+    Box::pin(gpu.require_scan(model, on_cpu, progress)).await?;
+    let scan =
+        async |scan: &Scan, progress: Progress<'_>| gpu.scan(model, picture, scan, progress).await;
+    search(size, brief, scan, progress).await
 }

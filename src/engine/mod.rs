@@ -26,6 +26,7 @@ pub use api::{Engine, Setup};
 pub(crate) use devices::Devices;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) use estimate::{Estimate, GPU_START};
+pub(crate) use faces::Searched;
 pub use faces::{FaceWeights, FoundFaces};
 pub use measure::Measurement;
 pub(crate) use picture::FilterCount;

@@ -7,6 +7,7 @@ use web_time::Instant;
 
 use super::devices::Devices;
 use super::dispatch;
+use super::faces::{FaceWeights, Searched, search_on};
 use super::report::{Backend, Report};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
@@ -14,6 +15,7 @@ use crate::base::warning::Warning;
 use crate::data::content::Content;
 use crate::data::image::{Image, Samples};
 use crate::data::transparency::Transparency;
+use crate::detect::faces::search::Brief;
 use crate::gpu::{Bands, Gpu};
 use crate::plan::executor::{Executor, Task};
 use crate::plan::{Changes, Edit};
@@ -62,6 +64,20 @@ impl Stream {
     /// The browser's own handles on the original and the result.
     pub fn buffers(&self) -> Vec<JsValue> {
         std::iter::once(&self.original).chain(&self.result).map(Bands::as_webgpu).collect()
+    }
+
+    /// Searches the frame that is in the original for faces.
+    pub async fn search(
+        &self,
+        weights: &FaceWeights,
+        brief: &Brief,
+        progress: Progress<'_>,
+    ) -> Result<Searched> {
+        let (gpu, [_, height, width]) =
+            (self.gpu.upgrade().ok_or_else(no_device)?, self.like.dims());
+        let sight =
+            search_on(&gpu, &self.original, [width, height], weights, brief, progress).await?;
+        Ok(Searched { sight, backend: Backend::Gpu, warnings: gpu.take_warnings() })
     }
 
     /// Submits the work for the frame that is in the original. The caller collects the device's errors.

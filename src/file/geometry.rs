@@ -54,19 +54,23 @@ pub(super) fn scaled_down(image: &Image, side: usize) -> Result<Option<Image>> {
     let mut smaller = match &image.samples {
         // A photograph needs no conversion, which takes longer than the scaling.
         Samples::U8(samples) if image.channels == 3 => {
-            let resized = resized_rgb(samples, [image.width, image.height], [width, height]);
-            image.like([1, height, width], resized)
+            let view = ImageBuffer::<Rgb<u8>, _>::from_raw(
+                image.width as u32,
+                image.height as u32,
+                &samples[..],
+            );
+            let resized = imageops::resize(
+                &view.expect("the size fits"),
+                width as u32,
+                height as u32,
+                FILTER,
+            );
+            image.like([1, height, width], resized.into_raw())
         }
         _ => resize_premultiplied(image, width, height)?,
     };
     smaller.origin.change_density(|density| density.map(|pixels| pixels * scale));
     Ok(Some(smaller))
-}
-
-/// 8-bit RGB from one width and height to another.
-pub(crate) fn resized_rgb(samples: &[u8], from: [usize; 2], to: [usize; 2]) -> Vec<u8> {
-    let view = ImageBuffer::<Rgb<u8>, _>::from_raw(from[0] as u32, from[1] as u32, samples);
-    imageops::resize(&view.expect("the size fits"), to[0] as u32, to[1] as u32, FILTER).into_raw()
 }
 
 fn resize_premultiplied(image: &Image, width: usize, height: usize) -> Result<Image> {

@@ -55,7 +55,6 @@ pub use document::{Document, Timing, decode_stack, open};
 pub use encode::{encode, encode_with};
 pub use encoded::Encoded;
 pub use format::Format;
-pub(crate) use geometry::resized_rgb;
 #[cfg(all(any(bindings, heavy), not(slim)))]
 pub(crate) use heavy::libwebp::{Libwebp, set_libwebp};
 pub(crate) use measurement::as_array;

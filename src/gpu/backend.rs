@@ -242,8 +242,22 @@ impl Gpu {
     }
 
     pub async fn upload(&self, image: &Image, progress: Progress<'_>) -> Result<Bands> {
-        let (device, forced) = (&self.device, self.programs.tuner.forced.get().tile_cells);
-        let band_bytes = forced.map_or(ORDINARY_BYTES, |cells| 4 * cells);
+        let forced = self.programs.tuner.forced.get().tile_cells;
+        self.upload_in(forced.map_or(ORDINARY_BYTES, |cells| 4 * cells), image, progress).await
+    }
+
+    /// Like [`Gpu::upload`], in as few bands as the device allows.
+    pub async fn upload_whole(&self, image: &Image, progress: Progress<'_>) -> Result<Bands> {
+        self.upload_in(self.device.largest_binding(), image, progress).await
+    }
+
+    async fn upload_in(
+        &self,
+        band_bytes: usize,
+        image: &Image,
+        progress: Progress<'_>,
+    ) -> Result<Bands> {
+        let device = &self.device;
         let work = async {
             let bands = Bands::new(device, [image.height, image.width], image.top(), band_bytes)?;
             bands.write(device, image, progress).await.map(|()| bands)

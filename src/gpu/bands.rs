@@ -79,6 +79,10 @@ impl Bands {
         if top == 255 { 4 } else { 8 }
     }
 
+    pub fn is_one_band(&self) -> bool {
+        self.bands.len() == 1
+    }
+
     pub fn bytes(&self) -> usize {
         self.width * self.height * Self::pixel_bytes(self.top)
     }

@@ -4,7 +4,7 @@
 //! turns an op into launches of its shader. `tuning/` picks the passes of a convolution, and
 //! `program` holds their tables. `images` and `arrays` record a tile's ops, `pixel_check` and
 //! `array_check` test their shaders, and `backend`, `trip`, `via_host` and `measure` run the recordings.
-//! `neural` runs the face detector.
+//! `scan` runs the face detector, by `resample` and `neural`.
 
 mod array_check;
 mod arrays;
@@ -17,7 +17,9 @@ mod ops;
 mod pixel_check;
 mod program;
 mod programs;
+mod resample;
 mod runtime;
+mod scan;
 mod shader;
 mod trip;
 mod tuning;

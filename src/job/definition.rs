@@ -2,7 +2,7 @@
 
 use crate::base::error::Result;
 use crate::base::warning::Warning;
-use crate::detect::faces::face::Face;
+use crate::detect::faces::face::{self, Face, MIN_SCORE};
 use crate::engine::FaceWeights;
 use crate::file::{Format, Opening, Saving};
 use crate::spec::options::{Light, Options};
@@ -43,6 +43,9 @@ pub struct Job {
 pub(super) struct FaceHiding {
     /// Each face gets this region, with its own shape.
     pub style: Region,
+    /// The caller's own soft edge, in place of each face's.
+    pub feather: Option<f64>,
+    pub min_score: f64,
     /// Faces that are known already, so that no search is made.
     pub found: Option<Vec<Face>>,
 }
@@ -74,9 +77,20 @@ impl Job {
     /// Hides the faces too, beside the job's regions. The whole picture's stencil is then not applied.
     pub fn and_faces(mut self, weights: FaceWeights, effect: Effect) -> Result<Self> {
         let style = Region::new(Shape::Ellipse([1.0; 4]), effect)?;
-        self.faces = Some(FaceHiding { style, found: None });
+        self.faces = Some(FaceHiding { style, feather: None, min_score: MIN_SCORE, found: None });
         self.options.only_regions = true;
         Ok(self.with_face_weights(weights))
+    }
+
+    /// Hides only the faces above this score, as [`FoundFaces::with_min_score`](crate::FoundFaces::with_min_score) explains.
+    pub fn with_min_score(mut self, min_score: f64) -> Result<Self> {
+        let min_score = face::min_score(Some(min_score))?;
+        self.faces.iter_mut().for_each(|faces| faces.min_score = min_score);
+        Ok(self)
+    }
+
+    pub(crate) fn min_score(&self) -> f64 {
+        self.faces.as_ref().map_or(MIN_SCORE, |faces| faces.min_score)
     }
 
     /// Whether the job searches for faces, and so needs the detector's weights.

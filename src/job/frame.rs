@@ -3,16 +3,13 @@
 use web_time::Instant;
 
 use super::definition::Job;
-use super::search::image_to_search;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, require};
 use crate::base::timings::since;
 use crate::base::warning::{Warning, WarningCode, add_new};
-use crate::data::content::Content;
 use crate::detect::faces::face::Face;
-use crate::engine::{Engine, FaceWeights, Report};
+use crate::engine::{FaceWeights, FoundFaces, Report};
 use crate::spec::options::Options;
-use crate::spec::region::Region;
 
 /// A search's share of the progress of a job that makes one.
 const SEARCH_SHARE: f64 = 0.9;
@@ -39,10 +36,10 @@ impl FrameEdit {
 
 impl Job {
     /// The edit of a frame in which these faces are to be hidden.
-    pub(super) fn edit_with(&self, faces: Vec<Face>) -> FrameEdit {
+    pub(crate) fn edit_with(&self, faces: Vec<Face>) -> FrameEdit {
         let (mut options, mut warnings) = (self.options.clone(), self.warnings.clone());
         let faces = self.faces.as_ref().map(|hiding| {
-            let region = |face: &Face| Region { shape: face.shape(), ..hiding.style.clone() };
+            let region = |face: &Face| face.region_like(&hiding.style, hiding.feather);
             options.regions.extend(faces.iter().map(region));
             if faces.is_empty() {
                 warnings
@@ -59,18 +56,18 @@ impl Job {
         Ok(self.edit_with(self.faces.as_ref().and_then(|it| it.found.clone()).unwrap_or_default()))
     }
 
-    /// The edit of a still picture, which is searched if need be.
+    /// The edit of a still picture, which `find` searches if need be.
     pub(crate) async fn edit_of_still(
         &self,
-        engine: &mut Engine,
-        content: &Content,
+        find: impl AsyncFnOnce(&FaceWeights, &Control) -> Result<FoundFaces>,
         control: &Control<'_>,
     ) -> Result<FrameEdit> {
         if !self.searches_for_faces() {
             return self.edit_without_search();
         }
-        let (started, image) = (Instant::now(), image_to_search(content)?);
-        let found = engine.find_faces(image, self.weights()?, &self.searching(control)).await?;
+        let started = Instant::now();
+        let found = find(self.weights()?, &self.searching(control)).await?;
+        let found = found.with_min_score(self.min_score())?;
         let mut edit = FrameEdit { search_time: since(started), ..self.edit_with(found.faces) };
         add_new(&mut edit.warnings, found.warnings);
         Ok(edit)

@@ -3,10 +3,10 @@
 use super::definition::{FaceHiding, Job};
 use crate::base::error::{Error, Result};
 use crate::base::warning::WarningCode;
-use crate::detect::faces::face::Face;
+use crate::detect::faces::face;
 use crate::file::Format;
 use crate::options::{Attachment, EditOptions, FileOptions, FrameChoice, JobOptions};
-use crate::options::{RegionOptions, fields};
+use crate::options::{FaceOptions, RegionOptions, fields};
 use crate::spec::options::Options;
 
 impl Job {
@@ -63,10 +63,12 @@ impl Job {
             options.stencil = stencil.into_stencil()?;
         }
 
-        let faces = faces.map(|faces| faces.into_parts(attachment)).transpose()?;
-        let known =
-            |heads: Vec<_>| heads.into_iter().map(|head| Face { head, score: 1.0 }).collect();
-        let faces = faces.map(|(style, heads)| FaceHiding { style, found: heads.map(known) });
+        let hiding = |faces: FaceOptions| {
+            let (feather, min_score) = (faces.feather(), face::min_score(faces.min_score())?);
+            let (style, found) = faces.into_parts(attachment)?;
+            Result::Ok(FaceHiding { style, feather, min_score, found })
+        };
+        let faces = faces.map(hiding).transpose()?;
         Ok(Self { faces, warnings, ..Self::new(options) })
     }
 }

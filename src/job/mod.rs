@@ -28,5 +28,5 @@ pub use whole_file::{EditedFile, SavedFile};
 #[cfg(bindings)]
 pub(crate) use {
     frame::FrameEdit, guard::check_saved, report::merge_frame_warnings, search::ClipSearch,
-    search::image_to_search,
+    search::find_faces_in, search::image_to_search,
 };

@@ -4,13 +4,13 @@ use web_time::Instant;
 
 use super::definition::Job;
 use super::report::JobReport;
-use super::search::ClipSearch;
+use super::search::{ClipSearch, image_to_search};
 use crate::base::control::Control;
 use crate::base::error::{Result, require};
 use crate::base::timings::since;
 use crate::base::warning::add_new;
 use crate::data::content::Content;
-use crate::engine::{Engine, Filtered};
+use crate::engine::{Engine, FaceWeights, Filtered};
 use crate::spec::options::Options;
 
 /// A source of frames, and a sink for their results. Implement it to run a [`Job`] on a video, or on
@@ -52,13 +52,13 @@ impl Job {
 
         let (started, mut followed) = (Instant::now(), None);
         if count > 1 && self.searches_for_faces() {
-            let mut search = ClipSearch::new(times, frames.is_video(), frames.are_pages());
+            let mut search = ClipSearch::new(Some(count), frames.is_video(), frames.are_pages());
             let searching = self.searching(control);
-            for index in 0..count {
+            for (index, time) in times.into_iter().enumerate() {
                 let control = searching.within(share(index), share(index + 1));
-                search.add(engine, frames.read(index)?, self.weights()?, &control).await?;
+                search.add(engine, (time, frames.read(index)?), self.weights()?, &control).await?;
             }
-            followed = Some((search.tracks(), search.warnings, since(started)));
+            followed = Some((search.tracks(self.min_score()), search.warnings, since(started)));
         }
 
         let (filtering, mut whole) = (self.filtering(control), None::<JobReport>);
@@ -68,7 +68,12 @@ impl Job {
                 Some((tracks, ..)) => {
                     self.edit_with(tracks.iter().filter_map(|track| track.at(index)).collect())
                 }
-                None => self.edit_of_still(engine, frame, control).await?,
+                None => {
+                    let find = async |weights: &FaceWeights, control: &Control| {
+                        engine.find_faces(image_to_search(frame)?, weights, control).await
+                    };
+                    self.edit_of_still(find, control).await?
+                }
             };
             let control = filtering.within(share(index), share(index + 1));
             let mut result = engine.filter_with(frame, &edit.options, &control).await?;

@@ -5,62 +5,86 @@ use crate::base::error::{Error, Result};
 use crate::base::warning::{Warning, add_new};
 use crate::data::content::Content;
 use crate::data::image::Image;
-use crate::detect::faces::pyramid::Effort;
+use crate::detect::faces::search::{Brief, Effort};
 use crate::detect::tracks::{Track, Tracker};
-use crate::engine::{Backend, Engine, FaceWeights};
+use crate::engine::{Backend, Engine, FaceWeights, Searched};
 use crate::spec::options::pages_advice;
 
 pub struct ClipSearch {
-    tracker: Tracker,
-    /// For pages, through which nothing is followed: the tracks on each page so far.
-    pages: Option<Vec<Vec<Track>>>,
-    effort: Effort,
+    pub tracker: Tracker,
+    /// For pages, through which nothing is followed: a tracker for each page so far.
+    pages: Option<Vec<Tracker>>,
+    is_video: bool,
     /// What searched the latest frame.
     pub backend: Option<Backend>,
     pub warnings: Vec<Warning>,
 }
 
 impl ClipSearch {
-    /// `times` has the second at which each frame begins. An animation's frames are few enough to be
-    /// searched as thoroughly as a still picture.
-    pub fn new(times: Vec<f64>, is_video: bool, are_pages: bool) -> Self {
-        let effort = if is_video { Effort::Brisk } else { Effort::Thorough };
-        Self {
-            tracker: Tracker::new(times),
-            pages: are_pages.then(Vec::new),
-            effort,
-            backend: None,
-            warnings: Vec::new(),
-        }
+    /// A live clip has no `length`. An animation's frames are few enough to be searched as thoroughly as
+    /// a still picture.
+    pub fn new(length: Option<usize>, is_video: bool, are_pages: bool) -> Self {
+        let (tracker, pages) = (Tracker::new(length), are_pages.then(Vec::new));
+        Self { tracker, pages, is_video, backend: None, warnings: Vec::new() }
     }
 
-    /// Searches the next frame.
+    /// How to search the next frame.
+    pub fn brief(&self) -> Brief {
+        let effort = if self.is_video { self.tracker.effort() } else { Effort::Thorough };
+        Brief { effort, expected: Some(self.tracker.expected.clone()) }
+    }
+
+    /// Searches the next frame, which begins at this second.
     pub async fn add(
         &mut self,
         engine: &mut Engine,
-        frame: &Content,
+        (time, frame): (f64, &Content),
         weights: &FaceWeights,
         control: &Control<'_>,
     ) -> Result<()> {
-        let image = image_to_search(frame)?;
-        let found = engine.search(image, weights, self.effort, control).await?;
-        if let Some(pages) = &mut self.pages {
-            let mut alone = Tracker::new(vec![0.0]);
-            alone.add(image, &found.faces, &[]);
-            pages.push(Vec::from_iter(
-                alone.tracks().into_iter().map(|it| Track { first: pages.len(), ..it }),
-            ));
-        } else {
-            self.tracker.add(image, &found.faces, &found.near_misses);
-        }
-        self.backend = Some(found.backend);
-        add_new(&mut self.warnings, found.warnings);
+        let (image, brief) = (image_to_search(frame)?, &self.brief());
+        self.take(time, engine.search(image, None, weights, brief, control.progress()).await?);
         Ok(())
     }
 
-    pub fn tracks(&self) -> Vec<Track> {
-        self.pages.as_ref().map_or_else(|| self.tracker.tracks(), |pages| pages.concat())
+    /// Takes the next frame's search, made by [`ClipSearch::brief`].
+    pub fn take(&mut self, time: f64, Searched { sight, backend, warnings }: Searched) {
+        match &mut self.pages {
+            Some(pages) => {
+                let mut alone = Tracker::new(Some(1));
+                alone.add(time, sight);
+                pages.push(alone);
+            }
+            None => self.tracker.add(time, sight),
+        }
+        self.backend = Some(backend);
+        add_new(&mut self.warnings, warnings);
     }
+
+    pub fn tracks(&self, min_score: f64) -> Vec<Track> {
+        let Some(pages) = &self.pages else { return self.tracker.tracks(min_score) };
+        let on_page = |(first, page): (usize, &Tracker)| {
+            page.tracks(min_score).into_iter().map(move |track| Track { first, ..track })
+        };
+        pages.iter().enumerate().flat_map(on_page).collect()
+    }
+}
+
+/// A kept picture's faces. It is searched only once, and on the GPU that it stays on.
+#[cfg(bindings)]
+pub async fn find_faces_in(
+    picture: &mut crate::engine::Picture,
+    engine: &mut Engine,
+    weights: &FaceWeights,
+    control: &Control<'_>,
+) -> Result<crate::engine::FoundFaces> {
+    let (image, storage) = (image_to_search(&picture.original)?, &mut picture.cache.storage);
+    if let Some(found) = &storage.faces {
+        return Ok(found.clone());
+    }
+    let resident = Some(&mut storage.resident);
+    let searched = engine.search(image, resident, weights, &Brief::STILL, control.progress());
+    Ok(storage.faces.insert(Box::pin(searched).await?.into_faces()?).clone())
 }
 
 pub fn image_to_search(content: &Content) -> Result<&Image> {

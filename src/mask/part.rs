@@ -1,4 +1,4 @@
-//! A part of a mask: an outline or a bitmap.
+//! A part of a mask: an outline, perhaps with notches, or a bitmap.
 
 use std::sync::Arc;
 
@@ -8,8 +8,8 @@ use super::bitmap::Bitmap;
 use super::outline::Outline;
 use crate::base::error::Result;
 use crate::base::memory;
-use crate::spec::region::Region;
-use crate::spec::shape::Shape;
+use crate::spec::region::{OWN_FACE, Region, SPARED_FACE, SPARING_FEATHER};
+use crate::spec::shape::{SLACK, Shape};
 
 /// A few roundings of a float32, as a share of its size.
 const F32_ERROR: f64 = 2e-7;
@@ -17,6 +17,8 @@ const F32_ERROR: f64 = 2e-7;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Part {
     Outline(Outline),
+    /// An outline, less some others.
+    Notched(Outline, Vec<Outline>),
     Bitmap(Arc<Bitmap>),
 }
 
@@ -27,7 +29,25 @@ impl Part {
         let boxed = |is_ellipse, sides| Outline::boxed(is_ellipse, sides, angle, feather);
         Ok(match &region.shape {
             Shape::Rectangle(sides) => vec![Self::Outline(boxed(false, *sides))],
-            Shape::Ellipse(sides) => vec![Self::Outline(boxed(true, *sides))],
+            Shape::Ellipse(sides) => {
+                let face = |sides, angle, share: f64| {
+                    let head = Outline::boxed(true, sides, angle, SPARING_FEATHER * feather);
+                    Outline { half: [2, 3].map(|side| share * sides[side] / 2.0 + SLACK), ..head }
+                };
+                let whole = boxed(true, *sides);
+                let notches =
+                    region.spared.iter().map(|&(sides, angle)| face(sides, angle, SPARED_FACE));
+                let is_near = |it: &Outline| {
+                    whole.distance(it.centre) <= feather + it.feather + it.half[0].max(it.half[1])
+                };
+                match Vec::from_iter(notches.filter(is_near)) {
+                    notches if notches.is_empty() => vec![Self::Outline(whole)],
+                    notches => vec![
+                        Self::Outline(face(*sides, angle, OWN_FACE)),
+                        Self::Notched(whole, notches),
+                    ],
+                }
+            }
             Shape::Brush { .. } | Shape::Strokes(_) => {
                 let mut parts = Vec::new();
                 for (points, width) in region.shape.strokes() {
@@ -51,8 +71,13 @@ impl Part {
 
     #[inline]
     pub(super) fn cover(&self, x: usize, y: usize) -> f64 {
+        let centre = [x as f64 + 0.5, y as f64 + 0.5];
         match self {
-            Self::Outline(outline) => outline.cover([x as f64 + 0.5, y as f64 + 0.5]),
+            Self::Outline(outline) => outline.cover(centre),
+            Self::Notched(outline, notches) => notches
+                .iter()
+                .map(|it| 1.0 - it.cover(centre))
+                .fold(outline.cover(centre), f64::min),
             Self::Bitmap(bitmap) => bitmap.cover(x, y),
         }
     }
@@ -65,6 +90,8 @@ impl Part {
                 // The fade is steepest half-way, at 1.5 over the feather.
                 F32_ERROR * (x.abs() + y.abs() + a + b + rounding + feather) * 1.5 / feather
             }
+            // No shader knows notches.
+            Self::Notched(..) => f64::INFINITY,
             Self::Bitmap(_) => F32_ERROR,
         }
     }

@@ -59,6 +59,13 @@ impl<'a> Patches<'a> {
                         outlines.push(Measured { number, outline, offset, distance });
                     }
                 }
+                Part::Notched(outline, notches) => {
+                    let reaches = |it: &Outline| it.distance(centre) - length(half) <= it.feather;
+                    if corners.iter().all(|&it| outline.holds(it)) && !notches.iter().any(reaches) {
+                        return None;
+                    }
+                    near.extend(reaches(outline).then_some(number));
+                }
                 Part::Bitmap(bitmap) => {
                     let is_all = |cover| bitmap.rows_under(block).flatten().all(|&it| it == cover);
                     if is_all(u8::MAX) {

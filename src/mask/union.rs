@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::outline::Outline;
 use super::part::Part;
 use super::patches::{Cover, Patch, Patches};
 use crate::base::error::Result;
@@ -43,13 +44,21 @@ impl Mask {
 
     /// Makes each outline's edge hard, at the side of its feather where the cover is 1.
     pub fn drop_feathers(&mut self) {
+        let harden = |outline: &mut Outline, is_inverted: bool| {
+            let feather = std::mem::take(&mut outline.feather);
+            if is_inverted {
+                // A pixel exactly on that side stays covered.
+                outline.rounding += (feather - 2.0 * SLACK).max(0.0);
+            }
+        };
         for part in &mut self.parts {
-            if let Part::Outline(outline) = part {
-                let feather = std::mem::take(&mut outline.feather);
-                if self.is_inverted {
-                    // A pixel exactly on that side stays covered.
-                    outline.rounding += (feather - 2.0 * SLACK).max(0.0);
+            match part {
+                Part::Outline(outline) => harden(outline, self.is_inverted),
+                Part::Notched(outline, notches) => {
+                    harden(outline, false);
+                    notches.iter_mut().for_each(|notch| harden(notch, true));
                 }
+                Part::Bitmap(_) => {}
             }
         }
     }

@@ -4,6 +4,7 @@
 #![cfg_attr(any(not(bindings), slim), allow(dead_code, unused_imports))]
 
 mod declarations;
+mod faces;
 pub mod fields;
 pub mod kernel;
 mod records;
@@ -11,6 +12,7 @@ mod region;
 mod stencil;
 mod values;
 
+pub use faces::FaceOptions;
 pub use records::{EditOptions, EngineOptions, FileOptions, JobOptions, SaveOptions, View};
 pub use region::{Attachment, RegionOptions};
 pub use values::FrameChoice;

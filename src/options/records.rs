@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
+use super::faces::Faces;
 use super::fields::{Field, Fields, Record, member, record};
-use super::region::{Faces, RegionOptions};
+use super::region::RegionOptions;
 use super::stencil::StencilOptions;
 use super::values::{AxisNames, BackendOrAuto, FrameChoice, Quality, Side};
 use crate::base::error::Result;

@@ -1,11 +1,12 @@
-//! The options that make a region, and the option `faces`, which makes one for each face.
+//! The options that make a region.
 
 use serde_json::Value;
 
-use super::fields::{Field, Fields, Record, declare_union, member, record, refuse, union};
+use super::fields::{Field, Fields, Record, declare_union, member, record, union};
 use super::stencil::StencilOptions;
 use super::values::{Bytes, Colour, numbered};
 use crate::base::error::Result;
+use crate::detect::faces::face::Face;
 use crate::spec::region::{Effect, Region};
 use crate::spec::shape::{self, Shape};
 
@@ -75,9 +76,51 @@ record!(RegionEdge {
     invert: Option<bool>,
     /// Lets a blur's size, not its opacity, fall to 0 across the soft edge, as in tilt-shift.
     graded: Option<bool>,
+    /// For an ellipse around a head: faces that stay visible. Its margin gives way to them, and its own face does not.
+    spare: Option<Vec<FoundFace>>,
 });
 
-pub struct RegionOptions(RegionShape, RegionEffect, RegionEdge);
+record!(Head {
+    /// The left of the box around the ellipse, before it is turned.
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+    angle: Option<f64>,
+    /// The soft edge that a blur of it gets.
+    feather: Option<f64>,
+});
+
+/// An ellipse as a search gives it, with no effect of its own.
+pub struct FoundFace(pub Face);
+
+impl Record for FoundFace {
+    fn take(fields: &mut Fields) -> Result<Self> {
+        fields.pick("shape", false, &[("ellipse", Head::KEYS)])?;
+        let Head { x, y, width, height, angle, feather } = Head::take(fields)?;
+        let usual = Face::new([x, y, width, height], angle.unwrap_or_default(), 1.0);
+        let face = Face { feather: feather.unwrap_or(usual.feather), ..usual };
+        Region::new(face.shape(), Effect::Blur(None))?
+            .with_feather(face.feather)
+            .map(|_| Self(face))
+    }
+
+    fn members() -> String {
+        format!("  shape: \"ellipse\";\n{}", Head::members())
+    }
+}
+
+impl Field for FoundFace {
+    fn read(_: &str, value: Value) -> Result<Self> {
+        Fields::read("found face", value)
+    }
+
+    fn typescript() -> String {
+        format!("{{\n{}}}", Self::members())
+    }
+}
+
+pub struct RegionOptions(pub(super) RegionShape, pub(super) RegionEffect, pub(super) RegionEdge);
 
 impl Record for RegionOptions {
     fn take(fields: &mut Fields) -> Result<Self> {
@@ -111,7 +154,7 @@ impl RegionOptions {
         list.into_iter().enumerate().map(convert).collect()
     }
 
-    fn into_region(self, attachment: &Attachment) -> Result<Region> {
+    pub(super) fn into_region(self, attachment: &Attachment) -> Result<Region> {
         let Self(shape, effect, edge) = self;
         let sides = |shape: &BoxShape| [shape.x, shape.y, shape.width, shape.height];
         let (shape, angle) = match shape {
@@ -140,6 +183,9 @@ impl RegionOptions {
         if edge.graded == Some(true) {
             region = region.graded()?;
         }
+        if let Some(faces) = edge.spare.filter(|faces| !faces.is_empty()) {
+            region = region.sparing(faces.into_iter().map(|FoundFace(it)| (it.head, it.angle)))?;
+        }
         region.with_feather(edge.feather.unwrap_or(0.0))
     }
 }
@@ -159,101 +205,5 @@ impl RegionEffect {
                 Region::new(shape, Effect::Fill(color.map_or([0; 3], |Colour(rgb)| rgb)))
             }
         }
-    }
-}
-
-record!(FaceSettings {
-    /// Turns each ellipse about its centre, in degrees clockwise.
-    angle: Option<f64>,
-    /// Ellipses from `findFaces`. They are hidden in place of a new search.
-    found: Option<Vec<FoundFace>>,
-});
-
-record!(Head {
-    /// The left of the box around the ellipse.
-    x: f64,
-    y: f64,
-    width: f64,
-    height: f64,
-});
-
-/// The box of an ellipse, with no effect of its own.
-pub struct FoundFace([f64; 4]);
-
-impl Record for FoundFace {
-    fn take(fields: &mut Fields) -> Result<Self> {
-        fields.pick("shape", false, &[("ellipse", Head::KEYS)])?;
-        let Head { x, y, width, height } = Head::take(fields)?;
-        let head = [x, y, width, height];
-        Region::new(Shape::Ellipse(head), Effect::Blur(None)).map(|_| Self(head))
-    }
-
-    fn members() -> String {
-        format!("  shape: \"ellipse\";\n{}", Head::members())
-    }
-}
-
-impl Field for FoundFace {
-    fn read(_: &str, value: Value) -> Result<Self> {
-        Fields::read("found face", value)
-    }
-
-    fn typescript() -> String {
-        format!("{{\n{}}}", Self::members())
-    }
-}
-
-/// The value of the option `faces`, which is `None` for `false`.
-pub struct Faces(pub Option<FaceOptions>);
-
-pub struct FaceOptions(RegionEffect, RegionEdge, FaceSettings);
-
-impl Record for FaceOptions {
-    fn take(fields: &mut Fields) -> Result<Self> {
-        Ok(Self(
-            RegionEffect::take(fields)?,
-            RegionEdge::take(fields)?,
-            FaceSettings::take(fields)?,
-        ))
-    }
-
-    fn members() -> String {
-        RegionEdge::members() + &FaceSettings::members()
-    }
-}
-
-impl Field for Faces {
-    fn read(key: &str, value: Value) -> Result<Self> {
-        let keys = match value {
-            Value::Bool(false) => return Ok(Self(None)),
-            Value::Bool(true) => Value::Object(Default::default()),
-            Value::Object(_) => value,
-            _ => return Err(refuse("option faces", "true or an effect", &value)),
-        };
-        Fields::read(key, keys).map(Some).map(Self)
-    }
-
-    fn typescript() -> String {
-        format!("boolean | (RegionEffect & {{\n{}}})", FaceOptions::members())
-    }
-}
-
-impl FaceOptions {
-    /// Makes this stencil the faces' blur. Gives it back if they have another effect or a blur already.
-    pub fn offer_blur(&mut self, stencil: StencilOptions) -> Option<StencilOptions> {
-        let RegionEffect::Blur(BlurEffect { blur: blur @ None }) = &mut self.0 else {
-            return Some(stencil);
-        };
-        *blur = Some(stencil);
-        None
-    }
-
-    /// A region that has the faces' effect and any shape, and the boxes of the faces that are known.
-    pub fn into_parts(self, attachment: &Attachment) -> Result<(Region, Option<Vec<[f64; 4]>>)> {
-        let Self(effect, edge, FaceSettings { angle, found }) = self;
-        let shape =
-            RegionShape::Ellipse(BoxShape { x: 0.0, y: 0.0, width: 1.0, height: 1.0, angle });
-        let heads = found.map(|faces| faces.into_iter().map(|FoundFace(head)| head).collect());
-        Ok((RegionOptions(shape, effect, edge).into_region(attachment)?, heads))
     }
 }

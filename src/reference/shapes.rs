@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::base::grid::Block;
-use crate::spec::region::Region;
+use crate::spec::region::{OWN_FACE, Region, SPARED_FACE, SPARING_FEATHER};
 use crate::spec::shape::{SLACK, Shape};
 
 /// A shape's cover of one pixel.
@@ -129,21 +129,43 @@ impl<'a> Placed<'a> {
             return 0;
         }
         match shape {
-            &Shape::Rectangle([left, top, width, height])
-            | &Shape::Ellipse([left, top, width, height]) => {
-                let (sin, cos) = (-angle.to_radians()).sin_cos();
-                let radii = [width, height].map(|side| side / 2.0 + SLACK);
-                visit(around.range(2), &|x| {
-                    let (dx, dy) = (x - (left + width / 2.0), centre_y - (top + height / 2.0));
-                    let upright = [dx * cos - dy * sin, dx * sin + dy * cos].map(f64::abs);
-                    let distance = match shape {
-                        Shape::Ellipse(_) => from_ellipse(upright, radii, *feather),
-                        _ => {
-                            norm((upright[0] - radii[0]).max(0.0), (upright[1] - radii[1]).max(0.0))
+            &Shape::Rectangle(sides) | &Shape::Ellipse(sides) => {
+                let is_ellipse = matches!(shape, Shape::Ellipse(_));
+                // The hit of a box's shape, once that is turned and shrunk about its centre.
+                let of_box =
+                    |[left, top, width, height]: [f64; 4], angle: f64, share: f64, feather: f64| {
+                        let (sin, cos) = (-angle.to_radians()).sin_cos();
+                        let radii = [width, height].map(|side| share * side / 2.0 + SLACK);
+                        move |x: f64| {
+                            let (dx, dy) =
+                                (x - (left + width / 2.0), centre_y - (top + height / 2.0));
+                            let upright = [dx * cos - dy * sin, dx * sin + dy * cos].map(f64::abs);
+                            let distance = match is_ellipse {
+                                true => from_ellipse(upright, radii, feather),
+                                false => norm(
+                                    (upright[0] - radii[0]).max(0.0),
+                                    (upright[1] - radii[1]).max(0.0),
+                                ),
+                            };
+                            Hit::at(distance, feather)
                         }
                     };
-                    Hit::at(distance, *feather)
-                });
+                let (whole, soft) =
+                    (of_box(sides, *angle, 1.0, *feather), SPARING_FEATHER * feather);
+                let own_face = of_box(sides, *angle, OWN_FACE, soft);
+                let spared = self
+                    .region
+                    .spared
+                    .iter()
+                    .map(|&(sides, angle)| of_box(sides, angle, SPARED_FACE, soft));
+                let spared = Vec::from_iter(spared);
+                visit(
+                    around.range(2),
+                    &|x| match spared.iter().map(|face| face(x)).reduce(Hit::or) {
+                        Some(faces) => faces.or(whole(x).inverted()).inverted().or(own_face(x)),
+                        None => whole(x),
+                    },
+                );
             }
             Shape::Brush { .. } | Shape::Strokes(_) => {
                 for (points, width) in shape.strokes() {

@@ -18,6 +18,12 @@ pub(crate) const LEAST_STRENGTH: f64 = 0.5;
 /// of them it is a mix of the two.
 pub(crate) const GRADES: [f64; 5] = [0.0, 0.125, 0.25, 0.5, 1.0];
 
+/// Where a region spares a head, these shares of the two ellipses' sides are the faces: its own, which
+/// it still covers, and the spared one. Both have this share of its feather.
+pub(crate) const OWN_FACE: f64 = 0.86;
+pub(crate) const SPARED_FACE: f64 = 0.8;
+pub(crate) const SPARING_FEATHER: f64 = 0.25;
+
 /// What replaces a region's pixels.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -48,6 +54,8 @@ pub struct Region {
     pub(crate) angle: f64,
     pub(crate) invert: bool,
     pub(crate) graded: bool,
+    /// The box and the angle of each ellipse that its margin gives way to.
+    pub(crate) spared: Vec<([f64; 4], f64)>,
     /// `Effect::Blur(None)` takes its edge rule, its value outside and its steps from this stencil.
     pub(crate) blur_settings: Stencil,
 }
@@ -64,6 +72,7 @@ impl Region {
             angle: 0.0,
             invert: false,
             graded: false,
+            spared: Vec::new(),
             blur_settings: Stencil::default(),
         })
     }
@@ -91,11 +100,26 @@ impl Region {
         Ok(Self { angle: degrees % 360.0, ..self })
     }
 
+    /// For an ellipse around a head: lets its margin give way to the faces in other heads, which stay
+    /// visible. Its own face stays covered. Each head is an ellipse's box and angle, as a
+    /// [`Face`](crate::Face) has them.
+    pub fn sparing(self, heads: impl IntoIterator<Item = ([f64; 4], f64)>) -> Result<Self> {
+        require!(
+            matches!(self.shape, Shape::Ellipse(_)) && !self.invert,
+            "Only an ellipse that is not inverted can spare a face."
+        );
+        let spared = Vec::from_iter(heads);
+        for &(head, angle) in &spared {
+            Self::new(Shape::Ellipse(head), Effect::Blur(None))?.with_angle(angle)?;
+        }
+        Ok(Self { spared, ..self })
+    }
+
     /// Keeps the shape as it is. The first inverted region's effect covers all that no inverted
     /// region holds.
     #[must_use]
     pub fn inverted(self) -> Self {
-        Self { invert: true, ..self }
+        Self { invert: true, spared: Vec::new(), ..self }
     }
 
     /// Lets a blur's size, not its opacity, fall to 0 across the feather or a mask's soft part, as

@@ -13,7 +13,7 @@ use super::calls::{JsResult, control};
 use super::pictures::{Open, Pictures};
 use super::pool::WorkerPool;
 use super::request::Request;
-use super::transfer::{Layout, Numbers, ellipse, reply, to_js, to_numbers, with_warnings};
+use super::transfer::{Layout, Numbers, reply, to_js, to_numbers, with_warnings};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::timings::since;
@@ -24,7 +24,7 @@ use crate::data::image::Image;
 use crate::engine::{Backend, Devices, Engine, FaceWeights, Picture, Report, Stream, trip};
 use crate::file::Format;
 use crate::gpu::{Bands, Ends, Gpu, HostBytes, Piece, Rankings, Scene, narrow_piece};
-use crate::job::{FrameEdit, Job};
+use crate::job::{self, FrameEdit, Job};
 use crate::options::{EngineOptions, View, fields};
 
 /// An array with more channels than this has no range for each.
@@ -275,7 +275,10 @@ async fn run(
     engine: &mut Engine,
     control: &Control<'_>,
 ) -> Result<(FrameEdit, Report)> {
-    let edit = job.edit_of_still(engine, &picture.original, control).await?;
+    let find = async |weights: &FaceWeights, control: &Control| {
+        job::find_faces_in(picture, engine, weights, control).await
+    };
+    let edit = job.edit_of_still(find, control).await?;
     let report = picture.filter(engine, &edit.options, &job.filtering(control)).await?;
     Ok((edit, report))
 }
@@ -285,7 +288,7 @@ pub(super) fn report_to_js(edit: &FrameEdit, mut report: Report) -> JsValue {
     edit.annotate(&mut report);
     let mut about = json!(report);
     if let Some(faces) = &edit.faces {
-        about["faces"] = faces.iter().map(|face| ellipse(&face.head)).collect();
+        about["faces"] = json!(faces);
     }
     to_js(&about)
 }

@@ -7,20 +7,46 @@ use wasm_bindgen::prelude::*;
 
 use super::calls::{JsResult, control};
 use super::engine::Core;
-use super::transfer::{Numbers, ellipse, reply, to_js, with_warnings};
+use super::request::Request;
+use super::transfer::{Numbers, reply, to_js, with_warnings};
+use crate::base::error::Error;
+use crate::base::progress::{Progress, run_now};
 use crate::base::warning::{Warning, WarningCode};
+use crate::detect::faces::face;
+use crate::detect::pyramid::{self, Pyramid};
+use crate::detect::tracks::{self, Track};
 use crate::engine::{FaceWeights, FilterCount};
 use crate::job;
+use crate::options::fields;
+use crate::spec::shape::Shape;
 
-/// A search of a clip that is under way.
+/// The option `minScore` from its JSON, or else the default.
+#[wasm_bindgen(js_name = minScoreOf)]
+pub fn min_score_of(json: &str) -> JsResult<f64> {
+    Ok(face::min_score(fields::parse("minScore", json)?)?)
+}
+
+/// The JavaScript API's `Track`, with its thumbnail's `side` and `bytes`.
+fn describe(track: &Track) -> JsValue {
+    let about = json!({
+        "first": track.first,
+        "regions": Vec::from_iter((track.first..).map_while(|frame| track.at(frame))),
+        "score": track.score,
+        "doubts": Value::from_iter(track.doubts.iter().map(|it| [*it.start(), *it.end()])),
+        "side": track.thumbnail.width,
+    });
+    reply(&about, track.thumbnail.bytes())
+}
+
+/// A search of a clip.
 #[wasm_bindgen]
 pub struct ClipSearch(job::ClipSearch);
 
 #[wasm_bindgen]
 impl ClipSearch {
     #[wasm_bindgen(constructor)]
-    pub fn new(times: Vec<f64>, is_video: bool, are_pages: bool) -> Self {
-        Self(job::ClipSearch::new(times, is_video, are_pages))
+    pub fn new(length: Option<usize>, is_video: bool, are_pages: bool) -> Self {
+        Self(job::ClipSearch::new(length, is_video, are_pages))
     }
 
     /// What searched, and what went wrong on the way.
@@ -28,15 +54,49 @@ impl ClipSearch {
         to_js(&with_warnings(json!({ "backend": self.0.backend }), &self.0.warnings))
     }
 
-    /// Each track, with its thumbnail's `side` and `bytes`.
-    pub fn tracks(&self) -> Array {
-        let describe = |track: crate::Track| {
-            let regions = Value::from_iter(track.heads.iter().map(ellipse));
-            let (first, score, side) = (track.first, track.score, track.thumbnail.width);
-            let about = json!({ "first": first, "regions": regions, "score": score, "side": side });
-            reply(&about, track.thumbnail.bytes())
+    pub fn tracks(&self, min_score: f64) -> Array {
+        self.0.tracks(min_score).iter().map(describe).collect()
+    }
+
+    /// The ellipses to hide in the latest frame of a live clip.
+    pub fn live(&self, min_score: f64) -> JsValue {
+        to_js(&self.0.tracker.live(min_score))
+    }
+}
+
+/// The following of a box through a clip.
+#[wasm_bindgen]
+pub struct Follower(tracks::Follower);
+
+#[wasm_bindgen]
+impl Follower {
+    /// Follows the request's one region, on frames of this shape.
+    #[wasm_bindgen(constructor)]
+    pub fn new(request: &Request, shape: &str, start: usize, frames: usize) -> JsResult<Self> {
+        let [height, width] = fields::parse::<[f64; 2]>("shape", shape)?;
+        let refusal = match request.to_options()?.regions[0].shape {
+            Shape::Rectangle(sides @ [x, y, across, down])
+            | Shape::Ellipse(sides @ [x, y, across, down]) => {
+                if x < width && y < height && x + across > 0.0 && y + down > 0.0 {
+                    return Ok(Self(tracks::Follower::new(sides, start, frames)));
+                }
+                "The region to follow lies outside the picture."
+            }
+            _ => "Only a rectangle or an ellipse can be followed.",
         };
-        self.0.tracks().into_iter().map(describe).collect()
+        Err(Error::Invalid(refusal.into()).into())
+    }
+
+    pub fn add(&mut self, index: usize, frame: &Numbers) -> JsResult<()> {
+        let content = frame.to_content(2)?;
+        let image = pyramid::as_rgb(job::image_to_search(&content)?)?;
+        let pyramid = run_now(Pyramid::new(&image, Progress::default()))?;
+        self.0.add(index, [image.width, image.height], &pyramid);
+        Ok(())
+    }
+
+    pub fn track(&self) -> JsValue {
+        describe(&self.0.track())
     }
 }
 
@@ -51,29 +111,39 @@ impl Core {
 
     /// Gives the JavaScript API's `FoundFaces`.
     #[wasm_bindgen(js_name = findFaces)]
-    pub async fn find_faces(&mut self, id: u32, watch: Function) -> JsResult {
-        let image = job::image_to_search(&self.pictures.get(id)?.picture.original)?;
+    pub async fn find_faces(&mut self, id: u32, min_score: f64, watch: Function) -> JsResult {
+        let (picture, control) = (&mut self.pictures.get(id)?.picture, control(watch));
         let weights = self.face_weights.as_ref().expect("the weights were set");
-        let found = self.engine.find_faces(image, weights, &control(watch)).await?;
+        let found = job::find_faces_in(picture, &mut self.engine, weights, &control).await?;
+        let found = found.with_min_score(min_score)?;
         let about = json!({
-            "regions": Value::from_iter(found.faces.iter().map(|face| ellipse(&face.head))),
+            "regions": found.faces,
             "scores": Value::from_iter(found.faces.iter().map(|face| face.score)),
-            "nearMisses": Value::from_iter(found.near_misses.iter().map(|face| ellipse(&face.head))),
+            "nearMisses": found.near_misses,
+            "minScore": min_score,
             "backend": found.backend,
         });
         Ok(to_js(&with_warnings(about, &found.warnings)))
     }
 
-    /// Adds a clip's next frame to a search.
+    /// Adds a clip's next frame to a search. With no `frame`, it is the one in the stream's buffer.
     #[wasm_bindgen(js_name = searchFrame)]
     pub async fn search_frame(
         &mut self,
         search: &mut ClipSearch,
-        frame: Numbers,
+        time: f64,
+        frame: Option<Numbers>,
         watch: Function,
     ) -> JsResult<()> {
-        let weights = self.face_weights.as_ref().expect("the weights were set");
-        Ok(search.0.add(&mut self.engine, &frame.to_content(1)?, weights, &control(watch)).await?)
+        let (weights, control) =
+            (self.face_weights.as_ref().expect("the weights were set"), control(watch));
+        let Some(frame) = frame else {
+            let stream = self.stream.as_ref().expect("the frame's buffers were asked for");
+            let searched = stream.search(weights, &search.0.brief(), control.progress()).await?;
+            search.0.take(time, searched);
+            return Ok(());
+        };
+        Ok(search.0.add(&mut self.engine, (time, &frame.to_content(1)?), weights, &control).await?)
     }
 }
 

@@ -1,10 +1,12 @@
 //! CPU jobs on web workers. `js/pool.js` posts them, and `js/cpu-worker.js` answers.
 
 use std::cell::RefCell;
+use std::ops::Range;
+use std::sync::Mutex;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
-use js_sys::{Float32Array, Promise, Uint8Array};
+use js_sys::{Promise, Uint8Array, Uint32Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -12,11 +14,11 @@ use super::calls::JsResult;
 use super::transfer::{Layout, Numbers, crop_to_numbers, reply};
 use crate::base::error::{Error, Result};
 use crate::base::progress::{Progress, run_now};
-use crate::cpu::{Batch, Job, Pool, neural, run_on_workers};
+use crate::cpu::neural::{Errand, Scanning};
+use crate::cpu::{Batch, Job, Pool, run_on_workers};
 use crate::data::content::Content;
-use crate::detect::faces::detections::HeadsSink;
 use crate::detect::faces::model::Model;
-use crate::detect::faces::tiles::{Pose, Tile};
+use crate::detect::faces::scan::Hit;
 
 #[wasm_bindgen]
 extern "C" {
@@ -30,9 +32,14 @@ extern "C" {
     #[wasm_bindgen(method, js_name = run)]
     fn post(this: &WorkerPool, job: Vec<u8>, input: JsValue) -> Promise;
 
-    /// Like `run`, for a tile of the face detector.
+    /// Like `run`, for tiles of the face detector.
     #[wasm_bindgen(method, js_name = scan)]
-    fn post_scan(this: &WorkerPool, pose: Vec<u8>, weights: &[f32], pixels: Uint8Array) -> Promise;
+    fn post_scan(
+        this: &WorkerPool,
+        errand: Vec<u8>,
+        weights: &[f32],
+        pixels: Uint8Array,
+    ) -> Promise;
 
     #[wasm_bindgen(method)]
     fn allocate(this: &WorkerPool, bytes: usize) -> Uint8Array;
@@ -87,20 +94,22 @@ impl Pool for WorkerPool {
 
     fn scan<'a>(
         &'a self,
-        batch: Batch<'a, Tile<'a>, Model>,
-        sink: &'a HeadsSink<'a>,
+        batch: Batch<'a, Range<usize>, Scanning<'a>>,
+        hits: &'a Mutex<Vec<Hit>>,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
         Box::pin(async move {
-            let (weights, rgb) = (batch.source.0.as_flattened(), RefCell::new(Vec::new()));
+            let weights = batch.source.model.0.as_flattened();
             let start = async |number: usize| {
-                let (tile, rgb) = (&batch.jobs[number], &mut *rgb.borrow_mut());
-                tile.read(rgb);
-                let pixels = self.allocate(3 * rgb.len());
-                pixels.copy_from(rgb.as_flattened());
-                let pose = postcard::to_allocvec(&tile.pose()).expect("a pose is plain data");
-                Ok(JsFuture::from(self.post_scan(pose, weights, pixels)).map(move |answer| {
-                    let heads = answer.map_err(|_| Error::Cancelled)?.dyn_into::<Float32Array>();
-                    Ok(heads.map(|heads| sink(number, heads.to_vec().as_chunks().0)).is_ok())
+                let (errand, samples) = batch.source.errand(&batch.jobs[number]);
+                let pixels = self.allocate(3 * samples.len());
+                pixels.copy_from(samples.as_flattened());
+                let errand = postcard::to_allocvec(&errand).expect("an errand is plain data");
+                Ok(JsFuture::from(self.post_scan(errand, weights, pixels)).map(move |answer| {
+                    let words = answer.map_err(|_| Error::Cancelled)?.dyn_into::<Uint32Array>();
+                    let mut hits = hits.lock().expect("a store cannot panic");
+                    let add =
+                        |it: Uint32Array| hits.extend(bytemuck::cast_slice::<_, Hit>(&it.to_vec()));
+                    Ok(words.map(add).is_ok())
                 }))
             };
             run_on_workers(&batch, start).await
@@ -120,10 +129,10 @@ pub fn run_job(job: &[u8], input: &Numbers) -> JsResult {
     Ok(reply(&Layout::of(&output), bytes))
 }
 
-/// Runs, on a worker, the face detector on a tile that the pool has posted.
+/// Runs, on a worker, the face detector on tiles that the pool has posted. It gives their hits.
 #[wasm_bindgen(js_name = runScan)]
-pub fn run_scan(pose: &[u8], weights: &[f32], pixels: &[u8]) -> Vec<f32> {
-    let pose: Pose = postcard::from_bytes(pose).expect("the same wasm wrote the pose");
-    let model = Model(weights.as_chunks().0.to_vec());
-    neural::run(&model, pixels.as_chunks().0, pose).into_flattened()
+pub fn run_scan(errand: &[u8], weights: &[f32], pixels: &[u8]) -> Vec<u32> {
+    let errand: Errand = postcard::from_bytes(errand).expect("the same wasm wrote the errand");
+    let hits = errand.run(&Model(weights.as_chunks().0.to_vec()), pixels.as_chunks().0);
+    bytemuck::cast_slice(&hits).to_vec()
 }

@@ -2,7 +2,7 @@
 
 use js_sys::{Float32Array, Float64Array, JSON, Reflect, Uint8Array, Uint16Array};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use super::heap;
@@ -27,11 +27,6 @@ pub fn with_warnings(mut object: Value, warnings: &[Warning]) -> Value {
     let Ok(Value::Object(lists)) = lists else { unreachable!("warnings are plain data") };
     lists.into_iter().for_each(|(key, list)| object[key] = list);
     object
-}
-
-/// A head's box as the JavaScript API's `FaceRegion`.
-pub fn ellipse([x, y, width, height]: &[f64; 4]) -> Value {
-    json!({ "shape": "ellipse", "x": x, "y": y, "width": width, "height": height })
 }
 
 /// An object with the fields of `about`, and `bytes` in the field of that name.

@@ -78,10 +78,13 @@ for (const document of DOCUMENTS) {
 
 test("the camera example shows frames", { timeout: 60_000 }, async () => {
   await page.goto(`${await serve(REPOSITORY)}examples/camera.html`);
-  assert.equal(await page.locator("output:not(:empty)").textContent(), "on the cpu");
-  const [, green] = await page
-    .locator("canvas")
-    .evaluate((it) => it.getContext("2d").getImageData(9, 400, 1, 1).data);
+  await page.getByText("Hiding faces on the cpu").waitFor();
+  const [, green] = await page.locator("video").evaluate(async (video) => {
+    await new Promise((shown) => video.requestVideoFrameCallback(shown));
+    const pen = new OffscreenCanvas(640, 480).getContext("2d");
+    pen.drawImage(video, 0, 0);
+    return pen.getImageData(9, 400, 1, 1).data;
+  });
   // Chromium's made-up camera is green.
   assert.ok(green > 100);
 });

@@ -8,6 +8,8 @@ mod axes;
 mod cancelling;
 mod conformance;
 #[cfg(not(target_arch = "wasm32"))]
+mod crossings;
+#[cfg(not(target_arch = "wasm32"))]
 mod faces;
 mod faults;
 mod images;

@@ -1,7 +1,7 @@
 // The work on each file of a batch. The open file's work is in the state itself, where every
 // tool finds it, and is copied to its card as it changes. So a single picture needs no card.
 
-/** @import { Card, State, Work } from "./state.js" */
+/** @import { Card, Search, State, Work } from "./state.js" */
 
 import { holds, snapshot, state, update, WORK_KEYS, watch } from "./state.js";
 
@@ -47,9 +47,15 @@ export const batchMode = ({ mode, batchRegions } = state) =>
 /** Whether Hide faces was pressed, but the search ended before it reached this file. @param {Work} work */
 export const isUnsearched = ({ search }, from = state) => from.wantsFaces && !search;
 
+/** The places in a search of the faces above a score. @param {Search} search */
+export function facesIn({ tracks, scores, minScore: usual }, minScore = state.minScore) {
+  const all = tracks?.map(({ score }) => score) ?? scores;
+  return [...all.keys()].filter((place) => all[place] > (minScore ?? usual));
+}
+
 /** Whether a search came back empty, and the visitor has added no face either. @param {Work} work */
 export const foundNoFace = ({ search, regions }) =>
-  search !== null && !(search.tracks ?? search.regions).length && !regions.some(({ face }) => face);
+  search !== null && !facesIn(search).length && !regions.some(({ face }) => face);
 
 watch([...WORK_KEYS, "cards", "picture"], () => {
   const { cards, batchRegions } = state;

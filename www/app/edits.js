@@ -147,10 +147,10 @@ export function reshape(outlines, gesture) {
 export function setSpan(end) {
   const { frame } = state;
   const regions = withSelected(({ outline, motion }) => {
-    const { first, last, keys } = motion ?? stayingAt(outline, frame);
+    const { first, last, ...rest } = motion ?? stayingAt(outline, frame);
     // If the new end passes the other end, that one moves to the clip's limit, which hides the most.
     const span = { first: first > frame ? 0 : first, last: last < frame ? Infinity : last };
-    return { motion: { ...span, [end]: frame, keys } };
+    return { motion: { ...span, [end]: frame, ...rest } };
   });
   record({ regions });
 }

@@ -6,15 +6,16 @@
 /** @import { Search, State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
-import { allWork, changeCard, changeWork, openIndex } from "./batch.js";
+import { allWork, changeCard, changeWork, facesIn, openIndex } from "./batch.js";
 import { facesStyle } from "./edits.js";
 import { engine, jobOf, pictureOf } from "./engine.js";
-import { counted } from "./format.js";
+import { counted, formatFrame } from "./format.js";
 import { contains, distance, withBounds } from "./geometry.js";
-import { record, withStep } from "./history.js";
+import { record, recordEach, withStep } from "./history.js";
 import { eachFile } from "./lanes.js";
 import { say } from "./messages.js";
 import { motionOf, placedAt } from "./motion.js";
+import { goTo } from "./playback.js";
 import { momentOf, state, update, watch } from "./state.js";
 import { prerequisite, requested } from "./tasks.js";
 import { newRegionSide, pictureSize } from "./viewport.js";
@@ -27,6 +28,9 @@ const HEAD_WIDTH_PER_HEIGHT = 0.8;
 let running;
 
 const subjectOf = ({ batch, picture } = state) => (batch.length ? batch : picture);
+
+// A line that suited some pictures must not leave faces bare in others.
+watch(["wantsFaces"], () => state.wantsFaces || update({ minScore: null }));
 
 watch(["batch", "picture"], () => {
   if (running?.subject && running.subject !== subjectOf()) running.stop.abort();
@@ -110,9 +114,7 @@ async function searchAll(asked, { signal, onProgress }) {
 }
 
 function summary() {
-  const counts = allWork().flatMap(
-    ({ search }) => (search?.tracks ?? search?.regions)?.length ?? [],
-  );
+  const counts = allWork().flatMap(({ search }) => (search ? facesIn(search).length : []));
   const total = counts.reduce((a, b) => a + b, 0);
   const [none, isBatch] = [counts.filter((count) => !count).length, state.batch.length > 0];
   const where = isBatch ? ` in ${counted(counts.length, "file")}` : "";
@@ -141,16 +143,20 @@ function faceRegion(where, face) {
   return { ...style, ...where, face };
 }
 
+/** Regions for those of a search's faces that have none. @param {Search} search @param {number[]} places @param {PageRegion[]} regions */
+function lacking({ tracks, regions: outlines }, places, regions) {
+  const present = new Set(regions.map(({ face }) => face?.place));
+  const where = (/** @type {number} */ place) =>
+    tracks
+      ? { outline: tracks[place].regions[0], motion: motionOf(tracks[place]) }
+      : { outline: outlines[place] };
+  return places.flatMap((place) => (present.has(place) ? [] : faceRegion(where(place), { place })));
+}
+
 /** Adds the faces that a file lacks, and leaves the others as they are. @param {number} index @param {Search} search */
 function addFound(index, search) {
   const work = allWork()[index];
-  const present = new Set(work.regions.map(({ face }) => face?.place));
-  const found =
-    search.tracks?.map((track) => ({ outline: track.regions[0], motion: motionOf(track) })) ??
-    search.regions.map((outline) => ({ outline }));
-  const added = found.flatMap((where, place) =>
-    present.has(place) ? [] : faceRegion(where, { place }),
-  );
+  const added = lacking(search, facesIn(search), work.regions);
   const change = { search, ...(added.length && withStep(work, [...work.regions, ...added])) };
   changeWork((_, at) => (at === index ? change : undefined), {
     ...(state.picture?.info.kind === "image" && { mode: "hide" }),
@@ -159,13 +165,53 @@ function addFound(index, search) {
   if (added.length || !work.search) changeCard(index, { isSeen: false });
 }
 
+/**
+ * Moves the line between faces and near misses in every file. Only the faces that it passes come or go.
+ * @param {number} minScore
+ */
+export function chooseMinScore(minScore) {
+  const before = state.minScore;
+  recordEach(
+    ({ search, regions }) => {
+      if (!search) return undefined;
+      const [old, now] = [before, minScore].map((it) => new Set(facesIn(search, it)));
+      const kept = regions.filter(
+        ({ face }) => !old.has(face?.place ?? -1) || now.has(face?.place ?? -1),
+      );
+      const added = lacking(
+        search,
+        [...now].filter((place) => !old.has(place)),
+        regions,
+      );
+      return added.length || kept.length < regions.length ? [...kept, ...added] : undefined;
+    },
+    { minScore, mode: "hide", selected: [] },
+    "minScore",
+  );
+  say("outcome", summary());
+}
+
 /** Shows these faces, or hides them again. @param {number[]} indices */
 export function switchFaces(indices) {
   const off = !indices.some((index) => state.regions[index].off);
   const regions = state.regions.map((region, index) =>
     region.face && indices.includes(index) ? { ...region, off } : region,
   );
-  if (indices.some((index) => state.regions[index].face)) record({ regions });
+  if (!indices.some((index) => state.regions[index].face)) return;
+  record({ regions });
+  const [doubt] = off && indices.length === 1 ? (regions[indices[0]].motion?.doubts ?? []) : [];
+  if (!doubt) return;
+  // The press that picked the face must end first.
+  if (state.pressing) afterPress.push(() => showDoubt(doubt[0]));
+  else showDoubt(doubt[0]);
+}
+
+/** @param {number} frame */
+function showDoubt(frame) {
+  goTo(frame);
+  say("outcome", [
+    `From ${formatFrame(state.picture?.info, frame)} on, this person could be mistaken for somebody else, so they are hidden again. Click them there, or later, to leave them visible.`,
+  ]);
 }
 
 /** Hides a missed face at a point of the picture. @param {Point} point */
@@ -173,11 +219,11 @@ export function addFace(point) {
   const [x, y] = point;
   const picture = pictureSize();
   if (x < 0 || y < 0 || x > picture.width || y > picture.height) return;
-  const { regions = [], scores = [], nearMisses = [] } = state.search ?? {};
+  const { regions = [], scores = [] } = state.search ?? {};
   /** @param {FaceRegion} it */
   const away = (it) => distance(point, [it.x + it.width / 2, it.y + it.height / 2]);
   // The size comes from a weak detection at this point, or else from the nearest sure face.
-  const nearMiss = nearMisses.find((it) => contains(it, point, -Math.min(it.width, it.height) / 4));
+  const nearMiss = regions.find((it) => contains(it, point, -Math.min(it.width, it.height) / 4));
   const sure = regions.filter((_, at) => scores[at] > SURE_SCORE);
   const [nearest] = sure.sort((a, b) => away(a) - away(b));
   const model = nearMiss ?? nearest;

@@ -4,7 +4,8 @@
  * @typedef {[x: number, y: number]} Point
  * @typedef {{ x: number, y: number, width: number, height: number }} Box
  * @typedef {{ points: Point[], width: number }} Stroke
- * @typedef {({ shape: "rectangle" | "ellipse" } & Box) | { shape: "strokes", strokes: Stroke[] }} Shape
+ * @typedef {Box & { angle?: number, feather?: number }} Figure A face's ellipse is tilted, and has the soft edge that suits a blur of it.
+ * @typedef {({ shape: "rectangle" | "ellipse" } & Figure) | { shape: "strokes", strokes: Stroke[] }} Shape
  */
 
 /** @type {(a: Point, b: Point) => number} */
@@ -48,7 +49,7 @@ export function withBounds(outline, box) {
   if (outline.shape !== "strokes") {
     const [[x, y], [right, bottom]] = cornersOf(box).map((corner) => corner.map(Math.round));
     const [width, height] = [right - x, bottom - y].map((side) => Math.max(1, side));
-    return { shape: outline.shape, x, y, width, height };
+    return { ...outline, x, y, width, height };
   }
   const path = boxAround(outline.strokes.flatMap((stroke) => stroke.points));
   const old = boundsOf(outline);
@@ -112,8 +113,10 @@ export function contains(outline, point, margin) {
     const dot = { points: [point], width: 2 * margin };
     return outline.strokes.some((stroke) => strokesTouch(dot, stroke));
   }
-  const { x, y, width, height } = outline;
-  const across = Math.abs(point[0] - x - width / 2) / (width / 2 + margin);
-  const down = Math.abs(point[1] - y - height / 2) / (height / 2 + margin);
+  const { x, y, width, height, angle = 0 } = outline;
+  const [dx, dy] = [point[0] - x - width / 2, point[1] - y - height / 2];
+  const [cos, sin] = [Math.cos, Math.sin].map((of) => of((angle * Math.PI) / 180));
+  const across = Math.abs(dx * cos + dy * sin) / (width / 2 + margin);
+  const down = Math.abs(dy * cos - dx * sin) / (height / 2 + margin);
   return (outline.shape === "ellipse" ? Math.hypot(across, down) : Math.max(across, down)) <= 1;
 }

@@ -43,7 +43,7 @@ export function recordEach(regionsOf, patch, gesture) {
 
 /** New regions, with a step that leads back. @param {Work} work @param {PageRegion[]} regions @param {object} [action] */
 export function withStep(work, regions, action) {
-  const step = { regions: work.regions, mode: state.mode, action };
+  const step = { regions: work.regions, mode: state.mode, minScore: state.minScore, action };
   return { regions, undo: [...work.undo, step].slice(-UNDO_DEPTH), redo: [] };
 }
 
@@ -66,10 +66,17 @@ function travel(from, to) {
       steps[at] && {
         regions: steps[at].regions,
         [from]: work[from].slice(0, -1),
-        [to]: [...work[to], { regions: work.regions, mode: state.mode, action }],
+        [to]: [
+          ...work[to],
+          { regions: work.regions, mode: state.mode, minScore: state.minScore, action },
+        ],
       },
     {
       mode,
+      // Only a step of several files, or of the one picture, can have moved it.
+      minScore: steps.every((it, at) => it || !allWork()[at].search)
+        ? step.minScore
+        : state.minScore,
       tool: mode === "all" ? "move" : state.tool,
       comparing: false,
       selected: step.regions.length === state.regions.length ? state.selected : [],

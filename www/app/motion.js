@@ -10,6 +10,7 @@ import { boundsOf, withBounds } from "./geometry.js";
  * @property {number} first
  * @property {number} last With Infinity, the region stays to the end.
  * @property {{ frame: number, outline: Shape }[]} keys The frames in which the region was placed, in order.
+ * @property {[number, number][]} [doubts] For a region that was followed: the spans of frames to look at.
  */
 
 /** @typedef {{ frame: number, times?: number[] }} Moment A still picture has no times. */
@@ -41,13 +42,12 @@ export function outlineAt({ outline, motion }, { frame, times }) {
   });
 }
 
-/** The regions of one frame, without their motion. A region that is absent from the frame is off. @param {PageRegion[]} regions @param {Moment} moment @returns {PageRegion[]} */
+/** The regions of one frame, without their motion. A region that is absent from the frame is off, and no face. @param {PageRegion[]} regions @param {Moment} moment @returns {PageRegion[]} */
 export const stillAt = (regions, moment) =>
   regions.map((region) => {
-    const off = region.off || !isPresent(region, moment.frame);
-    return region.motion
-      ? { ...region, outline: outlineAt(region, moment), off, motion: undefined }
-      : region;
+    if (!region.motion) return region;
+    const absence = isPresent(region, moment.frame) ? {} : { off: true, face: undefined };
+    return { ...region, outline: outlineAt(region, moment), motion: undefined, ...absence };
   });
 
 /** The motion of a region that is in one place for the whole clip. @param {Shape} outline @param {number} frame @returns {Motion} */
@@ -64,9 +64,10 @@ export function placedAt(outline, { frame, times }, motion = stayingAt(outline, 
   return { outline, motion: { ...motion, keys: keys.sort((a, b) => a.frame - b.frame) } };
 }
 
-/** @param {import("gpublur").Track} track @returns {Motion} */
-export const motionOf = ({ first, regions }) => ({
+/** @param {import("gpublur").Track<Shape>} track @returns {Motion} */
+export const motionOf = ({ first, regions, doubts }) => ({
   first,
+  doubts,
   last: first + regions.length - 1,
   keys: regions.map((outline, at) => ({ frame: first + at, outline })),
 });

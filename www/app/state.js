@@ -16,12 +16,12 @@ import { DEFAULT_OUTPUT, DEFAULT_SETTINGS } from "./settings.js";
  * @typedef {{ frames?: import("gpublur").FrameChoice, axes?: string }} Reading How a file is taken.
  * @typedef {[number, number]} Range The values that are drawn black and white.
  * @typedef {Omit<PictureInfo, "format"> & Partial<import("gpublur").ClipInfo<string>> & { format: string }} Info Only a clip has `times`.
- * @typedef {FoundFaces & { tracks?: Track[] }} Search
+ * @typedef {FoundFaces & { tracks?: Track[] }} Search All that may be a face, whatever its score.
  * @typedef {{ source: Source, info: Info, ofFile?: Info, file?: File }} OpenPicture Where a file's pages differ, `info` is of the page on screen.
  * @typedef {{ backend: Backend, adapters: AdapterInfo[], warnings: string[] }} EngineInfo
  * @typedef {{ label: string, done?: number, secondsLeft?: number, cancel: () => void }} Task
  * @typedef {{ status: "waiting" | "working" | "done" | "failed", note: string }} Mark
- * @typedef {{ regions: PageRegion[], mode: Mode, action?: object }} UndoStep Steps of several files
+ * @typedef {{ regions: PageRegion[], mode: Mode, minScore: number | null, action?: object }} UndoStep Steps of several files
  *   that have the same `action` are undone together.
  */
 
@@ -94,6 +94,8 @@ export const state = {
   wantsFaces: false,
   /** What the face detector found in this picture, if it has run. */
   search: /** @type {Search | null} */ (null),
+  /** The score above which a face is hidden, if the visitor has chosen one for these files. */
+  minScore: /** @type {number | null} */ (null),
   /** The indices of the regions that the panel edits. With no selection, the panel edits the pen. */
   selected: /** @type {number[]} */ ([]),
   /** Whether the selection was asked for, and not merely drawn last. Only a picked selection has handles. */

@@ -98,23 +98,23 @@ export function load(label, action) {
   return turn;
 }
 
-/** A task that `requested` waits for, and what to say if it fails. @type {{ ended: Promise<boolean>, failure: string } | undefined} */
-let awaited;
+/** The tasks that `requested` waits for, each with what to say if it fails. @type {Set<{ ended: Promise<boolean>, failure: string, signal: AbortSignal }>} */
+const awaited = new Set();
 
 /**
- * Runs a task that saving and verifying must wait for, though drawing and opening need not. The task
- * replaces any earlier prerequisite, which the caller must have cancelled.
+ * Runs a task that saving and verifying must wait for, though drawing and opening need not.
  * @param {string} label
  * @param {string} failure
  * @param {(control: TaskControl) => Promise<unknown>} action
  * @param {AbortController} controller
  */
 export async function prerequisite(label, failure, action, controller) {
-  awaited = undefined;
-  const own = { ended: runTask(label, action, controller), failure };
-  awaited = own;
+  // A task that was cancelled to make way for this one must not fail it.
+  for (const task of awaited) if (task.signal.aborted) awaited.delete(task);
+  const own = { ended: runTask(label, action, controller), failure, signal: controller.signal };
+  awaited.add(own);
   await own.ended;
-  if (awaited === own) awaited = undefined;
+  awaited.delete(own);
 }
 
 /**
@@ -126,7 +126,7 @@ export async function prerequisite(label, failure, action, controller) {
  */
 export async function requested(deed, { signal }) {
   const failure = "what you chose before did not open";
-  const before = loads.map((ended) => ({ ended, failure })).concat(awaited ?? []);
+  const before = loads.map((ended) => ({ ended, failure })).concat([...awaited]);
   const outcomes = before.length ? await Promise.all(before.map(({ ended }) => ended)) : [];
   const failed = before[outcomes.indexOf(false)];
   if (failed) {

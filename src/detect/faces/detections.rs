@@ -1,86 +1,91 @@
-//! Turns the network's output for a tile into boxes on the picture.
+//! The boxes that the network proposes, and which of them are of one face.
 
-use super::model::{LAYERS, Layer};
-use super::tiles::{Pose, Tile};
+use super::scan::Hit;
+use crate::base::box_index::BoxIndex;
+use crate::base::grid::Block;
+use crate::detect::tile::Tile;
 
-/// The outputs of a tile's three heads, one after another.
-pub type Heads = [[f32; 4]];
+/// A detection under this score inside a better one is taken for a part of it, such as an eye.
+const WEAK_SCORE: f64 = 0.6;
 
-/// Takes a tile's number and its heads, from any thread.
-pub type HeadsSink<'a> = dyn Fn(usize, &Heads) + Sync + 'a;
-
-/// The box that one cell of the network's output proposes. A face has many, from neighbouring cells, levels and turns.
+/// A box from brow to chin. A face has many, from neighbouring cells, sizes and turns.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Detection {
-    /// Left, top, right and bottom, in the picture's pixels.
-    pub sides: [f64; 4],
-    pub score: f64,
-    /// Quarter turns applied to the tile that it was found in.
+    /// In the picture's pixels.
+    pub centre: [f64; 2],
+    /// The face's own width and height.
+    pub size: [f64; 2],
+    /// How the face lies, in quarter turns clockwise.
     pub turns: u8,
+    pub score: f64,
 }
 
 impl Detection {
-    /// The width and the height.
-    pub fn size(&self) -> [f64; 2] {
-        [0, 1].map(|axis| (self.sides[axis + 2] - self.sides[axis]).max(0.0))
+    pub fn new(hit: &Hit, tile: &Tile, turns: u8) -> Option<Self> {
+        let [centre, size] = hit.bounds();
+        let (centre, size) = (tile.place(centre), size.map(|side| side * tile.step()));
+        // Weights other than the makers' could give any box at all.
+        let is_sane = size.iter().all(|side| (1.0..1e8).contains(side))
+            && centre.iter().all(|at| at.abs() < 1e8);
+        is_sane.then(|| Self { centre, size, turns, score: hit.score() })
+    }
+
+    pub fn longer_side(&self) -> f64 {
+        self.size[0].max(self.size[1])
     }
 
     pub fn area(&self) -> f64 {
-        self.size().iter().product()
+        self.size[0] * self.size[1]
     }
 
-    /// The sides that `start` picks from both lefts and tops, and `end` from the rights and bottoms.
-    pub fn joined(
-        &self,
-        other: &Self,
-        start: fn(f64, f64) -> f64,
-        end: fn(f64, f64) -> f64,
-    ) -> [f64; 4] {
-        std::array::from_fn(|side| [start, end][side / 2](self.sides[side], other.sides[side]))
+    /// Where it starts and ends, along x and along y.
+    fn extent(&self) -> [[f64; 2]; 2] {
+        [0, 1].map(|axis| {
+            let half = self.size[(axis + usize::from(self.turns)) % 2] / 2.0;
+            [self.centre[axis] - half, self.centre[axis] + half]
+        })
+    }
+
+    /// Whether a less sure detection is of the same face. From `overlap` on, as their intersection over
+    /// their union, any two are.
+    pub fn repeats_in(&self, other: &Self, overlap: f64) -> bool {
+        let (own, others) = (self.extent(), other.extent());
+        let along =
+            |axis: usize| own[axis][1].min(others[axis][1]) - own[axis][0].max(others[axis][0]);
+        let shared = along(0).max(0.0) * along(1).max(0.0);
+        let share = shared / (self.area() + other.area() - shared);
+        let is_nested = shared > 0.7 * self.area().min(other.area());
+        let is_part =
+            other.score < WEAK_SCORE && self.score > WEAK_SCORE && other.area() < self.area();
+        share > overlap || is_nested && (share > 0.11 || is_part)
     }
 }
 
-fn heads() -> impl Iterator<Item = &'static Layer> {
-    LAYERS.iter().filter(|layer| layer.is_head())
-}
-
-/// The length of a tile's [`Heads`].
-pub fn heads_length(pose: Pose) -> usize {
-    heads().map(|head| head.vectors(pose.turned_size())).sum()
-}
-
-/// The detections whose score is above `least`.
-pub fn detections(tile: &Tile, mut outputs: &Heads, least: f64) -> Vec<Detection> {
-    let (pose, mut found) = (tile.pose(), Vec::new());
-    // The score is the geometric mean of two chances, so each must be above its square.
-    let least_logit = -(least.powi(-2) - 1.0).ln() as f32;
-    for head in heads() {
-        let [columns, _] = head.grid(pose.turned_size());
-        let rows = outputs.split_off(..head.vectors(pose.turned_size())).expect("it has each head");
-        for (y, row) in rows.chunks(2 * columns).enumerate() {
-            let cells = row.iter().zip(&row[columns..]).enumerate();
-            for (x, (logits, edges)) in cells.filter(|(_, (it, _))| it[0].min(it[1]) > least_logit)
-            {
-                let chance = |logit: f32| 1.0 / (1.0 + f64::from(-logit).exp());
-                let score = (chance(logits[0]) * chance(logits[1])).sqrt();
-                if score > least {
-                    let [dx, dy, width, height] = edges.map(f64::from);
-                    let corner = |side: f64| {
-                        [x as f64 + dx + side * width.exp(), y as f64 + dy + side * height.exp()]
-                            .map(|cells| cells * head.stride as f64)
-                    };
-                    found.push(placed(tile, [corner(-0.5), corner(0.5)], score));
-                }
+/// Non-maximum suppression. Each group has the numbers of one face's detections, the surest first.
+pub fn groups(
+    all: &[Detection],
+    is_repeat: &dyn Fn(&Detection, &Detection) -> bool,
+) -> Vec<Vec<usize>> {
+    let pixels_of = |detection: &Detection| {
+        let [columns, rows] = detection.extent().map(|[from, to]| from as usize..to as usize + 1);
+        Block::of(rows, columns)
+    };
+    let index = BoxIndex::new(all.iter().map(pixels_of));
+    let mut order = Vec::from_iter(0..all.len());
+    order.sort_by(|&a, &b| all[b].score.total_cmp(&all[a].score));
+    let (mut is_taken, mut groups) = (vec![false; all.len()], Vec::new());
+    for surest in order {
+        if std::mem::replace(&mut is_taken[surest], true) {
+            continue;
+        }
+        let mut group = vec![surest];
+        for other in index.meeting([pixels_of(&all[surest])]) {
+            if !is_taken[other] && is_repeat(&all[surest], &all[other]) {
+                is_taken[other] = true;
+                group.push(other);
             }
         }
+        groups.push(group);
     }
-    found
-}
-
-/// The detection between two corners that the network saw.
-fn placed(tile: &Tile, corners: [[f64; 2]; 2], score: f64) -> Detection {
-    let [[x, y], [to_x, to_y]] = corners.map(|corner| tile.pose().unturned(corner));
-    let ([_, top, left], step) = (tile.block.start.map(|at| at as f64), tile.level.step);
-    let sides = [left + x.min(to_x), top + y.min(to_y), left + x.max(to_x), top + y.max(to_y)];
-    Detection { sides: sides.map(|side| side * step), score, turns: tile.turns }
+    groups
 }

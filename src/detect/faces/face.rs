@@ -1,145 +1,136 @@
-//! Decides which detections are faces, and how much of the picture hides each.
+//! How sure a detection is to be a face, and how much of the picture hides it.
 //!
 //! A missed face is far worse than a false one, and a small false one costs next to nothing. So small
 //! upright detections get the benefit of the doubt, and wide margins. The numbers were tuned on
 //! photographs, by the method in docs/faces.md.
 
+use serde::{Serialize, Serializer};
+use serde_json::json;
+
 use super::detections::Detection;
-use crate::base::box_index::BoxIndex;
-use crate::base::grid::Block;
+use crate::base::error::{Result, require};
+use crate::detect::ellipse::Ellipse;
+use crate::detect::tile::direction;
+use crate::spec::region::{Effect, Region};
 use crate::spec::shape::Shape;
 
-/// The score above which a detection is a face, and above which it is at least a near miss.
-pub const FACE_SCORE: f64 = 0.32;
-pub const NEAR_MISS_SCORE: f64 = 0.2;
+/// The score above which a face is hidden by default, and above which it is at least a near miss.
+pub const MIN_SCORE: f64 = 0.3;
+pub const NEAR_MISS_SCORE: f64 = 0.18;
 
-/// The network's score is raised to the power of 1 plus these: for a detection that is turned, since
-/// few faces are; for a large one; and for one under [`TINY_PIXELS`].
-const TURNED_DOUBT: f64 = 2.5;
+/// The network's score is raised to the power of [`TRUST`] plus these: for a detection that is turned, since
+/// few faces are; for a large one; for one that had no close looks; and for one that lies on the chest
+/// of a sure face and is larger than that, as a print on a shirt or two hands are.
+const TRUST: f64 = 0.92;
+const TURNED_DOUBT: f64 = 1.5;
 const LARGE_DOUBT: f64 = 0.75;
-const TINY_DOUBT: f64 = 0.7;
-const TINY_PIXELS: f64 = 14.0;
+const UNCHECKED_DOUBT: f64 = 0.7;
+const CHEST_DOUBT: f64 = 2.0;
+/// From this score of the network's on, a face is sure.
+pub(super) const SURE_SCORE: f64 = 0.85;
 /// A box is fully large once its side is this share of the picture's.
 const LARGE_SHARE: f64 = 0.25;
-/// If the best detection is turned and above this, the whole picture may be turned that way.
-const SURE_SCORE: f64 = 0.85;
-/// A detection under this score inside a better face is taken for a part of it, such as an eye.
-const WEAK_SCORE: f64 = 0.6;
-/// A face's box is that of its clearest detection, joined with the detections that have this share of its score.
-const RIVAL_SHARE: f64 = 0.97;
 
-/// The network's box goes from brow to chin. The head's ellipse is this many times as high, for the
-/// smallest and for a large face. It grows a little less in width, and is raised for the hair.
-const GROWTH: [f64; 2] = [1.6, 1.44];
-const LESS_IN_WIDTH: f64 = 0.08;
+/// The network's box goes from brow to chin. The head's ellipse is this many times as high, more for a
+/// doubtful box, and these pixels besides. It grows a little less in width, and is raised for the hair.
+const GROWTH: f64 = 1.53;
+const DOUBT_GROWTH: f64 = 0.1;
+const SPARE_PIXELS: f64 = 5.0;
+const LESS_IN_WIDTH: f64 = 0.15;
 const RAISE: f64 = 0.11;
+/// A face in profile is narrow, but its head is not. The box's width is at least this share of its height.
+const LEAST_WIDTH: f64 = 0.75;
+/// The width of a blur's soft edge, as a share of the ellipse's shorter side.
+const FEATHER_SHARE: f64 = 0.17;
 
-/// A face that was found.
+/// A face that was found. It serializes as the ellipse that the options take.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Face {
     /// The box of an ellipse around the whole head: left, top, width and height, in whole pixels. It
     /// may reach past the picture.
     pub head: [f64; 4],
+    /// The ellipse's tilt about its centre, in degrees clockwise.
+    pub angle: f64,
+    /// The width in pixels of the soft edge that suits a blur of it.
+    pub feather: f64,
     /// How sure the detector is, from 0 to 1.
     pub score: f64,
 }
 
 impl Face {
-    /// The ellipse that hides it.
+    pub(crate) fn new(head: [f64; 4], angle: f64, score: f64) -> Self {
+        Self { head, angle, feather: (FEATHER_SHARE * head[2].min(head[3])).round(), score }
+    }
+
+    /// The ellipse without its tilt, which still hides the face.
     pub fn shape(&self) -> Shape {
         Shape::Ellipse(self.head)
     }
-}
 
-/// The faces and near misses in a picture of this width and height, the surest first.
-pub fn faces(detections: Vec<Detection>, picture: [usize; 2]) -> Vec<Face> {
-    let ranked = ranked(detections, picture);
-    let index = BoxIndex::new(ranked.iter().map(|(_, detection)| pixels_of(detection)));
-    let (mut is_taken, mut faces) = (vec![false; ranked.len()], Vec::new());
-    for (number, &(score, surest)) in ranked.iter().enumerate() {
-        if is_taken[number] {
-            continue;
-        }
-        // A tile's side may have cut the surest one, so the whole box gets a second look.
-        let (mut face, mut others) = (surest, Vec::new());
-        for _ in 0..2 {
-            for number in index.meeting([pixels_of(&face)]) {
-                let (score, other) = ranked[number];
-                if !is_taken[number] && is_same_face(&face, &other, score) {
-                    is_taken[number] = true;
-                    others.push(other);
-                }
-            }
-            face = whole(surest, &others);
-        }
-        faces.push(Face { head: head(&face, picture), score });
+    /// The region that hides it: tilted, and for a blur with a soft edge.
+    pub fn region(&self, effect: Effect) -> Result<Region> {
+        Region::new(self.shape(), effect).map(|style| self.region_like(&style, None))
     }
-    faces
+
+    /// `feather` is the caller's own, if there is one.
+    pub(crate) fn region_like(&self, style: &Region, feather: Option<f64>) -> Region {
+        let usual = if matches!(style.effect, Effect::Blur(_)) { self.feather } else { 0.0 };
+        let (angle, feather) = (style.angle + self.angle, feather.unwrap_or(usual));
+        Region { shape: self.shape(), angle, feather, ..style.clone() }
+    }
 }
 
-/// The detections that may be faces, each after its score with all doubts. The surest come first.
-fn ranked(detections: Vec<Detection>, picture: [usize; 2]) -> Vec<(f64, Detection)> {
-    let best = clearest(&detections).filter(|best| best.score > SURE_SCORE);
-    let usual_turns = best.map_or(0, |best| best.turns);
-    let with_score = |it: Detection| {
-        let [width, height] = it.size();
-        let doubt = TURNED_DOUBT * f64::from(it.turns != 0 && it.turns != usual_turns)
-            + TINY_DOUBT * f64::from(width.max(height) < TINY_PIXELS)
-            + LARGE_DOUBT * largeness(&it, picture);
-        let score = it.score.powf(1.0 + doubt);
-        // Weights other than the makers' could give a box of any size.
-        let is_sane = (1.0..1e8).contains(&width) && (1.0..1e8).contains(&height);
-        (score > NEAR_MISS_SCORE && is_sane).then_some((score, it))
+impl Serialize for Face {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let Self { head: [x, y, width, height], angle, feather, .. } = self;
+        json!({
+            "shape": "ellipse", "x": x, "y": y, "width": width, "height": height,
+            "angle": angle, "feather": feather,
+        })
+        .serialize(serializer)
+    }
+}
+
+/// The caller's least score, or else the default.
+pub fn min_score(wanted: Option<f64>) -> Result<f64> {
+    let score = wanted.unwrap_or(MIN_SCORE);
+    require!((0.0..=1.0).contains(&score), "The minScore must be from 0 to 1, not {score}.");
+    Ok(score)
+}
+
+/// A detection's score with all doubts, beside the `sure` faces of a picture of this width and height.
+pub(super) fn doubted(
+    it: &Detection,
+    is_checked: bool,
+    sure: &[Detection],
+    picture: [usize; 2],
+) -> f64 {
+    // The whole picture may be turned, as its clearest face is.
+    let is_turned = it.turns != 0 && sure.first().is_none_or(|best| best.turns != it.turns);
+    let is_above = |face: &Detection| {
+        let [across, down] =
+            [0, 1].map(|axis| (it.centre[axis] - face.centre[axis]) / face.size[1]);
+        face.turns == 0
+            && across.abs() < 1.0
+            && (0.8..3.5).contains(&down)
+            && it.area() > 1.5 * face.area()
     };
-    let mut scored: Vec<_> = detections.into_iter().filter_map(with_score).collect();
-    scored.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-    scored
+    let share = (it.area() / (picture[0] as f64 * picture[1] as f64)).sqrt();
+    let doubt = TURNED_DOUBT * f64::from(is_turned)
+        + UNCHECKED_DOUBT * f64::from(!is_checked)
+        + CHEST_DOUBT * f64::from(sure.iter().any(is_above))
+        + LARGE_DOUBT * (share / LARGE_SHARE).min(1.0);
+    it.score.powf(TRUST + doubt)
 }
 
-/// The detection with the network's highest score.
-fn clearest(detections: &[Detection]) -> Option<&Detection> {
-    detections.iter().max_by(|a, b| a.score.total_cmp(&b.score))
-}
-
-/// One box for a face. The network also sees a face that lies on its side, but only a part of it, and
-/// that detection may be the surest. So the clearest one says which way is up.
-fn whole(surest: Detection, others: &[Detection]) -> Detection {
-    let clearest = clearest(others).unwrap_or(&surest);
-    let is_rival =
-        |it: &&Detection| it.turns == clearest.turns && it.score >= RIVAL_SHARE * clearest.score;
-    others.iter().filter(is_rival).fold(Detection { turns: clearest.turns, ..surest }, |all, it| {
-        Detection { sides: all.joined(it, f64::min, f64::max), ..all }
-    })
-}
-
-/// From 0 for a speck to 1.
-fn largeness(detection: &Detection, [width, height]: [usize; 2]) -> f64 {
-    ((detection.area() / (width as f64 * height as f64)).sqrt() / LARGE_SHARE).min(1.0)
-}
-
-fn pixels_of(detection: &Detection) -> Block {
-    let [left, top, right, bottom] = detection.sides.map(|side| side as usize);
-    Block::of(top..bottom + 1, left..right + 1)
-}
-
-fn is_same_face(best: &Detection, other: &Detection, other_score: f64) -> bool {
-    let shared = Detection { sides: best.joined(other, f64::max, f64::min), ..*best }.area();
-    let overlap = shared / (best.area() + other.area() - shared);
-    let is_nested = shared > 0.7 * best.area().min(other.area());
-    let is_part = other_score < WEAK_SCORE && other.area() < best.area();
-    overlap > 0.3 || is_nested && (overlap > 0.11 || is_part)
-}
-
-fn head(face: &Detection, picture: [usize; 2]) -> [f64; 4] {
-    let growth = GROWTH[0] + (GROWTH[1] - GROWTH[0]) * largeness(face, picture);
-    let up = [[0.0, -1.0], [-1.0, 0.0], [0.0, 1.0], [1.0, 0.0]][usize::from(face.turns)];
-    let [[x, width], [y, height]] = [0, 1].map(|axis| {
-        let length = face.size()[axis];
-        let growth = if up[axis] == 0.0 { growth - LESS_IN_WIDTH } else { growth };
-        let centre = face.sides[axis] + (0.5 + RAISE * up[axis]) * length;
-        let start = (centre - growth * length / 2.0).floor();
-        [start, (centre + growth * length / 2.0).ceil() - start]
-    });
-    [x, y, width, height]
+/// The ellipse around the head of a face with this tilt.
+pub(super) fn head(face: &Detection, tilt: f64) -> Ellipse {
+    let [width, height] = [face.size[0].max(LEAST_WIDTH * face.size[1]), face.size[1]];
+    let growth = GROWTH + DOUBT_GROWTH * (1.0 - face.score) + SPARE_PIXELS / height;
+    let mut radii = [width * (growth - LESS_IN_WIDTH) / 2.0, height * growth / 2.0];
+    radii.rotate_left(usize::from(face.turns % 2));
+    let [cos, sin] = direction(90.0 * f64::from(face.turns) + tilt);
+    let centre = [face.centre[0] + RAISE * height * sin, face.centre[1] - RAISE * height * cos];
+    Ellipse { centre, radii, angle: tilt }
 }

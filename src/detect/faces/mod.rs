@@ -1,14 +1,15 @@
 //! The face detector.
 //!
-//! The picture is halved again and again, and each size is cut into `tiles`. A backend runs the
-//! `model`, a small convolutional network, on each tile. Its outputs become `detections`, some of which
-//! get a `closer` look. The detections of one face, from any tile, are merged into a `face`.
+//! A `search` has two rounds, each a `scan` in which a backend runs the `model`, a small convolutional
+//! network, on some tiles. The `sweep` goes over the whole picture at several sizes, and proposes
+//! `detections`. Each of those then gets a few close `looks`, which settle whether it is a `face`.
 
-pub mod closer;
 pub mod detections;
 pub mod face;
+mod looks;
 pub mod model;
-pub mod pyramid;
+pub mod scan;
+pub mod search;
+mod sweep;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
-pub mod tiles;

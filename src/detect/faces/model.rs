@@ -10,6 +10,7 @@
 //! those floats. `scripts/face-weights` writes it.
 
 use crate::base::error::{Result, require};
+use crate::detect::tile::Tile;
 
 const SIGNATURE: &[u8] = b"gpublur faces 1\n";
 
@@ -81,18 +82,20 @@ impl Layer {
 
     /// The columns and rows of its grid, for a tile of this width and height.
     pub fn grid(&self, size: [usize; 2]) -> [usize; 2] {
-        size.map(|side| side.next_multiple_of(COARSEST) / self.stride)
-    }
-
-    /// The vectors in its output.
-    pub fn vectors(&self, size: [usize; 2]) -> usize {
-        let [columns, rows] = self.grid(size);
-        columns * rows * self.outputs / 4
+        padded_size(size).map(|side| side / self.stride)
     }
 
     pub fn rows_per_block(&self) -> usize {
         self.inputs + if self.input == Input::Pixels { 1 } else { 11 }
     }
+}
+
+pub fn padded_size(size: [usize; 2]) -> [usize; 2] {
+    size.map(|side| side.next_multiple_of(COARSEST))
+}
+
+pub fn padded_pixels(tile: &Tile) -> usize {
+    padded_size(tile.size).iter().product()
 }
 
 /// The number of the first [`Row`] of a layer.

@@ -1,14 +1,22 @@
-//! Follows faces through a clip. docs/video.md has the rules in words.
+//! Follows faces, or any box, through a clip. docs/video.md has the rules in words.
 //!
-//! The `tracker` links each frame's detections to those before them, and `cuts` end every such `chain`.
-//! A chain then becomes a track, with an `ellipse` for every frame, also where the detector missed it.
+//! The `scene` tells how the whole picture moves, and where it cuts. The `tracker` links each frame's
+//! sightings into chains, whose `path` covers a head also where it was missed. Where its `identity` is
+//! in doubt, a chain is split into several tracks. `follow` makes a path by `correlation` instead.
 
-mod chain;
-mod cuts;
-mod ellipse;
+mod correlation;
+#[cfg(any(bindings, test))]
+mod follow;
+mod identity;
+mod linking;
+mod path;
+mod scene;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
-mod thumbnail;
+mod track;
 mod tracker;
 
-pub use tracker::{Track, Tracker};
+#[cfg(bindings)]
+pub use follow::Follower;
+pub use track::Track;
+pub use tracker::Tracker;

@@ -1,172 +1,181 @@
-//! Links each frame's detections into chains, and decides how far in time each chain's track reaches.
+//! Takes a clip's frames in order, and decides how far in time each chain's tracks reach.
 
-use super::chain::{self, End, Link};
-use super::cuts::Cuts;
-use super::ellipse::Ellipse;
-use super::thumbnail::thumbnail;
-use crate::data::image::Image;
-use crate::detect::faces::face::Face;
+use super::linking::{self, Chain, GAP, Reach, SURE_SCORE};
+use super::path::{self, End};
+use super::scene::{Moment, Scene};
+use super::track::Track;
+use crate::detect::ellipse::Ellipse;
+use crate::detect::faces::detections::Detection;
+use crate::detect::faces::face::{MIN_SCORE, NEAR_MISS_SCORE};
+use crate::detect::faces::search::{Effort, Sight};
 
-/// A span of a clip, as frames or as seconds, whichever goes further.
-#[derive(Clone, Copy)]
-struct Reach {
-    frames: usize,
-    seconds: f64,
-}
-
-/// The longest gap that is bridged.
-const GAP: Reach = Reach { frames: 12, seconds: 2.0 };
-/// A track starts this long before its first detection, and ends as long after its last.
+/// A chain is covered this long before its first sighting and after its last. One that is not surely of
+/// a person gets less.
 const MARGIN: Reach = Reach { frames: 5, seconds: 0.5 };
-/// A lone detection below this score is most likely false. It is hidden, but with a short margin.
-const SURE_SCORE: f64 = 0.5;
-const LONE_MARGIN: Reach = Reach { frames: 2, seconds: 0.0 };
-const THUMBNAIL_SIDE: usize = 64;
-
-/// A face that was followed through a clip.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Track {
-    /// The index of its first frame.
-    pub first: usize,
-    /// The box of an ellipse, as in [`Face::head`], for that frame and each later one until it ends.
-    pub heads: Vec<[f64; 4]>,
-    /// The highest of its scores.
-    pub score: f64,
-    /// The face where it was clearest, as 8-bit RGBA.
-    pub thumbnail: Image,
-}
-
-impl Track {
-    /// The face in a frame, if the track lasts through that frame.
-    pub fn at(&self, frame: usize) -> Option<Face> {
-        let head = *self.heads.get(frame.checked_sub(self.first)?)?;
-        Some(Face { head, score: self.score })
-    }
-}
-
-struct Chain {
-    links: Vec<Link>,
-    shot: usize,
-    best_score: f64,
-    thumbnail: Image,
-}
+const SHORT_MARGIN: Reach = Reach { frames: 3, seconds: 0.1 };
 
 pub struct Tracker {
-    /// The second at which each frame begins.
-    times: Vec<f64>,
-    next_frame: usize,
-    /// The first frame of each shot.
-    shots: Vec<usize>,
-    chains: Vec<Chain>,
-    /// The indices of the chains that may yet go on.
-    open: Vec<usize>,
-    cuts: Cuts,
+    /// The clip's length in frames, if it is not live.
+    length: Option<usize>,
+    /// One for each frame so far, or if it is live for the last.
+    moments: Vec<Moment>,
+    scene: Scene,
+    frames_in_shot: usize,
+    /// The chains that may yet go on, and those that have ended.
+    open: Vec<Chain>,
+    closed: Vec<Chain>,
+    /// The faces of the last frame.
+    pub expected: Vec<Detection>,
 }
 
 impl Tracker {
-    pub fn new(times: Vec<f64>) -> Self {
-        let (chains, open, cuts) = Default::default();
-        Self { times, next_frame: 0, shots: vec![0], chains, open, cuts }
+    pub fn new(length: Option<usize>) -> Self {
+        let (moments, scene, open, closed, expected) = Default::default();
+        Self { length, moments, scene, frames_in_shot: 0, open, closed, expected }
     }
 
-    /// Takes the next frame, with what the detector found in it.
-    pub fn add(&mut self, image: &Image, faces: &[Face], near_misses: &[Face]) {
-        let frame = self.next_frame;
-        self.next_frame += 1;
-        let mut open = std::mem::take(&mut self.open);
-        if self.cuts.is_before(image) {
-            self.shots.push(frame);
-            open.clear();
-        }
-        let end_of = |chain: usize| End::last(&self.chains[chain].links);
-        open.retain(|&chain| self.is_within(GAP, end_of(chain).outer.frame, frame));
+    /// How hard to search the next frame of a video.
+    pub fn effort(&self) -> Effort {
+        self.length
+            .map_or(Effort::Live(self.frames_in_shot), |_| Effort::Brisk(self.frames_in_shot))
+    }
 
-        let link = |face: &Face, score| Link { frame, head: Ellipse::in_box(face.head), score };
-        let sure = faces.iter().map(|face| link(face, Some(face.score)));
-        let links: Vec<_> = sure.chain(near_misses.iter().map(|face| link(face, None))).collect();
-        let mut pairs = Vec::new();
-        for &chain in &open {
-            let misfits = links.iter().map(|&link| end_of(chain).misfit(link)).enumerate();
-            pairs.extend(
-                misfits.filter(|it| it.1 <= 1.0).map(|(link, misfit)| (chain, link, misfit)),
-            );
-        }
-        // Faces choose before near misses, and among them the best fits first.
-        let is_near_miss = |link: usize| links[link].score.is_none();
-        pairs.sort_by(|a, b| is_near_miss(a.1).cmp(&is_near_miss(b.1)).then(a.2.total_cmp(&b.2)));
+    fn next_frame(&self) -> usize {
+        self.moments.last().map_or(0, |last| last.frame + 1)
+    }
 
-        let mut unused: Vec<_> = links.iter().copied().map(Some).collect();
-        for (chain, link, _) in pairs {
-            let chain = &mut self.chains[chain];
-            let is_free = End::last(&chain.links).outer.frame < frame;
-            let Some(link) = unused[link].take_if(|_| is_free) else { continue };
-            chain.links.push(link);
-            if let Some(score) = link.score.filter(|&score| score > chain.best_score) {
-                (chain.best_score, chain.thumbnail) = (score, portrait(image, link.head));
+    /// Takes the next frame's second, and what the detector saw in it.
+    pub fn add(&mut self, time: f64, Sight { sightings, overview }: Sight) {
+        let overview = overview.expect("a clip's search gives an overview");
+        let now = self.scene.add(self.next_frame(), time, overview);
+        self.frames_in_shot = if now.is_jolt { 0 } else { self.frames_in_shot + 1 };
+        let period = self.moments.last().map_or(f64::INFINITY, |last| (time - last.time).abs());
+        let window = linking::window(period, self.length.unwrap_or(usize::MAX));
+        let ended = self.open.extract_if(.., |chain| !chain.is_open(&now));
+        self.closed.extend(ended.filter(|chain| chain.score > NEAR_MISS_SCORE));
+        linking::link(&mut self.open, &sightings, &now, window);
+        self.expected =
+            sightings.iter().filter(|it| it.score > MIN_SCORE).map(|it| it.detection).collect();
+        if self.length.is_none() {
+            self.forget();
+        }
+        self.moments.push(now);
+    }
+
+    /// Drops what only a finished clip needs, so that a live one takes no more and more memory.
+    fn forget(&mut self) {
+        self.moments.clear();
+        self.closed.clear();
+        self.scene.cuts.clear();
+        for Chain { links, identity, .. } in &mut self.open {
+            links.drain(..links.len().saturating_sub(32));
+            identity.parts.drain(..identity.parts.len() - 1);
+        }
+    }
+
+    /// The heads to hide in the last frame, by what is known so far. A new one cannot wait to recur.
+    #[cfg(any(bindings, test))]
+    pub fn live(&self, min_score: f64) -> Vec<crate::detect::faces::face::Face> {
+        let cover = |chain: &Chain| {
+            let (end, now) = (chain.end(), self.moments.last()?);
+            let (head, score) = match end.outer.at.frame == now.frame {
+                true => {
+                    (path::smoothed(&chain.links).pop()?.head, chain.score.max(end.outer.score))
+                }
+                // Nobody can look ahead to see whether a sure face comes back.
+                false if chain.score >= SURE_SCORE || MARGIN.spans(&end.outer.at, now) => {
+                    (end.guess(now, true), chain.score)
+                }
+                false => return None,
+            };
+            let face = crate::detect::faces::face::Face::new(head.to_box(), head.angle, score);
+            (score > min_score).then_some(face)
+        };
+        self.open.iter().filter_map(cover).collect()
+    }
+
+    /// The tracks above a score, in the order of their first sightings.
+    pub fn tracks(&self, min_score: f64) -> Vec<Track> {
+        let chains = Vec::from_iter(self.closed.iter().chain(&self.open));
+        let mut in_view = vec![Vec::new(); self.moments.len()];
+        for chain in chains.iter().filter(|chain| chain.score >= SURE_SCORE) {
+            chain.links.iter().for_each(|link| in_view[link.at.frame].push(link.head));
+        }
+        let mut tracks = Vec::new();
+        for chain in chains.into_iter().filter(|chain| chain.score > min_score.max(NEAR_MISS_SCORE))
+        {
+            let links = path::smoothed(&chain.links);
+            let [start, end] = [End::first(&links), End::last(&links)];
+            let mut heads = self.margin(chain, start, false, &in_view);
+            let first = links[0].at.frame - heads.len();
+            heads.reverse();
+            heads.extend(path::bridged(&links, &self.moments));
+            heads.extend(self.margin(chain, end, true, &in_view));
+
+            // Either person may be in the gap between two parts, so both cover it.
+            let parts = &chain.identity.parts;
+            for (number, part) in parts.iter().enumerate() {
+                let from = number.checked_sub(1).map_or(first, |last| parts[last].frames[1] + 1);
+                let next = parts.get(number + 1).map(|next| next.frames[0]);
+                let own = &heads[from - first..next.map_or(heads.len(), |next| next - first)];
+                let doubts = Vec::from_iter(next.map(|next| next..=next));
+                let track = Track { doubts, ..Track::new(from, own, chain.score, &part.thumbnail) };
+                tracks.push((part.frames[0], track));
             }
         }
-        for link in unused.into_iter().flatten() {
-            // A near miss can continue a chain, but not start one.
-            let Some(best_score) = link.score else { continue };
-            let (shot, thumbnail) = (self.shots.len() - 1, portrait(image, link.head));
-            open.push(self.chains.len());
-            self.chains.push(Chain { links: vec![link], shot, best_score, thumbnail });
+        let left = |track: &Track| track.heads[0][0];
+        tracks.sort_by(|a, b| a.0.cmp(&b.0).then(left(&a.1).total_cmp(&left(&b.1))));
+        tracks.into_iter().map(|(_, track)| track).collect()
+    }
+
+    /// The frame at which the shot of this one ends, in one direction. A few frames beyond a cut may be
+    /// only a flash, so they count too.
+    fn edge_of_shot(&self, frame: usize, is_forwards: bool) -> usize {
+        let starts = [&[0], &self.scene.cuts[..], &[self.moments.len()]].concat();
+        let shot = starts.partition_point(|&start| start <= frame) - 1;
+        let is_flash = |&at: &usize| starts[at + 1] - starts[at] <= GAP.frames;
+        match is_forwards {
+            true => {
+                starts[shot + 1 + (shot + 1..starts.len() - 1).take_while(is_flash).count()] - 1
+            }
+            false => starts[shot - (0..shot).rev().take_while(is_flash).count()],
         }
-        self.open = open;
     }
 
-    /// The tracks, in the order of their first detections.
-    pub fn tracks(&self) -> Vec<Track> {
-        let track = |Chain { links, shot, best_score, thumbnail }: &Chain| {
-            let is_doubtful = links.len() < 2 && *best_score < SURE_SCORE;
-            let [shot_start, shot_end] = self.ends_of(*shot);
-            let mut heads = self.margin(End::first(links), shot_start, is_doubtful);
-            let first = links[0].frame - heads.len();
-            heads.reverse();
-            heads.extend(chain::bridged(links));
-            heads.extend(self.margin(End::last(links), shot_end, is_doubtful));
-            let heads = chain::smoothed(&heads).into_iter().map(Ellipse::to_box).collect();
-            Track { first, heads, score: *best_score, thumbnail: thumbnail.clone() }
-        };
-        self.chains.iter().map(track).collect()
+    /// The ellipses beyond one end of a chain, outwards. If its shot ends soon they reach that end, since
+    /// a passing hand may have been taken for the cut. But they do not lie on others who are in view.
+    fn margin(
+        &self,
+        chain: &Chain,
+        end: End,
+        is_forwards: bool,
+        in_view: &[Vec<Ellipse>],
+    ) -> Vec<Ellipse> {
+        let (seen, is_sure) = (end.outer.at, chain.score >= SURE_SCORE);
+        let (present, edge) = (
+            if is_forwards { chain.present } else { seen },
+            self.edge_of_shot(seen.frame, is_forwards),
+        );
+        let reaches_edge = is_sure && GAP.spans(&seen, &self.moments[edge]);
+        let (mut heads, mut may_have_stopped) = (Vec::new(), true);
+        for steps in 1..=seen.frame.abs_diff(edge) {
+            let at =
+                &self.moments[if is_forwards { seen.frame + steps } else { seen.frame - steps }];
+            let meets_other =
+                |head: Ellipse| in_view[at.frame].iter().any(|it| it.apart_from(head) < 1.0);
+            // A head that vanished beside another may well have stopped there.
+            let had_neighbour = in_view[seen.frame]
+                .iter()
+                .any(|it| (0.1..1.2).contains(&it.apart_from(end.outer.head)));
+            may_have_stopped &= had_neighbour || !meets_other(end.outer.head);
+            let head = end.guess(at, may_have_stopped);
+            let is_near = is_forwards && at.frame <= present.frame
+                || if is_sure { MARGIN } else { SHORT_MARGIN }.spans(&present, at);
+            if !is_near && (!reaches_edge || !had_neighbour && meets_other(head)) {
+                break;
+            }
+            heads.push(head);
+        }
+        heads
     }
-
-    /// The first and last frame of a shot, with any flashes beside it: a few frames between two cuts.
-    fn ends_of(&self, shot: usize) -> [usize; 2] {
-        let shots = &self.shots;
-        let is_flash = |at: usize| {
-            at > 0 && shots.get(at + 1).is_some_and(|next| next - shots[at] <= GAP.frames)
-        };
-        let before = (0..shot).rev().take_while(|&at| is_flash(at)).count();
-        let after = (shot + 1..).take_while(|&at| is_flash(at)).count();
-        [shots[shot - before], shots.get(shot + after + 1).unwrap_or(&self.times.len()) - 1]
-    }
-
-    /// The ellipses beyond one end of a chain, outwards to the frame `edge` where its shot ends. If that
-    /// is near they reach it, since a flash or a passing hand may have been taken for the cut.
-    fn margin(&self, end: End, edge: usize, is_doubtful: bool) -> Vec<Ellipse> {
-        let from = end.outer.frame;
-        let reach = match is_doubtful {
-            true => LONE_MARGIN,
-            false if self.is_within(GAP, from, edge) => GAP,
-            false => MARGIN,
-        };
-        (1..=from.abs_diff(edge))
-            .map(|steps| if edge < from { from - steps } else { from + steps })
-            .take_while(|&frame| self.is_within(reach, from, frame))
-            .map(|frame| end.guess(frame))
-            .collect()
-    }
-
-    fn is_within(&self, reach: Reach, a: usize, b: usize) -> bool {
-        a.abs_diff(b) <= reach.frames || (self.times[a] - self.times[b]).abs() <= reach.seconds
-    }
-}
-
-/// The square around a head.
-fn portrait(frame: &Image, head: Ellipse) -> Image {
-    let square = Ellipse { radii: [head.radii[0].max(head.radii[1]); 2], ..head };
-    let pixels = thumbnail(frame, square.to_box(), THUMBNAIL_SIDE).into_flattened();
-    Image::new(THUMBNAIL_SIDE, THUMBNAIL_SIDE, 4, pixels).expect("the samples fill the square")
 }

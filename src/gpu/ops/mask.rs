@@ -145,6 +145,7 @@ impl Writer<'_> {
                         .chain(numbers),
                 )
             }
+            Part::Notched(..) => unreachable!("notches do not suit float32"),
             Part::Bitmap(bitmap) => self.bitmap(bitmap),
         };
         self.parts.insert(number, offset);

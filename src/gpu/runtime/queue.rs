@@ -161,7 +161,7 @@ impl Queue {
     }
 
     /// Notes that all submitted work was seen to end, as when its output has come back.
-    pub(super) fn note_finished(&self) {
+    pub fn note_finished(&self) {
         self.learn_speed(self.in_flight.take(), Instant::now());
     }
 

@@ -41,6 +41,7 @@ pub enum Shader {
     Pixelate,
     Mix,
     View,
+    Resample,
     Neural,
 }
 
@@ -183,6 +184,7 @@ impl Shader {
             Self::Pixelate => plain(shader_file!("pixelate")),
             Self::Mix => plain(shader_file!("mix")),
             Self::View => plain(shader_file!("view")),
+            Self::Resample => plain(shader_file!("resample")),
             Self::Neural => plain(shader_file!("neural")),
         }
     }

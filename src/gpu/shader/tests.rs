@@ -58,6 +58,7 @@ fn shaders() -> Vec<(Shader, &'static [&'static str])> {
         (Shader::Pixelate, &["PixelateParams"]),
         (Shader::Mix, &["MixParams"]),
         (Shader::View, &["ViewParams"]),
+        (Shader::Resample, &["ResampleParams"]),
         (Shader::Neural, &["LayerParams"]),
     ]
 }
@@ -92,6 +93,8 @@ const CONSTANTS: &[(Shader, &str, &str)] = &[
     (Shader::Mix, "gpu/ops/pixels.rs", "PIXEL_THREADS"),
     (Shader::Mix, "gpu/ops/mask.rs", "UNCOVERED COVERED RECTANGLE ELLIPSE BITMAP"),
     (Shader::Mix, "mask/patches.rs", "SQUARE=PATCH_SIDE"),
+    (Shader::Resample, "gpu/resample.rs", "SQUARE PICTURE"),
+    (Shader::Resample, "detect/tile.rs", "FRACTION_BITS"),
     (Shader::Neural, "gpu/neural.rs", "INNER=SQUARE PIXELS POOLED SUM"),
 ];
 

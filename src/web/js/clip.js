@@ -1,19 +1,19 @@
 /** An animation, a video or a set of pages. A clip acts as the picture of one frame, and saves them all. */
 
 /** @import * as api from "./gpublur.js" */
-/** @import { Queue } from "./queue.js" */
+/** @import { Frames } from "./frames.js" */
 import { NO_TIME } from "./calls.js";
-import { ClipSearch, checkSaved, mergeFrameWarnings } from "./core.js";
-import { toNumbers } from "./numbers.js";
+import { checkSaved, mergeFrameWarnings, minScoreOf } from "./core.js";
 import {
   fromRequest,
+  minScoreIn,
   refuseKeys,
   splitControl,
   toCheckedRequest,
   toJson,
-  watched,
   withFound,
 } from "./options.js";
+import { followBox, searchClip, toTrack } from "./tracks.js";
 import { joinWarnings } from "./warnings.js";
 
 /**
@@ -22,6 +22,7 @@ import { joinWarnings } from "./warnings.js";
  * @property {api.ClipInfo<string>} info
  * @property {boolean} isVideo
  * @property {(index: number) => Promise<api.ImageSource | api.ArraySource>} pixels Frames come quickest in order.
+ * @property {(index: number) => Promise<VideoFrame>} [frame] The same, left where the browser has it.
  * @property {(index: number) => Promise<api.Picture>} [open] Opens a frame that is more than its pixels.
  * @property {(
  *   editOf: (index: number) => api.ImageOptions,
@@ -32,7 +33,7 @@ import { joinWarnings } from "./warnings.js";
  * @property {() => unknown} close
  */
 
-/** @typedef {api.Warnings & Pick<api.FoundTracks, "tracks" | "backend">} Search */
+/** @typedef {api.Warnings & Pick<api.FoundTracks, "tracks" | "backend" | "minScore">} Search */
 
 /** @type {(soFar: api.Warnings, frame: api.Warnings) => api.Warnings} */
 const merged = (soFar, frame) =>
@@ -40,7 +41,7 @@ const merged = (soFar, frame) =>
 
 export class Clip {
   #engine;
-  #queue;
+  #frames;
   #source;
   #index = 0;
   /** The frame that is open, and the edit that its result shows. @type {{ index: number, picture: api.Picture, edit?: object } | undefined} */
@@ -48,28 +49,25 @@ export class Clip {
   #filters = 0;
   /** The last filter that succeeded. @type {{ number: number, of: (index: number) => api.ImageOptions } | undefined} */
   #edit;
-  /** @type {Search | undefined} */
-  #search;
+  /** @type {Awaited<ReturnType<typeof searchClip>> | undefined} */
+  #searched;
+  /** The tracks that were asked for last. @type {Search | undefined} */
+  #found;
   /** @type {Promise<unknown>} */
   #last = Promise.resolve();
   #isClosed = false;
 
-  /** @param {api.Engine} engine @param {Queue} queue @param {FrameSource} source */
-  constructor(engine, queue, source) {
+  /** @param {api.Engine} engine @param {Frames} frames @param {FrameSource} source */
+  constructor(engine, frames, source) {
     this.#engine = engine;
-    this.#queue = queue;
+    this.#frames = frames;
     this.#source = source;
     this.info = source.info;
   }
 
   /** @type {api.Clip["seek"]} */
   async seek(index) {
-    const { length } = this.info.times;
-    if (!Number.isInteger(index) || index < 0 || index >= length) {
-      throw new Error(
-        `The frame must be a whole number from 0 to ${length - 1}, not ${toJson(index)}.`,
-      );
-    }
+    this.#checkFrame(index);
     await this.#inTurn(async () => {
       this.#index = index;
     });
@@ -83,7 +81,9 @@ export class Clip {
     const request = toCheckedRequest(regionsAt ? rest : { ...rest, regions });
     const fixed = fromRequest(request);
     return this.#inTurn(async () => {
-      const search = request.searches ? await this.#follow(control) : undefined;
+      const search = request.searches
+        ? await this.#facesAbove(minScoreIn(fixed), control)
+        : undefined;
       /** @param {number} index */
       const of = (index) => {
         const edit = search ? withFound(fixed, facesAt(search.tracks, index)) : fixed;
@@ -108,14 +108,24 @@ export class Clip {
 
   /** @type {api.Clip["findFaces"]} */
   async findFaces(options) {
-    const [control, unknown] = splitControl(options);
+    const [control, { minScore, ...unknown }] = splitControl(options);
     refuseKeys(unknown);
+    const least = minScoreOf(toJson(minScore));
     return this.#inTurn(async () => {
-      const search = structuredClone(await this.#follow(control));
+      const search = structuredClone(await this.#facesAbove(least, control));
       const present = search.tracks.filter((track) => facesAt([track], this.#index).length);
       const scores = present.map(({ score }) => score);
       return { ...search, regions: facesAt(present, this.#index), scores, nearMisses: [] };
     });
+  }
+
+  /** @type {api.Clip["follow"]} */
+  async follow(region, options) {
+    const [control, { frame, ...unknown }] = splitControl(options);
+    refuseKeys(unknown);
+    if (frame !== undefined) this.#checkFrame(frame);
+    const own = structuredClone(region);
+    return this.#inTurn(() => followBox(this.#source, own, frame ?? this.#index, control));
   }
 
   /** @type {api.Picture["draw"]} */
@@ -168,6 +178,7 @@ export class Clip {
   async close() {
     await this.#inTurn(async () => {
       this.#isClosed = true;
+      this.#searched?.search.free();
       await this.#shown?.picture.close();
       await this.#source.close();
     }).catch(() => {});
@@ -209,41 +220,30 @@ export class Clip {
     });
   }
 
-  /** Searches every frame, once in the clip's life. @param {api.Control} control */
-  async #follow({ signal, onProgress }) {
-    signal?.throwIfAborted();
-    if (this.#search) return this.#search;
-    const { times, pages } = this.info;
-    const search = new ClipSearch(Float64Array.from(times), this.#source.isVideo, Boolean(pages));
-    try {
-      let pixels = await this.#source.pixels(0);
-      for (const index of times.keys()) {
-        const searched = this.#queue.run(signal, async (core) => {
-          await this.#queue.faceWeights.loadInto(core, { signal });
-          await watched({ signal }, (watch) => core.searchFrame(search, toNumbers(pixels), watch));
-        });
-        // The next frame is decoded while the workers search this one.
-        const [ended, next] = await Promise.allSettled([
-          searched,
-          index + 1 < times.length ? this.#source.pixels(index + 1) : pixels,
-        ]);
-        if (ended.status === "rejected") throw ended.reason;
-        if (next.status === "rejected") throw next.reason;
-        pixels = next.value;
-        onProgress?.((index + 1) / times.length);
-      }
-      /** @type {api.Track[]} */
-      const tracks = search.tracks().map(({ side, bytes, ...track }) => ({
-        ...track,
-        thumbnail: { data: new Uint8ClampedArray(bytes.buffer), width: side, height: side },
-      }));
-      /** @type {Search} */
-      const found = { ...search.report(), tracks };
-      this.#search = found;
-      return found;
-    } finally {
-      search.free();
+  /** @param {unknown} index */
+  #checkFrame(index) {
+    const { length } = this.info.times;
+    if (Number.isInteger(index) && Number(index) >= 0 && Number(index) < length) return;
+    throw new Error(
+      `The frame must be a whole number from 0 to ${length - 1}, not ${toJson(index)}.`,
+    );
+  }
+
+  /**
+   * The tracks above a score. Every frame is searched, once in the clip's life.
+   * @param {number} minScore
+   * @param {api.Control} control
+   * @returns {Promise<Search>}
+   */
+  async #facesAbove(minScore, control) {
+    control.signal?.throwIfAborted();
+    this.#searched ??= await searchClip(this.#source, this.#frames, control);
+    const { search, detour } = this.#searched;
+    if (this.#found?.minScore !== minScore) {
+      const [report, tracks] = [search.report(), search.tracks(minScore).map(toTrack)];
+      this.#found = { ...report, ...joinWarnings(detour, report), minScore, tracks };
     }
+    return /** @type {Search} */ (this.#found);
   }
 }
 

@@ -24,9 +24,9 @@ port.onmessage = async ({ data: { module, job, input, scan, request } }) => {
     initSync({ module });
     logPanics();
     if (scan) {
-      const [pose, weights, pixels] = scan;
-      const heads = runScan(pose, weights, pixels);
-      return port.postMessage({ heads, pixels }, [heads.buffer, pixels.buffer]);
+      const [errand, weights, pixels] = scan;
+      const hits = runScan(errand, weights, pixels);
+      return port.postMessage({ hits, pixels }, [hits.buffer, pixels.buffer]);
     }
     const output = runJob(job, input);
     port.postMessage(output, [output.bytes.buffer]);

@@ -11,6 +11,7 @@ import { FaceWeights } from "./face-weights.js";
 import { fileFrames } from "./file-frames.js";
 import { Frames, timeOf, toFrame } from "./frames.js";
 import { checkLoaded } from "./init.js";
+import { filterTrack } from "./live.js";
 import { bytesToFill, fromNumbers, toFloats, toImageData, toNumbers } from "./numbers.js";
 import {
   classOf,
@@ -174,6 +175,11 @@ export class Engine {
     return { ...report, frame: toFrame(result, isOpaque, time) };
   }
 
+  /** @type {api.Engine["filterTrack"]} */
+  filterTrack(track, options) {
+    return filterTrack(this.#frames, track, options);
+  }
+
   /** @type {api.Engine["filterTexture"]} */
   filterTexture(input, output, options) {
     return this.#frames.filterTexture(input, output, options);
@@ -226,7 +232,7 @@ export class Engine {
     const [control, { frames, axes }] = splitControl(typeof options === "object" ? options : {});
     const plan = planOpen(toRequest({ axes }), toJson({ frames }));
     const frameSource = frameSourceOf(source);
-    if (frameSource) return new Clip(this, this.#queue, frameSource);
+    if (frameSource) return new Clip(this, this.#frames, frameSource);
     if (isDrawable(source)) source = pixelsOf(await snapshotOf(source));
     if (isBlob(source)) source = await readBlob(source);
     const isNumbers = typeof source === "object" && source !== null && "data" in source;
@@ -243,7 +249,7 @@ export class Engine {
     const whole = /** @type {api.ClipInfo} */ ({ ...info, ...core.ranges(id) });
     if (!frames) return new Picture(this.#queue, id, whole);
     const source = fileFrames(this.#queue, id, whole, frames);
-    return /** @type {any} */ (new Clip(this, this.#queue, source));
+    return /** @type {any} */ (new Clip(this, this.#frames, source));
   }
 
   async prepare() {

@@ -1,18 +1,30 @@
 /** An engine's live frames: from a browser's source to a frame or a bitmap, and from texture to texture. */
 
-/** @import { Core } from "./core.js" */
+/** @import { ClipSearch, Core } from "./core.js" */
 /** @import * as api from "./gpublur.js" */
 /** @import { Queue } from "./queue.js" */
 /** @import { Snapshot } from "./sources.js" */
 /** @import { TextureJob } from "./textures.js" */
-import { fromRequest, splitControl, toCheckedRequest, toJson, toRequest } from "./options.js";
+import { withAllStages } from "./calls.js";
+import { toNumbers } from "./numbers.js";
+import {
+  fromRequest,
+  minScoreIn,
+  splitControl,
+  toCheckedRequest,
+  toJson,
+  toRequest,
+  watched,
+  withFound,
+} from "./options.js";
 import { backgroundTimer } from "./runtime.js";
 import { pixelsOf, sizeOf, snapshotOf } from "./sources.js";
 import { Stage } from "./stage.js";
 import { checkTexture, Textures } from "./textures.js";
 import { joinWarnings, warning } from "./warnings.js";
 
-/** @template T @typedef {(device: GPUDevice) => Promise<Omit<TextureJob<T>, "control">>} Describe */
+/** @template T, R @typedef {(device: GPUDevice) => Promise<Omit<TextureJob<T, R>, "control">>} Describe */
+/** @typedef {{ search: ClipSearch, time: number }} NextFrame A search, and the second at which its next frame begins. */
 
 /** The buffers and textures are freed after this long without a frame. */
 const IDLE_MS = 5000;
@@ -47,13 +59,47 @@ export class Frames {
     this.#inPlace = inPlace;
   }
 
+  /** A software adapter's canvas stays blank in some browsers, and it searches far too slowly. */
+  get staysOnGpu() {
+    return this.#queue.status.adapters[0]?.software === false;
+  }
+
+  /** This must succeed before any frame is searched. @param {api.Control} control */
+  loadWeights(control) {
+    return this.#queue.run(control.signal, (core) =>
+      this.#queue.faceWeights.loadInto(core, control),
+    );
+  }
+
+  /**
+   * Adds a frame to a search. A `VideoFrame` is used up, and only its hits leave the GPU.
+   * @param {api.ImageSource | api.ArraySource | VideoFrame} frame
+   * @param {NextFrame} next
+   * @param {api.Control} control
+   */
+  async search(frame, { search, time }, control) {
+    if ("data" in frame) {
+      return this.#queue.run(control.signal, (core) =>
+        watched(control, (watch) => core.searchFrame(search, time, toNumbers(frame), watch)),
+      );
+    }
+    const taken = snapshotOf(frame).finally(() => frame.close());
+    await this.#onGpu(control, async (device) => ({
+      ...this.#staged(device, await taken),
+      output: () => {},
+      isOpaque: true,
+      work: (core, _, watch) => core.searchFrame(search, time, undefined, watch),
+    })).finally(async () => (await taken).close());
+  }
+
   /**
    * Gives a bitmap if the result is on the GPU, and else pixels.
    * @param {ImageBitmapSource} source
    * @param {Parameters<typeof splitOptions>[0]} options
+   * @param {NextFrame} [live] A search that follows the faces from frame to frame.
    * @returns {Promise<{ report: api.Report, result: ImageBitmap | ImageData, isOpaque: boolean }>}
    */
-  async filter(source, options) {
+  async filter(source, options, live) {
     const started = performance.now();
     const { control, edit, opaque } = splitOptions(options);
     const request = toCheckedRequest(edit);
@@ -62,18 +108,29 @@ export class Frames {
       (it) => opaque || OPAQUE_FORMAT.test(Reflect.get(it, "format")),
       () => opaque,
     );
+    const own = () => {
+      const edit = fromRequest(request);
+      return live ? withFound(edit, live.search.live(minScoreIn(edit))) : edit;
+    };
     let detour = joinWarnings();
     try {
-      // A search needs the pixels on the host. A software adapter's canvas stays blank in some browsers.
-      if (!request.searches && this.#queue.status.adapters[0]?.software === false) {
+      // A frame that is searched alone is a still picture, with a thorough search.
+      if ((live || !request.searches) && this.staysOnGpu) {
         try {
           const { report, made } = await this.#onGpu(control, async (device) => ({
             ...this.#staged(device, await taken),
             isOpaque: await isOpaque,
             mayGuess: true,
-            request,
+            async work(core, isOpaque, watch) {
+              if (live) await core.searchFrame(live.search, live.time, undefined, watch);
+              return core.filterFrame(live ? toRequest(own()) : request, isOpaque, watch);
+            },
           }));
-          return { report: timed(report, started), result: made, isOpaque: await isOpaque };
+          return {
+            report: timed(withAllStages(report), started),
+            result: made,
+            isOpaque: await isOpaque,
+          };
         } catch (error) {
           control.signal?.throwIfAborted();
           const { message } = /** @type {Error} */ (error);
@@ -81,7 +138,8 @@ export class Frames {
         }
       }
       const image = pixelsOf(await taken, opaque);
-      const report = await this.#inPlace(image, fromRequest(request), control);
+      if (live) await this.search(image, live, control);
+      const report = await this.#inPlace(image, own(), control);
       Object.assign(report, joinWarnings(detour, report));
       return { report: timed(report, started), result: image, isOpaque: await isOpaque };
     } finally {
@@ -109,16 +167,17 @@ export class Frames {
       input: async () => input,
       output: (draw) => draw(output, false),
       isOpaque: opaque,
-      request,
+      work: (core, isOpaque, watch) => core.filterFrame(request, isOpaque, watch),
     }));
-    return timed(report, started);
+    return timed(withAllStages(report), started);
   }
 
   /**
    * Runs a job, and frees the buffers a while after the last one has ended.
    * @template {ImageBitmap | void} T
+   * @template R
    * @param {api.Control} control
-   * @param {Describe<T>} describe
+   * @param {Describe<T, R>} describe
    */
   async #onGpu(control, describe) {
     this.#cancelRelease();
@@ -134,9 +193,10 @@ export class Frames {
   /**
    * Submits a job in its turn, and lets later calls go on while the device's answer is on its way.
    * @template {ImageBitmap | void} T
+   * @template R
    * @param {api.Control} control
-   * @param {Describe<T>} describe
-   * @returns {Promise<{ report: api.Report, made: T }>}
+   * @param {Describe<T, R>} describe
+   * @returns {Promise<{ report: R, made: T }>}
    */
   async #submit(control, describe) {
     const { checked, ...submitted } = await this.#queue.run(control.signal, async (core) => {
@@ -168,7 +228,7 @@ export class Frames {
   /**
    * @param {GPUDevice} device
    * @param {Snapshot} snapshot
-   * @returns {Pick<TextureJob<ImageBitmap>, "size" | "input" | "output">}
+   * @returns {Pick<TextureJob<ImageBitmap, unknown>, "size" | "input" | "output">}
    */
   #staged(device, snapshot) {
     const size = sizeOf(snapshot);

@@ -131,6 +131,15 @@ export interface FaceRegion {
   y: number;
   width: number;
   height: number;
+  /** The head's tilt, in degrees clockwise. */
+  angle?: number;
+  /** The width of the soft edge that suits a blur of it. */
+  feather?: number;
+}
+
+export interface MinScoreOption {
+  /** The score above which a face counts, as in the option `faces`. Another one needs no new search. */
+  minScore?: number;
 }
 
 /** A search can miss faces, so somebody should look at the result. */
@@ -141,16 +150,23 @@ export interface FoundFaces extends Warnings {
   scores: number[];
   /** What looks a little like a face. Most of these are none. */
   nearMisses: FaceRegion[];
+  /** The score that parts the faces from the near misses. */
+  minScore: number;
   backend: Backend;
 }
 
-/** A face that was followed through a clip. */
-export interface Track {
+/** A face or a region that was followed through a clip. */
+export interface Track<R = FaceRegion> {
   /** The index of the track's first frame. */
   first: number;
-  /** An ellipse for the first frame, and for each after it until the track ends. */
-  regions: FaceRegion[];
-  /** The highest of its detections' scores. */
+  /** A region for the first frame, and for each after it until the track ends. */
+  regions: R[];
+  /**
+   * Spans of frames that somebody should look at, each as its first and its last: where another track
+   * takes over from a face's, since it is no longer sure who that is, or where a region's match was lost.
+   */
+  doubts: [number, number][];
+  /** From 0 to 1. A face that recurs scores higher than one that flickers. */
   score: number;
   /** The face where it was clearest. */
   thumbnail: Pixels;
@@ -284,6 +300,17 @@ export class Engine {
     options?: ImageOptions & FrameOptions & FacesOption & Control,
   ): Promise<Report & { frame: Host<"VideoFrame", unknown> }>;
   /**
+   * Filters a camera's track into a new one, which gets no frame but a finished result. Frames that come
+   * too quickly are dropped. The new track ends when it is stopped, with the first or on an abort, or
+   * on an error, which goes to `onError`. The first track is never stopped.
+   */
+  filterTrack(
+    track: Host<"MediaStreamTrack", never>,
+    options?: ImageOptions &
+      FacesOption &
+      Pick<Control, "signal"> & { onError?: (error: Error) => void },
+  ): Promise<Host<"MediaStreamTrack", unknown>>;
+  /**
    * Both textures are of `device`, of one size, and `rgba8unorm` or `bgra8unorm` with alpha not
    * premultiplied. The input needs the usage `TEXTURE_BINDING`, and the output `RENDER_ATTACHMENT`.
    */
@@ -367,8 +394,8 @@ export class Picture {
   filter(
     options?: ImageOptions & FacesOption & Control & { interactive?: boolean },
   ): Promise<Report>;
-  /** Finds the faces in the original. The detector's weights are loaded on first use. */
-  findFaces(options?: Control): Promise<FoundFaces>;
+  /** Finds the faces in the original. Later calls need no new search. The detector's weights are loaded on first use. */
+  findFaces(options?: MinScoreOption & Control): Promise<FoundFaces>;
   /** Draws in sRGB. An image that is on the GPU is drawn there. */
   draw(view: View): Promise<Host<"ImageBitmap", unknown>>;
   /** Copies out the result, or the original. */
@@ -412,8 +439,16 @@ export interface Clip<F = Format, Saving = SaveOptions, Saved = SavedFile>
   seek(index: number): Promise<void>;
   /** Sets the edit of every frame, and reports on the one that the clip is at. */
   filter(options?: ClipOptions & Control & { interactive?: boolean }): Promise<Report>;
-  /** Searches every frame, and follows the faces. Later calls give the same answer at once. */
-  findFaces(options?: Control): Promise<FoundTracks>;
+  /** Searches every frame, and follows the faces. Later calls need no new search. */
+  findFaces(options?: MinScoreOption & Control): Promise<FoundTracks>;
+  /**
+   * Follows a rectangle or an ellipse both ways from a frame, by default the one that the clip is at.
+   * The track has the region for every frame, moved, resized and a little larger.
+   */
+  follow<R extends Region & { shape: "rectangle" | "ellipse" }>(
+    region: R,
+    options?: { frame?: number } & Control,
+  ): Promise<Track<R>>;
   /** Filters and encodes every frame. Like a picture's, it is refused if no filter has succeeded. */
   save(options?: Saving & Control): Promise<Saved & Warnings & { timings: Timings }>;
 }

@@ -1,6 +1,6 @@
 /** Options on their way to wasm. @import { Control, FacesOption, ImageOptions } from "./gpublur.js" */
 
-import { checkOptions, limits } from "./core.js";
+import { checkOptions, limits, minScoreOf } from "./core.js";
 import { nextTask } from "./runtime.js";
 
 /** The event loop gets a turn this often during a long call, so that a cancel can arrive. */
@@ -87,6 +87,9 @@ export const withFound = (options, found) => ({
   ...options,
   faces: { ...Object(options.faces), found },
 });
+
+/** The score above which these options hide a face. @param {FacesOption} options */
+export const minScoreIn = ({ faces }) => minScoreOf(toJson(Object(faces).minScore));
 
 /** The options that a request was made from. @param {Request} request @returns {ImageOptions & FacesOption} */
 export function fromRequest({ json, attachments }) {

@@ -3,7 +3,7 @@
 /** @import { Queue } from "./queue.js" */
 /** @import { Request } from "./options.js" */
 import * as calls from "./calls.js";
-import { checkSaved } from "./core.js";
+import { checkSaved, minScoreOf } from "./core.js";
 import { fromNumbers, toImageData } from "./numbers.js";
 import {
   fromRequest,
@@ -63,11 +63,12 @@ export class Picture {
 
   /** @type {api.Picture["findFaces"]} */
   async findFaces(options) {
-    const [control, unknown] = splitControl(options);
+    const [control, { minScore, ...unknown }] = splitControl(options);
     refuseKeys(unknown);
+    const least = minScoreOf(toJson(minScore));
     return this.#queue.run(control.signal, async (core) => {
       await this.#queue.faceWeights.loadInto(core, control);
-      return watched(control, (watch) => core.findFaces(this.#id, watch));
+      return watched(control, (watch) => core.findFaces(this.#id, least, watch));
     });
   }
 

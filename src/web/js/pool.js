@@ -73,17 +73,17 @@ export class Pool {
   }
 
   /**
-   * Runs the face detector on a tile, and gives its outputs, or null if the worker failed.
-   * @param {Uint8Array} pose
+   * Runs the face detector on some tiles, and gives their hits, or null if the worker failed.
+   * @param {Uint8Array} errand
    * @param {Float32Array} weights A view of wasm's memory.
    * @param {Uint8Array} pixels
    */
-  async scan(pose, weights, pixels) {
-    const scan = [pose, weights.slice(), pixels];
-    /** @type {{ heads: Float32Array, pixels: Uint8Array<ArrayBuffer> } | null} */
+  async scan(errand, weights, pixels) {
+    const scan = [errand, weights.slice(), pixels];
+    /** @type {{ hits: Uint32Array, pixels: Uint8Array<ArrayBuffer> } | null} */
     const answer = await this.post({ scan }, [pixels.buffer], this.signal);
     if (answer) this.recycle(answer.pixels);
-    return answer?.heads ?? null;
+    return answer?.hits ?? null;
   }
 
   /**

@@ -5,8 +5,6 @@
 
 /** @import { Core } from "./core.js" */
 /** @import * as api from "./gpublur.js" */
-/** @import { Request } from "./options.js" */
-import { withAllStages } from "./calls.js";
 import { classOf, watched } from "./options.js";
 
 const FRAMES_IN_FLIGHT = 3;
@@ -42,14 +40,14 @@ struct Corner { @builtin(position) at: vec4f, @location(0) @interpolate(flat, ei
 }`;
 
 /**
- * @template T
+ * @template T, R
  * @typedef {object} TextureJob
  * @property {{ width: number, height: number }} size
  * @property {() => Promise<GPUTexture>} input
  * @property {(draw: (output: GPUTexture, premultiplies: boolean) => void) => T} output
  * @property {boolean} isOpaque Whether the input is laid on black.
  * @property {boolean} [mayGuess] Whether it may be filtered as opaque because the last frame was.
- * @property {Request} request
+ * @property {(core: Core, isOpaque: boolean, watch: Function) => Promise<R>} work Does the job on the stream's buffers.
  * @property {api.Control} control
  */
 
@@ -91,16 +89,16 @@ export class Textures {
   /**
    * Submits a frame. The output counts only once `checked` has resolved, and to `true`. After a refused
    * command it could hold anything, the original too, and after a wrong guess it lacks its transparency.
-   * @template T
+   * @template T, R
    * @param {Core} core
-   * @param {TextureJob<T>} job
+   * @param {TextureJob<T, R>} job
    */
-  async submit(core, { size, input, output, isOpaque, mayGuess, request, control }) {
+  async submit(core, { size, input, output, isOpaque, mayGuess, work, control }) {
     const { device } = this;
     if (this.#ends.length >= FRAMES_IN_FLIGHT) await this.#ends.shift();
     /** @type {Promise<(GPUError | null)[]>} */
     let errors;
-    /** @type {api.Report} */
+    /** @type {R} */
     let report;
     let made;
     let hasAlpha;
@@ -110,9 +108,7 @@ export class Textures {
     try {
       const [original, result] = core.frameBuffers(size.width, size.height);
       hasAlpha = this.#pack(await input(), original, isOpaque, Boolean(mayGuess));
-      report = await watched(control, (watch) =>
-        core.filterFrame(request, isOpaque || Boolean(guesses), watch),
-      );
+      report = await watched(control, (watch) => work(core, isOpaque || Boolean(guesses), watch));
       made = output((texture, premultiplies) => this.#unpack(result, texture, premultiplies));
     } finally {
       errors = Promise.all(ERRORS.map(() => device.popErrorScope().catch((error) => error)));
@@ -123,7 +119,7 @@ export class Textures {
       if (reason !== undefined) throw new Error(`The GPU failed: ${reason}`);
       return !(guesses && (await hasAlpha));
     });
-    return { report: withAllStages(report), made, checked };
+    return { report, made, checked };
   }
 
   /** @template {GPUComputePipeline | GPURenderPipeline} P @param {string} key @param {() => P} make */

@@ -20,6 +20,7 @@ export async function openVideo(engine, file, { signal } = {}) {
     info: video.info,
     isVideo: true,
     pixels: (index) => decoder.pixels(index),
+    frame: (index) => decoder.frame(index),
     async write(editOf, note, saving, control) {
       // A device may have few decoders.
       await decoder.close();

@@ -30,6 +30,7 @@ function showRegion(frame, region, index) {
   const [outline, { effect, invert, face, off }] = [outlineOf(region), region];
   placeAt(frame, toScreen(boundsOf(outline)));
   frame.dataset.shape = outline.shape;
+  frame.style.rotate = "angle" in outline ? `${outline.angle}deg` : "";
   frame.classList.toggle("off", Boolean(off));
   const result = off ? "left visible" : invert ? "sharp" : EFFECT_NAMES[effect];
   frame.ariaLabel = `Region ${index + 1}: ${face ? "face" : outline.shape}, ${result}`;

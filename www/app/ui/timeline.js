@@ -1,18 +1,17 @@
 // The controls that only a clip has: play, the timeline, a region's start and end, and the sound.
 
 import { selectedRegions, setSpan } from "../edits.js";
+import { canFollow, followSelected } from "../follow.js";
 import { formatClock, formatCount, formatFrame } from "../format.js";
 import { goTo, togglePlaying } from "../playback.js";
 import { state, update, watch } from "../state.js";
 import { byId, inputById, make, setText } from "./dom.js";
 
-/** A followed face has a key in every frame, and marks for those would say nothing. */
-const MOST_KEY_MARKS = 60;
-
 const slider = inputById("frame");
 const sound = inputById("sound");
 
 byId("play").onclick = togglePlaying;
+byId("follow").onclick = followSelected;
 byId("span-start").onclick = () => setSpan("first");
 byId("span-end").onclick = () => setSpan("last");
 slider.oninput = () => goTo(slider.valueAsNumber);
@@ -42,14 +41,10 @@ watch(["picture", "regions", "selected"], () => {
   const [region] = times ? selectedRegions() : [];
   byId("span-row").hidden = !region || region.invert;
   byId("span-note").hidden = !region;
+  byId("follow").hidden = !canFollow();
   byId("span").replaceChildren();
-  if (!times || !region) return;
+  if (!times) return;
   const final = times.length - 1;
-  const {
-    first = 0,
-    last = final,
-    keys = [],
-  } = { ...region.motion, ...(region.invert && { first: 0, last: final }) };
   /** @type {(className: string, from: number, to: number) => HTMLElement} */
   const mark = (className, from, to) => {
     const element = make("i", { className });
@@ -59,14 +54,24 @@ watch(["picture", "regions", "selected"], () => {
     });
     return element;
   };
+  // A hidden face's doubts do no harm.
+  const doubts = state.regions.flatMap(({ motion, face, off }) =>
+    face?.place === undefined || off ? (motion?.doubts ?? []) : [],
+  );
+  byId("span").append(...doubts.map(([from, to]) => mark("doubt", from, to)));
+  if (!region) return;
+  const {
+    first = 0,
+    last = final,
+    keys = [],
+  } = { ...region.motion, ...(region.invert && { first: 0, last: final }) };
   const end = Math.min(last, final);
-  const marks =
-    keys.length > MOST_KEY_MARKS ? [] : keys.map(({ frame }) => mark("key", frame, frame));
-  byId("span").append(mark("bar", first, end), ...marks);
-  const advice =
-    region.face?.place === undefined
-      ? "Move it in another frame, and it travels between the two."
-      : "Moving or resizing it holds for this frame only.";
+  // What was followed has a key in every frame, and marks for those would say nothing.
+  const marks = region.motion?.doubts ? [] : keys.map(({ frame }) => mark("key", frame, frame));
+  byId("span").prepend(mark("bar", first, end), ...marks);
+  const advice = region.motion?.doubts
+    ? "Moving or resizing it holds for this frame only."
+    : `${canFollow() ? "Press Follow, or move" : "Move"} it in another frame, and it travels between the two.`;
   setText(
     byId("span-note"),
     `From ${formatFrame(state.picture?.info, first)} to ${formatFrame(state.picture?.info, end)}. ${advice}`,

@@ -19,21 +19,23 @@ function buttonFor({ first, regions, thumbnail: { data, width, height } }, place
   const canvas = make("canvas", { width, height });
   canvas.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(data), width), 0, 0);
   const info = state.picture?.info;
-  const title = `Hide face ${place + 1}, ${formatFrame(info, first)} to ${formatFrame(info, first + regions.length - 1)}`;
+  const span = `${formatFrame(info, first)} to ${formatFrame(info, first + regions.length - 1)}`;
   const onclick = () => {
-    switchFaces([regionOf(place)]);
     if (!isPresent(state.regions[regionOf(place)], state.frame))
       goTo(first + (regions.length >> 1));
+    switchFaces([regionOf(place)]);
   };
-  return make("button", { type: "button", title, ariaLabel: title, onclick }, canvas);
+  return make("button", { type: "button", value: span, onclick }, canvas);
 }
 
 watch(["search"], () => list.replaceChildren(...(state.search?.tracks ?? []).map(buttonFor)));
 
 watch(["search", "regions"], () => {
   const regions = new Map(state.regions.map((region) => [region.face?.place, region]));
+  let number = 0;
   for (const [place, button] of [...list.querySelectorAll("button")].entries()) {
     button.hidden = !regions.has(place);
+    if (!button.hidden) button.title = button.ariaLabel = `Hide face ${++number}, ${button.value}`;
     button.ariaPressed = String(!regions.get(place)?.off);
   }
   list.hidden = !list.querySelector("button:not([hidden])");

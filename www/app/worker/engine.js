@@ -133,8 +133,19 @@ export const methods = {
     return { size: blob.size, readback: timings.readback };
   }),
 
-  findFaces: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ job, { control }) =>
-    (await pictureFor(job)).findFaces(control),
+  /** All that may be a face, with the library's usual `minScore`. The page draws its own line among them. */
+  findFaces: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ job, { control }) => {
+    const picture = await pictureFor(job);
+    const { minScore } = await picture.findFaces(control);
+    return { ...(await picture.findFaces({ minScore: 0 })), minScore };
+  }),
+
+  follow: inTurn(
+    /** @param {Job & { box: import("../geometry.js").Box & { shape: "rectangle" }, frame: number }} job */
+    async (job, { control }) => {
+      const clip = /** @type {import("gpublur").Clip} */ (await pictureFor(job));
+      return clip.follow(job.box, { ...control, frame: job.frame });
+    },
   ),
 
   /** The original, small. `scale` is its pixels for one of the picture's. */

@@ -1,7 +1,7 @@
 // The engine's options for what the page's controls say. They depend on the file and on the
 // engine's own rules, so they are worked out here, for the picture shown and for each of a batch.
 
-/** @import { ClipOptions, FacesOption, ImageOptions, Region } from "gpublur" */
+/** @import { ClipOptions, FaceRegion, FacesOption, ImageOptions, Region } from "gpublur" */
 /** @import { PageRegion } from "../regions.js" */
 /** @import { Info, State } from "../state.js" */
 
@@ -33,10 +33,11 @@ export function suggestedSize({ outline, effect, filter, invert }, info) {
   return Math.min(Math.round(scaled), limits().radius);
 }
 
-/** @param {PageRegion} region @param {Info} info @returns {Region} */
-function toEngineRegion(region, info) {
-  const { outline, effect, filter, color, feather, invert, graded } = region;
-  const place = { ...outline, feather, invert };
+/** @param {PageRegion} region @param {FaceRegion[]} kept The faces that are left visible. @param {Info} info @returns {Region} */
+function toEngineRegion(region, kept, info) {
+  const { outline, effect, filter, color, feather, invert, graded, face } = region;
+  const own = effect === "blur" && "feather" in outline ? (outline.feather ?? 0) : 0;
+  const place = { ...outline, feather: own + feather, invert, ...(face && { spare: kept }) };
   if (effect === "fill") return { ...place, effect, color };
   const size = sizeOf(region, suggestedSize(region, info));
   if (effect === "pixelate") return { ...place, effect, block: size };
@@ -54,9 +55,12 @@ export function filterOptions({ settings, mode, regions, frame = 0, foundNoFace 
     const whole = sized({ ...settings, nan: "propagate" }, info);
     return { ...stencilOptions(whole), ...toneOf(settings) };
   }
-  const present = inForce(stillAt(regions, { frame, times: info.times }));
+  const inFrame = stillAt(regions, { frame, times: info.times });
+  const kept = inFrame.flatMap(({ off, face, outline }) =>
+    off && face ? [/** @type {FaceRegion} */ (outline)] : [],
+  );
   return {
-    regions: present.map((region) => toEngineRegion(region, info)),
+    regions: inForce(inFrame).map((region) => toEngineRegion(region, kept, info)),
     // The faces that were found are among the regions. Told of none, the library warns.
     ...(foundNoFace && { faces: { found: [] } }),
     ...toneOf(settings),

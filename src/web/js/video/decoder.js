@@ -33,6 +33,10 @@ const damage = (time, cause) =>
     { cause },
   );
 
+/** Whether a frame is as a player shows it. @param {VideoSample} sample @param {Video} video */
+export const isUpright = ({ rotation, flip, displayHeight, displayWidth }, { info: { shape } }) =>
+  !rotation && !flip && displayHeight === shape[0] && displayWidth === shape[1];
+
 /** A canvas that turns, mirrors and stretches a frame as a player would. @param {Video} video @param {boolean} willReadFrequently */
 export function uprighter({ info }, willReadFrequently) {
   const canvas = new OffscreenCanvas(info.shape[1], info.shape[0]);
@@ -61,7 +65,20 @@ export class Decoder {
 
   /** @param {number} index */
   async pixels(index) {
-    const { times, shape } = this.#video.info;
+    const [height, width] = this.#video.info.shape;
+    return this.#draw(await this.#sample(index)).getImageData(0, 0, width, height);
+  }
+
+  /** The caller must close it. @param {number} index */
+  async frame(index) {
+    const sample = await this.#sample(index);
+    if (isUpright(sample, this.#video)) return sample.toVideoFrame();
+    return new VideoFrame(this.#draw(sample).canvas, { timestamp: 0 });
+  }
+
+  /** It lasts until the next is asked for. @param {number} index */
+  async #sample(index) {
+    const { times } = this.#video.info;
     const ahead = index - (this.#place?.index ?? Infinity);
     if (ahead < 0 || ahead > NEAR_FRAMES) await this.close();
     this.#place ??= { samples: samplesOf(this.#video, times[index]), index };
@@ -76,7 +93,7 @@ export class Decoder {
         place.sample = value;
       }
       if (!place.sample) throw damage(times[index]);
-      return this.#draw(place.sample).getImageData(0, 0, shape[1], shape[0]);
+      return place.sample;
     } catch (error) {
       await this.close();
       throw error;

@@ -17,7 +17,7 @@ import {
 } from "mediabunny";
 import { joinWarnings, warning } from "../warnings.js";
 import { chooseCodec, nameOf } from "./codecs.js";
-import { samplesOf, TICK, uprighter } from "./decoder.js";
+import { isUpright, samplesOf, TICK, uprighter } from "./decoder.js";
 import { IS_FIREFOX, nameBt709, toBt709 } from "./firefox.js";
 import { addSounds } from "./sound.js";
 
@@ -158,18 +158,17 @@ export async function writeVideo(video, filter, options, control) {
 
 /** The results in order, with their originals' times. Several are under way at once. @param {Video} video @param {Filter} filter */
 async function* filtered(video, filter) {
-  const { times, shape } = video.info;
+  const { times } = video.info;
   /** @type {Promise<VideoSample>[]} */
   const underWay = [];
   let [index, upright] = [0, /** @type {ReturnType<typeof uprighter> | undefined} */ (undefined)];
   try {
     for await (const sample of samplesOf(video, times[0])) {
-      const { timestamp, duration, rotation, flip, displayHeight, displayWidth } = sample;
+      const { timestamp, duration } = sample;
       while (times[index + 1] < timestamp + TICK) index++;
-      const isUpright =
-        !rotation && !flip && displayHeight === shape[0] && displayWidth === shape[1];
-      if (!isUpright) upright ??= uprighter(video, false);
-      const source = !isUpright && upright ? upright(sample).canvas : sample.toVideoFrame();
+      const isAsShown = isUpright(sample, video);
+      if (!isAsShown) upright ??= uprighter(video, false);
+      const source = !isAsShown && upright ? upright(sample).canvas : sample.toVideoFrame();
       const result = filter(source, index).then(
         async (frame) =>
           new VideoSample(IS_FIREFOX ? await toBt709(frame) : frame, { timestamp, duration }),

@@ -1,0 +1,72 @@
+// The frames a second that `filterTrack` can hide faces in. It needs Chromium, to make a track of given frames.
+
+import { withEngine } from "../contenders/gpublur.js";
+import { compose, detailIn, HIDDEN_DETAIL, pixelsOf, sinkOf } from "../measure/clips.js";
+import { timeOnce } from "../measure/clock.js";
+
+/** The clip's frames. They are played there and back, again and again. */
+const LENGTH = 30;
+/** Every frame with a number that this divides is kept, and checked afterwards. */
+const CHECKED = 29;
+
+/** A clip's frames in main memory, as a camera gives them. @param {Blob} blob */
+async function framesOf(blob) {
+  const frames = [];
+  for await (const sample of (await sinkOf(blob)).samples()) {
+    const frame = sample.toVideoFrame();
+    const planes = new Uint8Array(frame.allocationSize());
+    await frame.copyTo(planes);
+    const size = { codedWidth: frame.displayWidth, codedHeight: frame.displayHeight };
+    const format = /** @type {VideoPixelFormat} */ (frame.format);
+    frames.push(new VideoFrame(planes, { ...size, format, timestamp: 0 }));
+    for (const done of [frame, sample]) done.close();
+  }
+  return frames;
+}
+
+/** Each frame is given once the last has come out. @param {import("gpublur").Engine} engine @param {Awaited<ReturnType<typeof compose>>} clip @param {number} count */
+async function timeTrack(engine, { blob, faceIn }, count) {
+  const { MediaStreamTrackGenerator, MediaStreamTrackProcessor } = /** @type {any} */ (globalThis);
+  const [frames, camera] = [await framesOf(blob), new MediaStreamTrackGenerator({ kind: "video" })];
+  const track = await engine.filterTrack(camera, { faces: true });
+  const [writer, reader] = [
+    camera.writable.getWriter(),
+    new MediaStreamTrackProcessor({ track }).readable.getReader(),
+  ];
+  let [time, error] = [0, 0];
+  const warming = Math.ceil(count / 5);
+  for (let number = 0; number < warming + count; number++) {
+    const index = Math.abs((number % (2 * LENGTH - 2)) - LENGTH + 1);
+    const { ms, value } = await timeOnce(async () => {
+      await writer.write(
+        new VideoFrame(frames[index], { timestamp: Math.round((1e6 * number) / 60) }),
+      );
+      return (await reader.read()).value;
+    });
+    if (number >= warming) time += ms;
+    if (number % CHECKED) value.close();
+    else error = Math.max(error, detailIn(pixelsOf(value), faceIn(index)));
+  }
+  await writer.close();
+  for (const frame of frames) frame.close();
+  const note = "the error is the detail left in the face";
+  return { endToEnd: time / count, error, tolerance: HIDDEN_DETAIL, note };
+}
+
+/** @type {import("../types.js").Suite} */
+export default async function camera(
+  { frameMegapixels, cameraMegapixels, liveFrames, editBackends },
+  record,
+) {
+  for (const [backend, megapixels, aspect, count] of /** @type {const} */ ([
+    ["gpu", frameMegapixels, 16 / 9, liveFrames / 10],
+    ["cpu", cameraMegapixels, 4 / 3, liveFrames / 30],
+  ])) {
+    if (!editBackends.includes(backend)) continue;
+    const clip = await compose(megapixels, LENGTH, aspect);
+    const what = { test: "a camera's frame", input: `${clip.width}×${clip.height}`, x: "faces" };
+    await record({ ...what, contender: `gpublur ${backend}` }, () =>
+      withEngine({ backend, workers: 2 }, (engine) => timeTrack(engine, clip, Math.ceil(count))),
+    );
+  }
+}

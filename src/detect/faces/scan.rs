@@ -1,0 +1,76 @@
+//! What a search asks of a backend, and what it gets back.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::model::padded_pixels;
+use crate::detect::pyramid::Rgb;
+use crate::detect::tile::Tile;
+
+#[derive(Default)]
+pub struct Scan {
+    /// The network runs on these.
+    pub tiles: Vec<Tile>,
+    /// Cells with a lower score are of no interest.
+    pub least: f64,
+    /// Small tiles whose samples are wanted.
+    pub glimpses: Vec<Tile>,
+}
+
+#[derive(Default)]
+pub struct Answer {
+    /// In the order of their places, so that no result depends on which tile ended first.
+    pub hits: Vec<Hit>,
+    pub glimpses: Vec<Rgb>,
+}
+
+/// A cell of one of the network's heads that may hold a face. `shaders/neural.wgsl` writes these too.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Hit {
+    pub tile: u32,
+    /// The head's stride from bit 24 on, the cell's row from bit 12 on, and its column.
+    cell: u32,
+    /// Two logits. Then the box, in cells: its centre's offset, and the logarithms of its sides.
+    pub outputs: [f32; 6],
+}
+
+impl Hit {
+    pub fn new(tile: usize, stride: usize, [x, y]: [usize; 2], outputs: [f32; 6]) -> Self {
+        Self { tile: tile as u32, cell: (stride << 24 | y << 12 | x) as u32, outputs }
+    }
+
+    pub fn place(&self) -> u64 {
+        u64::from(self.tile) << 32 | u64::from(self.cell)
+    }
+
+    /// The geometric mean of the two chances.
+    pub fn score(&self) -> f64 {
+        let [a, b] = [0, 1].map(|at| 1.0 + f64::from(-self.outputs[at]).exp());
+        (a * b).sqrt().recip()
+    }
+
+    /// The box's centre and size, in the tile's samples.
+    pub fn bounds(&self) -> [[f64; 2]; 2] {
+        let [stride, y, x] = [self.cell >> 24, self.cell >> 12 & 0xfff, self.cell & 0xfff];
+        let [_, _, dx, dy, width, height] = self.outputs.map(f64::from);
+        [[f64::from(x) + dx, f64::from(y) + dy], [width.exp(), height.exp()]]
+            .map(|cells| cells.map(|it| it * f64::from(stride)))
+    }
+}
+
+/// Runs of tiles that have at most this many pixels together, or else are one tile.
+pub fn batches(tiles: &[Tile], most_pixels: usize) -> Vec<Range<usize>> {
+    let (mut batches, mut pixels) = (Vec::<Range<usize>>::new(), 0);
+    for (number, own) in tiles.iter().map(padded_pixels).enumerate() {
+        match batches.last_mut().filter(|_| pixels + own <= most_pixels) {
+            Some(last) => (last.end, pixels) = (number + 1, pixels + own),
+            None => {
+                batches.push(number..number + 1);
+                pixels = own;
+            }
+        }
+    }
+    batches
+}

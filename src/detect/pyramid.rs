@@ -1,0 +1,148 @@
+//! A picture in main memory, halved again and again. The arithmetic must match `shaders/resample.wgsl`.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::tile::{FRACTION_BITS, Tile, Walk, level_sizes};
+use crate::base::error::Result;
+use crate::base::memory;
+use crate::base::progress::Progress;
+use crate::data::image::{Image, Samples};
+
+/// One level in this many may lie beyond each end of a deep picture's range, as hot pixels and a
+/// burnt-in caption do.
+const OUTLIER_SHARE: usize = 50;
+
+/// A tile's samples, in rows.
+pub type Rgb = Vec<[u8; 3]>;
+
+pub struct Pyramid<'a>(Vec<Level<'a>>);
+
+struct Level<'a> {
+    size: [usize; 2],
+    /// Each pixel starts with red, green and blue.
+    bytes: Cow<'a, [u8]>,
+    pixel_bytes: usize,
+}
+
+impl<'a> Pyramid<'a> {
+    /// The image must be [`as_rgb`] gives it.
+    pub async fn new(image: &'a Image, progress: Progress<'_>) -> Result<Self> {
+        let (size, meter) = ([image.width, image.height], progress.silent_meter());
+        let mut levels =
+            vec![Level { size, bytes: image.bytes().into(), pixel_bytes: image.channels }];
+        for size @ [width, height] in level_sizes(size).into_iter().skip(1) {
+            let mut bytes = memory::zeroed::<u8>(3 * width * height)?;
+            for (y, row) in bytes.as_chunks_mut().0.chunks_mut(width).enumerate() {
+                levels[levels.len() - 1].halve(y, row);
+                meter.spend(16.0 * width as f64).await?;
+            }
+            levels.push(Level { size, bytes: bytes.into(), pixel_bytes: 3 });
+        }
+        Ok(Self(levels))
+    }
+
+    /// A sample is mixed from the four nearest pixels. Past the picture, its edge is repeated.
+    pub fn sample(&self, tile: &Tile) -> Rgb {
+        let (level, walk) = tile.walk(self.0.len());
+        let mut rgb = vec![[0; 3]; tile.samples()];
+        for (y, row) in rgb.chunks_mut(tile.size[0]).enumerate() {
+            self.0[level].sample_row(walk, y as i32, row);
+        }
+        rgb
+    }
+}
+
+impl Level<'_> {
+    fn row(&self, y: usize) -> Range<usize> {
+        let length = self.size[0] * self.pixel_bytes;
+        y * length..(y + 1) * length
+    }
+
+    /// A row of the next level: the mean of each 2×2 pixels. An odd side repeats its last pixel.
+    fn halve(&self, y: usize, half: &mut [[u8; 3]]) {
+        let ([width, height], step) = (self.size, self.pixel_bytes);
+        let [upper, lower] = [0, 1].map(|row| &self.bytes[self.row((2 * y + row).min(height - 1))]);
+        for (x, half) in half.iter_mut().enumerate() {
+            let [left, right] = [2 * x, (2 * x + 1).min(width - 1)].map(|x| step * x);
+            let four = [&upper[left..], &upper[right..], &lower[left..], &lower[right..]];
+            *half = gathered((four.map(spread).iter().sum::<u64>() + 2 * EACH) >> 2);
+        }
+    }
+
+    fn sample_row(&self, walk: Walk, y: i32, row: &mut [[u8; 3]]) {
+        // A step can be far longer than a tiny picture. Its samples are then all alike, wherever they land.
+        let mut place =
+            [0, 1].map(|axis| walk.fraction[axis].wrapping_add(y.wrapping_mul(walk.down[axis])));
+        let [last_x, last_y] = self.size.map(|side| side as i32 - 1);
+        for sample in row {
+            let [x, y] = [0, 1].map(|axis| walk.pixel[axis] + (place[axis] >> FRACTION_BITS));
+            let [across, down] = place.map(|at| (at >> (FRACTION_BITS - 8)) as u64 & 255);
+            let at = |x: i32, y: i32| {
+                let pixel =
+                    y.clamp(0, last_y) as usize * self.size[0] + x.clamp(0, last_x) as usize;
+                spread(&self.bytes[pixel * self.pixel_bytes..])
+            };
+            let mix =
+                |a, b, share| ((a * (256 - share) + b * share + 128 * EACH) >> 8) & (255 * EACH);
+            let along = |y| mix(at(x, y), at(x + 1, y), across);
+            let mixed =
+                if across + down == 0 { at(x, y) } else { mix(along(y), along(y + 1), down) };
+            *sample = gathered(mixed);
+            place = [0, 1].map(|axis| place[axis].wrapping_add(walk.right[axis]));
+        }
+    }
+}
+
+/// A pixel's colours are worked on together, in 16 bits each of one word. This has a 1 for each.
+const EACH: u64 = 1 | 1 << 16 | 1 << 32;
+
+fn spread(pixel: &[u8]) -> u64 {
+    u64::from(pixel[2]) << 32 | u64::from(pixel[1]) << 16 | u64::from(pixel[0])
+}
+
+fn gathered(word: u64) -> [u8; 3] {
+    [0, 16, 32].map(|shift| (word >> shift) as u8)
+}
+
+/// The image in 8-bit RGB or RGBA. Alpha is ignored, so a face that only alpha hides is still found.
+pub fn as_rgb(image: &Image) -> Result<Cow<'_, Image>> {
+    let (pixels, shift) = (image.width * image.height, if image.top() == 255 { 0 } else { 8 });
+    if shift == 0 && image.channels >= 3 {
+        return Ok(Cow::Borrowed(image));
+    }
+    let colours = (0..pixels).flat_map(|pixel| image.rgba(pixel).into_iter().take(3));
+    let levels = memory::collect(3 * pixels, colours.map(|level| (level >> shift) as u8))?;
+    Image::new(image.width, image.height, 3, levels).map(Cow::Owned)
+}
+
+/// An 8-bit copy at full contrast, if the image has 16 bits and uses under half of their range. Cameras
+/// store 10 or 12 bits so, and the network would see only black. The copy is searched as well as the
+/// image, since it loses whatever is small and far brighter or darker than the rest, as a face can be.
+pub fn stretched(image: &Image) -> Result<Option<Image>> {
+    let (Samples::U16(_), pixels) = (&image.samples, image.width * image.height) else {
+        return Ok(None);
+    };
+    let colours = |pixel| image.rgba(pixel).into_iter().take(3);
+    let mut counts = vec![0_usize; 1 << 16];
+    (0..pixels).flat_map(colours).for_each(|level| counts[usize::from(level)] += 1);
+    let beyond = 3 * pixels / OUTLIER_SHARE;
+    let end = |counts: &mut dyn Iterator<Item = &usize>| {
+        let mut sum = 0;
+        counts
+            .take_while(|&&count| {
+                sum += count;
+                sum <= beyond
+            })
+            .count()
+    };
+    let [low, high] =
+        [end(&mut counts.iter()), 65_535 - end(&mut counts.iter().rev())].map(|it| it as f32);
+    if high <= low || high - low >= 32_768.0 {
+        return Ok(None);
+    }
+    let levels = (0..pixels)
+        .flat_map(colours)
+        .map(|it| ((f32::from(it) - low) / (high - low) * 255.0) as u8);
+    Image::new(image.width, image.height, 3, memory::collect(3 * pixels, levels)?).map(Some)
+}
