@@ -101,11 +101,11 @@ export async function filterTrack(frames, track, options) {
     }
   }
   run()
+    .catch((error) => signal?.aborted || onError(error))
     .finally(() => {
       signal?.removeEventListener("abort", pipe.close);
       pipe.close();
       search?.free();
-    })
-    .catch((error) => signal?.aborted || onError(error));
+    });
   return pipe.output;
 }
