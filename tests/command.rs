@@ -220,6 +220,8 @@ fn faces_are_hidden_and_a_picture_without_one_is_unchanged() {
         let printed = shell.run(&format!("head.png -o hidden.ppm --force {flags}"), 0);
         assert_eq!(printed.contains("may stay recognisable"), is_weak, "{flags}");
     }
+    shell.says("--faces=fill --min-score 0.99 head.png -o bare.png", 0, "No face was found");
+    shell.says("--faces --min-score 50 head.png -o none.png", 2, "minScore must be from 0 to 1");
     shell.says("--faces ramp.pgm -o same.pgm", 0, "No face was found");
     assert!(shell.read("same.pgm").ends_with(&[0, 30, 90, 240]));
 }

@@ -127,7 +127,7 @@ impl Finder<'_> {
         mut resident: Option<&mut Option<Resident>>,
         progress: Progress<'_>,
     ) -> Result<Searched> {
-        let Self { weights, brief, .. } = *self;
+        let (weights, briefs) = (self.weights, std::slice::from_ref(self.brief));
         let (size, mut warnings) = ([image.width, image.height], Vec::new());
         // A software adapter takes many times as long as the CPU that it runs on.
         let suits = |gpu: &Rc<Gpu>| !gpu.info().software && gpu.can_scan(image);
@@ -142,36 +142,39 @@ impl Finder<'_> {
                 Some(bands) => bands,
                 None => uploaded.insert(gpu.upload_whole(image, quietly).await?),
             };
-            search_on(gpu, picture, size, weights, brief, progress).await
+            search_on(gpu, &[picture], size, weights, briefs, progress).await
         });
-        if let Some(sight) = on_gpu.await? {
+        if let Some(sight) = on_gpu.await?.and_then(|mut only| only.pop()) {
             return Ok(Searched { sight, backend: Backend::Gpu, warnings });
         }
         let (cpu, is_serial) = (&self.devices.cpu, self.devices.backend() == Backend::Serial);
         let pyramid = &Pyramid::new(image, progress).await?;
-        let scan = async |scan: &Scan, progress: Progress<'_>| {
-            cpu.scan(&Scanning { model: &weights.0, pyramid, scan }, is_serial, progress).await
+        let scan = async |scans: &[Scan], progress: Progress<'_>| {
+            let source = &Scanning { model: &weights.0, pyramid, scan: &scans[0] };
+            Ok(vec![cpu.scan(source, is_serial, progress).await?])
         };
         let backend = if is_serial { Backend::Serial } else { Backend::Cpu };
-        Ok(Searched { sight: search(size, brief, scan, progress).await?, backend, warnings })
+        let sight = search(size, briefs, scan, progress).await?.remove(0);
+        Ok(Searched { sight, backend, warnings })
     }
 }
 
-/// Searches a picture that is on a GPU, in one band of 8 bits.
+/// Searches pictures of one size that are on a GPU, each in one band of 8 bits.
 pub async fn search_on(
     gpu: &Gpu,
-    picture: &Bands,
+    pictures: &[&Bands],
     size: [usize; 2],
     FaceWeights(model): &FaceWeights,
-    brief: &Brief,
+    briefs: &[Brief],
     progress: Progress<'_>,
-) -> Result<Sight> {
+) -> Result<Vec<Sight>> {
     let on_cpu = |image: &Image, scan: &Scan| {
         let pyramid = &run_now(Pyramid::new(image, Progress::default()))?;
         run_now(Cpu::default().scan(&Scanning { model, pyramid, scan }, true, Progress::default()))
     };
     Box::pin(gpu.require_scan(model, on_cpu, progress)).await?;
-    let scan =
-        async |scan: &Scan, progress: Progress<'_>| gpu.scan(model, picture, scan, progress).await;
-    search(size, brief, scan, progress).await
+    let scan = async |scans: &[Scan], progress: Progress<'_>| {
+        gpu.scan(model, pictures, scans, progress).await
+    };
+    search(size, briefs, scan, progress).await
 }

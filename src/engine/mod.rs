@@ -33,4 +33,4 @@ pub(crate) use picture::FilterCount;
 pub use picture::Picture;
 pub use report::{Backend, Filtered, Report};
 #[cfg(bindings)]
-pub(crate) use stream::Stream;
+pub(crate) use stream::{HeldFrames, Stream};

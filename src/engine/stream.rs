@@ -21,6 +21,19 @@ use crate::plan::executor::{Executor, Task};
 use crate::plan::{Changes, Edit};
 use crate::spec::options::Options;
 
+/// A video's frames are searched in groups, since each search waits twice for the GPU. This many frames
+/// and bytes may be held for that.
+const MOST_HELD: usize = 7;
+const HELD_BYTES: usize = 64 << 20;
+
+/// Frames that wait for their search, and the buffers of those that did before.
+#[derive(Default)]
+pub struct HeldFrames {
+    gpu: Weak<Gpu>,
+    frames: Vec<Bands>,
+    count: usize,
+}
+
 /// What frames of one size share.
 pub struct Stream {
     gpu: Weak<Gpu>,
@@ -66,18 +79,43 @@ impl Stream {
         std::iter::once(&self.original).chain(&self.result).map(Bands::as_webgpu).collect()
     }
 
-    /// Searches the frame that is in the original for faces.
+    /// Keeps a copy of the frame that is in the original, to be searched with later ones.
+    pub fn hold(&self, held: &mut HeldFrames) -> Result<()> {
+        let (gpu, [_, height, width]) = (self.gpu_of(held)?, self.like.dims());
+        if held.count == held.frames.len() {
+            held.frames.push(gpu.allocate_frame(width, height)?);
+        }
+        gpu.copy_frame(&self.original, &held.frames[held.count]);
+        (held.gpu, held.count) = (self.gpu.clone(), held.count + 1);
+        Ok(())
+    }
+
+    /// Whether another frame should be held before the next search.
+    pub fn has_room_beside(&self, held: &HeldFrames) -> bool {
+        held.count < MOST_HELD.min(HELD_BYTES / self.original.bytes())
+    }
+
+    /// Searches the held frames for faces, and then the one in the original. Each has its brief.
     pub async fn search(
         &self,
+        held: &mut HeldFrames,
         weights: &FaceWeights,
-        brief: &Brief,
+        briefs: &[Brief],
         progress: Progress<'_>,
-    ) -> Result<Searched> {
-        let (gpu, [_, height, width]) =
-            (self.gpu.upgrade().ok_or_else(no_device)?, self.like.dims());
-        let sight =
-            search_on(&gpu, &self.original, [width, height], weights, brief, progress).await?;
-        Ok(Searched { sight, backend: Backend::Gpu, warnings: gpu.take_warnings() })
+    ) -> Result<Vec<Searched>> {
+        let (gpu, [_, height, width]) = (self.gpu_of(held)?, self.like.dims());
+        let count = std::mem::take(&mut held.count);
+        let frames = Vec::from_iter(held.frames[..count].iter().chain([&self.original]));
+        let sights = search_on(&gpu, &frames, [width, height], weights, briefs, progress).await?;
+        let searched =
+            |sight| Searched { sight, backend: Backend::Gpu, warnings: gpu.take_warnings() };
+        Ok(sights.into_iter().map(searched).collect())
+    }
+
+    /// The device, unless the frames were held on one that has been lost since.
+    fn gpu_of(&self, held: &HeldFrames) -> Result<Rc<Gpu>> {
+        let is_same = held.frames.is_empty() || held.gpu.ptr_eq(&self.gpu);
+        self.gpu.upgrade().filter(|_| is_same).ok_or_else(no_device)
     }
 
     /// Submits the work for the frame that is in the original. The caller collects the device's errors.

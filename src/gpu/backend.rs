@@ -276,6 +276,13 @@ impl Gpu {
         Bands::new(&self.device, [height, width], 255, most)
     }
 
+    /// Queues the copy of a frame into another of its size.
+    #[cfg(bindings)]
+    pub fn copy_frame(&self, from: &Bands, to: &Bands) {
+        self.device.queue.push(from.copy_to(to));
+        self.flush();
+    }
+
     /// The browser's own handle on the device.
     #[cfg(bindings)]
     pub fn as_webgpu(&self) -> wasm_bindgen::JsValue {

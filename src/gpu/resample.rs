@@ -75,10 +75,16 @@ impl<'a> Pyramid<'a> {
         self.record(&Vec::from_iter(self.levels[..=last].windows(2).map(halving)), None)
     }
 
-    /// Records the sampling of tiles into `target`, one after another, with their sides padded to a
-    /// multiple of `padding`.
-    pub fn sample(&self, tiles: &[Tile], padding: usize, target: &Rc<Buffer>) -> Recording {
-        let mut end = 0;
+    /// Records the sampling of tiles into `target`, one after another from its pixel `first` on, with
+    /// their sides padded to a multiple of `padding`.
+    pub fn sample(
+        &self,
+        tiles: &[Tile],
+        padding: usize,
+        target: &Rc<Buffer>,
+        first: usize,
+    ) -> Recording {
+        let mut end = first as u32;
         let place = |tile: &Tile| {
             let (level, walk) = tile.walk(self.levels.len());
             let padded = tile.size.map(|side| side.next_multiple_of(padding) as u32);

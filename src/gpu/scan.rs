@@ -4,7 +4,7 @@ use super::backend::Gpu;
 use super::bands::Bands;
 use super::neural::{BYTES_PER_PIXEL, HitList, Network};
 use super::resample::Pyramid;
-use super::runtime::{Command, Recording, Scratch, transfer};
+use super::runtime::{Command, Piece, Recording, Scratch, transfer};
 use super::shader::Shader;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
@@ -46,7 +46,8 @@ impl Gpu {
                 _ => Scan { glimpses: tiles.into(), ..Scan::default() },
             };
             let picture = self.upload_whole(image, progress.silent()).await?;
-            let got = self.scan(model, &picture, scan, progress.silent()).await?;
+            let scans = std::slice::from_ref(scan);
+            let got = &self.scan(model, &[&picture], scans, progress.silent()).await?[0];
             let expected = on_cpu(image, scan)?;
             let is_close = |(a, b): (&Hit, &Hit)| {
                 let mut pairs = a.outputs.iter().zip(b.outputs);
@@ -59,75 +60,107 @@ impl Gpu {
         self.programs.tuner.trust.require(&self.device, &shaders, progress, is_right).await
     }
 
-    /// The picture must have 8 bits and one band.
+    /// Answers a scan of each picture, in one round trip. The pictures must have 8 bits and one band.
     pub async fn scan(
         &self,
         model: &Model,
-        picture: &Bands,
-        scan: &Scan,
+        pictures: &[&Bands],
+        scans: &[Scan],
         progress: Progress<'_>,
-    ) -> Result<Answer> {
-        let device = &self.device;
-        let count_at: usize = scan.glimpses.iter().map(Tile::samples).sum();
+    ) -> Result<Vec<Answer>> {
+        // The buffer has all glimpses, the count of hits, and the hits. Tiles are numbered throughout.
+        let (device, quietly) = (&self.device, progress.silent());
+        let count_at: usize = scans.iter().flat_map(|it| &it.glimpses).map(Tile::samples).sum();
+        let pixels: usize = scans.iter().flat_map(|it| &it.tiles).map(padded_pixels).sum();
         // A tile has a cell for every 48 pixels.
-        let capacity = MOST_HITS.min(scan.tiles.iter().map(padded_pixels).sum::<usize>() / 48);
+        let capacity = MOST_HITS.min(pixels / 48);
         let bytes_with = |hits: usize| 4 * count_at + size_of::<Hit>() * (1 + hits);
         if bytes_with(capacity) > device.largest_binding() {
             return Err(too_many());
         }
+        let mut words = vec![0_u32; bytes_with(capacity.min(USUAL_HITS)) / 4];
+        let (bytes, kept) = (bytemuck::cast_slice_mut::<_, u8>(&mut words), &mut None);
+        let length = bytes.len();
         let ask = async {
-            let buffer = device.buffers.scratch(Scratch::Hits, bytes_with(capacity));
-            let hits = HitList { buffer, count_at, capacity, least: scan.least };
-            device.queue.enqueue(self.record(model, picture, scan, &hits), progress).await?;
-            let bytes = bytes_with(capacity.min(USUAL_HITS));
-            let first = transfer::request(device, &hits.buffer, 0..bytes, Scratch::Answer);
-            Ok((hits.buffer, first, vec![0_u32; bytes / 4]))
+            let buffer = kept.insert(device.buffers.scratch(Scratch::Hits, bytes_with(capacity)));
+            let hits =
+                HitList { buffer: buffer.clone(), count_at, capacity, least: scans[0].least };
+            device.queue.enqueue(self.record(model, pictures, scans, &hits), progress).await?;
+            Ok(transfer::request(device, buffer, 0..length, Scratch::Answer))
         };
-        let receive = async |(buffer, first, mut words): (std::rc::Rc<_>, _, Vec<u32>)| {
-            let bytes = bytemuck::cast_slice_mut(&mut words);
-            transfer::receive(device, first, progress.silent(), &mut |it| it.copy_to(bytes))
-                .await?;
-            device.queue.note_finished();
-            Ok((buffer, words))
-        };
-        let (buffer, mut words) = device.guard_until(progress.silent(), ask, receive).await?;
+        let take = &mut |piece: Piece| piece.copy_to(bytes);
+        let receive = async |asked| transfer::receive(device, asked, quietly, take).await;
+        device.guard_until(quietly, ask, receive).await?;
+        device.queue.note_finished();
+
         let count = words[count_at] as usize;
         if count > capacity {
             return Err(too_many());
         }
         words.resize(bytes_with(count) / 4, 0);
-        if count > USUAL_HITS {
+        if let Some(buffer) = kept.as_ref().filter(|_| count > USUAL_HITS) {
             let bytes = bytemuck::cast_slice_mut(&mut words);
-            let read = transfer::read_into(device, &buffer, bytes, progress.silent());
-            device.guard(progress.silent(), read).await?;
+            device.guard(quietly, transfer::read_into(device, buffer, bytes, quietly)).await?;
         }
-        let mut hits = bytemuck::cast_slice::<_, Hit>(&words[count_at..])[1..].to_vec();
-        hits.sort_unstable_by_key(Hit::place);
-        let mut pixels = words.iter().map(|word| [0, 8, 16].map(|shift| (word >> shift) as u8));
-        let glimpse = |tile: &Tile| pixels.by_ref().take(tile.samples()).collect();
-        Ok(Answer { hits, glimpses: scan.glimpses.iter().map(glimpse).collect() })
+        let (glimpses, hits) = words.split_at_mut(count_at);
+        Ok(answers(scans, glimpses, &mut bytemuck::cast_slice_mut(hits)[1..]))
     }
 
-    fn record(&self, model: &Model, picture: &Bands, scan: &Scan, hits: &HitList) -> Recording {
-        let (device, pyramid) = (&self.device, Pyramid::new(&self.device, picture));
+    fn record(
+        &self,
+        model: &Model,
+        pictures: &[&Bands],
+        scans: &[Scan],
+        hits: &HitList,
+    ) -> Recording {
+        let buffers = &self.device.buffers;
+        let most = BATCH_PIXELS.min(buffers.tile_bytes()[0] / BYTES_PER_PIXEL);
+        let batches = Vec::from_iter(scans.iter().map(|scan| batches(&scan.tiles, most)));
+        let pixels_in = |scan: &Scan| scan.tiles.iter().map(padded_pixels).sum::<usize>();
+        let largest_tile = scans.iter().flat_map(|it| &it.tiles).map(padded_pixels).max();
+        let pixels = scans.iter().map(pixels_in).fold(0, usize::max).min(most);
+        let network = largest_tile.map(|tile| {
+            Network::new(
+                &self.device,
+                buffers.table_of("weights", &model.0),
+                pixels.max(tile),
+                hits,
+            )
+        });
+
         let mut recording = Recording(vec![Command::Clear(hits.buffer.clone())]);
-        recording.add(pyramid.build(scan.tiles.iter().chain(&scan.glimpses)).0);
-        recording.add(pyramid.sample(&scan.glimpses, 1, &hits.buffer).0);
-        let most = BATCH_PIXELS.min(device.buffers.tile_bytes()[0] / BYTES_PER_PIXEL);
-        let batches = batches(&scan.tiles, most);
-        let pixels =
-            batches.iter().map(|it| scan.tiles[it.clone()].iter().map(padded_pixels).sum());
-        if let Some(pixels) = pixels.max() {
-            let weights = device.buffers.table_of("weights", &model.0);
-            let network = Network::new(device, weights, pixels, hits);
-            for batch in batches {
+        let (mut first_tile, mut first_sample) = (0, 0);
+        for ((picture, scan), batches) in pictures.iter().zip(scans).zip(batches) {
+            let pyramid = Pyramid::new(&self.device, picture);
+            recording.add(pyramid.build(scan.tiles.iter().chain(&scan.glimpses)).0);
+            recording.add(pyramid.sample(&scan.glimpses, 1, &hits.buffer, first_sample).0);
+            for (batch, network) in batches.into_iter().zip(network.iter().cycle()) {
                 let tiles = &scan.tiles[batch.clone()];
-                recording.add(pyramid.sample(tiles, COARSEST, &network.pixels).0);
-                recording.add(network.record(tiles, batch.start).0);
+                recording.add(pyramid.sample(tiles, COARSEST, &network.pixels, 0).0);
+                recording.add(network.record(tiles, first_tile + batch.start).0);
             }
+            first_tile += scan.tiles.len();
+            first_sample += scan.glimpses.iter().map(Tile::samples).sum::<usize>();
         }
         recording
     }
+}
+
+/// Gives each scan its own glimpses and hits.
+fn answers(scans: &[Scan], samples: &[u32], mut hits: &mut [Hit]) -> Vec<Answer> {
+    hits.sort_unstable_by_key(Hit::place);
+    let mut samples = samples.iter().map(|word| [0, 8, 16].map(|shift| (word >> shift) as u8));
+    let mut first = 0;
+    let answer = |scan: &Scan| {
+        let end = first + scan.tiles.len() as u32;
+        let own =
+            hits.split_off_mut(..hits.partition_point(|hit| hit.tile < end)).unwrap_or_default();
+        own.iter_mut().for_each(|hit| hit.tile -= first);
+        first = end;
+        let glimpse = |tile: &Tile| samples.by_ref().take(tile.samples()).collect();
+        Answer { hits: own.to_vec(), glimpses: scan.glimpses.iter().map(glimpse).collect() }
+    };
+    scans.iter().map(answer).collect()
 }
 
 fn too_many() -> Error {

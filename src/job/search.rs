@@ -28,9 +28,15 @@ impl ClipSearch {
         Self { tracker, pages, is_video, backend: None, warnings: Vec::new() }
     }
 
-    /// How to search the next frame.
-    pub fn brief(&self) -> Brief {
-        let effort = if self.is_video { self.tracker.effort() } else { Effort::Thorough };
+    /// How to search the frame that comes this many after the next.
+    pub fn brief(&self, ahead: usize, is_on_gpu: bool) -> Brief {
+        let frame = self.tracker.frames_in_shot + ahead;
+        let effort = match self.tracker.frames_left() {
+            _ if !self.is_video => Effort::Thorough,
+            Some(_) if !is_on_gpu => Effort::Brisk(frame),
+            // A live frame has no later one to make up for a miss.
+            _ => Effort::Steady(frame),
+        };
         Brief { effort, expected: Some(self.tracker.expected.clone()) }
     }
 
@@ -42,7 +48,7 @@ impl ClipSearch {
         weights: &FaceWeights,
         control: &Control<'_>,
     ) -> Result<()> {
-        let (image, brief) = (image_to_search(frame)?, &self.brief());
+        let (image, brief) = (image_to_search(frame)?, &self.brief(0, false));
         self.take(time, engine.search(image, None, weights, brief, control.progress()).await?);
         Ok(())
     }

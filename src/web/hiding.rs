@@ -15,7 +15,7 @@ use crate::base::warning::{Warning, WarningCode};
 use crate::detect::faces::face;
 use crate::detect::pyramid::{self, Pyramid};
 use crate::detect::tracks::{self, Track};
-use crate::engine::{FaceWeights, FilterCount};
+use crate::engine::{FaceWeights, FilterCount, HeldFrames};
 use crate::job;
 use crate::options::fields;
 use crate::spec::shape::Shape;
@@ -40,27 +40,33 @@ fn describe(track: &Track) -> JsValue {
 
 /// A search of a clip.
 #[wasm_bindgen]
-pub struct ClipSearch(job::ClipSearch);
+pub struct ClipSearch {
+    own: job::ClipSearch,
+    /// The frames that wait on the GPU, and their seconds.
+    held: HeldFrames,
+    times: Vec<f64>,
+}
 
 #[wasm_bindgen]
 impl ClipSearch {
     #[wasm_bindgen(constructor)]
     pub fn new(length: Option<usize>, is_video: bool, are_pages: bool) -> Self {
-        Self(job::ClipSearch::new(length, is_video, are_pages))
+        let own = job::ClipSearch::new(length, is_video, are_pages);
+        Self { own, held: HeldFrames::default(), times: Vec::new() }
     }
 
     /// What searched, and what went wrong on the way.
     pub fn report(&self) -> JsValue {
-        to_js(&with_warnings(json!({ "backend": self.0.backend }), &self.0.warnings))
+        to_js(&with_warnings(json!({ "backend": self.own.backend }), &self.own.warnings))
     }
 
     pub fn tracks(&self, min_score: f64) -> Array {
-        self.0.tracks(min_score).iter().map(describe).collect()
+        self.own.tracks(min_score).iter().map(describe).collect()
     }
 
     /// The ellipses to hide in the latest frame of a live clip.
     pub fn live(&self, min_score: f64) -> JsValue {
-        to_js(&self.0.tracker.live(min_score))
+        to_js(&self.own.tracker.live(min_score))
     }
 }
 
@@ -137,13 +143,25 @@ impl Core {
     ) -> JsResult<()> {
         let (weights, control) =
             (self.face_weights.as_ref().expect("the weights were set"), control(watch));
-        let Some(frame) = frame else {
-            let stream = self.stream.as_ref().expect("the frame's buffers were asked for");
-            let searched = stream.search(weights, &search.0.brief(), control.progress()).await?;
-            search.0.take(time, searched);
-            return Ok(());
-        };
-        Ok(search.0.add(&mut self.engine, (time, &frame.to_content(1)?), weights, &control).await?)
+        let ClipSearch { own, held, times } = search;
+        if let Some(frame) = frame {
+            let frame = (time, &frame.to_content(1)?);
+            return Ok(own.add(&mut self.engine, frame, weights, &control).await?);
+        }
+        let stream = self.stream.as_ref().expect("the frame's buffers were asked for");
+        times.push(time);
+        let is_last = own.tracker.frames_left().is_none_or(|left| left == times.len());
+        if !is_last && stream.has_room_beside(held) {
+            return Ok(stream.hold(held)?);
+        }
+        let times = std::mem::take(times);
+        let briefs = Vec::from_iter((0..times.len()).map(|ahead| own.brief(ahead, true)));
+        let all = Box::pin(stream.search(held, weights, &briefs, control.progress())).await?;
+        times.into_iter().zip(all).for_each(|(time, searched)| own.take(time, searched));
+        if is_last {
+            *held = HeldFrames::default();
+        }
+        Ok(())
     }
 }
 

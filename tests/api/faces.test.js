@@ -144,6 +144,32 @@ test("the option faces hides them and nothing else, with the effect asked for", 
   assert.deepEqual(Buffer.from(image.data), data);
 });
 
+test("a blur has a soft edge outside the head, unless the caller sets another", async () => {
+  const [{ feather, ...head }] = (await find(pair)).regions;
+  const hidden = async (options) => (await engine.filterImageData(pair, options)).image.data;
+  assert.ok(feather > head.width / 8 && feather < head.width / 4);
+  const [soft, hard] = [
+    await hidden({ faces: { found: [head] } }),
+    await hidden({ regions: [head] }),
+  ];
+  assert.deepEqual(soft, await hidden({ regions: [{ ...head, feather }] }));
+  assert.deepEqual(hard, await hidden({ faces: { found: [head], feather: 0 } }));
+  assert.notDeepEqual(soft, hard);
+});
+
+test("minScore draws another line among the same faces, with no new search", async () => {
+  const picture = await engine.open(pair);
+  const usual = await picture.findFaces();
+  const [minScore, shares] = [usual.scores[1], []];
+  const fewer = await picture.findFaces({ minScore, onProgress: (done) => shares.push(done) });
+  assert.deepEqual([usual.minScore, fewer.regions, shares], [0.3, usual.regions.slice(0, 1), [1]]);
+  assert.deepEqual(fewer.nearMisses, [usual.regions[1], ...usual.nearMisses]);
+  const { faces } = await engine.filterImageData(pair, { faces: { minScore } });
+  assert.deepEqual(faces, fewer.regions);
+  await assertRefused(picture.findFaces({ minScore: 50 }), /minScore must be from 0 to 1/);
+  await assertRefused(picture.filter({ faces: { minScore: "high" } }), /minScore/);
+});
+
 test("faces are blurred beside other regions, which cannot uncover them, and verified", async () => {
   const picture = await engine.open(pair);
   const weak = { shape: "rectangle", x: 0, y: 0, width: 300, height: 200, blur: { sigma: 0.5 } };

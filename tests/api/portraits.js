@@ -48,8 +48,10 @@ export function portraits(width, height, ...heads) {
 
 /** Whether a pixel is in any of these ellipses. */
 export const inAny = (ellipses) => (column, row) =>
-  ellipses.some(({ x, y, width, height }) => {
-    return Math.hypot((column + 0.5 - x) / width - 0.5, (row + 0.5 - y) / height - 0.5) <= 0.5;
+  ellipses.some(({ x, y, width, height, angle = 0 }) => {
+    const [dx, dy] = [column + 0.5 - x - width / 2, row + 0.5 - y - height / 2];
+    const [cos, sin] = [Math.cos, Math.sin].map((of) => of((angle * Math.PI) / 180));
+    return Math.hypot((dx * cos + dy * sin) / width, (dy * cos - dx * sin) / height) <= 0.5;
   });
 
 /** The share of a box's pixels that pass a test. */

@@ -88,6 +88,13 @@ impl Dice {
         if self.one_in(3) {
             region = region.clone().graded().unwrap_or(region);
         }
+        if self.one_in(2) {
+            let mut head = || {
+                let ([x, y], side) = (self.point(), self.number(5.0, 50.0));
+                ([x, y, side, 1.25 * side], self.number(-40.0, 40.0))
+            };
+            region = region.clone().sparing([head(), head()]).unwrap_or(region);
+        }
         if self.one_in(7) { region.inverted() } else { region }
     }
 

@@ -41,6 +41,22 @@ async fn drawn(regions: impl Into<Vec<Region>>) -> String {
 }
 
 #[async_test]
+async fn a_head_s_margin_gives_way_to_a_spared_face_and_its_own_face_does_not() {
+    // Along the middle row, the head spans 0 to 100 and its face 7 to 93. The other face starts at 80.
+    let head =
+        Region::new(Shape::Ellipse([0.0, -59.5, 100.0, 120.0]), Effect::Fill([0; 3])).unwrap();
+    let row =
+        async |region: Region| on_all(&image(130, 1, 1, vec![255_u8; 130]), with([region])).await;
+    let other = [([70.0, -59.5, 100.0, 120.0], 0.0)];
+    let hard = row(head.clone().sparing(other).unwrap()).await;
+    assert_eq!(hard, [vec![0.0; 93], vec![255.0; 37]].concat());
+    let soft = head.with_feather(20.0).unwrap();
+    let (bitten, spared) = (row(soft.clone()).await, row(soft.sparing(other).unwrap()).await);
+    assert!(bitten[105] < 128.0 && spared[95] > 0.0 && spared[95] < 255.0);
+    assert_eq!((&spared[..93], &spared[98..]), (&[0.0; 93][..], &[255.0; 32][..]));
+}
+
+#[async_test]
 async fn shapes_cover_the_pixels_whose_centres_they_hold() {
     let black = |shape| Region::new(shape, Effect::Fill([0; 3])).unwrap();
     let square = || black(Shape::Rectangle([2.0, 2.0, 2.0, 1.0]));

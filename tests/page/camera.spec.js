@@ -61,7 +61,8 @@ test("a face is hidden from the first frame on, and where it is missed @hardware
       reads++;
       return getImageData.apply(this, box);
     };
-    for (const index of [0, 1, 2, 3]) results.push((await Promise.all([next(track), show(index)]))[0]);
+    for (const index of [0, 1, 2, 3])
+      results.push((await Promise.all([next(track), show(index)]))[0]);
     return { results, reads: reads - results.length };
   }, FACES);
   results.forEach(expectHidden);

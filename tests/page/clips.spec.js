@@ -96,6 +96,49 @@ for (const [extension, flags] of Object.entries({ webm: "", gif: "-vf format=gra
   });
 }
 
+test("Follow covers what moves from one box, and marks where it was lost", async ({
+  app,
+  page,
+}) => {
+  const size = { width: 200, height: 100 };
+  const frames = Array.from({ length: 12 }, (_, at) =>
+    portraits(200, 100, [30 + 12 * at, 50 + 14 * Math.sin(at), 30]),
+  );
+  await app.start(file("a.mp4", clipOf(frames.with(8, portraits(200, 100)))));
+  await goTo(app, 3);
+  await app.draw("Rectangle", size, frames[3].faces[0]);
+  await chooseGreen(app);
+  await app.button("Follow").click();
+  await expect(app.status).toContainText("Lost it in 1 place, first at 0:00.32");
+  await expect(app.field("Time")).toHaveValue("8");
+  await expect(page.locator("#span .doubt")).toHaveCount(1);
+  const saved = framesOf((await app.download()).bytes, size);
+  expectGreenFaces(saved.toSpliced(8, 1), frames.toSpliced(8, 1));
+  expect(greenShare(saved[11], [0, 0, 200, 100])).toBeLessThan(0.08);
+});
+
+test("keeping one of two twins who cross leads to the moment from which both are hidden", async ({
+  app,
+}) => {
+  const size = { width: 260, height: 90 };
+  const frames = Array.from({ length: 20 }, (_, at) =>
+    portraits(260, 90, [35 + 10 * at, 45, 36], [225 - 10 * at, 45, 36]),
+  );
+  await app.start(file("a.mp4", clipOf(frames)));
+  await app.button("Hide faces").click();
+  await expect(app.status).toContainText(/Found \d faces/);
+  await chooseGreen(app);
+  await app.drag(size, [35, 45]);
+  await expect(app.status).toContainText("could be mistaken for somebody else");
+  await expect(app.field("Time")).toHaveValue(/^(7|8|9)$/);
+  const saved = framesOf((await app.download()).bytes, size);
+  for (let at = 0; at < 7; at++) expect(greenShare(saved[at], frames[at].faces[0])).toBe(0);
+  expectGreenFaces(
+    saved,
+    frames.map(({ faces }, at) => ({ faces: faces.slice(at < 12 ? 1 : 0) })),
+  );
+});
+
 test.describe("on a phone", () => {
   test.use(PHONE);
 

@@ -168,6 +168,47 @@ test("a double click adds one face, and the keys and undo switch faces too", asy
   await expect(subject).toHaveText("3 faces hidden");
 });
 
+test("a kept face is not bitten by its neighbour, whose own face stays covered @gpu", async ({
+  app,
+}) => {
+  const near = portraits(220, 160, [140, 84, 64], [88, 80, 64]);
+  await app.start(near);
+  await hideFaces(app);
+  await app.drag(near, [78, 80]);
+  const saved = await app.saved();
+  const middle = ([left, top, right, bottom]) => [left + 8, top + 12, right - 9, bottom - 12];
+  const isSame = (x, y) => `${pixel(saved, x, y)}` === `${pixel(near, x, y)}`;
+  expect(shareOf(middle(near.faces[1]), isSame)).toBeGreaterThan(0.97);
+  const isSmooth = (x, y) => Math.abs(pixel(saved, x, y)[1] - pixel(saved, x, y + 1)[1]) < 5;
+  expect(shareOf(middle(near.faces[0]), isSmooth)).toBe(1);
+  await app.button("Verify").click();
+  await expect(app.status).toContainText("Verified");
+});
+
+test("a slider covers fewer or more with no new search, for these pictures only", async ({
+  app,
+  page,
+}) => {
+  const unequal = portraits(320, 200, [80, 100, 70], [230, 90, 11]);
+  await app.start(unequal);
+  await hideFaces(app);
+  const release = await app.stall("findFaces");
+  const slider = page.getByLabel("How much counts as a face");
+  await expect(slider).toHaveValue("-0.3");
+  await slider.fill("-0.8");
+  await expect(app.regions).toHaveCount(1);
+  await app.button("Undo").click();
+  await expect(app.regions).toHaveCount(2);
+  await expect(slider).toHaveValue("-0.3");
+  await slider.fill("-0.8");
+  await app.field("Solid").check();
+  expectBlackFaces(await app.saved(), unequal, unequal.faces.slice(0, 1));
+  await release();
+  await app.upload(pngFile(unequal, "again.png"));
+  await hideFaces(app);
+  await expect(app.regions).toHaveCount(2);
+});
+
 test("says so when there is no face, or every one is switched off", async ({ app }) => {
   await app.start(single);
   await hideFaces(app);

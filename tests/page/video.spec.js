@@ -1,5 +1,6 @@
 // gpublur/video, judged by ffprobe and ffmpeg.
 
+import { portraits } from "../api/portraits.js";
 import {
   clipOf,
   expectAlike,
@@ -295,6 +296,27 @@ test("it streams to a file, and a cancel leaves none of it @hardware", async ({ 
     framesOf((await filter(file, { sigma: 2 })).bytes, SIZE),
     1,
   );
+});
+
+test("a short video's frames are searched where they are, in groups @hardware", async ({
+  filter,
+  page,
+  backend,
+}) => {
+  const frames = Array.from({ length: 10 }, (_, at) => portraits(96, 64, [24 + 5 * at, 34, 30]));
+  await page.evaluate(() => {
+    const { mapAsync } = GPUBuffer.prototype;
+    globalThis.answers = 0;
+    GPUBuffer.prototype.mapAsync = function (...part) {
+      globalThis.answers += this.label === "Answer";
+      return mapAsync.apply(this, part);
+    };
+  });
+  const { bytes, tracks, warningCodes } = await filter(clipOf(frames), { faces: GREEN });
+  expectGreenFaces(framesOf(bytes, frames[0]), frames);
+  expect([tracks, warningCodes]).toEqual([1, ["metadata-removed"]]);
+  // Two shaders are checked, and each of two groups has two rounds.
+  expect(await page.evaluate("answers")).toBe(backend === "gpu" ? 6 : 0);
 });
 
 test("a face that moves, is covered for ten frames and crosses a cut never shows", async ({

@@ -170,7 +170,7 @@ function addFound(index, search) {
  * @param {number} minScore
  */
 export function chooseMinScore(minScore) {
-  const before = state.minScore;
+  const [before, works] = [state.minScore, allWork()];
   recordEach(
     ({ search, regions }) => {
       if (!search) return undefined;
@@ -183,11 +183,14 @@ export function chooseMinScore(minScore) {
         [...now].filter((place) => !old.has(place)),
         regions,
       );
-      return added.length || kept.length < regions.length ? [...kept, ...added] : undefined;
+      return added.length || kept.length < regions.length ? [...kept, ...added] : regions;
     },
     { minScore, mode: "hide", selected: [] },
     "minScore",
   );
+  for (const [index, { regions }] of allWork().entries()) {
+    if (regions !== works[index].regions) changeCard(index, { isSeen: false });
+  }
   say("outcome", summary());
 }
 

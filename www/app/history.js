@@ -73,7 +73,7 @@ function travel(from, to) {
       },
     {
       mode,
-      // Only a step of several files, or of the one picture, can have moved it.
+      // It holds for every file, so it goes back only if they all do.
       minScore: steps.every((it, at) => it || !allWork()[at].search)
         ? step.minScore
         : state.minScore,

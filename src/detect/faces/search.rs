@@ -64,27 +64,38 @@ impl Sight {
     }
 }
 
-/// Searches a picture of this width and height, whose pixels only `scan` needs.
+/// Searches some pictures of one width and height, each by its brief. Only `scan` needs their pixels. It
+/// answers a round for all of them at once, since a GPU's answer takes long to come, however small it is.
 pub async fn search(
     picture: [usize; 2],
-    brief: &Brief,
-    scan: impl AsyncFn(&Scan, Progress) -> Result<Answer>,
+    briefs: &[Brief],
+    scan: impl AsyncFn(&[Scan], Progress) -> Result<Vec<Answer>>,
     progress: Progress<'_>,
-) -> Result<Sight> {
-    let (tiles, turns) = sweep::tiles(picture, brief.effort);
-    let overview = brief.expected.as_ref().map(|_| overview(picture));
-    let first = Scan { tiles, least: sweep::LEAST_SCORE, glimpses: Vec::from_iter(overview) };
-    let Answer { hits, mut glimpses } = scan(&first, progress.within(0.0, 0.9)).await?;
-    let expected = brief.expected.as_deref().unwrap_or_default();
-    let close = CloseRound::new(sweep::proposals(&hits, &first.tiles, &turns, expected), brief);
-    let answer = match close.scan.tiles.is_empty() && close.scan.glimpses.is_empty() {
-        true => Answer::default(),
-        false => scan(&close.scan, progress.within(0.9, 1.0)).await?,
+) -> Result<Vec<Sight>> {
+    let sweep_for = |brief: &Brief| {
+        let (tiles, turns) = sweep::tiles(picture, brief.effort);
+        let glimpses = Vec::from_iter(brief.expected.as_ref().map(|_| overview(picture)));
+        (Scan { tiles, least: sweep::LEAST_SCORE, glimpses }, turns)
     };
-    Ok(Sight {
-        sightings: close.sightings(answer, picture),
-        overview: overview.zip(glimpses.pop()),
-    })
+    let (sweeps, turns): (Vec<_>, Vec<_>) = briefs.iter().map(sweep_for).unzip();
+    let swept = scan(&sweeps, progress.within(0.0, 0.9)).await?;
+
+    let close_round = |number: usize| {
+        let expected = briefs[number].expected.as_deref().unwrap_or_default();
+        let (hits, tiles) = (&swept[number].hits, &sweeps[number].tiles);
+        CloseRound::new(sweep::proposals(hits, tiles, &turns[number], expected), &briefs[number])
+    };
+    let (rounds, scans): (Vec<_>, Vec<_>) = (0..briefs.len()).map(close_round).unzip();
+    let mut answers = Vec::new();
+    if scans.iter().any(|it| it.tiles.len() + it.glimpses.len() > 0) {
+        answers = scan(&scans, progress.within(0.9, 1.0)).await?;
+    }
+    let mut answers = answers.into_iter();
+    let sight = |((round, scan), mut swept): ((CloseRound, Scan), Answer)| Sight {
+        sightings: round.sightings(&scan.tiles, answers.next().unwrap_or_default(), picture),
+        overview: swept.glimpses.pop().map(|rgb| (overview(picture), rgb)),
+    };
+    Ok(rounds.into_iter().zip(scans).zip(swept).map(sight).collect())
 }
 
 /// The tile that shows a whole frame.
@@ -110,11 +121,10 @@ fn appearance(face: &Detection) -> Tile {
 struct CloseRound {
     /// Each with the tiles of its looks, if it gets any.
     proposals: Vec<(Proposal, std::ops::Range<usize>)>,
-    scan: Scan,
 }
 
 impl CloseRound {
-    fn new(mut all: Vec<Proposal>, brief: &Brief) -> Self {
+    fn new(mut all: Vec<Proposal>, brief: &Brief) -> (Self, Scan) {
         let need =
             |it: &Proposal| it.detection.longer_side() * if it.hint.is_some() { 2.0 } else { 1.0 };
         all.sort_by(|a, b| need(b).total_cmp(&need(a)));
@@ -132,20 +142,18 @@ impl CloseRound {
                     .extend([thumbnail(face::head(&detection, 0.0)), appearance(&detection)]);
             }
         }
-        Self { proposals, scan: Scan { least: looks::LEAST_SCORE, ..scan } }
+        (Self { proposals }, Scan { least: looks::LEAST_SCORE, ..scan })
     }
 
-    fn sightings(self, answer: Answer, picture: [usize; 2]) -> Vec<Sighting> {
-        let mut by_tile = vec![&[][..]; self.scan.tiles.len()];
+    fn sightings(self, tiles: &[Tile], answer: Answer, picture: [usize; 2]) -> Vec<Sighting> {
+        let mut by_tile = vec![&[][..]; tiles.len()];
         for hits in answer.hits.chunk_by(|a: &Hit, b| a.tile == b.tile) {
             by_tile[hits[0].tile as usize] = hits;
         }
         let verdicts =
             Vec::from_iter(self.proposals.iter().map(|(proposal, own)| match own.is_empty() {
                 true => (proposal.detection, 0.0),
-                false => {
-                    looks::verdict(*proposal, &self.scan.tiles[own.clone()], &by_tile[own.clone()])
-                }
+                false => looks::verdict(*proposal, &tiles[own.clone()], &by_tile[own.clone()]),
             }));
         let mut sure =
             Vec::from_iter(verdicts.iter().map(|it| it.0).filter(|it| it.score > SURE_SCORE));

@@ -32,8 +32,9 @@ const FADING: f64 = 1.15;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
     Thorough,
-    /// For a camera's frame, and for a video's, each with the number of frames since its shot began.
-    Live(usize),
+    /// For a clip's frame, with the number of frames since its shot began: every upright face is looked for.
+    Steady(usize),
+    /// The same, but small faces only in every second frame. That saves a CPU a third of its time.
     Brisk(usize),
 }
 
@@ -50,11 +51,11 @@ impl Effort {
     fn takes(self, size_number: usize, tile: usize, turns: usize) -> bool {
         match (size_number, self) {
             (0, _) if turns != 0 => false,
-            (_, Self::Thorough | Self::Live(0) | Self::Brisk(0)) => true,
+            (_, Self::Thorough | Self::Steady(0) | Self::Brisk(0)) => true,
             (0, Self::Brisk(frame)) => (frame + tile).is_multiple_of(2),
             _ if turns == 0 => true,
             (1, Self::Brisk(frame)) => frame % 6 == 2 * turns - 1,
-            (1, Self::Live(frame)) | (_, Self::Brisk(frame)) => frame % 3 + 1 == turns,
+            (1, Self::Steady(frame)) | (_, Self::Brisk(frame)) => frame % 3 + 1 == turns,
             _ => true,
         }
     }

@@ -46,7 +46,12 @@ async fn on_gpu(image: &Image, scan: &Scan) -> Answer {
     let expected = |image: &Image, scan: &Scan| Ok(pollster::block_on(on_cpu(image, scan)));
     gpu.require_scan(model, expected, progress).await.unwrap();
     let picture = gpu.upload_whole(image, progress).await.unwrap();
-    gpu.scan(model, &picture, scan, progress).await.unwrap()
+    // It comes second, so that its place in the answer is tried too.
+    let tile = vec![Tile::new([9.0; 2], 1.0, 0.0, [8; 2])];
+    let first = Scan { tiles: tile.clone(), least: scan.least, glimpses: tile };
+    let scans =
+        [first, Scan { tiles: scan.tiles.clone(), glimpses: scan.glimpses.clone(), ..*scan }];
+    gpu.scan(model, &[&picture; 2], &scans, progress).await.unwrap().remove(1)
 }
 
 #[pollster::test]
@@ -122,8 +127,8 @@ async fn a_head_s_ellipse_follows_its_tilt() {
     {
         let turned = pyramid.sample(&Tile::new([95.0, 120.0], 2.0, -degrees, [96; 2]));
         let image = &Image::new(96, 96, 3, turned.into_flattened()).unwrap();
-        let scan = async |scan: &Scan, _: Progress<'_>| Ok(on_cpu(image, scan).await);
-        let face = &search([96; 2], &Brief::STILL, scan, progress).await.unwrap().sightings[0];
+        let scan = async |scans: &[Scan], _: Progress<'_>| Ok(vec![on_cpu(image, &scans[0]).await]);
+        let face = &search([96; 2], &[Brief::STILL], scan, progress).await.unwrap()[0].sightings[0];
         let Detection { turns, .. } = face.detection;
         assert!(tilts.contains(&face.head.angle), "{} for {degrees}", face.head.angle);
         assert_eq!(f64::from(turns), (degrees / 90.0).round().abs());

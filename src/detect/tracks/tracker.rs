@@ -7,7 +7,7 @@ use super::track::Track;
 use crate::detect::ellipse::Ellipse;
 use crate::detect::faces::detections::Detection;
 use crate::detect::faces::face::{MIN_SCORE, NEAR_MISS_SCORE};
-use crate::detect::faces::search::{Effort, Sight};
+use crate::detect::faces::search::Sight;
 
 /// A chain is covered this long before its first sighting and after its last. One that is not surely of
 /// a person gets less.
@@ -20,7 +20,8 @@ pub struct Tracker {
     /// One for each frame so far, or if it is live for the last.
     moments: Vec<Moment>,
     scene: Scene,
-    frames_in_shot: usize,
+    /// The frames since the last jolt.
+    pub frames_in_shot: usize,
     /// The chains that may yet go on, and those that have ended.
     open: Vec<Chain>,
     closed: Vec<Chain>,
@@ -34,10 +35,9 @@ impl Tracker {
         Self { length, moments, scene, frames_in_shot: 0, open, closed, expected }
     }
 
-    /// How hard to search the next frame of a video.
-    pub fn effort(&self) -> Effort {
-        self.length
-            .map_or(Effort::Live(self.frames_in_shot), |_| Effort::Brisk(self.frames_in_shot))
+    /// How many frames are yet to come, unless the clip is live.
+    pub fn frames_left(&self) -> Option<usize> {
+        self.length.map(|length| length - self.next_frame())
     }
 
     fn next_frame(&self) -> usize {

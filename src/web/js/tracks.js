@@ -9,6 +9,8 @@ import { toCheckedRequest, toJson } from "./options.js";
 import { nextTask } from "./runtime.js";
 import { joinWarnings, warning } from "./warnings.js";
 
+/** The frames that are decoded and queued while one is searched. A device's decoder may lend only a few. */
+const FRAMES_AHEAD = 3;
 /** A video decodes only forwards, so the way back is taken in runs of frames, of this many bytes. */
 const RUN_BYTES = 200e6;
 
@@ -30,16 +32,16 @@ export async function searchClip(source, frames, { signal, onProgress }) {
   /** @param {(index: number) => Promise<api.ImageSource | api.ArraySource | VideoFrame>} frameAt */
   async function pass(frameAt) {
     const search = new ClipSearch(times.length, source.isVideo, Boolean(pages));
-    /** @type {Promise<unknown>[]} The next frame is decoded and queued while one is searched. */
+    /** @type {Promise<unknown>[]} */
     const underWay = [];
     try {
       for (const [index, time] of times.entries()) {
         const searched = frames.search(await frameAt(index), { search, time }, { signal });
         searched.catch(() => {});
-        if (underWay.push(searched) > 1) await underWay.shift();
+        if (underWay.push(searched) > FRAMES_AHEAD) await underWay.shift();
         onProgress?.(index / times.length);
       }
-      await underWay.shift();
+      await Promise.all(underWay);
       onProgress?.(1);
       return search;
     } catch (error) {
