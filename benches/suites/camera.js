@@ -2,10 +2,11 @@
 
 import { withEngine } from "../contenders/gpublur.js";
 import { compose, detailIn, HIDDEN_DETAIL, pixelsOf, sinkOf } from "../measure/clips.js";
-import { timeOnce } from "../measure/clock.js";
 
 /** The clip's frames. They are played there and back, again and again. */
 const LENGTH = 30;
+/** Microseconds between the camera's frames. They come quicker than they can be filtered. */
+const PERIOD = 8000;
 /** Every frame with a number that this divides is kept, and checked afterwards. */
 const CHECKED = 29;
 
@@ -24,7 +25,7 @@ async function framesOf(blob) {
   return frames;
 }
 
-/** Each frame is given once the last has come out. @param {import("gpublur").Engine} engine @param {Awaited<ReturnType<typeof compose>>} clip @param {number} count */
+/** The time between the frames that come out. @param {import("gpublur").Engine} engine @param {Awaited<ReturnType<typeof compose>>} clip @param {number} count */
 async function timeTrack(engine, { blob, faceIn }, count) {
   const { MediaStreamTrackGenerator, MediaStreamTrackProcessor } = /** @type {any} */ (globalThis);
   const [frames, camera] = [await framesOf(blob), new MediaStreamTrackGenerator({ kind: "video" })];
@@ -33,20 +34,22 @@ async function timeTrack(engine, { blob, faceIn }, count) {
     camera.writable.getWriter(),
     new MediaStreamTrackProcessor({ track }).readable.getReader(),
   ];
-  let [time, error] = [0, 0];
-  const warming = Math.ceil(count / 5);
+  /** @param {number} number */
+  const indexOf = (number) => Math.abs((number % (2 * LENGTH - 2)) - LENGTH + 1);
+  let [given, started] = [0, 0];
+  const playing = setInterval(() => {
+    writer.write(new VideoFrame(frames[indexOf(given)], { timestamp: PERIOD * given++ }));
+  }, PERIOD / 1000);
+  const [warming, kept] = [Math.ceil(count / 5), new Map()];
   for (let number = 0; number < warming + count; number++) {
-    const index = Math.abs((number % (2 * LENGTH - 2)) - LENGTH + 1);
-    const { ms, value } = await timeOnce(async () => {
-      await writer.write(
-        new VideoFrame(frames[index], { timestamp: Math.round((1e6 * number) / 60) }),
-      );
-      return (await reader.read()).value;
-    });
-    if (number >= warming) time += ms;
+    if (number === warming) started = performance.now();
+    const { value } = await reader.read();
     if (number % CHECKED) value.close();
-    else error = Math.max(error, detailIn(pixelsOf(value), faceIn(index)));
+    else kept.set(value, faceIn(indexOf(value.timestamp / PERIOD)));
   }
+  const time = performance.now() - started;
+  clearInterval(playing);
+  const error = Math.max(...Array.from(kept, ([frame, face]) => detailIn(pixelsOf(frame), face)));
   await writer.close();
   for (const frame of frames) frame.close();
   const note = "the error is the detail left in the face";

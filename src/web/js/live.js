@@ -49,7 +49,10 @@ function elementsOf(track) {
       let timer;
       const isShown = await new Promise((resolve) => {
         video.requestVideoFrameCallback(() => resolve(true));
-        timer = setInterval(() => track.readyState === "ended" && resolve(false), POLL_MS);
+        timer = setInterval(
+          () => [track, output].some((it) => it.readyState === "ended") && resolve(false),
+          POLL_MS,
+        );
       });
       clearInterval(timer);
       return isShown ? new VideoFrame(video, { timestamp: 1000 * performance.now() }) : undefined;
@@ -89,20 +92,39 @@ export async function filterTrack(frames, track, options) {
 
   const pipe = "MediaStreamTrackGenerator" in globalThis ? streamsOf(track) : elementsOf(track);
   const search = request.searches ? new ClipSearch(undefined, true, false) : undefined;
+  let [hasFailed, last] = [false, Promise.resolve()];
   signal?.addEventListener("abort", pipe.close);
+  /** @param {Error} error */
+  function fail(error) {
+    if (!hasFailed && !signal?.aborted) queueMicrotask(() => onError(error));
+    hasFailed = true;
+    pipe.close();
+  }
+  /** @param {VideoFrame} frame @param {Promise<void>} before Frames leave in order, and none after an error. */
+  async function pass(frame, before) {
+    const { timestamp } = frame;
+    const filtered = frames.filter(frame, edit, search && { search, time: timestamp / 1e6 });
+    frame.close();
+    const [earlier, own] = await Promise.allSettled([before, filtered]);
+    if (earlier.status === "rejected") throw earlier.reason;
+    if (own.status === "rejected") throw own.reason;
+    await pipe.send(toFrame(own.value.result, true, { timestamp }));
+  }
   async function run() {
-    while (pipe.output.readyState === "live") {
+    while (!hasFailed && pipe.output.readyState === "live") {
       const frame = await pipe.next();
-      if (!frame) return;
-      const { timestamp } = frame;
-      const filtered = frames.filter(frame, edit, search && { search, time: timestamp / 1e6 });
-      frame.close();
-      await pipe.send(toFrame((await filtered).result, true, { timestamp }));
+      if (!frame) break;
+      const older = last;
+      last = pass(frame, older);
+      last.catch(fail);
+      // A GPU can start on a frame while the last one is on its way out. On a CPU that only adds delay.
+      await (frames.staysOnGpu ? older : last).catch(() => {});
     }
   }
   run()
-    .catch((error) => signal?.aborted || onError(error))
-    .finally(() => {
+    .catch(fail)
+    .then(() => last.catch(() => {}))
+    .then(() => {
       signal?.removeEventListener("abort", pipe.close);
       pipe.close();
       search?.free();
