@@ -37,7 +37,8 @@ impl ClipSearch {
             // A live frame has no later one to make up for a miss.
             _ => Effort::Steady(frame),
         };
-        Brief { effort, expected: Some(self.tracker.expected.clone()) }
+        let Tracker { expected, recent, .. } = &self.tracker;
+        Brief { effort, expected: Some(expected.clone()), recent: recent.clone() }
     }
 
     /// Searches the next frame, which begins at this second.

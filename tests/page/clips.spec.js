@@ -130,9 +130,9 @@ test("keeping one of two twins who cross leads to the moment from which both are
   await chooseGreen(app);
   await app.drag(size, [35, 45]);
   await expect(app.status).toContainText("could be mistaken for somebody else");
-  await expect(app.field("Time")).toHaveValue(/^(7|8|9)$/);
+  await expect(app.field("Time")).toHaveValue(/^(6|7|8|9)$/);
   const saved = framesOf((await app.download()).bytes, size);
-  for (let at = 0; at < 7; at++) expect(greenShare(saved[at], frames[at].faces[0])).toBe(0);
+  for (let at = 0; at < 6; at++) expect(greenShare(saved[at], frames[at].faces[0])).toBe(0);
   expectGreenFaces(
     saved,
     frames.map(({ faces }, at) => ({ faces: faces.slice(at < 12 ? 1 : 0) })),

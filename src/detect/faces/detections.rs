@@ -46,14 +46,21 @@ impl Detection {
         })
     }
 
-    /// Whether a less sure detection is of the same face. From `overlap` on, as their intersection over
-    /// their union, any two are.
-    pub fn repeats_in(&self, other: &Self, overlap: f64) -> bool {
-        let (own, others) = (self.extent(), other.extent());
+    fn shared_area(&self, other: &Self) -> f64 {
         let along =
-            |axis: usize| own[axis][1].min(others[axis][1]) - own[axis][0].max(others[axis][0]);
-        let shared = along(0).max(0.0) * along(1).max(0.0);
-        let share = shared / (self.area() + other.area() - shared);
+            |([from, to], [start, end]): ([f64; 2], [f64; 2])| to.min(end) - from.max(start);
+        self.extent().into_iter().zip(other.extent()).map(|it| along(it).max(0.0)).product()
+    }
+
+    /// Their intersection over their union.
+    pub fn overlap(&self, other: &Self) -> f64 {
+        let shared = self.shared_area(other);
+        shared / (self.area() + other.area() - shared)
+    }
+
+    /// Whether a less sure detection is of the same face. From this `overlap` on, any two are.
+    pub fn repeats_in(&self, other: &Self, overlap: f64) -> bool {
+        let (shared, share) = (self.shared_area(other), self.overlap(other));
         let is_nested = shared > 0.7 * self.area().min(other.area());
         let is_part =
             other.score < WEAK_SCORE && self.score > WEAK_SCORE && other.area() < self.area();

@@ -49,10 +49,13 @@ pub fn tiles(seen: Detection, effort: Effort) -> impl Iterator<Item = Tile> {
     })
 }
 
-/// A proposal as its looks show it, and its tilt in degrees clockwise. `hits` has those of each tile.
-pub fn verdict(proposal: Proposal, tiles: &[Tile], hits: &[&[Hit]]) -> (Detection, f64) {
+/// A proposal as its looks show it, and its tilt in degrees clockwise. Each look comes with its hits.
+pub fn verdict<'a>(
+    proposal: Proposal,
+    looks: impl Iterator<Item = (&'a Tile, &'a [Hit])>,
+) -> (Detection, f64) {
     let (seen, side) = (proposal.detection, proposal.detection.longer_side());
-    let best_in = |(tile, hits): (&Tile, &&[Hit])| {
+    let best_in = |(tile, hits): (&Tile, &[Hit])| {
         let is_same = |it: &Detection| {
             it.score > LEAST_SCORE
                 && distance(it.centre, seen.centre) < MOST_OFFSET * side
@@ -62,7 +65,7 @@ pub fn verdict(proposal: Proposal, tiles: &[Tile], hits: &[&[Hit]]) -> (Detectio
         let best = all.filter(is_same).max_by(|a, b| a.score.total_cmp(&b.score));
         best.unwrap_or(Detection { score: 0.0, ..seen })
     };
-    let mut all = Vec::from_iter(tiles.iter().zip(hits).map(best_in));
+    let mut all = Vec::from_iter(looks.map(best_in));
     let of_looks = all.iter().map(|it| it.score).sum::<f64>() / all.len() as f64;
     let with_sweep = SWEEP_SHARE * seen.score + (1.0 - SWEEP_SHARE) * of_looks;
 

@@ -25,6 +25,13 @@ pub struct Answer {
     pub glimpses: Vec<Rgb>,
 }
 
+impl Answer {
+    pub fn hits_in(&self, tiles: Range<usize>) -> &[Hit] {
+        let first = |tile: usize| self.hits.partition_point(|hit| (hit.tile as usize) < tile);
+        &self.hits[first(tiles.start)..first(tiles.end)]
+    }
+}
+
 /// A cell of one of the network's heads that may hold a face. `shaders/neural.wgsl` writes these too.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

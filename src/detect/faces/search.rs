@@ -1,8 +1,10 @@
 //! The two rounds of a search, and the faces that they leave.
 
+use std::ops::Range;
+
 use super::detections::{Detection, groups};
 use super::face::{self, Face, NEAR_MISS_SCORE, SURE_SCORE};
-use super::scan::{Answer, Hit, Scan};
+use super::scan::{Answer, Scan};
 pub use super::sweep::Effort;
 use super::sweep::Proposal;
 use super::{looks, sweep};
@@ -15,6 +17,11 @@ use crate::detect::tile::Tile;
 /// In a crowd, only this many proposals get close looks: the largest, since a false one of those does
 /// most harm, and hints, which are nothing without.
 const MOST_CHECKED: usize = 300;
+/// This many proposals get early looks, which serve a proposal that overlaps theirs by this share. One
+/// that they do not serve waits for the next frame, if its score is under this: few of those are faces.
+const MOST_EARLY: usize = 24;
+const EARLY_OVERLAP: f64 = 0.55;
+const LEAST_URGENT: f64 = 0.35;
 pub const THUMBNAIL_SIDE: usize = 64;
 /// The samples along the longer side of a frame's overview.
 const OVERVIEW_SIDE: f64 = 48.0;
@@ -24,10 +31,13 @@ pub struct Brief {
     pub effort: Effort,
     /// For a frame of a clip: the faces of the frame before, which get close looks whatever the sweep shows.
     pub expected: Option<Vec<Detection>>,
+    /// For a live frame: the proposals of the frame before. They get their looks early, with the sweep,
+    /// so that most frames need no second round.
+    pub recent: Option<Vec<Detection>>,
 }
 
 impl Brief {
-    pub const STILL: Self = Self { effort: Effort::Thorough, expected: None };
+    pub const STILL: Self = Self { effort: Effort::Thorough, expected: None, recent: None };
 }
 
 /// A face or a near miss.
@@ -55,6 +65,8 @@ pub struct Sight {
     pub sightings: Vec<Sighting>,
     /// In a clip: the whole frame, made very small.
     pub overview: Option<(Tile, Rgb)>,
+    /// For the next [`Brief::recent`].
+    pub recent: Vec<Detection>,
 }
 
 impl Sight {
@@ -72,30 +84,19 @@ pub async fn search(
     scan: impl AsyncFn(&[Scan], Progress) -> Result<Vec<Answer>>,
     progress: Progress<'_>,
 ) -> Result<Vec<Sight>> {
-    let sweep_for = |brief: &Brief| {
-        let (tiles, turns) = sweep::tiles(picture, brief.effort);
-        let glimpses = Vec::from_iter(brief.expected.as_ref().map(|_| overview(picture)));
-        (Scan { tiles, least: sweep::LEAST_SCORE, glimpses }, turns)
-    };
-    let (sweeps, turns): (Vec<_>, Vec<_>) = briefs.iter().map(sweep_for).unzip();
+    let (mut searches, sweeps): (Vec<_>, Vec<_>) =
+        briefs.iter().map(|brief| Search::start(picture, brief)).unzip();
     let swept = scan(&sweeps, progress.within(0.0, 0.9)).await?;
-
-    let close_round = |number: usize| {
-        let expected = briefs[number].expected.as_deref().unwrap_or_default();
-        let (hits, tiles) = (&swept[number].hits, &sweeps[number].tiles);
-        CloseRound::new(sweep::proposals(hits, tiles, &turns[number], expected), &briefs[number])
+    let numbers = 0..briefs.len();
+    let closer = Vec::from_iter(numbers.map(|at| searches[at].propose(&sweeps[at], &swept[at])));
+    let seen = match closer.iter().all(|it| it.tiles.is_empty() && it.glimpses.is_empty()) {
+        true => closer.iter().map(|_| Answer::default()).collect(),
+        false => scan(&closer, progress.within(0.9, 1.0)).await?,
     };
-    let (rounds, scans): (Vec<_>, Vec<_>) = (0..briefs.len()).map(close_round).unzip();
-    let mut answers = Vec::new();
-    if scans.iter().any(|it| it.tiles.len() + it.glimpses.len() > 0) {
-        answers = scan(&scans, progress.within(0.9, 1.0)).await?;
-    }
-    let mut answers = answers.into_iter();
-    let sight = |((round, scan), mut swept): ((CloseRound, Scan), Answer)| Sight {
-        sightings: round.sightings(&scan.tiles, answers.next().unwrap_or_default(), picture),
-        overview: swept.glimpses.pop().map(|rgb| (overview(picture), rgb)),
+    let finish = |(at, search): (usize, Search)| {
+        search.finish([(&sweeps[at], &swept[at]), (&closer[at], &seen[at])])
     };
-    Ok(rounds.into_iter().zip(scans).zip(swept).map(sight).collect())
+    Ok(searches.into_iter().enumerate().map(finish).collect())
 }
 
 /// The tile that shows a whole frame.
@@ -118,57 +119,117 @@ fn appearance(face: &Detection) -> Tile {
     Tile::new(chin, step, degrees, [3, 9])
 }
 
-struct CloseRound {
-    /// Each with the tiles of its looks, if it gets any.
-    proposals: Vec<(Proposal, std::ops::Range<usize>)>,
+/// Where the close looks at a detection are: in which round, on which tiles, and from which glimpse on.
+#[derive(Clone)]
+struct Asked {
+    round: usize,
+    tiles: Range<usize>,
+    glimpse: usize,
 }
 
-impl CloseRound {
-    fn new(mut all: Vec<Proposal>, brief: &Brief) -> (Self, Scan) {
+/// The search of one picture.
+struct Search<'a> {
+    picture: [usize; 2],
+    brief: &'a Brief,
+    /// The quarter turns of each of the sweep's tiles.
+    turns: Vec<u8>,
+    /// The looks that went with the sweep.
+    early: Vec<(Detection, Asked)>,
+    proposals: Vec<(Proposal, Asked)>,
+    /// What is worth an early look in the next frame.
+    recent: Vec<Detection>,
+}
+
+impl<'a> Search<'a> {
+    /// Gives the first round's scan too.
+    fn start(picture: [usize; 2], brief: &'a Brief) -> (Self, Scan) {
+        let (tiles, turns) = sweep::tiles(picture, brief.effort);
+        let glimpses = Vec::from_iter(brief.expected.as_ref().map(|_| overview(picture)));
+        let recent = brief.recent.as_deref().unwrap_or_default();
+        let least = if recent.is_empty() { sweep::LEAST_SCORE } else { looks::LEAST_SCORE };
+        let mut scan = Scan { tiles, least, glimpses };
+        let early = recent.iter().map(|&it| (it, ask(&mut scan, 0, it, true, brief))).collect();
+        (Self { picture, brief, turns, early, proposals: Vec::new(), recent: Vec::new() }, scan)
+    }
+
+    /// Takes the sweep, and gives the second round's scan.
+    fn propose(&mut self, sweep: &Scan, swept: &Answer) -> Scan {
+        let (hits, expected) = (swept.hits_in(0..self.turns.len()), self.brief.expected.as_deref());
+        let mut all =
+            sweep::proposals(hits, &sweep.tiles, &self.turns, expected.unwrap_or_default());
         let need =
             |it: &Proposal| it.detection.longer_side() * if it.hint.is_some() { 2.0 } else { 1.0 };
         all.sort_by(|a, b| need(b).total_cmp(&need(a)));
-        let (mut proposals, mut scan) = (Vec::new(), Scan::default());
+        let mut scan = Scan { least: looks::LEAST_SCORE, ..Scan::default() };
         for (number, proposal @ Proposal { detection, hint }) in all.into_iter().enumerate() {
-            let (first, is_hint) = (scan.tiles.len(), hint.is_some());
-            if number < MOST_CHECKED && (is_hint || detection.longer_side() >= looks::LEAST_SIDE) {
-                scan.tiles.extend(looks::tiles(detection, brief.effort));
-            } else if is_hint || detection.turns != 0 && detection.score < SURE_SCORE {
+            let has_looks = number < MOST_CHECKED
+                && (hint.is_some() || detection.longer_side() >= looks::LEAST_SIDE);
+            if !has_looks
+                && (hint.is_some() || detection.turns != 0 && detection.score < SURE_SCORE)
+            {
                 continue;
             }
-            proposals.push((proposal, first..scan.tiles.len()));
-            if brief.expected.is_some() {
-                scan.glimpses
-                    .extend([thumbnail(face::head(&detection, 0.0)), appearance(&detection)]);
-            }
+            self.recent.extend((has_looks && number < MOST_EARLY).then_some(detection));
+            let is_same = |(it, _): &&(Detection, _)| {
+                it.turns == detection.turns && it.overlap(&detection) > EARLY_OVERLAP
+            };
+            let can_wait = self.brief.recent.is_some()
+                && number < MOST_EARLY
+                && (sweep::LEAST_SCORE..LEAST_URGENT).contains(&detection.score);
+            let asked = match self.early.iter().find(is_same) {
+                Some((_, asked)) => asked.clone(),
+                None if can_wait => continue,
+                None => ask(&mut scan, 1, detection, has_looks, self.brief),
+            };
+            self.proposals.push((proposal, asked));
         }
-        (Self { proposals }, Scan { least: looks::LEAST_SCORE, ..scan })
+        scan
     }
 
-    fn sightings(self, tiles: &[Tile], answer: Answer, picture: [usize; 2]) -> Vec<Sighting> {
-        let mut by_tile = vec![&[][..]; tiles.len()];
-        for hits in answer.hits.chunk_by(|a: &Hit, b| a.tile == b.tile) {
-            by_tile[hits[0].tile as usize] = hits;
-        }
-        let verdicts =
-            Vec::from_iter(self.proposals.iter().map(|(proposal, own)| match own.is_empty() {
-                true => (proposal.detection, 0.0),
-                false => looks::verdict(*proposal, &tiles[own.clone()], &by_tile[own.clone()]),
-            }));
+    fn finish(self, rounds: [(&Scan, &Answer); 2]) -> Sight {
+        let verdict = |(proposal, Asked { round, tiles, .. }): &(Proposal, Asked)| {
+            let (scan, answer) = rounds[*round];
+            let own = tiles.clone().map(|at| (&scan.tiles[at], answer.hits_in(at..at + 1)));
+            if tiles.is_empty() {
+                (proposal.detection, 0.0)
+            } else {
+                looks::verdict(*proposal, own)
+            }
+        };
+        let verdicts = Vec::from_iter(self.proposals.iter().map(verdict));
         let mut sure =
             Vec::from_iter(verdicts.iter().map(|it| it.0).filter(|it| it.score > SURE_SCORE));
         sure.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let (mut glimpses, mut all) = (answer.glimpses.into_iter(), Vec::new());
-        for ((detection, tilt), (_, looks)) in verdicts.into_iter().zip(&self.proposals) {
-            let score = face::doubted(&detection, !looks.is_empty(), &sure, picture);
-            let [thumbnail, appearance] = [(); 2].map(|()| glimpses.next().unwrap_or_default());
+        let mut all = Vec::new();
+        for ((detection, tilt), (_, asked)) in verdicts.into_iter().zip(&self.proposals) {
+            let score = face::doubted(&detection, !asked.tiles.is_empty(), &sure, self.picture);
             if score > NEAR_MISS_SCORE {
+                let glimpse = |at| rounds[asked.round].1.glimpses.get(asked.glimpse + at).cloned();
+                let [thumbnail, appearance] = [0, 1].map(|at| glimpse(at).unwrap_or_default());
                 let head = face::head(&detection, tilt);
                 all.push(Sighting { detection, head, score, thumbnail, appearance });
             }
         }
-        merged(all)
+        let overview =
+            rounds[0].1.glimpses.first().map(|rgb| (overview(self.picture), rgb.clone()));
+        Sight { sightings: merged(all), overview, recent: self.recent }
     }
+}
+
+/// Adds to a round's scan what a detection needs.
+fn ask(
+    scan: &mut Scan,
+    round: usize,
+    detection: Detection,
+    has_looks: bool,
+    brief: &Brief,
+) -> Asked {
+    let (first, glimpse) = (scan.tiles.len(), scan.glimpses.len());
+    scan.tiles.extend(looks::tiles(detection, brief.effort).filter(|_| has_looks));
+    if brief.expected.is_some() {
+        scan.glimpses.extend([thumbnail(face::head(&detection, 0.0)), appearance(&detection)]);
+    }
+    Asked { round, tiles: first..scan.tiles.len(), glimpse }
 }
 
 /// One sighting for each face. The network also sees a face that lies on its side, but only a part of

@@ -55,7 +55,7 @@ fn sight(Seen { scene, pan, light, heads, score }: Seen) -> Sight {
         Sighting { detection, head, score, thumbnail, appearance }
     };
     let overview = Some((tile, (0..tile.samples()).map(grey).collect()));
-    Sight { sightings: heads.into_iter().map(sighting).collect(), overview }
+    Sight { sightings: heads.into_iter().map(sighting).collect(), overview, recent: Vec::new() }
 }
 
 fn follow(count: usize, rate: f64, at: impl Fn(usize) -> Seen) -> Vec<Track> {
@@ -175,7 +175,7 @@ fn somebody_else_in_the_same_place_gets_another_track() {
     };
     let tracks = follow(40, 30.0, at);
     assert_eq!(spans(&tracks), [[0, 25], [20, 39]]);
-    assert_eq!((&tracks[0].doubts[..], tracks[1].thumbnail.bytes()[0]), (&[26..=26][..], 130));
+    assert_eq!((&tracks[0].doubts[..], tracks[1].thumbnail.bytes()[0]), (&[20..=26][..], 130));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::scene::{Moment, Scene};
 use super::track::Track;
 use crate::detect::ellipse::Ellipse;
 use crate::detect::faces::detections::Detection;
-use crate::detect::faces::face::{MIN_SCORE, NEAR_MISS_SCORE};
+use crate::detect::faces::face::{Face, MIN_SCORE, NEAR_MISS_SCORE};
 use crate::detect::faces::search::Sight;
 
 /// A chain is covered this long before its first sighting and after its last. One that is not surely of
@@ -27,12 +27,14 @@ pub struct Tracker {
     closed: Vec<Chain>,
     /// The faces of the last frame.
     pub expected: Vec<Detection>,
+    /// The proposals of the last frame, if the clip is live and has had one.
+    pub recent: Option<Vec<Detection>>,
 }
 
 impl Tracker {
     pub fn new(length: Option<usize>) -> Self {
         let (moments, scene, open, closed, expected) = Default::default();
-        Self { length, moments, scene, frames_in_shot: 0, open, closed, expected }
+        Self { length, moments, scene, frames_in_shot: 0, open, closed, expected, recent: None }
     }
 
     /// How many frames are yet to come, unless the clip is live.
@@ -45,7 +47,7 @@ impl Tracker {
     }
 
     /// Takes the next frame's second, and what the detector saw in it.
-    pub fn add(&mut self, time: f64, Sight { sightings, overview }: Sight) {
+    pub fn add(&mut self, time: f64, Sight { sightings, overview, recent }: Sight) {
         let overview = overview.expect("a clip's search gives an overview");
         let now = self.scene.add(self.next_frame(), time, overview);
         self.frames_in_shot = if now.is_jolt { 0 } else { self.frames_in_shot + 1 };
@@ -57,6 +59,7 @@ impl Tracker {
         self.expected =
             sightings.iter().filter(|it| it.score > MIN_SCORE).map(|it| it.detection).collect();
         if self.length.is_none() {
+            self.recent = Some(recent);
             self.forget();
         }
         self.moments.push(now);
@@ -74,8 +77,8 @@ impl Tracker {
     }
 
     /// The heads to hide in the last frame, by what is known so far. A new one cannot wait to recur.
-    #[cfg(any(bindings, test))]
-    pub fn live(&self, min_score: f64) -> Vec<crate::detect::faces::face::Face> {
+    #[cfg_attr(not(bindings), allow(dead_code))]
+    pub fn live(&self, min_score: f64) -> Vec<Face> {
         let cover = |chain: &Chain| {
             let (end, now) = (chain.end(), self.moments.last()?);
             let (head, score) = match end.outer.at.frame == now.frame {
@@ -88,7 +91,7 @@ impl Tracker {
                 }
                 false => return None,
             };
-            let face = crate::detect::faces::face::Face::new(head.to_box(), head.angle, score);
+            let face = Face::new(head.to_box(), head.angle, score);
             (score > min_score).then_some(face)
         };
         self.open.iter().filter_map(cover).collect()
@@ -118,7 +121,7 @@ impl Tracker {
                 let from = number.checked_sub(1).map_or(first, |last| parts[last].frames[1] + 1);
                 let next = parts.get(number + 1).map(|next| next.frames[0]);
                 let own = &heads[from - first..next.map_or(heads.len(), |next| next - first)];
-                let doubts = Vec::from_iter(next.map(|next| next..=next));
+                let doubts = Vec::from_iter(next.map(|next| part.frames[1] + 1..=next));
                 let track = Track { doubts, ..Track::new(from, own, chain.score, &part.thumbnail) };
                 tracks.push((part.frames[0], track));
             }
