@@ -3,7 +3,7 @@
 import { withEngine } from "../contenders/gpublur.js";
 import { compose, detailIn, HIDDEN_DETAIL, pixelsOf, sinkOf } from "../measure/clips.js";
 
-/** The clip's frames. They are played there and back, again and again. */
+/** The clip's frames. They are played there and back, each four times, so the head crosses in a second. */
 const LENGTH = 30;
 /** Microseconds between the camera's frames. They come quicker than they can be filtered. */
 const PERIOD = 8000;
@@ -35,7 +35,7 @@ async function timeTrack(engine, { blob, faceIn }, count) {
     new MediaStreamTrackProcessor({ track }).readable.getReader(),
   ];
   /** @param {number} number */
-  const indexOf = (number) => Math.abs((number % (2 * LENGTH - 2)) - LENGTH + 1);
+  const indexOf = (number) => Math.abs((Math.floor(number / 4) % (2 * LENGTH - 2)) - LENGTH + 1);
   let [given, started] = [0, 0];
   const playing = setInterval(() => {
     writer.write(new VideoFrame(frames[indexOf(given)], { timestamp: PERIOD * given++ }));

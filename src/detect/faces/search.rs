@@ -18,10 +18,10 @@ use crate::detect::tile::Tile;
 /// most harm, and hints, which are nothing without.
 const MOST_CHECKED: usize = 300;
 /// This many proposals get early looks, which serve a proposal that overlaps theirs by this share. One
-/// that they do not serve waits for the next frame, if its score is under this: few of those are faces.
+/// that they do not serve waits for the next frame, if its score with all doubts is under this.
 const MOST_EARLY: usize = 24;
 const EARLY_OVERLAP: f64 = 0.55;
-const LEAST_URGENT: f64 = 0.35;
+const LEAST_URGENT: f64 = 0.45;
 pub const THUMBNAIL_SIDE: usize = 64;
 /// The samples along the longer side of a frame's overview.
 const OVERVIEW_SIDE: f64 = 48.0;
@@ -175,7 +175,8 @@ impl<'a> Search<'a> {
             };
             let can_wait = self.brief.recent.is_some()
                 && number < MOST_EARLY
-                && (sweep::LEAST_SCORE..LEAST_URGENT).contains(&detection.score);
+                && detection.score > 0.0
+                && face::doubted(&detection, true, &[], self.picture) < LEAST_URGENT;
             let asked = match self.early.iter().find(is_same) {
                 Some((_, asked)) => asked.clone(),
                 None if can_wait => continue,

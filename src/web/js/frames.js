@@ -19,11 +19,12 @@ import {
 } from "./options.js";
 import { backgroundTimer } from "./runtime.js";
 import { pixelsOf, sizeOf, snapshotOf } from "./sources.js";
-import { Stage } from "./stage.js";
+import { Stage, textureFor, upload } from "./stage.js";
 import { checkTexture, Textures } from "./textures.js";
 import { joinWarnings, warning } from "./warnings.js";
 
 /** @template T, R @typedef {(device: GPUDevice) => Promise<Omit<TextureJob<T, R>, "control">>} Describe */
+/** @typedef {{ device: GPUDevice, texture: Promise<GPUTexture> }} Ahead */
 /** @typedef {{ search: ClipSearch, time: number }} NextFrame A search, and the second at which its next frame begins. */
 
 /** The buffers and textures are freed after this long without a frame. */
@@ -84,12 +85,13 @@ export class Frames {
       );
     }
     const taken = snapshotOf(frame).finally(() => frame.close());
+    const ahead = this.#ahead(taken);
     await this.#onGpu(control, async (device) => ({
-      ...this.#staged(device, await taken),
+      ...this.#staged(device, await taken, ahead),
       output: () => {},
       isOpaque: true,
       work: (core, _, watch) => core.searchFrame(search, time, undefined, watch),
-    })).finally(async () => (await taken).close());
+    })).finally(() => discard(taken, ahead));
   }
 
   /**
@@ -112,13 +114,14 @@ export class Frames {
       const edit = fromRequest(request);
       return live ? withFound(edit, live.search.live(minScoreIn(edit))) : edit;
     };
+    const ahead = live && this.#ahead(taken);
     let detour = joinWarnings();
     try {
       // A frame that is searched alone is a still picture, with a thorough search.
       if ((live || !request.searches) && this.staysOnGpu) {
         try {
           const { report, made } = await this.#onGpu(control, async (device) => ({
-            ...this.#staged(device, await taken),
+            ...this.#staged(device, await taken, ahead),
             isOpaque: await isOpaque,
             mayGuess: true,
             async work(core, isOpaque, watch) {
@@ -143,10 +146,7 @@ export class Frames {
       Object.assign(report, joinWarnings(detour, report));
       return { report: timed(report, started), result: image, isOpaque: await isOpaque };
     } finally {
-      taken.then(
-        (snapshot) => snapshot.close(),
-        () => {},
-      );
+      discard(taken, ahead);
     }
   }
 
@@ -226,11 +226,26 @@ export class Frames {
   }
 
   /**
+   * Sends a frame to the GPU before its turn. The browser takes milliseconds over that, and can do it
+   * while the frame before is searched.
+   * @param {Promise<Snapshot>} taken
+   * @returns {Ahead | undefined}
+   */
+  #ahead(taken) {
+    const { device, isBusy } = this.#queue;
+    if (!device || !isBusy || !this.staysOnGpu) return undefined;
+    const texture = taken.then((it) => upload(device, it, textureFor(device, sizeOf(it))));
+    texture.catch(() => {});
+    return { device, texture };
+  }
+
+  /**
    * @param {GPUDevice} device
    * @param {Snapshot} snapshot
+   * @param {Ahead} [ahead]
    * @returns {Pick<TextureJob<ImageBitmap, unknown>, "size" | "input" | "output">}
    */
-  #staged(device, snapshot) {
+  #staged(device, snapshot, ahead) {
     const size = sizeOf(snapshot);
     // The stage is made within the job, whose error scopes then cover it.
     const stage = () => {
@@ -240,7 +255,8 @@ export class Frames {
       }
       return this.#stage;
     };
-    return { size, input: () => stage().take(snapshot), output: (draw) => stage().show(draw) };
+    const input = () => (ahead?.device === device ? ahead.texture : stage().take(snapshot));
+    return { size, input, output: (draw) => stage().show(draw) };
   }
 
   #free() {
@@ -253,6 +269,11 @@ export class Frames {
     this.#stage?.close();
     this.#stage = undefined;
   }
+}
+
+/** @param {Promise<Snapshot>} taken @param {Ahead} [ahead] */
+function discard(taken, ahead) {
+  Promise.allSettled([taken.then((it) => it.close()), ahead?.texture.then((it) => it.destroy())]);
 }
 
 /** @param {api.Report} report @param {number} started @returns {api.Report} */

@@ -4,18 +4,41 @@
 
 const FORMAT = "rgba8unorm";
 
+/** @param {GPUDevice} device @param {{ width: number, height: number }} size */
+export function textureFor(device, { width, height }) {
+  const { COPY_DST, RENDER_ATTACHMENT, TEXTURE_BINDING } = GPUTextureUsage;
+  const usage = COPY_DST | RENDER_ATTACHMENT | TEXTURE_BINDING;
+  return device.createTexture({ size: [width, height], format: FORMAT, usage });
+}
+
+/** @param {GPUDevice} device @param {Snapshot} snapshot @param {GPUTexture} texture */
+export async function upload(device, snapshot, texture) {
+  const copy = (/** @type {Snapshot} */ source) =>
+    device.queue.copyExternalImageToTexture({ source }, { texture }, [
+      texture.width,
+      texture.height,
+    ]);
+  try {
+    copy(snapshot);
+  } catch {
+    // Firefox takes no VideoFrame here.
+    const bitmap = await createImageBitmap(snapshot);
+    copy(bitmap);
+    bitmap.close();
+  }
+  return texture;
+}
+
 export class Stage {
   #device;
   #texture;
   #canvas;
 
   /** @param {GPUDevice} device @param {{ width: number, height: number }} size */
-  constructor(device, { width, height }) {
-    const { COPY_DST, RENDER_ATTACHMENT, TEXTURE_BINDING } = GPUTextureUsage;
-    const usage = COPY_DST | RENDER_ATTACHMENT | TEXTURE_BINDING;
+  constructor(device, size) {
     this.#device = device;
-    this.#texture = device.createTexture({ size: [width, height], format: FORMAT, usage });
-    this.#canvas = new OffscreenCanvas(width, height);
+    this.#texture = textureFor(device, size);
+    this.#canvas = new OffscreenCanvas(size.width, size.height);
   }
 
   /** @param {{ width: number, height: number }} size */
@@ -24,22 +47,8 @@ export class Stage {
   }
 
   /** @param {Snapshot} snapshot */
-  async take(snapshot) {
-    const texture = this.#texture;
-    const copy = (/** @type {Snapshot} */ source) =>
-      this.#device.queue.copyExternalImageToTexture({ source }, { texture }, [
-        texture.width,
-        texture.height,
-      ]);
-    try {
-      copy(snapshot);
-    } catch {
-      // Firefox takes no VideoFrame here.
-      const bitmap = await createImageBitmap(snapshot);
-      copy(bitmap);
-      bitmap.close();
-    }
-    return texture;
+  take(snapshot) {
+    return upload(this.#device, snapshot, this.#texture);
   }
 
   /** @param {(output: GPUTexture, premultiplies: boolean) => void} draw */
