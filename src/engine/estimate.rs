@@ -56,9 +56,9 @@ impl Estimate {
         Self { shared: 0.0, bytes, gpu: GPU_CALL + GPU_BYTE * bytes } + of_layers.sum()
     }
 
-    /// The search for faces in a picture of this many pixels. Much of a GPU's time is its host's.
+    /// The search for faces in a picture of this many pixels.
     pub fn of_search(pixels: usize) -> Self {
-        Self { shared: 0.25 + 1.2e-7 * pixels as f64, bytes: 0.0, gpu: 0.04 + 5e-9 * pixels as f64 }
+        Self { shared: 0.25 + 1.2e-7 * pixels as f64, bytes: 0.0, gpu: 0.01 + 3e-9 * pixels as f64 }
     }
 
     fn of_costs([cpu, gpu]: [f64; 2]) -> Self {

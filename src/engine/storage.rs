@@ -25,9 +25,6 @@ pub struct Storage {
     pub spare_output: Option<Content>,
     /// The only box of an array's next result that is wanted. That result may be the box alone.
     pub window: Option<Block>,
-    /// The faces in the original, once it has been searched.
-    #[cfg(bindings)]
-    pub faces: Option<super::faces::FoundFaces>,
 }
 
 /// An image and its result on a device.

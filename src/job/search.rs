@@ -85,13 +85,13 @@ pub async fn find_faces_in(
     weights: &FaceWeights,
     control: &Control<'_>,
 ) -> Result<crate::engine::FoundFaces> {
-    let (image, storage) = (image_to_search(&picture.original)?, &mut picture.cache.storage);
-    if let Some(found) = &storage.faces {
+    let image = image_to_search(&picture.original)?;
+    if let Some(found) = &picture.faces {
         return Ok(found.clone());
     }
-    let resident = Some(&mut storage.resident);
+    let resident = Some(&mut picture.cache.storage.resident);
     let searched = engine.search(image, resident, weights, &Brief::STILL, control.progress());
-    Ok(storage.faces.insert(Box::pin(searched).await?.into_faces()?).clone())
+    Ok(picture.faces.insert(Box::pin(searched).await?.into_faces()?).clone())
 }
 
 pub fn image_to_search(content: &Content) -> Result<&Image> {

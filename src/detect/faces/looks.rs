@@ -27,7 +27,12 @@ const LOOKS: [Look; 4] = [
 /// A look's hits count from this score on.
 pub const LEAST_SCORE: f64 = 0.1;
 /// A proposal of fewer pixels shows nothing more from close by.
-pub const LEAST_SIDE: f64 = 15.0;
+const LEAST_SIDE: f64 = 15.0;
+/// In a crowd, only this many proposals get looks: in a still picture, and in a video's frame.
+const MOST_CHECKED: [usize; 2] = [300, 48];
+/// In a video, a face above this score needs none, unless it has enough pixels for its tilt to show.
+const CLEAR_SCORE: f64 = 0.8;
+const TILTED_SIDE: f64 = 48.0;
 /// A look's hit is of the proposed face if it is this near, and of such a size, both as shares of the
 /// proposal's longer side.
 const MOST_OFFSET: f64 = 0.4;
@@ -39,6 +44,15 @@ const TILT_STEP: f64 = 10.0;
 
 fn looks(effort: Effort) -> &'static [Look] {
     &LOOKS[..LOOKS.len() - usize::from(effort != Effort::Thorough)]
+}
+
+/// Whether a proposal gets looks, if this many others need them more.
+pub fn are_due(Proposal { detection, hint }: &Proposal, rank: usize, effort: Effort) -> bool {
+    let (is_video, side) = (effort != Effort::Thorough, detection.longer_side());
+    let is_clear =
+        is_video && detection.turns == 0 && detection.score > CLEAR_SCORE && side < TILTED_SIDE;
+    rank < MOST_CHECKED[usize::from(is_video)]
+        && (hint.is_some() || side >= LEAST_SIDE && !is_clear)
 }
 
 pub fn tiles(seen: Detection, effort: Effort) -> impl Iterator<Item = Tile> {

@@ -14,9 +14,6 @@ use crate::detect::ellipse::Ellipse;
 use crate::detect::pyramid::Rgb;
 use crate::detect::tile::Tile;
 
-/// In a crowd, only this many proposals get close looks: the largest, since a false one of those does
-/// most harm, and hints, which are nothing without.
-const MOST_CHECKED: usize = 300;
 /// This many proposals get early looks, which serve a proposal that overlaps theirs by this share. One
 /// that they do not serve waits for the next frame, if its score with all doubts is under this.
 const MOST_EARLY: usize = 24;
@@ -157,13 +154,13 @@ impl<'a> Search<'a> {
         let (hits, expected) = (swept.hits_in(0..self.turns.len()), self.brief.expected.as_deref());
         let mut all =
             sweep::proposals(hits, &sweep.tiles, &self.turns, expected.unwrap_or_default());
+        // A large false face does most harm, and a hint is nothing without looks.
         let need =
             |it: &Proposal| it.detection.longer_side() * if it.hint.is_some() { 2.0 } else { 1.0 };
         all.sort_by(|a, b| need(b).total_cmp(&need(a)));
         let mut scan = Scan { least: looks::LEAST_SCORE, ..Scan::default() };
         for (number, proposal @ Proposal { detection, hint }) in all.into_iter().enumerate() {
-            let has_looks = number < MOST_CHECKED
-                && (hint.is_some() || detection.longer_side() >= looks::LEAST_SIDE);
+            let has_looks = looks::are_due(&proposal, number, self.brief.effort);
             if !has_looks
                 && (hint.is_some() || detection.turns != 0 && detection.score < SURE_SCORE)
             {

@@ -25,7 +25,7 @@ pub const GAP: Reach = Reach { frames: 12, seconds: 2.0 };
 const GAP_BEHIND: Reach = Reach { frames: 60, seconds: 10.0 };
 const SHORT_GAP: Reach = Reach { frames: 12, seconds: 0.0 };
 /// A chain's score is its best mean over this span, in which a missed frame counts as 0.
-const RECURRENCE: Reach = Reach { frames: 5, seconds: 0.25 };
+const RECURRENCE: Reach = Reach { frames: 5, seconds: 0.34 };
 /// From this score on, a chain is surely of a person.
 pub const SURE_SCORE: f64 = 0.5;
 

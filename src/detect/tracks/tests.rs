@@ -157,7 +157,10 @@ fn a_missed_head_goes_with_a_shaking_scene() {
 #[test]
 fn a_doubtful_face_counts_if_it_recurs_and_a_clear_one_at_once() {
     let count = |score, every: usize| {
-        let at = |frame: usize| Seen { score, ..seen((frame % every == 0).then_some(STILL_HEAD)) };
+        let at = |frame: usize| Seen {
+            score,
+            ..seen(frame.is_multiple_of(every).then_some(STILL_HEAD))
+        };
         follow(60, 30.0, at).len()
     };
     assert_eq!(
