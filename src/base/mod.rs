@@ -8,6 +8,7 @@ pub mod error;
 pub mod grid;
 pub mod limits;
 pub mod memory;
+pub mod order;
 pub mod parallel;
 pub mod progress;
 pub mod simd;

@@ -13,6 +13,7 @@ use super::threads::Threads;
 use crate::base::IS_WASM;
 use crate::base::error::Result;
 use crate::base::grid::{self, Block};
+use crate::base::order::sort_by_number;
 use crate::base::progress::Progress;
 use crate::base::timings::since;
 use crate::base::warning::WarningCode;
@@ -102,7 +103,7 @@ impl Cpu {
             progress.report(done as f64 / left.len() as f64).await?;
             hits.extend(source.run(&jobs[number]));
         }
-        hits.sort_unstable_by_key(Hit::place);
+        sort_by_number(&mut hits, Hit::place);
         let glimpses = source.scan.glimpses.iter().map(|it| source.pyramid.sample(it)).collect();
         Ok(Answer { hits, glimpses })
     }

@@ -40,7 +40,8 @@ impl Scanning<'_> {
     pub fn errand(&self, numbers: &Range<usize>) -> (Errand, Vec<[u8; 3]>) {
         let tiles = &self.scan.tiles[numbers.clone()];
         let sizes = tiles.iter().map(|tile| tile.size).collect();
-        let samples = Vec::from_iter(tiles.iter().map(|tile| self.pyramid.sample(tile))).concat();
+        let samples = tiles.iter().map(|tile| self.pyramid.sample(tile));
+        let samples = samples.reduce(|all, more| [all, more].concat()).unwrap_or_default();
         (Errand { first_tile: numbers.start, sizes, least: self.scan.least }, samples)
     }
 

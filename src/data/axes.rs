@@ -1,6 +1,7 @@
 //! The names of an array's axes: a letter each, slowest first.
 
 use crate::base::error::{Result, require};
+use crate::base::order::sort_by_number;
 
 /// The names that a caller may give: time, depth, channel, row, column and a pixel's sample.
 const NAMES: &str = "TZCYXS";
@@ -88,7 +89,7 @@ pub fn likely_names(names: &str, shape: &[usize]) -> String {
     }
     // The shortest axis is most likely the channels.
     let mut unnamed = Vec::from_iter((0..count).filter(|&axis| !NAMES.contains(likely[axis])));
-    unnamed.sort_by_key(|&axis| shape[axis]);
+    sort_by_number(&mut unnamed, |&axis| shape[axis] as f64);
     let has_few = unnamed.first().is_some_and(|&axis| shape[axis] <= 4);
     let preferred = if has_few { "CTSZYX" } else { "TCSZYX" };
     let free = Vec::from_iter(preferred.chars().filter(|name| !likely.contains(name)));

@@ -1,7 +1,6 @@
 //! A picture in main memory, halved again and again. The arithmetic must match `shaders/resample.wgsl`.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use super::tile::{FRACTION_BITS, Tile, Walk, level_sizes};
 use crate::base::error::Result;
@@ -54,42 +53,50 @@ impl<'a> Pyramid<'a> {
 }
 
 impl Level<'_> {
-    fn row(&self, y: usize) -> Range<usize> {
-        let length = self.size[0] * self.pixel_bytes;
-        y * length..(y + 1) * length
+    /// A pixel's first byte. Past the level, its edge is repeated.
+    #[inline(always)]
+    fn start_of(&self, x: i32, y: i32) -> usize {
+        let (x, y) = (x.min(self.size[0] as i32 - 1).max(0), y.min(self.size[1] as i32 - 1).max(0));
+        (y as usize * self.size[0] + x as usize) * self.pixel_bytes
     }
 
-    /// A row of the next level: the mean of each 2×2 pixels. An odd side repeats its last pixel.
+    /// A pixel, and those right of it, under it, and both.
+    #[inline(always)]
+    fn four(&self, x: i32, y: i32) -> [u64; 4] {
+        let (first, last) = (self.start_of(x, y), self.start_of(x + 1, y + 1));
+        let right = self.start_of(x + 1, y);
+        let bytes = &self.bytes[..];
+        [
+            spread(bytes, first),
+            spread(bytes, right),
+            spread(bytes, last - (right - first)),
+            spread(bytes, last),
+        ]
+    }
+
+    /// A row of the next level: the mean of each 2×2 pixels.
     fn halve(&self, y: usize, half: &mut [[u8; 3]]) {
-        let ([width, height], step) = (self.size, self.pixel_bytes);
-        let [upper, lower] = [0, 1].map(|row| &self.bytes[self.row((2 * y + row).min(height - 1))]);
         for (x, half) in half.iter_mut().enumerate() {
-            let [left, right] = [2 * x, (2 * x + 1).min(width - 1)].map(|x| step * x);
-            let four = [&upper[left..], &upper[right..], &lower[left..], &lower[right..]];
-            *half = gathered((four.map(spread).iter().sum::<u64>() + 2 * EACH) >> 2);
+            let [a, b, c, d] = self.four(2 * x as i32, 2 * y as i32);
+            *half = gathered((a + b + c + d + 2 * EACH) >> 2);
         }
     }
 
-    fn sample_row(&self, walk: Walk, y: i32, row: &mut [[u8; 3]]) {
+    fn sample_row(&self, Walk { pixel, fraction, right, down }: Walk, y: i32, row: &mut [[u8; 3]]) {
         // A step can be far longer than a tiny picture. Its samples are then all alike, wherever they land.
-        let mut place =
-            [0, 1].map(|axis| walk.fraction[axis].wrapping_add(y.wrapping_mul(walk.down[axis])));
-        let [last_x, last_y] = self.size.map(|side| side as i32 - 1);
+        let start = |axis: usize| fraction[axis].wrapping_add(y.wrapping_mul(down[axis]));
+        let (mut across, mut down) = (start(0), start(1));
+        // Most of a large picture's tiles lie on whole pixels.
+        let is_whole = (across | down | right[0] | right[1]).trailing_zeros() >= FRACTION_BITS;
         for sample in row {
-            let [x, y] = [0, 1].map(|axis| walk.pixel[axis] + (place[axis] >> FRACTION_BITS));
-            let [across, down] = place.map(|at| (at >> (FRACTION_BITS - 8)) as u64 & 255);
-            let at = |x: i32, y: i32| {
-                let pixel =
-                    y.clamp(0, last_y) as usize * self.size[0] + x.clamp(0, last_x) as usize;
-                spread(&self.bytes[pixel * self.pixel_bytes..])
-            };
-            let mix =
-                |a, b, share| ((a * (256 - share) + b * share + 128 * EACH) >> 8) & (255 * EACH);
-            let along = |y| mix(at(x, y), at(x + 1, y), across);
-            let mixed =
-                if across + down == 0 { at(x, y) } else { mix(along(y), along(y + 1), down) };
-            *sample = gathered(mixed);
-            place = [0, 1].map(|axis| place[axis].wrapping_add(walk.right[axis]));
+            let (x, y) = (pixel[0] + (across >> FRACTION_BITS), pixel[1] + (down >> FRACTION_BITS));
+            if is_whole {
+                sample.copy_from_slice(&self.bytes[self.start_of(x, y)..][..3]);
+            } else {
+                let [a, b, c, d] = self.four(x, y);
+                *sample = gathered(mixed(mixed(a, b, across), mixed(c, d, across), down));
+            }
+            (across, down) = (across.wrapping_add(right[0]), down.wrapping_add(right[1]));
         }
     }
 }
@@ -97,12 +104,22 @@ impl Level<'_> {
 /// A pixel's colours are worked on together, in 16 bits each of one word. This has a 1 for each.
 const EACH: u64 = 1 | 1 << 16 | 1 << 32;
 
-fn spread(pixel: &[u8]) -> u64 {
+#[inline(always)]
+fn spread(bytes: &[u8], start: usize) -> u64 {
+    let pixel = &bytes[start..start + 3];
     u64::from(pixel[2]) << 32 | u64::from(pixel[1]) << 16 | u64::from(pixel[0])
 }
 
+#[inline(always)]
 fn gathered(word: u64) -> [u8; 3] {
-    [0, 16, 32].map(|shift| (word >> shift) as u8)
+    [word as u8, (word >> 16) as u8, (word >> 32) as u8]
+}
+
+/// What lies between two pixels, at the fraction of a fixed-point position.
+#[inline(always)]
+fn mixed(a: u64, b: u64, position: i32) -> u64 {
+    let share = (position >> (FRACTION_BITS - 8)) as u64 & 255;
+    ((a * (256 - share) + b * share + 128 * EACH) >> 8) & (255 * EACH)
 }
 
 /// The image in 8-bit RGB or RGBA. Alpha is ignored, so a face that only alpha hides is still found.

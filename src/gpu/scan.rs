@@ -7,6 +7,7 @@ use super::resample::Pyramid;
 use super::runtime::{Command, Piece, Recording, Scratch, transfer};
 use super::shader::Shader;
 use crate::base::error::{Error, Result};
+use crate::base::order::sort_by_number;
 use crate::base::progress::Progress;
 use crate::data::image::Image;
 use crate::detect::faces::model::{COARSEST, Model, padded_pixels};
@@ -102,8 +103,8 @@ impl Gpu {
             let bytes = bytemuck::cast_slice_mut(&mut words);
             device.guard(quietly, transfer::read_into(device, buffer, bytes, quietly)).await?;
         }
-        let (glimpses, hits) = words.split_at_mut(count_at);
-        Ok(answers(scans, glimpses, &mut bytemuck::cast_slice_mut(hits)[1..]))
+        let (glimpses, hits) = words.split_at(count_at);
+        Ok(answers(scans, glimpses, bytemuck::cast_slice(hits)[1..].to_vec()))
     }
 
     fn record(
@@ -147,18 +148,17 @@ impl Gpu {
 }
 
 /// Gives each scan its own glimpses and hits.
-fn answers(scans: &[Scan], samples: &[u32], mut hits: &mut [Hit]) -> Vec<Answer> {
-    hits.sort_unstable_by_key(Hit::place);
+fn answers(scans: &[Scan], samples: &[u32], mut hits: Vec<Hit>) -> Vec<Answer> {
+    sort_by_number(&mut hits, Hit::place);
     let mut samples = samples.iter().map(|word| [0, 8, 16].map(|shift| (word >> shift) as u8));
     let mut first = 0;
     let answer = |scan: &Scan| {
         let end = first + scan.tiles.len() as u32;
-        let own =
-            hits.split_off_mut(..hits.partition_point(|hit| hit.tile < end)).unwrap_or_default();
+        let mut own = Vec::from_iter(hits.drain(..hits.partition_point(|hit| hit.tile < end)));
         own.iter_mut().for_each(|hit| hit.tile -= first);
         first = end;
         let glimpse = |tile: &Tile| samples.by_ref().take(tile.samples()).collect();
-        Answer { hits: own.to_vec(), glimpses: scan.glimpses.iter().map(glimpse).collect() }
+        Answer { hits: own, glimpses: scan.glimpses.iter().map(glimpse).collect() }
     };
     scans.iter().map(answer).collect()
 }

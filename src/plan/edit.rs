@@ -14,6 +14,7 @@ use super::precision::Precision;
 use super::tiles::Tiling;
 use crate::base::error::Result;
 use crate::base::grid::{Block, Dims};
+use crate::base::order::sort_by_number;
 use crate::base::progress::Progress;
 use crate::data::array::Array;
 use crate::data::content::Content;
@@ -169,7 +170,7 @@ impl Edit {
             Overlap::Later => f64::from(layer.strength.is_infinite()),
             Overlap::Strongest => layer.strength,
         };
-        layers.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+        sort_by_number(&mut layers, rank);
         Ok(Self { context, layers })
     }
 

@@ -3,6 +3,7 @@
 use super::scan::Hit;
 use crate::base::box_index::BoxIndex;
 use crate::base::grid::Block;
+use crate::base::order::order_of;
 use crate::detect::tile::Tile;
 
 /// A detection under this score inside a better one is taken for a part of it, such as an eye.
@@ -78,8 +79,7 @@ pub fn groups(
         Block::of(rows, columns)
     };
     let index = BoxIndex::new(all.iter().map(pixels_of));
-    let mut order = Vec::from_iter(0..all.len());
-    order.sort_by(|&a, &b| all[b].score.total_cmp(&all[a].score));
+    let order = order_of(&Vec::from_iter(all.iter().map(|it| -it.score)));
     let (mut is_taken, mut groups) = (vec![false; all.len()], Vec::new());
     for surest in order {
         if std::mem::replace(&mut is_taken[surest], true) {

@@ -48,8 +48,9 @@ impl Hit {
         Self { tile: tile as u32, cell: (stride << 24 | y << 12 | x) as u32, outputs }
     }
 
-    pub fn place(&self) -> u64 {
-        u64::from(self.tile) << 32 | u64::from(self.cell)
+    /// A whole number that orders hits by their tiles, and then by their cells.
+    pub fn place(&self) -> f64 {
+        (u64::from(self.tile) << 32 | u64::from(self.cell)) as f64
     }
 
     /// The geometric mean of the two chances.

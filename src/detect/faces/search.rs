@@ -9,6 +9,7 @@ pub use super::sweep::Effort;
 use super::sweep::Proposal;
 use super::{looks, sweep};
 use crate::base::error::Result;
+use crate::base::order::sort_by_number;
 use crate::base::progress::Progress;
 use crate::detect::ellipse::Ellipse;
 use crate::detect::pyramid::Rgb;
@@ -157,7 +158,7 @@ impl<'a> Search<'a> {
         // A large false face does most harm, and a hint is nothing without looks.
         let need =
             |it: &Proposal| it.detection.longer_side() * if it.hint.is_some() { 2.0 } else { 1.0 };
-        all.sort_by(|a, b| need(b).total_cmp(&need(a)));
+        sort_by_number(&mut all, |it| -need(it));
         let mut scan = Scan { least: looks::LEAST_SCORE, ..Scan::default() };
         for (number, proposal @ Proposal { detection, hint }) in all.into_iter().enumerate() {
             let has_looks = looks::are_due(&proposal, number, self.brief.effort);
@@ -197,7 +198,7 @@ impl<'a> Search<'a> {
         let verdicts = Vec::from_iter(self.proposals.iter().map(verdict));
         let mut sure =
             Vec::from_iter(verdicts.iter().map(|it| it.0).filter(|it| it.score > SURE_SCORE));
-        sure.sort_by(|a, b| b.score.total_cmp(&a.score));
+        sort_by_number(&mut sure, |it| -it.score);
         let mut all = Vec::new();
         for ((detection, tilt), (_, asked)) in verdicts.into_iter().zip(&self.proposals) {
             let score = face::doubted(&detection, !asked.tiles.is_empty(), &sure, self.picture);

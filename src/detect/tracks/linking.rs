@@ -3,6 +3,7 @@
 use super::identity::{ALIKE, Circumstances, Identity};
 use super::path::{End, Link};
 use super::scene::Moment;
+use crate::base::order::sort_by_number;
 use crate::detect::faces::face::MIN_SCORE;
 use crate::detect::faces::search::Sighting;
 
@@ -114,7 +115,7 @@ pub fn link(chains: &mut Vec<Chain>, sightings: &[Sighting], now: &Moment, windo
             }
         }
     }
-    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    sort_by_number(&mut pairs, |pair| pair.0);
 
     let (mut owners, mut links) = (vec![None; sightings.len()], Vec::new());
     let mut is_linked = vec![false; chains.len()];

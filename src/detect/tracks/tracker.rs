@@ -4,6 +4,7 @@ use super::linking::{self, Chain, GAP, Reach, SURE_SCORE};
 use super::path::{self, End};
 use super::scene::{Moment, Scene};
 use super::track::Track;
+use crate::base::order::sort_by_number;
 use crate::detect::ellipse::Ellipse;
 use crate::detect::faces::detections::Detection;
 use crate::detect::faces::face::{Face, MIN_SCORE, NEAR_MISS_SCORE};
@@ -126,8 +127,8 @@ impl Tracker {
                 tracks.push((part.frames[0], track));
             }
         }
-        let left = |track: &Track| track.heads[0][0];
-        tracks.sort_by(|a, b| a.0.cmp(&b.0).then(left(&a.1).total_cmp(&left(&b.1))));
+        // Those of one frame go from left to right.
+        sort_by_number(&mut tracks, |(frame, track)| 1e9 * *frame as f64 + track.heads[0][0]);
         tracks.into_iter().map(|(_, track)| track).collect()
     }
 

@@ -85,15 +85,9 @@ export class Frames {
       );
     }
     const taken = snapshotOf(frame).finally(() => frame.close());
-    const size = { width: frame.displayWidth, height: frame.displayHeight };
     const ahead = this.#ahead(taken);
-    // A device's decoder has only a few frames to lend.
-    ahead?.texture.then(
-      async () => (await taken).close(),
-      () => {},
-    );
     await this.#onGpu(control, async (device) => ({
-      ...this.#staged(device, await taken, ahead, size),
+      ...this.#staged(device, await taken, ahead),
       output: () => {},
       isOpaque: true,
       work: (core, _, watch) => core.searchFrame(search, time, undefined, watch),
@@ -249,10 +243,10 @@ export class Frames {
    * @param {GPUDevice} device
    * @param {Snapshot} snapshot
    * @param {Ahead} [ahead]
-   * @param {{ width: number, height: number }} [size]
    * @returns {Pick<TextureJob<ImageBitmap, unknown>, "size" | "input" | "output">}
    */
-  #staged(device, snapshot, ahead, size = sizeOf(snapshot)) {
+  #staged(device, snapshot, ahead) {
+    const size = sizeOf(snapshot);
     // The stage is made within the job, whose error scopes then cover it.
     const stage = () => {
       if (!this.#stage?.fits(size)) {

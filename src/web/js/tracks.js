@@ -9,8 +9,8 @@ import { toCheckedRequest, toJson } from "./options.js";
 import { nextTask } from "./runtime.js";
 import { joinWarnings, warning } from "./warnings.js";
 
-/** The most frames and bytes that are decoded and queued while one is searched. */
-const AHEAD = { frames: 8, bytes: 70e6 };
+/** The frames that are decoded and queued while one is searched. A device's decoder may lend only a few. */
+const FRAMES_AHEAD = 3;
 /** A video decodes only forwards, so the way back is taken in runs of frames, of this many bytes. */
 const RUN_BYTES = 200e6;
 
@@ -28,8 +28,7 @@ export const toTrack = ({ side, bytes, ...track }) => ({
  * @returns {Promise<{ search: ClipSearch, detour: api.Warnings }>}
  */
 export async function searchClip(source, frames, { signal, onProgress }) {
-  const { times, pages, shape } = source.info;
-  const ahead = Math.max(1, Math.min(AHEAD.frames, AHEAD.bytes / (4 * shape[0] * shape[1])));
+  const { times, pages } = source.info;
   /** @param {(index: number) => Promise<api.ImageSource | api.ArraySource | VideoFrame>} frameAt */
   async function pass(frameAt) {
     const search = new ClipSearch(times.length, source.isVideo, Boolean(pages));
@@ -39,7 +38,7 @@ export async function searchClip(source, frames, { signal, onProgress }) {
       for (const [index, time] of times.entries()) {
         const searched = frames.search(await frameAt(index), { search, time }, { signal });
         searched.catch(() => {});
-        if (underWay.push(searched) > ahead) await underWay.shift();
+        if (underWay.push(searched) > FRAMES_AHEAD) await underWay.shift();
         onProgress?.(index / times.length);
       }
       await Promise.all(underWay);
