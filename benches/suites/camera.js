@@ -5,18 +5,29 @@ import { compose, detailIn, HIDDEN_DETAIL, pixelsOf, sinkOf } from "../measure/c
 
 /** The clip's frames. They are played there and back, each four times, so the head crosses in a second. */
 const LENGTH = 30;
-/** Microseconds between the camera's frames. They come quicker than they can be filtered. */
-const PERIOD = 8000;
+/** The time between the camera's frames. They come quicker than they can be filtered. */
+const PERIOD_MS = 8;
 /** Every frame with a number that this divides is kept, and checked afterwards. */
 const CHECKED = 29;
 
-/** A clip's frames in main memory, as a camera gives them. @param {Blob} blob */
+/** A frame's top row is black, with a white mark of this width whose place is the frame's index. */
+const MARK = 4;
+
+/** @param {import("gpublur").ImageSamples} picture */
+function markIn({ data }) {
+  const greens = Array.from({ length: LENGTH }, (_, at) => data[4 * (MARK * at + 1) + 1]);
+  return greens.indexOf(Math.max(...greens));
+}
+
+/** A clip's frames in main memory, as a camera gives them, each with its mark. @param {Blob} blob */
 async function framesOf(blob) {
+  /** @type {VideoFrame[]} */
   const frames = [];
   for await (const sample of (await sinkOf(blob)).samples()) {
     const frame = sample.toVideoFrame();
     const planes = new Uint8Array(frame.allocationSize());
     await frame.copyTo(planes);
+    planes.fill(0, 0, MARK * LENGTH).fill(255, MARK * frames.length, MARK * (frames.length + 1));
     const size = { codedWidth: frame.displayWidth, codedHeight: frame.displayHeight };
     const format = /** @type {VideoPixelFormat} */ (frame.format);
     frames.push(new VideoFrame(planes, { ...size, format, timestamp: 0 }));
@@ -38,18 +49,18 @@ async function timeTrack(engine, { blob, faceIn }, count) {
   const indexOf = (number) => Math.abs((Math.floor(number / 4) % (2 * LENGTH - 2)) - LENGTH + 1);
   let [given, started] = [0, 0];
   const playing = setInterval(() => {
-    writer.write(new VideoFrame(frames[indexOf(given)], { timestamp: PERIOD * given++ }));
-  }, PERIOD / 1000);
-  const [warming, kept] = [Math.ceil(count / 5), new Map()];
+    writer.write(frames[indexOf(given++)].clone());
+  }, PERIOD_MS);
+  const [warming, kept] = [Math.ceil(count / 5), /** @type {VideoFrame[]} */ ([])];
   for (let number = 0; number < warming + count; number++) {
     if (number === warming) started = performance.now();
     const { value } = await reader.read();
     if (number % CHECKED) value.close();
-    else kept.set(value, faceIn(indexOf(value.timestamp / PERIOD)));
+    else kept.push(value);
   }
   const time = performance.now() - started;
   clearInterval(playing);
-  const error = Math.max(...Array.from(kept, ([frame, face]) => detailIn(pixelsOf(frame), face)));
+  const error = Math.max(...kept.map(pixelsOf).map((it) => detailIn(it, faceIn(markIn(it)))));
   await writer.close();
   for (const frame of frames) frame.close();
   const note = "the error is the detail left in the face";

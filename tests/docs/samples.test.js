@@ -80,7 +80,10 @@ test("the camera example shows frames", { timeout: 60_000 }, async () => {
   await page.goto(`${await serve(REPOSITORY)}examples/camera.html`);
   await page.getByText("Hiding faces on the cpu").waitFor();
   const [, green] = await page.locator("video").evaluate(async (video) => {
-    await new Promise((shown) => video.requestVideoFrameCallback(shown));
+    // A camera starts with a black frame.
+    for (let frame = 0; frame < 3; frame++) {
+      await new Promise((shown) => video.requestVideoFrameCallback(shown));
+    }
     const pen = new OffscreenCanvas(640, 480).getContext("2d");
     pen.drawImage(video, 0, 0);
     return pen.getImageData(9, 400, 1, 1).data;

@@ -46,7 +46,9 @@ export function outlineAt({ outline, motion }, { frame, times }) {
 export const stillAt = (regions, moment) =>
   regions.map((region) => {
     if (!region.motion) return region;
-    const absence = isPresent(region, moment.frame) ? {} : { off: true, face: undefined };
+    const absence = isPresent(region, moment.frame)
+      ? { off: Boolean(region.off) }
+      : { off: true, face: undefined };
     return { ...region, outline: outlineAt(region, moment), motion: undefined, ...absence };
   });
 

@@ -103,7 +103,12 @@ export async function filterTrack(frames, track, options) {
   /** @param {VideoFrame} frame @param {Promise<void>} before Frames leave in order, and none after an error. */
   async function pass(frame, before) {
     const { timestamp } = frame;
-    const filtered = frames.filter(frame, edit, search && { search, time: timestamp / 1e6 });
+    // A track's own times may stand still.
+    const filtered = frames.filter(
+      frame,
+      edit,
+      search && { search, time: performance.now() / 1000 },
+    );
     frame.close();
     const [earlier, own] = await Promise.allSettled([before, filtered]);
     if (earlier.status === "rejected") throw earlier.reason;
