@@ -35,7 +35,9 @@ export async function followSelected() {
     const box = { shape: /** @type {const} */ ("rectangle"), ...boundsOf(outline) };
     const track = await engine.call("follow", { ...jobOf(asked), box, frame }, control);
     // Its effect may have changed meanwhile.
-    const index = state.regions.findIndex(({ motion }) => motion === region.motion);
+    const index = state.regions.findIndex(
+      (it) => it.outline === region.outline && it.motion === region.motion,
+    );
     if (index < 0)
       throw new Error("The region was moved while it was followed. Press Follow again.");
     const regions = track.regions.map((place) => withBounds(outline, place));

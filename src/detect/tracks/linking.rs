@@ -36,8 +36,8 @@ const LEAST_STRAY: f64 = 0.5;
 const STRAY_PER_FRAME: f64 = 0.1;
 const MOST_STRAY: f64 = 1.5;
 /// Heads that are nearer than this may be mistaken for each other, and nearer than this hide each other.
-const CONFUSABLE: f64 = 0.6;
-const TOUCHING: f64 = 1.0;
+pub const CONFUSABLE: f64 = 0.6;
+pub const TOUCHING: f64 = 1.0;
 /// The most that a head's size may change between two sightings, and if either is a near miss.
 const MOST_GROWTH: [f64; 2] = [1.8, 1.3];
 

@@ -194,6 +194,13 @@ fn whoever_enters_is_not_stretched_over_the_one_before_them() {
 }
 
 #[test]
+fn whoever_steps_out_from_behind_somebody_is_not_stretched_back_to_the_start() {
+    let behind = |frame| (frame >= 48).then_some([222.0, 100.0, 40.0, 48.0]);
+    let tracks = follow(60, 32.0, |frame| seen([STILL_HEAD].into_iter().chain(behind(frame))));
+    assert_eq!(tracks.iter().filter(|track| track.first < 32).count(), 1);
+}
+
+#[test]
 fn live_a_face_is_covered_at_once_and_for_two_seconds_after_it_was_last_seen() {
     let mut tracker = Tracker::new(None);
     for frame in 0..200 {

@@ -1,6 +1,6 @@
 //! Takes a clip's frames in order, and decides how far in time each chain's tracks reach.
 
-use super::linking::{self, Chain, GAP, Reach, SURE_SCORE};
+use super::linking::{self, CONFUSABLE, Chain, GAP, Reach, SURE_SCORE, TOUCHING};
 use super::path::{self, End};
 use super::scene::{Moment, Scene};
 use super::track::Track;
@@ -161,21 +161,23 @@ impl Tracker {
             self.edge_of_shot(seen.frame, is_forwards),
         );
         let reaches_edge = is_sure && GAP.spans(&seen, &self.moments[edge]);
+        let is_beside =
+            |it: &Ellipse| (0.1..1.2 * TOUCHING).contains(&it.apart_from(end.outer.head));
+        let had_neighbour = in_view[seen.frame].iter().any(is_beside);
+        let nearest = if had_neighbour { CONFUSABLE } else { TOUCHING };
         let (mut heads, mut may_have_stopped) = (Vec::new(), true);
         for steps in 1..=seen.frame.abs_diff(edge) {
             let at =
                 &self.moments[if is_forwards { seen.frame + steps } else { seen.frame - steps }];
-            let meets_other =
-                |head: Ellipse| in_view[at.frame].iter().any(|it| it.apart_from(head) < 1.0);
+            let is_near_other = |head: Ellipse, apart: f64| {
+                in_view[at.frame].iter().any(|it| it.apart_from(head) < apart)
+            };
             // A head that vanished beside another may well have stopped there.
-            let had_neighbour = in_view[seen.frame]
-                .iter()
-                .any(|it| (0.1..1.2).contains(&it.apart_from(end.outer.head)));
-            may_have_stopped &= had_neighbour || !meets_other(end.outer.head);
+            may_have_stopped &= had_neighbour || !is_near_other(end.outer.head, TOUCHING);
             let head = end.guess(at, may_have_stopped);
             let is_near = is_forwards && at.frame <= present.frame
                 || if is_sure { MARGIN } else { SHORT_MARGIN }.spans(&present, at);
-            if !is_near && (!reaches_edge || !had_neighbour && meets_other(head)) {
+            if !is_near && (!reaches_edge || is_near_other(head, nearest)) {
                 break;
             }
             heads.push(head);
