@@ -1,6 +1,7 @@
 //! Ellipses, and the ellipse that holds several.
 
-use super::tile::{direction, distance, length};
+use super::tile::{direction, distance};
+use crate::mask::length;
 
 /// An ellipse's outline is followed at this many points.
 const OUTLINE_POINTS: usize = 24;

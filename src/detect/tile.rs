@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::mask::length;
+
 /// A tile is sampled from the level on which its samples are at least this many pixels apart, and
 /// under twice as many.
 const LEAST_STEP: f64 = 0.75;
@@ -85,11 +87,6 @@ pub fn level_sizes(picture: [usize; 2]) -> Vec<[usize; 2]> {
 pub fn direction(degrees: f64) -> [f64; 2] {
     let (sin, cos) = degrees.to_radians().sin_cos();
     [cos, sin].map(|it| (it * 1e9).round() / 1e9)
-}
-
-/// Unlike `hypot`, a square root gives the same bits on every system.
-pub fn length([x, y]: [f64; 2]) -> f64 {
-    (x * x + y * y).sqrt()
 }
 
 pub fn distance(from: [f64; 2], to: [f64; 2]) -> f64 {

@@ -36,7 +36,7 @@ impl FrameEdit {
 
 impl Job {
     /// The edit of a frame in which these faces are to be hidden.
-    pub(crate) fn edit_with(&self, faces: Vec<Face>) -> FrameEdit {
+    pub(super) fn edit_with(&self, faces: Vec<Face>) -> FrameEdit {
         let (mut options, mut warnings) = (self.options.clone(), self.warnings.clone());
         let faces = self.faces.as_ref().map(|hiding| {
             let region = |face: &Face| face.region_like(&hiding.style, hiding.feather);

@@ -7,6 +7,7 @@ use crate::spec::shape::SLACK;
 
 pub type Point = [f64; 2];
 
+/// Unlike `hypot`, a square root gives the same bits on every system.
 pub fn length([x, y]: Point) -> f64 {
     (x * x + y * y).sqrt()
 }

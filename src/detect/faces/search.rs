@@ -171,6 +171,7 @@ impl<'a> Search<'a> {
             let is_same = |(it, _): &&(Detection, _)| {
                 it.turns == detection.turns && it.overlap(&detection) > EARLY_OVERLAP
             };
+            // A face carried over from the last frame has no score yet, and never waits.
             let can_wait = self.brief.recent.is_some()
                 && number < MOST_EARLY
                 && detection.score > 0.0

@@ -1,6 +1,6 @@
 //! Finds one small picture in another by normalised cross-correlation, which a change of light leaves alone.
 
-use crate::detect::tile::length;
+use crate::mask::length;
 
 /// The variance, in levels, of a camera's noise. It keeps a flat patch from matching anything.
 const NOISE: f32 = 2.0;

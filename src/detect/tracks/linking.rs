@@ -28,7 +28,7 @@ const SHORT_GAP: Reach = Reach { frames: 12, seconds: 0.0 };
 /// A chain's score is its best mean over this span, in which a missed frame counts as 0.
 const RECURRENCE: Reach = Reach { frames: 5, seconds: 0.34 };
 /// From this score on, a chain is surely of a person.
-pub const SURE_SCORE: f64 = 0.5;
+pub const SURE_CHAIN: f64 = 0.5;
 
 /// In diameters of a head: how far it may be from where it was expected, how that grows with each
 /// missed frame, and the most that it grows to. One that looks alike may be twice as far.
@@ -60,7 +60,7 @@ impl Chain {
     pub fn is_open(&self, now: &Moment) -> bool {
         let seen = &self.end().outer.at;
         GAP.spans(&self.present, now)
-            && if self.follows_cut || self.score < SURE_SCORE { SHORT_GAP } else { GAP_BEHIND }
+            && if self.follows_cut || self.score < SURE_CHAIN { SHORT_GAP } else { GAP_BEHIND }
                 .spans(seen, now)
     }
 
@@ -110,7 +110,7 @@ pub fn link(chains: &mut Vec<Chain>, sightings: &[Sighting], now: &Moment, windo
             if stray <= 1.0 || unlikeness < 1.0 && sighting.score > MIN_SCORE {
                 // Faces choose before near misses, and sure chains before others.
                 let rank = 20.0 * f64::from(sighting.score <= MIN_SCORE)
-                    + f64::from(chain.score < SURE_SCORE);
+                    + f64::from(chain.score < SURE_CHAIN);
                 pairs.push((rank + stray + unlikeness / 2.0, number, other, stray));
             }
         }
@@ -127,7 +127,7 @@ pub fn link(chains: &mut Vec<Chain>, sightings: &[Sighting], now: &Moment, windo
         let (chain, sighting) = (&chains[number], &sightings[other]);
         let is_rival = |&(at, it): &(usize, &Chain)| {
             at != number
-                && it.score >= SURE_SCORE.min(chain.score)
+                && it.score >= SURE_CHAIN.min(chain.score)
                 && it.score > MIN_SCORE
                 && it.end().apart_from(sighting.head, now) < CONFUSABLE
         };
@@ -155,13 +155,13 @@ pub fn link(chains: &mut Vec<Chain>, sightings: &[Sighting], now: &Moment, windo
 
 /// A person who was missed just where somebody else is may be behind them, for much longer than a gap.
 fn keep_those_behind(chains: &mut [Chain], now: &Moment) {
-    let is_seen = |it: &&Chain| it.score >= SURE_SCORE && it.present.frame == now.frame;
+    let is_seen = |it: &&Chain| it.score >= SURE_CHAIN && it.present.frame == now.frame;
     let in_front: Vec<_> = chains
         .iter()
         .filter(is_seen)
         .map(|it| (it.links[0].at.frame, it.end().outer.head))
         .collect();
-    for chain in chains.iter_mut().filter(|it| it.score >= SURE_SCORE) {
+    for chain in chains.iter_mut().filter(|it| it.score >= SURE_CHAIN) {
         let end = chain.end();
         // One who came later may be the same person.
         let hides = |&(since, head): &(usize, _)| {

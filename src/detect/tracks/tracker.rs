@@ -1,6 +1,6 @@
 //! Takes a clip's frames in order, and decides how far in time each chain's tracks reach.
 
-use super::linking::{self, CONFUSABLE, Chain, GAP, Reach, SURE_SCORE, TOUCHING};
+use super::linking::{self, CONFUSABLE, Chain, GAP, Reach, SURE_CHAIN, TOUCHING};
 use super::path::{self, End};
 use super::scene::{Moment, Scene};
 use super::track::Track;
@@ -87,7 +87,7 @@ impl Tracker {
                     (path::smoothed(&chain.links).pop()?.head, chain.score.max(end.outer.score))
                 }
                 // Nobody can look ahead to see whether a sure face comes back.
-                false if chain.score >= SURE_SCORE || MARGIN.spans(&end.outer.at, now) => {
+                false if chain.score >= SURE_CHAIN || MARGIN.spans(&end.outer.at, now) => {
                     (end.guess(now, true), chain.score)
                 }
                 false => return None,
@@ -102,7 +102,7 @@ impl Tracker {
     pub fn tracks(&self, min_score: f64) -> Vec<Track> {
         let chains = Vec::from_iter(self.closed.iter().chain(&self.open));
         let mut in_view = vec![Vec::new(); self.moments.len()];
-        for chain in chains.iter().filter(|chain| chain.score >= SURE_SCORE) {
+        for chain in chains.iter().filter(|chain| chain.score >= SURE_CHAIN) {
             chain.links.iter().for_each(|link| in_view[link.at.frame].push(link.head));
         }
         let mut tracks = Vec::new();
@@ -155,7 +155,7 @@ impl Tracker {
         is_forwards: bool,
         in_view: &[Vec<Ellipse>],
     ) -> Vec<Ellipse> {
-        let (seen, is_sure) = (end.outer.at, chain.score >= SURE_SCORE);
+        let (seen, is_sure) = (end.outer.at, chain.score >= SURE_CHAIN);
         let (present, edge) = (
             if is_forwards { chain.present } else { seen },
             self.edge_of_shot(seen.frame, is_forwards),
