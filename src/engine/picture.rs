@@ -71,6 +71,13 @@ impl Picture {
         })
     }
 
+    /// The levels that look like an sRGB colour under this picture's colour profile. A
+    /// [fill](crate::Effect::Fill) takes levels, and a colour picker gives sRGB.
+    pub fn stored_color(&self, srgb: [u8; 3]) -> [u8; 3] {
+        let image = self.original.as_image().filter(|_| !cfg!(slim));
+        image.map_or(srgb, |image| file::stored_colour(image, srgb))
+    }
+
     /// Filters the original. A call that fails or is cancelled leaves the last result.
     pub async fn filter(
         &mut self,

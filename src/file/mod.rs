@@ -59,7 +59,7 @@ pub use format::Format;
 pub(crate) use heavy::libwebp::{Libwebp, set_libwebp};
 pub(crate) use measurement::as_array;
 pub use opening::Opening;
-pub(crate) use profile::{ToSrgb, to_srgb};
+pub(crate) use profile::{ToSrgb, stored_colour, to_srgb};
 pub use saving::Saving;
 pub use table::is_known_extension;
 

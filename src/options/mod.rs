@@ -15,4 +15,4 @@ mod values;
 pub use faces::FaceOptions;
 pub use records::{EditOptions, EngineOptions, FileOptions, JobOptions, SaveOptions, View};
 pub use region::{Attachment, RegionOptions};
-pub use values::FrameChoice;
+pub use values::{Colour, FrameChoice};

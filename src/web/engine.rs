@@ -25,7 +25,7 @@ use crate::engine::{Backend, Devices, Engine, FaceWeights, Picture, Report, Stre
 use crate::file::Format;
 use crate::gpu::{Bands, Ends, Gpu, HostBytes, Piece, Rankings, Scene, narrow_piece};
 use crate::job::{self, FrameEdit, Job};
-use crate::options::{EngineOptions, View, fields};
+use crate::options::{Colour, EngineOptions, View, fields};
 
 /// An array with more channels than this has no range for each.
 const MOST_CHANNEL_RANGES: usize = 1024;
@@ -97,6 +97,13 @@ impl Core {
             ranges["channelRanges"] = json!(all);
         }
         Ok(to_js(&ranges))
+    }
+
+    #[wasm_bindgen(js_name = storedColor)]
+    pub fn stored_color(&mut self, id: u32, color: &str) -> JsResult<String> {
+        let Colour(srgb) = fields::parse("color", color)?;
+        let [red, green, blue] = self.pictures.get(id)?.picture.stored_color(srgb);
+        Ok(format!("#{red:02x}{green:02x}{blue:02x}"))
     }
 
     pub fn close(&mut self, id: u32) {

@@ -7,7 +7,7 @@ pub(super) mod rebuild;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use moxcms::{ColorProfile, DataColorSpace, ToneReprCurve};
+use moxcms::{ColorProfile, DataColorSpace, Matrix3f, ToneReprCurve, Vector3f};
 
 use self::rebuild::{Rebuilt, rebuild};
 use super::fault::{Fault, field};
@@ -41,6 +41,20 @@ pub(crate) fn to_srgb(image: &Image) -> Option<ToSrgb> {
     }
     let profile = implied::profile(image, false).or_else(|| parse(image.profile.as_ref()?))?;
     ToSrgb::new(&profile).filter(|transform| !transform.is_srgb())
+}
+
+/// The levels that look most like an sRGB colour in `image`. A palette of false colours is left out
+/// of account, since the image's levels are its numbers.
+pub(crate) fn stored_colour(image: &Image, srgb: [u8; 3]) -> [u8; 3] {
+    let Some(shown) = to_srgb(image).filter(|_| lookup_colours(image).is_none()) else {
+        return srgb;
+    };
+    let wanted = Vector3f { v: srgb.map(|level| light_of(level.into())) };
+    let lights = Matrix3f { v: shown.matrix }.inverse().mul_vector(wanted).v;
+    std::array::from_fn(|part| {
+        let miss = |level: u8| (shown.curves[256 * part + usize::from(level)] - lights[part]).abs();
+        (0..=255).fold(0, |best, level| if miss(level) < miss(best) { level } else { best })
+    })
 }
 
 impl ToSrgb {

@@ -1,5 +1,5 @@
 use super::*;
-use crate::file::to_srgb;
+use crate::file::{stored_colour, to_srgb};
 
 fn tagged(kind: &str, profile: &str) -> Image {
     Image { profile: rebuilt(profile), ..pattern(kind) }
@@ -68,6 +68,18 @@ fn display_p3_has_the_published_matrix() {
     for curve in transform.curves.chunks(256) {
         assert!((curve[128] - 0.21586).abs() < 1e-4);
     }
+}
+
+#[test]
+fn a_colour_of_srgb_is_stored_in_the_levels_that_look_like_it() {
+    let wide = tagged("rgb", "display-p3.icc");
+    // In CSS, sRGB's red is color(display-p3 0.9175 0.2003 0.1386).
+    assert_eq!(stored_colour(&wide, [255, 0, 0]), [234, 51, 35]);
+    for grey in [0, 128, 255] {
+        assert_eq!(stored_colour(&wide, [grey; 3]), [grey; 3]);
+    }
+    assert_eq!(stored_colour(&tagged("grey", "grey-gamma-2.icc"), [128; 3]), [118; 3]);
+    assert_eq!(stored_colour(&pattern("rgb"), [255, 0, 1]), [255, 0, 1]);
 }
 
 #[test]

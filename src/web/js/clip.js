@@ -143,6 +143,11 @@ export class Clip {
     return this.#onFrame((picture) => picture.sample(cells, which));
   }
 
+  /** @type {api.Picture["storedColor"]} */
+  storedColor(color) {
+    return this.#inTurn(async () => (await this.#open()).picture.storedColor(color));
+  }
+
   /** @type {api.Picture["measure"]} */
   measure(options) {
     return this.#onFrame((picture) => picture.measure(options));

@@ -402,6 +402,8 @@ export class Picture {
   read(which?: "result" | "original", options?: Control): Promise<ArrayData | ImageSamples>;
   /** Like `read`, for some cells only, by their row-major indices. A pixel gives each of its channels. */
   sample(cells: ArrayLike<number>, which?: "result" | "original"): Promise<Float64Array>;
+  /** The `color` for a fill that looks like this `#rrggbb` of sRGB, under the picture's colour profile. */
+  storedColor(color: string): Promise<string>;
   /**
    * Encodes the result. It is refused if `filter` was called and has never succeeded, and warns if
    * the file holds the original or an earlier result.
@@ -433,7 +435,10 @@ export type ClipOptions = Omit<ImageOptions, "regions"> &
 
 /** An animation, a video or a set of pages. `draw`, `read`, `sample`, `measure` and `evidence` are of the frame that it is at. */
 export interface Clip<F = Format, Saving = SaveOptions, Saved = SavedFile>
-  extends Pick<Picture, "draw" | "read" | "sample" | "measure" | "evidence" | "close"> {
+  extends Pick<
+    Picture,
+    "draw" | "read" | "sample" | "storedColor" | "measure" | "evidence" | "close"
+  > {
   readonly info: ClipInfo<F>;
   /** Goes to a frame, counted from 0. */
   seek(index: number): Promise<void>;

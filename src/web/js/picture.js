@@ -102,6 +102,12 @@ export class Picture {
     return this.#queue.run(undefined, (core) => core.sample(this.#id, indices, which === "result"));
   }
 
+  /** @type {api.Picture["storedColor"]} */
+  async storedColor(color) {
+    const json = toJson(color);
+    return this.#queue.run(undefined, (core) => core.storedColor(this.#id, json));
+  }
+
   /** @type {api.Picture["save"]} */
   async save(options) {
     const [control, rest] = splitControl(options);
