@@ -32,6 +32,9 @@ const libraries = [
     "node_modules/mediabunny",
   ],
   ["client-zip, in the page only (MIT)", "node_modules/client-zip"],
+  ["@noble/hashes, in the page only (MIT)", "node_modules/@noble/hashes"],
+  ["idb-keyval, in the page only (Apache-2.0)", "node_modules/idb-keyval"],
+  ["valibot, in the page only (MIT)", "node_modules/valibot"],
   ...(existsSync(FACES) ? [["faces.bin, libfacedetection's YuNet (BSD-3-Clause)", FACES]] : []),
 ];
 

@@ -1,6 +1,7 @@
 // Trunk's post-build hook. Puts the page's scripts, styles and wasm in one folder named by their
 // content, points index.html at it, and tells the service worker what to keep.
 
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -16,7 +17,7 @@ if (!STAGING) throw new Error("Trunk runs this script. Use scripts/build or scri
 const PACKAGE = join(ROOT, "target/page");
 /** The heavy codecs and the face detector. */
 const LAZY_FILES = ["heavy_bg.wasm", "webp_enc_simd.js", "webp_enc_simd.wasm", "faces.bin"];
-/** The service worker stores each of these once it has been needed. */
+/** The service worker stores these once the page is idle, or sooner if they are needed. */
 const ON_DEMAND = [...LAZY_FILES, "library-video.js"];
 const LICENCES = "THIRD-PARTY-LICENSES.txt";
 
@@ -29,8 +30,9 @@ const isServed = html.includes("__TRUNK_ADDRESS__");
 /**
  * The library finds its wasm and its CPU worker beside its own code, so all three go in worker/.
  * @param {Record<string, string>} input The source of each script, by its path in the site.
+ * @param {string} chunkFileNames The paths of the scripts that those share, or load later.
  */
-async function bundle(input) {
+async function bundle(input, chunkFileNames) {
   const { output } = await build({
     cwd: ROOT,
     input,
@@ -40,9 +42,21 @@ async function bundle(input) {
     // The paths in tsconfig.json lead to the library's types, not its code.
     tsconfig: false,
     write: false,
-    output: { minify: !isServed, chunkFileNames: "worker/library-[name].js" },
+    output: { minify: !isServed, chunkFileNames },
   });
   return output.filter((file) => file.type === "chunk");
+}
+
+/** The example's loop, as a wasm module for the sweep of radii. Under scripts/test, clippy compiles it. */
+function compileSerialLoop() {
+  const out = join(ROOT, "target/serial.wasm");
+  const words =
+    "--edition 2024 --target wasm32-unknown-unknown --crate-type cdylib -O -Clto -Cstrip=symbols";
+  const compiler = process.env.RUSTC_WORKSPACE_WRAPPER ?? "rustc";
+  execFileSync(compiler, [...words.split(" "), "www/app/sweep/serial_exports.rs", "-o", out], {
+    cwd: ROOT,
+  });
+  return readFileSync(out);
 }
 
 /** @param {string} text @param {string | RegExp} old @param {(found: string) => string} make */
@@ -53,13 +67,18 @@ function replace(text, old, make) {
 }
 
 const scripts = await Promise.all([
-  bundle({ main: "www/app/main.js" }),
-  bundle({
-    "worker/engine": "www/app/worker/engine.js",
-    "worker/measure": "www/app/worker/measure.js",
-    "worker/verify": "www/app/worker/verify.js",
-    "worker/cpu-worker": join(PACKAGE, "cpu-worker.js"),
-  }),
+  bundle({ main: "www/app/main.js" }, "main-[name].js"),
+  bundle(
+    {
+      "worker/engine": "www/app/worker/engine.js",
+      "worker/hash": "www/app/worker/hash.js",
+      "worker/sweep": "www/app/sweep/worker.js",
+      "worker/measure": "www/app/worker/measure.js",
+      "worker/verify": "www/app/worker/verify.js",
+      "worker/cpu-worker": join(PACKAGE, "cpu-worker.js"),
+    },
+    "worker/library-[name].js",
+  ),
 ]);
 
 /** @type {Map<string, Buffer | string>} */
@@ -69,6 +88,10 @@ for (const name of LAZY_FILES) app.set(`worker/${name}`, readFileSync(join(PACKA
 for (const name of readdirSync(join(ROOT, "www/app/icons")).sort()) {
   app.set(`icons/${name}`, readFileSync(join(ROOT, "www/app/icons", name)));
 }
+for (const name of ["serial.rs", "plain.wgsl"]) {
+  app.set(`sweep/${name}`, readFileSync(join(ROOT, "examples/manhattan", name)));
+}
+app.set("sweep/serial.wasm", compileSerialLoop());
 const styles = buildSync({
   entryPoints: [join(ROOT, "www/app/main.css")],
   bundle: true,
@@ -87,7 +110,12 @@ if (!policy) throw new Error("index.html has no Content-Security-Policy.");
 const page = isServed ? replace(html, "script-src", (name) => `${name} 'unsafe-inline'`) : html;
 const needed = [...app.keys()].filter((path) => !ON_DEMAND.includes(basename(path)));
 const files = ["./", "manifest.webmanifest", ...needed.map((path) => `${folder}/${path}`)];
-const offline = JSON.stringify({ version, files: isServed ? [] : files, policy });
+const later = ON_DEMAND.map((name) => `${folder}/worker/${name}`);
+const offline = JSON.stringify({
+  version,
+  policy,
+  ...(isServed ? { files: [], later: [] } : { files, later }),
+});
 
 /** @type {[string, Buffer | string][]} */
 const site = [

@@ -2,10 +2,10 @@
 // content, so whichever index.html is served, its script, workers and wasm belong together.
 
 /**
- * Filled in by scripts/site.js.
- * @type {{ version: string, files: string[], policy: string }}
+ * Filled in by scripts/site.js. `later` are the files that a first visit does not wait for.
+ * @type {{ version: string, files: string[], later: string[], policy: string }}
  */
-const BUILD = { version: "", files: [], policy: "" };
+const BUILD = { version: "", files: [], later: [], policy: "" };
 
 /**
  * The few service worker types used here, which TypeScript's DOM library lacks.
@@ -13,7 +13,7 @@ const BUILD = { version: "", files: [], policy: "" };
  * @typedef {Event & { request: Request, respondWith(answer: Promise<Response>): void }} FetchEvent
  * @type {{ skipWaiting(): Promise<void>, clients: { claim(): Promise<void> },
  *   oninstall(event: LifeEvent): void, onactivate(event: LifeEvent): void,
- *   onfetch(event: FetchEvent): void }}
+ *   onmessage(event: LifeEvent): void, onfetch(event: FetchEvent): void }}
  */
 const scope = /** @type {never} */ (self);
 
@@ -25,6 +25,8 @@ const NETWORK_PATIENCE_MS = 3000;
 
 scope.oninstall = (event) => event.waitUntil(install());
 scope.onactivate = (event) => event.waitUntil(activate());
+// The page sends a message once it is idle.
+scope.onmessage = (event) => event.waitUntil(storeTheRest());
 scope.onfetch = (event) => {
   const path = event.request.url.split(/[?#]/)[0];
   if (path === HOME || path === `${HOME}index.html`) event.respondWith(page(event.request));
@@ -47,6 +49,11 @@ async function activate() {
   const older = (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== CACHE);
   await Promise.all(older.slice(0, -1).map((name) => caches.delete(name)));
   await scope.clients.claim();
+}
+
+/** One file at a time, so that little of the connection is taken from the visitor. */
+async function storeTheRest() {
+  for (const file of BUILD.later) await asset(new Request(file));
 }
 
 /** @param {string} url */

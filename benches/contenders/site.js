@@ -82,7 +82,7 @@ export class Site {
    * @param {File} file
    */
   async load(file) {
-    this.click("#modes [value=all]");
+    this.click("#jobs [value=soften]");
     const transfer = new this.realm.DataTransfer();
     transfer.items.add(file);
     const input = this.#find("input[type=file]");
@@ -98,7 +98,7 @@ export class Site {
 
   /** @param {number} radius */
   slideTo(radius) {
-    const slider = this.#find("#strength");
+    const slider = this.#find("#radius-slider");
     // A hand skips radii at the slider's high end. This method stops at each.
     slider.step = "any";
     slider.value = String(SLIDER_KNEE * Math.asinh(radius / SLIDER_KNEE));

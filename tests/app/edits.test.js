@@ -2,15 +2,11 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  chooseEffect,
-  chooseMode,
-  editStyle,
-  invertSelected,
-  making,
-} from "../../www/app/edits.js";
+import { selectAll } from "../../www/app/edits.js";
 import { redo, undo } from "../../www/app/history.js";
+import { chooseJob } from "../../www/app/jobs.js";
 import { state } from "../../www/app/state.js";
+import { chooseEffect, editStyle, making, shownStyle } from "../../www/app/styles.js";
 import {
   blackened,
   expectPixels,
@@ -27,7 +23,7 @@ const FACE = [10, 10, 40, 34];
 const PLATE = [54, 30, 90, 54];
 const EXACT = { levels: 0 };
 
-const setRadius = (size) => editStyle({ size }, making());
+const setStrength = (strength) => editStyle({ strength }, making());
 
 test("an effect chosen just after drawing belongs to that step, and carries over", async () => {
   const saved = await open(image);
@@ -52,29 +48,39 @@ test("choosing a blur for the next region leaves the last one solid", async () =
   expectPixels(result, filtered(covered, gaussian(9), 36), { where: within(PLATE) });
 });
 
-test("a weak radius set on one region does not weaken the next", async () => {
+test("a low strength set on one region does not weaken the next", async () => {
   const saved = await open(image);
   draw(FACE);
-  setRadius(2);
+  setStrength(0.25);
   draw(PLATE);
   expectPixels(await saved(), filtered(image, gaussian(9), 36), { where: within(PLATE) });
 });
 
+test("regions of unequal strengths show the greatest, so a step up weakens neither", async () => {
+  await open(image);
+  draw(FACE);
+  draw(PLATE);
+  setStrength(3);
+  selectAll();
+  assert.equal(shownStyle().strength, 3);
+});
+
 test("a weak box on an inverted background does not bring it back", async () => {
   const saved = await open(image);
+  chooseJob("background");
   draw(FACE);
-  invertSelected(true);
-  setRadius(40);
+  setStrength(4);
+  chooseJob("hide");
   draw(PLATE);
-  setRadius(2);
+  setStrength(0.25);
   expectPixels(await saved(), filtered(image, gaussian(10), 40), { where: within(PLATE) });
 });
 
 test("keeps a part sharp, and blurs the rest", async () => {
   const saved = await open(image);
-  chooseMode("keep");
+  chooseJob("background");
   draw(FACE);
-  setRadius(8);
+  setStrength(0.8);
   draw(PLATE);
   const [result, isBackground] = [await saved(), outside(FACE, PLATE)];
   expectPixels(result, filtered(image, gaussian(2), 8), { where: isBackground });

@@ -8,6 +8,9 @@ import { DEFAULT_SETTINGS } from "../../www/app/settings.js";
 test("a link is written as it was read", () => {
   for (const search of [
     "",
+    "?v=1&job=hide&effect=fill",
+    "?v=1&job=background&effect=blur&radius=3",
+    `?v=1&filter=custom&steps=2#kernel=${"1,".repeat(1001)}`,
     "?v=1&filter=box&radius=auto",
     "?v=1&filter=box&radius=1,0,3&edge=wrap",
     "?v=1&filter=gaussian&sigma=1.25,0.7&edge=mirror&steps=2&grey=1",
@@ -28,9 +31,17 @@ test("a sigma or a kernel implies its filter, and adapters imply the GPU", () =>
   assert.equal(parseQuery("adapters=fallback").device.backend, "gpu");
 });
 
+test("a link without a job is for Soften, and an address without a link names none", () => {
+  const links = ["v=1", "sigma=2", "backend=cpu", "effect=solid", "utm_source=a", ""];
+  const jobs = links.map((link) => parseQuery(link).job);
+  assert.deepEqual(jobs, ["soften", "soften", "soften", "hide", undefined, undefined]);
+});
+
 test("a bad value gets its default and a notice, and spares the other values", () => {
   const rest = parseQuery("light=linear");
   for (const [name, text] of Object.entries({
+    job: "erase",
+    effect: "swirl",
     filter: "swirl",
     radius: "1,2,3,4",
     sigma: "-1",
@@ -55,7 +66,7 @@ test("a link from another version says so", () => {
 });
 
 test("a kernel too long for a link is left out, and the receiver is told", () => {
-  const settings = { ...DEFAULT_SETTINGS, filter: "custom", kernel: "1 ".repeat(1001) };
+  const settings = { ...DEFAULT_SETTINGS, filter: "custom", kernel: "1 ".repeat(150_001) };
   assert.ok(isKernelTooLong(settings));
   const search = formatQuery({ ...parseQuery(""), settings });
   assert.equal(search, "?v=1&filter=custom");

@@ -1,13 +1,14 @@
 // The page without its DOM: its state, its edits, and the pixels that it would save.
 
 import init, { Engine } from "gpublur";
-import { addRegion, chooseTool } from "../../www/app/edits.js";
-import { state, update } from "../../www/app/state.js";
+import { addRegion } from "../../www/app/edits.js";
+import { newFile } from "../../www/app/files.js";
+import { chooseTool } from "../../www/app/jobs.js";
+import { fresh, state, update } from "../../www/app/state.js";
 import { filterOptions } from "../../www/app/worker/options.js";
 
 await init();
 const engine = await Engine.create({ backend: "cpu" });
-const FIRST_STATE = { ...state };
 
 export const rectangle = ([x, y, right, bottom]) => ({
   shape: "rectangle",
@@ -19,8 +20,12 @@ export const rectangle = ([x, y, right, bottom]) => ({
 
 /** Starts afresh with this picture. Returns a function that gives the picture as it would be saved. */
 export async function open(image) {
-  const picture = await engine.open({ ...image, channels: 4 });
-  update({ ...FIRST_STATE, picture: { info: picture.info } });
+  const [picture, file] = [await engine.open({ ...image, channels: 4 }), newFile("harbour")];
+  update({
+    ...fresh("visit", "files", "picture"),
+    files: [file],
+    picture: { fileId: file.id, info: picture.info },
+  });
   return async () => {
     await picture.filter(filterOptions(state, picture.info));
     return picture.read();

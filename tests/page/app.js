@@ -29,6 +29,7 @@ export class App {
     page.on("download", (download) => this.downloads.push(download));
     this.stage = page.getByRole("application", { name: "Picture" });
     this.radius = page.getByLabel("Radius");
+    this.strength = page.getByLabel("Strength");
     this.status = page.getByRole("status");
     this.alert = page.getByRole("alert");
     this.regions = page.getByRole("button", { name: /^Region \d/ });
@@ -161,8 +162,17 @@ export class App {
     return Promise.all(this.downloads.map(async (download) => readFile(await download.path())));
   }
 
+  /** Goes to a job: Soften, Hide or Background. */
+  job = (name) => this.page.getByRole("radio", { name, exact: true }).click();
+
+  /** Presses a button of Hide, or of Background if that is the job. */
+  async use(name) {
+    if (await this.field("Soften").isChecked()) await this.job("Hide");
+    await this.button(name).click();
+  }
+
   async draw(tool, image, [left, top, right, bottom]) {
-    await this.button(tool).click();
+    await this.use(tool);
     await this.drag(image, [left, top], [right, bottom]);
   }
 

@@ -125,7 +125,7 @@ test("keeping one of two twins who cross leads to the moment from which both are
     portraits(260, 90, [35 + 10 * at, 45, 36], [225 - 10 * at, 45, 36]),
   );
   await app.start(file("a.mp4", clipOf(frames)));
-  await app.button("Hide faces").click();
+  await app.use("Hide faces");
   await expect(app.status).toContainText(/Found \d faces/);
   await chooseGreen(app);
   await app.drag(size, [35, 45]);
@@ -145,7 +145,7 @@ test.describe("on a phone", () => {
   test("faces are followed, and a thumbnail switches one off", async ({ app, page }) => {
     const frames = walk();
     await app.start(file("walk.mp4", clipOf(frames)));
-    await app.button("Hide faces").click();
+    await app.use("Hide faces");
     await expect(app.status).toContainText(/Found \d faces/);
     await chooseGreen(app);
     expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
@@ -172,7 +172,7 @@ test("a batch hides the faces in its clips too, and names one that cannot be dec
     file("c.png", clipOf(frames, "-plays 0", "apng")),
     hevc,
   ]);
-  await app.button("Hide faces").click();
+  await app.use("Hide faces");
   await expect(app.status).toContainText("Found 3 faces in 3 files");
   await chooseGreen(app);
   const saved = unzipSync((await app.download()).bytes);

@@ -74,7 +74,7 @@ test("takes a stack as pages, which can have regions, and pages that differ", as
   await app.start(file("scan.tif", STACK));
   await app.button("Open as pictures").click();
   await expect(app.field("Slice")).toBeHidden();
-  await expect(app.button("Hide faces")).toBeEnabled();
+  await expect(app.field("Hide")).toBeEnabled();
   await expect(app.page.locator("#clock")).toHaveText("page 1 / 6");
 
   await app.upload(file("pages.tif", stack("unequal")));

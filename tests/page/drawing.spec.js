@@ -16,14 +16,13 @@ import {
 
 const image = noise();
 const FACE = [10, 10, 40, 34];
-const _PLATE = [54, 30, 90, 54];
 
 const expectSolid = async (app, ...boxes) =>
   expectPixels(await app.saved(), blackened(image, ...boxes), { levels: 0 });
 
 async function drawSolid(app, ...boxes) {
   await app.start(image);
-  await app.field("Hide parts").check();
+  await app.job("Hide");
   await app.field("Solid").check();
   for (const [x, y, ...end] of boxes) await app.drag(image, [x, y], end);
 }
@@ -68,11 +67,14 @@ for (const [input, device] of Object.entries({ mouse: {}, touch: PHONE })) {
       await expectSolid(app, ...lines.slice(0, -1));
     });
 
-    test("handles come with a click, and act only where they are seen", async ({ app, page }) => {
+    test("handles come with the Move tool, and act only where they are seen", async ({
+      app,
+      page,
+    }) => {
       await drawSolid(app, FACE);
       const handle = page.locator(".handle[data-corner=se]");
       await expect(handle).toBeHidden();
-      await app.drag(image, [20, 20]);
+      await app.button("Move").click();
       const { x, y, width, height } = await handle.boundingBox();
       const from = { x: x + width / 2, y: y + height / 2 };
       const [origin, shifted] = [await app.pointAt(image, 0, 0), await app.pointAt(image, 10, 6)];
@@ -80,14 +82,44 @@ for (const [input, device] of Object.entries({ mouse: {}, touch: PHONE })) {
       await app.lift();
       await expectSolid(app, [10, 10, 50, 40]);
 
-      await app.drag(image, [48, 38], [60, 50]);
+      await app.draw("Rectangle", image, [48, 38, 60, 50]);
       await expectSolid(app, [10, 10, 50, 40], [48, 38, 60, 50]);
+      await app.button("Move").click();
       await app.drag(image, [20, 20]);
       await expect(handle).toBeVisible();
       await app.drag(image, [80, 10]);
       await expect(handle).toBeHidden();
       await app.press("Delete");
       await expect(app.regions).toHaveCount(2);
+    });
+
+    test("a rectangle is turned by its knob, and then resized along its own sides", async ({
+      app,
+      page,
+    }) => {
+      await drawSolid(app, [30, 28, 70, 36]);
+      await app.button("Move").click();
+      const middleOf = async (name) => {
+        const { x, y, width, height } = await page.locator(`[data-corner=${name}]`).boundingBox();
+        return { x: x + width / 2, y: y + height / 2 };
+      };
+      const knob = await middleOf("turn");
+      await app.trace(knob, await app.pointAt(image, 80, 32));
+      await app.lift();
+      await expect(app.field("Turn, in degrees")).toHaveValue("90");
+      await expectSolid(app, [46, 12, 54, 52]);
+
+      // The corner that was at the bottom right is now at the bottom left.
+      const [from, origin, left] = [
+        await middleOf("se"),
+        await app.pointAt(image, 6, 0),
+        await app.pointAt(image, 0, 0),
+      ];
+      await app.trace(from, { x: from.x + left.x - origin.x, y: from.y });
+      await app.lift();
+      await expectSolid(app, [40, 12, 54, 52]);
+      await app.field("Turn, in degrees").fill("0");
+      await expectSolid(app, [27, 25, 67, 39]);
     });
 
     test("a small region can be moved", async ({ app }) => {
@@ -99,7 +131,7 @@ for (const [input, device] of Object.entries({ mouse: {}, touch: PHONE })) {
 
     test("strokes that touch are one region, as strong as their whole needs", async ({ app }) => {
       await app.start(image);
-      await app.button("Brush").click();
+      await app.use("Brush");
       await app.field("Brush width").fill("8");
       for (let y = 12; y <= 48; y += 6) await app.drag(image, [12, y], [52, y]);
       await expect(app.regions).toHaveCount(1);
@@ -107,9 +139,6 @@ for (const [input, device] of Object.entries({ mouse: {}, touch: PHONE })) {
       const painted = within([12, 10, 52, 50]);
       expectPixels(await app.saved(), filtered(image, gaussian(12), 48), { where: painted });
 
-      await app.field("Invert: keep this part sharp").check();
-      expectPixels(await app.saved(), image, { levels: 0, where: painted });
-      await app.button("Undo").click();
       await app.button("Undo").click();
       expect(changedBox(image, await app.saved())).toEqual([8, 8, 56, 46]);
     });
@@ -162,13 +191,8 @@ test("selects all, duplicates, moves, deletes, undoes and redoes", async ({ app 
   await expectSolid(app, first, second, ...lowered(30));
 });
 
-test("clicks reach a covered region and an inverted one", async ({ app }) => {
+test("clicks reach a covered region", async ({ app }) => {
   await drawSolid(app, FACE, [5, 5, 50, 40]);
-  await app.drag(image, [20, 20]);
-  await app.press("Delete");
-  await app.drag(image, [20, 20]);
-  await app.field("Invert: keep this part sharp").check();
-  await app.drag(image, [10, 10], [40, 34]);
   await app.drag(image, [20, 20]);
   await app.drag(image, [20, 20]);
   await app.press("Delete");
@@ -202,6 +226,8 @@ test.describe("by keyboard", () => {
       return readPng((await app.download(() => app.press("Enter"))).bytes);
     }
 
+    await tabTo(app, app.field("Soften"), "Shift+Tab");
+    await app.press("ArrowRight");
     await tabTo(app, app.button("Rectangle"));
     await app.press("Enter", "Enter", "Alt+ArrowUp", "Alt+ArrowUp", "Alt+Shift+ArrowRight");
     await app.press("Enter", "n");

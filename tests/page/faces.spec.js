@@ -40,7 +40,7 @@ function expectBlackFaces(saved, image, faces = image.faces) {
 }
 
 async function hideFaces(app) {
-  await app.button("Hide faces").click();
+  await app.use("Hide faces");
   await expect(app.status).toContainText(/Found .* can be missed/s);
   await app.settled();
 }
@@ -95,7 +95,7 @@ test("hides the faces in ten dropped photos, but for one that is switched off", 
   await app.button("5.png").click();
   await expect(app.regions).toHaveCount(2);
   await app.drag(photos[5], centreOf(photos[5].faces[0]));
-  await expect(items(page).nth(5)).toHaveText("5.png1 face");
+  await expect(items(page).nth(5)).toHaveText("5.png1 left visible1 face");
   await app.field("Solid").check();
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
 
@@ -106,7 +106,7 @@ test("hides the faces in ten dropped photos, but for one that is switched off", 
     expectBlackFaces(saved[`${number}-blurred.png`], photo, hidden);
   }
   await expect(app.status).toContainText(
-    /Saved 10 of 10.*hidden in 2 files.*not looked at 8 files/s,
+    /Saved 10 of 10.*left 1 face visible, in “5.png”.*hidden in 2 files.*not looked at 8 files/s,
   );
   expect(urls.join()).toContain("faces.bin");
   expect(
@@ -135,6 +135,7 @@ test.describe("on a phone", () => {
     app,
   }) => {
     await app.start(pair);
+    await app.job("Hide");
     await expect(app.button("Hide faces")).toBeInViewport({ ratio: 1 });
     await hideFaces(app);
     for (const tool of ["Faces", "Original"]) {
@@ -159,11 +160,11 @@ test("a double click adds one face, and the keys and undo switch faces too", asy
   const subject = page.locator("#region-subject");
   await expect(subject).toHaveText("3 faces hidden");
   await app.press("n", "Space");
-  await expect(subject).toHaveText("2 faces hidden, 1 kept");
+  await expect(subject).toHaveText("2 faces hidden, 1 visible");
   await expect(app.field("Hide this face")).not.toBeChecked();
   // A second search neither doubles the faces nor hides the kept one.
   await hideFaces(app);
-  await expect(subject).toHaveText("2 faces hidden, 1 kept");
+  await expect(subject).toHaveText("2 faces hidden, 1 visible");
   await app.press("Control+z");
   await expect(subject).toHaveText("3 faces hidden");
 });
@@ -204,7 +205,7 @@ test("a slider covers fewer or more with no new search, for these pictures only"
   await app.field("Solid").check();
   expectBlackFaces(await app.saved(), unequal, unequal.faces.slice(0, 1));
   await release();
-  await app.upload(pngFile(unequal, "again.png"));
+  await app.upload(pngFile(portraits(322, 200, [80, 100, 70], [230, 90, 11])));
   await hideFaces(app);
   await expect(app.regions).toHaveCount(2);
 });
@@ -229,7 +230,7 @@ test("a Download during the search waits for it, and saves nothing if it fails",
   const asked = new Promise((resolve) => {
     host.intercept = (file, _, response) => file.endsWith("faces.bin") && !resolve(response);
   });
-  await app.button("Hide faces").click();
+  await app.use("Hide faces");
   await page.getByRole("button", { name: "Download" }).click();
   (await asked).writeHead(404).end();
   await expect(app.alert).toContainText(/face detector could not be loaded.*scripts\/face-weights/);
@@ -237,7 +238,7 @@ test("a Download during the search waits for it, and saves nothing if it fails",
 
   host.intercept = undefined;
   const release = await app.stall("findFaces", 1);
-  await app.button("Hide faces").click();
+  await app.use("Hide faces");
   await app.field("Solid").check();
   await page.getByRole("button", { name: "Download" }).click();
   await release();
@@ -252,7 +253,7 @@ test("a cancelled search keeps what it found, and a second one does the rest", a
   const array = npyFile(Float32Array.of(0, 3, 0), [3]);
   await app.open([pngFile(pair), file("bad.png", ""), array, pngFile(single)]);
   const release = await app.stall("findFaces", 1);
-  await app.button("Hide faces").click();
+  await app.use("Hide faces");
   await expect(items(page).first()).toContainText("2 faces");
   await app.button("Cancel").click();
   await release();
@@ -289,15 +290,31 @@ test("each file has its own regions and history, until they are copied", async (
   expectPixels(saved["b-blurred.png"], blackened(single, ...boxes), { levels: 0 });
 });
 
-test("asks before another file's unsaved regions are lost", async ({ app, page }) => {
-  const asked = [];
-  page.on("dialog", (dialog) => asked.push(dialog.message()) && dialog.dismiss());
-  await app.open([pngFile(portraits(90, 60)), pngFile(single)]);
+test("a file that is added to a batch is searched too, and one can be removed", async ({
+  app,
+  page,
+}) => {
+  await app.start(pngFile(pair, "a.png"));
   await hideFaces(app);
-  await app.field("Blur it all").click();
-  await app.upload(pngFile(pair));
-  expect(asked).toEqual([expect.stringMatching(/removes/), expect.stringMatching(/not saved/)]);
-  await expect(items(page).last()).toContainText("1 face");
+  await app.field("Solid").check();
+  await app.drag(pair, centreOf(pair.faces[0]));
+  const choosing = page.waitForEvent("filechooser");
+  await app.button("Add files").click();
+  const release = await app.stall("open");
+  await (await choosing).setFiles([pngFile(single, "b.png"), pngFile(portraits(90, 60), "c.png")]);
+  // This waits for the files to open, and then for their search.
+  const zip = zipped(app);
+  await expect(page.locator("#task")).toBeVisible();
+  await release();
+  const saved = await zip;
+  expectBlackFaces(saved["a-blurred.png"], pair, pair.faces.slice(1));
+  expectBlackFaces(saved["b-blurred.png"], single);
+
+  await app.button("Remove b.png").click();
+  await expect(items(page)).toContainText(["a.png", "c.png"]);
+  expect(Object.keys(await zipped(app))).toEqual(["a-blurred.png", "c-blurred.png"]);
+  await app.button("Remove c.png").click();
+  expectBlackFaces(await app.saved(), pair, pair.faces.slice(1));
 });
 
 test("takes the pictures in a dropped folder and below it, in order", async ({
@@ -322,25 +339,17 @@ test("takes the pictures in a dropped folder and below it, in order", async ({
   await expect(app.alert).toContainText("no picture in that folder");
 });
 
-test("Blur it all ends a search, and one undo brings back every file's faces", async ({
+test("one undo brings back every file's faces, once Soften has removed them", async ({
   app,
   page,
 }) => {
-  page.on("dialog", (dialog) => dialog.accept());
-  await app.open([pngFile(pair), pngFile(single), pngFile(single)]);
-  const release = await app.stall("findFaces", 2);
-  await app.button("Hide faces").click();
-  await expect(items(page).filter({ hasText: /\d face/ })).toHaveCount(2);
-  await app.field("Blur it all").click();
-  await release();
-  for (const saved of Object.values(await zipped(app))) {
-    const original = saved.width === pair.width ? pair : single;
-    expect(saved.data.equals(original.data)).toBe(false);
-  }
-  await expect(app.field("Blur it all")).toBeChecked();
+  await app.open([pngFile(pair), pngFile(single)]);
+  await hideFaces(app);
+  await app.job("Soften");
+  await app.button("Remove them").click();
+  await expect(items(page).filter({ hasText: /\d face/ })).toHaveCount(0);
   await app.button("Undo").click();
-  await expect(items(page).filter({ hasText: /\d face/ })).toHaveCount(2);
-  await expect(items(page).filter({ hasText: "Not searched" })).toHaveCount(1);
+  await expect(items(page)).toContainText(["2 faces", "1 face"]);
 });
 
 test("a file that failed to open is not saved unchecked, and a search tries it again", async ({
@@ -364,21 +373,19 @@ test("Hide faces is for the picture chosen last, though another's search still r
 }) => {
   await app.start(pair);
   const [searching, opening] = [await app.stall("findFaces"), await app.stall("open")];
-  await app.button("Hide faces").click();
+  await app.use("Hide faces");
   await page.locator("input[type=file]").setInputFiles(pngFile(single));
-  await app.button("Hide faces").click();
+  await app.use("Hide faces");
   await opening();
   await searching();
   await expect(app.status).toContainText("Found 1 face.");
 });
 
-test("a search waits for a drag, restores deleted faces, and shows their radius", async ({
-  app,
-}) => {
+test("a search waits for a drag, and restores deleted faces", async ({ app }) => {
   await app.start(pair);
   const release = await app.stall("findFaces");
-  await app.button("Hide faces").click();
-  await app.button("Rectangle").click();
+  await app.use("Hide faces");
+  await app.use("Rectangle");
   await app.hold(pair, [280, 150], [290, 160]);
   await release();
   await app.page.waitForTimeout(1500);
@@ -390,9 +397,6 @@ test("a search waits for a drag, restores deleted faces, and shows their radius"
   await expect(app.regions).toHaveCount(2);
   await hideFaces(app);
   await expect(app.regions).toHaveCount(3);
-  await app.field("Blur").check();
-  // Four times the larger face's sigma, which is a quarter of its height.
-  await expect(app.radius).toHaveValue(/^1[01]\d$/);
   await app.field("Solid").check();
   expectBlackFaces(await app.saved(), pair, [...pair.faces, [280, 150, 310, 190]]);
 });
@@ -403,7 +407,7 @@ test("a thumbnail shows its picture, and marks a stroke only where it is", async
 }) => {
   const red = picture(100, 100, () => [255, 0, 0]);
   await app.open([pngFile(red), pngFile(red)]);
-  await app.button("Brush").click();
+  await app.use("Brush");
   await app.drag(red, [10, 10], [10, 90], [90, 90]);
   const redsOf = (canvas) =>
     [10, 60].map((x) => canvas.getContext("2d").getImageData(x, 50, 1, 1).data[0] === 255);

@@ -1,5 +1,5 @@
 // One table of hiding jobs, for every front end. A case has an input, the `boxes` that are asked for
-// (left, top, right, bottom, and perhaps a sigma), whether `faces` are, and the warnings' `codes`.
+// (left, top, right, bottom, and perhaps a sigma of a fifth of the default), whether `faces` are, and the warnings' `codes`.
 // Its `secrets` are the boxes that must be gone from every frame.
 
 import { portraits } from "../api/portraits.js";
@@ -45,14 +45,14 @@ export const CASES = [
   {
     name: "a weak size",
     frames: [printed([KEY, OTHER])],
-    boxes: [KEY, [...OTHER, 1]],
+    boxes: [KEY, [...OTHER, 2]],
     secrets: [KEY],
     codes: ["weak-effect"],
   },
   {
     name: "a weak region over a strong one",
     frames: [printed([KEY])],
-    boxes: [KEY, [...IN_KEY, 0.5]],
+    boxes: [KEY, [...IN_KEY, 1.6]],
     secrets: [KEY],
     codes: [],
   },

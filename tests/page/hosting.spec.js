@@ -5,7 +5,8 @@ import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { portraits } from "../api/portraits.js";
 import { expect, SITE, test } from "./app.js";
-import { expectPixels, filtered, fixture, manhattan, noise, pngFile } from "./pictures.js";
+import { ffmpeg, PATTERN } from "./clips.js";
+import { expectPixels, file, filtered, fixture, manhattan, noise, pngFile } from "./pictures.js";
 import { startHost } from "./server.js";
 
 const image = noise(48, 32);
@@ -47,6 +48,17 @@ test.describe("with the service worker", () => {
   const stored = (page) =>
     page.waitForFunction(() => navigator.serviceWorker.controller?.state === "activated");
 
+  /** The code for video is the last of the files that load in idle time. */
+  const allStored = (page) =>
+    expect
+      .poll(() =>
+        page.evaluate(async () => {
+          const cache = await caches.open((await caches.keys())[0]);
+          return (await cache.keys()).some(({ url }) => url.endsWith("library-video.js"));
+        }),
+      )
+      .toBe(true);
+
   async function work(app) {
     await app.upload(pngFile(image));
     await app.button("Verify").click();
@@ -66,7 +78,7 @@ test.describe("with the service worker", () => {
     await work(app);
   });
 
-  test("fetches a heavy codec or the face detector only when it is needed, and then has it offline", async ({
+  test("fetches the heavy codecs and the face detector in idle time, and then has them offline", async ({
     app,
     page,
     host,
@@ -81,18 +93,19 @@ test.describe("with the service worker", () => {
       expect([name, bytes.includes("VP8 ")]).toEqual(["rgb-lossy-tagged-blurred.webp", true]);
       const portrait = pngFile(portraits(120, 140, [60, 70, 50]));
       await app.upload([portrait, portrait]);
-      await app.button("Hide faces").click();
+      await app.use("Hide faces");
       await expect(app.status).toContainText("Found 2 faces in 2 files");
       await app.download();
     }
     await app.visit();
     await stored(page);
-    await work(app);
     expect(heavy()).toEqual([]);
-    await useAll();
+    await allStored(page);
     expect(heavy()).toHaveLength(4);
     host.stop();
     await useAll();
+    await app.upload(file("a.mp4", ffmpeg(`${PATTERN} -pix_fmt yuv420p`, "mp4")));
+    await expect(app.field("Time")).toBeVisible();
   });
 
   test("loads when the host stalls half-way through the page", async ({ app, page, host }) => {
@@ -115,6 +128,7 @@ test.describe("with the service worker", () => {
   }) => {
     await app.visit();
     await stored(page);
+    await allStored(page);
     await app.visit();
     await app.expectBackend();
     const requested = [];

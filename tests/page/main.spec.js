@@ -87,12 +87,12 @@ test("the radius suits the picture's size until the visitor or a link chooses on
 
 test("the slider moves in ones at its low end, and ends at 500", async ({ app }) => {
   await app.start(image);
-  await app.field("Strength").press("Home");
+  await app.field("Size").press("Home");
   for (let radius = 1; radius <= 10; radius++) {
     await app.press("ArrowRight");
     await expect(app.radius).toHaveValue(String(radius));
   }
-  expect(Number(await app.field("Strength").getAttribute("max"))).toBeLessThan(100);
+  expect(Number(await app.field("Size").getAttribute("max"))).toBeLessThan(100);
   await app.press("End");
   await expect(app.radius).toHaveValue("500");
 });
@@ -104,7 +104,7 @@ test("the newest slider value wins, and each is timed to its frame @gpu @hardwar
   await app.start(image);
   const places = [1, 79, 29, 60, 9, 2];
   const radii = [1, 500, 40, 200, 9, 2];
-  await app.field("Strength").evaluate((slider, values) => {
+  await app.field("Size").evaluate((slider, values) => {
     for (const value of values) {
       slider.value = value;
       slider.dispatchEvent(new Event("input"));

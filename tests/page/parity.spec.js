@@ -52,13 +52,13 @@ const FRONT_ENDS = {
 
   async page({ input, faces, boxes }, app) {
     await app.start(file("input.png", readFileSync(input)));
-    if (boxes) await app.button("Rectangle").click();
+    if (boxes) await app.use("Rectangle");
     for (const [left, top, right, bottom, sigma] of boxes ?? []) {
       await app.drag(SIZE, [left, top], [right, bottom]);
-      if (sigma) await app.radius.fill(String(4 * sigma));
+      if (sigma) await app.strength.fill("20");
     }
     if (faces) {
-      await app.button("Hide faces").click();
+      await app.use("Hide faces");
       await expect(app.status).toContainText(/Found \w+ face/);
     }
     const { bytes } = await app.download();

@@ -2,10 +2,9 @@
 
 import { expect, test } from "./app.js";
 import {
+  blackened,
   box,
-  changedBox,
   expectPixels,
-  file,
   filtered,
   gaussian,
   noise,
@@ -28,8 +27,6 @@ test("hides two things, and leaves every other pixel as it was @gpu @hardware", 
 }) => {
   await app.start(image);
   await app.draw("Rectangle", image, FACE);
-  // A small region gets the least default sigma, which is 8.
-  await expect(app.radius).toHaveValue("32");
   await expect(page.getByText("For text and numbers, use Solid")).toBeVisible();
   await app.draw("Ellipse", image, PLATE);
   await app.field("Solid").check();
@@ -37,18 +34,20 @@ test("hides two things, and leaves every other pixel as it was @gpu @hardware", 
 
   let saved = await app.saved();
   expectPixels(saved, image, { levels: 0, where: outside(FACE, PLATE) });
-  // The blur reaches the solid region, and reads its colour.
+  // A small region gets the least default sigma, which is 8. That reaches the solid region, and reads its colour.
   const filled = picture(96, 64, (x, y) => pixel(within(PLATE)(x, y) ? saved : image, x, y));
   expectPixels(saved, filtered(filled, gaussian(8), 32), { where: within(FACE) });
   expect(pixel(saved, 72, 42)).toEqual([255, 128, 0, 255]);
   expect(pixel(saved, 54, 30)).toEqual(pixel(image, 54, 30));
 
   await app.regions.first().click();
-  await app.radius.fill("4");
+  await app.strength.fill("25");
   saved = await app.saved();
-  expectPixels(saved, filtered(image, gaussian(1), 4), { where: within(FACE) });
+  expectPixels(saved, filtered(image, gaussian(2), 8), { where: within(FACE) });
+  await expect(page.locator("#speed-up")).toBeHidden();
   await app.button("Verify").click();
-  await expect(app.status).toContainText("Verified");
+  await expect(app.status).toContainText(/Verified.*arithmetic, not privacy/);
+  await expect(page.locator("#outcome")).not.toHaveClass("passed");
 });
 
 test("a thin region across a strong one does not uncover it, and a slip draws none", async ({
@@ -58,7 +57,7 @@ test("a thin region across a strong one does not uncover it, and a slip draws no
   await app.start(image);
   await app.draw("Rectangle", image, FACE);
   await app.drag(image, [2, 20], [50, 23]);
-  await app.radius.fill("2");
+  await app.strength.fill("25");
   await expect(app.regions).toHaveCount(2);
   const { x, y } = await app.pointAt(image, 70, 50);
   await page.mouse.move(x, y);
@@ -70,9 +69,9 @@ test("a thin region across a strong one does not uncover it, and a slip draws no
   await expect(app.regions).toHaveCount(2);
 });
 
-test("paints, pixelates, feathers and inverts", async ({ app }) => {
+test("paints, pixelates and feathers", async ({ app }) => {
   await app.start(image);
-  await app.button("Brush").click();
+  await app.use("Brush");
   await app.field("Brush width").fill("8");
   await app.drag(image, [10, 10], [60, 10], [60, 50]);
   await app.field("Solid").check();
@@ -83,7 +82,7 @@ test("paints, pixelates, feathers and inverts", async ({ app }) => {
 
   await app.field("Pixelate").check();
   await app.draw("Rectangle", image, [16, 16, 48, 48]);
-  await app.radius.fill("16");
+  await app.strength.fill("200");
   saved = await app.saved();
   const blocks = picture(96, 64, (x, y) => pixel(saved, x - (x % 16), y - (y % 16)));
   expectPixels(saved, blocks, { levels: 0, where: within([16, 16, 48, 48]) });
@@ -96,11 +95,6 @@ test("paints, pixelates, feathers and inverts", async ({ app }) => {
   expect(pixel(saved, 50, 30)[2]).toBeGreaterThan(0);
   expect(pixel(saved, 50, 30)[2]).toBeLessThan(pixel(image, 50, 30)[2]);
   expectPixels(saved, image, { levels: 0, where: outside([9, 9, 55, 55]) });
-
-  await app.field("Invert: keep this part sharp").check();
-  saved = await app.saved();
-  expectPixels(saved, image, { levels: 0, where: within([16, 16, 48, 48]) });
-  expect(pixel(saved, 80, 5)).toEqual(BLACK);
 });
 
 test("a solid region owes nothing to what lay under it, even where that is clear @gpu", async ({
@@ -141,9 +135,10 @@ test("what an eraser left under alpha 0 is not saved @gpu", async ({ app }) => {
 test("a tilt-shift's blur grows away from a sharp band @gpu", async ({ app }) => {
   const tall = noise(64, 100);
   await app.start(tall);
-  await app.field("Keep a part sharp").check();
+  await app.job("Background");
   await app.button("Tilt-shift: keep a band sharp").click();
-  await app.radius.fill("16");
+  // The least sigma that a background starts with is 2.5.
+  await app.strength.fill("160");
   await app.field("Feather").fill("31");
   const saved = await app.saved();
   expectPixels(saved, tall, { levels: 0, where: within([0, 42, 64, 58]) });
@@ -152,36 +147,27 @@ test("a tilt-shift's blur grows away from a sharp band @gpu", async ({ app }) =>
   expectPixels(saved, filtered(tall, gaussian(4), 16), { where: (_, y) => y < 11 });
 });
 
-test("going back to blurring it all asks first, and can be undone", async ({ app, page }) => {
-  await app.start(image, "filter=box&radius=1");
+test("regions stay in force in every job, which says so and can remove them @gpu", async ({
+  app,
+  page,
+}) => {
+  await app.start(image, "filter=box&radius=1&grey=0");
   await app.draw("Rectangle", image, FACE);
-  page.once("dialog", (dialog) => dialog.dismiss());
-  await app.field("Blur it all").click();
-  await expect(app.field("Hide parts")).toBeChecked();
-  page.once("dialog", (dialog) => dialog.accept());
-  await app.field("Blur it all").click();
+  await app.field("Solid").check();
+  await app.job("Background");
+  await expect(page.locator("#carried")).toContainText("1 region from Hide");
+  await app.draw("Rectangle", image, [4, 4, 60, 60]);
+  await app.press("Control+a", "Delete");
+  const covered = blackened(image, FACE);
+  expectPixels(await app.saved(), covered, { levels: 0 });
+
+  await app.job("Soften");
+  await expect(page.locator("#carried")).toContainText("1 region from Hide");
+  const softened = blackened(filtered(covered, box, 1), FACE);
+  expectPixels(await app.saved(), softened);
+  await expect(page.locator("#messages .warning")).toHaveCount(0);
+  await app.button("Remove them").click();
   expectPixels(await app.saved(), filtered(image, box, 1));
   await app.button("Undo").click();
-  expect(changedBox(image, await app.saved())).toEqual(FACE);
-});
-
-test("warns before unsaved regions are lost", async ({ app, page }) => {
-  const asked = [];
-  page.on("dialog", (dialog) => {
-    asked.push(dialog.type());
-    dialog.dismiss();
-  });
-  await app.start(image);
-  await app.draw("Rectangle", image, FACE);
-  await app.upload(file("empty.png", ""));
-  expect(asked).toEqual([]);
-  await app.upload(pngFile(noise(8, 8)));
-  await page.close({ runBeforeUnload: true });
-  await expect.poll(() => asked).toEqual(["confirm", "beforeunload"]);
-  await expect(app.regions).toHaveCount(1);
-
-  expectPixels(await app.saved(), image, { levels: 0, where: outside(FACE) });
-  await app.upload(pngFile(noise(8, 8)));
-  await expect(app.regions).toHaveCount(0);
-  expect(asked).toHaveLength(2);
+  expectPixels(await app.saved(), softened);
 });

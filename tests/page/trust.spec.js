@@ -30,8 +30,16 @@ async function hide(app, area) {
   await app.field("Solid").check();
 }
 
-/** Answers no to each question, and returns the list that they are added to. */
-function decline(page) {
+/**
+ * Blocks the page's storage, so that only a save keeps the regions. Answers no to each question, and
+ * returns the list that they are added to.
+ */
+async function decline(page) {
+  await page.addInitScript(() => {
+    indexedDB.open = () => {
+      throw new DOMException("", "SecurityError");
+    };
+  });
   const asked = [];
   page.on("dialog", (dialog) => {
     asked.push(dialog.message());
@@ -62,8 +70,28 @@ for (const [method, files, unpack] of [
   });
 }
 
+test("where regions cannot be stored, the page says so, and asks before they are lost", async ({
+  app,
+  page,
+}) => {
+  const asked = await decline(page);
+  await app.start(image);
+  await hide(app, FACE);
+  await expect(app.status).toContainText("did not store your regions");
+  await app.upload(file("empty.png", ""));
+  expect(asked).toEqual([]);
+  await app.upload(pngFile(noise(8, 8)));
+  await page.close({ runBeforeUnload: true });
+  await expect.poll(() => asked).toEqual([expect.stringMatching(/not saved/), ""]);
+
+  expectPixels(await app.saved(), blackened(image, FACE), { levels: 0 });
+  await app.upload(pngFile(noise(8, 8)));
+  await expect(app.regions).toHaveCount(0);
+  expect(asked).toHaveLength(2);
+});
+
 test("a region drawn during a slow save does not count as saved", async ({ app, page }) => {
-  const asked = decline(page);
+  const asked = await decline(page);
   await app.start(image);
   await hide(app, FACE);
   const release = await app.stall("save");
@@ -78,7 +106,7 @@ test("a region drawn during a slow save does not count as saved", async ({ app, 
 
 test("with a drawing tool and no region, screen and file are both sharp", async ({ app }) => {
   await app.start(image);
-  await app.button("Rectangle").click();
+  await app.use("Rectangle");
   await app.button("100%").click();
   expectPixels(await app.shown(image), image, { levels: 0 });
   expectPixels(await app.saved(), image, { levels: 0 });
@@ -93,13 +121,12 @@ test("a refused number takes back its first digits, and leaves its field", async
   expectPixels(await app.saved(), filtered(image, manhattan, 2));
   await expect(app.radius).toHaveValue("2");
 
-  await app.draw("Rectangle", image, FACE);
-  const strong = await app.saved();
-  await app.radius.selectText();
-  await app.radius.pressSequentially("1.5");
+  await hide(app, FACE);
+  await app.field("Feather").selectText();
+  await app.field("Feather").pressSequentially("7.5");
   await app.press("Enter");
-  await expect(app.radius).toHaveValue("32");
-  expectPixels(await app.saved(), strong, { levels: 0 });
+  await expect(app.field("Feather")).toHaveValue("0");
+  expectPixels(await app.saved(), blackened(image, FACE), { levels: 0 });
 });
 
 for (const [start, keys] of [
@@ -108,10 +135,8 @@ for (const [start, keys] of [
 ]) {
   test(`a radius that arrives in a field ${start} for typing is typed over`, async ({ app }) => {
     await app.start(image);
-    await app.button("Rectangle").click();
-    await app.settled();
-    const release = await app.stall("frame");
-    await app.drag(image, FACE.slice(0, 2), FACE.slice(2));
+    const release = await app.stall("open");
+    await choose(app, pngFile(noise(2560, 2)));
     await app.radius.selectText();
     await app.press(...keys);
     await release();
@@ -164,7 +189,7 @@ test("a Download while a file opens saves that file or nothing", async ({ app })
 test("sender and receiver are told of a kernel too long for a link", async ({ app, page }) => {
   await app.start(image, "filter=custom&kernel=1");
   await app.unfold("Filter");
-  await app.field("Kernel").fill(Array(33).fill("1 ".repeat(33)).join("\n"));
+  await app.field("Kernel").fill(`1${" ".repeat(300_000)}`);
   await expect(app.status).toContainText("too long for a link");
   await page.reload();
   await expect(app.status).toContainText("The link does not hold its kernel");
@@ -173,7 +198,7 @@ test("sender and receiver are told of a kernel too long for a link", async ({ ap
 });
 
 test("a refused Copy does not count as saved", async ({ app, page }) => {
-  const asked = decline(page);
+  const asked = await decline(page);
   await app.start(image);
   await hide(app, FACE);
   await page.evaluate(() => {
@@ -187,7 +212,7 @@ test("a refused Copy does not count as saved", async ({ app, page }) => {
 });
 
 test("the work outlives its file on disk", async ({ app, page }, { outputDir }) => {
-  decline(page);
+  await decline(page);
   const path = join(outputDir, "photo.png");
   await mkdir(outputDir, { recursive: true });
   await writeFile(path, pngFile(image).buffer);
@@ -237,7 +262,7 @@ test("warnings, errors and figures leave with what they describe", async ({ app,
 
   await app.upload(file("empty.png", ""));
   await expect(app.alert).toContainText("empty");
-  await app.button("Rectangle").click();
+  await app.use("Rectangle");
   await expect(app.alert).toBeEmpty();
 
   const values = npyFile(Float32Array.of(0, 1, 2, 3), [2, 2]);

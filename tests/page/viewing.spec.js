@@ -156,7 +156,7 @@ test.describe("on a phone", () => {
       expect((await name.boundingBox()).width).toBeGreaterThan(20);
     }
 
-    await app.button("Rectangle").tap();
+    await app.use("Rectangle");
     await touch("touchStart", [10, 10]);
     await touch("touchMove", [40, 34]);
     await touch("touchEnd");

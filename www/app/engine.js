@@ -1,9 +1,9 @@
 // The page's handle on the engine's worker.
 
 /** @import { methods } from "./worker/engine.js" */
-/** @import { Job } from "./worker/session.js" */
+/** @import { Recipe } from "./worker/session.js" */
 
-import { foundNoFace } from "./batch.js";
+import { foundNoFace } from "./files.js";
 import { say } from "./messages.js";
 import { stillAt } from "./motion.js";
 import { momentOf, state } from "./state.js";
@@ -19,17 +19,16 @@ export function pictureOf({ picture } = state) {
   return picture;
 }
 
-/** Everything that decides the filtered picture, or the frame on screen. @returns {Job} */
-export function jobOf(from = state) {
-  const { device, settings, mode, frame } = from;
-  const regions = stillAt(from.regions, momentOf(from));
+/** Everything that decides the filtered picture, or the frame on screen. @returns {Recipe} */
+export function recipeOf(from = state) {
+  const { device, settings, job, frame, file } = from;
   return {
     device,
     source: pictureOf(from).source,
     settings,
-    mode,
-    regions,
+    job,
+    regions: stillAt(from.regions, momentOf(from)),
     frame,
-    foundNoFace: foundNoFace(from),
+    foundNoFace: job === "hide" && file && foundNoFace(file),
   };
 }

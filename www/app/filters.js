@@ -10,9 +10,10 @@
  * @property {boolean} [hasSigma] Whether its size is a Gaussian's.
  * @property {boolean} [isRank] A rank filter has no weights.
  * @property {number} [usualRadius] Its size until one is chosen, if that does not follow the picture.
- * @property {number[]} [largestRadius] For 1, 2 and 3 axes, where that is under the engine's limit.
+ * @property {number} [largestRadius] Where that is under the engine's limit.
+ * @property {number} [largestWindow] The most cells in its window, where there is a limit.
  * @property {number} [radiusPerSigma] The radius that spreads as far as a Gaussian of sigma 1. Only
- *   filters with this property are offered for regions.
+ *   filters with this property are offered for a background.
  */
 
 /** A Gaussian's window ends this many sigmas from its centre. */
@@ -42,7 +43,7 @@ export const FILTERS = {
     label: "Motion",
     note: "The mean along a line, which reaches as far as the radius each way.",
     isFlat: true,
-    largestRadius: [512, 512, 512],
+    largestRadius: 512,
   },
   unsharp: {
     label: "Unsharp mask",
@@ -55,7 +56,7 @@ export const FILTERS = {
     note: "The middle value of a square. It removes specks, and keeps outlines sharp.",
     isRank: true,
     usualRadius: 2,
-    largestRadius: [Infinity, 127, 19],
+    largestWindow: 65_025,
   },
   minimum: { label: "Minimum", note: "The least value of a square.", isRank: true, usualRadius: 2 },
   maximum: {
@@ -74,3 +75,4 @@ export const FILTERS = {
 export const serves = (filter, axes) => axes > 1 || !FILTERS[filter].isFlat;
 
 export const FILTER_NAMES = /** @type {Filter[]} */ (Object.keys(FILTERS));
+export const REGION_FILTERS = FILTER_NAMES.filter((name) => FILTERS[name].radiusPerSigma);

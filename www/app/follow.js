@@ -3,10 +3,11 @@
 /** @import { TaskControl } from "./tasks.js" */
 
 import { outlineOf, selectedRegions } from "./edits.js";
-import { engine, jobOf } from "./engine.js";
+import { recipeOf } from "./engine.js";
 import { counted, formatFrame } from "./format.js";
 import { boundsOf, withBounds } from "./geometry.js";
 import { record } from "./history.js";
+import { withWorker } from "./lanes.js";
 import { say } from "./messages.js";
 import { motionOf } from "./motion.js";
 import { goTo } from "./playback.js";
@@ -22,7 +23,7 @@ watch(["picture"], () => running?.abort());
 export function canFollow() {
   const { times, pages } = state.picture?.info ?? {};
   const [region, other] = selectedRegions();
-  return Boolean(times && !pages && region && !other && region.face?.place === undefined);
+  return Boolean(times && !pages && region && !other && region.face?.id === undefined);
 }
 
 export async function followSelected() {
@@ -33,7 +34,9 @@ export async function followSelected() {
   async function action(control) {
     const asked = await requested("followed", control);
     const box = { shape: /** @type {const} */ ("rectangle"), ...boundsOf(outline) };
-    const track = await engine.call("follow", { ...jobOf(asked), box, frame }, control);
+    const track = await withWorker(asked, (it) =>
+      it.call("follow", { ...recipeOf(asked), box, frame }, control),
+    );
     // Its effect may have changed meanwhile.
     const index = state.regions.findIndex(
       (it) => it.outline === region.outline && it.motion === region.motion,
@@ -53,6 +56,9 @@ export async function followSelected() {
     ]);
   }
   running = new AbortController();
-  await prerequisite("Following", "the region was not followed", action, running);
+  await prerequisite("Following", action, {
+    failure: "the region was not followed",
+    stop: running,
+  });
   running = undefined;
 }

@@ -10,6 +10,15 @@ export const formatCount = (count) => counts.format(count);
 export const counted = (count, noun) =>
   `${count ? formatCount(count) : "no"} ${noun}${count === 1 ? "" : "s"}`;
 
+/** The first few of some file names, such as “a”, “b” and 3 more. @param {string[]} names */
+export function listed(names, most = 3) {
+  const rest = names.length > most ? [`${formatCount(names.length - most)} more`] : [];
+  return new Intl.ListFormat("en-GB").format([
+    ...names.slice(0, most).map((it) => `“${it}”`),
+    ...rest,
+  ]);
+}
+
 /** Any number, to three digits. @param {number} value */
 export function formatValue(value) {
   const size = Math.abs(value);

@@ -4,7 +4,7 @@
  * @typedef {[x: number, y: number]} Point
  * @typedef {{ x: number, y: number, width: number, height: number }} Box
  * @typedef {{ points: Point[], width: number }} Stroke
- * @typedef {Box & { angle?: number, feather?: number }} Figure A face's ellipse is tilted, and has the soft edge that suits a blur of it.
+ * @typedef {Box & { angle?: number, feather?: number }} Figure `angle` turns the box about its centre. A face's ellipse has the soft edge that suits a blur of it.
  * @typedef {({ shape: "rectangle" | "ellipse" } & Figure) | { shape: "strokes", strokes: Stroke[] }} Shape
  */
 
@@ -27,7 +27,7 @@ const cornersOf = ({ x, y, width, height }, margin = 0) => [
   [x + width + margin, y + height + margin],
 ];
 
-/** The box around all of the outlines. @param {Shape[]} outlines @returns {Box} */
+/** The box around all of the outlines, before they are turned. @param {Shape[]} outlines @returns {Box} */
 export function boundsOf(...outlines) {
   return boxAround(
     outlines.flatMap((outline) =>
@@ -74,6 +74,35 @@ export function movedBy(outline, [dx, dy]) {
   return withBounds(outline, { ...box, x: box.x + dx, y: box.y + dy });
 }
 
+/** @param {Shape} outline */
+export const angleOf = (outline) => ("angle" in outline && outline.angle) || 0;
+
+/** @param {Box} box @returns {Point} */
+export const centreOf = ({ x, y, width, height }) => [x + width / 2, y + height / 2];
+
+/** An offset, turned clockwise. @param {Point} offset @param {number} degrees @returns {Point} */
+export function turned([dx, dy], degrees) {
+  const [cos, sin] = [Math.cos, Math.sin].map((of) => of((degrees * Math.PI) / 180));
+  return [dx * cos - dy * sin, dx * sin + dy * cos];
+}
+
+/** The shape, turned clockwise about its centre. Strokes have no angle. @param {Shape} outline @param {number} degrees @returns {Shape} */
+export function turnedBy(outline, degrees) {
+  return outline.shape === "strokes" ? outline : { ...outline, angle: angleOf(outline) + degrees };
+}
+
+/**
+ * The shape with its sides moved along its own axes. The sides that stay put do so on the picture too.
+ * @param {Shape} outline
+ * @param {[Point, Point]} corners Where the top left and the bottom right go, as shares of its box.
+ */
+export function stretched(outline, corners) {
+  const old = boundsOf(outline);
+  const box = boxAround(corners.map(([x, y]) => [(x - 0.5) * old.width, (y - 0.5) * old.height]));
+  const [[x, y], [dx, dy]] = [centreOf(old), turned(centreOf(box), angleOf(outline))];
+  return withBounds(outline, { ...box, x: x + dx - box.width / 2, y: y + dy - box.height / 2 });
+}
+
 /** @typedef {[from: Point, to: Point]} Segment */
 
 /** A dot is one segment of no length. @type {(stroke: Stroke) => Segment[]} */
@@ -113,10 +142,9 @@ export function contains(outline, point, margin) {
     const dot = { points: [point], width: 2 * margin };
     return outline.strokes.some((stroke) => strokesTouch(dot, stroke));
   }
-  const { x, y, width, height, angle = 0 } = outline;
-  const [dx, dy] = [point[0] - x - width / 2, point[1] - y - height / 2];
-  const [cos, sin] = [Math.cos, Math.sin].map((of) => of((angle * Math.PI) / 180));
-  const across = Math.abs(dx * cos + dy * sin) / (width / 2 + margin);
-  const down = Math.abs(dy * cos - dx * sin) / (height / 2 + margin);
+  const [x, y] = centreOf(outline);
+  const [dx, dy] = turned([point[0] - x, point[1] - y], -angleOf(outline));
+  const across = Math.abs(dx) / (outline.width / 2 + margin);
+  const down = Math.abs(dy) / (outline.height / 2 + margin);
   return (outline.shape === "ellipse" ? Math.hypot(across, down) : Math.max(across, down)) <= 1;
 }

@@ -1,85 +1,87 @@
-// Undo and redo. Each file of a batch has a history of its own.
+// Undo and redo. Each file has a history of its own.
 
+/** @import { PageFile } from "./files.js" */
 /** @import { PageRegion } from "./regions.js" */
-/** @import { State, Work } from "./state.js" */
+/** @import { Patch } from "./state.js" */
 
-import { allWork, changeWork, openIndex } from "./batch.js";
-import { state } from "./state.js";
+import { changeFiles } from "./files.js";
+import { jobOf } from "./regions.js";
+import { keysOf, snapshot, state } from "./state.js";
 
 const UNDO_DEPTH = 200;
 
 /**
  * Makes a change to the open file that can be undone.
- * @param {Partial<State>} patch
+ * @param {Patch & { regions: PageRegion[] }} patch
  * @param {unknown} [gesture] Consecutive changes with the same gesture are one step.
  */
-export function record({ regions = state.regions, ...patch }, gesture) {
-  const open = openIndex();
-  recordEach((_, index) => (index === open ? regions : undefined), patch, gesture);
+export function record({ regions, ...patch }, gesture) {
+  recordEach((file) => file === state.file && regions, patch, gesture);
 }
 
 /**
- * Like `record`, for a change to any files of the batch. An undo in one file also undoes the change
- * in each other file that has not been edited since.
- * @param {(work: Work, index: number) => PageRegion[] | undefined} regionsOf Undefined leaves a file alone.
- * @param {Partial<State>} patch
+ * Like `record`, for a change to any of the files. An undo in one file also undoes the change in each
+ * other file that has not been edited since.
+ * @param {(file: PageFile) => PageRegion[] | undefined | false} regionsOf Gives no list to leave a file alone.
+ * @param {Patch} patch
  * @param {unknown} [gesture]
  */
 export function recordEach(regionsOf, patch, gesture) {
-  const [continues, action, open] = [
-    gesture !== undefined && gesture === state.gesture,
-    {},
-    openIndex(),
-  ];
-  changeWork(
-    (work, index) => {
+  const [continues, action] = [gesture !== undefined && gesture === state.gesture, {}];
+  changeFiles(
+    (file) => {
       // The open file always gets the step, or Undo would take back an earlier step instead.
-      const regions = regionsOf(work, index) ?? (index === open ? work.regions : undefined);
-      return regions && (continues ? { regions, redo: [] } : withStep(work, regions, action));
+      const regions = regionsOf(file) || (file === state.file && file.regions);
+      return regions && (continues ? { regions, redo: [] } : withStep(file, regions, action));
     },
     { ...patch, gesture, interactive: gesture !== undefined },
   );
 }
 
-/** New regions, with a step that leads back. @param {Work} work @param {PageRegion[]} regions @param {object} [action] */
-export function withStep(work, regions, action) {
-  const step = { regions: work.regions, mode: state.mode, minScore: state.minScore, action };
-  return { regions, undo: [...work.undo, step].slice(-UNDO_DEPTH), redo: [] };
+/** New regions, with a step that leads back. @param {PageFile} file @param {PageRegion[]} regions @param {object} [action] */
+export function withStep(file, regions, action) {
+  const step = { regions: file.regions, minScore: state.minScore, action };
+  return { regions, undo: [...file.undo, step].slice(-UNDO_DEPTH), redo: [] };
+}
+
+/**
+ * Returns a function that takes back the edits from now on, and leaves no step of them.
+ * @param {PageFile[]} files The files that those edits can change.
+ */
+export function checkpoint(files) {
+  const fields = snapshot(keysOf("edit"));
+  const before = new Map(files.map(({ id, regions, undo, redo }) => [id, { regions, undo, redo }]));
+  return () => changeFiles(({ id }) => before.get(id), fields);
 }
 
 /** @param {"undo" | "redo"} from @param {"undo" | "redo"} to */
 function travel(from, to) {
-  const step = state[from].at(-1);
+  const step = state.file?.[from].at(-1);
   if (!step) return;
-  const { action } = step;
-  const steps = allWork().map((work) => {
-    const last = work[from].at(-1);
+  const { action, regions } = step;
+  /** @param {PageFile} file */
+  const stepOf = (file) => {
+    const last = file[from].at(-1);
     return last === step || (action && last?.action === action) ? last : undefined;
-  });
-  // Between hiding and keeping only the pen differs, and an undo must not swap it unnoticed.
-  const isOfAll = step.mode === "all" || state.mode === "all";
-  // Blurring it all would take the other files' regions out of force.
-  const isNeeded = allWork().some((work, at) => (steps[at] ?? work).regions.length);
-  const mode = isOfAll && !(isNeeded && step.mode === "all") ? step.mode : state.mode;
-  changeWork(
-    (work, at) =>
-      steps[at] && {
-        regions: steps[at].regions,
-        [from]: work[from].slice(0, -1),
-        [to]: [
-          ...work[to],
-          { regions: work.regions, mode: state.mode, minScore: state.minScore, action },
-        ],
-      },
+  };
+  const isOfAll = state.files.every((file) => stepOf(file) || !file.search);
+  const staysSelected = (/** @type {number} */ index) =>
+    regions.length === state.regions.length &&
+    jobOf(regions[index]) === state.job &&
+    !regions[index].everything;
+  changeFiles(
+    (file) => {
+      const own = stepOf(file);
+      const back = { regions: file.regions, minScore: state.minScore, action };
+      return (
+        own && { regions: own.regions, [from]: file[from].slice(0, -1), [to]: [...file[to], back] }
+      );
+    },
     {
-      mode,
-      // It holds for every file, so it goes back only if they all do.
-      minScore: steps.every((it, at) => it || !allWork()[at].search)
-        ? step.minScore
-        : state.minScore,
-      tool: mode === "all" ? "move" : state.tool,
+      // The threshold holds for every file, so it goes back only if they all do.
+      minScore: isOfAll ? step.minScore : state.minScore,
       comparing: false,
-      selected: step.regions.length === state.regions.length ? state.selected : [],
+      selected: state.selected.filter(staysSelected),
       gesture: undefined,
     },
   );

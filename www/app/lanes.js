@@ -1,15 +1,17 @@
-// Works on the files of a batch side by side, each on a worker with an engine of its own. The page's
-// own engine stays free to show whichever file the visitor picks meanwhile.
+// Does long work on lanes: workers with an engine of their own. The files of a batch go side by side.
+// The page's own engine stays free to show whichever file or frame the visitor picks meanwhile.
 
+/** @import { PageFile } from "./files.js" */
 /** @import { Info, Source, State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 /** @import { methods } from "./worker/engine.js" */
-/** @import { Job } from "./worker/session.js" */
+/** @import { Recipe } from "./worker/session.js" */
 
-import { changeCard } from "./batch.js";
+import { engine, pictureOf } from "./engine.js";
+import { changeFile, current } from "./files.js";
 import { keptRanking } from "./ranking.js";
 import { isVideo } from "./settings.js";
-import { state } from "./state.js";
+import { state, watch } from "./state.js";
 import { isAbort, messageOf } from "./tasks.js";
 import { Bridge } from "./worker/bridge.js";
 
@@ -20,10 +22,15 @@ const MOST_LANES = 3;
  */
 const PIXEL_BUDGET = 25e6;
 
+/** @typedef {Bridge<typeof methods>} Lane */
+
+/** @returns {Lane} */
+const newLane = () => new Bridge(new URL("./worker/engine.js", import.meta.url));
+
 /**
  * @typedef {object} OpenFile
- * @property {Bridge<typeof methods>} lane
- * @property {Pick<Job, "device" | "source">} job
+ * @property {Lane} lane
+ * @property {Pick<Recipe, "device" | "source">} recipe
  * @property {Info} info
  * @property {TaskControl} control
  */
@@ -34,20 +41,60 @@ function pixelsIn(info) {
   return frames.reduce((sum, { shape }) => sum + shape.reduce((a, b) => a * b), 0);
 }
 
+/** The lane of each clip that is on screen or at work, with its calls under way. @type {Map<Source, { lane: Lane, calls: number, isLarge: boolean }>} */
+const clipLanes = new Map();
+
+/** The lane of the clip on screen is kept, since it has the search and the last saved file. */
+function closeIdleLanes() {
+  for (const [source, { lane, calls, isLarge }] of clipLanes) {
+    if (calls || (source === state.picture?.source && !isLarge)) continue;
+    lane.close();
+    clipLanes.delete(source);
+  }
+}
+watch(["picture"], closeIdleLanes);
+
+/**
+ * Hands `work` the worker for a search or a save of the open file. Going through a whole clip takes
+ * long, so a clip gets a lane.
+ * @template T
+ * @param {State} asked
+ * @param {(worker: Lane) => Promise<T>} work
+ */
+export async function withWorker(asked, work) {
+  const { source, info } = pictureOf(asked);
+  if (!info.times) return work(engine);
+  const own = clipLanes.get(source) ?? {
+    lane: newLane(),
+    calls: 0,
+    isLarge: pixelsIn(info) > PIXEL_BUDGET,
+  };
+  clipLanes.set(source, own);
+  own.calls++;
+  // The work's own call meets the same error, and shows it.
+  own.lane.call("start", { device: asked.device, ranking: keptRanking() }).catch(() => {});
+  try {
+    return await work(own.lane);
+  } finally {
+    own.calls--;
+    closeIdleLanes();
+  }
+}
+
 /** Passes run one after another, so that the budget holds. @type {Promise<unknown>} */
 let lastPass = Promise.resolve();
 
 /**
- * Opens these files of a batch and hands each to `work`. A file that does not open gets its fault on
- * its card, and a file that opens gets its thumbnail. A failure does not stop the other files.
- * @param {Pick<State, "batch" | "picture" | "device">} asked
- * @param {number[]} indices
+ * Opens these files and hands each to `work`. A file that does not open gets its fault in the list of
+ * files, and a file that opens gets its thumbnail. A failure does not stop the other files.
+ * @param {Pick<State, "picture" | "device">} asked
+ * @param {PageFile[]} files
  * @param {TaskControl} control
- * @param {(index: number, file: OpenFile) => Promise<unknown>} work
- * @param {(index: number, message: string) => void} [onFailure]
+ * @param {(file: PageFile, open: OpenFile) => Promise<unknown>} work
+ * @param {(file: PageFile, message: string) => void} [onFailure]
  */
-export function eachFile(asked, indices, control, work, onFailure) {
-  const run = () => runPass(asked, indices, control, work, onFailure);
+export function eachFile(asked, files, control, work, onFailure) {
+  const run = () => runPass(asked, files, control, work, onFailure);
   const pass = lastPass.then(run, run);
   lastPass = pass;
   return pass;
@@ -55,48 +102,45 @@ export function eachFile(asked, indices, control, work, onFailure) {
 
 /** @param {Parameters<typeof eachFile>} parameters */
 async function runPass(
-  ...[{ batch, picture, device: chosen }, indices, { signal, onProgress }, work, onFailure]
+  ...[{ picture, device: chosen }, files, { signal, onProgress }, work, onFailure]
 ) {
   const cores = navigator.hardwareConcurrency;
-  const count = Math.min(MOST_LANES, cores, indices.length);
+  const count = Math.min(MOST_LANES, cores, files.length);
   const device = { ...chosen, workers: Math.ceil(cores / count) };
-  const waiting = [...indices];
+  const waiting = [...files];
   /** The pixels of each lane's file, and its end. @type {Set<{ pixels: number, ended: Promise<unknown> }>} */
   const atWork = new Set();
   /** @type {Promise<unknown>} */
   let lastOpening = Promise.resolve();
   let done = 0;
-  /** @type {typeof changeCard} */
-  const note = (index, patch) => (state.batch === batch ? changeCard(index, patch) : undefined);
 
-  /** @param {OpenFile["lane"]} lane @param {number} index */
-  async function open(lane, index) {
+  /** @param {Lane} lane @param {PageFile} file */
+  async function open(lane, file) {
     while ([...atWork].reduce((sum, { pixels }) => sum + pixels, 0) > PIXEL_BUDGET) {
       await Promise.race([...atWork].map(({ ended }) => ended));
     }
-    const file = batch[index];
     // The open file is in memory already, and may have moved on disk.
-    const content = file === picture?.file ? picture.source.content : file;
+    const content = file.id === picture?.fileId ? picture.source.content : file.content;
     /** @type {Source} */
-    const source = { id: index, name: file.name, content };
+    const source = { id: file.id, name: file.name, content, ...file.reading };
     return lane.call("open", { device, source }, { signal }).catch((error) => {
-      if (!isAbort(error)) note(index, { fault: messageOf(error) });
+      if (!isAbort(error)) changeFile(file, { fault: messageOf(error) });
       throw error;
     });
   }
 
-  /** @param {OpenFile["lane"]} lane @param {number} index */
-  async function take(lane, index) {
+  /** @param {Lane} lane @param {PageFile} file */
+  async function take(lane, file) {
     let [share, end] = [0, (/** @type {unknown} */ _) => {}];
     const entry = { pixels: 0, ended: new Promise((resolve) => (end = resolve)) };
     /** @param {number} next */
     const report = (next) => {
       done += next - share;
       share = next;
-      onProgress(done / indices.length);
+      onProgress(done / files.length);
     };
     const opening = lastOpening.then(async () => {
-      const opened = await open(lane, index);
+      const opened = await open(lane, file);
       entry.pixels = pixelsIn(opened.info);
       atWork.add(entry);
       return opened;
@@ -104,14 +148,14 @@ async function runPass(
     lastOpening = opening.catch(() => {});
     try {
       const { source, info } = await opening;
-      const job = { device, source };
-      const known = state.batch === batch ? state.cards[index].thumbnail : undefined;
-      const thumbnail = known ?? (await lane.call("thumbnail", job, { signal }));
-      note(index, { thumbnail, fault: undefined, isArray: info.kind === "array" });
-      await work(index, { lane, job, info, control: { signal, onProgress: report } });
+      const recipe = { device, source };
+      const thumbnail =
+        current(file)?.thumbnail ?? (await lane.call("thumbnail", recipe, { signal }));
+      changeFile(file, { thumbnail, fault: undefined, isArray: info.kind === "array" });
+      await work(file, { lane, recipe, info, control: { signal, onProgress: report } });
       await lane.call("closePicture", undefined, { signal });
     } catch (error) {
-      if (!isAbort(error)) onFailure?.(index, messageOf(error));
+      if (!isAbort(error)) onFailure?.(file, messageOf(error));
     }
     // Wasm never gives memory back, so a worker that has held a large file is replaced.
     if (entry.pixels > PIXEL_BUDGET) lane.close();
@@ -121,11 +165,10 @@ async function runPass(
   }
 
   async function runLane() {
-    /** @type {OpenFile["lane"]} */
-    const lane = new Bridge(new URL("./worker/engine.js", import.meta.url));
+    const lane = newLane();
     try {
       await lane.call("start", { device, ranking: keptRanking() }, { signal });
-      while (waiting.length && !signal.aborted) await take(lane, Number(waiting.shift()));
+      while (waiting.length && !signal.aborted) await take(lane, waiting.splice(0, 1)[0]);
     } finally {
       lane.close();
     }

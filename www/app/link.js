@@ -2,6 +2,7 @@
 
 import { engine } from "./engine.js";
 import { FILTERS } from "./filters.js";
+import { entering } from "./jobs.js";
 import { say } from "./messages.js";
 import { formatQuery, ignored, isKernelTooLong, parseQuery } from "./query.js";
 import { DEFAULT_SETTINGS, largestSize } from "./settings.js";
@@ -21,16 +22,29 @@ export function refuse(name, reason) {
   faults.push(ignored(name, reason));
 }
 
-/** Takes the settings from the address, and from then on writes them back to it. */
-export function followLink() {
-  const { faults: found, ...fields } = parseQuery(location.search);
+/** Whether the settings are a link's, and the visitor has changed none. */
+export const isAsLinked = () => state.settings === linked;
+
+function read() {
+  const { faults: found, job, effect, ...fields } = parseQuery(location.search + location.hash);
   faults.push(...found);
   linked = fields.settings;
-  update(fields);
+  const pen = job === "background" ? job : "hide";
+  const pens = effect ? { ...state.pens, [pen]: { ...state.pens[pen], effect } } : state.pens;
+  update({ ...fields, ...(job && entering(job)), pens });
+}
+
+/** Takes the settings from the address, and from then on writes them back to it. */
+export function followLink() {
+  read();
   let timer = 0;
-  watch(["settings", "output", "device"], () => {
+  watch(["settings", "output", "device", "job", "pens"], () => {
     clearTimeout(timer);
     timer = window.setTimeout(write, WRITE_DELAY_MS);
+  });
+  // A link that differs only in its long kernel loads no new page.
+  addEventListener("hashchange", () => {
+    changeSettings({ kernel: parseQuery(location.hash).settings.kernel });
   });
 }
 
@@ -44,7 +58,8 @@ export async function checkLink() {
   const drop = (key) => {
     if (state.settings[key] === linked[key]) changeSettings({ [key]: DEFAULT_SETTINGS[key] });
   };
-  const most = Math.min(state.limits.radius, largestSize(linked, linked.shares ?? [1, 1]));
+  // The receiver's data may have a single axis, and then takes the largest window.
+  const most = Math.min(state.limits.radius, largestSize({ ...linked, shares: null }, [1]));
   if (Math.round(size ?? 0) > most) {
     refuse(FILTERS[filter].hasSigma ? "sigma" : "radius", `No radius is over ${most}.`);
     drop("size");
@@ -63,5 +78,9 @@ export async function checkLink() {
 
 function write() {
   if (isKernelTooLong(state.settings)) say("address", [TOO_LONG], ["settings"]);
-  history.replaceState(null, "", location.pathname + formatQuery(state));
+  const { job, pens, lent } = state;
+  // The cable sample's settings are not the visitor's, and must not outlive a reload.
+  const settings = state.settings === lent?.brought ? lent.own : state.settings;
+  const effect = job === "soften" ? undefined : pens[job].effect;
+  history.replaceState(null, "", location.pathname + formatQuery({ ...state, settings, effect }));
 }

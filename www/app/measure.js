@@ -4,8 +4,8 @@
 /** @import { Backend } from "gpublur" */
 /** @import { methods } from "./worker/measure.js" */
 
-import { engine, jobOf } from "./engine.js";
-import { RESULT_KEYS, state, update, VIEW_KEYS, watch } from "./state.js";
+import { engine, recipeOf } from "./engine.js";
+import { keysOf, state, update, watch } from "./state.js";
 import { isAbort, runTask } from "./tasks.js";
 import { Bridge } from "./worker/bridge.js";
 
@@ -34,14 +34,14 @@ export function measuresUnasked() {
 
 /** @param {AbortSignal} signal */
 async function measure(signal) {
-  const job = jobOf();
+  const recipe = recipeOf();
   /** @type {Bridge<typeof methods>} */
   const aside = new Bridge(new URL("./worker/measure.js", import.meta.url));
   try {
     for (const backend of unmeasured()) {
       const measurement = await (backend === "gpu"
-        ? engine.call("measureGpu", job, { signal })
-        : aside.call("measure", { ...job, backend }, { signal }));
+        ? engine.call("measureGpu", recipe, { signal })
+        : aside.call("measure", { ...recipe, backend }, { signal }));
       const { timings } = state;
       update({ timings: { ...timings, kernels: { ...timings.kernels, [backend]: measurement } } });
     }
@@ -49,7 +49,7 @@ async function measure(signal) {
     aside.close();
   }
   if (state.timings.run?.backend === "gpu" && !state.timings.readback) {
-    const readback = await engine.call("timeReadback", job, { signal });
+    const readback = await engine.call("timeReadback", recipe, { signal });
     update({ timings: { ...state.timings, readback } });
   }
 }
@@ -65,18 +65,26 @@ export function measureNow() {
 export function startMeasuring() {
   let unasked = new AbortController();
   let timer = 0;
-  watch([...RESULT_KEYS, ...VIEW_KEYS, "loading"], () => asked.abort());
+  watch([...keysOf("result", "view"), "loading"], () => asked.abort());
   // Any task beside the measurement's own cancels it.
   watch(["tasks"], () => state.tasks.length > 1 && asked.abort());
   watch(
-    [...RESULT_KEYS, ...VIEW_KEYS, "loading", "drawing", "tasks", "fileSize", "previewing"],
+    [
+      ...keysOf("result", "view"),
+      "loading",
+      "drawing",
+      "tasks",
+      "fileSize",
+      "previewing",
+      "showsTimings",
+    ],
     () => {
       clearTimeout(timer);
       unasked.abort();
       const isBusy = state.loading || state.drawing || state.previewing || state.tasks.length > 0;
       // An encoder at work would spoil the figures.
-      if (isBusy || state.fileSize === "pending" || !state.timings.run || !measuresUnasked())
-        return;
+      if (isBusy || state.fileSize === "pending") return;
+      if (!state.showsTimings || !state.timings.run || !measuresUnasked()) return;
       timer = window.setTimeout(() => {
         unasked = new AbortController();
         measure(unasked.signal).catch((error) => {

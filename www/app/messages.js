@@ -4,14 +4,14 @@
 /** @import { Notice } from "./notices.js" */
 /** @import { State } from "./state.js" */
 
-import { FILE_KEYS, holds, snapshot, state, update, watch, ZIP_KEYS } from "./state.js";
+import { holds, keysOf, snapshot, state, update, watch } from "./state.js";
 
 /** The errors: of a typed value, of the frame on screen, and of the last task. */
 export const ALERTS = /** @type {const} */ (["field", "frame", "task"]);
 
 /**
  * Who speaks. `outcome` is how the last action ended.
- * @typedef {typeof ALERTS[number] | "outcome" | "link" | "address" | "engine" | "file" | "filter"} Voice
+ * @typedef {typeof ALERTS[number] | "outcome" | "link" | "address" | "engine" | "file" | "filter" | "work" | "store"} Voice
  * @typedef {Notice & { voice: Voice, subject: Partial<State> }} Message
  */
 
@@ -26,7 +26,7 @@ export function dismiss(isGone) {
  * @param {(string | Notice)[]} texts
  * @param {readonly (keyof State)[]} about
  */
-export function say(voice, texts, about = FILE_KEYS) {
+export function say(voice, texts, about = keysOf("file")) {
   if (!texts.length) return dismiss((message) => message.voice === voice);
   const subject = snapshot(about);
   const others = state.messages.filter((message) => message.voice !== voice);
@@ -34,6 +34,6 @@ export function say(voice, texts, about = FILE_KEYS) {
   update({ messages: [...others, ...notices.map((notice) => ({ ...notice, voice, subject }))] });
 }
 
-watch([...FILE_KEYS, ...ZIP_KEYS, "frame", "ranges"], () =>
+watch([...keysOf("file", "zip", "result"), "ranges"], () =>
   dismiss(({ subject }) => !holds(subject)),
 );

@@ -1,9 +1,9 @@
 // Regions in a clip: the frames in which each is in force, and where it is in each of them.
 
 /** @import { Box, Shape } from "./geometry.js" */
-/** @import { PageRegion } from "./regions.js" */
+/** @import { PageRegion, Placement } from "./regions.js" */
 
-import { boundsOf, withBounds } from "./geometry.js";
+import { angleOf, boundsOf, turnedBy, withBounds } from "./geometry.js";
 
 /**
  * @typedef {object} Motion
@@ -15,11 +15,11 @@ import { boundsOf, withBounds } from "./geometry.js";
 
 /** @typedef {{ frame: number, times?: number[] }} Moment A still picture has no times. */
 
-/** A sharp part is always in force, since its blurred background would end with it. @param {PageRegion} region @param {number} frame */
+/** A sharp part is always in force, since its blurred background would end with it. @param {Partial<PageRegion>} region @param {number} frame */
 export const isPresent = ({ motion, invert }, frame) =>
   !motion || invert || (motion.first <= frame && frame <= motion.last);
 
-/** A region's outline is interpolated between its keys, and constant beyond them. @param {PageRegion} region @param {Moment} moment */
+/** A region's outline is interpolated between its keys, and constant beyond them. @param {Placement} region @param {Moment} moment */
 export function outlineAt({ outline, motion }, { frame, times }) {
   if (!motion || !times) return outline;
   const { keys } = motion;
@@ -34,7 +34,10 @@ export function outlineAt({ outline, motion }, { frame, times }) {
     (times[frame] - times[before.frame]) / (times[after.frame] - times[before.frame] || 1);
   const [from, to] = [boundsOf(before.outline), boundsOf(after.outline)];
   const at = (/** @type {keyof Box} */ side) => from[side] + share * (to[side] - from[side]);
-  return withBounds(before.outline, {
+  // The turn takes the shorter way round.
+  const turn = angleOf(after.outline) - angleOf(before.outline);
+  const shorter = turn - 360 * Math.round(turn / 360);
+  return withBounds(turn ? turnedBy(before.outline, share * shorter) : before.outline, {
     x: at("x"),
     y: at("y"),
     width: at("width"),
@@ -65,6 +68,15 @@ export function placedAt(outline, { frame, times }, motion = stayingAt(outline, 
   const keys = [...motion.keys.filter((key) => key.frame !== frame), { frame, outline }];
   return { outline, motion: { ...motion, keys: keys.sort((a, b) => a.frame - b.frame) } };
 }
+
+/** The fields that change a region's outline in every frame. @param {Placement} region @param {(outline: Shape) => Shape} change */
+export const throughout = ({ outline, motion }, change) => ({
+  outline: change(outline),
+  motion: motion && {
+    ...motion,
+    keys: motion.keys.map((key) => ({ ...key, outline: change(key.outline) })),
+  },
+});
 
 /** @param {import("gpublur").Track<Shape>} track @returns {Motion} */
 export const motionOf = ({ first, regions, doubts }) => ({

@@ -1,7 +1,6 @@
 // Steps through a clip's frames. There is no sound, and frames are skipped to keep time.
 
 import { fullRanges, infoAt } from "./axes.js";
-import { DRAWING_LABEL } from "./render.js";
 import { state, update, watch } from "./state.js";
 import { fittedView } from "./viewport.js";
 
@@ -52,8 +51,5 @@ export function togglePlaying() {
   tick();
 }
 
-// A drag and a check are of one frame, and a save or a search has the engine to itself.
-watch(["pressing", "tasks"], () => {
-  if (state.pressing || state.tasks.some(({ label }) => label !== DRAWING_LABEL))
-    update({ playing: false });
-});
+// A drag is of one frame.
+watch(["pressing"], () => state.pressing && update({ playing: false }));

@@ -1,8 +1,10 @@
 // Converts between the settings and a link's query. Links are a stored format: docs/page.md defines it.
 
+/** @import { Job, Style } from "./regions.js" */
 /** @import { Device, State } from "./state.js" */
 
 import { FILTER_NAMES, FILTERS, SIGMAS_PER_RADIUS } from "./filters.js";
+import { EFFECTS, JOBS } from "./regions.js";
 import {
   DEFAULT_OUTPUT,
   DEFAULT_SETTINGS,
@@ -15,11 +17,17 @@ import {
   USUAL_RADIUS,
 } from "./settings.js";
 
-/** @typedef {Pick<State, "settings" | "output" | "device">} Linked The fields that a link holds. */
+/**
+ * What a link holds. An address without any of its parameters names no job.
+ * @typedef {Pick<State, "settings" | "output" | "device"> & { job?: Job, effect?: Style["effect"] }} Linked
+ */
 
 const VERSION = "1";
-/** Common servers refuse a request line of 8 KiB. */
-const LONGEST_KERNEL = 2000;
+/**
+ * Characters of a kernel's text. Common servers refuse a request line of 8 KiB, so a longer kernel goes in the
+ * fragment, which no server sees. Browsers take an address of a megabyte, and escaping can triple a text.
+ */
+const LONGEST_KERNEL = { query: 2000, fragment: 300_000 };
 
 /** @template T @typedef {(text: string) => T | undefined} Parser */
 
@@ -56,15 +64,16 @@ export const ignored = (name, reason) =>
 
 /** Whether a link must leave out the kernel. @param {Linked["settings"]} settings */
 export const isKernelTooLong = ({ filter, kernel }) =>
-  filter === "custom" && kernel.length > LONGEST_KERNEL;
+  filter === "custom" && kernel.length > LONGEST_KERNEL.fragment;
 
 /**
  * A bad value gets its default, and a notice in `faults`.
- * @param {string} search
+ * @param {string} search The query and the fragment.
  * @returns {Linked & { faults: string[] }}
  */
 export function parseQuery(search) {
-  const query = new URLSearchParams(search);
+  const query = new URLSearchParams(search.replace("#", "&"));
+  let isLink = query.has("v") || query.has("kernel") || query.has("radius");
   /** @type {string[]} */
   const faults = [];
 
@@ -72,6 +81,7 @@ export function parseQuery(search) {
   function take(name, parse) {
     const text = query.get(name);
     if (text === null) return undefined;
+    isLink = true;
     const value = parse(text);
     if (value === undefined) {
       faults.push(ignored(name, `“${text.slice(0, 40)}” is not a valid value.`));
@@ -84,6 +94,8 @@ export function parseQuery(search) {
   }
   const defaults = DEFAULT_SETTINGS;
   const kernel = query.get("kernel");
+  const effect = take("effect", (text) => oneOf(...EFFECTS)(text === "solid" ? "fill" : text));
+  const job = take("job", oneOf(...JOBS)) ?? (effect && "hide");
   const isAuto = query.get("radius") === "auto";
   const radii = isAuto ? undefined : take("radius", upToThree(whole(0)));
   const sigmas = take("sigma", upToThree(decimal));
@@ -93,8 +105,8 @@ export function parseQuery(search) {
   const gaussianSizes = FILTERS[filter].hasSigma && sigmas?.map((it) => it * SIGMAS_PER_RADIUS);
   const length = filter === "motion" && take("length", real(1));
   const sizes = gaussianSizes || (length && [(length - 1) / 2]) || radii || [];
-  // A link that the page wrote has a version, and without a size it stands for the usual radius.
-  const size = sizes[0] ?? (query.has("v") && !isAuto ? USUAL_RADIUS : null);
+  // With a version but no job, a link without a size stands for the usual radius.
+  const size = sizes[0] ?? (query.has("v") && !isAuto && !job ? USUAL_RADIUS : null);
   if (filter === "custom" && kernel === null) {
     faults.push(
       "The link does not hold its kernel, which was too long for it. This is the default kernel: ask the sender for theirs, and paste it under Filter.",
@@ -131,12 +143,15 @@ export function parseQuery(search) {
       maxSide: take("maxSide", whole(1, LONGEST_SIDE)) ?? DEFAULT_OUTPUT.maxSide,
     },
     device: { backend, adapters: (backend === "gpu" && adapters) || [] },
+    effect,
+    // This comes last, once every parameter has been looked for.
+    job: job ?? (isLink ? "soften" : undefined),
     faults,
   };
 }
 
-/** The query with its "?", or nothing if every value is the default. @param {Linked} linked */
-export function formatQuery({ settings, output, device }) {
+/** The query with its "?" and any fragment, or nothing if every value is the default. @param {Linked} linked */
+export function formatQuery({ settings, output, device, job = "soften", effect }) {
   const query = new URLSearchParams({ v: VERSION });
   /** @param {string} name @param {unknown} value @param {unknown} [usual] */
   const put = (name, value, usual = "") => {
@@ -145,10 +160,14 @@ export function formatQuery({ settings, output, device }) {
 
   const { filter, size, shares, kernel } = settings;
   const sizes = (shares ?? [1]).map((share) => share * (size ?? 0));
+  const fragment = new URLSearchParams();
+  put("job", job, "soften");
+  if (job !== "soften") put("effect", effect ?? "");
   put("filter", filter, DEFAULT_SETTINGS.filter);
   if (filter === "custom") {
-    if (!isKernelTooLong(settings)) put("kernel", kernel);
-  } else if (size === null) put("radius", "auto");
+    if (kernel.length <= LONGEST_KERNEL.query) put("kernel", kernel);
+    else if (!isKernelTooLong(settings)) fragment.set("kernel", kernel);
+  } else if (size === null) put("radius", job === "soften" ? "auto" : "");
   else if (FILTERS[filter].hasSigma) put("sigma", sizes.map(sigmaOf));
   else if (filter === "motion") put("length", lengthOf(size));
   else put("radius", sizes.map(Math.round));
@@ -165,5 +184,5 @@ export function formatQuery({ settings, output, device }) {
   put("adapters", device.adapters);
 
   const isDefault = String(query) === `v=${VERSION}&radius=auto`;
-  return isDefault ? "" : `?${query}`.replaceAll("%2C", ",");
+  return isDefault ? "" : `?${query}${String(fragment) && `#${fragment}`}`.replaceAll("%2C", ",");
 }

@@ -6,61 +6,121 @@
 
 import { strokesTouch } from "./geometry.js";
 
+export const JOBS = /** @type {const} */ (["soften", "hide", "background"]);
+export const EFFECTS = /** @type {const} */ (["blur", "pixelate", "fill"]);
+
 /**
- * @typedef {"all" | "hide" | "keep"} Mode Blur it all, hide parts, or keep a part sharp.
+ * @typedef {typeof JOBS[number]} Job
  * @typedef {"move" | "rectangle" | "ellipse" | "brush" | "faces"} Tool
  */
 
 /**
  * @typedef {object} Style
- * @property {"blur" | "pixelate" | "fill"} effect
+ * @property {typeof EFFECTS[number]} effect
+ * @property {string} color In sRGB.
+ * @property {number} strength A multiple of the size that suits the region, in each frame.
+ * @property {number | null} feather With null, a blurred face has the soft edge that suits it, and the rest none.
+ * @property {boolean} invert Set for a part that Background keeps sharp. Only those use the next three.
  * @property {Filter} filter
- * @property {string} color
  * @property {boolean} graded
- * @property {number | null} size The radius or the block. With null, the size follows the region's.
- * @property {boolean} isLeast Whether a region that needs more than `size` gets more.
- * @property {number} feather
- * @property {boolean} invert
+ * @property {boolean} linear
  */
 
 /**
- * A `face` that the detector found has its index in the search as `place`; a face added by a click has none.
- * A region that is `off` hides nothing.
- * In a clip, `outline` is where the region was last put, and `motion` says where it is in each frame.
- * @typedef {Style & { outline: Shape, motion?: Motion, face?: { place?: number }, off?: boolean }} PageRegion
+ * @typedef {object} Placement
+ * @property {Shape} outline In a clip, this is where the region was last put.
+ * @property {Motion} [motion] Where the region is in each frame of a clip.
+ * @property {{ id?: string, score?: number }} [face] A face that was added by a click has neither field.
+ * @property {boolean} [off] Set for a face that is not hidden.
+ * @property {boolean} [everything] Set for the region that covers every frame whole.
  */
 
+/** @typedef {Style & Placement} PageRegion */
+
 /** @type {Style} */
-const PLAIN = {
+export const PLAIN = {
   effect: "blur",
-  filter: "gaussian",
   color: "#000000",
-  graded: false,
-  size: null,
-  isLeast: false,
-  feather: 0,
+  strength: 1,
+  feather: null,
   invert: false,
+  filter: "gaussian",
+  graded: false,
+  linear: false,
 };
 
-export const FIRST_PENS = { hide: PLAIN, keep: { ...PLAIN, invert: true } };
+export const FIRST_PENS = { hide: PLAIN, background: { ...PLAIN, invert: true } };
+
+/** The outline is larger than any picture. @type {Placement} */
+export const EVERYTHING = {
+  everything: true,
+  outline: { shape: "rectangle", x: 0, y: 0, width: 1e6, height: 1e6 },
+};
+
+/** Up to this score, a detection is more often an elbow or a wheel than a face. */
+const DOUBTFUL_SCORE = 0.5;
+
+/** The job that makes and edits a region. @param {Style} region */
+export const jobOf = ({ invert }) => (invert ? "background" : "hide");
 
 /** The regions that are not switched off. @param {PageRegion[]} regions */
 export const inForce = (regions) => regions.filter(({ off }) => !off);
 
-/** The radius or the block in force. @param {Style} style @param {number} suggested */
-export function sizeOf({ size, isLeast }, suggested) {
-  return size === null || isLeast ? Math.max(size ?? 0, suggested) : size;
+/** Whether none of a job's regions is in force. Soften has none of its own, so any counts there. @param {PageRegion[]} regions @param {Job} job */
+export const isBare = (regions, job) =>
+  !inForce(regions).some((region) => job === "soften" || jobOf(region) === job);
+
+/** Whether a doubtful detection was switched off, most likely as no face at all. @param {PageRegion} region */
+export const isDismissed = ({ off, face }) => Boolean(off) && (face?.score ?? 1) <= DOUBTFUL_SCORE;
+
+/** Whether a region is a face that was left visible. @param {PageRegion} region */
+export const isVisible = (region) => Boolean(region.off && region.face) && !isDismissed(region);
+
+/** The word for a face that is switched off. @param {PageRegion} region */
+export const offLabel = (region) => (isDismissed(region) ? "Dismissed" : "Visible");
+
+/** How many regions there are of each kind. Under Everything, no face shows. @param {PageRegion[]} regions */
+export function tally(regions) {
+  const count = (/** @type {(region: PageRegion) => unknown} */ test) =>
+    regions.filter(test).length;
+  const everything = count((it) => it.everything);
+  return {
+    everything,
+    faces: count(({ face, off }) => face && !off),
+    others: count((it) => !it.face && !it.everything && !it.invert),
+    sharpParts: count(({ invert }) => invert),
+    visible: everything ? 0 : count(isVisible),
+    dismissed: everything ? 0 : count(isDismissed),
+  };
 }
 
 /**
- * Gives every inverted region the effect of `leader`, since they share one background.
- * @param {PageRegion[]} regions
- * @param {Style | undefined} leader
+ * The style that stands for some regions. It has the greatest of their strengths, so that a step up
+ * from it weakens none.
+ * @param {Style[]} regions
+ * @param {Style} pen Gives whatever else they differ in.
+ * @returns {Style}
  */
-export function shareBackground(regions, leader) {
-  if (!leader) return regions;
-  const { effect, filter, color, graded, size, isLeast } = leader;
-  const shared = { effect, filter, color, graded, size, isLeast };
+export function commonStyle(regions, pen) {
+  const keys = /** @type {(keyof Style)[]} */ (Object.keys(PLAIN));
+  const [first = pen] = regions;
+  const shared = keys.filter((key) => regions.every((region) => region[key] === first[key]));
+  return {
+    ...pen,
+    ...Object.fromEntries(shared.map((key) => [key, first[key]])),
+    strength: regions.reduce((most, { strength }) => Math.max(most, strength), first.strength),
+  };
+}
+
+/**
+ * Gives every sharp part the effect of the first, since they share one background.
+ * @param {PageRegion[]} regions
+ */
+export function shareBackground(regions) {
+  const first = regions.find(({ invert }) => invert);
+  if (!first) return regions;
+  const { effect, color, strength, filter, graded, linear } = first;
+  const shared = { effect, color, strength, filter, graded, linear };
   return regions.map((region) => (region.invert ? { ...region, ...shared } : region));
 }
 
@@ -68,8 +128,7 @@ export function shareBackground(regions, leader) {
 export const strokesOf = ({ outline }) => (outline.shape === "strokes" ? outline.strokes : []);
 
 /** @param {Style} style */
-const kindOf = ({ effect, filter, color, invert }) =>
-  String([effect, invert, { blur: filter, pixelate: "", fill: color }[effect]]);
+const kindOf = ({ effect, color, invert }) => String([effect, invert, effect === "fill" && color]);
 
 /** Whether a region is in one place for the whole of a clip. @param {PageRegion} region */
 const isStill = ({ motion }) =>
@@ -86,13 +145,9 @@ export function canJoin(a, b) {
 }
 
 /** The union of painted regions, as strong as the strongest. @param {PageRegion[]} parts @returns {PageRegion} */
-export function joined(parts) {
-  const sizes = parts.flatMap(({ size }) => size ?? []);
-  return {
-    ...parts[0],
-    outline: { shape: "strokes", strokes: parts.flatMap(strokesOf) },
-    size: sizes.length ? Math.max(...sizes) : null,
-    isLeast: parts.some(({ size, isLeast }) => size === null || isLeast),
-    feather: Math.max(...parts.map(({ feather }) => feather)),
-  };
-}
+export const joined = (parts) => ({
+  ...parts[0],
+  outline: { shape: "strokes", strokes: parts.flatMap(strokesOf) },
+  strength: Math.max(...parts.map(({ strength }) => strength)),
+  feather: Math.max(...parts.map(({ feather }) => feather ?? 0)),
+});

@@ -3,18 +3,18 @@
 
 /** @import { Report, View } from "gpublur" */
 /** @import { State } from "./state.js" */
-/** @import { Job } from "./worker/session.js" */
+/** @import { Recipe } from "./worker/session.js" */
 
-import { engine, jobOf } from "./engine.js";
+import { engine, recipeOf } from "./engine.js";
+import { isAsLinked } from "./link.js";
 import { say } from "./messages.js";
-import { isOfAbsence, noticesOf } from "./notices.js";
-import { holds, RESULT_KEYS, snapshot, state, update, VIEW_KEYS, watch } from "./state.js";
+import { isOfAbsence, noticesOfResult } from "./notices.js";
+import { holds, keysOf, snapshot, state, update, watch } from "./state.js";
 import { isAbort, messageOf, showTask } from "./tasks.js";
 import { currentView } from "./viewport.js";
 
 /** A frame slower than this gets a progress bar, and gives way to newer settings. */
 const PATIENCE_MS = 400;
-export const DRAWING_LABEL = "Blurring";
 
 let viewChanged = false;
 let resultChanged = false;
@@ -22,7 +22,7 @@ let resultChanged = false;
 let givenUp = false;
 /** Aborts the frame in flight, once that is slow. @type {(() => void) | undefined} */
 let giveWay;
-/** @type {Job["source"] | undefined} */
+/** @type {Recipe["source"] | undefined} */
 let drawnSource;
 /** What the timings and the filter's warnings describe. @type {Partial<State> | undefined} */
 let reported;
@@ -38,7 +38,7 @@ const inputs = [];
  * @param {() => void} handle
  */
 export function timeToFrame(name, event, detail, handle) {
-  const before = snapshot(RESULT_KEYS);
+  const before = snapshot(keysOf("result"));
   // The frame may start before `handle` returns.
   const input = { name, start: event.timeStamp, detail };
   inputs.push(input);
@@ -56,13 +56,13 @@ export function startRendering(present) {
     update({ drawing: false });
   }
 
-  watch(RESULT_KEYS, () => {
+  watch(keysOf("result"), () => {
     resultChanged = true;
     givenUp = false;
     giveWay?.();
     catchUp();
   });
-  watch(VIEW_KEYS, () => {
+  watch(keysOf("view"), () => {
     viewChanged = true;
     catchUp();
   });
@@ -82,14 +82,14 @@ export function startRendering(present) {
 
 /** @param {(bitmap: ImageBitmap, view: View) => void} present */
 async function drawFrame(present) {
-  const job = jobOf();
-  const subject = snapshot(RESULT_KEYS);
+  const recipe = recipeOf();
+  const subject = snapshot(keysOf("result"));
   const view = currentView();
   // Off the GPU a blur may take seconds, so a new picture is first shown as it is.
-  const isNew = job.source !== drawnSource && state.engine?.backend !== "gpu";
+  const isNew = recipe.source !== drawnSource && state.engine?.backend !== "gpu";
   const filter = !isNew && !givenUp;
   const shownInputs = isNew ? [] : inputs.splice(0);
-  drawnSource = job.source;
+  drawnSource = recipe.source;
   viewChanged = false;
   resultChanged = isNew;
 
@@ -99,7 +99,7 @@ async function drawFrame(present) {
   const timer = setTimeout(() => {
     if (!filter) return;
     giveWay = () => controller.abort();
-    task = showTask(DRAWING_LABEL, giveWay);
+    task = showTask("Blurring", giveWay);
     forgetReport();
     if (state.loading) resultChanged = true;
     if (resultChanged) giveWay();
@@ -108,25 +108,26 @@ async function drawFrame(present) {
   try {
     const frame = await engine.call(
       "frame",
-      { ...job, view, filter, ratio: state.stage.ratio, interactive: state.interactive },
+      { ...recipe, view, filter, ratio: state.stage.ratio, interactive: state.interactive },
       { signal: controller.signal, onProgress: (done) => task?.onProgress(done) },
     );
-    if (job.source !== state.picture?.source) return frame.bitmap.close();
+    if (recipe.source !== state.picture?.source) return frame.bitmap.close();
     present(frame.bitmap, view);
     requestAnimationFrame(() => {
       for (const { name, ...measure } of shownInputs) performance.measure(name, measure);
     });
     if (JSON.stringify(frame.engine) !== JSON.stringify(state.engine))
       update({ engine: frame.engine });
-    if (String(frame.suggestedSizes) !== String(state.suggestedSizes))
-      update({ suggestedSizes: frame.suggestedSizes });
-    if (frame.report && !(reported && holds(reported))) record(frame.report, subject);
+    if (frame.report && !(reported && holds(reported))) record(frame.report, recipe, subject);
   } catch (error) {
     inputs.unshift(...shownInputs);
     if (resultChanged) return;
     forgetReport();
     if (isAbort(error)) say("outcome", ["Cancelled. The picture does not show these settings."]);
-    else say("frame", [messageOf(error)], RESULT_KEYS);
+    else if (recipe.source.content === "harbour" && isAsLinked()) {
+      const text = `The link's settings do not suit this sample, and are kept for your own file. ${messageOf(error)}`;
+      say("filter", [text], keysOf("result"));
+    } else say("frame", [messageOf(error)], keysOf("result"));
     givenUp = true;
     viewChanged = filter;
   } finally {
@@ -146,8 +147,8 @@ function forgetReport() {
   say("filter", []);
 }
 
-/** @param {Report} report @param {Partial<State>} subject */
-function record(report, subject) {
+/** @param {Report} report @param {Recipe} recipe @param {Partial<State>} subject */
+function record(report, recipe, subject) {
   const { backend, algorithm, timings } = report;
   const { decode, encode } = state.timings;
   const [compile, upload, readback] = [timings.compile, timings.upload, timings.readback].map(
@@ -156,7 +157,7 @@ function record(report, subject) {
   const run = { backend, algorithm, kernel: timings.kernel };
   reported = subject;
   update({ timings: { decode, encode, compile, upload, readback, run, kernels: {} } });
-  const notices = noticesOf(report).filter((notice) => !isOfAbsence(notice));
+  const notices = noticesOfResult(report, recipe).filter((notice) => !isOfAbsence(notice));
   say("filter", notices, ["picture", "device"]);
   say("frame", []);
 }

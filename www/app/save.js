@@ -1,23 +1,24 @@
 // Saves the result: as a file, as a ZIP of the whole batch, to the clipboard or to the share sheet.
 // What is saved is the state when it was asked for, however long it waits.
 
+/** @import { PageFile } from "./files.js" */
 /** @import { Notice } from "./notices.js" */
 /** @import { Saving } from "./settings.js" */
 /** @import { State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
-import { changeWork, isUnsearched } from "./batch.js";
-import { engine, jobOf, pictureOf } from "./engine.js";
+import { pictureOf, recipeOf } from "./engine.js";
+import { changeFiles, isUnsearched } from "./files.js";
 import { formatBytes } from "./format.js";
+import { withWorker } from "./lanes.js";
 import { say } from "./messages.js";
-import { resultName } from "./names.js";
+import { offer, resultName } from "./names.js";
+import { isOfAbsence, unhiddenFaces, warning } from "./notices.js";
+import { isBare } from "./regions.js";
 import { isVideo, saveOptions } from "./settings.js";
-import { FILE_KEYS, holds, snapshot, state, update, watch, ZIP_KEYS } from "./state.js";
+import { holds, keysOf, snapshot, state, update, watch } from "./state.js";
 import { requested, runTask } from "./tasks.js";
 import { ZIP_NAME, zipBatch } from "./zip.js";
-
-/** Some browsers read the link only after the visitor has picked a folder. */
-const LINK_LIFETIME_MS = 60_000;
 
 /** A larger video is written straight to a file, where the browser can do that. */
 const LARGE_VIDEO_BYTES = 200e6;
@@ -25,15 +26,14 @@ const LARGE_VIDEO_BYTES = 200e6;
 /** The downloads that have yet to end, oldest first. @type {{ subject: Partial<State>, saved: Promise<void> }[]} */
 const queue = [];
 
-watch(FILE_KEYS, () => {
+watch(keysOf("file"), () => {
   if (state.timings.encode) update({ timings: { ...state.timings, encode: undefined } });
 });
 
 export const isSaving = () => queue.length > 0;
 
 /** The part of a state that decides its download. @param {State} asked */
-const subjectOf = (asked) =>
-  asked.batch.length ? snapshot(ZIP_KEYS, asked) : snapshot(FILE_KEYS, asked);
+const subjectOf = (asked) => snapshot(keysOf(asked.isBatch ? "zip" : "file"), asked);
 
 export function download() {
   return runTask("Saving", async (control) => {
@@ -42,7 +42,7 @@ export function download() {
     if (queue.some(({ subject }) => holds(subject)))
       return say("outcome", ["Already saving this."]);
     const save = () =>
-      asked.batch.length ? saveBatch(asked, control) : savePicture(asked, control, handle);
+      asked.isBatch ? saveBatch(asked, control) : savePicture(asked, control, handle);
     const saved = Promise.resolve(queue.at(-1)?.saved).then(save, save);
     queue.push({ subject: subjectOf(asked), saved });
     await saved.finally(() => queue.shift());
@@ -50,50 +50,54 @@ export function download() {
 }
 
 /** @returns {Promise<FileSystemFileHandle> | undefined} */
-function chooseFile({ picture, batch, loading } = state) {
-  if (!picture || loading || batch.length || isSaving() || !isVideo(picture.info)) return undefined;
-  if ((picture.file?.size ?? 0) <= LARGE_VIDEO_BYTES) return undefined;
+function chooseFile({ picture, isBatch, loading } = state) {
+  if (!picture || loading || isBatch || isSaving() || !isVideo(picture.info)) return undefined;
+  const content = state.file?.content;
+  if (typeof content !== "object" || content.size <= LARGE_VIDEO_BYTES) return undefined;
   const suggestedName = resultName(picture.source.name, picture.info.format);
   return Reflect.get(window, "showSaveFilePicker")?.({ suggestedName });
 }
 
-/** @param {Blob} blob @param {string} name */
-function offer(blob, name) {
-  const href = URL.createObjectURL(blob);
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), LINK_LIFETIME_MS);
+/** @param {PageFile[]} files As they were when they were saved. */
+function markSaved(files) {
+  const saved = new Map(files.map(({ id, regions }) => [id, regions]));
+  changeFiles(({ id, regions }) => saved.get(id) === regions && { savedRegions: regions });
 }
 
 /** Says what was saved, and how it falls short. @param {Partial<State>} subject @param {(string | Notice)[]} texts */
 function announce(subject, [saved, ...notes]) {
-  if (!holds(subject)) notes.unshift("Your later changes are not in it.");
+  if (!holds(subject)) notes.unshift(warning("Your later changes are not in it."));
   say("outcome", [saved, ...notes]);
+}
+
+/** The library knows of no jobs, so the page says this in its own words. @param {State} asked @returns {Notice[]} */
+function absence({ job, regions }) {
+  if (job === "soften" || !isBare(regions, job)) return [];
+  const why = regions.some(({ off }) => off) ? "every face is switched off" : "no part is covered";
+  const text =
+    job === "hide"
+      ? `Nothing in it is hidden: ${why}.`
+      : "Its background is as it was: no part is marked to stay sharp.";
+  return [{ ...warning(text), code: "nothing-hidden" }];
 }
 
 /** Like `announce`, for the open picture. @param {State} asked @param {string} saved @param {Notice[]} notices */
 function announcePicture(asked, saved, notices) {
-  const { mode, regions } = asked;
-  const why = regions.length ? "every face is switched off" : "no region was drawn";
-  const notes = notices.map((notice) =>
-    notice.code === "nothing-hidden"
-      ? { ...notice, text: `Nothing in it is hidden: ${why}.` }
-      : notice,
-  );
-  if (mode !== "all" && isUnsearched(asked, asked))
-    notes.unshift({ text: "It was not searched for faces." });
-  update({ savedRegions: regions });
-  announce(snapshot(FILE_KEYS, asked), [saved, ...notes]);
+  const files = asked.file ? [asked.file] : [];
+  const notes = notices.filter(({ code }) => code !== "nothing-hidden");
+  if (!notes.some(isOfAbsence)) notes.unshift(...absence(asked));
+  if (files.some((file) => isUnsearched(file, asked)))
+    notes.unshift(warning("It was not searched for faces."));
+  markSaved(files);
+  announce(snapshot(keysOf("file"), asked), [saved, ...unhiddenFaces(files), ...notes]);
 }
 
 /** @param {State} asked @param {Saving} save @param {TaskControl} control @param {FileSystemFileHandle} [handle] */
 async function encode(asked, save, control, handle) {
-  const file = await engine.call(
-    "save",
-    { ...jobOf(asked), regions: asked.regions, save, handle },
-    control,
-  );
+  const recipe = { ...recipeOf(asked), regions: asked.regions, save, handle };
+  const file = await withWorker(asked, (worker) => worker.call("save", recipe, control));
   const { encode, readback } = file.timings;
-  if (holds(snapshot(FILE_KEYS, asked))) {
+  if (holds(snapshot(keysOf("file"), asked))) {
     update({ timings: { ...state.timings, encode, readback: readback || state.timings.readback } });
   }
   return file;
@@ -139,11 +143,19 @@ export function share() {
 
 export function copy() {
   return runTask("Copying", async (control) => {
-    if (!navigator.clipboard?.write) throw new Error("This browser cannot copy pictures.");
+    if (!navigator.clipboard?.write) {
+      throw new Error("This browser cannot copy pictures, so the clipboard is as it was.");
+    }
+    // The clipboard may hold the original, which must not be pasted if the copy is slow or fails.
+    const emptied = navigator.clipboard.writeText("").catch(() => {});
     const request = requested("copied", control);
-    const file = request.then((asked) => encode(asked, { format: "png" }, control));
+    const file = request.then((asked) => {
+      const { kind, times } = pictureOf(asked).info;
+      if (kind === "image" && !times) return encode(asked, { format: "png" }, control);
+      throw new Error("Only a still picture can be copied. Press Download to save this file.");
+    });
     // Safari allows a write only during the click, so the clipboard is handed a promise.
-    const png = file.then(({ blob }) => blob);
+    const png = Promise.all([file, emptied]).then(([{ blob }]) => blob);
     const item = new ClipboardItem({ "image/png": png });
     const [written] = await Promise.allSettled([navigator.clipboard.write([item]), png]);
     const [asked, { notices }] = await Promise.all([request, file]);
@@ -159,9 +171,6 @@ async function saveBatch(asked, control) {
   const made = await zipBatch(asked, control);
   if (!made) return;
   offer(made.zip, ZIP_NAME);
-  if (state.batch === asked.batch) {
-    const saved = new Set(made.saved);
-    changeWork((_, at) => (saved.has(at) ? { savedRegions: asked.batchRegions[at] } : undefined));
-  }
+  markSaved(made.saved);
   announce(subjectOf(asked), made.texts);
 }

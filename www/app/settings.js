@@ -101,8 +101,14 @@ export function sized(settings, info) {
 
 /** The largest size that the filter takes, along the axes that it is set to. @param {Settings} settings @param {number[]} usual As for `axisSizes`. */
 export function largestSize(settings, usual) {
-  const busy = axisSizes({ ...settings, size: 1 }, usual).filter(Boolean).length;
-  return FILTERS[settings.filter].largestRadius?.[busy - 1] ?? Infinity;
+  const { largestRadius = Infinity, largestWindow } = FILTERS[settings.filter];
+  if (!largestWindow) return largestRadius;
+  const shares = axisSizes({ ...settings, size: 1 }, usual);
+  const cellsAt = (/** @type {number} */ size) =>
+    shares.reduce((cells, share) => cells * (2 * Math.round(share * size) + 1), 1);
+  let size = 0;
+  while (size < largestWindow && cellsAt(size + 1) <= largestWindow) size++;
+  return size;
 }
 
 /**

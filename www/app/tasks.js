@@ -98,23 +98,35 @@ export function load(label, action) {
   return turn;
 }
 
-/** The tasks that `requested` waits for, each with what to say if it fails. @type {Set<{ ended: Promise<boolean>, failure: string, signal: AbortSignal }>} */
+/**
+ * What `requested` waits for, with what to say if it fails. A load may start such work, and a request that
+ * waited for the load then waits for that too.
+ * @typedef {{ ended: Promise<boolean>, failure: string, stop?: AbortController, isOfLoad?: boolean }} Awaited
+ * @type {Set<Awaited>}
+ */
 const awaited = new Set();
+
+/** @param {Awaited} work */
+async function hold(work) {
+  awaited.add(work);
+  await work.ended;
+  awaited.delete(work);
+}
+
+/** Makes saving and verifying wait for something that a load has started. @param {Promise<unknown>} work */
+export const holdRequests = (work) =>
+  hold({ ended: work.then(() => true), failure: "", isOfLoad: true });
 
 /**
  * Runs a task that saving and verifying must wait for, though drawing and opening need not.
  * @param {string} label
- * @param {string} failure
  * @param {(control: TaskControl) => Promise<unknown>} action
- * @param {AbortController} controller
+ * @param {Omit<Awaited, "ended">} about
  */
-export async function prerequisite(label, failure, action, controller) {
+export function prerequisite(label, action, about) {
   // A task that was cancelled to make way for this one must not fail it.
-  for (const task of awaited) if (task.signal.aborted) awaited.delete(task);
-  const own = { ended: runTask(label, action, controller), failure, signal: controller.signal };
-  awaited.add(own);
-  await own.ended;
-  awaited.delete(own);
+  for (const task of awaited) if (task.stop?.signal.aborted) awaited.delete(task);
+  return hold({ ...about, ended: runTask(label, action, about.stop) });
 }
 
 /**
@@ -125,14 +137,21 @@ export async function prerequisite(label, failure, action, controller) {
  * @returns {Promise<State>}
  */
 export async function requested(deed, { signal }) {
-  const failure = "what you chose before did not open";
-  const before = loads.map((ended) => ({ ended, failure })).concat([...awaited]);
-  const outcomes = before.length ? await Promise.all(before.map(({ ended }) => ended)) : [];
-  const failed = before[outcomes.indexOf(false)];
-  if (failed) {
+  const cancelled = new Promise((resolve) => signal.addEventListener("abort", resolve));
+  /** @param {Awaited[]} works */
+  async function waitFor(works) {
+    const outcomes = await Promise.race([Promise.all(works.map(({ ended }) => ended)), cancelled]);
     signal.throwIfAborted();
+    const failed = works[outcomes.indexOf(false)];
+    if (!failed) return;
     say("outcome", [`Nothing was ${deed}, since ${failed.failure}.`]);
     throw abortError();
+  }
+  const failure = "what you chose before did not open";
+  const before = [...loads.map((ended) => ({ ended, failure })), ...awaited];
+  if (before.length) {
+    await waitFor(before);
+    await waitFor([...awaited].filter(({ isOfLoad }) => isOfLoad));
   }
   return { ...state };
 }

@@ -6,19 +6,18 @@ import { isAbort } from "./tasks.js";
 
 export function startThumbnails() {
   let running = new AbortController();
-  let { batch } = state;
-  watch(["batch", "tasks", "drawing"], () => {
+  let members = "";
+  watch(["contents", "tasks", "drawing"], () => {
+    const ids = String(state.files.map(({ id }) => id));
     // Picking a file and drawing it are short, so they only hold back the start of a pass.
     const isBusy = state.tasks.length > 0 && !state.loading;
-    if (isBusy || batch !== state.batch) running.abort();
+    if (isBusy || members !== ids) running.abort();
     const isRunning = state.previewing && !running.signal.aborted;
-    if (isRunning || state.tasks.length || state.drawing) return;
-    const missing = state.cards.flatMap(({ thumbnail, fault }, at) =>
-      thumbnail || fault ? [] : at,
-    );
+    if (isRunning || state.tasks.length || state.drawing || !state.isBatch) return;
+    const missing = state.files.filter(({ thumbnail, fault }) => !thumbnail && !fault);
     if (!missing.length) return;
     const pass = new AbortController();
-    [running, batch] = [pass, state.batch];
+    [running, members] = [pass, ids];
     update({ previewing: true });
     const control = { signal: pass.signal, onProgress() {} };
     eachFile(

@@ -3,16 +3,16 @@
 /** @import { Verdict } from "gpublur" */
 /** @import { methods } from "./worker/verify.js" */
 
-import { engine, jobOf } from "./engine.js";
+import { engine, recipeOf } from "./engine.js";
 import { say } from "./messages.js";
-import { holds, RESULT_KEYS, snapshot, state, update, watch } from "./state.js";
+import { holds, keysOf, snapshot, state, update, watch } from "./state.js";
 import { requested, runTask } from "./tasks.js";
 import { Bridge } from "./worker/bridge.js";
 
 /** @type {{ controller: AbortController, subject?: Partial<typeof state> } | undefined} */
 let running;
 
-watch(RESULT_KEYS, () => {
+watch(keysOf("result"), () => {
   update({ verdict: null });
   if (!running?.subject || holds(running.subject)) return;
   running.controller.abort();
@@ -25,13 +25,14 @@ export async function verify(full) {
   /** @type {typeof running} */
   const run = { controller: new AbortController() };
   running = run;
-  update({ verdict: null });
+  // A check is of one frame.
+  update({ verdict: null, playing: false });
   await runTask(
     "Checking against the reference",
     async (control) => {
       const asked = await requested("checked", control);
-      run.subject = snapshot(RESULT_KEYS, asked);
-      const evidence = await engine.call("evidence", jobOf(asked), control);
+      run.subject = snapshot(keysOf("result"), asked);
+      const evidence = await engine.call("evidence", recipeOf(asked), control);
       const transfer = [evidence.original.data.buffer, evidence.result.data.buffer];
       /** @type {Bridge<typeof methods>} */
       const checker = new Bridge(new URL("./worker/verify.js", import.meta.url));

@@ -1,10 +1,10 @@
 // Finds the size of the file before it is saved, by encoding it once the visitor has paused. The
 // worker keeps that file, so a download or a share then has nothing to wait for.
 
-import { engine, jobOf, pictureOf } from "./engine.js";
+import { engine, pictureOf, recipeOf } from "./engine.js";
 import { pixelCount } from "./measure.js";
 import { saveOptions } from "./settings.js";
-import { FILE_KEYS, state, update, VIEW_KEYS, watch } from "./state.js";
+import { keysOf, state, update, watch } from "./state.js";
 import { isAbort } from "./tasks.js";
 
 const REST_MS = 300;
@@ -14,7 +14,7 @@ const UNASKED_PIXELS = 26e6;
 /** @param {AbortSignal} signal */
 async function weigh(signal) {
   const save = saveOptions(state, pictureOf().info);
-  const { size, readback } = await engine.call("weigh", { ...jobOf(), save }, { signal });
+  const { size, readback } = await engine.call("weigh", { ...recipeOf(), save }, { signal });
   const { timings } = state;
   update({ fileSize: size, timings: readback ? { ...timings, readback } : timings });
 }
@@ -24,13 +24,13 @@ export const weighNow = () => update({ fileSize: "pending" });
 export function startWeighing() {
   let running = new AbortController();
   let timer = 0;
-  watch(FILE_KEYS, () =>
+  watch(keysOf("file"), () =>
     update({
       fileSize: pixelCount() > UNASKED_PIXELS || state.picture?.info.times ? "unknown" : "pending",
     }),
   );
   // A frame would have to wait for the encoder, so any change that needs a frame cancels the encoding.
-  watch([...FILE_KEYS, ...VIEW_KEYS, "loading", "drawing", "fileSize"], () => {
+  watch([...keysOf("file", "view"), "loading", "drawing", "fileSize"], () => {
     clearTimeout(timer);
     running.abort();
     if (state.fileSize !== "pending" || state.loading || state.drawing || !state.timings.run)

@@ -1,23 +1,22 @@
 // Filters every file of a batch, each with its own regions, and puts the results in a ZIP.
 
+/** @import { PageFile } from "./files.js" */
 /** @import { Mark, State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
 import { downloadZip } from "client-zip";
-import { batchMode, isUnsearched } from "./batch.js";
+import { current, isUnsearched } from "./files.js";
 import { counted, formatBytes } from "./format.js";
 import { eachFile } from "./lanes.js";
 import { say } from "./messages.js";
 import { resultName } from "./names.js";
-import { isOfAbsence } from "./notices.js";
-import { inForce } from "./regions.js";
-import { holds, snapshot, state, update, watch, ZIP_KEYS } from "./state.js";
+import { isOfAbsence, unhiddenFaces, warning } from "./notices.js";
+import { inForce, isBare } from "./regions.js";
+import { holds, keysOf, snapshot, update, watch } from "./state.js";
 
-/** @type {Mark} */
-export const WAITING = { status: "waiting", note: "" };
 export const ZIP_NAME = "blurred.zip";
 
-watch(ZIP_KEYS, () => update({ marks: [] }));
+watch(keysOf("zip"), () => update({ marks: new Map() }));
 
 /**
  * Gives the ZIP, the files that are in it and what to say of it; or nothing, and says why.
@@ -25,95 +24,95 @@ watch(ZIP_KEYS, () => update({ marks: [] }));
  * @param {TaskControl} control
  */
 export async function zipBatch(asked, control) {
-  const { batch, batchRegions, settings, output, sound } = asked;
-  const [subject, mode] = [snapshot(ZIP_KEYS, asked), batchMode(asked)];
-  let marks = batch.map(() => WAITING);
-  /** @param {Mark[]} next */
-  const setMarks = (next) => {
-    marks = next;
-    if (holds(subject)) update({ marks });
-  };
+  const { files, job, settings, output, sound } = asked;
+  const subject = snapshot(keysOf("zip"), asked);
+  const hides = job !== "soften" || files.some(({ regions }) => inForce(regions).length);
+  /** @type {Map<number, Mark>} */
+  const marks = new Map();
+  const showMarks = () => holds(subject) && update({ marks: new Map(marks) });
+  /** @type {(file: PageFile, status: Mark["status"], note?: string) => unknown} */
+  const mark = ({ id }, status, note = "") => marks.set(id, { status, note }) && showMarks();
+  const noteOf = (/** @type {PageFile} */ { id }) => marks.get(id)?.note;
   /** The strip shows marks only for the present settings. Without it, their notes go in the status. */
   const unlisted = () =>
-    marks.flatMap(({ note }, at) => (note && !holds(subject) ? `${batch[at].name}: ${note}` : []));
+    holds(subject) ? [] : files.filter(noteOf).map((file) => `${file.name}: ${noteOf(file)}`);
 
-  /** @type {Map<number, { blob: Blob, extension: string }>} */
+  /** @type {Map<PageFile, { blob: Blob, extension: string }>} */
   const results = new Map();
   try {
     await eachFile(
       asked,
-      [...batch.keys()],
+      files,
       control,
-      async (index, { lane, job, control }) => {
-        // Its card said that it had failed, so nobody has checked it.
-        if (mode !== "all" && asked.cards[index].fault) {
+      async (file, { lane, recipe, control }) => {
+        // This file failed to open earlier, so the visitor never reviewed it.
+        if (hides && file.fault) {
           throw new Error("It did not open before, so nothing is hidden in it. It opens now.");
         }
-        setMarks(marks.with(index, { status: "working", note: "" }));
-        const regions = batchRegions[index];
-        const file = await lane.call(
-          "convert",
-          { ...job, settings, mode, regions, output, sound },
-          control,
-        );
-        // The file's card says already that nothing is hidden in it.
-        const notes = file.notices.filter((notice) => !isOfAbsence(notice)).map(({ text }) => text);
-        setMarks(marks.with(index, { status: "done", note: notes.join(" ") }));
-        results.set(index, file);
+        mark(file, "working");
+        const { regions } = file;
+        const order = { ...recipe, settings, job, regions, output, sound };
+        const result = await lane.call("convert", order, control);
+        // The strip says already that nothing is hidden in the file.
+        const notes = result.notices.filter((it) => !isOfAbsence(it)).map(({ text }) => text);
+        mark(file, "done", notes.join(" "));
+        results.set(file, result);
       },
-      (index, note) => setMarks(marks.with(index, { status: "failed", note })),
+      (file, note) => mark(file, "failed", note),
     );
   } catch (error) {
-    setMarks(marks.map((mark) => (mark.status === "failed" ? mark : WAITING)));
+    for (const [id, { status }] of marks) if (status !== "failed") marks.delete(id);
+    showMarks();
     if (!control.signal.aborted) throw error;
     say("outcome", ["Cancelled.", ...unlisted()]);
     return undefined;
   }
 
-  const saved = [...batch.keys()].filter((index) => results.has(index));
-  const failed = batch.length - saved.length;
-  if (failed) say("task", [`${failed} of the ${batch.length} files could not be blurred.`]);
+  const saved = files.filter((file) => results.has(file));
+  const failed = files.length - saved.length;
+  if (failed) say("task", [`${failed} of the ${files.length} files could not be blurred.`]);
   if (!saved.length) {
     say("outcome", ["Nothing was saved.", ...unlisted()]);
     return undefined;
   }
   function* entries() {
     const names = new Set();
-    for (const [index, { name }] of batch.entries()) {
-      const result = results.get(index);
+    for (const file of saved) {
+      const result = results.get(file);
       // The browser may free each file once the ZIP has it.
-      results.delete(index);
-      if (result) yield { name: resultName(name, result.extension, names), input: result.blob };
+      results.delete(file);
+      if (result)
+        yield { name: resultName(file.name, result.extension, names), input: result.blob };
     }
   }
   const zip = await downloadZip(entries()).blob();
   control.signal.throwIfAborted();
 
-  const { cards } = state.batch === batch ? state : asked;
-  /** @type {(test: (index: number) => unknown, words: (files: string) => string) => string[]} */
+  /** @type {(test: (file: PageFile) => unknown, words: (files: string) => string) => string[]} */
   const about = (test, words) => {
     const { length } = saved.filter(test);
     return length ? [words(counted(length, "file"))] : [];
   };
-  const hides = mode !== "all";
-  const texts = [
-    `Saved ${saved.length} of ${batch.length} files in ${ZIP_NAME} (${formatBytes(zip.size)}).`,
+  const warnings = [
     ...about(
-      (at) => hides && isUnsearched(asked.cards[at].work, asked),
+      (file) => isUnsearched(file, asked),
       (files) => `The search for faces did not get to ${files}.`,
     ),
     ...about(
-      (at) => hides && !inForce(batchRegions[at]).length,
-      (files) => `Nothing is hidden in ${files}.`,
+      ({ regions }) => isBare(regions, job),
+      (files) =>
+        job === "background" ? `No part is marked in ${files}.` : `Nothing is hidden in ${files}.`,
     ),
     ...about(
-      (at) => hides && !cards[at].isSeen,
+      (file) => !(current(file) ?? file).isSeen && !file.regions.some((it) => it.everything),
       (files) => `You have not looked at ${files}.`,
     ),
-    ...about(
-      (at) => marks[at].note,
-      (files) => `There is a warning for ${files}.`,
-    ),
+  ];
+  const texts = [
+    `Saved ${saved.length} of ${files.length} files in ${ZIP_NAME} (${formatBytes(zip.size)}).`,
+    ...unhiddenFaces(saved, true),
+    ...(hides && warnings.length ? [warning(warnings.join(" "))] : []),
+    ...about(noteOf, (files) => `There is a warning for ${files}.`),
     ...unlisted(),
   ];
   return { zip, saved, texts };

@@ -2,9 +2,9 @@
 // direction of the filter.
 
 import { filterAxes, furtherAxes, labelOf, usualShares } from "../axes.js";
+import { reopen } from "../batch.js";
 import { FILTERS } from "../filters.js";
 import { formatCount } from "../format.js";
-import { reopen } from "../open.js";
 import { axisSizes, sized } from "../settings.js";
 import { changeSettings, state, update, watch } from "../state.js";
 import { byId, inputById, make, setText } from "./dom.js";
@@ -54,9 +54,9 @@ watch(["picture"], () => {
 });
 
 // Names that were refused give way to those in force.
-watch(["picture", "loading", "batch"], () => {
+watch(["picture", "loading", "isBatch", "job"], () => {
   const { info, source } = state.picture ?? {};
-  const [isArray, isAlone] = [info?.kind === "array", !state.batch.length];
+  const [isArray, isAlone] = [info?.kind === "array", !state.isBatch];
   const isTiff = info?.format === "tiff" && isAlone;
   const areAlike = new Set(info?.pages?.map((page) => JSON.stringify(page))).size === 1;
   if (!state.loading) names.value = info?.axes ?? "";
@@ -64,8 +64,8 @@ watch(["picture", "loading", "batch"], () => {
   const hasCopy = info?.warningCodes.includes("smaller-copy");
   byId("as-pages").hidden = !isTiff || !(isArray || hasCopy) || source?.frames === "pages";
   byId("as-stack").hidden = !isTiff || !areAlike || (info?.axes.length ?? 0) > 2;
-  byId("array").hidden =
-    (info?.shape.length ?? 0) < 3 && byId("as-pages").hidden && byId("as-stack").hidden;
+  byId("reading").hidden =
+    byId("as-pages").hidden && (byId("as-stack").hidden || state.job !== "soften");
 });
 
 watch(["picture", "settings"], () => {

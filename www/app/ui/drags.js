@@ -1,4 +1,4 @@
-// What a press on the picture becomes: a drawing, a move, a resize, a pan or a click.
+// What a press on the picture becomes: a drawing, a move, a resize, a turn, a pan or a click.
 // Points are on the stage, in device pixels.
 
 /** @import { Point } from "../geometry.js" */
@@ -6,17 +6,29 @@
 import {
   addRegion,
   joinStrokes,
-  making,
   outlineOf,
+  place,
   regionsAt,
-  reshape,
   select,
   selectedRegions,
+  transform,
 } from "../edits.js";
 import { addFace, switchFaces } from "../faces.js";
-import { boundsOf, boxAround, distance, movedBy, withBounds } from "../geometry.js";
+import {
+  angleOf,
+  boundsOf,
+  boxAround,
+  centreOf,
+  distance,
+  movedBy,
+  stretched,
+  turned,
+  turnedBy,
+  withBounds,
+} from "../geometry.js";
 import { say } from "../messages.js";
-import { state } from "../state.js";
+import { state, update } from "../state.js";
+import { making } from "../styles.js";
 import { panBy, toPicture } from "../viewport.js";
 import { moveSplit, handle as splitHandle } from "./split.js";
 
@@ -95,7 +107,7 @@ function drawBox(press, shape) {
   /** @param {Point} first @returns {Drag["move"]} */
   function begin(first) {
     addRegion(outlineTo(first), false);
-    return (to) => reshape([outlineTo(to)], making());
+    return (to) => place([outlineTo(to)], making());
   }
   return clickOrDrag(press, begin, (at) => {
     if (distance(at, press.start) < press.slop / 2) pick(press);
@@ -113,7 +125,7 @@ function paint({ start }) {
     const at = toPicture(to);
     if (distance(at, points[points.length - 1]) <= spacing) return;
     points = [...points, at];
-    reshape([outline()], making());
+    place([outline()], making());
   }
   addRegion(outline(), false);
   return {
@@ -126,24 +138,50 @@ function paint({ start }) {
   };
 }
 
-/** Moves the selection, or with a corner resizes it. @param {Press} press @param {string} [corner] @returns {Drag["move"]} */
-function grab(press, corner) {
-  const outlines = selectedRegions().map(outlineOf);
-  const { x, y, width, height } = boundsOf(...outlines);
-  const from = toPicture(press.start);
+/** How far a drag has gone, in pixels of the picture. @param {Press} press @returns {(to: Point) => Point} */
+function offsetFrom({ start }) {
+  const from = toPicture(start);
+  return (to) => [toPicture(to)[0] - from[0], toPicture(to)[1] - from[1]];
+}
+
+/** Moves the selection. @param {Press} press @returns {Drag["move"]} */
+function carry(press) {
+  const [outlines, offsetTo] = [selectedRegions().map(outlineOf), offsetFrom(press)];
+  return (to) =>
+    place(
+      outlines.map((outline) => movedBy(outline, offsetTo(to))),
+      press,
+    );
+}
+
+/** @param {Press} press @param {string} corner Such as "nw". @returns {Drag["move"]} */
+function resize(press, corner) {
+  const [originals, offsetTo] = [selectedRegions(), offsetFrom(press)];
+  const shown = outlineOf(originals[0]);
+  const { width, height } = boundsOf(shown);
+  const [north, west] = [Number(corner[0] === "n"), Number(corner[1] === "w")];
   return (to) => {
-    const [dx, dy] = toPicture(to).map((at, axis) => at - from[axis]);
-    if (!corner)
-      return reshape(
-        outlines.map((outline) => movedBy(outline, [dx, dy])),
-        press,
-      );
-    const [isNorth, isWest] = [corner[0] === "n", corner[1] === "w"];
-    const box = boxAround([
-      [x + (isWest ? dx : 0), y + (isNorth ? dy : 0)],
-      [x + width + (isWest ? 0 : dx), y + height + (isNorth ? 0 : dy)],
-    ]);
-    reshape([withBounds(outlines[0], box)], press);
+    const [dx, dy] = turned(offsetTo(to), -angleOf(shown));
+    const [across, down] = [dx / width, dy / height];
+    /** @type {[Point, Point]} */
+    const corners = [
+      [west * across, north * down],
+      [1 + (1 - west) * across, 1 + (1 - north) * down],
+    ];
+    transform((outline) => stretched(outline, corners), press, originals);
+  };
+}
+
+/** Turns the selected shape, in whole degrees. @param {Press} press @returns {Drag["move"]} */
+function turn(press) {
+  const originals = selectedRegions();
+  const [x, y] = centreOf(boundsOf(outlineOf(originals[0])));
+  /** @param {Point} point */
+  const bearing = (point) => Math.atan2(toPicture(point)[1] - y, toPicture(point)[0] - x);
+  const from = bearing(press.start);
+  return (to) => {
+    const degrees = Math.round(((bearing(to) - from) * 180) / Math.PI);
+    transform((outline) => turnedBy(outline, degrees), press, originals);
   };
 }
 
@@ -152,7 +190,7 @@ function takeHold(press) {
   const hits = regionsUnder(press);
   if (!hits.length) return pan(press);
   if (placeOfPicked(hits) < 0 && !state.selected.includes(hits[0])) select([hits[0]]);
-  return grab(press);
+  return carry(press);
 }
 
 /** With the Faces tool. A near hit adds a face, since a slip must not uncover one. @param {Press} press */
@@ -164,7 +202,8 @@ function clickFace(press) {
     addedAt = performance.now();
   } else if (performance.now() - addedAt > DOUBLE_CLICK_MS || !state.selected.includes(hits[0])) {
     switchFaces([hits[0]]);
-    select([]);
+    // The face stays selected for the panel, but gets no handles, which would cover its neighbours.
+    update({ selected: [hits[0]], picked: false });
   }
 }
 
@@ -179,7 +218,7 @@ export function startDrag({ target, button, pointerType, shiftKey }, start) {
   if (corner)
     return clickOrDrag(
       { ...press, slop: slop / 2 },
-      () => grab(press, corner),
+      () => (corner === "turn" ? turn(press) : resize(press, corner)),
       () => {},
     );
   if (state.tool === "move") return clickOrDrag(press, () => takeHold(press));

@@ -1,6 +1,6 @@
-// The Hide faces button, how much it covers, and the switch of a picked face.
+// The Hide faces button, how much it covers, and what can be said of a selected face.
 
-import { selectedRegions } from "../edits.js";
+import { deleteSelected, selectedRegions } from "../edits.js";
 import { chooseMinScore, hideFaces, switchFaces } from "../faces.js";
 import { state, watch } from "../state.js";
 import { byId, inputById } from "./dom.js";
@@ -14,14 +14,14 @@ const reach = inputById("face-reach");
 button.onclick = hideFaces;
 reach.oninput = () => chooseMinScore(-reach.valueAsNumber);
 isHidden.onchange = () => switchFaces(state.selected);
+byId("no-face").onclick = deleteSelected;
 
-watch(["picture", "batch", "search", "mode", "wantsFaces"], () => {
-  const { picture, batch, search, mode } = state;
-  const isOwn = Boolean(picture?.file);
-  button.hidden = picture?.info.kind === "array" && !batch.length;
-  button.classList.toggle("primary", isOwn && !search && mode !== "keep");
-  byId("faces-tool").hidden = !state.wantsFaces;
-  byId("faces-note").hidden = byId("face-reach-row").hidden = !search || mode === "all";
+watch(["regions", "search", "tool", "wantsFaces"], () => {
+  const { regions, search, tool, wantsFaces } = state;
+  const hasFaces = regions.some(({ face }) => face);
+  button.classList.toggle("primary", !regions.length);
+  byId("faces-tool").hidden = !wantsFaces && !hasFaces && tool !== "faces";
+  byId("face-reach-row").hidden = !search || tool !== "faces";
 });
 
 watch(["search", "minScore"], () => {
@@ -30,7 +30,7 @@ watch(["search", "minScore"], () => {
 });
 
 watch(["regions", "selected"], () => {
-  const faces = selectedRegions().filter(({ face }) => face);
-  byId("face-row").hidden = !faces.length;
-  isHidden.checked = !faces.some(({ off }) => off);
+  const selected = selectedRegions();
+  byId("face-row").hidden = !selected.length || !selected.every(({ face }) => face);
+  isHidden.checked = !selected.some(({ off }) => off);
 });

@@ -3,19 +3,14 @@
 /** @import { State } from "../state.js" */
 
 import { formatCount } from "../format.js";
+import { checkpoint } from "../history.js";
 import { say } from "../messages.js";
-import { EDIT_KEYS, holds, snapshot, update } from "../state.js";
+import { holds, keysOf, snapshot, state } from "../state.js";
 
 /** @typedef {{ name: string, whole?: boolean, least?: number, most?: number }} NumberRule */
 
 /** All that typing a number can change. */
-const TYPED_KEYS = /** @type {const} */ ([
-  ...EDIT_KEYS,
-  "settings",
-  "output",
-  "brushWidth",
-  "ranges",
-]);
+const typedFields = () => snapshot([...keysOf("edit"), "contents"]);
 
 /** A slider moves in ones up to about this value, and in ever larger steps above it. */
 const KNEE = 20;
@@ -37,10 +32,10 @@ function faultIn(value, { name, whole = false, least = 0, most = Infinity }) {
  * @param {() => NumberRule} rule
  * @param {(value: number) => void} accept
  * @param {() => void} [clear] For a field that is automatic when it is empty.
- * @returns {(value?: number | null) => void} Shows the value in force, or that it is automatic.
+ * @returns {(value?: number | null, otherwise?: string) => void} Shows the value in force, or a word for why there is none.
  */
 export function numberField(field, rule, accept, clear) {
-  /** The number being typed, with the state around it. @type {{ text: string, before: Partial<State>, after: Partial<State> } | undefined} */
+  /** The number being typed, with the state around it. @type {{ text: string, takeBack: () => void, after: Partial<State> } | undefined} */
   let typed;
   let isApplying = false;
   let inForce = "";
@@ -54,14 +49,14 @@ export function numberField(field, rule, accept, clear) {
     const text = field.value;
     const last = typed && holds(typed.after) ? typed : undefined;
     const goesOn = last && (text.startsWith(last.text) || last.text.startsWith(text));
-    const before = goesOn ? last.before : snapshot(TYPED_KEYS);
+    const takeBack = goesOn ? last.takeBack : checkpoint(state.files);
     const isGood = !faultIn(field.valueAsNumber, rule());
     isApplying = true;
     if (isGood) accept(field.valueAsNumber);
     else if (clear && !text && !field.validity.badInput) clear();
-    else update(before);
+    else takeBack();
     isApplying = false;
-    typed = { text, before, after: snapshot(TYPED_KEYS) };
+    typed = { text, takeBack, after: typedFields() };
     field.ariaInvalid = isGood || !text ? null : "true";
     if (field.ariaInvalid) refuse();
     else say("field", []);
@@ -79,9 +74,9 @@ export function numberField(field, rule, accept, clear) {
   // On iOS a button leaves the focus where it is.
   addEventListener("click", ({ target }) => typed && target !== field && finish(), true);
 
-  return (value) => {
+  return (value, otherwise = "Auto") => {
     const text = String(value ?? "");
-    field.placeholder = text || "Auto";
+    field.placeholder = text || otherwise;
     if (text !== inForce && !isApplying) {
       Object.assign(field, { value: text, ariaInvalid: null });
       // The visitor may be about to type, and a 2 must not land behind a 32 that has just come.
@@ -97,22 +92,23 @@ export function numberField(field, rule, accept, clear) {
  * @param {HTMLInputElement} slider
  * @param {() => NumberRule & { sliderEnd: number }} rule
  * @param {(value: number, slid?: Event) => void} accept
- * @returns {(value?: number) => void}
+ * @param {() => void} [clear] As for `numberField`.
+ * @returns {(value?: number, otherwise?: string) => void}
  */
-export function sliderField(field, slider, rule, accept) {
+export function sliderField(field, slider, rule, accept, clear) {
   const placeOf = (/** @type {number} */ value) => KNEE * Math.asinh(value / KNEE);
-  const showField = numberField(field, rule, accept);
+  const showField = numberField(field, rule, accept, clear);
   slider.addEventListener("input", (event) => {
     const value = Math.round(KNEE * Math.sinh(slider.valueAsNumber / KNEE));
     accept(Math.min(value, rule().sliderEnd), event);
   });
-  return (value) => {
+  return (value, otherwise) => {
     const { least = 0, sliderEnd } = rule();
     const end = Math.ceil(placeOf(sliderEnd));
     field.min = slider.min = String(least);
     slider.max = String(end);
     slider.value = String(value === sliderEnd ? end : placeOf(value ?? 0));
-    slider.ariaValueText = value === undefined ? "Automatic" : `${value} pixels`;
-    showField(value);
+    slider.ariaValueText = value === undefined ? (otherwise ?? "Auto") : `${value} pixels`;
+    showField(value, otherwise);
   };
 }

@@ -144,8 +144,8 @@ watch(["messages"], () => {
   kernel.ariaInvalid = state.messages.some(({ voice }) => voice === "frame") ? "true" : null;
 });
 
-watch(["picture", "settings", "mode"], () => {
-  const { settings, picture, mode } = state;
+watch(["picture", "settings", "isBatch"], () => {
+  const { settings, picture, isBatch } = state;
   const [isCustom, isMotion] = ["custom", "motion"].map((name) => settings.filter === name);
   filter.value = settings.filter;
   edge.value =
@@ -164,7 +164,6 @@ watch(["picture", "settings", "mode"], () => {
     filter.options[index].disabled = !serves(name, axisCount());
   }
 
-  byId("stencil").hidden = mode !== "all";
   byId("sigma-row").hidden = !hasSigma();
   byId("amount-row").hidden = settings.filter !== "unsharp";
   byId("length-row").hidden = byId("angle-row").hidden = !isMotion;
@@ -175,11 +174,15 @@ watch(["picture", "settings", "mode"], () => {
   byId("nan-row").hidden = picture?.info.kind !== "array";
   byId("per-axis-row").hidden = isCustom || isMotion || axisCount() === 1;
   byId("axes").hidden = isCustom || isMotion || !perAxis.checked;
-  byId("grey-row").hidden = byId("light-row").hidden = picture?.info.kind === "array";
+  byId("grey-row").hidden = byId("light-row").hidden = picture?.info.kind === "array" && !isBatch;
   setText(byId("filter-note"), FILTERS[settings.filter].note);
-  const steps = settings.steps > 1 ? `, ${settings.steps} steps` : "";
-  setText(
-    byId("filter-summary"),
-    mode === "all" ? chosenText(filter) + steps : "Set by each region",
-  );
+  // The section is folded, so its heading names all that is in force there.
+  const unusual = [
+    settings.steps > 1 && `${settings.steps} steps`,
+    edge.value !== "auto" && edge.value,
+    !byId("axes").hidden && "per axis",
+    !byId("nan-row").hidden && nan.checked && "NaN ignored",
+    !byId("light-row").hidden && light.checked && "linear",
+  ];
+  setText(byId("filter-summary"), [chosenText(filter), ...unusual.filter(Boolean)].join(", "));
 });

@@ -5,8 +5,9 @@
 /** @import { Drag } from "./drags.js" */
 
 import { distance } from "../geometry.js";
+import { checkpoint } from "../history.js";
 import { timeToFrame } from "../render.js";
-import { EDIT_KEYS, holds, snapshot, state, update } from "../state.js";
+import { holds, snapshot, state, update } from "../state.js";
 import { isPlot, panBy, zoomBy } from "../viewport.js";
 import { startDrag } from "./drags.js";
 import { stage, stagePoint } from "./stage.js";
@@ -17,7 +18,7 @@ const LINE_HEIGHT = 30;
 
 /** @type {Map<number, Point>} */
 const pointers = new Map();
-/** The drag, with the state before it and as it last left it. @type {{ drag: Drag, before: Partial<State>, after: Partial<State> } | undefined} */
+/** The drag, a way back to before it, and the state as it last left it. @type {{ drag: Drag, takeBack: () => void, after: Partial<State> } | undefined} */
 let held;
 
 const subject = () => snapshot(["picture", "regions", "selected"]);
@@ -35,10 +36,10 @@ function advance(step) {
 
 /** Takes back the drag under way, and returns whether there was one. */
 export function cancelDrag() {
-  const before = heldDrag()?.before;
+  const drag = heldDrag();
   held = undefined;
-  if (before) update(before);
-  return Boolean(before);
+  drag?.takeBack();
+  return Boolean(drag);
 }
 
 /** Zooms and pans as one of two fingers moves. @param {Point} from @param {Point} to @param {Point} other */
@@ -49,22 +50,29 @@ function pinch(from, to, other) {
   panBy((to[0] - from[0]) / 2, (to[1] - from[1]) / 2);
 }
 
-stage.addEventListener("pointerdown", (event) => {
+// A pinch's other finger may land on whatever lies over or beside the picture, so every pointer is followed.
+addEventListener("pointerdown", (event) => {
   if (!state.picture || isPlot() || event.button > 1) return;
   // A release that a dialog swallowed must not make this press a second finger.
   if (event.isPrimary) pointers.clear();
+  const isOnStage = event.composedPath().includes(stage);
+  if (!isOnStage && event.pointerType !== "touch") return;
   const point = stagePoint(event);
   pointers.set(event.pointerId, point);
-  stage.setPointerCapture(event.pointerId);
-  update({ pressing: true });
-  if (pointers.size > 1) return cancelDrag();
-  const before = snapshot([...EDIT_KEYS, "split"]);
-  held = { before, drag: startDrag(event, point), after: subject() };
+  if (isOnStage) {
+    stage.setPointerCapture(event.pointerId);
+    update({ pressing: true });
+  }
+  if (pointers.size > 1) cancelDrag();
+  else if (isOnStage) {
+    const takeBack = checkpoint(state.file ? [state.file] : []);
+    held = { takeBack, drag: startDrag(event, point), after: subject() };
+  }
 });
 
-stage.addEventListener("pointermove", (event) => {
+addEventListener("pointermove", (event) => {
   const from = pointers.get(event.pointerId);
-  if (!from) return;
+  if (!from || !state.pressing) return;
   const to = stagePoint(event);
   const other = [...pointers.values()].find((point) => point !== from);
   pointers.set(event.pointerId, to);
@@ -72,18 +80,18 @@ stage.addEventListener("pointermove", (event) => {
   else timeToFrame("gpublur:drag", event, {}, () => advance((drag) => drag.move(to)));
 });
 
-stage.addEventListener("pointerup", (event) => {
+addEventListener("pointerup", (event) => {
   const [from, at] = [pointers.get(event.pointerId), stagePoint(event)];
+  if (!from) return;
   pointers.delete(event.pointerId);
   // A quick flick may end well past its last move.
-  if (from && distance(from, at) > 0) advance((drag) => drag.move(at));
+  if (distance(from, at) > 0) advance((drag) => drag.move(at));
   advance((drag) => drag.end?.(at));
   held = undefined;
 });
 
-stage.addEventListener("pointercancel", (event) => {
-  pointers.delete(event.pointerId);
-  cancelDrag();
+addEventListener("pointercancel", (event) => {
+  if (pointers.delete(event.pointerId)) cancelDrag();
 });
 
 // This event follows every release and cancel, whatever the cause.

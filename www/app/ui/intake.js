@@ -2,18 +2,34 @@
 
 /** @import { Sample } from "../state.js" */
 
+import { openFiles, openSample } from "../batch.js";
+import { isOwn } from "../files.js";
 import { droppedFiles } from "../folders.js";
-import { openFiles, openSample } from "../open.js";
 import { state, watch } from "../state.js";
-import { byId, inputById, takesText } from "./dom.js";
+import { byId, inputById, setText, takesText } from "./dom.js";
 
 const chooser = inputById("file");
 const dropSign = byId("drop");
 
-byId("invite-open").onclick = () => chooser.click();
-watch(["picture", "mode", "tool"], () => {
+/** Whether the files that are being chosen will join the open ones. */
+let adds = false;
+
+/** Asks for files. @param {boolean} toAdd */
+export function chooseFiles(toAdd) {
+  chooser.click();
+  adds = toAdd;
+}
+
+chooser.onclick = chooser.oncancel = () => {
+  adds = false;
+};
+byId("invite-open").onclick = () => chooseFiles(false);
+byId("add").onclick = () => chooseFiles(true);
+watch(["picture", "job", "regions", "isBatch"], () => {
   const isWaiting = !state.picture || state.picture.source.content === "harbour";
-  byId("invite").hidden = !isWaiting || (state.mode !== "all" && state.tool !== "faces");
+  byId("invite").hidden = !isWaiting || state.regions.length > 0;
+  byId("add").hidden = !isOwn(state.file);
+  setText(dropSign, state.isBatch ? "Drop to add to the batch" : "Drop to open");
   byId("open").classList.toggle("primary", isWaiting);
   byId("download").classList.toggle("primary", !isWaiting);
 });
@@ -22,7 +38,8 @@ chooser.onchange = () => {
   const files = [...(chooser.files ?? [])];
   // Otherwise choosing the same file again would do nothing.
   chooser.value = "";
-  if (files.length) openFiles({ files });
+  if (files.length) openFiles({ files }, adds);
+  adds = false;
 };
 
 for (const button of byId("samples").querySelectorAll("button")) {
@@ -33,7 +50,7 @@ for (const button of byId("samples").querySelectorAll("button")) {
 function receive(event, transfer) {
   if (!transfer?.files.length) return;
   event.preventDefault();
-  openFiles(droppedFiles(transfer));
+  openFiles(droppedFiles(transfer), state.isBatch);
 }
 
 addEventListener("paste", (event) => {

@@ -2,27 +2,29 @@
 
 /** @import { Point } from "../geometry.js" */
 
+import { stepFile } from "../batch.js";
 import {
   addRegion,
-  chooseEffect,
   deleteSelected,
   duplicateSelected,
+  editableIndices,
   joinStrokes,
-  making,
   outlineOf,
-  reshape,
+  place,
   select,
   selectAll,
   selectedRegions,
+  transform,
 } from "../edits.js";
 import { addFace, hideFaces, switchFaces } from "../faces.js";
-import { boundsOf, movedBy, withBounds } from "../geometry.js";
+import { boundsOf, movedBy, stretched, withBounds } from "../geometry.js";
 import { redo, undo } from "../history.js";
 import { isPresent } from "../motion.js";
-import { stepFile } from "../open.js";
 import { goTo, togglePlaying } from "../playback.js";
 import { strokesOf } from "../regions.js";
+import { copy } from "../save.js";
 import { state, update } from "../state.js";
+import { chooseEffect, making } from "../styles.js";
 import { fit, newRegionSide, panBy, stageCentre, toPicture, zoomBy, zoomTo } from "../viewport.js";
 import { takesText } from "./dom.js";
 import { cancelDrag } from "./gestures.js";
@@ -81,10 +83,10 @@ const isBrushDown = () => stroke !== undefined && stroke === making();
 
 /** @param {1 | -1} direction */
 function selectNext(direction) {
-  const count = state.regions.length;
-  if (!count) return;
-  const from = state.selected[0] ?? (direction > 0 ? -1 : 0);
-  const index = (from + direction + count) % count;
+  const indices = editableIndices();
+  if (!indices.length) return;
+  const from = state.selected.length ? indices.indexOf(state.selected[0]) : direction > 0 ? -1 : 0;
+  const index = indices[(from + direction + indices.length) % indices.length];
   const region = state.regions[index];
   if (!isPresent(region, state.frame)) goTo(region.motion?.first ?? 0);
   select([index]);
@@ -127,14 +129,21 @@ function arrow({ altKey, ctrlKey, metaKey, shiftKey }, [right, down]) {
     const [x, y] = points[points.length - 1];
     /** @type {Point[]} */
     const longer = [...points, [x + dx, y + dy]];
-    return reshape([{ shape: "strokes", strokes: [{ points: longer, width }] }], stroke);
+    return place([{ shape: "strokes", strokes: [{ points: longer, width }] }], stroke);
   }
-  const outlines = regions.map(outlineOf).map((outline) => {
-    if (!shiftKey) return movedBy(outline, [dx, dy]);
-    const box = boundsOf(outline);
-    return withBounds(outline, { ...box, width: box.width + dx, height: box.height + dy });
-  });
-  reshape(outlines, making() ?? "arrows");
+  const gesture = making() ?? "arrows";
+  if (!shiftKey)
+    return place(
+      regions.map((it) => movedBy(outlineOf(it), [dx, dy])),
+      gesture,
+    );
+  transform((outline, shown) => {
+    const { width, height } = boundsOf(shown);
+    return stretched(outline, [
+      [0, 0],
+      [Math.max(1 + dx / width, 0), Math.max(1 + dy / height, 0)],
+    ]);
+  }, gesture);
 }
 
 stage.addEventListener("keydown", (event) => {
@@ -147,10 +156,26 @@ stage.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
+/** Copies the result, unless there is selected text to copy. @param {Event} event */
+function copyResult(event) {
+  const isOfText = String(getSelection()) || document.activeElement?.matches("textarea, dialog *");
+  if (isOfText) return;
+  event.preventDefault();
+  copy();
+}
+
+// This is for the browser's menu, and for keyboards whose C has another name. Safari sends it only for selected text.
+addEventListener("copy", copyResult);
+
 addEventListener("keydown", (event) => {
+  if (document.querySelector("dialog[open]")) return;
+  // In a field, the copy event tells whether its text is selected.
+  const isCopy = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "c";
+  if (isCopy && !event.shiftKey && !event.altKey && !takesText(event.target))
+    return copyResult(event);
   if (takesText(event.target) || event.target instanceof HTMLSelectElement || event.altKey) return;
   const withControl = { ...WITH_CONTROL, ...(state.regions.length && WITH_CONTROL_ON_REGIONS) };
-  const plain = { ...PLAIN, ...(state.batch.length && IN_BATCH) };
+  const plain = { ...PLAIN, ...(state.isBatch && IN_BATCH) };
   const action = (event.ctrlKey || event.metaKey ? withControl : plain)[event.key.toLowerCase()];
   if (!action) return;
   event.preventDefault();

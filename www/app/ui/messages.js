@@ -13,8 +13,8 @@ const progress = byId("task-progress", HTMLProgressElement);
 const isAlert = ({ voice }) => ALERTS.some((alert) => alert === voice);
 
 /** @param {Message} message */
-function paragraphOf({ text, code }) {
-  const paragraph = make("p", {}, text);
+function paragraphOf({ text, code, isWarning }) {
+  const paragraph = make("p", { className: isWarning ? "warning" : "" }, text);
   if (code) paragraph.dataset.code = code;
   return paragraph;
 }
@@ -36,6 +36,7 @@ watch(["messages"], () => {
   for (const [id, group] of Object.entries({ message: outcome, notices })) {
     if (byId(id).textContent === group.map(({ text }) => text).join("")) continue;
     byId(id).replaceChildren(...group.map(paragraphOf));
+    byId("messages").scrollTop = 0;
   }
 });
 

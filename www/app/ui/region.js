@@ -1,56 +1,65 @@
 // The controls of the selected regions, and of the next one to be drawn.
 
 /** @import { Filter } from "gpublur" */
-/** @import { Style } from "../regions.js" */
+/** @import { PageRegion, Style } from "../regions.js" */
 
 import {
-  chooseEffect,
   deleteSelected,
   duplicateSelected,
-  editStyle,
-  invertSelected,
-  making,
+  editableIndices,
   outlineOf,
-  reshape,
   selectAll,
   selectedRegions,
-  setsFaces,
-  shownStyle,
+  transform,
 } from "../edits.js";
-import { FILTER_NAMES, FILTERS } from "../filters.js";
+import { facesIn } from "../files.js";
+import { FILTERS, REGION_FILTERS } from "../filters.js";
 import { counted } from "../format.js";
-import { strokesOf } from "../regions.js";
+import { angleOf, turnedBy } from "../geometry.js";
+import { strokesOf, tally } from "../regions.js";
+import { timeToFrame } from "../render.js";
 import { state, update, watch } from "../state.js";
+import { chooseEffect, editStyle, making, scopeName, shownStyle, targets } from "../styles.js";
 import { pictureSize } from "../viewport.js";
 import { byId, inputById, setText } from "./dom.js";
-import { sliderField } from "./fields.js";
+import { numberField, sliderField } from "./fields.js";
+import { passFocusOn } from "./stage.js";
 
 /** The sliders of the feather and the brush end at this share of the picture's shorter side. */
 const SLIDER_SHARE = 1 / 3;
 
+/** In per cent of the size that suits each region. The library warns of what is too weak to hide. */
+const STRENGTHS = {
+  hide: { min: 20, max: 400, step: 5 },
+  background: { min: 10, max: 1000, step: 10 },
+};
+
 const NOTES = {
-  blur: "A blur can sometimes be undone. For text and numbers, use Solid.",
-  manhattan: "Manhattan keeps a faint sharp copy of the picture. Do not use it to hide anything.",
-  pixelate: "Pixelation can sometimes be undone. For text and numbers, use Solid.",
-  fill: "Nothing of what lies under the shape is saved.",
+  blur: "For text and numbers, use Solid: a blur can sometimes be undone.",
+  pixelate: "For text and numbers, use Solid: pixelation can sometimes be undone.",
+  fill: "Nothing of what lies under it is saved.",
 };
 
 const effects = byId("effect").querySelectorAll("input");
+const strength = inputById("strength");
 const filter = byId("region-filter", HTMLSelectElement);
 const color = inputById("color");
-const invert = inputById("invert");
 const graded = inputById("graded");
+const linear = inputById("linear");
 
-for (const name of FILTER_NAMES.filter((name) => FILTERS[name].radiusPerSigma)) {
-  filter.append(new Option(FILTERS[name].label, name));
-}
+filter.append(...REGION_FILTERS.map((name) => new Option(FILTERS[name].label, name)));
 for (const radio of effects) {
   radio.onchange = () => chooseEffect(/** @type {Style["effect"]} */ (radio.value));
 }
+passFocusOn(byId("effect"));
+strength.oninput = (event) => {
+  const patch = { strength: strength.valueAsNumber / 100 };
+  timeToFrame("gpublur:frame", event, patch, () => editStyle(patch, making() ?? strength));
+};
 filter.onchange = () => editStyle({ filter: /** @type {Filter} */ (filter.value) }, making());
 color.oninput = () => editStyle({ color: color.value }, making() ?? color);
 graded.onchange = () => editStyle({ graded: graded.checked }, making());
-invert.onchange = () => invertSelected(invert.checked);
+linear.onchange = () => editStyle({ linear: linear.checked }, making());
 byId("region-all").onclick = selectAll;
 byId("region-duplicate").onclick = duplicateSelected;
 byId("region-delete").onclick = deleteSelected;
@@ -62,11 +71,14 @@ const lengthRule = (name, least) => () => {
   return { name, whole: true, least, most: Math.max(width, height), sliderEnd };
 };
 
+/** @param {number | null} feather */
+const setFeather = (feather) => editStyle({ feather }, making() ?? "feather");
 const showFeather = sliderField(
   inputById("feather"),
   inputById("feather-slider"),
   lengthRule("The feather", 0),
-  (feather) => editStyle({ feather }, making() ?? "feather"),
+  setFeather,
+  () => setFeather(null),
 );
 
 /** The strokes whose width the control sets. While painting, it sets only the next stroke's. */
@@ -78,62 +90,111 @@ const showWidth = sliderField(
   lengthRule("The brush width", 1),
   (width) => {
     if (!pickedStrokes().length) return update({ brushWidth: width });
-    const outlines = selectedRegions()
-      .map(outlineOf)
-      .map((outline) =>
-        outline.shape === "strokes"
-          ? { ...outline, strokes: outline.strokes.map((stroke) => ({ ...stroke, width })) }
-          : outline,
-      );
-    reshape(outlines, "width");
+    transform(
+      (it) =>
+        it.shape === "strokes"
+          ? { ...it, strokes: it.strokes.map((stroke) => ({ ...stroke, width })) }
+          : it,
+      "width",
+    );
   },
 );
 
-watch(["picture", "tool", "regions", "selected", "brushWidth"], () => {
-  const [stroke] = pickedStrokes();
-  byId("brush-row").hidden = state.tool !== "brush" && !stroke;
-  showWidth(stroke?.width ?? state.brushWidth);
+const showTurn = numberField(
+  inputById("turn"),
+  () => ({ name: "The turn", least: -360, most: 360 }),
+  (angle) => transform((it, shown) => turnedBy(it, angle - angleOf(shown)), making() ?? "turn"),
+);
+
+watch(["picture", "tool", "regions", "selected", "brushWidth", "frame"], () => {
+  const widths = new Set(pickedStrokes().map(({ width }) => width));
+  byId("brush-row").hidden = state.tool !== "brush" && !widths.size;
+  showWidth(widths.size > 1 ? undefined : ([...widths][0] ?? state.brushWidth), "Mixed");
+  const [outline, other] = selectedRegions().map(outlineOf);
+  byId("turn-row").hidden =
+    !outline || Boolean(other) || outline.shape === "strokes" || state.tool === "faces";
+  showTurn(outline ? Number((angleOf(outline) % 360).toFixed(1)) : 0);
 });
 
-/** Says what the controls act on. @param {Style} style */
-function subject(style) {
-  const { selected, regions } = state;
-  if (setsFaces()) {
-    const faces = regions.filter(({ face }) => face);
-    const kept = faces.filter(({ off }) => off).length;
-    if (!state.search) return "Not searched for faces";
-    if (!faces.length) return "No faces found";
-    return `${counted(faces.length - kept, "face")} hidden${kept ? `, ${kept} kept` : ""}`;
+function facesSubject() {
+  const { faces, visible, dismissed } = tally(state.regions.filter(({ face }) => face));
+  const found = state.search && facesIn(state.search).length;
+  if (faces + visible + dismissed) {
+    const rest = [visible && `${visible} visible`, dismissed && `${dismissed} dismissed`];
+    return [
+      faces ? `${counted(faces, "face")} hidden` : "None hidden",
+      ...rest.filter(Boolean),
+    ].join(", ");
   }
-  if (selected.length > 1) return `${selected.length} regions`;
-  if (style.invert) return "Around the sharp parts";
-  return selected.length ? `Region ${selected[0] + 1} of ${regions.length}` : "The next region";
+  if (found === undefined) return "Not searched for faces";
+  return found ? `${counted(found, "face")} found, none hidden` : "No faces found";
 }
 
-watch(["picture", "mode", "regions", "selected", "pens", "tool", "search"], () => {
-  const style = shownStyle();
-  const isBlur = style.effect === "blur";
-  const isSelected = state.selected.length > 0;
-  for (const part of document.querySelectorAll("[data-for-regions]")) {
-    part.toggleAttribute("hidden", state.mode === "all");
-  }
+/** Says what the controls act on. */
+function subject() {
+  const [{ selected }, indices] = [state, editableIndices()];
+  const selection = (/** @type {string} */ noun) =>
+    selected.length > 1
+      ? `${selected.length} selected`
+      : `${noun} ${indices.indexOf(selected[0]) + 1} of ${indices.length}`;
+  return {
+    background: () =>
+      state.picked && selected.length ? selection("Sharp part") : "Around the sharp parts",
+    faces: facesSubject,
+    selection: () => selection("Region"),
+    everything: () => "Everything",
+    pen: () => "The next region",
+  }[scopeName()]();
+}
+
+/** A blurred face has a soft edge of its own, until another is chosen. @param {Style & Partial<PageRegion>} style */
+const featherOf = ({ feather, effect, outline }) =>
+  feather ??
+  (effect === "blur" && outline && "feather" in outline && outline.feather ? undefined : 0);
+
+/** @param {Style} style */
+function effectNote({ effect, invert }) {
+  const isShared = state.isBatch && ["faces", "everything"].includes(scopeName());
+  const isGrey = effect === "fill" && (state.picture?.info.channels ?? 3) < 3;
+  const parts = [
+    isShared && "This sets every file.",
+    !invert && NOTES[effect],
+    isGrey && "A grey picture gets the colour's grey.",
+  ];
+  return parts.filter(Boolean).join(" ");
+}
+
+watch(["picture", "job", "contents", "selected", "picked", "pens", "tool", "search"], () => {
+  const [style, regions, isSelected] = [shownStyle(), targets(), state.selected.length > 0];
+  const inUse = new Set((regions.length ? regions : [style]).map(({ effect }) => effect));
   // With none checked for a mix, any of them can be chosen for all.
-  const targets = setsFaces() ? state.regions.filter(({ face }) => face) : selectedRegions();
-  const isMixed = targets.some(({ effect }) => effect !== style.effect);
-  for (const radio of effects) radio.checked = !isMixed && radio.value === style.effect;
+  for (const radio of effects) radio.checked = inUse.size === 1 && radio.value === style.effect;
+  const percent = `${Math.round(100 * style.strength)}%`;
+  Object.assign(strength, STRENGTHS[style.invert ? "background" : "hide"]);
+  Object.assign(strength, { value: Math.round(100 * style.strength), ariaValueText: percent });
+  const isEven = regions.every((it) => it.strength === style.strength);
+  setText(byId("strength-value"), isEven ? percent : `≤ ${percent}`);
   filter.value = style.filter;
   color.value = style.color;
-  invert.checked = style.invert;
   graded.checked = style.graded;
-  showFeather(style.feather);
-  byId("region-filter-row").hidden = !isBlur;
-  byId("color-row").hidden = style.effect !== "fill";
-  byId("invert-row").hidden = !isSelected || setsFaces();
-  byId("graded-row").hidden = !isBlur || !style.invert;
-  byId("region-all").ariaDisabled = String(!state.regions.length);
+  linear.checked = style.linear;
+  const [feather = style.feather ?? 0, ...others] = new Set(
+    targets("feather").map((it) => featherOf(it) ?? "Auto"),
+  );
+  showFeather(
+    others.length || feather === "Auto" ? undefined : feather,
+    others.length ? "Mixed" : "Auto",
+  );
+
+  byId("strength-row").hidden = inUse.size === 1 && inUse.has("fill");
+  byId("color-row").hidden = !inUse.has("fill");
+  byId("feather-row").hidden = scopeName() === "everything";
+  byId("background-blur").hidden = !style.invert || style.effect !== "blur";
+  byId("region-all").ariaDisabled = String(!editableIndices().length);
   byId("region-duplicate").ariaDisabled = byId("region-delete").ariaDisabled = String(!isSelected);
-  setText(byId("region-subject"), subject(style));
-  const note = NOTES[isBlur && style.filter === "manhattan" ? "manhattan" : style.effect];
-  const scope = setsFaces() && state.batch.length ? "This sets the faces in every file. " : "";
-  setText(byId("effect-note"), style.invert ? "" : scope + note);
+  // With the Faces tool the heading is of all faces, and these would seem to be too.
+  for (const name of ["all", "duplicate", "delete"])
+    byId(`region-${name}`).hidden = state.tool === "faces";
+  setText(byId("region-subject"), subject());
+  setText(byId("effect-note"), effectNote(style));
 });

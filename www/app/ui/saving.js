@@ -3,7 +3,7 @@
 /** @import { Output } from "../settings.js" */
 /** @import { Info } from "../state.js" */
 
-import { hasUnsavedRegions } from "../edits.js";
+import { isUnsaved } from "../files.js";
 import { formatBytes, formatCount } from "../format.js";
 import { copy, download, isSaving, share } from "../save.js";
 import { DEFAULT_OUTPUT, LONGEST_SIDE, saveOptions, WEB_OUTPUT } from "../settings.js";
@@ -22,19 +22,33 @@ const nameOf = (/** @type {string} */ format) => FORMAT_NAMES[format] ?? format.
 const CHANNEL_NAMES = ["grey", "grey with alpha", "RGB", "RGBA"];
 
 const format = byId("format", HTMLSelectElement);
+const sound = inputById("sound");
 
 const canShare = navigator.canShare?.({ files: [new File([], "a.png", { type: "image/png" })] });
 
 /** @param {Partial<Output>} patch */
 const change = (patch) => update({ output: { ...state.output, ...patch } });
-const isForWeb = () => state.output.format === WEB_OUTPUT.format;
+const isForWeb = () => JSON.stringify(state.output) === JSON.stringify(WEB_OUTPUT);
+
+/** The size and the quality for the web come and go with that format. @param {Output["format"]} chosen */
+function chooseFormat(chosen) {
+  const { format, quality, maxSide } = state.output;
+  if (chosen === "web") return change(WEB_OUTPUT);
+  const isLeaving = format === "web";
+  change({
+    format: chosen,
+    quality: isLeaving && quality === WEB_OUTPUT.quality ? null : quality,
+    maxSide: isLeaving && maxSide === WEB_OUTPUT.maxSide ? null : maxSide,
+  });
+}
 
 byId("download").onclick = download;
 byId("copy").onclick = copy;
 byId("share").onclick = share;
 byId("weigh").onclick = weighNow;
 byId("for-web").onclick = () => change(isForWeb() ? DEFAULT_OUTPUT : WEB_OUTPUT);
-format.onchange = () => change({ format: /** @type {Output["format"]} */ (format.value) });
+format.onchange = () => chooseFormat(/** @type {Output["format"]} */ (format.value));
+sound.onchange = () => update({ sound: sound.checked });
 const showQuality = numberField(
   inputById("quality"),
   () => ({ name: "The quality", whole: true, least: 1, most: 100 }),
@@ -59,27 +73,38 @@ function factsOf({ kind, shape, axes, channels, sampleType, removed, times, page
   };
 }
 
-watch(["picture", "output", "batch"], () => {
-  const { picture, output, batch } = state;
+watch(["picture", "output", "isBatch", "sound"], () => {
+  const { picture, output, isBatch } = state;
+  sound.checked = state.sound;
   format.value = output.format;
   showQuality(output.quality);
   showMaxSide(output.maxSide);
   byId("for-web").ariaPressed = String(isForWeb());
-  byId("download-kind").hidden = !batch.length;
+  byId("download-kind").hidden = !isBatch;
   if (!picture) return;
   const { info, source } = picture;
   const isArray = info.kind === "array";
   const saved = saveOptions(state, info);
   const staysLossy = output.format === "auto" && info.lossy && !info.times;
   const hasQuality = saved.format === "jpeg" || saved.lossy || staysLossy;
-  for (const id of ["copy", "for-web", "format-row", "max-side-row"]) {
-    byId(id).hidden = isArray || Boolean(info.times);
-  }
+  const isStill = !isArray && !info.times;
+  byId("copy").hidden = !isStill;
+  // In a batch, these are in force for the other files too.
+  for (const id of ["for-web", "format-row", "max-side-row"])
+    byId(id).hidden = !isStill && !isBatch;
   byId("size-row").hidden = Boolean(info.times);
-  byId("share").hidden = !canShare || isArray || batch.length > 0;
-  byId("quality-row").hidden = !hasQuality && !(batch.length && output.format === "auto");
+  byId("sound-row").hidden = !info.sound && !(isBatch && !state.sound);
+  byId("saving").hidden = byId("size-row").hidden && byId("sound-row").hidden;
+  byId("share").hidden = !canShare || isArray || isBatch;
+  byId("quality-row").hidden =
+    !hasQuality && !(isBatch && ["auto", "web", "jpeg", "webp-lossy"].includes(output.format));
   byId("file-facts").replaceChildren(...termsOf({ Name: source.name, ...factsOf(info) }));
-  setText(byId("file-summary"), nameOf(saved.format));
+  // The section is folded, so its heading names all that is in force there.
+  const unusual = [
+    !byId("max-side-row").hidden && output.maxSide && `at most ${output.maxSide} px`,
+    !byId("quality-row").hidden && output.quality && `quality ${output.quality}`,
+  ];
+  setText(byId("file-summary"), [nameOf(saved.format), ...unusual.filter(Boolean)].join(", "));
   setText(
     byId("file-note"),
     isArray
@@ -101,5 +126,5 @@ watch(["picture", "output", "fileSize"], () => {
 });
 
 addEventListener("beforeunload", (event) => {
-  if (hasUnsavedRegions() || isSaving()) event.preventDefault();
+  if (state.files.some(isUnsaved) || isSaving()) event.preventDefault();
 });

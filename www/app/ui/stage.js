@@ -74,6 +74,15 @@ watch(["picture"], () => {
   drawn = undefined;
 });
 watch(["view", "stage"], align);
-watch(["loading", "drawing"], () => {
-  stage.ariaBusy = String(state.loading || state.drawing);
+watch(["loading", "drawing", "recalls"], () => {
+  stage.ariaBusy = String(state.loading || state.drawing || state.recalls > 0);
 });
+
+/**
+ * After a click on one of a group of radio buttons, sends the next keys to the picture. An arrow would
+ * otherwise choose the neighbouring button.
+ * @param {HTMLElement} group
+ */
+export function passFocusOn(group) {
+  group.addEventListener("click", ({ detail }) => detail && stage.focus({ preventScroll: true }));
+}

@@ -1,16 +1,13 @@
 // Light or dark: the system's choice, unless the visitor has asked for the other.
 
-import { recall, store } from "../storage.js";
+import { prefer, preferences } from "../preferences.js";
 import { byId } from "./dom.js";
-
-const STORAGE_KEY = "gpublur.preferences";
-const VERSION = 1;
 
 const button = byId("theme");
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 const systemTheme = () => (systemIsDark.matches ? "dark" : "light");
 
-const { theme } = recall(STORAGE_KEY);
+const { theme } = preferences();
 /** @type {string | null} */
 let chosen = theme === "light" || theme === "dark" ? theme : null;
 
@@ -24,7 +21,7 @@ function show() {
 button.onclick = () => {
   const other = isDark() ? "light" : "dark";
   chosen = other === systemTheme() ? null : other;
-  store(STORAGE_KEY, { v: VERSION, theme: chosen });
+  prefer({ theme: chosen });
   show();
 };
 systemIsDark.onchange = show;

@@ -1,4 +1,4 @@
-// The controls that only a clip has: play, the timeline, a region's start and end, and the sound.
+// The controls that only a clip has: play, the timeline, and a region's start and end.
 
 import { selectedRegions, setSpan } from "../edits.js";
 import { canFollow, followSelected } from "../follow.js";
@@ -8,20 +8,26 @@ import { state, update, watch } from "../state.js";
 import { byId, inputById, make, setText } from "./dom.js";
 
 const slider = inputById("frame");
-const sound = inputById("sound");
+const overTime = inputById("over-time");
+
+const spanControls = byId("span-controls");
+
+// A wide screen has room for these under the timeline, and a narrow one in the panel.
+const [isWide, inPanel] = [matchMedia("(width > 1160px)"), spanControls.parentElement];
+const placeSpanControls = () => (isWide.matches ? byId("timeline") : inPanel)?.append(spanControls);
+isWide.addEventListener("change", placeSpanControls);
+placeSpanControls();
 
 byId("play").onclick = togglePlaying;
 byId("follow").onclick = followSelected;
 byId("span-start").onclick = () => setSpan("first");
 byId("span-end").onclick = () => setSpan("last");
 slider.oninput = () => goTo(slider.valueAsNumber);
-sound.onchange = () => update({ sound: sound.checked });
+overTime.onchange = () => update({ resizesOverTime: overTime.checked });
 
-watch(["picture", "sound"], () => {
-  const info = state.picture?.info;
-  byId("timeline").hidden = !info?.times;
-  byId("sound-row").hidden = !info?.sound;
-  sound.checked = state.sound;
+watch(["picture", "resizesOverTime"], () => {
+  byId("timeline").hidden = !state.picture?.info.times;
+  overTime.checked = state.resizesOverTime;
 });
 
 watch(["picture", "frame", "playing"], () => {
@@ -36,11 +42,13 @@ watch(["picture", "frame", "playing"], () => {
   byId("play").classList.toggle("playing", state.playing);
 });
 
-watch(["picture", "regions", "selected"], () => {
+watch(["picture", "regions", "selected", "tool"], () => {
   const times = state.picture?.info.times;
   const [region] = times ? selectedRegions() : [];
-  byId("span-row").hidden = !region || region.invert;
-  byId("span-note").hidden = !region;
+  // A click that only switches a face needs none of these.
+  spanControls.classList.toggle("idle", !region || (state.tool === "faces" && !state.picked));
+  spanControls.hidden = !times;
+  byId("span-start").hidden = byId("span-end").hidden = Boolean(region?.invert);
   byId("follow").hidden = !canFollow();
   byId("span").replaceChildren();
   if (!times) return;
@@ -56,7 +64,7 @@ watch(["picture", "regions", "selected"], () => {
   };
   // A hidden face's doubts do no harm.
   const doubts = state.regions.flatMap(({ motion, face, off }) =>
-    face?.place === undefined || off ? (motion?.doubts ?? []) : [],
+    face?.id === undefined || off ? (motion?.doubts ?? []) : [],
   );
   byId("span").append(...doubts.map(([from, to]) => mark("doubt", from, to)));
   if (!region) return;
@@ -70,8 +78,8 @@ watch(["picture", "regions", "selected"], () => {
   const marks = region.motion?.doubts ? [] : keys.map(({ frame }) => mark("key", frame, frame));
   byId("span").prepend(mark("bar", first, end), ...marks);
   const advice = region.motion?.doubts
-    ? "Moving or resizing it holds for this frame only."
-    : `${canFollow() ? "Press Follow, or move" : "Move"} it in another frame, and it travels between the two.`;
+    ? "Moving it holds for this frame only."
+    : `${canFollow() ? "Press Follow, or move" : "Move"} it in another frame to make it travel.`;
   setText(
     byId("span-note"),
     `From ${formatFrame(state.picture?.info, first)} to ${formatFrame(state.picture?.info, end)}. ${advice}`,

@@ -4,7 +4,8 @@
 
 import { formatRate, formatTime, formatValue } from "../format.js";
 import { measureNow, measuresUnasked, pixelCount, unmeasured } from "../measure.js";
-import { state, watch } from "../state.js";
+import { state, update, watch } from "../state.js";
+import { showError } from "../tasks.js";
 import { adapterName } from "./devices.js";
 import { byId, make, setText } from "./dom.js";
 
@@ -60,19 +61,29 @@ function timeOf(stage) {
 /** @param {number} ratio */
 const times = (ratio) => `${formatValue(ratio)}×`;
 
+/** The reference sums every tap, so a speed-up over it is not the processor's alone. @param {Backend} backend */
+function cause(backend) {
+  const { algorithm = "" } = state.timings.kernels[backend] ?? state.timings.run ?? {};
+  if (algorithm.includes("fft")) return " Much of that is an FFT, which does far less arithmetic.";
+  return state.regions.length ? "" : ` Its algorithm is ${algorithm}.`;
+}
+
 function speedUp() {
   const { run, kernels, upload, readback } = state.timings;
   const [gpu, cpu, serial] = [timeOf("gpu"), timeOf("cpu"), timeOf("serial")];
   if (!serial || run?.backend === "serial") return "";
   const about = kernels.serial?.clock === "estimate" ? "about " : "";
-  if (!gpu) return cpu ? `The CPU runs at ${about}${times(serial / cpu)} the serial speed.` : "";
+  if (!gpu)
+    return cpu
+      ? `The CPU runs at ${about}${times(serial / cpu)} the serial speed.${cause("cpu")}`
+      : "";
   const kernel = `The GPU kernel runs at ${about}${times(serial / gpu)} the serial speed`;
-  if (upload === undefined || readback === undefined) return `${kernel}.`;
+  if (upload === undefined || readback === undefined) return `${kernel}.${cause("gpu")}`;
   const whole = upload + gpu + readback;
   const best = Math.min(cpu ?? Infinity, serial);
   const winner =
     best < gpu ? " The CPU won." : best < whole ? " Counting transfers, the CPU won." : "";
-  return `${kernel}, and ${times(serial / whole)} with transfers.${winner}`;
+  return `${kernel}, and ${times(serial / whole)} with transfers.${winner}${cause("gpu")}`;
 }
 
 /** What ran, where, and how it was timed. */
@@ -127,6 +138,11 @@ function showTimings() {
 }
 
 byId("measure").onclick = measureNow;
-section.open = matchMedia("(width > 760px) and (height > 640px)").matches;
-section.addEventListener("toggle", showTimings);
-watch(["timings", "engine"], showTimings);
+byId("sweep-run").onclick = () =>
+  import("../sweep/dialog.js").then(({ runSweep }) => runSweep(), showError);
+section.addEventListener("toggle", () => update({ showsTimings: section.open }));
+watch(["job"], () => {
+  section.open = state.job === "soften";
+  update({ showsTimings: section.open });
+});
+watch(["timings", "engine", "showsTimings"], showTimings);

@@ -2,8 +2,8 @@
 
 /** @import { Tool } from "../regions.js" */
 
-import { chooseTool } from "../edits.js";
 import { redo, undo } from "../history.js";
+import { chooseTool } from "../jobs.js";
 import { state, update, watch } from "../state.js";
 import { fit, isPlot, zoomBy, zoomTo } from "../viewport.js";
 import { byId, setText } from "./dom.js";
@@ -17,7 +17,7 @@ const hold = byId("hold");
 /** Chooses a tool, and sends the next keys to the picture. @param {Tool} tool */
 export function takeTool(tool) {
   chooseTool(tool);
-  stage.focus();
+  stage.focus({ preventScroll: true });
 }
 
 export const toggleCompare = () => update({ comparing: !state.comparing });
@@ -47,13 +47,14 @@ hold.oncontextmenu = (event) => event.preventDefault();
 addEventListener("blur", release);
 
 watch(["picture"], () => {
-  byId("tools").hidden = state.picture?.info.kind === "array";
   byId("zoom").hidden = byId("compare").hidden = isPlot();
 });
 
-watch(["undo", "redo"], () => {
-  byId("undo").ariaDisabled = String(!state.undo.length);
-  byId("redo").ariaDisabled = String(!state.redo.length);
+watch(["file", "job"], () => {
+  const { undo = [], redo = [], isArray } = state.file ?? {};
+  byId("tools").hidden = isArray || (state.job === "soften" && !undo.length && !redo.length);
+  byId("undo").ariaDisabled = String(!undo.length);
+  byId("redo").ariaDisabled = String(!redo.length);
 });
 
 watch(["comparing", "holding"], () => {

@@ -1,42 +1,48 @@
 // A thumbnail for each face that was followed through a clip. A click switches that face off or on.
 
-/** @import { Track } from "gpublur" */
+/** @import { Detection } from "../files.js" */
 
 import { switchFaces } from "../faces.js";
 import { formatFrame } from "../format.js";
 import { isPresent } from "../motion.js";
 import { goTo } from "../playback.js";
+import { offLabel } from "../regions.js";
 import { state, watch } from "../state.js";
 import { byId, make } from "./dom.js";
 
 const list = byId("tracks");
 
-/** The index of a track's region, or -1 once that is deleted. @param {number} place */
-const regionOf = (place) => state.regions.findIndex(({ face }) => face?.place === place);
+/** The index of a face's region, or -1 once that is deleted. @param {string} id */
+const regionOf = (id) => state.regions.findIndex(({ face }) => face?.id === id);
 
-/** @param {Track} track @param {number} place */
-function buttonFor({ first, regions, thumbnail: { data, width, height } }, place) {
+/** @param {Detection} detection */
+function buttonFor({ id, motion, thumbnail }) {
+  if (!motion || !thumbnail) return [];
+  const [{ data, width, height }, { first, last }] = [thumbnail, motion];
   const canvas = make("canvas", { width, height });
   canvas.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(data), width), 0, 0);
-  const info = state.picture?.info;
-  const span = `${formatFrame(info, first)} to ${formatFrame(info, first + regions.length - 1)}`;
+  const span = [first, last].map((frame) => formatFrame(state.picture?.info, frame)).join(" to ");
   const onclick = () => {
-    if (!isPresent(state.regions[regionOf(place)], state.frame))
-      goTo(first + (regions.length >> 1));
-    switchFaces([regionOf(place)]);
+    if (!isPresent(state.regions[regionOf(id)], state.frame)) goTo((first + last + 1) >> 1);
+    switchFaces([regionOf(id)]);
   };
-  return make("button", { type: "button", value: span, onclick }, canvas);
+  return make("button", { type: "button", name: id, value: span, onclick }, canvas);
 }
 
-watch(["search"], () => list.replaceChildren(...(state.search?.tracks ?? []).map(buttonFor)));
+watch(["search"], () =>
+  list.replaceChildren(...(state.search?.detections ?? []).flatMap(buttonFor)),
+);
 
 watch(["search", "regions"], () => {
-  const regions = new Map(state.regions.map((region) => [region.face?.place, region]));
+  const regions = new Map(state.regions.map((region) => [region.face?.id, region]));
   let number = 0;
-  for (const [place, button] of [...list.querySelectorAll("button")].entries()) {
-    button.hidden = !regions.has(place);
-    if (!button.hidden) button.title = button.ariaLabel = `Hide face ${++number}, ${button.value}`;
-    button.ariaPressed = String(!regions.get(place)?.off);
+  for (const button of list.querySelectorAll("button")) {
+    const region = regions.get(button.name);
+    button.hidden = !region;
+    if (!region) continue;
+    button.title = button.ariaLabel = `Hide face ${++number}, ${button.value}`;
+    button.ariaPressed = String(!region.off);
+    button.dataset.tag = region.off ? offLabel(region) : "Hidden";
   }
-  list.hidden = !list.querySelector("button:not([hidden])");
+  list.hidden = !number;
 });

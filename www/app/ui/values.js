@@ -3,7 +3,7 @@
 /** @import { Point } from "../geometry.js" */
 
 import { cellAt, fullRanges, furtherAxes, planeAxes } from "../axes.js";
-import { engine, jobOf, pictureOf } from "../engine.js";
+import { engine, pictureOf, recipeOf } from "../engine.js";
 import { hasRange } from "../settings.js";
 import { shownChannel, state, update, watch } from "../state.js";
 import { isPlot, pictureSize, toPicture } from "../viewport.js";
@@ -43,7 +43,9 @@ const showHigh = numberField(inputById("range-high"), rule, (high) =>
 async function fitRange() {
   const [{ picture }, channel] = [state, shownChannel()];
   // What fails here fails for the frame too, which says so.
-  const range = await engine.call("automaticRange", { ...jobOf(), channel }).catch(() => undefined);
+  const range = await engine
+    .call("automaticRange", { ...recipeOf(), channel })
+    .catch(() => undefined);
   if (range && picture === state.picture) setRange(range, channel);
 }
 
@@ -57,7 +59,6 @@ watch(["picture"], () => {
   const { info, source } = state.picture ?? {};
   byId("values").hidden = !info || !hasRange(info);
   byId("ramp").classList.toggle("plain", isPlot());
-  byId("range-note").hidden = info?.kind !== "image";
   setText(byId("scale-name"), info?.channelRanges ? "Value scale of this channel" : "Value scale");
   // This is another kind of page in the same file.
   if (info && source === lastSource && hasRange(info)) fitRange();
@@ -101,7 +102,7 @@ async function probe() {
     isStale = false;
     const under = state.loading ? undefined : cellUnderPointer();
     const values =
-      under && (await engine.call("probe", { ...jobOf(), cell: under.cell }).catch(() => {}));
+      under && (await engine.call("probe", { ...recipeOf(), cell: under.cell }).catch(() => {}));
     readout.hidden = !values;
     if (!under || !values) continue;
     const numbers = values.map((channels) => Array.from(channels, asInFile).join(" "));

@@ -27,8 +27,16 @@ watch(["verdict"], () => {
   const extent = isSample
     ? `a sample of ${formatCount(checked)} of the ${formatCount(total)} ${things}`
     : `all ${formatCount(total)} ${things}`;
-  outcome.className = passed ? "passed" : "failed";
-  setText(outcome, passed ? `Verified on ${extent}.` : "The check failed: the result is wrong.");
+  // Green beside a face that still shows would read as an all-clear.
+  const isOfHiding = state.job !== "soften" || state.regions.length > 0;
+  const limit = isOfHiding
+    ? " That checks the arithmetic, not privacy: it cannot tell what still shows."
+    : "";
+  outcome.className = !passed ? "failed" : isOfHiding ? "" : "passed";
+  setText(
+    outcome,
+    passed ? `Verified on ${extent}.${limit}` : "The check failed: the result is wrong.",
+  );
 
   byId("verdict-figures").replaceChildren(
     ...termsOf({

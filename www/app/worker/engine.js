@@ -3,13 +3,12 @@
 /** @import { Picture, StencilOptions, View } from "gpublur" */
 /** @import { Device, State } from "../state.js" */
 /** @import { Context } from "./serve.js" */
-/** @import { Job, SaveJob } from "./session.js" */
+/** @import { Recipe, SaveRecipe } from "./session.js" */
 
 import init, { Engine, limits, weights } from "gpublur";
 import { infoAt, planeSize } from "../axes.js";
 import { noticesOf } from "../notices.js";
 import { saveOptions } from "../settings.js";
-import { suggestedSize } from "./options.js";
 import { plot } from "./plot.js";
 import { automaticRange, startingRanges } from "./range.js";
 import { serve } from "./serve.js";
@@ -63,7 +62,7 @@ export const methods = {
 
   /** Answers with a source that holds a copy of the file, which may later move on disk. A video may be too large for that. */
   open: inTurn(
-    async (/** @type {Pick<Job, "device" | "source">} */ { device, source }, { control }) => {
+    async (/** @type {Pick<Recipe, "device" | "source">} */ { device, source }, { control }) => {
       const { content } = source;
       if (content instanceof Blob && !(await isVideoFile(content)))
         source = { ...source, content: new Blob([await readFile(content)]) };
@@ -74,83 +73,84 @@ export const methods = {
     },
   ),
 
-  /** Draws the job's result. With `filter` false none is computed, and the original stands in. */
+  /** Draws the recipe's result. With `filter` false none is computed, and the original stands in. */
   frame: inTurn(
-    /** @param {Job & { view: View, ratio: number, filter: boolean, interactive: boolean }} job */
-    async (job, { control, transfer }) => {
-      const picture = job.filter
-        ? await resultFor(job, { ...control, interactive: job.interactive })
-        : await pictureFor(job);
-      const report = reportFor(job);
-      const view = report ? job.view : { ...job.view, split: job.view.width };
-      const info = infoAt(picture.info, job.frame ?? 0);
+    /** @param {Recipe & { view: View, ratio: number, filter: boolean, interactive: boolean }} recipe */
+    async (recipe, { control, transfer }) => {
+      const picture = recipe.filter
+        ? await resultFor(recipe, { ...control, interactive: recipe.interactive })
+        : await pictureFor(recipe);
+      const report = reportFor(recipe);
+      const view = report ? recipe.view : { ...recipe.view, split: recipe.view.width };
+      const info = infoAt(picture.info, recipe.frame ?? 0);
       const isLine = info.shape.length === 1;
       const bitmap = await (isLine
-        ? plot(/** @type {Picture} */ (picture), view, job.ratio)
+        ? plot(/** @type {Picture} */ (picture), view, recipe.ratio)
         : picture.draw(view));
       transfer.push(bitmap);
-      const suggestedSizes = job.regions.map((region) => suggestedSize(region, info));
-      return { bitmap, suggestedSizes, report, engine: describe(await engineFor(job.device)) };
+      return { bitmap, report, engine: describe(await engineFor(recipe.device)) };
     },
   ),
 
-  automaticRange: inTurn(async (/** @type {Job & { channel: number }} */ job) => {
-    const picture = /** @type {Picture} */ (await pictureFor(job));
-    const info = infoAt(picture.info, job.frame ?? 0);
-    return automaticRange(picture, info, job.channel, reportFor(job) ? "result" : "original");
+  automaticRange: inTurn(async (/** @type {Recipe & { channel: number }} */ recipe) => {
+    const picture = /** @type {Picture} */ (await pictureFor(recipe));
+    const info = infoAt(picture.info, recipe.frame ?? 0);
+    return automaticRange(picture, info, recipe.channel, reportFor(recipe) ? "result" : "original");
   }),
 
-  /** One cell of the original, and of the job's result if that has been made. */
-  probe: inTurn(async (/** @type {Job & { cell: number }} */ job) => {
-    const picture = /** @type {Picture} */ (await pictureFor(job));
-    const original = await picture.sample([job.cell], "original");
-    return reportFor(job) ? [original, await picture.sample([job.cell])] : [original];
+  /** One cell of the original, and of the recipe's result if that has been made. */
+  probe: inTurn(async (/** @type {Recipe & { cell: number }} */ recipe) => {
+    const picture = /** @type {Picture} */ (await pictureFor(recipe));
+    const original = await picture.sample([recipe.cell], "original");
+    return reportFor(recipe) ? [original, await picture.sample([recipe.cell])] : [original];
   }),
 
-  measureGpu: inTurn((/** @type {Job} */ job, { control }) =>
-    measure({ ...job, backend: "gpu" }, control.signal),
+  measureGpu: inTurn((/** @type {Recipe} */ recipe, { control }) =>
+    measure({ ...recipe, backend: "gpu" }, control.signal),
   ),
 
   ranking: currentRanking,
 
-  timeReadback: inTurn(async (/** @type {Job} */ job, { control }) => {
-    const picture = await resultFor(job, control);
+  timeReadback: inTurn(async (/** @type {Recipe} */ recipe, { control }) => {
+    const picture = await resultFor(recipe, control);
     const start = performance.now();
     await picture.read("result", { signal: control.signal });
     return performance.now() - start;
   }),
 
-  evidence: inTurn(async (/** @type {Job} */ job, { control, transfer }) => {
-    const evidence = await (await resultFor(job, control)).evidence();
+  evidence: inTurn(async (/** @type {Recipe} */ recipe, { control, transfer }) => {
+    const evidence = await (await resultFor(recipe, control)).evidence();
     transfer.push(evidence.original.data.buffer, evidence.result.data.buffer);
     return evidence;
   }),
 
-  save: inTurn((/** @type {SaveJob} */ job, { control }) => fileFor(job, control)),
+  save: inTurn((/** @type {SaveRecipe} */ recipe, { control }) => fileFor(recipe, control)),
 
-  weigh: inTurn(async (/** @type {SaveJob} */ job, { control }) => {
-    const { blob, timings } = await fileFor(job, control);
+  weigh: inTurn(async (/** @type {SaveRecipe} */ recipe, { control }) => {
+    const { blob, timings } = await fileFor(recipe, control);
     return { size: blob.size, readback: timings.readback };
   }),
 
   /** All that may be a face, with the library's usual `minScore`. The page draws its own line among them. */
-  findFaces: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ job, { control }) => {
-    const picture = await pictureFor(job);
-    const { minScore } = await picture.findFaces(control);
-    return { ...(await picture.findFaces({ minScore: 0 })), minScore };
-  }),
+  findFaces: inTurn(
+    async (/** @type {Pick<Recipe, "device" | "source">} */ recipe, { control }) => {
+      const picture = await pictureFor(recipe);
+      const { minScore } = await picture.findFaces(control);
+      return { ...(await picture.findFaces({ minScore: 0 })), minScore };
+    },
+  ),
 
   follow: inTurn(
-    /** @param {Job & { box: import("../geometry.js").Box & { shape: "rectangle" }, frame: number }} job */
-    async (job, { control }) => {
-      const clip = /** @type {import("gpublur").Clip} */ (await pictureFor(job));
-      return clip.follow(job.box, { ...control, frame: job.frame });
+    /** @param {Recipe & { box: import("../geometry.js").Box & { shape: "rectangle" }, frame: number }} recipe */
+    async (recipe, { control }) => {
+      const clip = /** @type {import("gpublur").Clip} */ (await pictureFor(recipe));
+      return clip.follow(recipe.box, { ...control, frame: recipe.frame });
     },
   ),
 
   /** The original, small. `scale` is its pixels for one of the picture's. */
-  thumbnail: inTurn(async (/** @type {Pick<Job, "device" | "source">} */ job) => {
-    const picture = await pictureFor(job);
+  thumbnail: inTurn(async (/** @type {Pick<Recipe, "device" | "source">} */ recipe) => {
+    const picture = await pictureFor(recipe);
     const plane = planeSize(picture.info);
     const sides = [plane.width, plane.height];
     const scale = Math.min(1, THUMBNAIL_SIDE / Math.max(...sides));
@@ -165,11 +165,13 @@ export const methods = {
   }),
 
   /** Like `save`, for a file that is not on screen, and so with all of its warnings. */
-  convert: inTurn(async (/** @type {Job & Pick<State, "output" | "sound">} */ job, { control }) => {
-    const { info } = await resultFor(job, { signal: control.signal });
-    const file = await fileFor({ ...job, save: saveOptions(job, info) }, control);
-    return { ...file, notices: [...noticesOf(info), ...file.notices] };
-  }),
+  convert: inTurn(
+    async (/** @type {Recipe & Pick<State, "output" | "sound">} */ recipe, { control }) => {
+      const { info } = await resultFor(recipe, { signal: control.signal });
+      const file = await fileFor({ ...recipe, save: saveOptions(recipe, info) }, control);
+      return { ...file, notices: [...noticesOf(info), ...file.notices] };
+    },
+  ),
 
   closePicture: inTurn(closePicture),
 };

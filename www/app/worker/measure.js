@@ -2,15 +2,15 @@
 // ends it at any change, so it never holds up the engine.
 
 /** @import { Backend } from "gpublur" */
-/** @import { Job } from "./session.js" */
+/** @import { Recipe } from "./session.js" */
 
 import init from "gpublur";
 import { serve } from "./serve.js";
 import { measure } from "./session.js";
 
 export const methods = {
-  /** @param {Job & { backend: Backend }} job */
-  measure: (job) => measure({ ...job, device: { backend: "cpu", adapters: [] } }),
+  /** @param {Recipe & { backend: Backend }} recipe */
+  measure: (recipe) => measure({ ...recipe, device: { backend: "cpu", adapters: [] } }),
 };
 
 serve(methods, init);

@@ -10,22 +10,25 @@
 
 import { Engine, limits } from "gpublur";
 import { formatBytes } from "../format.js";
-import { noticesOf } from "../notices.js";
+import { noticesOfResult } from "../notices.js";
 import { cable } from "./cable.js";
 import { harbour } from "./harbour.js";
 import { clipOptions, filterOptions } from "./options.js";
 import { isVideoFile, openVideo } from "./video.js";
 
 /**
- * @typedef {Controls & { device: Device, source: Source }} Job
- * @typedef {Job & { save: Saving, handle?: FileSystemFileHandle }} SaveJob With a handle, the video is written there.
+ * @typedef {Controls & { device: Device, source: Source }} Recipe
+ * @typedef {Recipe & { save: Saving, handle?: FileSystemFileHandle }} SaveRecipe With a handle, the video is written there.
  * @typedef {{ blob: Blob, extension: string, timings: Timings, notices: Notice[] }} Saved `notices` has
  *   the warnings of the filter and of the save.
  */
 
 /** @type {{ key: string, engine: Engine } | undefined} */
 let opened;
-/** @type {{ id: number, picture: Picture | Clip<string, object, object> } | undefined} */
+/**
+ * `colors` has the picture's own levels for each sRGB colour that a region has had.
+ * @type {{ id: number, picture: Picture | Clip<string, object, object>, colors: Map<string, string> } | undefined}
+ */
 let loaded;
 /** The options that made the picture's result, as JSON. */
 let applied = "";
@@ -35,12 +38,18 @@ let report;
 /** The last file, and all that made it as JSON. @type {{ key: string, file: Saved } | undefined} */
 let encoded;
 
-/** @param {Job} job @param {import("../state.js").Info} info */
-const keyOf = (job, info) => JSON.stringify([filterOptions(job, info), job.frame ?? 0]);
+/** A recipe with its colours as the open picture stores them. @param {Recipe} recipe @returns {Recipe} */
+const inStoredColors = (recipe) => ({
+  ...recipe,
+  regions: recipe.regions.map((it) => ({ ...it, color: loaded?.colors.get(it.color) ?? it.color })),
+});
 
-/** The report of the job's result, if that is the result that the picture has. @param {Job} job */
-export const reportFor = (job) =>
-  loaded && applied === keyOf(job, loaded.picture.info) ? report : undefined;
+/** @param {Recipe} recipe @param {import("../state.js").Info} info */
+const keyOf = (recipe, info) => JSON.stringify([filterOptions(recipe, info), recipe.frame ?? 0]);
+
+/** The report of the recipe's result, if that is the result that the picture has. @param {Recipe} recipe */
+export const reportFor = (recipe) =>
+  loaded && applied === keyOf(recipe, loaded.picture.info) ? report : undefined;
 
 export const currentRanking = () => opened?.engine.ranking;
 
@@ -66,20 +75,25 @@ export async function engineFor(device, ranking) {
 
 /**
  * A file that fails to open leaves the last picture in place.
- * @param {Pick<Job, "device" | "source" | "frame">} job
+ * @param {Pick<Recipe, "device" | "source"> & Partial<Recipe>} recipe
  * @param {Control} [control]
  */
-export async function pictureFor({ device, source, frame = 0 }, control) {
+export async function pictureFor({ device, source, frame = 0, regions = [] }, control) {
   const engine = await engineFor(device);
   if (loaded?.id !== source.id) {
     const picture = await openSource(engine, source, control);
     await closePicture();
-    loaded = { id: source.id, picture };
+    loaded = { id: source.id, picture, colors: new Map() };
     applied = "";
     report = undefined;
   }
-  if ("seek" in loaded.picture) await loaded.picture.seek(frame);
-  return loaded.picture;
+  const { picture, colors } = loaded;
+  if ("seek" in picture) await picture.seek(frame);
+  for (const { effect, color } of regions) {
+    if (effect === "fill" && !colors.has(color))
+      colors.set(color, await picture.storedColor(color));
+  }
+  return picture;
 }
 
 /** @param {Engine} engine @param {Source} source @param {Control} [control] */
@@ -99,18 +113,21 @@ async function openSource(engine, { content, frames, axes }, control) {
 }
 
 /**
- * The picture with the job's result.
- * @param {Job} job
+ * The picture with the recipe's result.
+ * @param {Recipe} recipe
  * @param {Control & { interactive?: boolean }} control
  */
-export async function resultFor(job, control) {
-  const picture = await pictureFor(job);
-  const key = keyOf(job, picture.info);
+export async function resultFor(recipe, control) {
+  const picture = await pictureFor(recipe);
+  const key = keyOf(recipe, picture.info);
   if (applied === key) return picture;
   applied = "";
   // The same options, reached by another way, may round differently, and a file must be what the screen shows.
   encoded = undefined;
-  const fresh = await picture.filter({ ...filterOptions(job, picture.info), ...control });
+  const fresh = await picture.filter({
+    ...filterOptions(inStoredColors(recipe), picture.info),
+    ...control,
+  });
   // A picture goes up once and a shader compiles once, so these outlast the run that paid them.
   for (const stage of /** @type {const} */ (["compile", "upload"])) {
     fresh.timings[stage] ||= report?.timings[stage] ?? 0;
@@ -120,31 +137,42 @@ export async function resultFor(job, control) {
   return picture;
 }
 
-/** The job's result as a file. @param {SaveJob} job @param {Control} control @returns {Promise<Saved>} */
-export async function fileFor(job, control) {
-  const { handle, frame, ...rest } = job;
-  const picture = await pictureFor(job);
+/** The recipe's result as a file. @param {SaveRecipe} recipe @param {Control} control @returns {Promise<Saved>} */
+export async function fileFor(recipe, control) {
+  const { handle, frame, ...rest } = recipe;
+  const picture = await pictureFor(recipe);
   const key = JSON.stringify(rest);
   if (encoded?.key === key && !handle) return encoded.file;
   if ("seek" in picture) {
     applied = "";
-    await picture.filter({ ...clipOptions(job, picture.info), signal: control.signal });
-  } else await resultFor(job, control);
+    await picture.filter({
+      ...clipOptions(inStoredColors(recipe), picture.info),
+      signal: control.signal,
+    });
+  } else await resultFor(recipe, control);
   const to = handle && { to: await handle.createWritable() };
   const file = /** @type {Saved & import("gpublur").SavedFile & import("gpublur").Warnings} */ (
-    await picture.save(/** @type {object} */ ({ ...job.save, ...to, ...control }))
+    await picture.save(/** @type {object} */ ({ ...recipe.save, ...to, ...control }))
   );
-  const saved = { extension: file.extension, timings: file.timings, notices: noticesOf(file) };
+  const saved = {
+    extension: file.extension,
+    timings: file.timings,
+    notices: noticesOfResult(file, recipe),
+  };
   if (handle) return { ...saved, blob: await handle.getFile() };
   const blob = file.blob ?? new Blob([file.bytes], { type: file.mediaType });
   encoded = { key, file: { ...saved, blob } };
   return encoded.file;
 }
 
-/** Times the job's filter on a backend. @param {Job & { backend: Backend }} job @param {AbortSignal} [signal] */
-export async function measure(job, signal) {
-  const picture = await pictureFor(job);
-  return picture.measure({ ...filterOptions(job, picture.info), backend: job.backend, signal });
+/** Times the recipe's filter on a backend. @param {Recipe & { backend: Backend }} recipe @param {AbortSignal} [signal] */
+export async function measure(recipe, signal) {
+  const picture = await pictureFor(recipe);
+  return picture.measure({
+    ...filterOptions(recipe, picture.info),
+    backend: recipe.backend,
+    signal,
+  });
 }
 
 /**

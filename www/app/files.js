@@ -1,0 +1,83 @@
+// The list of open files. Each entry holds all the work on its file. Files come and go while
+// searches and saves run, so those name a file by its id.
+
+/** @import { Shape } from "./geometry.js" */
+/** @import { Motion } from "./motion.js" */
+/** @import { PageRegion } from "./regions.js" */
+/** @import { Patch, Reading, Sample } from "./state.js" */
+
+import { state, update } from "./state.js";
+
+/**
+ * @typedef {object} PageFile
+ * @property {number} id
+ * @property {string} name
+ * @property {File | Sample} content
+ * @property {Reading} reading
+ * @property {PageRegion[]} regions
+ * @property {PageRegion[]} [savedRegions] The regions when they were last saved or stored.
+ * @property {UndoStep[]} undo
+ * @property {UndoStep[]} redo
+ * @property {boolean} isSeen Whether the file has been on screen since regions were last generated for it.
+ * @property {Search} [search]
+ * @property {string} [sha256]
+ * @property {{ pixels: ImageData, scale: number }} [thumbnail]
+ * @property {boolean} [isArray]
+ * @property {string} [fault] Why the file does not open.
+ */
+
+/**
+ * @typedef {{ regions: PageRegion[], minScore: number | null, action?: object }} UndoStep Steps of several
+ *   files that have the same `action` are undone together.
+ * @typedef {{ id: string, score: number, outline: Shape, motion?: Motion, thumbnail?: import("gpublur").Pixels }} Detection
+ * @typedef {{ detections: Detection[], minScore: number }} Search All that may be a face, and the library's usual threshold.
+ */
+
+const SAMPLE_NAMES = { harbour: "harbour.png", cable: "cable.npy" };
+
+let nextId = 0;
+
+/** @param {File | Sample} content @param {Reading} [reading] @returns {PageFile} */
+export function newFile(content, reading = {}) {
+  // `instanceof File` would be false for a file that another frame made.
+  const name = typeof content === "string" ? SAMPLE_NAMES[content] : content.name;
+  return { id: nextId++, name, content, reading, regions: [], undo: [], redo: [], isSeen: false };
+}
+
+/** Whether a file is the visitor's, and not a sample. @param {PageFile | undefined} file */
+export const isOwn = (file) => typeof file?.content === "object";
+
+/** A file as it is now, unless it has been closed. @param {{ id: number }} file */
+export const current = ({ id }) => state.files.find((file) => file.id === id);
+
+/**
+ * Changes any of the files at once.
+ * @param {(file: PageFile) => Partial<PageFile> | undefined | false} change
+ * @param {Patch} [patch] Other fields to change with them.
+ */
+export function changeFiles(change, patch) {
+  const files = state.files.map((file) => {
+    const changes = change(file);
+    return changes ? { ...file, ...changes, ...(file === state.file && { isSeen: true }) } : file;
+  });
+  update({ ...patch, files });
+}
+
+/** @param {{ id: number }} file @param {Partial<PageFile>} changes @param {Patch} [patch] */
+export const changeFile = ({ id }, changes, patch) =>
+  changeFiles((file) => file.id === id && changes, patch);
+
+/** Whether closing a file would lose its regions. @param {PageFile} file */
+export const isUnsaved = (file) =>
+  isOwn(file) && file.regions.length > 0 && file.regions !== file.savedRegions;
+
+/** Whether Hide faces was pressed, but the search ended before it reached this file. @param {PageFile} file */
+export const isUnsearched = ({ search }, from = state) => from.wantsFaces && !search;
+
+/** The detections that count as faces. @param {Search} search */
+export const facesIn = ({ detections, minScore: usual }, minScore = state.minScore) =>
+  detections.filter(({ score }) => score > (minScore ?? usual));
+
+/** Whether a search came back empty, and the visitor has added no face either. @param {PageFile} file */
+export const foundNoFace = ({ search, regions }) =>
+  search !== undefined && !facesIn(search).length && !regions.some(({ face }) => face);

@@ -1,0 +1,68 @@
+// The choice of job, how to begin it, and what is in force from the other jobs.
+
+/** @import { Job } from "../regions.js" */
+
+import { addTiltShift } from "../edits.js";
+import { counted } from "../format.js";
+import { carriedRegions, chooseJob, removeCarriedRegions, takesRegions } from "../jobs.js";
+import { isBare } from "../regions.js";
+import { state, watch } from "../state.js";
+import { hidesEverything, toggleEverything } from "../styles.js";
+import { byId, setText } from "./dom.js";
+import { passFocusOn } from "./stage.js";
+
+const radios = byId("jobs").querySelectorAll("input");
+const note = byId("job-note");
+
+for (const radio of radios) radio.onchange = () => chooseJob(/** @type {Job} */ (radio.value));
+passFocusOn(byId("jobs"));
+byId("tilt-shift").onclick = addTiltShift;
+byId("carried-remove").onclick = removeCarriedRegions;
+// The second half of a double click must not take the cover off again.
+byId("everything").onclick = ({ detail }) => detail < 2 && toggleEverything();
+
+watch(["job"], () => byId("carried").parentElement?.scrollTo(0, 0));
+
+watch(["job", "picture", "isBatch"], () => {
+  document.body.dataset.job = state.job;
+  for (const radio of radios) {
+    radio.checked = radio.value === state.job;
+    radio.disabled = radio.value !== "soften" && !takesRegions();
+  }
+  byId("soften-note").hidden = !takesRegions();
+});
+
+/** What to do next, and whether the picture is still as it came. @returns {[string, boolean?]} */
+function advice() {
+  const { job, tool, regions, search } = state;
+  const draw = tool === "brush" ? "Paint" : tool === "move" ? "Take a tool, and drag" : "Drag";
+  const isEmpty = isBare(regions, job);
+  const move = tool === "move" ? "" : "Move (V) also resizes and turns.";
+  if (job === "background") return [isEmpty ? `${draw} over what should stay sharp.` : move];
+  if (hidesEverything()) return ["No detail is left that sharpening could bring back."];
+  const limit = "Faces can be missed, and nothing else is looked for.";
+  if (tool === "faces") return [`${limit} Click one to hide it, or to leave it visible.`, isEmpty];
+  if (isEmpty) return [`Nothing is hidden yet. ${draw} over a part.`, true];
+  return [search ? limit : move];
+}
+
+watch(["job", "tool", "regions", "search"], () => {
+  const [text, isWarning = false] = advice();
+  setText(note, text);
+  note.classList.toggle("warning", isWarning);
+  byId("everything").ariaPressed = String(hidesEverything());
+});
+
+watch(["job", "contents"], () => {
+  const regions = carriedRegions();
+  const parts = regions.filter(({ invert }) => invert).length;
+  const hidden = regions.some((it) => it.everything)
+    ? "“Everything”"
+    : counted(regions.length - parts, "region");
+  const names = [
+    regions.length > parts && `${hidden} from Hide`,
+    parts && "the effect from Background",
+  ];
+  byId("carried").hidden = !regions.length;
+  setText(byId("carried-note"), `Still in force: ${names.filter(Boolean).join(", and ")}.`);
+});
