@@ -18,7 +18,7 @@ export class Site {
   /** @param {AbortSignal} ended Takes the frame away. */
   static async open(ended) {
     const frame = Object.assign(document.createElement("iframe"), {
-      src: "site/",
+      src: "site/?job=soften",
       title: "gpublur",
     });
     ended.addEventListener("abort", () => frame.remove());

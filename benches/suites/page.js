@@ -152,6 +152,8 @@ export default function page({ photoMegapixels, largeMegapixels, sliderRadius },
       ...(await dragRegion(site, sliderRadius)),
       ...(await site.verify()),
     }));
+    // The page would bring these regions back in the next run.
+    for (const button of ["#region-all", "#region-delete"]) site.click(button);
 
     const what = { test: "load, blur and save", input: "RGBA PNG", contender, x: largeMegapixels };
     await record(what, async () => {
