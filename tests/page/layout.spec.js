@@ -13,6 +13,8 @@ const frames = [60, 64, 68].map((x) => portraits(160, 120, [x, 60, 50]));
 async function tour(app, look) {
   await app.start(fixture("rgb-tagged.png"));
   await expect(app.page.locator("#speed-up")).toContainText("serial speed");
+  await app.button("Verify").click();
+  await expect(app.status).toContainText("Verified");
   await look("Soften");
   await app.job("Hide");
   await app.download();

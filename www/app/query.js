@@ -1,4 +1,4 @@
-// Converts between the settings and a link's query. Links are a stored format: docs/page.md defines it.
+// Converts between the settings and a link's query. Links are a stored format: docs/formats.md defines it.
 
 /** @import { Job, Style } from "./regions.js" */
 /** @import { Device, State } from "./state.js" */

@@ -1,4 +1,4 @@
-// The page's items in localStorage. Each is a stored format, which docs/page.md defines.
+// The page's items in localStorage. Each is a stored format, which docs/formats.md defines.
 // Storage throws where it is blocked or full, and an item then lasts only for this visit.
 
 /** An item's fields; none if it is missing or damaged. @param {string} key */

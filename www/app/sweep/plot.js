@@ -6,7 +6,7 @@ import { formatTime } from "../format.js";
 import { LINES, RADII } from "./points.js";
 
 /** In CSS pixels. */
-const MARGIN = { left: 62, right: 14, top: 10, bottom: 36 };
+const MARGIN = { left: 70, right: 14, top: 10, bottom: 36 };
 
 /** @param {string} tag @param {Record<string, string | number>} attributes @param {(Node | string)[]} children */
 function svg(tag, attributes, ...children) {

@@ -36,7 +36,7 @@ export function toCsv({ side, threads, adapter }, points) {
     [
       LINES[line],
       radius,
-      ms.toPrecision(4),
+      Number(ms.toPrecision(4)),
       isEstimate,
       quoted(algorithm),
       error.toExponential(1),

@@ -64,7 +64,8 @@ const times = (ratio) => `${formatValue(ratio)}×`;
 /** The reference sums every tap, so a speed-up over it is not the processor's alone. @param {Backend} backend */
 function cause(backend) {
   const { algorithm = "" } = state.timings.kernels[backend] ?? state.timings.run ?? {};
-  if (algorithm.includes("fft")) return " Much of that is an FFT, which does far less arithmetic.";
+  if (algorithm.includes("fft"))
+    return " That counts the gain of an FFT, which does less arithmetic.";
   return state.regions.length ? "" : ` Its algorithm is ${algorithm}.`;
 }
 
@@ -83,7 +84,7 @@ function speedUp() {
   const best = Math.min(cpu ?? Infinity, serial);
   const winner =
     best < gpu ? " The CPU won." : best < whole ? " Counting transfers, the CPU won." : "";
-  return `${kernel}, and ${times(serial / whole)} with transfers.${winner}${cause("gpu")}`;
+  return `${kernel}, and ${times(serial / whole)} with transfers.${cause("gpu")}${winner}`;
 }
 
 /** What ran, where, and how it was timed. */

@@ -22,7 +22,7 @@ watch(["verdict"], () => {
 
   const { passed, maxError, rmsError, tolerance, checked, total, difference } = verdict;
   const isImage = state.picture?.info.kind === "image";
-  const [things, unit] = isImage ? ["pixels", " levels"] : ["values", ""];
+  const [things, unit] = isImage ? ["pixels", "In levels. "] : ["values", ""];
   const isSample = checked < total;
   const extent = isSample
     ? `a sample of ${formatCount(checked)} of the ${formatCount(total)} ${things}`
@@ -46,13 +46,8 @@ watch(["verdict"], () => {
       Tolerance: formatValue(tolerance),
     }),
   );
-  const sample = isSample
-    ? ` Gaps were not checked: the sample holds corners, edges, tile seams and random ${things}.`
-    : "";
-  setText(
-    byId("verdict-note"),
-    `${unit && `Errors are in${unit}. `}On the map, black is equal, green is within tolerance and red is wrong.${sample}`,
-  );
+  const gaps = isSample ? ", and blank unchecked" : "";
+  setText(byId("verdict-note"), `${unit}Black is equal, green within tolerance, red wrong${gaps}.`);
   byId("verify-all").hidden = !isSample;
   setText(byId("verify-all"), `Check all ${things}`);
 

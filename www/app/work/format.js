@@ -1,5 +1,5 @@
 // Regions as they are stored in the browser and written in a work file. Both are stored formats, which
-// docs/page.md defines. The schema lists all that may be written, and nothing of it is a pixel.
+// docs/formats.md defines. The schema lists all that may be written, and nothing of it is a pixel.
 
 /** @import { PageFile } from "../files.js" */
 /** @import { PageRegion } from "../regions.js" */
