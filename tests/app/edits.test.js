@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { selectAll } from "../../www/app/edits.js";
 import { redo, undo } from "../../www/app/history.js";
 import { chooseJob } from "../../www/app/jobs.js";
-import { state } from "../../www/app/state.js";
+import { state, update } from "../../www/app/state.js";
 import { chooseEffect, editStyle, making, shownStyle } from "../../www/app/styles.js";
 import {
   blackened,
@@ -41,6 +41,8 @@ test("choosing a blur for the next region leaves the last one solid", async () =
   const saved = await open(image);
   chooseEffect("fill");
   draw(FACE);
+  // A step to another frame ends the gesture.
+  update({ gesture: undefined });
   chooseEffect("blur");
   draw(PLATE);
   const [result, covered] = [await saved(), blackened(image, FACE)];

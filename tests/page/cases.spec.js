@@ -59,6 +59,7 @@ test("Ctrl+C replaces a pasted original at once, and then with the result", asyn
     },
     [...pngFile(image).buffer],
   );
+  await page.getByText("Your pictures never").dblclick();
   await app.press("Control+v");
   await expect(page.locator("#file-facts")).toContainText("96 × 64");
   await app.drag(image, KEY.slice(0, 2), KEY.slice(2));
@@ -71,6 +72,7 @@ test("Ctrl+C replaces a pasted original at once, and then with the result", asyn
 
   // A field that has the focus, but no selected text, does not take the keys.
   await app.field("Colour").fill("#ffffff");
+  await expect(app.status).toContainText("clipboard lacks your later changes");
   await app.field("Feather").press("End");
   await app.press("Control+c");
   await expect(app.status).toContainText("Copied");

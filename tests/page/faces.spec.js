@@ -311,6 +311,11 @@ test("a file that is added to a batch is searched too, and one can be removed", 
   expectBlackFaces(saved["b-blurred.png"], single);
 
   await app.button("Remove b.png").click();
+  await expect(items(page)).toHaveCount(2);
+  await app.button("Undo").click();
+  await expect(items(page)).toContainText(["a.png", /b.png.*1 face/, "c.png"]);
+  await app.button("b.png").click();
+  await app.button("Remove b.png").click();
   await expect(items(page)).toContainText(["a.png", "c.png"]);
   expect(Object.keys(await zipped(app))).toEqual(["a-blurred.png", "c-blurred.png"]);
   await app.button("Remove c.png").click();
@@ -346,7 +351,7 @@ test("one undo brings back every file's faces, once Soften has removed them", as
   await app.open([pngFile(pair), pngFile(single)]);
   await hideFaces(app);
   await app.job("Soften");
-  await app.button("Remove them").click();
+  await app.button("Remove").click();
   await expect(items(page).filter({ hasText: /\d face/ })).toHaveCount(0);
   await app.button("Undo").click();
   await expect(items(page)).toContainText(["2 faces", "1 face"]);
@@ -395,6 +400,8 @@ test("a search waits for a drag, and restores deleted faces", async ({ app }) =>
   await expect(app.regions).toHaveCount(3);
   await app.press("s", "n", "Delete");
   await expect(app.regions).toHaveCount(2);
+  await app.download();
+  await expect(app.status).toContainText("You have left 1 face visible");
   await hideFaces(app);
   await expect(app.regions).toHaveCount(3);
   await app.field("Solid").check();

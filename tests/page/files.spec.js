@@ -140,6 +140,13 @@ test("an array in a batch is spared the settings that are for pictures", async (
   );
 });
 
+test("an array is left out of a batch that has regions, in Soften too", async ({ app }) => {
+  await app.open([pngFile(image), npyFile(Float32Array.of(0, 3, 0), [3])]);
+  await app.use("Everything");
+  await app.job("Soften");
+  expect(Object.keys(unzipSync((await app.download()).bytes))).toEqual(["noise-blurred.png"]);
+});
+
 test("files are worked on side by side, a few at a time, and a batch can be cancelled", async ({
   app,
   page,

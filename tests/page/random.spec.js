@@ -1,5 +1,6 @@
 // Seeded sequences of the page's actions, on a picture, a clip and a batch. After each action the saved
 // file must be what is on screen, and every frame must have kept what the action promises.
+// To try other sequences, set GPUBLUR_SEED to a number.
 
 import { unzipSync } from "fflate";
 import { expect, test } from "./app.js";
@@ -207,7 +208,9 @@ for (const [kind, seed, tag = ""] of [
 
     async function check() {
       await app.settled();
-      await page.evaluate(() => {
+      await page.evaluate(async () => {
+        // The page learns of a change in the stage's size only with the next frame.
+        for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
         document.querySelector("#compare[aria-pressed=true]")?.click();
         for (const id of ["zoom-fit", "zoom-actual"]) document.getElementById(id).click();
       });

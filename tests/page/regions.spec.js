@@ -163,10 +163,15 @@ test("regions stay in force in every job, which says so and can remove them @gpu
 
   await app.job("Soften");
   await expect(page.locator("#carried")).toContainText("1 region from Hide");
+  await app.press("Control+z", "Control+z", "Control+z", "Control+z");
+  await expect(app.status).toContainText("of another job");
+  await app.job("Background");
+  await app.press("Control+a", "Delete");
+  await app.job("Soften");
   const softened = blackened(filtered(covered, box, 1), FACE);
   expectPixels(await app.saved(), softened);
   await expect(page.locator("#messages .warning")).toHaveCount(0);
-  await app.button("Remove them").click();
+  await app.button("Remove").click();
   expectPixels(await app.saved(), filtered(image, box, 1));
   await app.button("Undo").click();
   expectPixels(await app.saved(), softened);

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { unzipSync } from "fflate";
 import { portraits } from "../api/portraits.js";
-import { expect, test } from "./app.js";
+import { App, expect, test } from "./app.js";
 import {
   blackened,
   box,
@@ -69,7 +69,52 @@ test("regions are stored under the file's hash alone, and come back visibly and 
   await expect(app.field("Hide")).toBeChecked();
   await app.button("Undo").click();
   expectPixels(await app.saved(), image, EXACT);
+  expect(Object.keys(await storedEntries(page))).toHaveLength(1);
+  await app.press("Control+y", "Control+a", "Delete");
   await expect.poll(() => storedEntries(page)).toEqual({});
+});
+
+test("a Download that waits for stored regions never saves the next file instead", async ({
+  app,
+  page,
+}) => {
+  await app.start(image, "effect=fill");
+  await drawKey(app);
+  await app.upload(pngFile(other));
+  const release = await app.stall("sha256");
+  for (const [chosen, then] of [[pngFile(image, "a.png"), "Download"], [pngFile(other, "b.png")]]) {
+    await page.locator("input[type=file]").setInputFiles(chosen);
+    await expect(page.locator("#file-facts")).toContainText(chosen.name);
+    if (then) await app.button(then).click();
+  }
+  await release();
+  await expect(app.status).toContainText("Nothing was saved, since you went on to another file");
+  expect(app.downloads).toEqual([]);
+});
+
+test("neither a second tab nor an older work file loses a file's regions", async ({
+  app,
+  page,
+  host,
+  context,
+}) => {
+  const second = new App(await context.newPage(), host, "cpu");
+  const boxes = [KEY, [50, 10, 60, 20], [50, 40, 90, 50]];
+  for (const tab of [app, second]) await tab.start(image, "effect=fill");
+  await drawKey(app);
+  await app.unfold("Work");
+  const work = await app.download(() => app.button("Save a work file").click());
+  for (const [at, tab] of [app, second].entries()) {
+    await tab.draw("Rectangle", image, boxes[at + 1]);
+    await expect
+      .poll(async () => Object.values(await storedEntries(page))[0].regions)
+      .toHaveLength(at + 2);
+  }
+  await app.open(file(work.name, work.bytes));
+  await app.upload(pngFile(image));
+  expectPixels(await app.saved(), blackened(image, KEY), EXACT);
+  await app.button("Undo").click();
+  expectPixels(await app.saved(), blackened(image, ...boxes), EXACT);
 });
 
 test("a version 1 entry opens until it expires, and one control forgets them all", async ({
@@ -103,7 +148,7 @@ test("a version 1 entry opens until it expires, and one control forgets them all
   expect(await storedEntries(page)).toEqual({});
 });
 
-test("a face that was left visible comes back so, and a new search adds no second one", async ({
+test("a face that was left visible comes back so, an added file is searched, and no face is doubled", async ({
   app,
   page,
 }) => {
@@ -116,6 +161,11 @@ test("a face that was left visible comes back so, and a new search adds no secon
   await page.reload();
   await app.upload(pngFile(pair));
   await expect(app.status).toContainText("You have left 1 face visible");
+  const choosing = page.waitForEvent("filechooser");
+  await app.button("Add files").click();
+  await (await choosing).setFiles(pngFile(portraits(200, 240, [110, 130, 80]), "b.png"));
+  await expect(page.getByRole("listitem").last()).toContainText("1 face");
+  await app.button("Remove b.png").click();
   await app.button("Hide faces").click();
   await expect(app.status).toContainText("Found 2 faces");
   await expect(app.regions).toHaveCount(2);

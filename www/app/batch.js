@@ -7,6 +7,8 @@
 import { hideFacesInAdded } from "./faces.js";
 import { changeFile, current, isOwn, isUnsaved, newFile } from "./files.js";
 import { counted } from "./format.js";
+import { withStep } from "./history.js";
+import { chooseJob, takesRegions } from "./jobs.js";
 import { say } from "./messages.js";
 import { opening } from "./open.js";
 import { state, update, watch } from "./state.js";
@@ -83,7 +85,7 @@ async function add(open, chosen) {
   const shown = showListed(open, files);
   await shown.catch(() => {});
   recall(files);
-  if (state.wantsFaces) hideFacesInAdded(hashed().then(() => files));
+  hideFacesInAdded(hashed());
   await shown;
 }
 
@@ -146,8 +148,16 @@ export function removeFile({ id, name }) {
       if (!others.length) throw new Error("This is the only file that opens, so it stays.");
       await showListed(open, others);
     }
-    update({ files: state.files.filter((file) => file.id !== id) });
-    say("outcome", [`Took “${name}” out of the batch.`]);
+    const index = state.files.findIndex((file) => file.id === id);
+    if (index < 0) return;
+    /** @type {[number, PageFile]} */
+    const removed = [index, state.files[index]];
+    const files = state.files
+      .toSpliced(index, 1)
+      .map((it) => (it === state.file ? { ...it, ...withStep(it, it.regions, { removed }) } : it));
+    update({ files, gesture: undefined });
+    if (!takesRegions()) chooseJob("soften");
+    say("outcome", [`Took “${name}” out of the batch. Undo puts it back.`]);
   });
 }
 

@@ -8,7 +8,7 @@
 /** @import { TaskControl } from "./tasks.js" */
 
 import { recipeOf } from "./engine.js";
-import { changeFile, changeFiles, current, facesIn } from "./files.js";
+import { changeFile, changeFiles, current, facesIn, unhiddenFaces, wasSearched } from "./files.js";
 import { counted, formatFrame } from "./format.js";
 import { contains, distance, withBounds } from "./geometry.js";
 import { record, recordEach, withStep } from "./history.js";
@@ -16,7 +16,7 @@ import { chooseTool, takesRegions } from "./jobs.js";
 import { eachFile, withWorker } from "./lanes.js";
 import { say } from "./messages.js";
 import { isPresent, motionOf, outlineAt, placedAt } from "./motion.js";
-import { noticesOf, unhiddenFaces } from "./notices.js";
+import { noticesOf } from "./notices.js";
 import { goTo } from "./playback.js";
 import { momentOf, released, state, update, watch } from "./state.js";
 import { facesStyle } from "./styles.js";
@@ -27,7 +27,9 @@ import { newRegionSide, pictureSize } from "./viewport.js";
 const SURE_SCORE = 0.7;
 const HEAD_WIDTH_PER_HEIGHT = 0.8;
 
-/** The searches under way, each with its files once those are known. @type {Set<{ stop: AbortController, files?: PageFile[] }>} */
+/** @typedef {{ stop: AbortController, isOfLoad: boolean, files?: PageFile[] }} Running A search, with its files once those are known. */
+
+/** @type {Set<Running>} */
 const running = new Set();
 
 watch(["contents"], () => {
@@ -39,8 +41,8 @@ watch(["contents"], () => {
  * @param {boolean} isOfLoad
  */
 async function search(filesOf, isOfLoad) {
-  /** @type {{ stop: AbortController, files?: PageFile[] }} */
-  const own = { stop: new AbortController() };
+  /** @type {Running} */
+  const own = { stop: new AbortController(), isOfLoad };
   running.add(own);
   /** @param {TaskControl} control */
   async function action(control) {
@@ -59,18 +61,27 @@ export async function hideFaces() {
   if (!isOpening && !takesRegions()) return;
   chooseTool("faces");
   // While something opens, the search under way may be of the previous picture.
-  if (!isOpening && [...running].some(({ stop }) => !stop.signal.aborted)) return;
+  if (!isOpening && [...running].some(({ stop, isOfLoad }) => !isOfLoad && !stop.signal.aborted))
+    return;
   for (const { stop } of running) stop.abort();
   await search(async (control) => {
-    const { files } = await requested("searched", control);
+    const { files } = await requested("searched", control, true);
     // New files bring their own tool.
     if (isOpening) chooseTool("faces");
     return files;
   }, false);
 }
 
-/** Searches files that join a batch whose faces are hidden. @param {Promise<PageFile[]>} added */
-export const hideFacesInAdded = (added) => search(() => added, true);
+/** Searches the files that have joined others whose faces are hidden. @param {Promise<unknown>} ready */
+export function hideFacesInAdded(ready) {
+  if (!state.wantsFaces && !state.files.some(wasSearched)) return;
+  const isTaken = (/** @type {PageFile} */ { id }) =>
+    [...running].some(({ files }) => files?.some((it) => it.id === id));
+  search(
+    () => ready.then(() => state.files.filter((it) => !wasSearched(it) && !isTaken(it))),
+    true,
+  );
+}
 
 /** @param {PageFile[]} files @param {State} asked @param {TaskControl} control */
 async function searchAll(files, asked, { signal, onProgress }) {
@@ -204,6 +215,7 @@ export async function switchFaces(indices) {
     region.face && indices.includes(index) ? { ...region, off } : region,
   );
   record({ regions });
+  say("outcome", unhiddenFaces(state.file ? [state.file] : []));
   const [doubt] = off && indices.length === 1 ? (regions[indices[0]].motion?.doubts ?? []) : [];
   if (!doubt) return;
   // The press that picked the face must end first.
@@ -212,6 +224,16 @@ export async function switchFaces(indices) {
   say("outcome", [
     `From ${formatFrame(state.picture?.info, doubt[0])} on, this person could be mistaken for somebody else, so they are hidden again. Click them there, or later, to leave them visible.`,
   ]);
+}
+
+/** Removes the selected faces as false, from the search too. */
+export function removeAsFalse() {
+  const { file, search, selected } = state;
+  const ids = selected.map((index) => state.regions[index].face?.id);
+  record({ regions: state.regions.filter((_, index) => !selected.includes(index)), selected: [] });
+  if (!file || !search) return;
+  const detections = search.detections.filter(({ id }) => !ids.includes(id));
+  changeFile(file, { search: { ...search, detections } });
 }
 
 /** Hides a missed face at a point of the picture. @param {Point} point */

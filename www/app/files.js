@@ -3,9 +3,13 @@
 
 /** @import { Shape } from "./geometry.js" */
 /** @import { Motion } from "./motion.js" */
+/** @import { Notice } from "./notices.js" */
 /** @import { PageRegion } from "./regions.js" */
 /** @import { Patch, Reading, Sample } from "./state.js" */
 
+import { counted, listed } from "./format.js";
+import { warning } from "./notices.js";
+import { inForce, tally } from "./regions.js";
 import { state, update } from "./state.js";
 
 /**
@@ -27,8 +31,8 @@ import { state, update } from "./state.js";
  */
 
 /**
- * @typedef {{ regions: PageRegion[], minScore: number | null, action?: object }} UndoStep Steps of several
- *   files that have the same `action` are undone together.
+ * @typedef {{ regions: PageRegion[], minScore: number | null, action?: object, removed?: [number, PageFile] }} UndoStep Steps
+ *   of several files that have the same `action` are undone together. `removed` is a file that left the batch, with its index.
  * @typedef {{ id: string, score: number, outline: Shape, motion?: Motion, thumbnail?: import("gpublur").Pixels }} Detection
  * @typedef {{ detections: Detection[], minScore: number }} Search All that may be a face, and the library's usual threshold.
  */
@@ -71,8 +75,16 @@ export const changeFile = ({ id }, changes, patch) =>
 export const isUnsaved = (file) =>
   isOwn(file) && file.regions.length > 0 && file.regions !== file.savedRegions;
 
+/** Faces that came back from earlier work count as a search. @param {PageFile} file */
+export const wasSearched = ({ search, regions }) =>
+  Boolean(search) || regions.some(({ face }) => face?.id);
+
+/** Whether these files are to be saved with regions, which an array cannot have. */
+export const usesRegions = ({ job, files } = state) =>
+  job !== "soften" || files.some(({ regions }) => inForce(regions).length);
+
 /** Whether Hide faces was pressed, but the search ended before it reached this file. @param {PageFile} file */
-export const isUnsearched = ({ search }, from = state) => from.wantsFaces && !search;
+export const isUnsearched = (file, from = state) => from.wantsFaces && !wasSearched(file);
 
 /** The detections that count as faces. @param {Search} search */
 export const facesIn = ({ detections, minScore: usual }, minScore = state.minScore) =>
@@ -81,3 +93,30 @@ export const facesIn = ({ detections, minScore: usual }, minScore = state.minSco
 /** Whether a search came back empty, and the visitor has added no face either. @param {PageFile} file */
 export const foundNoFace = ({ search, regions }) =>
   search !== undefined && !facesIn(search).length && !regions.some(({ face }) => face);
+
+/** The faces that show in a file. One that was found and then deleted counts as left visible. @param {PageFile} file */
+export function unhiddenIn({ regions, search }) {
+  const { everything, visible, dismissed } = tally(regions);
+  const present = new Set(regions.map(({ face }) => face?.id));
+  const deleted = search && !everything ? facesIn(search).filter(({ id }) => !present.has(id)) : [];
+  return { visible: visible + deleted.length, dismissed };
+}
+
+/** Says which faces show. @param {PageFile[]} files @returns {Notice[]} */
+export function unhiddenFaces(files, namesFiles = files.length > 1) {
+  /** @type {(kind: "visible" | "dismissed", words: (count: number, where: string) => Notice) => Notice[]} */
+  const about = (kind, words) => {
+    const counts = files.map((file) => unhiddenIn(file)[kind]);
+    const names = files.filter((_, at) => counts[at]).map(({ name }) => name);
+    const total = counts.reduce((a, b) => a + b, 0);
+    return total ? [words(total, namesFiles ? `, in ${listed(names)}` : "")] : [];
+  };
+  return [
+    ...about("visible", (count, where) =>
+      warning(`You have left ${counted(count, "face")} visible${where}.`),
+    ),
+    ...about("dismissed", (count, where) => ({
+      text: `You have dismissed ${counted(count, "doubtful face")}${where}.`,
+    })),
+  ];
+}

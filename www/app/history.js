@@ -1,12 +1,15 @@
 // Undo and redo. Each file has a history of its own.
 
-/** @import { PageFile } from "./files.js" */
+/** @import { PageFile, UndoStep } from "./files.js" */
 /** @import { PageRegion } from "./regions.js" */
 /** @import { Patch } from "./state.js" */
 
 import { changeFiles } from "./files.js";
+import { counted } from "./format.js";
+import { say } from "./messages.js";
+import { warning } from "./notices.js";
 import { jobOf } from "./regions.js";
-import { keysOf, snapshot, state } from "./state.js";
+import { keysOf, snapshot, state, update } from "./state.js";
 
 const UNDO_DEPTH = 200;
 
@@ -32,15 +35,15 @@ export function recordEach(regionsOf, patch, gesture) {
     (file) => {
       // The open file always gets the step, or Undo would take back an earlier step instead.
       const regions = regionsOf(file) || (file === state.file && file.regions);
-      return regions && (continues ? { regions, redo: [] } : withStep(file, regions, action));
+      return regions && (continues ? { regions, redo: [] } : withStep(file, regions, { action }));
     },
     { ...patch, gesture, interactive: gesture !== undefined },
   );
 }
 
-/** New regions, with a step that leads back. @param {PageFile} file @param {PageRegion[]} regions @param {object} [action] */
-export function withStep(file, regions, action) {
-  const step = { regions: file.regions, minScore: state.minScore, action };
+/** New regions, with a step that leads back. @param {PageFile} file @param {PageRegion[]} regions @param {Partial<UndoStep>} [about] */
+export function withStep(file, regions, about) {
+  const step = { regions: file.regions, minScore: state.minScore, ...about };
   return { regions, undo: [...file.undo, step].slice(-UNDO_DEPTH), redo: [] };
 }
 
@@ -54,16 +57,38 @@ export function checkpoint(files) {
   return () => changeFiles(({ id }) => before.get(id), fields);
 }
 
+/**
+ * Whether the next step may be taken in this job. One that takes away only another job's regions may not:
+ * whoever presses Ctrl+Z after moving Soften's radius does not mean to uncover anything.
+ * @param {"undo" | "redo"} from
+ */
+export function canTravel(from) {
+  const step = state.file?.[from].at(-1);
+  const staying = new Set(step?.regions);
+  const jobs = state.regions.filter((region) => !staying.has(region)).map(jobOf);
+  return Boolean(step) && (!jobs.length || jobs.some((job) => job === state.job));
+}
+
 /** @param {"undo" | "redo"} from @param {"undo" | "redo"} to */
 function travel(from, to) {
   const step = state.file?.[from].at(-1);
   if (!step) return;
-  const { action, regions } = step;
+  if (!canTravel(from))
+    return say("outcome", ["That change is of another job. Go there to take it back."]);
+  const { action, regions, removed } = step;
+  if (removed) {
+    const files = state.files.map((it) =>
+      it === state.file ? { ...it, undo: it.undo.slice(0, -1) } : it,
+    );
+    update({ files: files.toSpliced(removed[0], 0, removed[1]) });
+    return say("outcome", [`Put “${removed[1].name}” back.`]);
+  }
   /** @param {PageFile} file */
   const stepOf = (file) => {
     const last = file[from].at(-1);
     return last === step || (action && last?.action === action) ? last : undefined;
   };
+  const others = state.files.filter(stepOf).length - 1;
   const isOfAll = state.files.every((file) => stepOf(file) || !file.search);
   const staysSelected = (/** @type {number} */ index) =>
     regions.length === state.regions.length &&
@@ -85,6 +110,7 @@ function travel(from, to) {
       gesture: undefined,
     },
   );
+  if (others) say("outcome", [warning(`That also changed ${counted(others, "other file")}.`)]);
 }
 
 export const undo = () => travel("undo", "redo");

@@ -3,7 +3,10 @@
 
 /** @import { Job, Tool } from "./regions.js" */
 
+import { counted } from "./format.js";
 import { recordEach } from "./history.js";
+import { say } from "./messages.js";
+import { warning } from "./notices.js";
 import { jobOf } from "./regions.js";
 import { state, update } from "./state.js";
 
@@ -40,6 +43,7 @@ export const carriedRegions = () =>
   state.files.flatMap(({ regions }) => regions.filter((it) => jobOf(it) !== state.job && !it.off));
 
 export function removeCarriedRegions() {
+  const count = counted(carriedRegions().length, "region");
   recordEach(
     ({ regions }) => {
       const own = regions.filter((region) => jobOf(region) === state.job);
@@ -47,4 +51,7 @@ export function removeCarriedRegions() {
     },
     { selected: [] },
   );
+  say("outcome", [
+    warning(`Removed ${count}${state.isBatch ? " from all files" : ""}. Undo takes that back.`),
+  ]);
 }

@@ -11,7 +11,7 @@ export const ALERTS = /** @type {const} */ (["field", "frame", "task"]);
 
 /**
  * Who speaks. `outcome` is how the last action ended.
- * @typedef {typeof ALERTS[number] | "outcome" | "link" | "address" | "engine" | "file" | "filter" | "work" | "store"} Voice
+ * @typedef {typeof ALERTS[number] | "outcome" | "link" | "address" | "engine" | "file" | "filter" | "work" | "store" | "clipboard"} Voice
  * @typedef {Notice & { voice: Voice, subject: Partial<State> }} Message
  */
 

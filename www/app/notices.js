@@ -1,10 +1,6 @@
 // The library's warnings and the page's own, as the page shows them.
 
 /** @import { WarningCode, Warnings } from "gpublur" */
-/** @import { PageFile } from "./files.js" */
-
-import { counted, listed } from "./format.js";
-import { tally } from "./regions.js";
 
 /** @typedef {{ text: string, code?: WarningCode, isWarning?: boolean }} Notice */
 
@@ -24,32 +20,23 @@ export const noticesOf = (...reports) =>
       }) ?? [],
   );
 
+const TOO_WEAK = "What is covered may stay recognisable. Set Strength to 100% or more.";
+
 /**
  * The notices of a result. Beside regions, Soften's filter is one more region, which is not there to hide.
+ * And the library's advice for a weak effect is about sizes, where the page has a strength.
  * @param {Warnings} report
- * @param {{ job: import("./regions.js").Job }} recipe
+ * @param {Pick<import("./state.js").State, "job" | "regions">} recipe
  */
-export const noticesOfResult = (report, { job }) =>
-  noticesOf(report).filter(({ code }) => job !== "soften" || code !== "weak-effect");
+export function noticesOfResult(report, { job, regions }) {
+  const all = noticesOf(report);
+  const weak = all.find(({ code }) => code === "weak-effect");
+  const others = all.filter(({ code }) => code !== "weak-effect");
+  if (weak && job !== "soften" && regions.some((it) => it.strength < 1 && !it.invert)) {
+    return [{ ...weak, text: TOO_WEAK }, ...others];
+  }
+  return job === "soften" ? others : all;
+}
 
 /** Whether a notice says that there is nothing to hide. That is no news until the picture is saved. @param {Notice} notice */
 export const isOfAbsence = ({ code }) => code === "no-face" || code === "nothing-hidden";
-
-/** Says which faces the visitor has switched off. @param {PageFile[]} files @returns {Notice[]} */
-export function unhiddenFaces(files, namesFiles = files.length > 1) {
-  /** @type {(kind: "visible" | "dismissed", words: (count: number, where: string) => Notice) => Notice[]} */
-  const about = (kind, words) => {
-    const counts = files.map(({ regions }) => tally(regions)[kind]);
-    const names = files.filter((_, at) => counts[at]).map(({ name }) => name);
-    const total = counts.reduce((a, b) => a + b, 0);
-    return total ? [words(total, namesFiles ? `, in ${listed(names)}` : "")] : [];
-  };
-  return [
-    ...about("visible", (count, where) =>
-      warning(`You have left ${counted(count, "face")} visible${where}.`),
-    ),
-    ...about("dismissed", (count, where) => ({
-      text: `You have dismissed ${counted(count, "doubtful face")}${where}.`,
-    })),
-  ];
-}

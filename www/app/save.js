@@ -8,12 +8,12 @@
 /** @import { TaskControl } from "./tasks.js" */
 
 import { pictureOf, recipeOf } from "./engine.js";
-import { changeFiles, isUnsearched } from "./files.js";
+import { changeFiles, isUnsearched, unhiddenFaces } from "./files.js";
 import { formatBytes } from "./format.js";
 import { withWorker } from "./lanes.js";
 import { say } from "./messages.js";
 import { offer, resultName } from "./names.js";
-import { isOfAbsence, unhiddenFaces, warning } from "./notices.js";
+import { isOfAbsence, warning } from "./notices.js";
 import { isBare } from "./regions.js";
 import { isVideo, saveOptions } from "./settings.js";
 import { holds, keysOf, snapshot, state, update, watch } from "./state.js";
@@ -38,7 +38,7 @@ const subjectOf = (asked) => snapshot(keysOf(asked.isBatch ? "zip" : "file"), as
 export function download() {
   return runTask("Saving", async (control) => {
     // A browser asks for a file only right after a click.
-    const [handle, asked] = await Promise.all([chooseFile(), requested("saved", control)]);
+    const [handle, asked] = await Promise.all([chooseFile(), requested("saved", control, true)]);
     if (queue.some(({ subject }) => holds(subject)))
       return say("outcome", ["Already saving this."]);
     const save = () =>
@@ -141,7 +141,18 @@ export function share() {
   });
 }
 
+/** What the clipboard holds, until the visitor is told that it is out of date. @type {State | undefined} */
+let copied;
+
+watch(["regions"], () => {
+  if (copied?.picture !== state.picture || copied.regions === state.regions) return;
+  copied = undefined;
+  say("clipboard", [warning("The copy on the clipboard lacks your later changes.")], ["picture"]);
+});
+
 export function copy() {
+  copied = undefined;
+  say("clipboard", []);
   return runTask("Copying", async (control) => {
     if (!navigator.clipboard?.write) {
       throw new Error("This browser cannot copy pictures, so the clipboard is as it was.");
@@ -162,6 +173,7 @@ export function copy() {
     if (written.status === "rejected") {
       throw new Error("The browser did not allow the picture to be copied.");
     }
+    copied = asked;
     announcePicture(asked, "Copied to the clipboard.", notices);
   });
 }

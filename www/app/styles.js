@@ -65,15 +65,14 @@ export function shownStyle() {
 }
 
 /** The style of a new region. A low strength that suited one region does not pass to the next. */
-export function nextStyle() {
-  const style = shownStyle();
+export function nextStyle(style = shownStyle()) {
   const least = style.invert ? 0 : Math.min(1, state.pens.hide.strength);
   return { ...style, strength: Math.max(style.strength, least) };
 }
 
 /** The style of the faces so far, which the next face gets too. The first gets its own soft edge. */
 export const facesStyle = () =>
-  commonStyle(regionsIn(SCOPES.faces), { ...state.pens.hide, feather: null });
+  nextStyle(commonStyle(regionsIn(SCOPES.faces), { ...state.pens.hide, feather: null }));
 
 /**
  * Changes the regions that the panel stands for, and the pen with them.
@@ -103,8 +102,11 @@ export function editStyle(patch, gesture) {
 export function chooseEffect(effect) {
   if (state.job === "soften") chooseTool("rectangle");
   // After drawing in solid, a new effect is meant for the next region, and must not uncover the last.
-  if (!state.picked && making()?.effect === "fill") update({ selected: [], gesture: undefined });
-  editStyle({ effect }, making());
+  const isLastDrawn = scopeName() === "selection" && !state.picked;
+  if (isLastDrawn && (making() ?? targets()[0]).effect === "fill") {
+    const pens = { ...state.pens, hide: { ...state.pens.hide, effect } };
+    update({ pens, selected: [], gesture: undefined });
+  } else editStyle({ effect }, making());
 }
 
 /** Covers every file whole, or takes that cover off again. */

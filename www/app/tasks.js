@@ -130,29 +130,34 @@ export function prerequisite(label, action, about) {
 }
 
 /**
- * The state for an action that is asked for now: the current state or, while something opens, the
- * state right after. If the opening fails, the action would get the wrong picture, and is refused.
+ * The state for an action that is asked for now: the current state or, while something opens or is searched,
+ * the state right after. The action is refused if that work fails, or if the action would get another picture.
  * @param {string} deed What the action does, as in "saved".
  * @param {TaskControl} control
+ * @param {boolean} isOfAll Whether it is for all files, so that the visitor may step through them meanwhile.
  * @returns {Promise<State>}
  */
-export async function requested(deed, { signal }) {
+export async function requested(deed, { signal }, isOfAll = false) {
   const cancelled = new Promise((resolve) => signal.addEventListener("abort", resolve));
+  /** @param {string} reason */
+  function refuse(reason) {
+    say("outcome", [`Nothing was ${deed}, since ${reason}.`]);
+    throw abortError();
+  }
   /** @param {Awaited[]} works */
   async function waitFor(works) {
     const outcomes = await Promise.race([Promise.all(works.map(({ ended }) => ended)), cancelled]);
     signal.throwIfAborted();
     const failed = works[outcomes.indexOf(false)];
-    if (!failed) return;
-    say("outcome", [`Nothing was ${deed}, since ${failed.failure}.`]);
-    throw abortError();
+    if (failed) refuse(failed.failure);
   }
-  const failure = "what you chose before did not open";
-  const before = [...loads.map((ended) => ({ ended, failure })), ...awaited];
-  if (before.length) {
-    await waitFor(before);
-    await waitFor([...awaited].filter(({ isOfLoad }) => isOfLoad));
-  }
+  const [failure, earlier] = ["what you chose before did not open", [...awaited]];
+  if (loads.length) await waitFor(loads.map((ended) => ({ ended, failure })));
+  const meant = state.file?.id;
+  const works = [...earlier, ...[...awaited].filter(({ isOfLoad }) => isOfLoad)];
+  if (works.length) await waitFor(works);
+  const stays = meant === state.file?.id || (isOfAll && state.files.some(({ id }) => id === meant));
+  if (!stays) refuse("you went on to another file");
   return { ...state };
 }
 

@@ -5,15 +5,16 @@
 /** @import { TaskControl } from "./tasks.js" */
 
 import { downloadZip } from "client-zip";
-import { current, isUnsearched } from "./files.js";
+import { current, isUnsearched, unhiddenFaces, usesRegions } from "./files.js";
 import { counted, formatBytes } from "./format.js";
 import { eachFile } from "./lanes.js";
 import { say } from "./messages.js";
 import { resultName } from "./names.js";
-import { isOfAbsence, unhiddenFaces, warning } from "./notices.js";
-import { inForce, isBare } from "./regions.js";
+import { isOfAbsence, warning } from "./notices.js";
+import { isBare } from "./regions.js";
 import { holds, keysOf, snapshot, update, watch } from "./state.js";
 
+export const ARRAY_NOTE = "An array takes no regions, so it is left out of the ZIP.";
 export const ZIP_NAME = "blurred.zip";
 
 watch(keysOf("zip"), () => update({ marks: new Map() }));
@@ -26,7 +27,7 @@ watch(keysOf("zip"), () => update({ marks: new Map() }));
 export async function zipBatch(asked, control) {
   const { files, job, settings, output, sound } = asked;
   const subject = snapshot(keysOf("zip"), asked);
-  const hides = job !== "soften" || files.some(({ regions }) => inForce(regions).length);
+  const hides = usesRegions(asked);
   /** @type {Map<number, Mark>} */
   const marks = new Map();
   const showMarks = () => holds(subject) && update({ marks: new Map(marks) });
@@ -44,7 +45,8 @@ export async function zipBatch(asked, control) {
       asked,
       files,
       control,
-      async (file, { lane, recipe, control }) => {
+      async (file, { lane, recipe, info, control }) => {
+        if (hides && info.kind === "array") throw new Error(ARRAY_NOTE);
         // This file failed to open earlier, so the visitor never reviewed it.
         if (hides && file.fault) {
           throw new Error("It did not open before, so nothing is hidden in it. It opens now.");

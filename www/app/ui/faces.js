@@ -1,7 +1,7 @@
 // The Hide faces button, how much it covers, and what can be said of a selected face.
 
-import { deleteSelected, selectedRegions } from "../edits.js";
-import { chooseMinScore, hideFaces, switchFaces } from "../faces.js";
+import { selectedRegions } from "../edits.js";
+import { chooseMinScore, hideFaces, removeAsFalse, switchFaces } from "../faces.js";
 import { state, watch } from "../state.js";
 import { byId, inputById } from "./dom.js";
 
@@ -14,7 +14,7 @@ const reach = inputById("face-reach");
 button.onclick = hideFaces;
 reach.oninput = () => chooseMinScore(-reach.valueAsNumber);
 isHidden.onchange = () => switchFaces(state.selected);
-byId("no-face").onclick = deleteSelected;
+byId("no-face").onclick = removeAsFalse;
 
 watch(["regions", "search", "tool", "wantsFaces"], () => {
   const { regions, search, tool, wantsFaces } = state;

@@ -60,6 +60,8 @@ addEventListener("pointerdown", (event) => {
   const point = stagePoint(event);
   pointers.set(event.pointerId, point);
   if (isOnStage) {
+    // Text that is still selected would be what Ctrl+C copies.
+    getSelection()?.removeAllRanges();
     stage.setPointerCapture(event.pointerId);
     update({ pressing: true });
   }

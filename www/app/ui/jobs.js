@@ -3,6 +3,7 @@
 /** @import { Job } from "../regions.js" */
 
 import { addTiltShift } from "../edits.js";
+import { wasSearched } from "../files.js";
 import { counted } from "../format.js";
 import { carriedRegions, chooseJob, removeCarriedRegions, takesRegions } from "../jobs.js";
 import { isBare } from "../regions.js";
@@ -34,7 +35,7 @@ watch(["job", "picture", "isBatch"], () => {
 
 /** What to do next, and whether the picture is still as it came. @returns {[string, boolean?]} */
 function advice() {
-  const { job, tool, regions, search } = state;
+  const { job, tool, regions } = state;
   const draw = tool === "brush" ? "Paint" : tool === "move" ? "Take a tool, and drag" : "Drag";
   const isEmpty = isBare(regions, job);
   const move = tool === "move" ? "" : "Move (V) also resizes and turns.";
@@ -43,7 +44,7 @@ function advice() {
   const limit = "Faces can be missed, and nothing else is looked for.";
   if (tool === "faces") return [`${limit} Click one to hide it, or to leave it visible.`, isEmpty];
   if (isEmpty) return [`Nothing is hidden yet. ${draw} over a part.`, true];
-  return [search ? limit : move];
+  return [state.file && wasSearched(state.file) ? limit : move];
 }
 
 watch(["job", "tool", "regions", "search"], () => {

@@ -31,6 +31,7 @@ const SLIDER_SHARE = 1 / 3;
 /** In per cent of the size that suits each region. The library warns of what is too weak to hide. */
 const STRENGTHS = {
   hide: { min: 20, max: 400, step: 5 },
+  everything: { min: 100, max: 400, step: 5 },
   background: { min: 10, max: 1000, step: 10 },
 };
 
@@ -170,7 +171,10 @@ watch(["picture", "job", "contents", "selected", "picked", "pens", "tool", "sear
   // With none checked for a mix, any of them can be chosen for all.
   for (const radio of effects) radio.checked = inUse.size === 1 && radio.value === style.effect;
   const percent = `${Math.round(100 * style.strength)}%`;
-  Object.assign(strength, STRENGTHS[style.invert ? "background" : "hide"]);
+  Object.assign(
+    strength,
+    STRENGTHS[style.invert ? "background" : scopeName() === "everything" ? "everything" : "hide"],
+  );
   Object.assign(strength, { value: Math.round(100 * style.strength), ariaValueText: percent });
   const isEven = regions.every((it) => it.strength === style.strength);
   setText(byId("strength-value"), isEven ? percent : `≤ ${percent}`);

@@ -5,17 +5,17 @@
 
 import { removeFile, showFile } from "../batch.js";
 import { copyToOtherFiles, isEditable } from "../edits.js";
-import { isUnsearched } from "../files.js";
+import { isUnsearched, unhiddenIn, usesRegions } from "../files.js";
 import { counted } from "../format.js";
 import { angleOf, centreOf } from "../geometry.js";
 import { stillAt } from "../motion.js";
 import { inForce, isBare, tally } from "../regions.js";
 import { state, watch } from "../state.js";
+import { ARRAY_NOTE } from "../zip.js";
 import { byId, make, setText } from "./dom.js";
 
 const STATUS_NAMES = { working: "Working", done: "Done", failed: "Failed" };
 const MARK = "#5450e0b0";
-const ARRAY_NOTE = "An array takes no regions, so it will be left out of the ZIP.";
 
 const strip = byId("batch-files");
 const notes = byId("batch-notes");
@@ -76,17 +76,15 @@ function newItem(file) {
     onclick: () => removeFile(file),
   });
   remove.ariaLabel = remove.title = `Remove ${file.name}`;
-  return strip.appendChild(make("li", {}, show, remove, make("div")));
+  return make("li", {}, show, remove, make("div"));
 }
 
 /** @param {HTMLLIElement} item @param {PageFile} file @param {Mark | undefined} mark */
 function fill(item, file, mark) {
   item.title = `${file.name} ${mark?.note ?? ""}`.trim();
   drawThumbnail(/** @type {HTMLCanvasElement} */ (item.querySelector("canvas")), file);
-  const [[hidden, isAlarming], { visible, dismissed, everything }] = [
-    hiddenIn(file),
-    tally(file.regions),
-  ];
+  const [[hidden, isAlarming], { visible, dismissed }] = [hiddenIn(file), unhiddenIn(file)];
+  const { everything } = tally(file.regions);
   const isAtWork =
     (state.job !== "soften" || file.regions.length > 0) && !file.fault && !file.isArray;
   /** @type {(className: string, text: string | false | 0) => HTMLElement} */
@@ -110,7 +108,7 @@ function fill(item, file, mark) {
 /** @param {PageFile} file @returns {Mark | undefined} */
 function markOf({ id, fault, isArray }) {
   if (fault) return { status: "failed", note: fault };
-  if (isArray && state.job !== "soften") return { status: "failed", note: ARRAY_NOTE };
+  if (isArray && usesRegions()) return { status: "failed", note: ARRAY_NOTE };
   return state.marks.get(id);
 }
 
@@ -124,7 +122,7 @@ function describe(files) {
     [state.job === "hide" ? "With nothing hidden" : "With no sharp part"]: good.filter((it) =>
       isBare(it.regions, state.job),
     ),
-    "With a face left visible": good.filter(({ regions }) => tally(regions).visible),
+    "With a face left visible": good.filter((file) => unhiddenIn(file).visible),
     "Not searched": good.filter((file) => isUnsearched(file)),
   };
   const parts = Object.entries(counts).filter(([, { length }]) => length);
@@ -138,11 +136,12 @@ watch(["files", "marks", "file", "job", "wantsFaces"], () => {
   const files = state.isBatch ? state.files : [];
   const ids = new Set(files.map(({ id }) => id));
   for (const [id, { item }] of rows) if (!ids.has(id) && rows.delete(id)) item.remove();
-  for (const file of files) {
+  for (const [index, file] of files.entries()) {
     const mark = markOf(file);
     const shown = [file, mark?.status, mark?.note, state.job, state.wantsFaces];
     const row = rows.get(file.id) ?? { item: newItem(file), shown: [] };
     if (shown.some((it, at) => it !== row.shown[at])) fill(row.item, file, mark);
+    if (strip.children[index] !== row.item) strip.insertBefore(row.item, strip.children[index]);
     rows.set(file.id, { ...row, shown });
     row.item.ariaCurrent = file === state.file ? "true" : null;
   }

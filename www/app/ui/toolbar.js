@@ -2,7 +2,7 @@
 
 /** @import { Tool } from "../regions.js" */
 
-import { redo, undo } from "../history.js";
+import { canTravel, redo, undo } from "../history.js";
 import { chooseTool } from "../jobs.js";
 import { state, update, watch } from "../state.js";
 import { fit, isPlot, zoomBy, zoomTo } from "../viewport.js";
@@ -51,10 +51,9 @@ watch(["picture"], () => {
 });
 
 watch(["file", "job"], () => {
-  const { undo = [], redo = [], isArray } = state.file ?? {};
-  byId("tools").hidden = isArray || (state.job === "soften" && !undo.length && !redo.length);
-  byId("undo").ariaDisabled = String(!undo.length);
-  byId("redo").ariaDisabled = String(!redo.length);
+  byId("tools").hidden = state.job === "soften" ? !canTravel("undo") : Boolean(state.file?.isArray);
+  byId("undo").ariaDisabled = String(!canTravel("undo"));
+  byId("redo").ariaDisabled = String(!canTravel("redo"));
 });
 
 watch(["comparing", "holding"], () => {

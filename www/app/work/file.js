@@ -30,7 +30,7 @@ export async function openWorkFile(file) {
 
 export function saveWorkFile() {
   return runTask("Saving the work", async (control) => {
-    await requested("saved", control);
+    await requested("saved", control, true);
     await hashed();
     control.signal.throwIfAborted();
     const own = state.files.filter(isOwn);

@@ -4,17 +4,17 @@
 /** @import { NamedWork, Work } from "./format.js" */
 /** @import { methods } from "../worker/hash.js" */
 
-import { changeFile, changeFiles, current, isOwn } from "../files.js";
+import { changeFile, changeFiles, current, isOwn, unhiddenFaces } from "../files.js";
 import { counted, listed } from "../format.js";
 import { withStep } from "../history.js";
 import { entering } from "../jobs.js";
 import { say } from "../messages.js";
-import { unhiddenFaces, warning } from "../notices.js";
+import { warning } from "../notices.js";
 import { jobOf, shareBackground } from "../regions.js";
 import { released, state, update, watch } from "../state.js";
 import { holdRequests } from "../tasks.js";
 import { Bridge } from "../worker/bridge.js";
-import { storedCount, storedWork } from "./store.js";
+import { beforeRecall, storedCount, storedWork } from "./store.js";
 
 /** @type {Bridge<typeof methods>} */
 const hasher = new Bridge(new URL("./worker/hash.js", import.meta.url));
@@ -49,47 +49,64 @@ function offeredFor({ name, sha256 }) {
 
 /** The changes that give a file this work, as a step of `action`. @param {PageFile} file @param {Work} work @param {object} action */
 const withWork = (file, { frames, regions }, action) => ({
-  ...withStep(file, regions, action),
+  ...withStep(file, regions, { action }),
   ...(frames && { reading: { frames }, isArray: false }),
   isSeen: false,
 });
 
-/** Regions that come back lead from Soften to their own job. @param {Work[]} works */
+/** Regions that come back lead to their own job. @param {Work[]} works */
 function arriving(works) {
   const jobs = works.flatMap(({ regions }) => regions.map(jobOf));
   const job = jobs.includes("hide") ? "hide" : jobs[0];
   const cleared = { selected: [], gesture: undefined, interactive: false, comparing: false };
-  return state.job === "soften" && job ? entering(job) : cleared;
+  return job && !jobs.some((it) => it === state.job) ? entering(job) : cleared;
+}
+
+/** Whoever has asked for a stack does not want the regions of its pages. @param {PageFile} file @param {Work} work */
+const suits = ({ isArray, reading }, { frames, regions }) =>
+  regions.length > 0 && (!isArray || (frames && !reading.frames));
+
+/**
+ * Gives a new file this work, beside the regions that it has of its own.
+ * @param {PageFile} before The file as it was before any came back. A long video may have been drawn on while it was hashed.
+ * @param {Work} work
+ * @param {object} action
+ */
+function restore(before, work, action) {
+  const isWhole = work.regions.some(({ everything }) => everything);
+  const own = before.regions.filter(({ everything }) => !(isWhole && everything));
+  if (!before.regions.length) beforeRecall.add(before.regions);
+  const regions = shareBackground([...work.regions, ...own]);
+  changeFile(
+    before,
+    withWork(current(before) ?? before, { ...work, regions }, action),
+    arriving([work]),
+  );
 }
 
 /** @param {PageFile[]} files */
 async function recallEach(files) {
   /** @type {PageFile[]} */
   const restored = [];
-  const action = {};
+  const actions = [{}, {}];
   for (const added of files) {
     const sha256 = current(added) && (await hashOf(added));
     if (!sha256) continue;
     const named = offeredFor({ name: added.name, sha256 });
-    const work = named ?? (await storedWork(sha256));
-    if (work) await released();
-    const file = current(added);
-    // Whoever has asked for a stack does not want the regions of its pages.
-    if (!file || !work?.regions.length || (file.isArray && (file.reading.frames || !work.frames))) {
-      changeFile(added, { sha256 });
-      continue;
-    }
     offered = offered.filter((it) => it !== named);
-    // A long video may have been drawn on while it was hashed.
-    const isNew = (/** @type {PageFile["regions"][0]} */ { everything }) =>
-      !everything || !work.regions.some((it) => it.everything);
-    const regions = shareBackground([...work.regions, ...file.regions.filter(isNew)]);
-    const changes = withWork(file, { ...work, regions }, action);
-    changeFile(file, { ...changes, sha256 }, arriving([work]));
-    restored.push({ ...file, regions: work.regions });
+    // A work file's regions replace the stored ones as a second step, so that Undo leads to those.
+    const works = [await storedWork(sha256), named];
+    if (works.some(Boolean)) await released();
+    const file = current(added);
+    const used = works.map((work) => (file && work && suits(file, work) ? work : undefined));
+    for (const [step, work] of used.entries()) if (file && work) restore(file, work, actions[step]);
+    changeFile(added, { sha256 });
+    const last = used.findLast(Boolean);
+    if (!last) continue;
+    restored.push({ ...added, regions: last.regions });
     const count = counted(restored.flatMap((it) => it.regions).length, "region");
     const where = state.isBatch ? `on ${counted(restored.length, "file")}` : "on this file";
-    const text = `Brought back ${count} from earlier work ${where}. Undo removes what came back.`;
+    const text = `Brought back ${count} from ${last === named ? "the work file" : "earlier work"} ${where}. Undo removes what came back.`;
     say("work", [text, ...unhiddenFaces(restored, state.isBatch)], ["contents"]);
   }
 }
@@ -137,10 +154,12 @@ export async function applyWork(name, entries) {
   );
   const missing = left.filter((it) => !changed.includes(it));
   const texts = [
-    `Applied “${name}” to ${counted(matched.length, "file")}.`,
+    !entries.length && `“${name}” names no file.`,
+    matched.length && `Applied “${name}” to ${counted(matched.length, "file")}.`,
     changed.length &&
       warning(`Changed since the work was saved, so it was not applied: ${listed(changed)}.`),
-    missing.length && `Open ${listed(missing)} to go on with the rest.`,
+    missing.length &&
+      `Open ${listed(missing)} to get ${matched.length ? "the rest" : `the regions in “${name}”`}.`,
     ...unhiddenFaces(
       matched.flatMap((file) => current(file) ?? []),
       state.isBatch,

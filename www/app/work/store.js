@@ -18,8 +18,12 @@ const store = createStore("gpublur", "regions");
 
 /** The regions that were last sent to the store, by the file's id. @type {Map<number, PageRegion[]>} */
 const sent = new Map();
-/** The files that wait to be written, by their hash. A slider changes them faster than that can be done. @type {Map<string, PageFile>} */
+/** The open copies of each file that waits to be written, by its hash. A slider changes regions faster than they are written. @type {Map<string, PageFile[]>} */
 const waiting = new Map();
+/** The regions that this tab last read or wrote under each hash, as JSON. Any others there are another tab's. @type {Map<string, Set<string>>} */
+const known = new Map();
+/** The empty lists that files had before their regions came back. An undo to one leaves the entry in the store. @type {WeakSet<PageRegion[]>} */
+export const beforeRecall = new WeakSet();
 /** @type {Promise<unknown>} */
 let last = Promise.resolve();
 
@@ -33,12 +37,22 @@ function inTurn(call) {
 /** @param {{ time?: number } | undefined} entry */
 const isFresh = (entry) => Date.now() - (entry?.time ?? 0) < LIFETIME_MS;
 
+/** A damaged or expired entry counts as none. @param {string} sha256 */
+async function read(sha256) {
+  const entry = await get(sha256, store);
+  const work = isFresh(entry) ? parseStored(entry) : undefined;
+  /** @type {string[]} */
+  const texts = work ? entry.regions.map((/** @type {object} */ it) => JSON.stringify(it)) : [];
+  return { work, texts };
+}
+
 /** Where storage is blocked, nothing is stored. @param {string} sha256 */
 export const storedWork = (sha256) =>
-  inTurn(() => get(sha256, store)).then(
-    (entry) => (isFresh(entry) ? parseStored(entry) : undefined),
-    () => undefined,
-  );
+  inTurn(async () => {
+    const { work, texts } = await read(sha256);
+    known.set(sha256, new Set(texts));
+    return work;
+  }).catch(() => undefined);
 
 export const storedCount = () =>
   inTurn(() => keys(store)).then(
@@ -62,32 +76,44 @@ export async function forgetAll() {
   changeFiles(() => ({ savedRegions: undefined }));
 }
 
+/** Copies of a file, here or in other tabs, share one entry, which gets the regions of them all. @param {[string, PageFile[]]} change */
+async function write([sha256, copies]) {
+  const works = copies.map(writtenWork);
+  const own = new Set(works.flatMap(({ regions }) => regions.map((it) => JSON.stringify(it))));
+  const others = (await read(sha256)).texts.filter(
+    (it) => !known.get(sha256)?.has(it) && !own.has(it),
+  );
+  const regions = [...own, ...others].map((it) => JSON.parse(it));
+  known.set(sha256, own);
+  if (regions.length)
+    await set(sha256, { v: VERSION, time: Date.now(), ...works[0], regions }, store);
+  else await del(sha256, store);
+}
+
 async function writeWaiting() {
-  const files = [...waiting];
+  const changes = new Map(waiting);
   waiting.clear();
-  const write = (/** @type {[string, PageFile]} */ [key, file]) =>
-    file.regions.length
-      ? set(key, { v: VERSION, time: Date.now(), ...writtenWork(file) }, store)
-      : del(key, store);
-  try {
-    await Promise.all(files.map(write));
-  } catch {
-    const failed = new Set(files.map(([, { id }]) => id));
-    changeFiles(({ id }) => failed.has(id) && { savedRegions: undefined });
+  await Promise.all([...changes].map(write)).catch(() => {
+    changeFiles(({ sha256 = "" }) => changes.has(sha256) && { savedRegions: undefined });
     say("store", [warning(NOT_STORED)], ["picture"]);
-  }
+  });
 }
 
 export function startStoring() {
   watch(["files", "pressing"], () => {
     const isDue = (/** @type {PageFile} */ { id, sha256, regions }) =>
-      sha256 && (sent.has(id) ? sent.get(id) !== regions : regions.length);
+      sha256 &&
+      !beforeRecall.has(regions) &&
+      (sent.has(id) ? sent.get(id) !== regions : regions.length);
     const due = new Set(state.pressing ? [] : state.files.filter(isDue));
     if (!due.size) return;
     if (!waiting.size) inTurn(writeWaiting);
-    for (const file of due) {
-      sent.set(file.id, file.regions);
-      waiting.set(String(file.sha256), file);
+    for (const { id, regions, sha256 = "" } of due) {
+      sent.set(id, regions);
+      waiting.set(
+        sha256,
+        state.files.filter((it) => it.sha256 === sha256),
+      );
     }
     changeFiles((file) => due.has(file) && { savedRegions: file.regions });
   });
