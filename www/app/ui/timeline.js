@@ -67,7 +67,11 @@ watch(["picture", "regions", "selected", "tool"], () => {
     face?.id === undefined || off ? (motion?.doubts ?? []) : [],
   );
   byId("span").append(...doubts.map(([from, to]) => mark("doubt", from, to)));
-  if (!region) return;
+  if (!region)
+    return setText(
+      byId("span-note"),
+      "Pick a region to follow it, or to give it a start and an end.",
+    );
   const {
     first = 0,
     last = final,
