@@ -209,3 +209,11 @@ test("a kernel's text past the limit is refused before it reaches wasm", async (
   );
   await assertWorks(engine);
 });
+
+test("a picture gives its own levels for a colour of sRGB", async () => {
+  const engine = await Engine.create();
+  const picture = await engine.open(fixture("rgb-p3.png"));
+  assert.equal(await picture.storedColor("#FF0000"), "#ea3323");
+  await assert.rejects(picture.storedColor("red"), /#rrggbb/);
+  await engine.close();
+});

@@ -19,7 +19,7 @@ test("plots each way that the browser can run, shows the programs and gives a CS
 }) => {
   const lines =
     backend === "gpu"
-      ? ["Serial loop", "Plain shader", "CPU backend", "Tuned GPU path"]
+      ? ["Serial loop", "CPU backend", "Plain shader", "Tuned GPU path"]
       : ["Serial loop", "CPU backend"];
   await app.start(noise());
   await page.getByRole("button", { name: "Run a sweep" }).click();

@@ -5,10 +5,10 @@
 /** The side of the shader's workgroup. */
 const GROUP = 16;
 /**
- * Launches are repeated until one submission takes this many milliseconds. Firefox reports finished work
- * only every 100 ms, so the wall clock needs far more than the GPU's own.
+ * Launches are repeated until one submission takes this many milliseconds. That brings an idle GPU up to its
+ * full clock. The wall clock needs longer, since Firefox reports finished work only every 100 ms.
  */
-const LEAST_MS = { timestamp: 20, wall: 400 };
+const LEAST_MS = { timestamp: 200, wall: 400 };
 const MOST_REPEATS = 20_000;
 
 /** @param {string} code @param {import("gpublur").AdapterInfo} chosen @returns {Promise<Plain>} */
