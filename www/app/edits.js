@@ -3,10 +3,9 @@
 /** @import { Point, Shape } from "./geometry.js" */
 /** @import { PageRegion } from "./regions.js" */
 
-import { changeFiles } from "./files.js";
 import { counted } from "./format.js";
 import { boundsOf, contains, movedBy, withBounds } from "./geometry.js";
-import { record, recordEach } from "./history.js";
+import { record, recordForReview } from "./history.js";
 import { say } from "./messages.js";
 import { isPresent, outlineAt, placedAt, stayingAt, stillAt, throughout } from "./motion.js";
 import { canJoin, inForce, jobOf, joined, shareBackground } from "./regions.js";
@@ -156,16 +155,12 @@ export function duplicateSelected() {
 export function copyToOtherFiles() {
   const own = inForce(stillAt(state.regions.filter(isEditable), momentOf()));
   const copies = own.map((region) => ({ ...region, ...NO_FACE }));
-  /** @type {Set<number>} */
-  const changed = new Set();
-  recordEach(({ id, regions, fault, isArray }) => {
+  const changed = recordForReview(({ id, regions, fault, isArray }) => {
     const fresh = copies.filter(({ outline }) => !regions.some((it) => it.outline === outline));
     if (id === state.file?.id || !fresh.length || fault || isArray) return undefined;
-    changed.add(id);
     return shareBackground([...regions, ...fresh]);
   }, {});
-  changeFiles(({ id }) => changed.has(id) && { isSeen: false });
-  const files = counted(changed.size, "other file");
+  const files = counted(changed, "other file");
   const note = momentOf().times ? ["The copies are of this frame's regions, and do not move."] : [];
   say("outcome", [`Copied to ${files}, at the same pixel positions.`, ...note]);
 }

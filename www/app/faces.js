@@ -7,11 +7,12 @@
 /** @import { State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
+import { deleteSelected, selectedRegions } from "./edits.js";
 import { recipeOf } from "./engine.js";
-import { changeFile, changeFiles, current, facesIn, unhiddenFaces, wasSearched } from "./files.js";
+import { changeFile, current, facesIn, unhiddenFaces, wasSearched } from "./files.js";
 import { counted, formatFrame } from "./format.js";
-import { contains, distance, withBounds } from "./geometry.js";
-import { record, recordEach, withStep } from "./history.js";
+import { centreOf, contains, distance, withBounds } from "./geometry.js";
+import { record, recordForReview, withStep } from "./history.js";
 import { chooseTool, takesRegions } from "./jobs.js";
 import { eachFile, withWorker } from "./lanes.js";
 import { say } from "./messages.js";
@@ -37,8 +38,9 @@ watch(["contents"], () => {
 });
 
 /**
- * @param {(control: TaskControl) => Promise<PageFile[]>} filesOf
- * @param {boolean} isOfLoad
+ * Runs a search as a task that saving waits for.
+ * @param {(control: TaskControl) => Promise<PageFile[]>} filesOf Gives the files, once they are ready.
+ * @param {boolean} isOfLoad Whether adding files began the search, and not the button.
  */
 async function search(filesOf, isOfLoad) {
   /** @type {Running} */
@@ -116,7 +118,8 @@ async function searchAll(files, asked, { signal, onProgress }) {
     },
     (file, message) => {
       // A file that does not open is marked in the strip, and is left out of the ZIP.
-      if (!(current(file)?.fault ?? !current(file))) failures.push(`“${file.name}”: ${message}`);
+      const now = current(file);
+      if (now && !now.fault) failures.push(`“${file.name}”: ${message}`);
     },
   );
   say("outcome", [...summary(), ...warnings.values()]);
@@ -183,10 +186,8 @@ function addFound(searched, search) {
  */
 export function chooseMinScore(minScore) {
   const [before, style] = [state.minScore, facesStyle()];
-  /** @type {Set<number>} */
-  const changed = new Set();
-  recordEach(
-    ({ id, search, regions }) => {
+  recordForReview(
+    ({ search, regions }) => {
       if (!search) return undefined;
       const [old, now] = [before, minScore].map((it) => new Set(facesIn(search, it)));
       const gone = new Set([...old].filter((it) => !now.has(it)).map((it) => it.id));
@@ -196,14 +197,11 @@ export function chooseMinScore(minScore) {
         regions,
         style,
       );
-      if (!added.length && kept.length === regions.length) return regions;
-      changed.add(id);
-      return [...kept, ...added];
+      return added.length || kept.length < regions.length ? [...kept, ...added] : regions;
     },
     { minScore, selected: [] },
     "minScore",
   );
-  changeFiles(({ id }) => changed.has(id) && { isSeen: false });
   say("outcome", summary());
 }
 
@@ -228,9 +226,9 @@ export async function switchFaces(indices) {
 
 /** Removes the selected faces as false, from the search too. */
 export function removeAsFalse() {
-  const { file, search, selected } = state;
-  const ids = selected.map((index) => state.regions[index].face?.id);
-  record({ regions: state.regions.filter((_, index) => !selected.includes(index)), selected: [] });
+  const { file, search } = state;
+  const ids = selectedRegions().map(({ face }) => face?.id);
+  deleteSelected();
   if (!file || !search) return;
   const detections = search.detections.filter(({ id }) => !ids.includes(id));
   changeFile(file, { search: { ...search, detections } });
@@ -248,7 +246,7 @@ export function addFace(point) {
     .filter((it) => isPresent(it, state.frame))
     .map((it) => ({ .../** @type {FaceRegion} */ (outlineAt(it, momentOf())), score: it.score }));
   /** @param {FaceRegion} it */
-  const away = (it) => distance(point, [it.x + it.width / 2, it.y + it.height / 2]);
+  const away = (it) => distance(point, centreOf(it));
   // The size comes from a weak detection at this point, or else from the nearest sure face.
   const nearMiss = seen.find((it) => contains(it, point, -Math.min(it.width, it.height) / 4));
   const [nearest] = seen.filter((it) => it.score > SURE_SCORE).sort((a, b) => away(a) - away(b));

@@ -9,7 +9,7 @@
 
 import { counted, listed } from "./format.js";
 import { warning } from "./notices.js";
-import { inForce, tally } from "./regions.js";
+import { hasEverything, inForce, tally } from "./regions.js";
 import { state, update } from "./state.js";
 
 /**
@@ -75,6 +75,15 @@ export const changeFile = ({ id }, changes, patch) =>
 export const isUnsaved = (file) =>
   isOwn(file) && file.regions.length > 0 && file.regions !== file.savedRegions;
 
+/** Notes that these files' regions are saved or stored, unless they have changed since. @param {PageFile[]} files */
+export function markSaved(files) {
+  const saved = new Map(files.map(({ id, regions }) => [id, regions]));
+  changeFiles(({ id, regions }) => saved.get(id) === regions && { savedRegions: regions });
+}
+
+/** Whether the visitor should still look at a file. Under Everything, nothing can have been missed. @param {PageFile} file */
+export const needsReview = ({ isSeen, regions }) => !isSeen && !hasEverything(regions);
+
 /** Faces that came back from earlier work count as a search. @param {PageFile} file */
 export const wasSearched = ({ search, regions }) =>
   Boolean(search) || regions.some(({ face }) => face?.id);
@@ -104,9 +113,10 @@ export function unhiddenIn({ regions, search }) {
 
 /** Says which faces show. @param {PageFile[]} files @returns {Notice[]} */
 export function unhiddenFaces(files, namesFiles = files.length > 1) {
+  const all = files.map(unhiddenIn);
   /** @type {(kind: "visible" | "dismissed", words: (count: number, where: string) => Notice) => Notice[]} */
   const about = (kind, words) => {
-    const counts = files.map((file) => unhiddenIn(file)[kind]);
+    const counts = all.map((it) => it[kind]);
     const names = files.filter((_, at) => counts[at]).map(({ name }) => name);
     const total = counts.reduce((a, b) => a + b, 0);
     return total ? [words(total, namesFiles ? `, in ${listed(names)}` : "")] : [];

@@ -41,6 +41,18 @@ export function recordEach(regionsOf, patch, gesture) {
   );
 }
 
+/**
+ * Like `recordEach`, for regions that the visitor has yet to see in the other files. Returns how many files changed.
+ * @param {Parameters<typeof recordEach>} change
+ */
+export function recordForReview(...change) {
+  const before = new Set(state.files.map(({ regions }) => regions));
+  recordEach(...change);
+  const isChanged = (/** @type {PageFile} */ { regions }) => !before.has(regions);
+  changeFiles((file) => isChanged(file) && { isSeen: false });
+  return state.files.filter(isChanged).length;
+}
+
 /** New regions, with a step that leads back. @param {PageFile} file @param {PageRegion[]} regions @param {Partial<UndoStep>} [about] */
 export function withStep(file, regions, about) {
   const step = { regions: file.regions, minScore: state.minScore, ...about };

@@ -1,17 +1,7 @@
-// Names for saved files, and handing a file to the browser.
+// Names for saved files.
 
 /** With a suffix, a name stays within the 255 bytes that file systems allow. */
 const LONGEST_STEM_BYTES = 200;
-
-/** Some browsers read the link only after the visitor has picked a folder. */
-const LINK_LIFETIME_MS = 60_000;
-
-/** Starts a download. @param {Blob} blob @param {string} name */
-export function offer(blob, name) {
-  const href = URL.createObjectURL(blob);
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), LINK_LIFETIME_MS);
-}
 
 /**
  * The name for a file's result: one plain name, with no folder in it, that every system accepts.

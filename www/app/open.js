@@ -2,7 +2,7 @@
 
 /** @import { PageFile } from "./files.js" */
 /** @import { Settings } from "./settings.js" */
-/** @import { Device, Info, OpenPicture, Patch, Reading } from "./state.js" */
+/** @import { Device, Info, OpenPicture, Patch, Range, Reading } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
 import { engine } from "./engine.js";
@@ -62,7 +62,7 @@ export function opening(label, action) {
     await action(async (file, replacing) => {
       const { ranges, ...opened } = await openWholeOrFirst(file, control);
       performance.mark("gpublur:opened");
-      show(file, { ...opened, fileId: file.id }, replacing?.(), { ranges }, settingsAtClick);
+      show(file, { ...opened, fileId: file.id }, replacing?.(), ranges, settingsAtClick);
     });
   });
 }
@@ -123,10 +123,10 @@ function freshStart(info) {
  * @param {PageFile} file
  * @param {OpenPicture} picture
  * @param {PageFile[] | undefined} list The files that replace the open ones, if any do.
- * @param {Patch} patch
+ * @param {Range[]} ranges
  * @param {Settings} settingsAtClick
  */
-function show(file, picture, list, patch, settingsAtClick) {
+function show(file, picture, list, ranges, settingsAtClick) {
   const { source, info } = picture;
   const [isArray, { job, tool }] = [info.kind === "array", state];
   let { settings, lent = null } = settingsFor(file, settingsAtClick);
@@ -157,7 +157,7 @@ function show(file, picture, list, patch, settingsAtClick) {
     ...fresh("picture"),
     tool: keepsTool ? tool : FIRST_TOOLS[job],
     ...(list && freshStart(info)),
-    ...patch,
+    ranges,
     files: (list ?? state.files).map((it) => (it.id === file.id ? { ...it, ...known } : it)),
     picture,
     settings,

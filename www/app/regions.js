@@ -57,6 +57,13 @@ export const EVERYTHING = {
   outline: { shape: "rectangle", x: 0, y: 0, width: 1e6, height: 1e6 },
 };
 
+/** @param {PageRegion[]} regions */
+export const hasEverything = (regions) => regions.some(({ everything }) => everything);
+
+/** The soft edge that a region has until another is chosen. Only a blurred face has one. @param {PageRegion} region */
+export const ownFeather = ({ effect, outline }) =>
+  (effect === "blur" && "feather" in outline && outline.feather) || 0;
+
 /** Up to this score, a detection is more often an elbow or a wheel than a face. */
 const DOUBTFUL_SCORE = 0.5;
 

@@ -1,19 +1,19 @@
 // Saves the result: as a file, as a ZIP of the whole batch, to the clipboard or to the share sheet.
 // What is saved is the state when it was asked for, however long it waits.
 
-/** @import { PageFile } from "./files.js" */
 /** @import { Notice } from "./notices.js" */
 /** @import { Saving } from "./settings.js" */
 /** @import { State } from "./state.js" */
 /** @import { TaskControl } from "./tasks.js" */
 
 import { pictureOf, recipeOf } from "./engine.js";
-import { changeFiles, isUnsearched, unhiddenFaces } from "./files.js";
+import { isUnsearched, markSaved, unhiddenFaces } from "./files.js";
 import { formatBytes } from "./format.js";
 import { withWorker } from "./lanes.js";
 import { say } from "./messages.js";
-import { offer, resultName } from "./names.js";
+import { resultName } from "./names.js";
 import { isOfAbsence, warning } from "./notices.js";
+import { offer } from "./offer.js";
 import { isBare } from "./regions.js";
 import { isVideo, saveOptions } from "./settings.js";
 import { holds, keysOf, snapshot, state, update, watch } from "./state.js";
@@ -56,12 +56,6 @@ function chooseFile({ picture, isBatch, loading } = state) {
   if (typeof content !== "object" || content.size <= LARGE_VIDEO_BYTES) return undefined;
   const suggestedName = resultName(picture.source.name, picture.info.format);
   return Reflect.get(window, "showSaveFilePicker")?.({ suggestedName });
-}
-
-/** @param {PageFile[]} files As they were when they were saved. */
-function markSaved(files) {
-  const saved = new Map(files.map(({ id, regions }) => [id, regions]));
-  changeFiles(({ id, regions }) => saved.get(id) === regions && { savedRegions: regions });
 }
 
 /** Says what was saved, and how it falls short. @param {Partial<State>} subject @param {(string | Notice)[]} texts */

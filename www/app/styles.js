@@ -5,7 +5,7 @@
 
 import { recordEach } from "./history.js";
 import { chooseTool } from "./jobs.js";
-import { commonStyle, EVERYTHING } from "./regions.js";
+import { commonStyle, EVERYTHING, hasEverything } from "./regions.js";
 import { state, update } from "./state.js";
 
 /** The gesture that made a region, with the effect that it began with. */
@@ -30,7 +30,7 @@ const SCOPES = {
   pen: { holds: () => false },
 };
 
-export const hidesEverything = () => state.regions.some(SCOPES.everything.holds);
+export const hidesEverything = () => hasEverything(state.regions);
 
 /** @returns {keyof typeof SCOPES} */
 export function scopeName() {

@@ -5,7 +5,7 @@
 /** @import { TaskControl } from "./tasks.js" */
 
 import { downloadZip } from "client-zip";
-import { current, isUnsearched, unhiddenFaces, usesRegions } from "./files.js";
+import { current, isUnsearched, needsReview, unhiddenFaces, usesRegions } from "./files.js";
 import { counted, formatBytes } from "./format.js";
 import { eachFile } from "./lanes.js";
 import { say } from "./messages.js";
@@ -106,7 +106,7 @@ export async function zipBatch(asked, control) {
         job === "background" ? `No part is marked in ${files}.` : `Nothing is hidden in ${files}.`,
     ),
     ...about(
-      (file) => !(current(file) ?? file).isSeen && !file.regions.some((it) => it.everything),
+      (file) => needsReview({ ...file, isSeen: (current(file) ?? file).isSeen }),
       (files) => `You have not looked at ${files}.`,
     ),
   ];

@@ -4,7 +4,7 @@
 /** @import { methods } from "./worker.js" */
 
 import { formatTime } from "../format.js";
-import { offer } from "../names.js";
+import { offer } from "../offer.js";
 import { keptRanking } from "../ranking.js";
 import { state } from "../state.js";
 import { isAbort, messageOf, showTask } from "../tasks.js";

@@ -25,7 +25,7 @@ chooser.onclick = chooser.oncancel = () => {
 };
 byId("invite-open").onclick = () => chooseFiles(false);
 byId("add").onclick = () => chooseFiles(true);
-watch(["picture", "job", "regions", "isBatch"], () => {
+watch(["picture", "regions", "isBatch"], () => {
   const isWaiting = !state.picture || state.picture.source.content === "harbour";
   byId("invite").hidden = !isWaiting || state.regions.length > 0;
   byId("add").hidden = !isOwn(state.file);

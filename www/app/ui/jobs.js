@@ -6,7 +6,7 @@ import { addTiltShift } from "../edits.js";
 import { wasSearched } from "../files.js";
 import { counted } from "../format.js";
 import { carriedRegions, chooseJob, removeCarriedRegions, takesRegions } from "../jobs.js";
-import { isBare } from "../regions.js";
+import { hasEverything, isBare } from "../regions.js";
 import { state, watch } from "../state.js";
 import { hidesEverything, toggleEverything } from "../styles.js";
 import { byId, setText } from "./dom.js";
@@ -57,7 +57,7 @@ watch(["job", "tool", "regions", "search"], () => {
 watch(["job", "contents"], () => {
   const regions = carriedRegions();
   const parts = regions.filter(({ invert }) => invert).length;
-  const hidden = regions.some((it) => it.everything)
+  const hidden = hasEverything(regions)
     ? "“Everything”"
     : counted(regions.length - parts, "region");
   const names = [

@@ -16,7 +16,7 @@ import { facesIn } from "../files.js";
 import { FILTERS, REGION_FILTERS } from "../filters.js";
 import { counted } from "../format.js";
 import { angleOf, turnedBy } from "../geometry.js";
-import { strokesOf, tally } from "../regions.js";
+import { ownFeather, strokesOf, tally } from "../regions.js";
 import { timeToFrame } from "../render.js";
 import { state, update, watch } from "../state.js";
 import { chooseEffect, editStyle, making, scopeName, shownStyle, targets } from "../styles.js";
@@ -148,10 +148,8 @@ function subject() {
   }[scopeName()]();
 }
 
-/** A blurred face has a soft edge of its own, until another is chosen. @param {Style & Partial<PageRegion>} style */
-const featherOf = ({ feather, effect, outline }) =>
-  feather ??
-  (effect === "blur" && outline && "feather" in outline && outline.feather ? undefined : 0);
+/** What the Feather field shows for a region. @param {PageRegion} region */
+const featherOf = (region) => region.feather ?? (ownFeather(region) ? "Auto" : 0);
 
 /** @param {Style} style */
 function effectNote({ effect, invert }) {
@@ -182,9 +180,7 @@ watch(["picture", "job", "contents", "selected", "picked", "pens", "tool", "sear
   color.value = style.color;
   graded.checked = style.graded;
   linear.checked = style.linear;
-  const [feather = style.feather ?? 0, ...others] = new Set(
-    targets("feather").map((it) => featherOf(it) ?? "Auto"),
-  );
+  const [feather = style.feather ?? 0, ...others] = new Set(targets("feather").map(featherOf));
   showFeather(
     others.length || feather === "Auto" ? undefined : feather,
     others.length ? "Mixed" : "Auto",

@@ -5,7 +5,7 @@
 
 import { removeFile, showFile } from "../batch.js";
 import { copyToOtherFiles, isEditable } from "../edits.js";
-import { isUnsearched, unhiddenIn, usesRegions } from "../files.js";
+import { isUnsearched, needsReview, unhiddenIn, usesRegions } from "../files.js";
 import { counted } from "../format.js";
 import { angleOf, centreOf } from "../geometry.js";
 import { stillAt } from "../motion.js";
@@ -84,7 +84,6 @@ function fill(item, file, mark) {
   item.title = `${file.name} ${mark?.note ?? ""}`.trim();
   drawThumbnail(/** @type {HTMLCanvasElement} */ (item.querySelector("canvas")), file);
   const [[hidden, isAlarming], { visible, dismissed }] = [hiddenIn(file), unhiddenIn(file)];
-  const { everything } = tally(file.regions);
   const isAtWork =
     (state.job !== "soften" || file.regions.length > 0) && !file.fault && !file.isArray;
   /** @type {(className: string, text: string | false | 0) => HTMLElement} */
@@ -97,9 +96,9 @@ function fill(item, file, mark) {
     ),
     visible
       ? tag("attention", `${visible} left visible`)
-      : file.isSeen || everything
-        ? tag("", dismissed && `${dismissed} dismissed`)
-        : tag("attention", "Not looked at"),
+      : needsReview(file)
+        ? tag("attention", "Not looked at")
+        : tag("", dismissed && `${dismissed} dismissed`),
     tag(isAlarming ? "count bare" : "count", hidden),
     make("p", { className: "unseen" }, mark?.note ?? ""),
   );
@@ -118,7 +117,7 @@ function describe(files) {
     return `All ${files.length} files get these settings, and are saved in one ZIP.`;
   const good = files.filter(({ fault, isArray }) => !fault && !isArray);
   const counts = {
-    "Not looked at": good.filter((it) => !it.isSeen && !tally(it.regions).everything),
+    "Not looked at": good.filter(needsReview),
     [state.job === "hide" ? "With nothing hidden" : "With no sharp part"]: good.filter((it) =>
       isBare(it.regions, state.job),
     ),

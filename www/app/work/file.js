@@ -1,10 +1,10 @@
 // Saves and opens the work file, and forgets the stored regions.
 
-import { changeFiles, isOwn } from "../files.js";
+import { isOwn, markSaved } from "../files.js";
 import { counted, listed } from "../format.js";
 import { say } from "../messages.js";
-import { offer } from "../names.js";
 import { warning } from "../notices.js";
+import { offer } from "../offer.js";
 import { state } from "../state.js";
 import { messageOf, requested, runTask } from "../tasks.js";
 import { formatWorkFile, parseWorkFile } from "./format.js";
@@ -38,7 +38,7 @@ export function saveWorkFile() {
     const files = own.filter(({ sha256 }) => sha256);
     const unread = own.filter(({ sha256 }) => !sha256).map(({ name }) => name);
     offer(new Blob([formatWorkFile(files)], { type: "application/json" }), NAME);
-    changeFiles(({ sha256, regions }) => Boolean(sha256) && { savedRegions: regions });
+    markSaved(files);
     say("outcome", [
       `Saved the work on ${counted(files.length, "file")} in ${NAME}. It holds no pixels.`,
       ...(unread.length ? [warning(`It lacks ${listed(unread)}, which could not be read.`)] : []),

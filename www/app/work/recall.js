@@ -10,7 +10,7 @@ import { withStep } from "../history.js";
 import { entering } from "../jobs.js";
 import { say } from "../messages.js";
 import { warning } from "../notices.js";
-import { jobOf, shareBackground } from "../regions.js";
+import { hasEverything, jobOf, shareBackground } from "../regions.js";
 import { released, state, update, watch } from "../state.js";
 import { holdRequests } from "../tasks.js";
 import { Bridge } from "../worker/bridge.js";
@@ -73,7 +73,7 @@ const suits = ({ isArray, reading }, { frames, regions }) =>
  * @param {object} action
  */
 function restore(before, work, action) {
-  const isWhole = work.regions.some(({ everything }) => everything);
+  const isWhole = hasEverything(work.regions);
   const own = before.regions.filter(({ everything }) => !(isWhole && everything));
   if (!before.regions.length) beforeRecall.add(before.regions);
   const regions = shareBackground([...work.regions, ...own]);

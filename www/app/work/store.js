@@ -4,7 +4,7 @@
 /** @import { PageRegion } from "../regions.js" */
 
 import { clear, createStore, del, delMany, entries, get, keys, set } from "idb-keyval";
-import { changeFiles } from "../files.js";
+import { changeFiles, markSaved } from "../files.js";
 import { say } from "../messages.js";
 import { warning } from "../notices.js";
 import { state, watch } from "../state.js";
@@ -105,8 +105,8 @@ export function startStoring() {
       sha256 &&
       !beforeRecall.has(regions) &&
       (sent.has(id) ? sent.get(id) !== regions : regions.length);
-    const due = new Set(state.pressing ? [] : state.files.filter(isDue));
-    if (!due.size) return;
+    const due = state.pressing ? [] : state.files.filter(isDue);
+    if (!due.length) return;
     if (!waiting.size) inTurn(writeWaiting);
     for (const { id, regions, sha256 = "" } of due) {
       sent.set(id, regions);
@@ -115,6 +115,6 @@ export function startStoring() {
         state.files.filter((it) => it.sha256 === sha256),
       );
     }
-    changeFiles((file) => due.has(file) && { savedRegions: file.regions });
+    markSaved(due);
   });
 }

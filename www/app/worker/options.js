@@ -9,7 +9,7 @@ import { limits, regionSize } from "gpublur";
 import { infoAt } from "../axes.js";
 import { FILTERS, SIGMAS_PER_RADIUS } from "../filters.js";
 import { stillAt } from "../motion.js";
-import { inForce, isVisible } from "../regions.js";
+import { inForce, isVisible, ownFeather } from "../regions.js";
 import { sized, sizedStencil, startingRadius, stencilOptions } from "../settings.js";
 
 /** @typedef {Pick<State, "settings" | "job" | "regions"> & { frame?: number, foundNoFace?: boolean }} Controls */
@@ -25,8 +25,7 @@ const wholeOf = ({ shape: [height, width] }) =>
 function toEngineRegion(region, visible, info) {
   const { effect, filter, color, strength, invert, graded, face } = region;
   const outline = region.everything ? wholeOf(info) : region.outline;
-  const feather =
-    region.feather ?? (effect === "blur" && "feather" in outline ? outline.feather : 0);
+  const feather = region.feather ?? ownFeather(region);
   const place = { ...outline, feather, invert, ...(face && { spare: visible }) };
   if (effect === "fill") return { ...place, effect, color };
   const usual = regionSize({ ...outline, invert }, info.shape);
