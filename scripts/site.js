@@ -18,7 +18,7 @@ const PACKAGE = join(ROOT, "target/page");
 /** The heavy codecs and the face detector. */
 const LAZY_FILES = ["heavy_bg.wasm", "webp_enc_simd.js", "webp_enc_simd.wasm", "faces.bin"];
 /** The service worker stores these once the page is idle, or sooner if they are needed. */
-const ON_DEMAND = [...LAZY_FILES, "library-video.js"];
+const ON_DEMAND = [...LAZY_FILES, "library-video.js", "mediabunny.worker.js"];
 const LICENCES = "THIRD-PARTY-LICENSES.txt";
 
 const html = readFileSync(join(STAGING, "index.html"), "utf8");
@@ -85,6 +85,10 @@ const scripts = await Promise.all([
 const app = new Map(scripts.flat().map(({ fileName, code }) => [fileName, code]));
 app.set("worker/core_bg.wasm", readFileSync(join(PACKAGE, "core_bg.wasm")));
 for (const name of LAZY_FILES) app.set(`worker/${name}`, readFileSync(join(PACKAGE, name)));
+app.set(
+  "worker/mediabunny.worker.js",
+  readFileSync(join(ROOT, "node_modules/mediabunny/dist/bundles/mediabunny.worker.js")),
+);
 for (const name of readdirSync(join(ROOT, "www/app/icons")).sort()) {
   app.set(`icons/${name}`, readFileSync(join(ROOT, "www/app/icons", name)));
 }

@@ -23,7 +23,8 @@
 //! follows them through an animation, and gives a [`Warning`] for whatever may still show.
 //!
 //! A [`Picture`] keeps its content on the GPU, to be edited and drawn many times, and a [`Control`]
-//! watches or cancels a call. [`file`](mod@file) reads and writes image and `.npy` files.
+//! watches or cancels a call. [`file`](mod@file) reads and writes image and `.npy` files, and natively
+//! `video` opens whatever ffmpeg reads.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -40,6 +41,8 @@ mod spec;
 pub mod file;
 mod mask;
 mod reference;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod video;
 mod weights;
 
 mod detect;
@@ -78,9 +81,9 @@ pub use engine::{
 #[cfg(not(target_arch = "wasm32"))]
 pub use gpu::numbered_adapters;
 pub use gpu::{AdapterId, AdapterInfo, adapters};
+pub use job::{EditedFile, Found, Frames, Job, JobReport, SavedFile};
 #[cfg(not(target_arch = "wasm32"))]
-pub use job::Engines;
-pub use job::{EditedFile, Frames, Job, JobReport, SavedFile};
+pub use job::{Engines, SavedVideo, Work, WorkFile};
 pub use spec::edge::Edge;
 pub use spec::options::{Light, Options, Overlap};
 pub use spec::per_axis::PerAxis;

@@ -66,6 +66,11 @@ impl<'a> Control<'a> {
         Control { watcher, on_size: self.on_size.clone(), ..*self }
     }
 
+    /// The control for one of `count` equal steps.
+    pub(crate) fn part(&self, number: usize, count: usize) -> Control<'_> {
+        self.within(number as f64 / count as f64, (number + 1) as f64 / count as f64)
+    }
+
     /// The control for a call that keeps nothing.
     pub(crate) fn one_shot(&self) -> Control<'_> {
         Control { is_one_shot: true, ..self.within(0.0, 1.0) }

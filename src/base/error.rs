@@ -29,6 +29,10 @@ pub enum Error {
     #[cfg(any(bindings, heavy))]
     #[error("A codec is not loaded yet.")]
     NeedsCodec(LazyCodec),
+    /// ffmpeg or ffprobe, which a video needs, is missing or has failed.
+    #[cfg(not(target_arch = "wasm32"))]
+    #[error("{0}")]
+    Program(String),
     /// No GPU could be opened.
     #[error("No GPU is available: {0}")]
     NoGpu(String),

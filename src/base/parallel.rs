@@ -9,6 +9,11 @@ pub fn cores() -> usize {
     *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
 }
 
+#[cfg(not(target_arch = "wasm32"))]
+pub fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().expect("nothing panics while it holds the lock")
+}
+
 /// The bytes that each thread should take of a copy: a whole number of any pixel or float.
 pub fn share_of_copy(bytes: usize) -> usize {
     bytes.div_ceil(cores()).next_multiple_of(LEAST_SHARE)

@@ -65,11 +65,9 @@ pub enum WarningCode {
     MetadataRemoved,
     /// Some of a video's frames are missing or could not be decoded.
     FramesLost,
-    /// Parts that a video's edit list hid are shown again.
-    EditsUndone,
     /// A video's sound was left out.
     SoundLost,
-    /// A video was written with a codec that fewer players open.
+    /// A video was written with a codec that fewer players open, or its sound was encoded again.
     CodecChanged,
 
     /// The CPU did work that was meant for a GPU.

@@ -10,18 +10,21 @@ const EXAMPLES: &str = "\
 Examples:
   gpublur input.pgm -o output.pgm --radius 5 --verify
   gpublur photos/ -o hidden/ --faces --max-side 1600
+  gpublur clip.mov -o hidden.mov --faces
+  gpublur dashcam/ --faces --find work.json
+  gpublur dashcam/ -o hidden/ --regions work.json --resume --json
   gpublur stack.tif -o clean.tif --filter median --radius 0,2,2
   gpublur - --sigma 3 < in.png > out.png
 
-The exit status is 0 if every file was written, 1 if any was not, 2 if nothing was started, and 130
-if it was interrupted.";
+The exit status is 0 if every picture, video and array was written, 1 if any was not, and 2 if nothing
+was started. Video needs ffmpeg on PATH.";
 
-/// Blurs pictures, hides faces, and runs exact stencils over arrays, on the GPU or the CPU.
+/// Blurs pictures and videos, hides faces, and runs exact stencils over arrays, on the GPU or the CPU.
 #[derive(Parser)]
 #[command(name = "gpublur", version, after_help = EXAMPLES, arg_required_else_help = true)]
 #[command(allow_negative_numbers = true)]
 pub struct Arguments {
-    /// Pictures, TIFF stacks, .npy arrays or folders of them; - reads a pipe
+    /// Pictures, videos, TIFF stacks, .npy arrays or folders of them; - reads a pipe
     #[arg(required_unless_present_any = ["devices", "face_licence"])]
     pub inputs: Vec<PathBuf>,
     /// A file, or a folder for several inputs; - writes a pipe
@@ -30,13 +33,19 @@ pub struct Arguments {
     /// Replaces outputs that exist. An input is never replaced
     #[arg(long)]
     pub force: bool,
+    /// Passes over inputs whose output exists, or with --find those that the work file has
+    #[arg(long, conflicts_with = "force")]
+    pub resume: bool,
+    /// Only searches, and writes a work file of what it finds. The page opens that, and --regions applies it
+    #[arg(long, value_name = "FILE", requires = "faces", conflicts_with_all = ["output", "regions", "verify"])]
+    pub find: Option<PathBuf>,
     /// Checks each result against the serial reference, and writes none that fails
     #[arg(long)]
     pub verify: bool,
     /// Prints the milliseconds of each stage
     #[arg(long)]
     pub timings: bool,
-    /// Prints a line of JSON for each file
+    /// Prints a line of JSON for every file, with the options and both files' SHA-256
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
@@ -100,7 +109,7 @@ pub struct StencilFlags {
 #[command(next_help_heading = "Pictures")]
 #[serde(rename_all = "camelCase")]
 pub struct PictureFlags {
-    /// Finds the faces, follows them through an animation, and hides each by a blur that suits its size,
+    /// Finds the faces, follows them through a clip, and hides each by a blur that suits its size,
     /// or else by the filter's flags.
     /// Some can be missed, so look at the results. EFFECT is blur, pixelate, fill, or a region's keys as JSON
     #[arg(long, value_name = "EFFECT", value_parser = as_json, num_args = 0..=1, require_equals = true)]
@@ -119,7 +128,7 @@ pub struct PictureFlags {
     #[arg(long)]
     #[serde(skip)]
     pub face_licence: bool,
-    /// A JSON file with a list of regions, which are then all that changes
+    /// A work file, or a JSON file with a list of regions, which are then all that changes
     #[arg(long, value_name = "FILE")]
     #[serde(skip)]
     pub regions: Option<String>,
@@ -150,17 +159,23 @@ pub struct FileFlags {
     #[arg(long, conflicts_with = "frames")]
     #[serde(skip)]
     pub array: bool,
-    /// png, jpeg, webp, gif, tiff, pnm or npy [default: the output's extension, else the input's format]
+    /// For pictures png, jpeg, webp, gif, tiff, pnm or npy, or for videos mp4, mov, webm or mkv
+    /// [default: the output's extension, else the input's format]
     #[arg(long)]
     pub format: Option<String>,
-    /// 1 to 100, or keep to save a file as it was saved before [default: keep]
+    /// Whether a video keeps its sound [default: true]
+    #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true", hide_possible_values = true)]
+    #[serde(skip)]
+    pub sound: Option<bool>,
+    /// For pictures: 1 to 100, or keep to save a file as it was saved before [default: keep]
     #[arg(long, value_parser = as_json)]
     quality: Option<Value>,
     /// Whether WebP is lossy [default: true for a lossy WebP]
     #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true", hide_possible_values = true)]
     lossy: Option<bool>,
-    /// Scales a larger picture down, so that its longer side has this many pixels
+    /// Scales a larger picture or video down, so that its longer side has this many pixels
     #[arg(long, value_name = "PIXELS", value_parser = as_json)]
     max_side: Option<Value>,
 }

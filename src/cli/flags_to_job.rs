@@ -1,20 +1,34 @@
 //! Turns the flags, and the files that they name, into a job. All is checked before any input is read.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use gpublur::file::{self, Format};
-use gpublur::{FaceWeights, Job, Stencil, Values};
+use gpublur::video::VideoFormat;
+use gpublur::{FaceWeights, Job, Stencil, Values, Work, WorkFile};
 use serde_json::{Value, json};
 
 use crate::arguments::{Arguments, given};
 use crate::error::{Result, io_error, require};
+use crate::hash::sha256;
 
 const FACE_WEIGHTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/faces/faces.bin"));
 pub const FACE_LICENCE: &str = include_str!(concat!(env!("OUT_DIR"), "/faces/LICENSE"));
 
-/// The job, and the files that it was read from.
-pub fn job_of(arguments: &Arguments) -> Result<(Job, Vec<PathBuf>)> {
+/// All that the flags ask to be done to each file.
+pub struct Order {
+    pub job: Job,
+    pub video_format: Option<VideoFormat>,
+    /// The entries of a work file, by their SHA-256.
+    pub works: Option<HashMap<String, Vec<Work>>>,
+    /// The files that the flags name.
+    pub sources: Vec<PathBuf>,
+    /// The keys that every line of JSON has in common.
+    pub record: Value,
+}
+
+pub fn order_of(arguments: &Arguments) -> Result<Order> {
     let (picture, files, mut sources) = (&arguments.picture, &arguments.files, Vec::new());
     let mut read = |path: &Path| {
         sources.push(path.into());
@@ -25,10 +39,19 @@ pub fn job_of(arguments: &Arguments) -> Result<(Job, Vec<PathBuf>)> {
     if let Some(kernel) = arguments.stencil.kernel.as_deref().filter(|it| names_a_file(it)) {
         options["kernel"] = kernel_of(&read(kernel.as_ref())?)?;
     }
+    let (mut works, mut work_record) = (None, Value::Null);
     if let Some(regions) = &picture.regions {
         let is_inline = regions.starts_with('[') && !Path::new(regions).exists();
         let bytes = if is_inline { regions.clone().into() } else { read(regions.as_ref())? };
-        options["regions"] = regions_of(&bytes)?;
+        let text = text_of(&bytes);
+        if text.contains(WorkFile::FORMAT) {
+            let by_hash: &mut HashMap<_, Vec<_>> = works.insert(HashMap::new());
+            for work in WorkFile::from_json(&text)?.files {
+                by_hash.entry(work.sha256.clone()).or_default().push(work);
+            }
+            work_record = json!({ "path": regions, "sha256": sha256(&bytes[..])? });
+        }
+        options["regions"] = if works.is_some() { json!([]) } else { regions_of(&text)? };
     }
     if let Some(effect @ Value::String(_)) = &picture.faces {
         options["faces"] = json!({ "effect": effect });
@@ -41,21 +64,34 @@ pub fn job_of(arguments: &Arguments) -> Result<(Job, Vec<PathBuf>)> {
     if let Some(format) = files.format.as_deref().and_then(Format::from_extension) {
         options["format"] = json!(format);
     }
+    let (video_format, mut of_job) =
+        (files.format.as_deref().and_then(VideoFormat::from_extension), options.clone());
+    if video_format.is_some() {
+        of_job["format"] = Value::Null;
+    }
 
-    let mut job = Job::from_json(&options.to_string())?;
+    let (mut job, mut model) = (Job::from_json(&of_job.to_string())?, Value::Null);
     if job.searches_for_faces() {
-        job = job.with_face_weights(match &picture.face_weights {
-            Some(path) => FaceWeights::from_bytes(&read(path)?)?,
-            None => own_face_weights()?,
-        });
+        let weights = picture.face_weights.as_deref().map_or_else(own_face_weights, &mut read)?;
+        job = job.with_face_weights(FaceWeights::from_bytes(&weights)?);
+        model = json!({ "name": "YuNet", "sha256": sha256(&weights[..])? });
+    }
+    if arguments.find.is_some() {
+        job.check_for_work()?;
     }
     if files.array {
-        job = job.on_arrays();
+        (job, options["array"]) = (job.on_arrays(), true.into());
+    }
+    if let Some(sound) = files.sound {
+        options["sound"] = sound.into();
     }
     if arguments.verify {
         job = job.verifiable();
     }
-    Ok((job, sources))
+    let version = env!("CARGO_PKG_VERSION");
+    let record =
+        json!({ "version": version, "options": options, "model": model, "work": work_record });
+    Ok(Order { job, video_format, works, sources, record })
 }
 
 fn names_a_file(kernel: &str) -> bool {
@@ -64,7 +100,7 @@ fn names_a_file(kernel: &str) -> bool {
     has_extension || Path::new(kernel).is_file()
 }
 
-fn text_of(bytes: &[u8]) -> String {
+pub fn text_of(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into()
 }
 
@@ -89,9 +125,9 @@ fn kernel_of(file: &[u8]) -> Result<Value> {
 
 /// A list of regions, alone or under the key `regions`, or one region. JSON5 lets it have what people type:
 /// comments, a comma after the last item, and single quotes.
-fn regions_of(file: &[u8]) -> Result<Value> {
+fn regions_of(text: &str) -> Result<Value> {
     // Word processors curl quotes, and chats put a fence around code. No region holds free text.
-    let text = text_of(file).replace(['“', '”', '‘', '’'], "\"").replace("```json", "");
+    let text = text.replace(['“', '”', '‘', '’'], "\"").replace("```json", "");
     let parsed = json5::from_str(&text.replace(['`', '\x1a'], ""));
     let regions = match parsed.map_err(|error| format!("The regions are not JSON: {error}."))? {
         Value::Object(mut keys) if keys.len() == 1 && keys.contains_key("regions") => {
@@ -105,11 +141,11 @@ fn regions_of(file: &[u8]) -> Result<Value> {
     Ok(regions)
 }
 
-fn own_face_weights() -> Result<FaceWeights> {
+fn own_face_weights() -> Result<Vec<u8>> {
     require!(
         !FACE_WEIGHTS.is_empty(),
         "This build could not get the face detector's weights. Run scripts/face-weights in gpublur's \
          source, and name the faces.bin that it writes with --face-weights."
     );
-    Ok(FaceWeights::from_bytes(FACE_WEIGHTS)?)
+    Ok(FACE_WEIGHTS.into())
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use gpublur::{Backend, Face, JobReport, Verdict, Warning, serialize_warnings};
+use gpublur::{Backend, Face, Found, JobReport, Verdict, Warning, serialize_warnings};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -27,6 +27,15 @@ pub struct Outcome {
     /// Set once the file is written.
     pub output: Option<PathBuf>,
     pub error: Option<String>,
+    /// Why the file was left alone.
+    pub skipped: Option<&'static str>,
+    /// The SHA-256 of each, where it was needed.
+    pub input_hash: Option<String>,
+    pub output_hash: Option<String>,
+    /// The frames of a video that were written.
+    pub frames: Option<usize>,
+    /// The faces that a work file leaves visible.
+    pub visible_faces: Option<usize>,
     ran: Option<(Backend, String)>,
     pub timings: Stages,
     /// Set if faces were looked for.
@@ -52,7 +61,15 @@ impl Outcome {
         (self.faces, self.warnings) = (report.faces.clone(), report.warnings.clone());
     }
 
-    pub fn to_json(&self) -> Value {
+    /// Takes in what a search alone found.
+    pub fn note_search(&mut self, found: &Found) {
+        (self.ran, self.timings.faces) = (Some((found.backend, "search".into())), found.time);
+        self.faces = Some(found.faces.clone());
+        self.warnings.extend_from_slice(&found.warnings);
+    }
+
+    /// `record` has the keys that all of a run's lines share.
+    pub fn to_json(&self, record: &Value) -> Value {
         let face = |face: &Face| {
             let mut about = json!(face);
             about["score"] = face.score.into();
@@ -63,6 +80,11 @@ impl Outcome {
             "input": self.input.to_string_lossy(),
             "output": self.output.as_deref().map(Path::to_string_lossy),
             "error": self.error,
+            "skipped": self.skipped,
+            "inputSha256": self.input_hash,
+            "outputSha256": self.output_hash,
+            "frames": self.frames,
+            "visibleFaces": self.visible_faces,
             "backend": backend,
             "algorithm": algorithm,
             "timings": self.timings,
@@ -72,7 +94,8 @@ impl Outcome {
         });
         let warnings = serialize_warnings(&self.warnings, serde_json::value::Serializer);
         let Ok(Value::Object(warnings)) = warnings else { unreachable!("warnings are plain data") };
-        warnings.into_iter().for_each(|(key, list)| line[key] = list);
+        let shared = record.as_object().cloned().unwrap_or_default();
+        warnings.into_iter().chain(shared).for_each(|(key, value)| line[key] = value);
         line
     }
 
@@ -84,11 +107,13 @@ impl Outcome {
 
     /// What the flags asked to be told, a line each.
     pub fn findings(&self, with_timings: bool) -> impl Iterator<Item = String> {
-        let faces =
-            self.faces.as_ref().filter(|_| self.error.is_none()).map(|faces| match faces.len() {
-                1 => "1 face found".into(),
-                count => format!("{count} faces found"),
-            });
+        let counted = |count: Option<usize>, state: &str| {
+            let count = count.filter(|_| self.error.is_none())?;
+            Some(format!("{count} face{} {state}", if count == 1 { "" } else { "s" }))
+        };
+        let faces = counted(self.faces.as_ref().map(Vec::len), "found");
+        let visible =
+            counted(self.visible_faces.filter(|&it| it > 0), "left visible, as the work file says");
         let verdict = self.verdict.as_ref().filter(|it| it.passed).map(|it| {
             let Verdict { max_error, tolerance, checked, total, .. } = it;
             let [max_error, tolerance] = [max_error, tolerance].map(|&it| it as f32);
@@ -104,7 +129,7 @@ impl Outcome {
             let stages: Vec<_> = taken.map(|(name, time)| format!("{name} {time:.2}")).collect();
             format!("{algorithm} on {backend:?}, in ms: {}", stages.join(", ")).to_lowercase()
         });
-        [faces, verdict, timings].into_iter().flatten().map(|text| self.line(&text))
+        [faces, visible, verdict, timings].into_iter().flatten().map(|text| self.line(&text))
     }
 
     fn line(&self, text: &str) -> String {

@@ -12,6 +12,8 @@ mod job;
 mod levels;
 mod narrow;
 pub mod neural;
+#[cfg(target_arch = "x86_64")]
+mod neural_avx;
 mod padded;
 mod passes;
 mod pixels;

@@ -167,10 +167,9 @@ impl<'a> Stage<'a> {
                 &self.gathered
             }
         };
-        let blocks = self.weights.chunks(self.layer.rows_per_block());
-        for (weights, lines) in blocks.zip(self.mixed[2].chunks_mut(2 * pitch)) {
-            mix(input, &weights[..=self.layer.inputs], self.columns, pitch, lines);
-        }
+        mix_blocks(input, self.weights, self.layer, self.columns, pitch, &mut self.mixed[2]);
+        // The last cells may have run over the zero at the end.
+        self.mixed[2].chunks_mut(pitch).for_each(|line| line[self.columns + 1] = f32x4::ZERO);
     }
 
     /// Computes the next row of output.
@@ -184,7 +183,7 @@ impl<'a> Stage<'a> {
         let (kept, pitch) = (self.output.len(), self.pitch);
         for (vector, line) in self.output[y % kept].chunks_mut(pitch).enumerate() {
             let mixed = self.mixed.each_ref().map(|row| &row[vector * pitch..][..pitch]);
-            let line = &mut line[..self.columns];
+            let line = &mut line[..self.columns.next_multiple_of(2)];
             if input == Input::Pixels {
                 line.iter_mut()
                     .zip(&mixed[2][1..])
@@ -242,6 +241,31 @@ fn gather_windows(
     }
 }
 
+/// Mixes a row of input into all lines of a layer.
+fn mix_blocks(
+    input: &[f32x4],
+    weights: &[Pair],
+    layer: &Layer,
+    columns: usize,
+    pitch: usize,
+    lines: &mut [f32x4],
+) {
+    let rows = layer.rows_per_block();
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = pulp::x86::V3::try_new() {
+        for (weights, lines) in weights.chunks(2 * rows).zip(lines.chunks_mut(4 * pitch)) {
+            match weights.split_at(rows) {
+                (only, []) => super::neural_avx::mix(simd, input, [only], columns, pitch, lines),
+                both => super::neural_avx::mix(simd, input, both.into(), columns, pitch, lines),
+            }
+        }
+        return;
+    }
+    for (weights, lines) in weights.chunks(rows).zip(lines.chunks_mut(2 * pitch)) {
+        mix(input, &weights[..=layer.inputs], columns, pitch, lines);
+    }
+}
+
 /// Mixes a row of input into the two lines of a block. The last of the weights is the bias.
 fn mix(input: &[f32x4], weights: &[Pair], columns: usize, pitch: usize, lines: &mut [f32x4]) {
     let (by_vector, bias) = weights.as_chunks::<4>();
@@ -260,8 +284,6 @@ fn mix(input: &[f32x4], weights: &[Pair], columns: usize, pitch: usize, lines: &
             line[x + 1..][..CELLS].copy_from_slice(&sums.map(|sum| sum[half]));
         }
     }
-    // The last cells may have run over the zero at the end.
-    lines.chunks_mut(pitch).for_each(|line| line[columns + 1] = f32x4::ZERO);
 }
 
 /// Computes a line of the 3×3 stencil. The last of the weights is the bias.
@@ -271,6 +293,10 @@ fn stencil(
     floor: f32x4,
     line: &mut [f32x4],
 ) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = pulp::x86::V3::try_new() {
+        return super::neural_avx::stencil(simd, [upper, middle, lower], weights, floor, line);
+    }
     let tap = |column: usize, [a, b, c]: [f32x4; 3]| {
         a * weights[column] + b * weights[3 + column] + c * weights[6 + column]
     };

@@ -1,7 +1,6 @@
 //! A search for faces: it gives the rounds to a backend, and keeps the pixels where they are.
 
 use std::borrow::Cow;
-use std::rc::Rc;
 
 use super::api::Engine;
 use super::devices::Devices;
@@ -111,6 +110,34 @@ impl Engine {
         }
         Ok(searched)
     }
+
+    /// Searches 8-bit RGB images of one size together, if a GPU can take them.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) async fn search_on_gpu(
+        &mut self,
+        images: &[&Image],
+        weights: &FaceWeights,
+        briefs: &[Brief],
+        warnings: &mut Vec<Warning>,
+        progress: Progress<'_>,
+    ) -> Result<Option<Vec<Sight>>> {
+        self.devices.start();
+        let (suits, size) =
+            (has_gpu_for(&self.devices, images[0]), [images[0].width, images[0].height]);
+        let search = async |gpus: &[std::rc::Rc<Gpu>]| {
+            let mut pictures = Vec::new();
+            for image in images {
+                pictures.push(gpus[0].upload_whole(image, progress.silent()).await?);
+            }
+            search_on(&gpus[0], &Vec::from_iter(&pictures), size, weights, briefs, progress).await
+        };
+        self.devices.try_gpus(suits, warnings, search).await
+    }
+}
+
+/// A software adapter takes many times as long over a search as the CPU that it runs on.
+fn has_gpu_for(devices: &Devices, image: &Image) -> bool {
+    devices.gpus.first().is_some_and(|gpu| !gpu.info().software && gpu.can_scan(image))
 }
 
 struct Finder<'a> {
@@ -129,9 +156,7 @@ impl Finder<'_> {
     ) -> Result<Searched> {
         let (weights, briefs) = (self.weights, std::slice::from_ref(self.brief));
         let (size, mut warnings) = ([image.width, image.height], Vec::new());
-        // A software adapter takes many times as long as the CPU that it runs on.
-        let suits = |gpu: &Rc<Gpu>| !gpu.info().software && gpu.can_scan(image);
-        let suits_gpu = self.may_use_gpu && self.devices.gpus.first().is_some_and(suits);
+        let suits_gpu = self.may_use_gpu && has_gpu_for(self.devices, image);
         let on_gpu = self.devices.try_gpus(suits_gpu, &mut warnings, async |gpus| {
             let (gpu, quietly) = (&gpus[0], progress.silent());
             let (mut kept, uploaded) = (None, &mut None);

@@ -73,6 +73,18 @@ fn usual_format(file_type: &FileType, content: &Content) -> Format {
     })
 }
 
+/// The formats that a file with these first bytes may be saved in by default. With none, the file is of
+/// no known kind. Which of several it is, only decoding tells.
+pub fn usual_formats(head: &[u8]) -> Vec<Format> {
+    match FileType::of(head).map(|it| (it.format(), it.name)) {
+        Ok((Some(Format::Gif), _)) => vec![Format::Gif, Format::Png],
+        Ok((Some(own), _)) => vec![own],
+        Ok((None, "HEIC")) => vec![Format::Jpeg, Format::Png],
+        Ok((None, _)) => vec![Format::Png],
+        Err(_) => Vec::new(),
+    }
+}
+
 /// Refuses a file of this many bytes if that is past the limit, so that it need not be read.
 pub fn check_length(bytes: u64) -> Result<(), Error> {
     if bytes > limits::FILE_BYTES {

@@ -46,7 +46,7 @@ mod webp;
 pub use animation::frames::{Animation, Frame};
 pub use animation::read::{DecodedAnimation, decode_animation};
 pub use animation::write::encode_animation;
-pub use decode::{Decoded, check_length, decode, decode_with};
+pub use decode::{Decoded, check_length, decode, decode_with, usual_formats};
 #[cfg(not(target_arch = "wasm32"))]
 pub use disk::DiskArray;
 #[cfg(not(target_arch = "wasm32"))]

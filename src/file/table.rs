@@ -212,6 +212,12 @@ impl Format {
         FileType::with_extension(extension)?.format()
     }
 
+    /// The extensions that a file in this format can be given, without their dots.
+    pub fn extensions(self) -> &'static [&'static str] {
+        let known = self.file_type().extensions;
+        if self == Self::Pnm { &known[1..] } else { &known[..1] }
+    }
+
     pub(super) fn file_type(self) -> &'static FileType {
         FILE_TYPES.iter().find(|it| it.format() == Some(self)).expect("the table has each format")
     }

@@ -1,7 +1,10 @@
 //! What a job is to do.
 
+use std::sync::Arc;
+
 use crate::base::error::Result;
 use crate::base::warning::Warning;
+use crate::data::image::Image;
 use crate::detect::faces::face::{self, Face, MIN_SCORE};
 use crate::engine::FaceWeights;
 use crate::file::{Format, Opening, Saving};
@@ -30,6 +33,7 @@ use crate::spec::shape::Shape;
 pub struct Job {
     pub(super) options: Options,
     pub(super) faces: Option<FaceHiding>,
+    pub(super) moving: Option<Arc<dyn MovingRegions>>,
     pub(super) weights: Option<FaceWeights>,
     pub(super) opening: Opening,
     /// The format in this counts only if `opening` names one.
@@ -37,6 +41,12 @@ pub struct Job {
     pub(super) is_verifiable: bool,
     /// Warnings about the options themselves, which every report repeats.
     pub(super) warnings: Vec<Warning>,
+}
+
+/// Regions that differ from frame to frame.
+pub(super) trait MovingRegions: std::fmt::Debug + Send + Sync {
+    /// The regions on the frame with this index, of a clip whose frames begin at these seconds.
+    fn at(&self, index: usize, times: &[f64], frame: &Image) -> Result<Vec<Region>>;
 }
 
 #[derive(Debug, Clone)]
@@ -56,6 +66,7 @@ impl Job {
         Self {
             options: options.into(),
             faces: None,
+            moving: None,
             weights: None,
             opening: Opening::default(),
             saving: Saving::new(Format::Png),

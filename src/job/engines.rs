@@ -5,16 +5,17 @@
 
 use std::ops::ControlFlow;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use pollster::block_on;
 
 use super::definition::Job;
+use super::run::Found;
 use super::whole_file::EditedFile;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::parallel;
+use crate::base::parallel::{self, locked};
 use crate::base::warning::Warning;
 use crate::data::array::Array;
 use crate::data::content::Content;
@@ -62,10 +63,6 @@ pub(super) struct Turn {
     pub threads: usize,
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().expect("nothing panics while it holds the lock")
-}
-
 impl Engines {
     /// For so many `files`, of which the CPU takes `side_by_side` at once. Several GPUs take turns at the
     /// files, or share the rows of each if there are more GPUs than files.
@@ -99,13 +96,31 @@ impl Engines {
 
     /// Like [`Job::edit`].
     pub fn edit(&self, job: &Job, document: Document, control: &Control) -> Result<EditedFile> {
+        self.run_on_file(job, document, control, |job, engine, document, control| {
+            block_on(job.edit(engine, document, control))
+        })
+    }
+
+    /// Like [`Job::find`].
+    pub fn find(&self, job: &Job, document: Document, control: &Control) -> Result<Found> {
+        self.run_on_file(job, document, control, |job, engine, document, control| {
+            block_on(job.find(engine, document, control))
+        })
+    }
+
+    fn run_on_file<T: Send + 'static>(
+        &self,
+        job: &Job,
+        document: Document,
+        control: &Control,
+        work: fn(&Job, &mut Engine, Document, &Control) -> Result<T>,
+    ) -> Result<T> {
         let left = self.take_file();
         let threads = self.threads.div_ceil(self.side_by_side.clamp(1, left));
         let (estimate, job) = (self.may_choose().then(|| job.estimate(&document)), job.clone());
-        let edit = move |engine: &mut Engine, control: &Control| {
-            block_on(job.edit(engine, document, control))
-        };
-        self.run(estimate, Turn { left, threads }, control, edit)
+        let work =
+            move |engine: &mut Engine, control: &Control| work(&job, engine, document, control);
+        self.run(estimate, Turn { left, threads }, control, work)
     }
 
     /// Counts off a file, and gives how many were left.

@@ -1,14 +1,11 @@
 //! A job's edit of one picture or frame: it turns the faces into regions, and completes the warnings.
 
-use web_time::Instant;
-
 use super::definition::Job;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, require};
-use crate::base::timings::since;
 use crate::base::warning::{Warning, WarningCode, add_new};
 use crate::detect::faces::face::Face;
-use crate::engine::{FaceWeights, FoundFaces, Report};
+use crate::engine::{FaceWeights, Report};
 use crate::spec::options::Options;
 
 /// A search's share of the progress of a job that makes one.
@@ -18,9 +15,11 @@ pub struct FrameEdit {
     pub options: Options,
     /// The faces among the regions, if the job hides faces.
     pub faces: Option<Vec<Face>>,
-    /// Milliseconds that the search for them took.
-    pub search_time: f64,
     warnings: Vec<Warning>,
+}
+
+pub(super) fn no_face() -> Warning {
+    WarningCode::NoFace.with("No face was found, so none is hidden.")
 }
 
 impl FrameEdit {
@@ -42,12 +41,11 @@ impl Job {
             let region = |face: &Face| face.region_like(&hiding.style, hiding.feather);
             options.regions.extend(faces.iter().map(region));
             if faces.is_empty() {
-                warnings
-                    .insert(0, WarningCode::NoFace.with("No face was found, so none is hidden."));
+                warnings.insert(0, no_face());
             }
             faces
         });
-        FrameEdit { options, faces, search_time: 0.0, warnings }
+        FrameEdit { options, faces, warnings }
     }
 
     /// The edit for a call that cannot search.
@@ -57,18 +55,18 @@ impl Job {
     }
 
     /// The edit of a still picture, which `find` searches if need be.
+    #[cfg(bindings)]
     pub(crate) async fn edit_of_still(
         &self,
-        find: impl AsyncFnOnce(&FaceWeights, &Control) -> Result<FoundFaces>,
+        find: impl AsyncFnOnce(&FaceWeights, &Control) -> Result<crate::engine::FoundFaces>,
         control: &Control<'_>,
     ) -> Result<FrameEdit> {
         if !self.searches_for_faces() {
             return self.edit_without_search();
         }
-        let started = Instant::now();
         let found = find(self.weights()?, &self.searching(control)).await?;
         let found = found.with_min_score(self.min_score())?;
-        let mut edit = FrameEdit { search_time: since(started), ..self.edit_with(found.faces) };
+        let mut edit = self.edit_with(found.faces);
         add_new(&mut edit.warnings, found.warnings);
         Ok(edit)
     }

@@ -17,14 +17,18 @@ mod run;
 mod search;
 #[cfg(not(target_arch = "wasm32"))]
 mod tiles;
+#[cfg(not(target_arch = "wasm32"))]
+mod video;
 mod whole_file;
+#[cfg(not(target_arch = "wasm32"))]
+mod work;
 
 pub use definition::Job;
-#[cfg(not(target_arch = "wasm32"))]
-pub use engines::Engines;
 pub use report::JobReport;
-pub use run::Frames;
+pub use run::{Found, Frames};
 pub use whole_file::{EditedFile, SavedFile};
+#[cfg(not(target_arch = "wasm32"))]
+pub use {engines::Engines, video::SavedVideo, work::Work, work::WorkFile};
 #[cfg(bindings)]
 pub(crate) use {
     frame::FrameEdit, guard::check_saved, report::merge_frame_warnings, search::ClipSearch,

@@ -152,10 +152,7 @@ impl Pass<'_> {
                     }
                     Message::Written(report) => {
                         let Some(report) = report? else { return Ok(None) };
-                        match &mut whole {
-                            Some(whole) => whole.add(report),
-                            None => whole = Some(JobReport::new(report)),
-                        }
+                        JobReport::gather(&mut whole, report);
                         written += 1;
                         0.0
                     }

@@ -31,8 +31,18 @@ pub struct JobReport {
 }
 
 impl JobReport {
-    /// The report of the first frame.
-    pub(super) fn new(Report { backend, algorithm, timings, warnings, .. }: Report) -> Self {
+    /// Takes the report of a frame or a tile into that of all so far.
+    pub(super) fn gather(so_far: &mut Option<Self>, part: Report) -> &mut Self {
+        match so_far {
+            Some(whole) => {
+                whole.add(part);
+                whole
+            }
+            None => so_far.insert(Self::new(part)),
+        }
+    }
+
+    fn new(Report { backend, algorithm, timings, warnings, .. }: Report) -> Self {
         Self {
             backend,
             algorithm,
@@ -44,8 +54,7 @@ impl JobReport {
         }
     }
 
-    /// Takes in the next frame's report.
-    pub(super) fn add(&mut self, frame: Report) {
+    fn add(&mut self, frame: Report) {
         let (all, times) = (&mut self.timings, frame.timings);
         all.compile += times.compile;
         all.upload += times.upload;

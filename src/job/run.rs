@@ -3,18 +3,21 @@
 use web_time::Instant;
 
 use super::definition::Job;
+use super::frame::{FrameEdit, no_face};
 use super::report::JobReport;
 use super::search::{ClipSearch, image_to_search};
 use crate::base::control::Control;
-use crate::base::error::{Result, require};
+use crate::base::error::{Error, Result};
 use crate::base::timings::since;
-use crate::base::warning::add_new;
+use crate::base::warning::{Warning, add_new};
 use crate::data::content::Content;
-use crate::engine::{Engine, FaceWeights, Filtered};
+use crate::detect::faces::face::Face;
+use crate::detect::tracks::Track;
+use crate::engine::{Backend, Engine, Filtered, FoundFaces};
 use crate::spec::options::Options;
 
-/// A source of frames, and a sink for their results. Implement it to run a [`Job`] on a video, or on
-/// any frames that are not a file in memory.
+/// A source of frames, and a sink for their results. Implement it to run a [`Job`] on any frames
+/// that are not in a file.
 pub trait Frames {
     /// The second at which each frame begins. A still picture or an array has one frame.
     fn times(&self) -> Vec<f64>;
@@ -37,6 +40,57 @@ pub trait Frames {
     fn write(&mut self, index: usize, result: Filtered, options: Options) -> Result<()>;
 }
 
+/// The faces that a search of all frames found.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Found {
+    /// A still picture's faces. For a clip, each track's first ellipse.
+    pub faces: Vec<Face>,
+    /// The faces that were followed through a clip.
+    pub tracks: Vec<Track>,
+    /// What searched.
+    pub backend: Backend,
+    /// Milliseconds that the search took.
+    pub time: f64,
+    /// That no face was found, or what went wrong with a GPU on the way.
+    pub warnings: Vec<Warning>,
+    pub(super) are_pages: bool,
+}
+
+impl Found {
+    fn new(
+        faces: Vec<Face>,
+        backend: Backend,
+        mut warnings: Vec<Warning>,
+        started: Instant,
+    ) -> Self {
+        warnings.splice(..0, faces.is_empty().then(no_face));
+        Self {
+            faces,
+            tracks: Vec::new(),
+            backend,
+            time: since(started),
+            warnings,
+            are_pages: false,
+        }
+    }
+
+    /// The faces in one frame.
+    fn at(&self, index: usize) -> Vec<Face> {
+        match &self.tracks[..] {
+            [] => self.faces.clone(),
+            tracks => tracks.iter().filter_map(|track| track.at(index)).collect(),
+        }
+    }
+
+    /// Completes the report of the frames that were filtered with these faces.
+    pub(super) fn add_to(self, report: &mut JobReport) {
+        (report.faces, report.tracks, report.search_time) =
+            (Some(self.faces), self.tracks, self.time);
+        add_new(&mut report.warnings, self.warnings);
+    }
+}
+
 impl Job {
     /// Filters every frame. After an error some frames have not been written, so discard them all.
     pub async fn run(
@@ -45,59 +99,70 @@ impl Job {
         frames: &mut dyn Frames,
         control: &Control<'_>,
     ) -> Result<JobReport> {
-        let times = frames.times();
-        let count = times.len();
-        require!(count > 0, "There is no frame to filter.");
-        let share = |index: usize| index as f64 / count as f64;
-
-        let (started, mut followed) = (Instant::now(), None);
-        if count > 1 && self.searches_for_faces() {
-            let mut search = ClipSearch::new(Some(count), frames.is_video(), frames.are_pages());
-            let searching = self.searching(control);
-            for (index, time) in times.into_iter().enumerate() {
-                let control = searching.within(share(index), share(index + 1));
-                search.add(engine, (time, frames.read(index)?), self.weights()?, &control).await?;
-            }
-            followed = Some((search.tracks(self.min_score()), search.warnings, since(started)));
-        }
-
-        let (filtering, mut whole) = (self.filtering(control), None::<JobReport>);
-        for index in 0..count {
+        let found = match self.searches_for_faces() {
+            true => Some(self.search(engine, frames, &self.searching(control)).await?),
+            false => None,
+        };
+        let (times, filtering, mut whole) = (frames.times(), self.filtering(control), None);
+        for index in 0..times.len() {
             let frame = frames.read(index)?;
-            let edit = match &followed {
-                Some((tracks, ..)) => {
-                    self.edit_with(tracks.iter().filter_map(|track| track.at(index)).collect())
-                }
-                None => {
-                    let find = async |weights: &FaceWeights, control: &Control| {
-                        engine.find_faces(image_to_search(frame)?, weights, control).await
-                    };
-                    self.edit_of_still(find, control).await?
-                }
-            };
-            let control = filtering.within(share(index), share(index + 1));
+            let edit = self.edit_of_frame(found.as_ref(), (index, &times), frame)?;
+            let control = filtering.part(index, times.len());
             let mut result = engine.filter_with(frame, &edit.options, &control).await?;
             edit.annotate(&mut result.report);
-            match &mut whole {
-                Some(whole) => whole.add(result.report.clone()),
-                None => {
-                    let first = JobReport::new(result.report.clone());
-                    whole = Some(JobReport {
-                        faces: edit.faces,
-                        search_time: edit.search_time,
-                        ..first
-                    });
-                }
-            }
+            JobReport::gather(&mut whole, result.report.clone()).faces = edit.faces;
             frames.write(index, result, edit.options)?;
         }
-
-        let mut whole = whole.expect("there is a frame");
-        if let Some((tracks, warnings, search_time)) = followed {
-            whole.faces = Some(tracks.iter().filter_map(|track| track.at(track.first)).collect());
-            (whole.tracks, whole.search_time) = (tracks, search_time);
-            add_new(&mut whole.warnings, warnings);
-        }
+        let mut whole =
+            whole.ok_or_else(|| Error::Invalid("There is no frame to filter.".into()))?;
+        found.into_iter().for_each(|found| found.add_to(&mut whole));
         Ok(whole)
+    }
+
+    /// The first pass.
+    pub(super) async fn search(
+        &self,
+        engine: &mut Engine,
+        frames: &mut dyn Frames,
+        control: &Control<'_>,
+    ) -> Result<Found> {
+        let (started, times, weights) = (Instant::now(), frames.times(), self.weights()?);
+        if times.len() == 1 {
+            let all =
+                engine.find_faces(image_to_search(frames.read(0)?)?, weights, control).await?;
+            let FoundFaces { faces, backend, warnings, .. } =
+                all.with_min_score(self.min_score())?;
+            return Ok(Found::new(faces, backend, warnings, started));
+        }
+        let mut search = ClipSearch::new(Some(times.len()), frames.is_video(), frames.are_pages());
+        for (index, &time) in times.iter().enumerate() {
+            let control = control.part(index, times.len());
+            search.add(engine, (time, frames.read(index)?), weights, &control).await?;
+        }
+        Ok(Found { are_pages: frames.are_pages(), ..self.found_by(search, started) })
+    }
+
+    pub(super) fn found_by(&self, search: ClipSearch, started: Instant) -> Found {
+        let (tracks, backend) =
+            (search.tracks(self.min_score()), search.backend.unwrap_or(Backend::Cpu));
+        let faces = tracks.iter().filter_map(|track| track.at(track.first)).collect();
+        Found { tracks, ..Found::new(faces, backend, search.warnings, started) }
+    }
+
+    /// The edit of the frame with this index, among frames at these times.
+    pub(super) fn edit_of_frame(
+        &self,
+        found: Option<&Found>,
+        (index, times): (usize, &[f64]),
+        frame: &Content,
+    ) -> Result<FrameEdit> {
+        let mut edit = match found {
+            Some(found) => self.edit_with(found.at(index)),
+            None => self.edit_without_search()?,
+        };
+        if let Some((moving, image)) = self.moving.as_ref().zip(frame.as_image()) {
+            edit.options.regions.extend(moving.at(index, times, image)?);
+        }
+        Ok(edit)
     }
 }

@@ -54,6 +54,30 @@ impl ClipSearch {
         Ok(())
     }
 
+    /// Searches a video's next frames. A GPU takes them together, since each search waits twice for it.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub async fn add_group(
+        &mut self,
+        engine: &mut Engine,
+        frames: &[(f64, Content)],
+        weights: &FaceWeights,
+        control: &Control<'_>,
+    ) -> Result<()> {
+        let images = frames.iter().map(|it| image_to_search(&it.1)).collect::<Result<Vec<_>>>()?;
+        let briefs = Vec::from_iter((0..frames.len()).map(|ahead| self.brief(ahead, true)));
+        let on_gpu =
+            engine.search_on_gpu(&images, weights, &briefs, &mut self.warnings, control.progress());
+        let mut sights = on_gpu.await?.into_iter().flatten();
+        for (time, frame) in frames {
+            match sights.next() {
+                Some(sight) => self
+                    .take(*time, Searched { sight, backend: Backend::Gpu, warnings: Vec::new() }),
+                None => self.add(engine, (*time, frame), weights, control).await?,
+            }
+        }
+        Ok(())
+    }
+
     /// Takes the next frame's search, made by [`ClipSearch::brief`].
     pub fn take(&mut self, time: f64, Searched { sight, backend, warnings }: Searched) {
         match &mut self.pages {

@@ -3,7 +3,7 @@
 use super::definition::Job;
 use super::floats;
 use super::report::JobReport;
-use super::run::Frames;
+use super::run::{Found, Frames};
 use crate::base::control::Control;
 use crate::base::error::{Result, require};
 use crate::base::warning::add_new;
@@ -51,7 +51,10 @@ struct InPlace {
 
 impl Frames for InPlace {
     fn times(&self) -> Vec<f64> {
-        let mut times = self.document.timing.as_ref().map(|it| it.times().0).unwrap_or_default();
+        let Some(timing) = &self.document.timing else {
+            return (0..self.document.frames.len()).map(|page| page as f64).collect();
+        };
+        let mut times = timing.times().0;
         // The frames decide the count, so that none can be saved unfiltered.
         times.resize(self.document.frames.len(), times.last().copied().unwrap_or(0.0));
         times
@@ -93,6 +96,16 @@ impl Job {
         file::open(bytes, &self.opening(), control)
     }
 
+    /// Searches an open file for the job's faces, and filters nothing.
+    pub async fn find(
+        &self,
+        engine: &mut Engine,
+        document: Document,
+        control: &Control<'_>,
+    ) -> Result<Found> {
+        self.search(engine, &mut InPlace { document, evidence: None }, control).await
+    }
+
     /// Filters every frame of an open file.
     pub async fn edit(
         &self,
@@ -129,10 +142,7 @@ impl EditedFile {
             let progress = progress.part(index, count);
             verdicts.push(report.verify([original, result], options, false, progress).await?);
         }
-        let worse = |a: &Verdict, b: &Verdict| {
-            b.passed.cmp(&a.passed).then(a.max_error.total_cmp(&b.max_error))
-        };
-        Ok(verdicts.into_iter().max_by(worse).expect("there is a frame"))
+        Ok(Verdict::worst(verdicts).expect("there is a frame"))
     }
 
     /// Encodes the result.

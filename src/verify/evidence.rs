@@ -34,6 +34,13 @@ pub struct Verdict {
     pub serial: f64,
 }
 
+impl Verdict {
+    pub(crate) fn worst(all: Vec<Self>) -> Option<Self> {
+        all.into_iter()
+            .max_by(|a, b| b.passed.cmp(&a.passed).then(a.max_error.total_cmp(&b.max_error)))
+    }
+}
+
 /// A result and how it came about.
 pub struct Evidence<'a> {
     pub original: &'a Content,

@@ -130,14 +130,13 @@ impl Core {
         )
     }
 
-    /// Gives an `ImageBitmap`, or the bytes for one.
-    pub async fn draw(&mut self, id: u32, view: String) -> JsResult {
+    /// Gives the bytes for an `ImageBitmap`, or by the GPU's canvas the bitmap itself.
+    pub async fn draw(&mut self, id: u32, view: String, by_canvas: bool) -> JsResult {
         let view = fields::parse::<View>("view", &view)?.into();
         let from_bytes = |bytes: Vec<u8>| JsValue::from(Uint8Array::from(&bytes[..]));
-        // A software adapter's canvas stays blank in some browsers, and has nothing to gain.
-        let on_gpu = async |gpu: &Gpu, scene: &Scene<'_>| match gpu.info().software {
-            true => gpu.draw_to_bytes(scene).await.map(from_bytes),
-            false => gpu.draw_to_bitmap(scene).await.map(JsValue::from),
+        let on_gpu = async |gpu: &Gpu, scene: &Scene<'_>| match by_canvas {
+            true => gpu.draw_to_bitmap(scene).await.map(JsValue::from),
+            false => gpu.draw_to_bytes(scene).await.map(from_bytes),
         };
         Ok(self
             .pictures

@@ -5,6 +5,7 @@
 /** @import { Queue } from "./queue.js" */
 /** @import { Snapshot } from "./sources.js" */
 /** @import { TextureJob } from "./textures.js" */
+import { IS_WEBKIT, penFor } from "./browsers.js";
 import { withAllStages } from "./calls.js";
 import { toNumbers } from "./numbers.js";
 import {
@@ -60,9 +61,9 @@ export class Frames {
     this.#inPlace = inPlace;
   }
 
-  /** A software adapter's canvas stays blank in some browsers, and it searches far too slowly. */
+  /** A software adapter also searches far too slowly. */
   get staysOnGpu() {
-    return this.#queue.status.adapters[0]?.software === false;
+    return this.#queue.hasCanvas;
   }
 
   /** This must succeed before any frame is searched. @param {api.Control} control */
@@ -293,11 +294,23 @@ export function timeOf(source) {
 
 /** @param {ImageBitmap | ImageData} result This is used up. @param {boolean} isOpaque @param {ReturnType<typeof timeOf>} time */
 export function toFrame(result, isOpaque, time) {
-  if ("data" in result) {
-    const size = { codedWidth: result.width, codedHeight: result.height };
-    return new VideoFrame(result.data, { ...time, ...size, format: isOpaque ? "RGBX" : "RGBA" });
+  const alpha = isOpaque ? "discard" : "keep";
+  if (!("data" in result)) {
+    const frame = new VideoFrame(result, { ...time, alpha });
+    result.close();
+    return frame;
   }
-  const frame = new VideoFrame(result, { ...time, alpha: isOpaque ? "discard" : "keep" });
-  result.close();
-  return frame;
+  const { width, height, data } = result;
+  if (!IS_WEBKIT) {
+    return new VideoFrame(data, {
+      ...time,
+      codedWidth: width,
+      codedHeight: height,
+      format: isOpaque ? "RGBX" : "RGBA",
+    });
+  }
+  // WebKit's encoders garble a frame that is made from bytes.
+  const pen = penFor(width, height, { willReadFrequently: true });
+  pen.putImageData(result, 0, 0);
+  return new VideoFrame(pen.canvas, { ...time, alpha });
 }

@@ -77,7 +77,9 @@ export class Picture {
     if (typeof createImageBitmap !== "function") throw new Error("Drawing needs a browser.");
     const [json, { width, height }] = [toJson(view), view ?? {}];
     /** @type {ImageBitmap | Uint8Array} */
-    const drawn = await this.#queue.run(undefined, (core) => core.draw(this.#id, json));
+    const drawn = await this.#queue.run(undefined, (core) =>
+      core.draw(this.#id, json, this.#queue.hasCanvas),
+    );
     return drawn instanceof Uint8Array
       ? createImageBitmap(toImageData(drawn.buffer, width, height))
       : drawn;

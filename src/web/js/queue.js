@@ -3,6 +3,7 @@
 /** @import { FaceWeights } from "./face-weights.js" */
 /** @import * as api from "./gpublur.js" */
 /** @import { Pool } from "./pool.js" */
+import { givesStalePictures, IS_WEBKIT } from "./browsers.js";
 import { watched } from "./options.js";
 import { backgroundTimer } from "./runtime.js";
 
@@ -31,6 +32,7 @@ export class Queue {
   device;
   /** The last device that the caller was given. @type {GPUDevice | undefined} */
   #shared;
+  #isCanvasStale = false;
 
   /**
    * @param {Core} core
@@ -45,7 +47,14 @@ export class Queue {
     this.#pool = pool;
     this.status = core.status();
     this.device = core.device();
+    if (IS_WEBKIT && this.device && this.hasCanvas)
+      this.#isCanvasStale = givesStalePictures(this.device);
     this.#tuneWhenIdle();
+  }
+
+  /** Whether pictures can leave the GPU by a canvas. A software adapter's stays blank in some browsers. */
+  get hasCanvas() {
+    return this.status.adapters[0]?.software === false && !this.#isCanvasStale;
   }
 
   /** Whether a call made now would have to wait. If not, it starts before `run` returns. */

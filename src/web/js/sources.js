@@ -1,5 +1,6 @@
 /** Pixels from what only a browser has: its pictures, canvases and frames, and its decoders. */
 
+import { checkCanvasReads, penFor } from "./browsers.js";
 import { limits } from "./core.js";
 import { classOf } from "./options.js";
 
@@ -67,15 +68,12 @@ export function pixelsOf(snapshot, onBlack) {
     }
     // A strip at a time, since some browsers refuse a canvas of more than 16 megapixels.
     const rows = Math.min(height, Math.ceil(9e6 / width));
-    const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (
-      new OffscreenCanvas(width, rows).getContext("2d", {
-        willReadFrequently: true,
-        alpha: !onBlack,
-      })
-    );
+    const pen = penFor(width, rows, { willReadFrequently: true, alpha: !onBlack });
+    checkCanvasReads();
     /** @param {number} top */
     const strip = (top) => {
-      pen.clearRect(0, 0, width, rows);
+      // Safari ignores `alpha: false`.
+      pen[onBlack ? "fillRect" : "clearRect"](0, 0, width, rows);
       pen.drawImage(snapshot, 0, -top);
       return pen.getImageData(0, 0, width, Math.min(rows, height - top));
     };

@@ -26,7 +26,8 @@ export function harbour() {
   quay(pen);
   water(pen, random);
   boat(pen, 860, 930);
-  return pen.getImageData(0, 0, WIDTH, HEIGHT);
+  // The library reads the canvas, and says so if the browser scrambles it.
+  return canvas;
 }
 
 /** @param {Pen} pen @param {string | CanvasGradient} fill @param {string} outline An SVG path. */

@@ -8,6 +8,13 @@ import { TRY_AGAIN } from "./serve.js";
 const VIDEO_START =
   /^(....(ftyp(?!hei[cx]|hev[cx]|m[is]f1|avi[fs]|crx )|moov|mdat|wide)|.E\u00df\u00a3)/s;
 
+// mediabunny merges a video's alpha on a worker. The page's policy would block its usual `blob:` address.
+Reflect.set(
+  globalThis,
+  Symbol.for("mediabunny:workerUrl"),
+  new URL("./mediabunny.worker.js", import.meta.url),
+);
+
 /** A file that cannot be read is none, and its reader says why. @param {Blob} file */
 export async function isVideoFile(file) {
   const start = await file

@@ -1,30 +1,15 @@
-/** A video's frames, upright and all of one size. */
+/** A video's frames as a player shows them: cropped, upright, on black and all of one size. */
 
 /** @import { VideoSample } from "mediabunny" */
 /** @import { Video } from "./read.js" */
 import { VideoSampleSink } from "mediabunny";
+import { penFor } from "../browsers.js";
+import { TICK } from "./timeline.js";
 
-/** Times differ by less than this only through rounding, in seconds. */
-export const TICK = 1e-5;
 /** Up to this many frames ahead, decoding on is quicker than starting again at a key frame. */
 const NEAR_FRAMES = 60;
-
-/** The decoded frames from a time on. @param {Video} video @param {number} start */
-export async function* samplesOf({ track, info: { times } }, start) {
-  let time = start;
-  try {
-    for await (const sample of new VideoSampleSink(track).samples(
-      start,
-      times[times.length - 1] + TICK,
-    )) {
-      time = sample.timestamp;
-      if (time < start - TICK) sample.close();
-      else yield sample;
-    }
-  } catch (cause) {
-    throw damage(time, cause);
-  }
-}
+/** A frame whose shape differs from the video's by more than this share gets bars. */
+const ASPECT_SLACK = 0.02;
 
 /** @param {number} time @param {unknown} [cause] */
 const damage = (time, cause) =>
@@ -33,71 +18,110 @@ const damage = (time, cause) =>
     { cause },
   );
 
-/** Whether a frame is as a player shows it. @param {VideoSample} sample @param {Video} video */
-export const isUpright = ({ rotation, flip, displayHeight, displayWidth }, { info: { shape } }) =>
-  !rotation && !flip && displayHeight === shape[0] && displayWidth === shape[1];
-
-/** A canvas that turns, mirrors and stretches a frame as a player would. @param {Video} video @param {boolean} willReadFrequently */
-export function uprighter({ info }, willReadFrequently) {
-  const canvas = new OffscreenCanvas(info.shape[1], info.shape[0]);
-  const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (
-    canvas.getContext("2d", { alpha: false, willReadFrequently })
+/** Draws a frame over a whole canvas of the video's size. @param {OffscreenCanvasRenderingContext2D} pen @param {VideoSample} sample @param {Video} video */
+function draw(pen, sample, { margins: [left, top, right, bottom], pixelAspect }) {
+  const [{ width, height }, frame] = [pen.canvas, sample.toVideoFrame()];
+  const stored = /** @type {DOMRectReadOnly} */ (frame.visibleRect);
+  const [across, down] = [stored.width - left - right, stored.height - top - bottom];
+  const box = sample.rotation % 180 ? [height, width] : [width, height];
+  const excess = ((across * pixelAspect) / down) * (box[1] / box[0]);
+  if (Math.abs(excess - 1) > ASPECT_SLACK) box[excess < 1 ? 0 : 1] *= Math.min(excess, 1 / excess);
+  // A canvas measures a frame by the size at which it displays.
+  const [x, y] = [frame.displayWidth / stored.width, frame.displayHeight / stored.height];
+  pen.resetTransform();
+  pen.fillRect(0, 0, width, height);
+  pen.setTransform(sample.flip ? -1 : 1, 0, 0, 1, width / 2, height / 2);
+  pen.rotate((sample.rotation * Math.PI) / 180);
+  pen.drawImage(
+    frame,
+    x * left,
+    y * top,
+    x * across,
+    y * down,
+    -box[0] / 2,
+    -box[1] / 2,
+    box[0],
+    box[1],
   );
-  return (/** @type {VideoSample} */ sample) => {
-    pen.clearRect(0, 0, canvas.width, canvas.height);
-    sample.drawWithFit(pen, { fit: "fill" });
-    return pen;
-  };
+  frame.close();
+  return pen;
 }
 
-/** Gives any frame's pixels, and keeps its place for the next. */
+/** Gives any frame, and keeps its place for the next. */
 export class Decoder {
   #video;
-  #draw;
-  /** @type {{ samples: ReturnType<typeof samplesOf>, index: number, sample?: VideoSample } | undefined} */
+  /** One canvas for pixels that are read, and one for frames that stay with the browser. @type {OffscreenCanvasRenderingContext2D[]} */
+  #pens = [];
+  /** @type {{ samples: AsyncGenerator<VideoSample, void>, stored: number, sample?: VideoSample } | undefined} */
   #place;
 
   /** @param {Video} video */
   constructor(video) {
     this.#video = video;
-    this.#draw = uprighter(video, true);
   }
 
   /** @param {number} index */
   async pixels(index) {
     const [height, width] = this.#video.info.shape;
-    return this.#draw(await this.#sample(index)).getImageData(0, 0, width, height);
+    return this.#drawn(await this.#sample(index), true).getImageData(0, 0, width, height);
   }
 
   /** The caller must close it. @param {number} index */
   async frame(index) {
-    const sample = await this.#sample(index);
-    if (isUpright(sample, this.#video)) return sample.toVideoFrame();
-    return new VideoFrame(this.#draw(sample).canvas, { timestamp: 0 });
+    const [sample, { info, margins }] = [await this.#sample(index), this.#video];
+    const { rotation, flip, displayHeight, displayWidth, codedWidth, codedHeight } = sample;
+    const sizes = [
+      [displayHeight, displayWidth],
+      [codedHeight, codedWidth],
+    ];
+    const isAsShown =
+      !rotation &&
+      !flip &&
+      !margins.some(Boolean) &&
+      sizes.every((it) => `${it}` === `${info.shape}`);
+    return isAsShown
+      ? sample.toVideoFrame()
+      : new VideoFrame(this.#drawn(sample, false).canvas, { timestamp: 0 });
+  }
+
+  /** Whether a frame can be decoded. One that cannot is stood in for by the next, or at the end by the last. @param {number} index */
+  async has(index) {
+    const { stamps, frames } = this.#video;
+    return Math.abs((await this.#sample(index)).timestamp - stamps[frames[index].stored]) < TICK;
+  }
+
+  /** @param {VideoSample} sample @param {boolean} willReadFrequently */
+  #drawn(sample, willReadFrequently) {
+    const [height, width] = this.#video.info.shape;
+    this.#pens[Number(willReadFrequently)] ??= penFor(width, height, {
+      alpha: false,
+      willReadFrequently,
+    });
+    return draw(this.#pens[Number(willReadFrequently)], sample, this.#video);
   }
 
   /** It lasts until the next is asked for. @param {number} index */
   async #sample(index) {
-    const { times } = this.#video.info;
-    const ahead = index - (this.#place?.index ?? Infinity);
+    const { track, stamps, frames } = this.#video;
+    const { stored, time } = frames[index];
+    const ahead = stored - (this.#place?.stored ?? Infinity);
     if (ahead < 0 || ahead > NEAR_FRAMES) await this.close();
-    this.#place ??= { samples: samplesOf(this.#video, times[index]), index };
+    this.#place ??= { samples: new VideoSampleSink(track).samples(stamps[stored]), stored };
     const place = this.#place;
-    place.index = index;
+    place.stored = stored;
     try {
-      // A frame that the decoder leaves out is stood in for by the next, or at the end by the last.
-      while (!place.sample || place.sample.timestamp < times[index] - TICK) {
+      while (!place.sample || place.sample.timestamp < stamps[stored] - TICK) {
         const { value } = await place.samples.next();
         if (!value) break;
         place.sample?.close();
         place.sample = value;
       }
-      if (!place.sample) throw damage(times[index]);
-      return place.sample;
-    } catch (error) {
+      if (place.sample) return place.sample;
+    } catch (cause) {
       await this.close();
-      throw error;
+      throw damage(time, cause);
     }
+    throw damage(time);
   }
 
   async close() {

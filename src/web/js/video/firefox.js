@@ -3,8 +3,6 @@
  * orange. So there they get frames that are converted already.
  */
 
-export const IS_FIREFOX = Boolean(globalThis.navigator?.userAgent.includes("Firefox/"));
-
 /** @type {VideoColorSpaceInit} */
 const BT709 = { matrix: "bt709", primaries: "bt709", transfer: "bt709", fullRange: false };
 

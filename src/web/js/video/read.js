@@ -1,21 +1,30 @@
 /** Opens a video file, and finds all that can be known of it without decoding. */
 
-/** @import { InputAudioTrack, InputVideoTrack } from "mediabunny" */
+/** @import { InputVideoTrack } from "mediabunny" */
 /** @import { Control } from "../gpublur.js" */
 /** @import { VideoFormat, VideoInfo } from "../video.js" */
+/** @import { Header, Projection } from "./header.js" */
 import { BlobSource, EncodedPacketSink, Input, MATROSKA, MP4, QTFF, WEBM } from "mediabunny";
+import { checkCanvasReads } from "../browsers.js";
 import { joinWarnings, warning } from "../warnings.js";
 import { cannotDecode } from "./codecs.js";
-import { trimsOf } from "./trims.js";
+import { readMatroska } from "./matroska.js";
+import { readMp4 } from "./mp4.js";
+import { playedSounds } from "./sound.js";
+import { Refusal, shownFrames, TICK, usualPeriod, WHOLE } from "./timeline.js";
 
 /**
  * @typedef {object} Video
  * @property {Input} input
  * @property {InputVideoTrack} track
- * @property {InputAudioTrack[]} sounds
- * @property {(track: { id: number }) => number} endOf The second from which a trim hides a track.
+ * @property {import("./sound.js").Sound[]} sounds
  * @property {string} codec
- * @property {number} bitrate Of the picture, in bits a second.
+ * @property {number[]} stamps The times that the decoder gives the stored frames.
+ * @property {import("./timeline.js").Shown[]} frames
+ * @property {number} frameBytes The mean of a stored frame.
+ * @property {number[]} margins The pixels that are cropped at the left, top, right and bottom.
+ * @property {number} pixelAspect A stored pixel's width over its height.
+ * @property {Projection} projection
  * @property {VideoInfo} info
  */
 
@@ -29,8 +38,8 @@ const FORMATS = new Map(
   ]),
 );
 const CUT_SHORT = "The video is cut short or damaged. Download or copy it again.";
-/** A file's header may promise this many seconds more than it holds, without anything being lost. */
-const SLACK_SECONDS = 0.25;
+/** The seconds that a lone frame lasts, if its file does not say. */
+const USUAL_PERIOD = 0.04;
 /** The kind of metadata that a tag is, by its name. @type {[RegExp, string][]} */
 const TAGS = [
   [/xyz|loci|location|gps/i, "GPS location"],
@@ -39,9 +48,6 @@ const TAGS = [
   [/nam$|title|cmt$|comment|desc|art$|artist|author/i, "title and comments"],
   [/./, "other metadata"],
 ];
-
-/** An error of ours, which needs no more explaining. */
-class Refusal extends Error {}
 
 /** @param {unknown} file @param {Control["signal"]} signal @returns {Promise<Video>} */
 export async function readVideo(file, signal) {
@@ -56,13 +62,20 @@ export async function readVideo(file, signal) {
     throw new Error("A video must be given as a Blob, a File or bytes.");
   }
   signal?.throwIfAborted();
-  const input = new Input({ source: new BlobSource(blob), formats: [...FORMATS.keys()] });
-  const stop = () => input.dispose();
+  checkCanvasReads();
+  /** @type {Input | undefined} */
+  let input;
+  const stop = () => input?.dispose();
   signal?.addEventListener("abort", stop);
   try {
-    return await describe(input, blob);
+    const started = performance.now();
+    const isMatroska = (await blob.slice(0, 2).text()) === "\x1aE";
+    const header = await (isMatroska ? readMatroska : readMp4)(blob);
+    signal?.throwIfAborted();
+    input = new Input({ source: new BlobSource(header.file), formats: [...FORMATS.keys()] });
+    return await describe(input, header, started);
   } catch (cause) {
-    input.dispose();
+    stop();
     signal?.throwIfAborted();
     throw new Error(cause instanceof Refusal ? cause.message : CUT_SHORT, { cause });
   } finally {
@@ -70,23 +83,18 @@ export async function readVideo(file, signal) {
   }
 }
 
-/** @param {Input} input @param {Blob} file @returns {Promise<Video>} */
-async function describe(input, file) {
-  const started = performance.now();
+/** @param {Input} input @param {Header} header @param {number} started @returns {Promise<Video>} */
+async function describe(input, header, started) {
   if (!(await input.canRead()))
     throw new Refusal("The file is not an MP4, MOV, WebM or MKV video.");
-  const [track, tracks] = [await input.getPrimaryVideoTrack(), await input.getTracks()];
-  if (!track) throw new Refusal(tracks.length ? "The file has sound, but no picture." : CUT_SHORT);
+  const track = await pictureOf(input);
+  const own = header.tracks.find(({ id }) => id === track?.id);
+  if (!track || !own)
+    throw new Refusal(header.tracks.length ? "The file has sound, but no picture." : CUT_SHORT);
   const codec = (await track.getCodec()) ?? String(await track.getInternalCodecId());
-  const format = /** @type {VideoFormat} */ (FORMATS.get(await input.getFormat()));
-  const trims = format === "mp4" || format === "mov" ? await trimsOf(file) : undefined;
-  /** @type {Video["endOf"]} */
-  const endOf = ({ id }) => {
-    const trim = trims?.get(id);
-    return trim?.parts === 1 ? trim.end : Infinity;
-  };
-  const { times, end, bytes, isWhole } = await listFrames(track, endOf(track));
-  if (!times.length) throw new Refusal(CUT_SHORT);
+  const { stamps, end, bytes } = await listStored(track, codec, header.isCutShort);
+  const frames = shownFrames(stamps, end, own.edits ?? WHOLE);
+  if (!frames.length) throw new Refusal(CUT_SHORT);
   if (!(await track.canDecode())) throw new Refusal(cannotDecode(codec));
 
   if (!(await new EncodedPacketSink(track).getFirstKeyPacket({ verifyKeyPackets: true }))) {
@@ -95,22 +103,10 @@ async function describe(input, file) {
     );
   }
 
-  const warnings = [];
-  if ([...(trims?.values() ?? [])].some(({ parts }) => parts > 1)) {
+  const [warnings, duration] = [[joinWarnings()], frames[frames.length - 1].end];
+  if (header.isCutShort) {
     warnings.push(
-      warning(
-        "edits-undone",
-        "The file was edited without encoding. Parts that were cut out of it will show again, so play it through.",
-      ),
-    );
-  }
-  const promised = (await input.getDurationFromMetadata()) ?? 0;
-  if (!isWhole || promised > (await input.computeDuration()) + SLACK_SECONDS) {
-    warnings.push(
-      warning(
-        "frames-lost",
-        `The file is cut short: it holds ${end.toFixed(1)} of ${promised.toFixed(1)} seconds.`,
-      ),
+      warning("frames-lost", `The file is cut short: it holds ${duration.toFixed(1)} seconds.`),
     );
   }
   if (await track.hasHighDynamicRange()) {
@@ -125,53 +121,80 @@ async function describe(input, file) {
     warnings.push(warning("transparency-lost", "Any transparent parts of the video become black."));
   await guessMatrix(track);
 
-  const sounds = await input.getAudioTracks();
+  const sounds = await playedSounds(await input.getAudioTracks(), header, warnings);
   const removed = await tagsOf(input);
-  if (tracks.length > sounds.length + 1) removed.push("other tracks");
-  // Pixels that are not square are made so. Most encoders need even sides.
+  const others = header.tracks.filter((it) => it !== own && it.kind !== "sound");
+  if (others.some(({ kind }) => kind === "subtitles")) removed.push("subtitles");
+  if (others.some(({ kind }) => kind !== "subtitles")) removed.push("other tracks");
+
   const { num, den } = await track.getPixelAspectRatio();
-  const sides = [await track.getDisplayHeight(), await track.getDisplayWidth()];
+  const { margins, pixelAspect } = own.crop ?? { margins: [0, 0, 0, 0], pixelAspect: num / den };
+  const shape = [
+    ((await track.getCodedHeight()) - margins[1] - margins[3]) / Math.min(pixelAspect, 1),
+    ((await track.getCodedWidth()) - margins[0] - margins[2]) * Math.max(pixelAspect, 1),
+    // Pixels that are not square are made so. Most encoders need even sides.
+  ].map((side) => (pixelAspect === 1 ? side : 2 * Math.ceil(Math.round(side) / 2)));
+  if (!shape.every((side) => side > 0)) throw new Refusal(CUT_SHORT);
   /** @type {VideoInfo} */
   const info = {
     kind: "image",
-    shape: sides.map((side) => (num === den ? side : side + (side % 2))),
+    shape: (await track.getRotation()) % 180 ? shape.reverse() : shape,
     axes: "YX",
     channels: 3,
     sampleType: "uint8",
-    format,
+    format: /** @type {VideoFormat} */ (FORMATS.get(await input.getFormat())),
     lossy: true,
     range: [0, 255],
     removed,
     ...joinWarnings(...warnings),
     decode: performance.now() - started,
-    times,
-    duration: end,
+    times: frames.map(({ time }) => time),
+    duration,
     sound: sounds.length > 0,
   };
-  return { input, track, sounds, endOf, codec, bitrate: (8 * bytes) / (end - times[0] || 1), info };
+  const [{ projection }, frameBytes] = [own, bytes / stamps.length];
+  return {
+    input,
+    track,
+    sounds,
+    codec,
+    stamps,
+    frames,
+    frameBytes,
+    margins,
+    pixelAspect,
+    projection,
+    info,
+  };
 }
 
-/** The times of the frames that the file holds and shows, when the last ends, and their bytes. @param {InputVideoTrack} track @param {number} trimmedAt */
-async function listFrames(track, trimmedAt) {
-  const sink = new EncodedPacketSink(track);
-  /** @param {boolean} metadataOnly */
-  async function list(metadataOnly) {
-    const found = { times: /** @type {number[]} */ ([]), end: 0, bytes: 0, isWhole: metadataOnly };
-    for await (const packet of sink.packets(undefined, undefined, { metadataOnly })) {
-      // A trimmed file keeps frames beyond its ends, which no player shows.
-      if (packet.timestamp < -1e-6 || packet.timestamp > trimmedAt - 1e-6) continue;
-      found.times.push(packet.timestamp);
-      found.end = Math.max(found.end, packet.timestamp + packet.duration);
-      found.bytes += packet.byteLength;
-    }
-    return found;
+/** The first picture that a player shows by default, which is the one that the command takes. @param {Input} input */
+async function pictureOf(input) {
+  const tracks = await input.getVideoTracks();
+  for (const track of tracks) if ((await track.getDisposition()).default) return track;
+  return tracks.at(0);
+}
+
+/** The rising stamps of the frames that the file holds, when the last ends, and their bytes. @param {InputVideoTrack} track @param {string} codec @param {boolean} isCutShort */
+async function listStored(track, codec, isCutShort) {
+  // An index may list frames that the file has lost, and VP8 has packets that show nothing.
+  const metadataOnly = !isCutShort && codec !== "vp8";
+  const all = [];
+  let [bytes, last] = [0, { timestamp: -Infinity, duration: 0 }];
+  for await (const packet of new EncodedPacketSink(track).packets(undefined, undefined, {
+    metadataOnly,
+  })) {
+    bytes += packet.byteLength;
+    if (codec === "vp8" && !(packet.data[0] & 0x10)) continue;
+    all.push(packet.timestamp);
+    if (packet.timestamp >= last.timestamp) last = packet;
   }
-  // An MP4's index may list frames that the file has lost. Only then is all of it read.
-  const listed = await list(true);
-  const last = listed.times.at(-1);
-  const found = last === undefined || (await sink.getPacket(last)) ? listed : await list(false);
-  found.times.sort((a, b) => a - b);
-  return found;
+  const stamps = all.sort((a, b) => a - b).filter((stamp, at) => !(stamp - all[at - 1] < 2 * TICK));
+  return {
+    stamps,
+    bytes,
+    end: last.timestamp + (last.duration || (usualPeriod(stamps) ?? USUAL_PERIOD)),
+  };
 }
 
 /** Players take a small video that does not name its colours for BT.601, and mediabunny for BT.709. @param {InputVideoTrack} track */

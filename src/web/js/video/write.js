@@ -1,42 +1,24 @@
 /** Decodes, filters and encodes every frame of a video, as a stream. */
 
-/** @import { StreamTargetChunk } from "mediabunny" */
 /** @import { Control } from "../gpublur.js" */
 /** @import { VideoSaveOptions } from "../video.js" */
 /** @import { Video } from "./read.js" */
-import {
-  MkvOutputFormat,
-  MovOutputFormat,
-  Mp4OutputFormat,
-  Output,
-  Quality,
-  StreamTarget,
-  VideoSample,
-  VideoSampleSource,
-  WebMOutputFormat,
-} from "mediabunny";
+import { Output, Quality, StreamTarget, VideoSample, VideoSampleSource } from "mediabunny";
+import { IS_FIREFOX, IS_WEBKIT } from "../browsers.js";
 import { joinWarnings, warning } from "../warnings.js";
-import { chooseCodec, nameOf } from "./codecs.js";
-import { isUpright, samplesOf, TICK, uprighter } from "./decoder.js";
-import { IS_FIREFOX, nameBt709, toBt709 } from "./firefox.js";
+import { bitsFor, chooseCodec, nameOf, setFrameRate } from "./codecs.js";
+import { containerFor, FORMATS } from "./containers.js";
+import { Decoder } from "./decoder.js";
+import { nameBt709, toBt709 } from "./firefox.js";
 import { addSounds } from "./sound.js";
+import { blobInMemory, streamTo } from "./targets.js";
 
-/** @typedef {(source: VideoFrame | OffscreenCanvas, index: number) => Promise<VideoFrame>} Filter The source is taken at once. */
+/** @typedef {(source: VideoFrame, index: number) => Promise<VideoFrame>} Filter The source is taken at once. */
 
-const FORMATS = {
-  mp4: Mp4OutputFormat,
-  mov: MovOutputFormat,
-  webm: WebMOutputFormat,
-  mkv: MkvOutputFormat,
-};
-/** The largest file that is made in memory. */
-const MOST_BLOB_BYTES = 2e9;
+/** The largest file that is made in memory. iOS ends a page at about 1.5 GB, with no error to catch. */
+const MOST_BLOB_BYTES = IS_WEBKIT ? 1e9 : 2e9;
 /** The frames between the decoder and the encoder. */
 const FRAMES_IN_FLIGHT = 3;
-/** A browser's encoder needs more bits than the one that made the file. These are for each pixel of a frame. */
-const BITS = { least: 0.1, most: 1, timesTheOriginal: 1.5 };
-/** A tiny picture needs more bits for each pixel. */
-const LEAST_BITRATE = 500_000;
 
 /** @param {VideoSaveOptions} options */
 export function checkSaving({ format, sound, to, ...rest }) {
@@ -63,15 +45,10 @@ export async function writeVideo(video, filter, options, control) {
   const { format: wanted, sound, to } = checkSaving(options);
   const [{ shape, times, duration }, name] = [video.info, wanted ?? video.info.format];
   const [[height, width], seconds] = [shape, duration - times[0] || 1];
-  const pixelRate = (width * height * times.length) / seconds;
-  const bits = Math.min(
-    Math.max((BITS.timesTheOriginal * video.bitrate) / pixelRate, BITS.least),
-    BITS.most,
-  );
-  const bitrate = Math.ceil(Math.max(bits * pixelRate, LEAST_BITRATE));
-  const bytes = (bitrate * seconds) / 8;
+  const bits = bitsFor(times.length * width * height, times.length * video.frameBytes);
+  const [bitrate, bytes] = [Math.ceil(bits / seconds), bits / 8];
   const file = to ? streamTo(to) : blobInMemory();
-  const format = new FORMATS[name]({ fastStart: false });
+  const { format, trackName, amendments } = containerFor(name, video.projection);
   const output = new Output({
     format,
     target: new StreamTarget(new WritableStream({ write: file.write }), {
@@ -100,17 +77,19 @@ export async function writeVideo(video, filter, options, control) {
     const encoder = new VideoSampleSource({
       codec,
       quality,
+      // A rate in the track's metadata would also move each frame onto a grid.
+      onEncoderConfig: (config) => setFrameRate(config, times.length / seconds),
       onEncodedPacket({ type, data }) {
         encoded++;
         if (IS_FIREFOX && codec === "vp9" && type === "key") nameBt709(data);
       },
     });
-    output.addVideoTrack(encoder);
-    const copySound = await addSounds(
-      sound === false ? { ...video, sounds: [] } : video,
-      output,
-      warnings,
-    );
+    output.setMetadataTags({ creationTime: null });
+    output.addVideoTrack(encoder, {
+      languageCode: await video.track.getLanguageCode(),
+      name: trackName,
+    });
+    const copySound = await addSounds(sound === false ? [] : video.sounds, output, warnings);
     await output.start();
     let frames = 0;
     for await (const sample of filtered(video, filter)) {
@@ -127,6 +106,7 @@ export async function writeVideo(video, filter, options, control) {
     encoder.close();
     await copySound(Infinity);
     await output.finalize();
+    for (const chunk of amendments) await file.write(chunk);
     control.signal?.throwIfAborted();
     if (!frames || encoded < frames)
       throw new Error(
@@ -158,17 +138,13 @@ export async function writeVideo(video, filter, options, control) {
 
 /** The results in order, with their originals' times. Several are under way at once. @param {Video} video @param {Filter} filter */
 async function* filtered(video, filter) {
-  const { times } = video.info;
   /** @type {Promise<VideoSample>[]} */
   const underWay = [];
-  let [index, upright] = [0, /** @type {ReturnType<typeof uprighter> | undefined} */ (undefined)];
+  const decoder = new Decoder(video);
   try {
-    for await (const sample of samplesOf(video, times[0])) {
-      const { timestamp, duration } = sample;
-      while (times[index + 1] < timestamp + TICK) index++;
-      const isAsShown = isUpright(sample, video);
-      if (!isAsShown) upright ??= uprighter(video, false);
-      const source = !isAsShown && upright ? upright(sample).canvas : sample.toVideoFrame();
+    for (const [index, { time, end }] of video.frames.entries()) {
+      if (!(await decoder.has(index))) continue;
+      const [source, timestamp, duration] = [await decoder.frame(index), time, end - time];
       const result = filter(source, index).then(
         async (frame) =>
           new VideoSample(IS_FIREFOX ? await toBt709(frame) : frame, { timestamp, duration }),
@@ -176,8 +152,7 @@ async function* filtered(video, filter) {
       // A failure is met when its turn comes.
       result.catch(() => {});
       underWay.push(result);
-      if ("close" in source) source.close();
-      sample.close();
+      source.close();
       if (underWay.length >= FRAMES_IN_FLIGHT) yield* underWay.splice(0, 1);
     }
     while (underWay.length) yield* underWay.splice(0, 1);
@@ -187,28 +162,6 @@ async function* filtered(video, filter) {
         (sample) => sample.close(),
         () => {},
       );
+    await decoder.close();
   }
-}
-
-/** A file that is kept only if it is whole. @param {WritableStream} stream */
-function streamTo(stream) {
-  const writer = stream.getWriter();
-  return {
-    write: (/** @type {StreamTargetChunk} */ chunk) => writer.write(chunk),
-    finish: () => writer.close().then(() => undefined),
-    discard: (/** @type {unknown} */ reason) => writer.abort(reason).catch(() => {}),
-  };
-}
-
-/** A browser keeps a blob's parts outside the page's own memory, and joins them without a copy. */
-function blobInMemory() {
-  let blob = new Blob();
-  return {
-    write(/** @type {StreamTargetChunk} */ { position, data }) {
-      const gap = new Uint8Array(Math.max(0, position - blob.size));
-      blob = new Blob([blob.slice(0, position), gap, data, blob.slice(position + data.length)]);
-    },
-    finish: (/** @type {string} */ type) => new Blob([blob], { type }),
-    discard() {},
-  };
 }
