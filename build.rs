@@ -29,11 +29,17 @@ fn get_face_weights(out: &Path) -> io::Result<()> {
     let ready = Path::new("target/faces");
     fs::create_dir_all(out)?;
     if !ready.join("faces.bin").exists() {
-        let status = Command::new("bash").arg("scripts/face-weights").arg(out).status();
-        if status.is_ok_and(|status| status.success()) {
+        // Each system has its own name for Python.
+        let fetch = |python| Command::new(python).arg("scripts/face_weights.py").arg(out).status();
+        if ["python3", "python", "py"].into_iter().any(|it| fetch(it).is_ok_and(|it| it.success()))
+        {
             return Ok(());
         }
-        println!("cargo::warning=scripts/face-weights failed, so --faces will need --face-weights");
+        println!(
+            "cargo::warning=scripts/face_weights.py failed, so --faces will need --face-weights"
+        );
+        // A file that does not exist always counts as changed, so the next build tries again.
+        println!("cargo::rerun-if-changed={}", out.join("missing").display());
     }
     (["faces.bin", "LICENSE"].into_iter()).try_for_each(|name| {
         fs::write(out.join(name), fs::read(ready.join(name)).unwrap_or_default())

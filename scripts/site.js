@@ -18,7 +18,7 @@ const PACKAGE = join(ROOT, "target/page");
 /** The heavy codecs and the face detector. */
 const LAZY_FILES = ["heavy_bg.wasm", "webp_enc_simd.js", "webp_enc_simd.wasm", "faces.bin"];
 /** The service worker stores these once the page is idle, or sooner if they are needed. */
-const ON_DEMAND = [...LAZY_FILES, "library-video.js", "mediabunny.worker.js"];
+const ON_DEMAND = [...LAZY_FILES, "mediabunny.worker.js", "library-video.js"];
 const LICENCES = "THIRD-PARTY-LICENSES.txt";
 
 const html = readFileSync(join(STAGING, "index.html"), "utf8");

@@ -144,8 +144,8 @@ fn regions_of(text: &str) -> Result<Value> {
 fn own_face_weights() -> Result<Vec<u8>> {
     require!(
         !FACE_WEIGHTS.is_empty(),
-        "This build could not get the face detector's weights. Run scripts/face-weights in gpublur's \
-         source, and name the faces.bin that it writes with --face-weights."
+        "This build could not get the face detector's weights. Run python3 scripts/face_weights.py FOLDER \
+         in gpublur's source, and name the faces.bin that it writes with --face-weights."
     );
     Ok(FACE_WEIGHTS.into())
 }

@@ -125,10 +125,7 @@ impl Engine {
         let (suits, size) =
             (has_gpu_for(&self.devices, images[0]), [images[0].width, images[0].height]);
         let search = async |gpus: &[std::rc::Rc<Gpu>]| {
-            let mut pictures = Vec::new();
-            for image in images {
-                pictures.push(gpus[0].upload_whole(image, progress.silent()).await?);
-            }
+            let pictures = gpus[0].upload_frames(images, progress.silent()).await?;
             search_on(&gpus[0], &Vec::from_iter(&pictures), size, weights, briefs, progress).await
         };
         self.devices.try_gpus(suits, warnings, search).await

@@ -251,6 +251,24 @@ impl Gpu {
         self.upload_in(self.device.largest_binding(), image, progress).await
     }
 
+    /// Like [`Gpu::upload_whole`], for 8-bit RGB frames that [can be scanned](Gpu::can_scan), side by side.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub async fn upload_frames(
+        &self,
+        images: &[&Image],
+        progress: Progress<'_>,
+    ) -> Result<Vec<Bands>> {
+        let device = &self.device;
+        let allocate =
+            |it: &&Image| Bands::new(device, [it.height, it.width], 255, device.largest_binding());
+        let work = async {
+            let pictures = images.iter().map(allocate).collect::<Result<Vec<_>>>()?;
+            Bands::write_frames(device, &pictures, images);
+            Ok(pictures)
+        };
+        device.guard(progress, work).await
+    }
+
     async fn upload_in(
         &self,
         band_bytes: usize,

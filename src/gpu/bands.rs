@@ -138,6 +138,25 @@ impl Bands {
         }
     }
 
+    /// Writes 8-bit RGB images, each into the one band of its picture. A thread for each widens its pixels,
+    /// which takes longer than their way to the GPU.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(super) fn write_frames(device: &Device, pictures: &[Self], images: &[&Image]) {
+        /// So many pixels stay in the cache between their widening and their copy.
+        const PIECE: usize = 1 << 17;
+        let queue = transfer::shared_queue(device);
+        let buffers = pictures.iter().map(|it| &**it.bands[0].buffer);
+        crate::base::parallel::for_each(buffers.zip(images), |(buffer, image)| {
+            let mut widened = vec![[0; 4]; PIECE];
+            for (number, piece) in image.bytes().chunks(3 * PIECE).enumerate() {
+                let pixels = &mut widened[..piece.len() / 3];
+                widen_rgb(piece, pixels, u8::MAX);
+                queue.write_buffer(buffer, (4 * PIECE * number) as u64, pixels.as_flattened());
+            }
+        });
+        queue.submit([]);
+    }
+
     async fn write_samples<T: bytemuck::Pod>(
         &self,
         device: &Device,

@@ -54,6 +54,13 @@ impl JobReport {
         }
     }
 
+    /// Takes in what made the search.
+    pub(super) fn note_backend(&mut self, backend: Backend) {
+        if backend == Backend::Gpu && self.backend != Backend::Gpu {
+            (self.backend, self.algorithm) = (backend, format!("{}{WITH_THE_CPU}", self.algorithm));
+        }
+    }
+
     fn add(&mut self, frame: Report) {
         let (all, times) = (&mut self.timings, frame.timings);
         all.compile += times.compile;

@@ -87,6 +87,7 @@ impl Found {
     pub(super) fn add_to(self, report: &mut JobReport) {
         (report.faces, report.tracks, report.search_time) =
             (Some(self.faces), self.tracks, self.time);
+        report.note_backend(self.backend);
         add_new(&mut report.warnings, self.warnings);
     }
 }

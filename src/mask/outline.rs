@@ -96,6 +96,13 @@ impl Outline {
         if self.feather == 0.0 {
             return self.holds(point).into();
         }
+        if self.is_ellipse {
+            // The distance is at least what it would be from a circle of the shorter radius.
+            let ([u, v], [a, b]) = (self.local(point), self.half);
+            if (length([u / a, v / b]) - 1.0) * a.min(b) > self.rounding + self.feather {
+                return 0.0;
+            }
+        }
         let near = (1.0 - self.distance(point) / self.feather).clamp(0.0, 1.0);
         near * near * (3.0 - 2.0 * near)
     }
@@ -111,7 +118,8 @@ fn offset_from_ellipse([u, v]: Point, [a, b]: Point) -> Point {
         let (x2, y2) = ((a * u * per_a).powi(2), (b * v * per_b).powi(2));
         let excess = (x2 + y2).sqrt() - 1.0;
         t += excess * (x2 + y2) / (x2 * per_a + y2 * per_b);
-        if excess < 1e-14 {
+        // That step has squared the error.
+        if excess < 1e-8 {
             break;
         }
     }

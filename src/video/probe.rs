@@ -119,7 +119,12 @@ impl Source {
     pub fn probe(path: &Path, supervisor: &Supervisor) -> Result<(Self, Probe)> {
         let mut program = Program::new("ffprobe");
         program.words("-of json -show_streams -show_format -show_chapters").input(path);
-        let json = supervisor.output_of(program)?;
+        let json = supervisor.output_of(program).map_err(|error| match error.to_string() {
+            said if said.contains("Invalid data") || said.contains("End of file") => {
+                Error::File("The file is no video, or it is cut short or damaged.".into())
+            }
+            _ => error,
+        })?;
         let probe: Probe =
             serde_json::from_str(&String::from_utf8_lossy(&json)).map_err(|error| {
                 Error::Program(format!("ffprobe's answer is not understood: {error}."))

@@ -55,8 +55,8 @@ pub fn played(streams: &[Stream], header: &Header, warnings: &mut Vec<Warning>) 
 fn holds(format: VideoFormat, codec: &str) -> bool {
     let codecs = match format {
         VideoFormat::Webm => "opus vorbis",
-        VideoFormat::Mp4 => "aac mp2 mp3 ac3 eac3 alac dts flac opus",
-        VideoFormat::Mov => "aac mp2 mp3 ac3 eac3 alac amr_nb",
+        VideoFormat::Mp4 => "aac mp3 ac3 eac3 alac dts flac opus",
+        VideoFormat::Mov => "aac mp3 ac3 eac3 alac amr_nb",
         VideoFormat::Mkv => {
             "aac mp2 mp3 ac3 eac3 alac amr_nb adpcm_ima_wav adpcm_ms dts flac opus truehd vorbis"
         }

@@ -7,6 +7,7 @@ import { after, test } from "node:test";
 import { promisify } from "node:util";
 import * as esbuild from "esbuild";
 import * as vite from "vite";
+import * as vite7 from "vite7";
 import webpack from "webpack";
 import { launchChromium, SOFTWARE_GPU } from "../../scripts/chromium.js";
 import { ffmpeg, PATTERN } from "../page/clips.js";
@@ -84,13 +85,20 @@ test("blurs on a page and in a worker, built by Vite", IN_BROWSER, async () => {
   await assertBlursInBrowser(`${await serve(join(folder, "dist"))}index.html`);
 });
 
-test("blurs on a page and in a worker, under Vite's dev server", IN_BROWSER, async (t) => {
-  const optimizeDeps = { entries: "index.html" };
-  const server = await vite.createServer({ root: folder, logLevel: "warn", optimizeDeps });
-  t.after(() => server.close());
-  await server.listen();
-  await assertBlursInBrowser(server.resolvedUrls.local[0]);
-});
+for (const { version, createServer } of [vite7, vite]) {
+  test(
+    `blurs on a page and in a worker, under the dev server of Vite ${version}`,
+    IN_BROWSER,
+    async (t) => {
+      // The folder holds other tests' pages too.
+      const optimizeDeps = { entries: "index.html", force: true };
+      const server = await createServer({ root: folder, logLevel: "warn", optimizeDeps });
+      t.after(() => server.close());
+      await server.listen();
+      await assertBlursInBrowser(server.resolvedUrls.local[0]);
+    },
+  );
+}
 
 /** Serves a bundler's output, whose entry is page.js. */
 async function assertBundleBlurs(out) {

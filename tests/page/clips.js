@@ -32,6 +32,7 @@ export const SIZE = { width: 96, height: 64 };
 export const PATTERN = "-f lavfi -i testsrc2=s=96x64:r=10:d=1.2";
 export const TONE = "-f lavfi -i sine=d=1.2";
 
+/** The first track of pictures and of sound, each with its packets' `times` and `hashes`. */
 export function probe(bytes) {
   const words = ["-show_streams", "-show_format", "-show_packets", "-show_data_hash", "md5"];
   const { streams, format, packets } = JSON.parse(
@@ -43,7 +44,7 @@ export function probe(bytes) {
     const times = own.map(({ pts_time }) => Number(pts_time)).sort((a, b) => a - b);
     return stream && { ...stream, times, hashes: own.map(({ data_hash }) => data_hash) };
   });
-  return { video, sound, format };
+  return { video, sound, streams, format };
 }
 
 /** Every frame as a player shows it, in RGBA. */

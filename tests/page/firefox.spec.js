@@ -30,11 +30,13 @@ const { prefs } = JSON.parse(await readFile(new URL("../../webdriver.json", impo
 
 const test = base.extend({
   hasWebGpu: [true, { option: true }],
+  resistsFingerprinting: [false, { option: true }],
 
-  driver: async ({ hasWebGpu }, use, { outputDir }) => {
+  driver: async ({ hasWebGpu, resistsFingerprinting }, use, { outputDir }) => {
     const options = new firefox.Options()
       .setBinary(findProgram("firefox-esr", "firefox"))
       .addArguments("-headless")
+      .setPreference("privacy.resistFingerprinting", resistsFingerprinting)
       .setPreference("browser.download.folderList", 2)
       .setPreference("browser.download.dir", outputDir);
     for (const name of Object.keys(prefs)) options.setPreference(name, hasWebGpu);
@@ -88,6 +90,34 @@ test("opens HEIC, and saves it as JPEG @firefox", async ({ host, driver }, { out
     // The frame's header: 8 bits, 11 rows and 19 columns.
     expect(saved.includes("ffc0001108000b0013", 0, "hex")).toBe(true);
   }).toPass({ timeout: 60_000 });
+});
+
+test.describe("with resistFingerprinting", () => {
+  test.use({ hasWebGpu: false, resistsFingerprinting: true });
+
+  test("the setting is named in place of noise, and a photo still opens @firefox", async ({
+    host,
+    driver,
+  }, { outputDir }) => {
+    const [image, find] = [noise(), (selector) => driver.findElement(By.css(selector))];
+    await mkdir(outputDir, { recursive: true });
+    await writeFile(join(outputDir, "a.png"), pngFile(image).buffer);
+    await writeFile(join(outputDir, "a.webm"), ffmpeg(PATTERN, "webm"));
+    await driver.get(`${host.url}?v=1&radius=3`);
+    await expect.poll(() => find("[role=alert]").getText()).toContain("resistFingerprinting");
+    await find("input[type=file]").sendKeys(join(outputDir, "a.png"));
+    await find("#download").click();
+    await expect(async () => {
+      expectPixels(
+        readPng(await readFile(join(outputDir, "a-blurred.png"))),
+        filtered(image, manhattan, 3),
+      );
+    }).toPass({ timeout: 60_000 });
+    await find("input[type=file]").sendKeys(join(outputDir, "a.webm"));
+    await expect
+      .poll(() => find("[role=alert]").getText())
+      .toMatch(/a\.webm.*resistFingerprinting/s);
+  });
 });
 
 /** Opens an empty page beside the package, and gives what runs a function there. */

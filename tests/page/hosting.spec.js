@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { portraits } from "../api/portraits.js";
 import { expect, SITE, test } from "./app.js";
-import { ffmpeg, PATTERN } from "./clips.js";
+import { ffmpeg, PATTERN, probe } from "./clips.js";
 import { expectPixels, file, filtered, fixture, manhattan, noise, pngFile } from "./pictures.js";
 import { startHost } from "./server.js";
 
@@ -104,8 +104,10 @@ test.describe("with the service worker", () => {
     expect(heavy()).toHaveLength(4);
     host.stop();
     await useAll();
-    await app.upload(file("a.mp4", ffmpeg(`${PATTERN} -pix_fmt yuv420p`, "mp4")));
+    // Alpha, which a recording of a canvas has, takes one more worker under the page's policy.
+    await app.upload(file("a.webm", ffmpeg(`${PATTERN} -pix_fmt yuva420p`, "webm")));
     await expect(app.field("Time")).toBeVisible();
+    expect(probe((await app.download()).bytes).video.times).toHaveLength(12);
   });
 
   test("loads when the host stalls half-way through the page", async ({ app, page, host }) => {

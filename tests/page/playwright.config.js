@@ -30,6 +30,8 @@ export default defineConfig({
       use: { backend: "gpu", playsHardware: true, launchOptions: chromium(SOFTWARE_GPU) },
     },
     { name: "firefox", grep: /@firefox/, workers: 1 },
+    // WebKitGTK is for Linux alone.
+    ...(process.platform === "linux" ? [{ name: "webkit", grep: /@webkit/, workers: 1 }] : []),
     {
       name: "webgpu",
       grep: /@gpu/,
@@ -41,7 +43,7 @@ export default defineConfig({
     },
     {
       name: "no-webgpu",
-      grepInvert: /@gpu-only|@hardware-only|@firefox/,
+      grepInvert: /@gpu-only|@hardware-only|@firefox|@webkit/,
       use: { backend: "cpu", launchOptions: chromium(["--disable-gpu"]) },
     },
   ],

@@ -74,6 +74,13 @@ pub async fn write(
     Ok(())
 }
 
+/// Submits all that is queued, and gives the queue for writes from several threads.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn shared_queue(device: &Device) -> &wgpu::Queue {
+    device.queue.flush();
+    &device.queue.raw
+}
+
 /// Submits all that is queued, and asks for a part of a buffer by way of a staging buffer.
 pub fn request(
     device: &Device,

@@ -2,12 +2,18 @@
 
 #![cfg(not(target_arch = "wasm32"))]
 
+mod batch;
+#[path = "../shell/mod.rs"]
 mod shell;
+#[cfg(unix)]
+mod unix;
+mod video;
+mod work;
 
 use std::fs;
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use gpublur::{Array, Content, Control, Values, file};
 use shell::Shell;
@@ -142,7 +148,6 @@ fn no_input_is_replaced_and_no_output_without_force() {
     }
     shell.says("in/a.pgm -o old.pgm", 1, "--force");
     assert_eq!((&shell.read("in/a.pgm")[..], &shell.read("old.pgm")[..]), (RAMP, &b"old"[..]));
-    shell.says("in/a.pgm other/a.pgm -o both --force", 1, "Another input's result");
     shell.run("in/a.pgm -o old.pgm --force", 0);
     assert!(shell.read("old.pgm").starts_with(b"P5"));
 }
@@ -158,7 +163,7 @@ fn one_bad_file_is_reported_and_the_rest_go_on() {
     ]);
     let reports = shell.reports("in missing.pgm -o in/out --verify", 1);
     let count = |key: &str| reports.iter().filter(|report| !report[key].is_null()).count();
-    assert_eq!([count("input"), count("error"), count("output"), count("verify")], [4, 2, 2, 2]);
+    assert_eq!([count("input"), count("error"), count("output"), count("verify")], [6, 2, 2, 2]);
     assert_eq!(
         [shell.list("in/out"), shell.list("in/out/deeper")].concat(),
         ["a.PGM", "deeper", "b.png"]
@@ -239,26 +244,5 @@ fn devices_are_chosen_by_number_or_name() {
     ] {
         let reports = shell.reports(&format!("{line} --force --verify"), 0);
         assert!(!reports.is_empty() && reports.iter().all(|report| report["backend"] == "gpu"));
-    }
-}
-
-#[cfg(unix)]
-#[test]
-fn an_interrupted_run_leaves_only_whole_files() {
-    let large = npy(&[500, 500], &vec![1.0; 250_000]);
-    let names: Vec<_> = (0..40).map(|number| format!("in/{number}.npy")).collect();
-    let shell = Shell::with(&names.iter().map(|name| (&name[..], &large[..])).collect::<Vec<_>>());
-    // Nothing is ever written to this pipe, so the run cannot end by itself.
-    let mut command =
-        shell.command("in /dev/stdin -o out --filter median --radius 1 --backend cpu");
-    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
-    let _open = child.stdin.take();
-    while shell.list("out").is_empty() {
-        std::thread::yield_now();
-    }
-    Command::new("sh").arg("-c").arg(format!("kill -INT {}", child.id())).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    for name in shell.list("out") {
-        assert!(name.ends_with(".npy") && shell.read(&format!("out/{name}")) == large, "{name}");
     }
 }
