@@ -18,6 +18,7 @@ pub struct Codec {
     pub name: &'static str,
     encoder: &'static str,
     /// `RATE` stands for the bits a second, and `BUFFER` for the bits that may be spent ahead of that.
+    /// `COARSEST` bounds the quantizer, without which libvpx starves the first frames.
     options: &'static str,
     /// Sides must be even and at least this long, if the encoder minds.
     least_even_side: Option<usize>,
@@ -37,10 +38,23 @@ const CODECS: [Codec; 5] = {
             Some(2),
         ),
         codec(["h264", "H.264", "libopenh264", "-b:v RATE"], Some(16)),
-        codec(["vp9", "VP9", "libvpx-vp9", "-cpu-used 5 -row-mt 1 -crf 12 -b:v RATE"], None),
+        codec(
+            [
+                "vp9",
+                "VP9",
+                "libvpx-vp9",
+                "-deadline realtime -cpu-used 7 -row-mt 1 -qmax COARSEST -b:v RATE",
+            ],
+            None,
+        ),
         codec(["av1", "AV1", "libsvtav1", "-preset 10 -b:v RATE"], Some(64)),
         codec(
-            ["av1", "AV1", "libaom-av1", "-usage realtime -cpu-used 8 -row-mt 1 -b:v RATE"],
+            [
+                "av1",
+                "AV1",
+                "libaom-av1",
+                "-usage realtime -cpu-used 8 -row-mt 1 -qmax COARSEST -b:v RATE",
+            ],
             None,
         ),
     ]
@@ -95,7 +109,11 @@ impl Codec {
         // The buffer starts nearly full, so a short clip's is a part of its allowance.
         let ahead = if self.options.contains("BUFFER") { seconds.min(4.0) / 2.0 } else { 0.0 };
         let rate = (bits / (seconds + ahead / 2.0)).clamp(1e3, 1e9);
-        let options = self.options.replace("RATE", &format!("{rate:.0}"));
+        let coarsest = (24.0 - 10.0 * (bits / pixels).log2()).clamp(24.0, 40.0);
+        let options = self
+            .options
+            .replace("RATE", &format!("{rate:.0}"))
+            .replace("COARSEST", &format!("{coarsest:.0}"));
         format!(
             "-c:v {} {}",
             self.encoder,

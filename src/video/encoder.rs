@@ -94,6 +94,11 @@ impl<'a> Encoder<'a> {
             stream.language().unwrap_or("und"),
             codec.options(last.end - first.time, pixels, bytes),
         ));
+        // Where frames are stored out of order, an MP4's track loses the length of a long one near its end.
+        let period = timeline::usual_period(&video.times()).unwrap_or(last.end - last.time);
+        if video.frames.iter().any(|it| it.end - it.time > 4.0 * period) {
+            program.words("-bf 0");
+        }
         for (number, sound) in sounds.iter().enumerate() {
             program.words(&sound.output_options(number, format, &mut warnings));
         }
@@ -109,14 +114,13 @@ impl<'a> Encoder<'a> {
 
         let with_vorbis = (sounds.iter().any(|it| it.stream.codec_name == "vorbis"))
             .then(|| Source { path: output.into(), demuxer: "matroska".into() })
-            .filter(|_| matches!(format, VideoFormat::Webm | VideoFormat::Mkv));
+            .filter(|_| format.is_matroska());
         let encoder = Self {
             video,
             process: supervisor.start(program, |it| it.starts_with("Svt["))?,
             with_vorbis,
             warnings,
         };
-        let period = timeline::usual_period(&video.times()).unwrap_or(last.end - last.time);
         encoder.send(&[&matroska_stream::header(video.size(), period, stream)])
     }
 

@@ -32,6 +32,10 @@ impl VideoFormat {
         }
     }
 
+    pub(super) fn is_matroska(self) -> bool {
+        matches!(self, Self::Webm | Self::Mkv)
+    }
+
     /// ffmpeg's name for the format.
     pub(super) fn muxer(self) -> &'static str {
         if self == Self::Mkv { "matroska" } else { self.extension() }

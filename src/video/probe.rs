@@ -45,6 +45,9 @@ pub struct Stream {
     pub sample_aspect_ratio: String,
     pub sample_rate: String,
     pub time_base: String,
+    pub start_time: String,
+    /// ffprobe gives this from version 6 on.
+    pub initial_padding: Option<u32>,
     pub disposition: BTreeMap<String, u8>,
     pub tags: BTreeMap<String, String>,
     pub side_data_list: Vec<SideData>,

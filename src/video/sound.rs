@@ -76,7 +76,14 @@ impl Sound {
 
     /// Adds an input for this track alone, since each has its own offset.
     pub fn add_input(&self, program: &mut Program, source: &Source, format: VideoFormat) {
-        let offset = self.copied(format).map_or(0.0, |it| it.start - it.from);
+        let mut offset = self.copied(format).map_or(0.0, |it| it.start - it.from);
+        // ffmpeg 5 takes Opus's delay off the times that it reads from Matroska, and does not write it back.
+        if self.stream.initial_padding.is_none()
+            && source.demuxer == "matroska"
+            && format.is_matroska()
+        {
+            offset -= self.stream.start_time.parse::<f64>().unwrap_or(0.0).min(0.0);
+        }
         source.add_to(program.words(&format!("-itsoffset {offset:.6}")));
     }
 

@@ -55,7 +55,7 @@ export const element = (id, ...parts) => {
   return Buffer.concat([Buffer.from(id, "hex"), words(1 << 24, body.length), body]);
 };
 
-/** For ffmpeg: a Matroska file that states neither its length nor any position, so that it can grow. */
+/** For ffmpeg: a Matroska file that states neither its length nor where its frames are, so that it can grow. */
 export const GROWABLE = "-live 1 -write_crc32 0";
 
 function withElement(bytes, [id, ...below], skipped, extra) {
@@ -81,11 +81,9 @@ function withElement(bytes, [id, ...below], skipped, extra) {
 /** A growable Matroska file with more elements in a track's entry, or in the element at `below` within it. */
 export function withTrackElements(bytes, track, below, ...elements) {
   const start = bytes.indexOf("18538067", 0, "hex") + 12;
-  const rest = withElement(
-    bytes.subarray(start),
-    ["1654ae6b", "ae", ...below],
-    track,
-    Buffer.concat(elements),
-  );
+  // The index of the header's elements becomes an empty element of the same length.
+  const segment = Buffer.from(bytes.subarray(start));
+  segment.set([0xec, 0x10, 0, 0, segment[4] & 0x7f]);
+  const rest = withElement(segment, ["1654ae6b", "ae", ...below], track, Buffer.concat(elements));
   return Buffer.concat([bytes.subarray(0, start), rest]);
 }

@@ -194,6 +194,19 @@ function cases(test, via) {
     }
   });
 
+  test("edits go with their own track, whatever comes before it", async ({ filter }) => {
+    const text = Buffer.from("1\n00:00:00,000 --> 00:00:01,000\nHello\n");
+    const whole = ffmpeg(
+      `${COUNTER} ${SECRET_SOUND} -f srt -i IN -map 2 -map 1 -map 0 ${COUNTED} -c:s mov_text -c:a pcm_s16le`,
+      "mov",
+      text,
+    );
+    const { bytes } = await filter(
+      withEdits(withEdits(whole, 2, 1000, [[0.5, 2]]), 1, 48_000, [[1, 1]]),
+    );
+    expect([numbersIn(bytes), storedSound(bytes)]).toEqual([range(20, 5), { seconds: 1, loud: 0 }]);
+  });
+
   test("tags among the sound's own headers are dropped", async ({ filter }) => {
     const tagged = (codec, extension) =>
       ffmpeg(`${TONE} -c:a ${codec} -metadata artist=Jane_Secret`, extension);
@@ -214,7 +227,9 @@ function cases(test, via) {
       const { bytes } = await filter(file);
       expect([file, bytes].map((it) => it.includes("Jane_Secret"))).toEqual([true, false]);
       expect(probe(bytes).sound.hashes).toEqual(probe(file).sound.hashes);
-      const [before, after] = [file, bytes].map((it) => ffmpeg("-i IN -t 1 -f s16le", "raw", it));
+      const [before, after] = [file, bytes].map((it) =>
+        ffmpeg("-i IN -f s16le", "raw", it).subarray(0, 2 * 44_100),
+      );
       expect([after.length, after.equals(before)]).toEqual([2 * 44_100, true]);
     }
   });
@@ -316,7 +331,9 @@ function cases(test, via) {
     const file = ffmpeg(`${PATTERN} ${TONE} ${H264} -c:a adpcm_ima_wav`, "mov");
     const { bytes, warnings } = await filter(file);
     if (via === "package") return expect(warnings.join()).toMatch(/sound track is ADPCM/);
-    const [before, after] = [file, bytes].map((it) => ffmpeg("-i IN -t 1 -f s16le", "raw", it));
+    const [before, after] = [file, bytes].map((it) =>
+      ffmpeg("-i IN -f s16le", "raw", it).subarray(0, 2 * 44_100),
+    );
     expect([after.length, after.equals(before), warnings]).toEqual([2 * 44_100, true, []]);
   });
 
@@ -338,7 +355,7 @@ function cases(test, via) {
 
   test("the file grows by about half, and its level allows its rate", async ({ filter }) => {
     for (const [source, level] of [
-      ["s=160x96:r=10:d=4", 10],
+      ["s=160x96:r=10:d=4", 0],
       ["s=320x180:r=60:d=3", 21],
     ]) {
       const file = ffmpeg(`-f lavfi -i testsrc2=${source} -pix_fmt yuv420p -crf 27`, "mp4");

@@ -79,7 +79,7 @@ export const FRONT_ENDS = {
   }),
 
   command: plain.extend({
-    backend: "cpu",
+    backend: ["cpu", { option: true }],
     shell,
     filter: ({ shell }, use) =>
       use(async (file, options = { radius: 0 }) => {

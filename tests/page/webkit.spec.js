@@ -49,13 +49,16 @@ function expectHidden(saved, { data, width, faces: [face] }, levels) {
     { x: left - 30, y: top - 36, width: right - left + 60, height: bottom - top + 66 },
   ]);
   expect(shareOf(face, (x, y) => saved.data[4 * (y * width + x)] < 40)).toBeGreaterThan(0.95);
+  // A video has one colour for 2×2 pixels, so the bar's edges run.
+  const isAtEdge = (x, y) => y >= 110 && (y < 114 || (x + 2) % 64 < 4);
   const isKept = (x, y) =>
     near(x, y) ||
+    (levels > 0 && isAtEdge(x, y)) ||
     [0, 1, 2].every(
       (c) =>
         Math.abs(saved.data[4 * (y * width + x) + c] - data[4 * (y * width + x) + c]) <= levels,
     );
-  expect(shareOf([0, 0, SIZE.width, SIZE.height], isKept)).toBeGreaterThan(0.99);
+  expect(shareOf([0, 0, SIZE.width, SIZE.height], isKept)).toBeGreaterThan(0.999);
 }
 
 /** A face that moves, above a bar of strong colours. */

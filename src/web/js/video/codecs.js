@@ -20,7 +20,7 @@ const WRITTEN = ["avc", "vp9", "av1"];
 export const nameOf = (codec) => NAMES.find(([it]) => it.test(codec))?.[1] ?? codec.toUpperCase();
 
 /** A saved video may take this many times the original's bytes, within limits for each pixel of a frame. A tiny clip gets more. */
-const BITS = { timesTheOriginal: 1.5, leastPerPixel: 0.02, mostPerPixel: 1, least: 96_000 };
+const BITS = { timesTheOriginal: 1.5, leastPerPixel: 0.01, mostPerPixel: 1, least: 96_000 };
 
 /** The bits for a video of so many pixels in all. @param {number} pixels @param {number} originalBytes */
 export function bitsFor(pixels, originalBytes) {

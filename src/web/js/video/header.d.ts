@@ -20,9 +20,10 @@ export interface Projection {
 }
 
 export interface Track {
-  id: number;
   kind: "picture" | "sound" | "subtitles" | "other";
   isDisabled: boolean;
+  /** Whether mediabunny leaves the track out of its lists, which otherwise have the header's order. */
+  isUnlisted?: boolean;
   /** Whether the track is one of a group from which a viewer chooses, and was not chosen by default. */
   isAlternative?: boolean;
   isMuted?: boolean;

@@ -8,7 +8,6 @@ const ID = {
   segment: 0x18538067,
   tracks: 0x1654ae6b,
   trackEntry: 0xae,
-  trackNumber: 0xd7,
   trackType: 0x83,
   flagEnabled: 0xb9,
   name: 0x536e,
@@ -79,10 +78,11 @@ function describe(track) {
   });
   const data = find(projection, ID.projectionPrivate);
   const sphere = { kind, pose, data: data.length ? data : new Uint8Array(kind === 1 ? 20 : 12) };
+  const isDisabled = enabled.length > 0 && !unsigned(enabled);
   return {
-    id: unsigned(find(track, ID.trackNumber)),
     kind: KINDS[unsigned(find(track, ID.trackType))] ?? "other",
-    isDisabled: enabled.length > 0 && !unsigned(enabled),
+    isDisabled,
+    isUnlisted: isDisabled,
     crop: margins.some(Boolean) ? { margins, pixelAspect } : undefined,
     projection: {
       stereo: unsigned(find(video, ID.stereoMode)),

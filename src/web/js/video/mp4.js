@@ -43,8 +43,8 @@ const MAC_LANGUAGES =
 
 /** The bytes of a time or a duration, which depend on the box's version. @param {Bytes} body */
 const timeWidth = (body) => (body[0] === 1 ? 8 : 4);
-/** The field after a header's two dates: the ticks in a second, or a track's id. @param {Bytes} body */
-const thirdField = (body) => unsigned(body, 4 + 2 * timeWidth(body), 4);
+/** The ticks in a second, from `mvhd` or `mdhd`. @param {Bytes} body */
+const timescale = (body) => unsigned(body, 4 + 2 * timeWidth(body), 4);
 
 /** @param {Blob} file @returns {Promise<Header>} */
 export async function readMp4(file) {
@@ -75,7 +75,6 @@ function describe(movie, track) {
   const [group, volume] = [22, 24].map((at) => unsigned(flags, at + 3 * timeWidth(flags), 2));
   const isDisabled = !(flags[3] & 1);
   return {
-    id: thirdField(flags),
     kind: KINDS[textOf(find(track, "mdia", "hdlr").subarray(8, 12))] ?? "other",
     isDisabled,
     isAlternative: isDisabled && group > 0,
@@ -114,7 +113,7 @@ function mend(movie, track) {
 /** @param {Bytes} movie @param {Bytes} track */
 function editsOf(movie, track) {
   const list = find(track, "edts", "elst");
-  const [movieTicks, ticks] = [find(movie, "mvhd"), find(track, "mdia", "mdhd")].map(thirdField);
+  const [movieTicks, ticks] = [find(movie, "mvhd"), find(track, "mdia", "mdhd")].map(timescale);
   const [width, view] = [timeWidth(list), viewOf(list)];
   const last = Math.min(list.length, 8 + unsigned(list, 4, 4) * (2 * width + 4));
   /** @type {Edit[]} */

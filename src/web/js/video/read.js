@@ -53,7 +53,7 @@ const TAGS = [
 export async function readVideo(file, signal) {
   if (typeof VideoDecoder !== "function" || typeof VideoEncoder !== "function") {
     throw new Error(
-      "Video needs WebCodecs, which takes a recent browser and a page served over HTTPS.",
+      "Video needs WebCodecs, which takes a recent browser and a page served over HTTPS. Tor Browser, and Firefox with privacy.resistFingerprinting, switch it off.",
     );
   }
   const isBytes = ArrayBuffer.isView(file) || file instanceof ArrayBuffer;
@@ -87,8 +87,17 @@ export async function readVideo(file, signal) {
 async function describe(input, header, started) {
   if (!(await input.canRead()))
     throw new Refusal("The file is not an MP4, MOV, WebM or MKV video.");
-  const track = await pictureOf(input);
-  const own = header.tracks.find(({ id }) => id === track?.id);
+  // The command takes the same picture: the first that a player shows by default.
+  const [tracks, owns] = [
+    await input.getVideoTracks(),
+    header.tracks.filter((it) => it.kind === "picture" && !it.isUnlisted),
+  ];
+  const dispositions = await Promise.all(tracks.map((it) => it.getDisposition()));
+  const chosen = Math.max(
+    0,
+    dispositions.findIndex((it) => it.default),
+  );
+  const [track, own] = [tracks.at(chosen), owns.at(chosen)];
   if (!track || !own)
     throw new Refusal(header.tracks.length ? "The file has sound, but no picture." : CUT_SHORT);
   const codec = (await track.getCodec()) ?? String(await track.getInternalCodecId());
@@ -166,13 +175,6 @@ async function describe(input, header, started) {
     projection,
     info,
   };
-}
-
-/** The first picture that a player shows by default, which is the one that the command takes. @param {Input} input */
-async function pictureOf(input) {
-  const tracks = await input.getVideoTracks();
-  for (const track of tracks) if ((await track.getDisposition()).default) return track;
-  return tracks.at(0);
 }
 
 /** The rising stamps of the frames that the file holds, when the last ends, and their bytes. @param {InputVideoTrack} track @param {string} codec @param {boolean} isCutShort */

@@ -16,9 +16,9 @@ const PRIMING_SAMPLES = 3200;
 
 /** @param {InputAudioTrack[]} tracks @param {Header} header @param {Warnings[]} warnings @returns {Promise<Sound[]>} */
 export async function playedSounds(tracks, header, warnings) {
-  const all = [];
+  const [all, listed] = [[], [...tracks]];
   for (const own of header.tracks.filter(({ kind }) => kind === "sound")) {
-    const track = tracks.find(({ id }) => id === own.id);
+    const track = own.isUnlisted ? undefined : listed.shift();
     all.push({ ...own, track, language: await track?.getLanguageCode() });
   }
   const enabled = all.filter((it) => !it.isDisabled).map((it) => it.language);

@@ -25,7 +25,9 @@ export function shownFrames(stamps, lastEnd, edits) {
     const later = stamps.findIndex((stamp) => stamp > from + TICK);
     const first = Math.max(0, (later < 0 ? stamps.length : later) - 1);
     if (!rate && stamps.length) frames.push({ stored: first, time: start, end: start + length });
-    const inMovie = (/** @type {number} */ stamp) => start + (stamp - from) / rate;
+    // Whole nanoseconds, so that a caller sees 0.04 and not 0.039999999999999994.
+    const inMovie = (/** @type {number} */ stamp) =>
+      Math.round(1e9 * (start + (stamp - from) / rate)) / 1e9;
     for (let stored = first; rate && inMovie(stamps[stored]) < start + length; stored++) {
       const whole = [stamps[stored], stamps[stored + 1] ?? lastEnd].map(inMovie);
       const [time, end] = [Math.max(whole[0], start), Math.min(whole[1], start + length)];
