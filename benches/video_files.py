@@ -37,8 +37,8 @@ def seconds_of(*words: str | Path) -> float:
 
 
 def picture_of(clip: Path) -> dict[str, Any]:
-    words = "ffprobe -select_streams v:0 -count_packets -show_streams -of json".split()
-    stream: dict[str, Any] = json.loads(output_of(*words, clip))["streams"][0]
+    words = "ffprobe -select_streams v:0 -count_packets -show_streams -of json"
+    stream: dict[str, Any] = json.loads(output_of(*words.split(), clip))["streams"][0]
     return stream
 
 
