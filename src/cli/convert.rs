@@ -19,7 +19,7 @@ use crate::error::{Result, io_error, require};
 use crate::findings::{Findings, name_in_work};
 use crate::flags_to_job::Order;
 use crate::hash::sha256;
-use crate::inputs::{Input, unreadable};
+use crate::inputs::{Input, is_pipe, unreadable};
 use crate::kinds::Kind;
 use crate::outcome::Outcome;
 use crate::outputs::Outputs;
@@ -115,6 +115,7 @@ impl Conversion<'_> {
             self.hash()?;
         }
         if let Some(path) = outputs.existing(self.number).filter(|_| arguments.resume) {
+            outputs.check_owner(self.number, &path, self.input)?;
             let hash =
                 || File::open(&path).and_then(sha256).map_err(|error| io_error(&path, &error));
             self.outcome.output_hash = arguments.json.then(hash).transpose()?;
@@ -126,9 +127,12 @@ impl Conversion<'_> {
                 "The work file has no entry with this file's SHA-256, so it was not searched, or has changed since.",
             )?;
             let name = name_in_work(self.input);
-            let work = copies.iter().find(|it| it.name == name).unwrap_or(&copies[0]);
+            // Where no name tells the copies of a file apart, each gets the regions of them all.
+            let own = Vec::from_iter(copies.iter().filter(|it| it.name == name));
+            let all = if own.is_empty() { copies.iter().collect() } else { own };
+            let work = all[1..].iter().fold(all[0].clone(), |work, other| work.joined(other));
             self.outcome.visible_faces = Some(work.visible_faces());
-            self.job = Cow::Owned(order.job.clone().with_work(work.clone()));
+            self.job = Cow::Owned(order.job.clone().with_work(work));
         }
         if let Some(file) =
             self.input.on_disk().filter(|_| matches!(self.input.kind, Kind::Picture(_)))
@@ -157,16 +161,22 @@ impl Conversion<'_> {
     fn open(&mut self) -> Result<Opened> {
         let open_video = || {
             require!(
-                self.input.path.is_file(),
-                "A video is read more than once, so it must be a file that exists, and not a pipe."
+                !is_pipe(&self.input.path)
+                    && self.input.path.metadata().map_err(unreadable)?.is_file(),
+                "A video is read more than once, so it must be a file, and not a pipe."
             );
             let _while_ffmpeg_runs = signals::hold();
             Result::Ok(Box::new(Video::open(&self.input.path, self.control)?))
         };
         let video = match self.input.kind {
             Kind::Video => Some(open_video()?),
-            // The reader of pictures is better at saying what else a file is.
-            Kind::Unknown => open_video().ok(),
+            Kind::Unknown => match open_video() {
+                Err(error) if error.to_string().contains("not on PATH") => {
+                    return Err(format!("The file is no picture or array. {error}").into());
+                }
+                // The reader of pictures is better at saying what else a file is.
+                opened => opened.ok(),
+            },
             _ => None,
         };
         let opened = match video {

@@ -7,15 +7,14 @@ use std::path::Path;
 use file_format::FileFormat;
 use gpublur::file::{self, Format};
 
-/// A file with one of these is a video, even if it is too damaged to look like one. `ts` is not among
-/// them, since it is TypeScript's too.
-const VIDEO_EXTENSIONS: &str = "264 265 3g2 3gp asf avi dav dv flv h264 h265 hevc ivf m2ts m2v m4v mjpeg \
-    mjpg mkv mov mp4 mpeg mpg mts mxf nut ogv vob webm wmv y4m";
+/// A file with one of these is a video, even if it is too damaged to look like one.
+const VIDEO_EXTENSIONS: &str = "264 265 266 3g2 3gp asf avc avi dav divx dv f4v flv h263 h264 h265 h266 hevc ivf m1v \
+    m2t m2ts m2v m4v mjpeg mjpg mkv mov mp4 mpeg mpg mpv mts mxf nut obu ogv qt rmvb ts vc1 vob webm wmv y4m";
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Kind {
-    /// A picture or an array, and the formats that it may be saved in by default. With none, it cannot be
-    /// read, or not before its turn.
+    /// A picture or an array, and the formats that it may be saved in by default. A pipe has none, and nor
+    /// has a picture that cannot be read.
     Picture(Vec<Format>),
     Video,
     /// It was named on the command line, so ffmpeg is asked.
@@ -35,6 +34,12 @@ pub fn kind_of(path: &Path) -> Kind {
     let (formats, extension) = (file::usual_formats(&head), extension_of(path));
     if !formats.is_empty() {
         return Kind::Picture(formats);
+    }
+    // TypeScript shares two extensions with video.
+    if matches!(&extension[..], "ts" | "mts")
+        && head.iter().all(|it| !it.is_ascii_control() || it.is_ascii_whitespace())
+    {
+        return Kind::Unknown;
     }
     let content = FileFormat::from_file(path).unwrap_or_default().kind();
     if content == file_format::Kind::Video || VIDEO_EXTENSIONS.split(' ').any(|it| it == extension)

@@ -39,6 +39,8 @@ pub struct Name {
     /// What any other extension is added to.
     stem: OsString,
     others: Vec<&'static str>,
+    /// Whether another input would have had this name, but for this one.
+    pub is_contested: bool,
 }
 
 fn joined(stem: &OsString, extension: &str) -> PathBuf {
@@ -72,7 +74,7 @@ pub fn settle(inputs: &[(&Path, Vec<OutputFormat>)]) -> Vec<Name> {
     };
     let mut taken: HashSet<_> =
         inputs.iter().filter(|it| kept(it).is_some()).map(|it| folded(it.0)).collect();
-    let (mut given, mut numbers) = (HashSet::new(), HashMap::new());
+    let (mut given, mut contested, mut numbers) = (HashSet::new(), HashSet::new(), HashMap::new());
     let name_of = |input @ &(name, ref formats): &(&Path, Vec<OutputFormat>)| {
         let (stem, number) =
             (name.with_extension("").into_os_string(), numbers.entry(folded(name)).or_insert(1));
@@ -83,14 +85,18 @@ pub fn settle(inputs: &[(&Path, Vec<OutputFormat>)]) -> Vec<Name> {
         let mut claim = |stem: &OsString, extensions: &[&str]| {
             let all = Vec::from_iter(extensions.iter().map(|it| folded(&joined(stem, it))));
             let is_free = !all.iter().any(|it| taken.contains(it));
-            taken.extend(all.into_iter().filter(|_| is_free));
+            if is_free {
+                taken.extend(all)
+            } else {
+                contested.extend(all)
+            }
             is_free
         };
         let own = kept(input).map(|_| {
-            if given.insert(name.to_owned()) {
+            let extension = &name.extension().unwrap_or_default().to_string_lossy();
+            if given.insert(name.to_owned()) || claim(&stem, &[extension]) {
                 return name.into();
             }
-            let extension = &name.extension().unwrap_or_default().to_string_lossy();
             joined(
                 &numbered.find(|it| claim(it, &[extension])).expect("numbers never end"),
                 extension,
@@ -100,9 +106,19 @@ pub fn settle(inputs: &[(&Path, Vec<OutputFormat>)]) -> Vec<Name> {
             formats.iter().filter(|&&it| Some(it) != kept(input)).flat_map(|it| it.extensions()),
         );
         let mut stems = [stem.clone(), name.into()].into_iter().chain(numbered);
-        Name { own, stem: stems.find(|it| claim(it, &others)).expect("numbers never end"), others }
+        Name {
+            own,
+            stem: stems.find(|it| claim(it, &others)).expect("numbers never end"),
+            others,
+            is_contested: false,
+        }
     };
-    inputs.iter().map(name_of).collect()
+    let names = Vec::from_iter(inputs.iter().map(name_of));
+    let marked = |name: Name| {
+        let is_contested = name.all().any(|it| contested.contains(&folded(&it)));
+        Name { is_contested, ..name }
+    };
+    names.into_iter().map(marked).collect()
 }
 
 #[cfg(test)]

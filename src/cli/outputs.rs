@@ -114,11 +114,11 @@ impl Outputs {
             inputs: read,
             claimed: Mutex::default(),
         };
-        let wishes = Vec::from_iter(
+        let choices = Vec::from_iter(
             inputs.iter().map(|it| (&*it.name, outputs.formats_of(it, arguments.files.array))),
         );
         if let Place::Folder(_, names) = &mut outputs.place {
-            *names = names::settle(&wishes);
+            *names = names::settle(&choices);
         }
         Ok(outputs)
     }
@@ -169,6 +169,19 @@ impl Outputs {
             Place::Folder(folder, names) => names[number].all().map(|it| folder.join(it)).collect(),
         };
         all.into_iter().find(|it| it.is_file() && !self.is_input(it))
+    }
+
+    /// Refuses to resume from an output that another input may have written, before this one came.
+    pub fn check_owner(&self, number: usize, output: &Path, input: &Input) -> Result<()> {
+        let made = |path: &Path| path.metadata().and_then(|it| it.created().or(it.modified())).ok();
+        let is_contested =
+            matches!(&self.place, Place::Folder(_, names) if names[number].is_contested);
+        require!(
+            !is_contested || made(output) >= made(&input.path),
+            "The output {} is older than this input, and may be another's that had the name. Delete it, and resume.",
+            output.display()
+        );
+        Ok(())
     }
 
     fn is_input(&self, path: &Path) -> bool {

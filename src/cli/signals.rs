@@ -8,6 +8,9 @@ use std::{process, thread};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+/// After this long, a hold is taken for stuck, as when nobody reads the report.
+const PATIENCE: Duration = Duration::from_secs(10);
+
 /// The signal that has come, or 0.
 static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 static UNFINISHED: RwLock<()> = RwLock::new(());
@@ -47,7 +50,8 @@ fn ignores_hang_ups() -> bool {
 pub fn run<T>(work: impl FnOnce() + Send, finish: impl FnOnce() -> T) -> T {
     let signals = [SIGINT, SIGTERM].into_iter();
     #[cfg(unix)]
-    let signals = signals.chain((!ignores_hang_ups()).then_some(libc::SIGHUP));
+    let signals =
+        signals.chain([libc::SIGQUIT]).chain((!ignores_hang_ups()).then_some(libc::SIGHUP));
     for signal in signals {
         // Without the handler, the worst that can be left is a hidden temporary file.
         _ = signal_hook::flag::register_usize(signal, SIGNAL.clone(), signal as usize);
@@ -58,7 +62,12 @@ pub fn run<T>(work: impl FnOnce() + Send, finish: impl FnOnce() -> T) -> T {
         let is_busy =
             || ended.recv_timeout(Duration::from_millis(20)) == Err(RecvTimeoutError::Timeout);
         while !is_interrupted() && is_busy() {}
-        let (_alone, outcome) = (UNFINISHED.write(), finish());
+        if is_interrupted() {
+            let (sender, alone) = mpsc::channel();
+            thread::spawn(move || (std::mem::forget(UNFINISHED.write()), sender.send(())));
+            _ = alone.recv_timeout(PATIENCE);
+        }
+        let outcome = finish();
         if let signal @ 1.. = SIGNAL.load(Ordering::Relaxed) as i32 {
             #[cfg(unix)]
             let _ = signal_hook::low_level::emulate_default_handler(signal);

@@ -44,7 +44,7 @@ pub(super) fn refusal(bytes: &[u8]) -> Error {
     } else if has_brand(head, &[b"crx "]) {
         named("a camera raw file", CONVERT)
     } else if head.get(4..8) == Some(b"ftyp") || head.starts_with(b"\x1a\x45\xdf\xa3") {
-        Error::File("This is a video, not a picture. The command and gpublur/video open it.".into())
+        Error::File("This is a video, not a picture. The command opens it from a file, and gpublur/video in a browser.".into())
     } else if head.get(8..12) == Some(b"AVI ") {
         named("an AVI video", "Convert it to MP4 first.")
     } else if holds(b"<html") || holds(b"<!doctype html") {

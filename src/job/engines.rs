@@ -23,6 +23,7 @@ use crate::data::transparency::Transparency;
 use crate::engine::{Backend, Engine, Estimate, GPU_START, Setup};
 use crate::file::Document;
 use crate::plan::Edit;
+use crate::spec::options::Options;
 
 /// The bytes for the tiles of an array on disk, unless the caller says otherwise.
 const USUAL_MEMORY: usize = 350_000_000;
@@ -253,26 +254,23 @@ impl Job {
         let pixels =
             first.as_image().filter(|_| self.searches_for_faces()).map(|it| it.width * it.height);
         let search = pixels.map(Estimate::of_search).unwrap_or_default();
-        (search + self.estimate_for(&first.without_samples())).times(document.frames.len())
+        (search + estimate_for(&self.options, &first.without_samples()))
+            .times(document.frames.len())
     }
+}
 
-    /// About how long the filter takes. Options that do not suit the content are refused later.
-    pub(super) fn estimate_for(&self, like: &Content) -> Estimate {
-        let of_whole = |like: &Content, options| {
-            let edit = block_on(Edit::new(
-                like,
-                &Transparency::of_unseen(true),
-                options,
-                Default::default(),
-            ));
-            edit.map(|edit| Estimate::of_edit(&edit, like.cell_bytes())).unwrap_or_default()
-        };
-        match self.options.slabs_of(like) {
-            Ok(Some((array, slabs, options))) => {
-                let slab = Array::without_values(&slabs.dims, array.value_bytes());
-                of_whole(&slab.into(), &options).times(slabs.count)
-            }
-            _ => of_whole(like, &self.options),
+/// About how long the filter takes. Options that do not suit the content are refused later.
+pub(super) fn estimate_for(options: &Options, like: &Content) -> Estimate {
+    let of_whole = |like: &Content, options| {
+        let edit =
+            block_on(Edit::new(like, &Transparency::of_unseen(true), options, Default::default()));
+        edit.map(|edit| Estimate::of_edit(&edit, like.cell_bytes())).unwrap_or_default()
+    };
+    match options.slabs_of(like) {
+        Ok(Some((array, slabs, options))) => {
+            let slab = Array::without_values(&slabs.dims, array.value_bytes());
+            of_whole(&slab.into(), &options).times(slabs.count)
         }
+        _ => of_whole(like, options),
     }
 }

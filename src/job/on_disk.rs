@@ -10,7 +10,7 @@ use std::thread;
 use pollster::block_on;
 
 use super::definition::Job;
-use super::engines::{Engines, Turn};
+use super::engines::{Engines, Turn, estimate_for};
 use super::report::JobReport;
 use super::tiles::{Tile, Tiles};
 use crate::base::boxes;
@@ -71,7 +71,7 @@ impl Engines {
         job.options.label(&mut like.origin, &mut like.axes);
         let middle =
             Array { shape: boxes::sizes(&tiles.get(tiles.count() / 2).input), ..like.clone() };
-        let estimate = self.may_choose().then(|| job.estimate_for(&middle.into()));
+        let estimate = self.may_choose().then(|| estimate_for(&job.options, &middle.into()));
 
         // Whether the results are whole numbers is not known until all are made. Where they are not, that
         // nearly always shows in the first tile.

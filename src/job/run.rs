@@ -54,6 +54,7 @@ pub struct Found {
     pub time: f64,
     /// That no face was found, or what went wrong with a GPU on the way.
     pub warnings: Vec<Warning>,
+    pub(super) frames: usize,
     pub(super) are_pages: bool,
 }
 
@@ -71,6 +72,7 @@ impl Found {
             backend,
             time: since(started),
             warnings,
+            frames: 1,
             are_pages: false,
         }
     }
@@ -140,14 +142,14 @@ impl Job {
             let control = control.part(index, times.len());
             search.add(engine, (time, frames.read(index)?), weights, &control).await?;
         }
-        Ok(Found { are_pages: frames.are_pages(), ..self.found_by(search, started) })
+        Ok(Found { are_pages: frames.are_pages(), ..self.found_by(search, times.len(), started) })
     }
 
-    pub(super) fn found_by(&self, search: ClipSearch, started: Instant) -> Found {
+    pub(super) fn found_by(&self, search: ClipSearch, frames: usize, started: Instant) -> Found {
         let (tracks, backend) =
             (search.tracks(self.min_score()), search.backend.unwrap_or(Backend::Cpu));
         let faces = tracks.iter().filter_map(|track| track.at(track.first)).collect();
-        Found { tracks, ..Found::new(faces, backend, search.warnings, started) }
+        Found { tracks, frames, ..Found::new(faces, backend, search.warnings, started) }
     }
 
     /// The edit of the frame with this index, among frames at these times.

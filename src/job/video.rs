@@ -9,7 +9,7 @@ use pollster::block_on;
 use web_time::Instant;
 
 use super::definition::Job;
-use super::engines::{Engines, Turn};
+use super::engines::{Engines, Turn, estimate_for};
 use super::report::JobReport;
 use super::run::Found;
 use super::search::ClipSearch;
@@ -18,14 +18,13 @@ use crate::base::error::{Error, Result, require};
 use crate::base::parallel::locked;
 use crate::base::warning::add_new;
 use crate::data::content::Content;
-use crate::data::image::{Image, Samples};
 use crate::engine::{Engine, Estimate, Report};
 use crate::verify::Verdict;
-use crate::video::{Decoder, Encoder, Supervisor, Video, VideoSaving, supervised, to_planes};
+use crate::video::{Decoder, Encoder, Plan, Supervisor, Video, VideoSaving, supervised, to_planes};
 
 /// The frames that are under way in a stage at once: at most so many, and so many pixels together.
-const MOST_FRAMES: usize = 8;
-const MOST_PIXELS: usize = 20_000_000;
+const FRAMES_AT_ONCE: usize = 8;
+const PIXELS_AT_ONCE: usize = 20_000_000;
 /// The search's share of the progress, where there is one.
 const SEARCH_SHARE: f64 = 0.6;
 
@@ -75,11 +74,11 @@ impl Engines {
         supervised(control, |supervisor| {
             let (clip, plan) = (
                 Clip::new(self, job, video, supervisor),
-                video.plan(saving.format, job.saving.max_side, supervisor)?,
+                Plan::new(video, saving, job.saving.max_side, supervisor)?,
             );
             let found = job.searches_for_faces().then(|| clip.search(SEARCH_SHARE)).transpose()?;
             let mut saved =
-                clip.write(found.as_ref(), Encoder::new(video, output, saving, plan, supervisor)?)?;
+                clip.write(found.as_ref(), Encoder::new(video, &plan, output, supervisor)?)?;
             saved.report.warnings.splice(..0, video.warnings.clone());
             found.into_iter().for_each(|found| found.add_to(&mut saved.report));
             Ok(saved)
@@ -103,7 +102,8 @@ impl<'a> Clip<'a> {
         video: &'a Video,
         supervisor: &'a Supervisor,
     ) -> Self {
-        let at_once = (MOST_PIXELS / video.size().iter().product::<usize>()).clamp(1, MOST_FRAMES);
+        let at_once =
+            (PIXELS_AT_ONCE / video.size().iter().product::<usize>()).clamp(1, FRAMES_AT_ONCE);
         Self { engines, job, video, supervisor, times: video.times(), at_once }
     }
 
@@ -136,20 +136,16 @@ impl<'a> Clip<'a> {
                 })?;
                 self.supervisor.report(share * first as f64 / count as f64);
             }
-            Ok(self.job.found_by(search, started))
+            Ok(self.job.found_by(search, count, started))
         };
         self.in_order(&mut Decoder::new(self.video, self.supervisor), frame, search_all)
     }
 
     /// The second pass.
     fn write(&self, found: Option<&Found>, mut encoder: Encoder) -> Result<SavedVideo> {
-        let ([width, height], start) =
-            (self.video.size(), if found.is_some() { SEARCH_SHARE } else { 0.0 });
-        let like = Image::without_samples(width, height, 3, Samples::U8(Vec::new()))?.into();
-        let estimate = self.job.estimate_for(&like);
-        let filter = |index, planes: Option<_>| {
-            planes.map(|it| self.filter(index, it, found, estimate)).transpose()
-        };
+        let start = if found.is_some() { SEARCH_SHARE } else { 0.0 };
+        let filter =
+            |index, planes: Option<_>| planes.map(|it| self.filter(index, it, found)).transpose();
         let (mut whole, mut verdicts, mut frames) = (None, Vec::new(), 0);
         let write_all = |all: &mut dyn Iterator<Item = Result<Option<Done>>>| {
             for done in all.filter_map(Result::transpose) {
@@ -171,22 +167,19 @@ impl<'a> Clip<'a> {
         Ok(SavedVideo { frames, verdict: Verdict::worst(verdicts), report })
     }
 
-    fn filter(
-        &self,
-        index: usize,
-        planes: Vec<u8>,
-        found: Option<&Found>,
-        estimate: Estimate,
-    ) -> Result<Done> {
+    fn filter(&self, index: usize, planes: Vec<u8>, found: Option<&Found>) -> Result<Done> {
         let (original, control) = (self.video.image_of(Some(planes))?, &self.supervisor.control());
         let edit = self.job.edit_of_frame(found, (index, &self.times), &original)?;
         let turn =
             Turn { left: self.times.len() - index, threads: self.engines.threads / self.workers() };
+        let estimate = self
+            .engines
+            .may_choose()
+            .then(|| estimate_for(&edit.options, &original.without_samples()));
         let filter = move |engine: &mut Engine, control: &Control| {
             let result = block_on(engine.filter_with(&original, &edit.options, control))?;
             Ok((original, edit, result))
         };
-        let estimate = self.engines.may_choose().then_some(estimate);
         let (original, edit, mut result) = self.engines.run(estimate, turn, control, filter)?;
         edit.annotate(&mut result.report);
         let begins_second = index == 0 || self.times[index - 1].floor() < self.times[index].floor();

@@ -82,7 +82,8 @@ impl<'a> Decoder<'a> {
                 self.next
             ),
         };
-        Ok(Some(WarningCode::FramesLost.with(sentence)))
+        let is_known = self.video.warnings.iter().any(|it| it.code == WarningCode::FramesLost);
+        Ok((!is_known).then(|| WarningCode::FramesLost.with(sentence)))
     }
 }
 

@@ -17,7 +17,7 @@ const KINDS: [(&str, &[&str]); 5] = [
     ("other metadata", &[""]),
 ];
 /// ffprobe lists these among the tags, though they are parts of the format.
-const NO_METADATA: &str = "major_brand minor_version compatible_brands handler_name vendor_id \
+const FORMAT_FIELDS: &str = "major_brand minor_version compatible_brands handler_name vendor_id \
     language duration alpha_mode stereo_mode";
 
 /// The kinds that are dropped, if only the picture of this stream is saved, and any sound.
@@ -26,7 +26,7 @@ pub fn removed(probe: &Probe, picture: &Stream) -> Vec<&'static str> {
     let kind_of = |tag: &String| {
         let tag = tag.to_ascii_lowercase();
         let kind = KINDS.iter().find(|(_, parts)| parts.iter().any(|part| tag.contains(part)));
-        kind.filter(|_| !NO_METADATA.split(' ').any(|it| it == tag)).map(|it| it.0)
+        kind.filter(|_| !FORMAT_FIELDS.split(' ').any(|it| it == tag)).map(|it| it.0)
     };
     let mut found = Vec::from_iter(tags.filter_map(kind_of));
     found.extend(probe.chapters.first().map(|_| "other metadata"));

@@ -24,7 +24,7 @@ mod sound;
 mod timeline;
 
 pub(crate) use decoder::Decoder;
-pub(crate) use encoder::Encoder;
+pub(crate) use encoder::{Encoder, Plan};
 pub use format::{VideoFormat, VideoSaving};
 pub use open::Video;
 pub(crate) use planes::to_planes;

@@ -23,13 +23,15 @@ pub struct Picture {
     /// The options for ffmpeg's input, and its filters.
     pub decoding: String,
     pub filters: String,
-    /// That of the planes which the filters give.
+    /// The matrix of the planes that the filters give.
     pub matrix: Matrix,
 }
 
 impl Picture {
     pub fn new(stream: &Stream, track: &Track, warnings: &mut Vec<Warning>) -> Result<Self> {
-        let (mut decoding, mut filters) = (String::from("-noautorotate"), Vec::<String>::new());
+        // Without `unaligned`, ffmpeg 5 leaves a strip of what the codec crops at the left.
+        let (mut decoding, mut filters) =
+            (String::from("-noautorotate -flags unaligned"), Vec::<String>::new());
         if stream.is_interlaced() {
             filters.push("yadif=deint=interlaced".into());
         }

@@ -120,6 +120,10 @@ pub struct Packet {
 
 impl Source {
     pub fn probe(path: &Path, supervisor: &Supervisor) -> Result<(Self, Probe)> {
+        // A name such as /dev/stdin would be another file to ffmpeg.
+        let path = &path
+            .canonicalize()
+            .map_err(|error| Error::File(format!("It cannot be read: {error}.")))?;
         let mut program = Program::new("ffprobe");
         program.words("-of json -show_streams -show_format -show_chapters").input(path);
         let json = supervisor.output_of(program).map_err(|error| match error.to_string() {
@@ -144,7 +148,7 @@ impl Source {
     /// Whether the container's times can be taken as they are. Those of a broadcast stream, say, start
     /// anywhere and may jump, which ffmpeg mends.
     pub fn has_exact_times(&self) -> bool {
-        matches!(&self.demuxer[..], "mov" | "matroska")
+        matches!(&self.demuxer[..], "mov" | "matroska" | "ogg")
     }
 
     /// Adds the file as an input. Its edit lists are left to the `timeline`, since ffmpeg drops a frame

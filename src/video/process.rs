@@ -17,8 +17,8 @@ use crate::base::parallel::locked;
 
 /// How soon a cancel is noticed.
 const POLL: Duration = Duration::from_millis(40);
-/// The lines of a program's errors that are kept. The first ones name the cause.
-const MOST_ERRORS: usize = 3;
+/// So many of a program's first lines of errors are kept, and so many of its last.
+const KEPT_ERRORS: usize = 2;
 const INSTALL: &str = "Install ffmpeg 5.1 or later, which has ffprobe too: apt install ffmpeg, \
     brew install ffmpeg or winget install ffmpeg.";
 
@@ -104,9 +104,14 @@ impl Supervisor {
             let mut errors = Vec::new();
             for line in BufReader::new(log).split(b'\n').map_while(io::Result::ok) {
                 let line = String::from_utf8_lossy(&line);
-                if !is_taken(&line) && errors.len() < MOST_ERRORS {
-                    errors.push(without_source(&line).trim().trim_end_matches('.').to_owned());
+                // A muxer's complaint of a time that does not rise is no error: ffmpeg mends it.
+                if is_taken(&line) || line.contains("increasing dts to muxer") {
+                    continue;
                 }
+                if errors.len() == 2 * KEPT_ERRORS {
+                    errors.remove(KEPT_ERRORS);
+                }
+                errors.push(without_source(&line).trim().trim_end_matches('.').to_owned());
             }
             errors
         });

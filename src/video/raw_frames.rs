@@ -45,9 +45,8 @@ impl RawFrames {
         }
         source.add_to(program.words("-nostdin").words(&picture.decoding));
         source.add_timing(&mut program, 0);
-        // The frames are numbered afresh, since a muxer complains of stamps that do not rise.
         program.words(&format!(
-            "-map 0:{} -vf {filters},{PRINT_STAMPS} -fps_mode passthrough -bsf:v setts=ts=N -f {format} pipe:1",
+            "-map 0:{} -vf {filters},{PRINT_STAMPS} -fps_mode passthrough -f {format} pipe:1",
             stream.index
         ));
         let ((sender, stamps), mut last) = (mpsc::channel(), f64::NEG_INFINITY);

@@ -5,10 +5,15 @@ use super::header::{Header, Track};
 use super::probe::{Source, Stream};
 use super::process::Program;
 use super::timeline::Edit;
+use crate::base::error::{Result, require};
 use crate::base::warning::{Warning, WarningCode};
 
-/// An edit that skips at most this many samples skips only an encoder's silent start, which a decoder needs.
-const PRIMING_SAMPLES: f64 = 3200.0;
+/// An edit that skips at most these seconds, or just so many samples, skips only an encoder's silent start.
+/// A decoder needs that.
+const PRIMING_SECONDS: f64 = 0.05;
+const PRIMING_SAMPLES: [f64; 3] = [1024.0, 2048.0, 2112.0];
+/// The filters for more parts would not fit a command line.
+const MOST_EDITS: usize = 500;
 
 #[derive(Debug, Clone)]
 pub struct Sound {
@@ -58,7 +63,7 @@ fn holds(format: VideoFormat, codec: &str) -> bool {
         VideoFormat::Mp4 => "aac mp3 ac3 eac3 alac dts flac opus",
         VideoFormat::Mov => "aac mp3 ac3 eac3 alac amr_nb",
         VideoFormat::Mkv => {
-            "aac mp2 mp3 ac3 eac3 alac amr_nb adpcm_ima_wav adpcm_ms dts flac opus truehd vorbis"
+            "aac mp2 mp3 ac3 eac3 alac amr_nb adpcm_ima_wav adpcm_ms dts flac opus truehd tta vorbis wavpack"
         }
     };
     let pcm = "pcm_u8 pcm_s16le pcm_s16be pcm_s24le pcm_s24be pcm_s32le pcm_s32be pcm_f32le pcm_alaw pcm_mulaw";
@@ -67,10 +72,16 @@ fn holds(format: VideoFormat, codec: &str) -> bool {
 }
 
 impl Sound {
-    /// The one edit that says which packets to copy. PCM loses nothing by being cut to the sample instead.
+    fn sample_rate(&self) -> f64 {
+        self.stream.sample_rate.parse().unwrap_or(48e3)
+    }
+
+    /// The one edit that says which packets to copy. PCM loses nothing by being cut to the sample instead, and
+    /// in a MOV its gaps must be filled.
     fn copied(&self, format: VideoFormat) -> Option<Edit> {
         let (codec, &[edit]) = (&self.stream.codec_name, &self.edits[..]) else { return None };
-        let is_cut = codec.starts_with("pcm") && edit != Edit::WHOLE;
+        let is_cut =
+            codec.starts_with("pcm") && (edit != Edit::WHOLE || format == VideoFormat::Mov);
         (edit.rate == 1.0 && holds(format, codec) && !is_cut).then_some(edit)
     }
 
@@ -93,7 +104,12 @@ impl Sound {
         number: usize,
         format: VideoFormat,
         warnings: &mut Vec<Warning>,
-    ) -> String {
+    ) -> Result<String> {
+        let count = self.edits.len();
+        require!(
+            count <= MOST_EDITS,
+            "The sound has {count} parts, and the limit is {MOST_EDITS}. Export the video again, or leave the sound out."
+        );
         let (Stream { index, codec_name: codec, .. }, track) =
             (&self.stream, format!("a:{number}"));
         let input = format!("{}:{index}", number + 1);
@@ -102,7 +118,12 @@ impl Sound {
         let tags =
             format!("-metadata:s:{track} language={language} -disposition:{track} {disposition}");
         if let Some(edit) = self.copied(format) {
-            return format!("-map {input} -c:{track} copy -bsf:{track} {} {tags}", self.trim(edit));
+            // In ffmpeg 5, a bitstream filter misreads all times if the muxer takes another clock than the stream's.
+            let ticks = if format.is_matroska() { 1e3 } else { self.sample_rate() };
+            let trim = self.trim(edit);
+            return Ok(format!(
+                "-map {input} -c:{track} copy -time_base:{track} 1/{ticks} -bsf:{track} {trim} {tags}"
+            ));
         }
         let (encoder, layouts) = if codec.starts_with("pcm") && holds(format, codec) {
             (&codec[..], "anull")
@@ -112,7 +133,10 @@ impl Sound {
         } else {
             let reason = match holds(format, codec) {
                 true => "The sound has cuts or changes of speed".into(),
-                false => format!("A .{} file cannot hold {codec} sound", format.extension()),
+                false => format!(
+                    "The sound, {codec}, cannot be copied into a .{} file",
+                    format.extension()
+                ),
             };
             let (encoder, name) =
                 if format == VideoFormat::Webm { ("libopus", "Opus") } else { ("aac", "AAC") };
@@ -122,14 +146,16 @@ impl Sound {
             );
             (encoder, "aformat=channel_layouts=mono|stereo|5.1|7.1")
         };
-        let graph = format!("[{input}]{},{layouts}[sound{number}]", self.splice(number));
-        format!("-filter_complex {graph} -map [sound{number}] -c:{track} {encoder} {tags}")
+        // `async` fills gaps with silence, so that what follows stays in step.
+        let graph =
+            format!("[{input}]aresample=async=1,{},{layouts}[sound{number}]", self.splice(number));
+        Ok(format!("-filter_complex {graph} -map [sound{number}] -c:{track} {encoder} {tags}"))
     }
 
     /// The bitstream filters that drop the packets outside an edit, and end the last with it.
     fn trim(&self, edit: Edit) -> String {
-        let is_priming =
-            edit.from * self.stream.sample_rate.parse().unwrap_or(0.0) <= PRIMING_SAMPLES;
+        let skipped = (edit.from * self.sample_rate()).round();
+        let is_priming = edit.from <= PRIMING_SECONDS || PRIMING_SAMPLES.contains(&skipped);
         let (start, end) = (if is_priming { -1e9 } else { edit.start }, edit.end().min(1e9));
         format!(
             "noise=drop='lte((pts+duration)*tb,{start})+gte(pts*tb,{end})',\

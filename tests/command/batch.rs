@@ -22,7 +22,7 @@ fn every_file_has_a_line_and_an_unwritten_picture_or_clip_fails_the_run() {
         ("in/no-extension", RAMP),
         ("in/.git/b.pgm", RAMP),
         ("in/out/old.pgm", RAMP),
-        ("in/code.ts", b"let x = 1;"),
+        ("in/code.mts", b"let x = 1;\n"),
         ("in/empty.MOV", b""),
         ("in/layers.psd", b"8BPS\0\x01"),
     ]);
@@ -33,7 +33,7 @@ fn every_file_has_a_line_and_an_unwritten_picture_or_clip_fails_the_run() {
         ("in/no-extension", "output", "in/out/no-extension.pgm"),
         ("in/.git/b.pgm", "skipped", "hidden"),
         ("in/out/old.pgm", "skipped", "output folder"),
-        ("in/code.ts", "skipped", "no picture"),
+        ("in/code.mts", "skipped", "no picture"),
         ("in/empty.MOV", "error", "cut short"),
         ("in/layers.psd", "error", "Photoshop"),
     ] {
@@ -86,6 +86,10 @@ fn inputs_of_one_stem_get_distinct_names_and_a_run_resumes() {
         (shell.list("out"), shell.read("out/scan.png")),
         (names.map(String::from).into(), first)
     );
+    // `lone.png` is the result of a file that has lost the name to a newcomer.
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    std::fs::write(shell.0.path().join("a/lone.png"), &png).unwrap();
+    shell.says("a b -o out --resume", 1, "lone.png: error: The output out/lone.png is older");
     // An input is no finished output.
     shell.says("b -o b --resume", 1, "is an input");
 }

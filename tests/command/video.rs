@@ -101,6 +101,25 @@ fn a_broadcast_stream_keeps_its_sound_in_step() {
 }
 
 #[test]
+fn a_gap_in_the_sound_stays_and_a_codecs_own_crop_holds() {
+    let shell = Shell::with(&[]);
+    grey_clip(
+        &shell,
+        "-f lavfi -i sine=d=1:r=8000 -af asetpts=PTS+8000*gt(T\\,0.5) -c:a pcm_s16le gap.mkv",
+    );
+    shell.run("gap.mkv -o gap.mov", 0);
+    assert_eq!(tool(&shell, "ffmpeg -i gap.mov -f s8 -").len(), 16_000);
+
+    grey_clip(
+        &shell,
+        "-vf drawbox=w=16:c=white:t=fill -bsf:v h264_metadata=crop_left=16 crop.h264",
+    );
+    shell.run("crop.h264 -o crop.mp4 --radius 0", 0);
+    let levels = tool(&shell, "ffmpeg -i crop.mp4 -f rawvideo -pix_fmt gray -");
+    assert!(levels.len() == 6 * 48 * 64 && levels.iter().all(|it| it.abs_diff(128) < 16));
+}
+
+#[test]
 fn flags_choose_the_format_the_size_and_the_sound() {
     let shell = Shell::with(&[("moving.gif", &fixture("files/rgb-several.gif"))]);
     grey_clip(&shell, "-f lavfi -i sine=d=0.24 a.mp4");
@@ -110,7 +129,8 @@ fn flags_choose_the_format_the_size_and_the_sound() {
     std::fs::write(shell.0.path().join("piped.mp4"), piped).unwrap();
     assert_eq!(entries(&shell, "codec_name", "piped.mp4"), "h264");
     assert_filled(&shell, "piped.mp4");
-    shell.run("moving.gif -o moving.webm", 0);
+    shell.run("moving.gif -o moving.mov", 0);
+    assert_eq!(entries(&shell, "codec_name,width,height", "moving.mov"), "h264,18,10");
     shell.says("a.mp4 -o a.png", 2, "saved as mp4");
     shell.says("- -o b.mp4", 1, "not a pipe");
 }

@@ -49,6 +49,31 @@ fn a_file_that_was_not_searched_is_not_written_and_a_search_resumes() {
 }
 
 #[test]
+fn copies_that_no_name_tells_apart_get_the_regions_of_all() {
+    let shell = Shell::with(&[("in/a/x.pgm", RAMP), ("in/b/x.pgm", RAMP)]);
+    shell.run("in --faces --find work.json", 0);
+    let mut work = work_in(&shell);
+    let apply = |work: &Value| {
+        std::fs::write(shell.0.path().join("work.json"), work.to_string()).unwrap();
+        shell.run("in -o out --force --regions work.json", 0);
+        ["a", "b"].map(|it| *shell.read(&format!("out/{it}/x.pgm")).last_chunk::<3>().unwrap())
+    };
+    for (copy, x) in [(0, 1), (1, 3)] {
+        let outline = json!({ "shape": "rectangle", "x": x, "y": 0, "width": 1, "height": 1 });
+        work["files"][copy]["regions"] = json!([{ "outline": outline, "effect": "fill" }]);
+    }
+    assert_eq!(apply(&work), [[0, 90, 240], [30, 90, 0]]);
+    (0..2).for_each(|copy| work["files"][copy]["name"] = "x.pgm".into());
+    assert_eq!(apply(&work), [[0, 90, 0]; 2]);
+
+    let keys = json!([{ "frame": 0, "outline": work["files"][0]["regions"][0]["outline"] }]);
+    work["files"][0]["regions"] = json!([{ "track": { "first": 0, "last": null, "keys": keys } }]);
+    work["files"][0]["frameCount"] = 7.into();
+    std::fs::write(shell.0.path().join("work.json"), work.to_string()).unwrap();
+    shell.says("in -o out --force --regions work.json", 1, "made on 7 frames");
+}
+
+#[test]
 fn a_work_file_with_a_fault_is_refused_by_its_cause() {
     let shell = Shell::with(&[("a.pgm", RAMP)]);
     shell.run("a.pgm --faces --find work.json", 0);

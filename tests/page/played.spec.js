@@ -170,6 +170,31 @@ function cases(test, via) {
     }
   });
 
+  test("a trim holds in another container too, and at any sample rate", async ({ filter }) => {
+    const whole = ffmpeg(`${COUNTER} ${SECRET_SOUND} ${COUNTED}`, "mp4");
+    const delayed = withEdits(
+      withEdits(whole, 0, 1000, [
+        [0.1, 0],
+        [3, 0.1, 0],
+      ]),
+      1,
+      48_000,
+      [
+        [1, null],
+        [0.8, 1.1],
+      ],
+    );
+    const { sound, format } = probe((await filter(delayed, { radius: 0, format: "mkv" })).bytes);
+    expect([sound.times[0], sound.times.at(-1), Number(format.duration)]).toEqual(
+      [1, 1.8, 3.1].map((it) => expect.closeTo(it, 1)),
+    );
+
+    // Its first 2,400 samples are more than an encoder's silence.
+    const narrow = ffmpeg(`${COUNTER} ${SECRET_SOUND} ${COUNTED} -ar 8000`, "mp4");
+    const { bytes } = await filter(withEdits(narrow, 1, 8000, [[1, 0.3]]));
+    expect(probe(bytes).sound.hashes[0]).toBe(probe(narrow).sound.hashes[2]);
+  });
+
   test("sound that is muted or switched off is not saved, and a translation is", async ({
     filter,
   }) => {
@@ -179,6 +204,8 @@ function cases(test, via) {
     for (const [file, kept] of [
       [withBox(one, "moov/trak1/tkhd", (it) => it.fill(0, 36, 38)), 0],
       [withBox(one, "moov/trak1/tkhd", (it) => it.fill(2, 3, 4)), 0],
+      [withBox(one, "moov/mvhd", (it) => it.fill(0, 24, 26)), 0],
+      [withEdits(one, 1, 44_100, [[1, null]]), 0],
       // ffmpeg marks every track but the default as disabled.
       [ffmpeg(both, "mp4"), 1],
       [withTrackElements(ffmpeg(`${both} ${GROWABLE}`, "mkv"), 1, [], element("b9", [0])), 1],
@@ -298,7 +325,7 @@ function cases(test, via) {
       withBox(plain, PICTURE, adding(sphere(box("cbmp", words(0, 0, 0))))),
       ffmpeg("-i IN -c copy", "mkv", second),
     ]) {
-      for (const format of ["mp4", "webm"]) {
+      for (const format of ["mov", "webm"]) {
         const { bytes } = await filter(file, { radius: 0, format });
         expect([layout(bytes), bytes.includes("Jane")]).toEqual([layout(file), false]);
         expect(probe(bytes).video.sample_aspect_ratio ?? "1:1").toBe("1:1");

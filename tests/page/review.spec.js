@@ -42,6 +42,7 @@ test("the command finds faces, a person keeps one on the page, and the command a
     (await app.download(() => app.button("Save a work file").click())).bytes,
   );
 
+  expect(JSON.parse(shell.read("work.json")).files[0].frameCount).toBe(13);
   const [report] = shell.run("a.mp4", "-ob.mp4", "--regions=work.json");
   expect(report).toMatchObject({ error: null, frames: 13, visibleFaces: 1, warnings: [] });
   const [saved, ofPage] = [shell.read("b.mp4"), (await app.download()).bytes].map((it) =>

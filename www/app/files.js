@@ -27,6 +27,7 @@ import { state, update } from "./state.js";
  * @property {string} [sha256]
  * @property {{ pixels: ImageData, scale: number }} [thumbnail]
  * @property {boolean} [isArray]
+ * @property {number} [frameCount] Of a clip, once it has been opened.
  * @property {string} [fault] Why the file does not open.
  */
 

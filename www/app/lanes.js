@@ -151,7 +151,12 @@ async function runPass(
       const recipe = { device, source };
       const thumbnail =
         current(file)?.thumbnail ?? (await lane.call("thumbnail", recipe, { signal }));
-      changeFile(file, { thumbnail, fault: undefined, isArray: info.kind === "array" });
+      changeFile(file, {
+        thumbnail,
+        fault: undefined,
+        isArray: info.kind === "array",
+        frameCount: info.times?.length,
+      });
       await work(file, { lane, recipe, info, control: { signal, onProgress: report } });
       await lane.call("closePicture", undefined, { signal });
     } catch (error) {

@@ -150,7 +150,13 @@ function show(file, picture, list, ranges, settingsAtClick) {
   if (info.removed.length) notices.push(`Removed from what you save: ${info.removed.join(", ")}.`);
 
   const reading = { frames: source.frames, axes: source.axes };
-  const known = { reading, isArray, fault: undefined, isSeen: true };
+  const known = {
+    reading,
+    isArray,
+    frameCount: info.times?.length,
+    fault: undefined,
+    isSeen: true,
+  };
   // The first drag on a picture draws. Only a review of faces goes on from file to file.
   const keepsTool = tool !== "move" && !(list && tool === "faces");
   update({

@@ -33,6 +33,8 @@ pub struct Work {
     pub sha256: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     frames: Option<Pages>,
+    #[serde(default, rename = "frameCount", skip_serializing_if = "Option::is_none")]
+    frame_count: Option<usize>,
     regions: Vec<WorkRegion>,
 }
 
@@ -94,6 +96,17 @@ impl WorkFile {
 }
 
 impl Work {
+    /// Adds the regions of another entry for the same file. A face is then hidden if either hides it.
+    #[must_use]
+    pub fn joined(mut self, other: &Self) -> Self {
+        self.regions.extend_from_slice(&other.regions);
+        Self {
+            frames: self.frames.or(other.frames),
+            frame_count: self.frame_count.or(other.frame_count),
+            ..self
+        }
+    }
+
     /// How many faces somebody chose to leave visible.
     pub fn visible_faces(&self) -> usize {
         self.regions.iter().filter(|it| it.is_visible()).count()
@@ -102,6 +115,15 @@ impl Work {
 
 impl MovingRegions for Work {
     fn at(&self, index: usize, times: &[f64], frame: &Image) -> Result<Vec<Region>> {
+        if let Some(count) =
+            self.frame_count.filter(|_| self.regions.iter().any(|it| it.track.is_some()))
+        {
+            let own = times.len();
+            require!(
+                count == own,
+                "The work was made on {count} frames, and {own} can be read here, so its tracks could miss their subjects. Export the video again, and search that."
+            );
+        }
         let mut present = Vec::new();
         for region in &self.regions {
             present
@@ -186,6 +208,6 @@ impl Job {
         };
         // A stack's pages are searched as pictures, and the page would open it as an array.
         let frames = found.are_pages.then_some(Pages::Pages);
-        Ok(Work { name, sha256, frames, regions })
+        Ok(Work { name, sha256, frames, frame_count: Some(found.frames), regions })
     }
 }

@@ -56,6 +56,8 @@ pub fn read(file: &File) -> io::Result<Header> {
         }
     }
     let movie = &bytes_in(file, header.place.clone())?;
+    let is_all_muted =
+        find(movie, "mvhd").and_then(|it| field(it, 12 + 3 * time_width(it), 2)) == Some(0.0);
     for (_, track) in children(movie, head).filter(|it| is(it.0, "trak")) {
         let list = match find(track, "mdia/hdlr").and_then(|it| it.get(8..12)) {
             Some(b"vide") => &mut header.pictures,
@@ -69,7 +71,7 @@ pub fn read(file: &File) -> io::Result<Header> {
         list.push(Track {
             is_disabled: is_off,
             is_alternative: is_off && is_in_group,
-            is_muted: after_times(24) == Some(0.0),
+            is_muted: after_times(24) == Some(0.0) || is_all_muted,
             edits: edits(movie, track),
             crop: crop(track),
             pose: None,
@@ -94,9 +96,13 @@ fn edits(movie: &[u8], track: &[u8]) -> Option<Vec<Edit>> {
         start += length;
     }
     // The list may have been written before the length was known, as in a fragmented file.
-    let is_open = start == edits.last()?.start && edits.len() == 1 || find(movie, "mvex").is_some();
-    if let Some(last) = edits.last_mut().filter(|it| is_open && it.rate > 0.0) {
-        last.length = f64::INFINITY;
+    let (is_fragmented, is_alone) = (find(movie, "mvex").is_some(), edits.len() == 1);
+    match edits.last_mut() {
+        Some(last) if last.rate > 0.0 && (is_fragmented || is_alone && last.length == 0.0) => {
+            last.length = f64::INFINITY
+        }
+        None if is_fragmented || start == 0.0 => edits.push(Edit { start, ..Edit::WHOLE }),
+        _ => {}
     }
     Some(edits)
 }

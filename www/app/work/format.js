@@ -141,7 +141,12 @@ export function parseStored(entry) {
 /** @param {PageFile[]} files */
 export function formatWorkFile(files) {
   const lines = files.map((it) =>
-    JSON.stringify({ name: it.name, sha256: it.sha256, ...writtenWork(it) }),
+    JSON.stringify({
+      name: it.name,
+      sha256: it.sha256,
+      frameCount: it.frameCount,
+      ...writtenWork(it),
+    }),
   );
   return `{"format":"${FORMAT}","v":${VERSION},"files":[\n${lines.join(",\n")}\n]}\n`;
 }

@@ -4,7 +4,7 @@
 /** @import { VideoFormat } from "../video.js" */
 /** @import { Projection } from "./header.js" */
 import { MkvOutputFormat, MovOutputFormat, Mp4OutputFormat, WebMOutputFormat } from "mediabunny";
-import { matroskaWithProjection, roomFor } from "./matroska.js";
+import { matroskaWithProjection, placeholderFor } from "./matroska.js";
 import { mp4WithProjection } from "./mp4.js";
 
 export const FORMATS = {
@@ -41,6 +41,6 @@ export function containerFor(name, projection) {
     },
   });
   const trackName =
-    !isFlat && (name === "webm" || name === "mkv") ? roomFor(projection) : undefined;
+    !isFlat && (name === "webm" || name === "mkv") ? placeholderFor(projection) : undefined;
   return { format, trackName, amendments };
 }

@@ -100,7 +100,7 @@ export class Decoder {
     return draw(this.#pens[Number(willReadFrequently)], sample, this.#video);
   }
 
-  /** It lasts until the next is asked for. @param {number} index */
+  /** The sample is closed when the next is asked for. @param {number} index */
   async #sample(index) {
     const { track, stamps, frames } = this.#video;
     const { stored, time } = frames[index];

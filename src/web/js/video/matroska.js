@@ -115,7 +115,7 @@ function elementsOf({ stereo, sphere }) {
 }
 
 /** A track's name that keeps room for a projection, since no byte after the header may move. @param {Projection} projection */
-export const roomFor = (projection) => " ".repeat(elementsOf(projection).length + 20);
+export const placeholderFor = (projection) => " ".repeat(elementsOf(projection).length + 20);
 
 /**
  * What to write over a segment's header, so that its first track has a projection in place of that name.

@@ -12,6 +12,7 @@ import {
   unsigned,
   viewOf,
 } from "./chunks.js";
+import { WHOLE } from "./timeline.js";
 
 const { all, children, find, inFile } = chunksBy((bytes) => {
   const [size, type] = [unsigned(bytes, 0, 4), textOf(bytes.subarray(4, 8))];
@@ -71,14 +72,18 @@ const descriptionOf = (track) =>
 
 /** @param {Bytes} movie @param {Bytes} track @returns {Track} */
 function describe(movie, track) {
-  const [flags, description] = [find(track, "tkhd"), descriptionOf(track)];
+  const [ofMovie, flags, description] = [
+    find(movie, "mvhd"),
+    find(track, "tkhd"),
+    descriptionOf(track),
+  ];
   const [group, volume] = [22, 24].map((at) => unsigned(flags, at + 3 * timeWidth(flags), 2));
   const isDisabled = !(flags[3] & 1);
   return {
     kind: KINDS[textOf(find(track, "mdia", "hdlr").subarray(8, 12))] ?? "other",
     isDisabled,
     isAlternative: isDisabled && group > 0,
-    isMuted: !volume,
+    isMuted: !volume || !unsigned(ofMovie, 12 + 3 * timeWidth(ofMovie), 2),
     edits: editsOf(movie, track),
     crop: cropOf(description),
     projection: projectionOf(track, description.subarray(PICTURE_FIELDS)),
@@ -87,7 +92,7 @@ function describe(movie, track) {
 
 /** Changes the boxes in place that mediabunny would misread. @param {Bytes} movie @param {Bytes} track */
 function mend(movie, track) {
-  // It follows only a part of an edit list. Without one, it would follow iTunes' tag of the same purpose.
+  // mediabunny follows only a part of an edit list, and without one iTunes' tag of the same purpose.
   for (const { whole } of all(track, "edts")) {
     whole.set(bytesOf("free"), 4);
     const tags = find(movie, "udta");
@@ -127,11 +132,12 @@ function editsOf(movie, track) {
     if (from !== -1) edits.push({ start, length, from: from / ticks, rate });
     start += length;
   }
-  const final = edits.at(-1);
   // The list may have been written before the length was known, as in a fragmented file.
-  const isOpen = (edits.length === 1 && !final?.length) || all(movie, "mvex").length;
-  if (final && isOpen && final.rate > 0) final.length = Infinity;
-  return final && edits;
+  const [final, isFragmented] = [edits.at(-1), all(movie, "mvex").length > 0];
+  if (!final) return isFragmented || !start ? [{ ...WHOLE[0], start }] : [];
+  if (final.rate > 0 && (isFragmented || (edits.length === 1 && !final.length)))
+    final.length = Infinity;
+  return edits;
 }
 
 /** The clean aperture: a size, and its centre's offset from the picture's. @param {Bytes} description */
@@ -147,13 +153,13 @@ function cropOf(description) {
       return Math.max(0, Math.ceil(spare + side * fraction(aperture, 16 + 8 * axis)));
     }),
   );
-  const isSound =
+  const isValid =
     margins.every(Number.isFinite) && fraction(aperture, 0) >= 1 && fraction(aperture, 8) >= 1;
   const pixelAspect = fraction(aspect, 0) > 0 && unsigned(aspect, 4, 4) ? fraction(aspect, 0) : 1;
-  return isSound && margins.some(Boolean) ? { margins, pixelAspect } : undefined;
+  return isValid && margins.some(Boolean) ? { margins, pixelAspect } : undefined;
 }
 
-/** @param {Bytes} track @param {Bytes} boxes Those of its sample description. @returns {Projection} */
+/** @param {Bytes} track @param {Bytes} boxes The boxes in the track's sample description. @returns {Projection} */
 function projectionOf(track, boxes) {
   // The first version of the standard is XML, and knows only one kind of sphere.
   const xml = all(track, "uuid")

@@ -179,7 +179,8 @@ async function describe(input, header, started) {
 
 /** The rising stamps of the frames that the file holds, when the last ends, and their bytes. @param {InputVideoTrack} track @param {string} codec @param {boolean} isCutShort */
 async function listStored(track, codec, isCutShort) {
-  // An index may list frames that the file has lost, and VP8 has packets that show nothing.
+  // An index may list frames that the file has lost, and VP8 has packets that show nothing: hidden
+  // frames, and those before its first key frame.
   const metadataOnly = !isCutShort && codec !== "vp8";
   const all = [];
   let [bytes, last] = [0, { timestamp: -Infinity, duration: 0 }];
@@ -187,7 +188,8 @@ async function listStored(track, codec, isCutShort) {
     metadataOnly,
   })) {
     bytes += packet.byteLength;
-    if (codec === "vp8" && !(packet.data[0] & 0x10)) continue;
+    if (codec === "vp8" && (!(packet.data[0] & 0x10) || (!all.length && packet.data[0] & 1)))
+      continue;
     all.push(packet.timestamp);
     if (packet.timestamp >= last.timestamp) last = packet;
   }

@@ -11,8 +11,8 @@ import { WHOLE } from "./timeline.js";
 
 /** @typedef {{ track: InputAudioTrack, edits: Edit[] }} Sound */
 
-/** An edit that skips at most this many samples skips only an encoder's silent start, which a decoder needs. */
-const PRIMING_SAMPLES = 3200;
+/** An edit that skips at most these seconds, or just so many samples, skips only an encoder's silent start. A decoder needs that. */
+const [PRIMING_SECONDS, PRIMING_SAMPLES] = [0.05, [1024, 2048, 2112]];
 
 /** @param {InputAudioTrack[]} tracks @param {Header} header @param {Warnings[]} warnings @returns {Promise<Sound[]>} */
 export async function playedSounds(tracks, header, warnings) {
@@ -95,7 +95,10 @@ async function* playedPackets(track, edits, sampleRate, isPcm) {
   const sink = new EncodedPacketSink(track);
   for (const [number, { start, length, from }] of edits.entries()) {
     const [isFirst, isLast, to] = [number === 0, number === edits.length - 1, from + length];
-    const isPrimed = isFirst && !isPcm && from * sampleRate <= PRIMING_SAMPLES;
+    const isPrimed =
+      isFirst &&
+      !isPcm &&
+      (from <= PRIMING_SECONDS || PRIMING_SAMPLES.includes(Math.round(from * sampleRate)));
     const first = (!isPrimed && (await sink.getPacket(from))) || undefined;
     for await (const packet of sink.packets(first)) {
       let { timestamp, duration, data } = packet;
