@@ -113,5 +113,5 @@ def test_past_4_gib_the_file_is_a_bigtiff_and_a_signal_gives_it_up(tmp_path):
             first, last = (draft.pages[number].dataoffsets[0] for number in (0, 1099))
             assert draft.is_bigtiff and last - first == 1099 * 4 * 2**20
         running.send_signal(signal.SIGINT)
-    assert running.returncode == 130
+    assert running.returncode == -signal.SIGINT
     assert [path.name for path in tmp_path.iterdir()] == ["in.npy"]

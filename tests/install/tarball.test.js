@@ -90,6 +90,8 @@ for (const { version, createServer } of [vite7, vite]) {
     `blurs on a page and in a worker, under the dev server of Vite ${version}`,
     IN_BROWSER,
     async (t) => {
+      // Vite's build leaves this at "production", which a dev server in the same process would inherit.
+      delete process.env.NODE_ENV;
       // The folder holds other tests' pages too.
       const optimizeDeps = { entries: "index.html", force: true };
       const server = await createServer({ root: folder, logLevel: "warn", optimizeDeps });

@@ -182,6 +182,7 @@ async function listStored(track, codec, isCutShort) {
   // An index may list frames that the file has lost, and VP8 has packets that show nothing: hidden
   // frames, and those before its first key frame.
   const metadataOnly = !isCutShort && codec !== "vp8";
+  /** @type {number[]} */
   const all = [];
   let [bytes, last] = [0, { timestamp: -Infinity, duration: 0 }];
   for await (const packet of new EncodedPacketSink(track).packets(undefined, undefined, {

@@ -16,7 +16,8 @@ const [PRIMING_SECONDS, PRIMING_SAMPLES] = [0.05, [1024, 2048, 2112]];
 
 /** @param {InputAudioTrack[]} tracks @param {Header} header @param {Warnings[]} warnings @returns {Promise<Sound[]>} */
 export async function playedSounds(tracks, header, warnings) {
-  const [all, listed] = [[], [...tracks]];
+  const all = [];
+  const listed = [...tracks];
   for (const own of header.tracks.filter(({ kind }) => kind === "sound")) {
     const track = own.isUnlisted ? undefined : listed.shift();
     all.push({ ...own, track, language: await track?.getLanguageCode() });
