@@ -58,7 +58,7 @@ test("a face is hidden from the first frame on, and where it is missed @hardware
     let reads = 0;
     const { getImageData } = OffscreenCanvasRenderingContext2D.prototype;
     OffscreenCanvasRenderingContext2D.prototype.getImageData = function (...box) {
-      reads++;
+      if (box[2] === 96) reads++;
       return getImageData.apply(this, box);
     };
     for (const index of [0, 1, 2, 3])
