@@ -1,5 +1,7 @@
 //! One round of a search for faces, on a picture that is on the GPU. Only hits and glimpses come back.
 
+use std::ops::Range;
+
 use super::backend::Gpu;
 use super::bands::Bands;
 use super::neural::{BYTES_PER_PIXEL, HitList, Network};
@@ -116,31 +118,32 @@ impl Gpu {
     ) -> Recording {
         let buffers = &self.device.buffers;
         let most = BATCH_PIXELS.min(buffers.tile_bytes()[0] / BYTES_PER_PIXEL);
-        let batches = Vec::from_iter(scans.iter().map(|scan| batches(&scan.tiles, most)));
-        let pixels_in = |scan: &Scan| scan.tiles.iter().map(padded_pixels).sum::<usize>();
-        let largest_tile = scans.iter().flat_map(|it| &it.tiles).map(padded_pixels).max();
-        let pixels = scans.iter().map(pixels_in).fold(0, usize::max).min(most);
-        let network = largest_tile.map(|tile| {
-            Network::new(
-                &self.device,
-                buffers.table_of("weights", &model.0),
-                pixels.max(tile),
-                hits,
-            )
+        // Pictures share batches, since a layer takes almost as long over a few tiles as over many.
+        let tiles = Vec::from_iter(scans.iter().flat_map(|it| &it.tiles).copied());
+        let pixels_in = |range: Range<usize>| tiles[range].iter().map(padded_pixels).sum::<usize>();
+        let network = tiles.iter().map(padded_pixels).max().map(|largest| {
+            let pixels = pixels_in(0..tiles.len()).min(most).max(largest);
+            Network::new(&self.device, buffers.table_of("weights", &model.0), pixels, hits)
         });
 
         let mut recording = Recording(vec![Command::Clear(hits.buffer.clone())]);
-        let (mut first_tile, mut first_sample) = (0, 0);
-        for ((picture, scan), batches) in pictures.iter().zip(scans).zip(batches) {
-            let pyramid = Pyramid::new(&self.device, picture);
+        let (mut batches, mut first_tile, mut first_sample) = (&batches(&tiles, most)[..], 0, 0);
+        for (picture, scan) in pictures.iter().zip(scans) {
+            let (pyramid, end) =
+                (Pyramid::new(&self.device, picture), first_tile + scan.tiles.len());
             recording.add(pyramid.build(scan.tiles.iter().chain(&scan.glimpses)).0);
             recording.add(pyramid.sample(&scan.glimpses, 1, &hits.buffer, first_sample).0);
-            for (batch, network) in batches.into_iter().zip(network.iter().cycle()) {
-                let tiles = &scan.tiles[batch.clone()];
-                recording.add(pyramid.sample(tiles, COARSEST, &network.pixels, 0).0);
-                recording.add(network.record(tiles, first_tile + batch.start).0);
+            while let Some(network) = network.as_ref().filter(|_| first_tile < end) {
+                let (batch, part) = (batches[0].clone(), first_tile..batches[0].end.min(end));
+                let first_pixel = pixels_in(batch.start..part.start);
+                first_tile = part.end;
+                recording
+                    .add(pyramid.sample(&tiles[part], COARSEST, &network.pixels, first_pixel).0);
+                if first_tile == batch.end {
+                    recording.add(network.record(&tiles[batch.clone()], batch.start).0);
+                    batches = &batches[1..];
+                }
             }
-            first_tile += scan.tiles.len();
             first_sample += scan.glimpses.iter().map(Tile::samples).sum::<usize>();
         }
         recording

@@ -46,12 +46,14 @@ async fn on_gpu(image: &Image, scan: &Scan) -> Answer {
     let expected = |image: &Image, scan: &Scan| Ok(pollster::block_on(on_cpu(image, scan)));
     gpu.require_scan(model, expected, progress).await.unwrap();
     let picture = gpu.upload_whole(image, progress).await.unwrap();
-    // It comes second, so that its place in the answer is tried too.
+    // It comes second, so that its places in a batch and in the answer are tried too.
+    let blank = Image::new(20, 20, 1, vec![0_u8; 400]).unwrap();
+    let blank = gpu.upload_whole(&blank, progress).await.unwrap();
     let tile = vec![Tile::new([9.0; 2], 1.0, 0.0, [8; 2])];
     let first = Scan { tiles: tile.clone(), least: scan.least, glimpses: tile };
     let scans =
         [first, Scan { tiles: scan.tiles.clone(), glimpses: scan.glimpses.clone(), ..*scan }];
-    gpu.scan(model, &[&picture; 2], &scans, progress).await.unwrap().remove(1)
+    gpu.scan(model, &[&blank, &picture], &scans, progress).await.unwrap().remove(1)
 }
 
 #[pollster::test]
