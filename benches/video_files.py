@@ -4,7 +4,7 @@
     python3 benches/video_files.py CLIP ... [--command gpublur] [--memory]
 
 Each clip must be H.264 and show a face. deface gets a column if it is on PATH. Every program's start is
-counted. With --memory, each clip is instead looped to 1,000 and to 10,000 frames, for the peak memory of
+counted. With --memory, each clip is instead looped to 1,000, 4,000 and 10,000 frames, for the peak memory of
 the command and of its ffmpeg. That needs Linux.
 """
 
@@ -84,6 +84,8 @@ def peaks_of(command: str, clip: Path, saved: Path, frames: int) -> dict[str, fl
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     ) as run:
+        # A graphics driver takes much memory for a moment as it opens, which would hide any growth.
+        time.sleep(3)
         while run.poll() is None:
             words = ["ps", "-o", "pid=,rss=", "-p", str(run.pid), "--ppid", str(run.pid)]
             for line in subprocess.run(words, capture_output=True, check=False).stdout.splitlines():
@@ -109,7 +111,7 @@ def main() -> None:
             if given.memory:
                 rows = {
                     f"{it} frames, MB": peaks_of(given.command, clip, saved, it)
-                    for it in (1000, 10_000)
+                    for it in (1000, 4000, 10_000)
                 }
             else:
                 rows = {
