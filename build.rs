@@ -1,5 +1,5 @@
 //! Defines `cfg(bindings)` for the npm package's main wasm, with `cfg(slim)` if it is to have
-//! no codecs, and `cfg(heavy)` for its second one.
+//! no codecs, and `cfg(heavy)` for its second one. It also prepares the files that the crate holds.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -17,14 +17,35 @@ fn main() -> io::Result<()> {
         }
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
-    if !is_wasm && env::var("CARGO_FEATURE_CLI").is_ok() {
+    println!("cargo::rerun-if-changed=shaders");
+    copy_without_comments("shaders".as_ref(), &out.join("shaders"))?;
+    if !is_wasm
+        && ["CARGO_FEATURE_CLI", "CARGO_FEATURE_PYTHON"].iter().any(|it| env::var(it).is_ok())
+    {
         get_face_weights(&out.join("faces"))?;
     }
     Ok(())
 }
 
-/// Leaves `faces.bin` and its licence in `out`, for the command to hold. They are empty if they cannot
-/// be had, and `--faces` then says how to name a copy.
+/// A visitor would download the shaders' comments. Their lines stay, so that an error's line number holds.
+fn copy_without_comments(from: &Path, to: &Path) -> io::Result<()> {
+    if from.is_dir() {
+        fs::create_dir_all(to)?;
+        return fs::read_dir(from)?.try_for_each(|entry| {
+            let name = entry?.file_name();
+            copy_without_comments(&from.join(&name), &to.join(&name))
+        });
+    }
+    if from.extension().is_none_or(|it| it != "wgsl") {
+        return Ok(());
+    }
+    let text = fs::read_to_string(from)?;
+    let code = text.lines().map(|line| if line.trim_start().starts_with("//") { "" } else { line });
+    fs::write(to, Vec::from_iter(code).join("\n") + "\n")
+}
+
+/// Leaves `faces.bin` and its licence in `out`, for the command or the Python package to hold. They are
+/// empty if they cannot be had, and a search for faces then says how to name a copy.
 fn get_face_weights(out: &Path) -> io::Result<()> {
     let ready = Path::new("target/faces");
     fs::create_dir_all(out)?;

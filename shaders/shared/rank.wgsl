@@ -11,9 +11,9 @@ struct Params {
     outside: vec4u,
     // The outputs of one thread or one workgroup, as each shader says.
     tile: vec3i,
-    // For a minimum, 0, and for a maximum, -1. For a median, whether NaN is left out.
+    // For a minimum, 0, and for a maximum, -1. For a median, whether NaN is left out. For a footprint, the rank.
     variant: i32,
-    // The cells that `rank_sorted.wgsl` sorts, with their padding.
+    // The cells that `rank_sorted.wgsl` sorts, with their padding, or those of a footprint.
     places: u32,
 }
 

@@ -21,7 +21,8 @@ pub const TIFF_STRIPS: usize = 4_000_000;
 pub const RADIUS: usize = 8192;
 /// Repeats of a stencil.
 pub const STEPS: usize = 100_000;
-/// Any side of a custom kernel, and the length of a motion blur. A kernel may hold its square.
+/// Any side of a custom kernel, and the length of a motion blur. A kernel may hold its square. One that is a
+/// single line may have any radius.
 pub const KERNEL_SIDE: usize = 1025;
 /// Cells in a median's window, which is a radius of 127 on two axes. Each count then fits 16 bits.
 pub const MEDIAN_WINDOW: usize = 255 * 255;

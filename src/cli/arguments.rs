@@ -61,13 +61,31 @@ pub struct Arguments {
 #[derive(Args, Serialize)]
 #[command(next_help_heading = "Filter")]
 pub struct StencilFlags {
-    /// manhattan, gaussian, box, disc, motion, unsharp, median, minimum, maximum or custom
-    /// [default: custom with --kernel, gaussian with --sigma, else manhattan]
+    /// manhattan, gaussian, box, disc, motion, unsharp, median, minimum, maximum, rank or custom
+    /// [default: custom with --kernel, gaussian with --sigma, rank with --rank or --percentile, else manhattan]
     #[arg(long)]
     filter: Option<String>,
     /// Whole pixels: one number, or one for each axis, slowest first, as in 0,2,2 [default: 5]
     #[arg(long, value_parser = as_json)]
     radius: Option<Value>,
+    /// For box and the rank filters, in place of --radius: the cells along each axis, which may be even
+    #[arg(long, value_parser = as_json)]
+    size: Option<Value>,
+    /// For box and the rank filters, in place of --radius: a kernel whose cells count if they are not 0
+    #[arg(long)]
+    footprint: Option<String>,
+    /// For box, custom and the rank filters: moves the window back by this many cells, as in SciPy
+    #[arg(long, value_parser = as_json, allow_hyphen_values = true)]
+    origin: Option<Value>,
+    /// How many of the window's values lie below the one taken. -1 is the greatest
+    #[arg(long, value_parser = as_json)]
+    rank: Option<Value>,
+    /// The rank as a share of the window, from 0 to 100
+    #[arg(long, value_parser = as_json)]
+    percentile: Option<Value>,
+    /// For gaussian: the order of the derivative along each axis, as in 0,1
+    #[arg(long, value_parser = as_json)]
+    order: Option<Value>,
     /// For gaussian and unsharp: one number, or one for each axis
     #[arg(long, value_parser = as_json)]
     sigma: Option<Value>,
@@ -82,14 +100,14 @@ pub struct StencilFlags {
     angle: Option<Value>,
     /// Weights as text, such as "1 2 1 / 2 4 2 / 1 2 1", or a text or .npy file of them
     #[arg(long, allow_hyphen_values = true)]
-    pub kernel: Option<String>,
+    kernel: Option<String>,
     /// Whether the kernel is divided by its sum [default: true, unless its weights nearly cancel]
     #[arg(long, value_name = "true|false", hide_possible_values = true)]
     normalize: Option<bool>,
-    /// renormalize, nearest, reflect, mirror, wrap or constant [default: renormalize where the filter
-    /// allows it. SciPy's is reflect]
-    #[arg(long)]
-    edge: Option<String>,
+    /// renormalize, nearest, reflect, mirror, wrap or constant, or one for each axis [default: renormalize
+    /// where the filter allows it. SciPy's is reflect]
+    #[arg(long, value_parser = as_words)]
+    edge: Option<Value>,
     /// The value outside, for --edge constant [default: 0]
     #[arg(long, value_parser = as_json, allow_hyphen_values = true)]
     cval: Option<Value>,
@@ -209,6 +227,11 @@ fn as_json(text: &str) -> Result<Value, std::convert::Infallible> {
         Some(several) => several.into(),
         None => text.into(),
     }))
+}
+
+/// A word, or a list of those between commas.
+fn as_words(text: &str) -> Result<Value, std::convert::Infallible> {
+    Ok(if text.contains(',') { text.split(',').map(str::trim).collect() } else { text.into() })
 }
 
 /// The flags that were given, as an object.

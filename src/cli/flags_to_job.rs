@@ -36,8 +36,10 @@ pub fn order_of(arguments: &Arguments) -> Result<Order> {
     };
     let groups = [given(&arguments.stencil), given(picture), given(files)];
     let mut options = Value::Object(groups.into_iter().flatten().collect());
-    if let Some(kernel) = arguments.stencil.kernel.as_deref().filter(|it| names_a_file(it)) {
-        options["kernel"] = kernel_of(&read(kernel.as_ref())?)?;
+    for key in ["kernel", "footprint"] {
+        if let Some(path) = options.get(key).and_then(Value::as_str).filter(|it| names_a_file(it)) {
+            options[key] = kernel_of(&read(path.as_ref())?)?;
+        }
     }
     let (mut works, mut work_record) = (None, Value::Null);
     if let Some(regions) = &picture.regions {

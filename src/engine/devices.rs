@@ -288,8 +288,8 @@ fn suits_gpu(Convolution { stencil, precision, .. }: &Convolution) -> bool {
         && !precision.no_fft
         && !stencil.is_separable()
         && grid::taps(stencil.radius) > MOST_TAPS_WITHOUT_FFT;
-    let is_wide_median = stencil.rank() == Some(Rank::Median)
-        && !precision.has_levels
-        && grid::taps(stencil.radius) > MOST_SORTED_ON_GPU;
+    let is_sorted = stencil.footprint().is_some()
+        || stencil.rank() == Some(Rank::Median) && !precision.has_levels;
+    let is_wide_median = is_sorted && grid::taps(stencil.radius) > MOST_SORTED_ON_GPU;
     !(precision.double || is_slow || is_wide_median)
 }

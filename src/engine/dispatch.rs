@@ -5,10 +5,10 @@ use std::rc::Rc;
 use web_time::Instant;
 
 use super::devices::Devices;
-use super::missing;
 use super::report::{Backend, Report};
 use super::runner::Runner;
 use super::storage::Storage;
+use super::{missing, padding};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
@@ -92,21 +92,34 @@ async fn filter_whole(
         run.timings.kernel = since(started);
         (Backend::Serial, run)
     } else {
-        let may_use_gpus = devices.choose(
-            control.is_one_shot.then_some(|it: &Devices| it.estimate(&edit, content.cell_bytes())),
-        );
-        let mut runner = Runner { devices, may_use_gpus, interactive: control.interactive };
-        if let Some(convolution) = missing::convolution_of(&edit) {
-            let job = missing::filter(&mut runner, content, &edit, convolution, progress);
-            let (backend, run, output) = Box::pin(job).await?;
-            storage.on_host = Some((edit.clone(), output));
-            (backend, run)
-        } else {
-            runner.run(content, &edit, storage, progress).await?
-        }
+        run(devices, content, &edit, storage, control).await?
     };
     run.warnings.extend(about_options);
     Ok((edit, backend, run))
+}
+
+/// Runs an edit on the GPUs or the CPU, and leaves the result in `storage`.
+pub async fn run(
+    devices: &mut Devices,
+    content: &Content,
+    edit: &Rc<Edit>,
+    storage: &mut Storage,
+    control: &Control<'_>,
+) -> Result<(Backend, Run)> {
+    let estimate = |it: &Devices| it.estimate(edit, content.cell_bytes());
+    let may_use_gpus = devices.choose(control.is_one_shot.then_some(estimate));
+    let (runner, progress) = (
+        &mut Runner { devices, may_use_gpus, interactive: control.interactive },
+        control.progress(),
+    );
+    let (backend, run, output) =
+        match (padding::convolution_of(edit), missing::convolution_of(edit)) {
+            (Some(it), _) => Box::pin(padding::filter(runner, content, edit, it, progress)).await?,
+            (_, Some(it)) => Box::pin(missing::filter(runner, content, edit, it, progress)).await?,
+            _ => return runner.run(content, edit, storage, progress).await,
+        };
+    storage.on_host = Some((edit.clone(), output));
+    Ok((backend, run))
 }
 
 /// The edit that the options ask for, and the warnings about them.

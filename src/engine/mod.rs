@@ -13,6 +13,7 @@ mod faces;
 mod measure;
 mod missing;
 mod non_finite;
+mod padding;
 mod picture;
 mod report;
 mod runner;

@@ -43,17 +43,17 @@ impl Runner<'_> {
         Ok(done)
     }
 
-    /// Gives an array's result.
+    /// Gives the result.
     pub async fn run_to_host(
         &mut self,
-        array: &Content,
+        content: &Content,
         edit: Edit,
         progress: Progress<'_>,
     ) -> Result<(Backend, Run, Content)> {
-        let mut storage = Storage::default();
+        let mut storage = Storage { is_for_host: true, ..Storage::default() };
         let (backend, run) =
-            Box::pin(self.run(array, &edit.into(), &mut storage, progress)).await?;
-        Ok((backend, run, storage.on_host.expect("an array's result is on the host").1))
+            Box::pin(self.run(content, &edit.into(), &mut storage, progress)).await?;
+        Ok((backend, run, storage.on_host.expect("it was asked for there").1))
     }
 
     async fn run_as_it_is(

@@ -25,6 +25,8 @@ pub struct Storage {
     pub spare_output: Option<Content>,
     /// The only box of an array's next result that is wanted. That result may be the box alone.
     pub window: Option<Block>,
+    /// Whether even an image's result is wanted in host memory.
+    pub is_for_host: bool,
 }
 
 /// An image and its result on a device.
@@ -81,7 +83,7 @@ impl Storage {
         let ([gpu], Content::Image(image)) = (gpus, content) else { return None };
         self.resident.take_if(|resident| resident.gpu.strong_count() == 0);
         let is_there = self.resident.as_ref().is_some_and(|it| it.gpu.as_ptr() == Rc::as_ptr(gpu));
-        (is_there || gpu.can_hold(image)).then_some((gpu, image))
+        (!self.is_for_host && (is_there || gpu.can_hold(image))).then_some((gpu, image))
     }
 
     pub fn host_result(&self, edit: &Rc<Edit>) -> Option<&Content> {

@@ -9,7 +9,7 @@ use web_time::Instant;
 
 use super::devices::Devices;
 use super::report::{Backend, Report};
-use super::{dispatch, missing};
+use super::{dispatch, missing, padding};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::warning::Warning;
@@ -41,7 +41,8 @@ pub async fn filter(
         dispatch::plan(like, &Transparency::of_unseen(true), options, progress).await?;
     let picks_doubles = like.cell_bytes() == 8 && options.stencil.is_rank();
     let is_quicker = devices.is_gpu_quicker(|it| it.estimate(&usual, like.cell_bytes()));
-    if picks_doubles || missing::convolution_of(&usual).is_some() || !is_quicker {
+    let needs_host = missing::convolution_of(&usual).or(padding::convolution_of(&usual)).is_some();
+    if picks_doubles || needs_host || !is_quicker {
         return Ok(None);
     }
     devices.start();

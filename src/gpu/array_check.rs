@@ -113,9 +113,8 @@ fn stencil_for(column: Column, like: Stencil3) -> Stencil3 {
     };
     // Divided by their sum, a lone weight would be 1, which no plain shader takes.
     let filter = Filter::Custom(Kernel {
-        radius,
-        weights: cells.map(weight).collect(),
         normalize: Some(false),
+        ..Kernel::around(radius, cells.map(weight).collect())
     });
     match column.is_plain {
         true => Stencil3::new(filter, radius, Edge::Reflect),

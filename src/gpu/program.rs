@@ -27,8 +27,8 @@ enum Kernel {
     Fft(Fft),
     Factored(Factored),
     Packed(Packed),
-    /// A rank filter needs no tables.
-    Rank,
+    /// A rank filter has a table only for a footprint.
+    Rank(Option<Rc<Buffer>>),
 }
 
 /// A pass's resources on the GPU.
@@ -91,7 +91,9 @@ impl Tables {
                 Algorithm::Factored(_) => {
                     Kernel::Factored(Factored::new(buffers, pass.factors(&key.stencil)))
                 }
-                Algorithm::Rank(..) => Kernel::Rank,
+                Algorithm::Rank(..) => {
+                    Kernel::Rank(key.stencil.footprint().map(|it| rank::list(buffers, it)))
+                }
                 Algorithm::Diffuse(it) => {
                     Kernel::Diffuse(Diffuse::new(&weights().await?, &key.stencil, it))
                 }
@@ -223,8 +225,8 @@ impl Program {
             (Kernel::Column(column), ..) => vec![column.launch(&sweep)],
             (Kernel::Diffuse(it), ..) => vec![it.launch(&device.buffers, &sweep, is_first)],
             (Kernel::Fft(fft), _, Some(cuts)) => fft.launches(device, &sweep, cuts),
-            (Kernel::Rank, Algorithm::Rank(selection, tile), _) => {
-                vec![rank::launch(&sweep, stencil, (selection, tile), outside)]
+            (Kernel::Rank(cells), Algorithm::Rank(selection, tile), _) => {
+                vec![rank::launch(&sweep, stencil, (selection, tile), outside, cells.as_ref())]
             }
             _ => unreachable!("the kernel is the pass's own, and takes planes"),
         };

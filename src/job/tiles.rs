@@ -11,7 +11,9 @@ use crate::base::limits;
 use crate::data::content::Content;
 use crate::file::DiskArray;
 use crate::plan::tiles::Tiling;
+use crate::spec::edge::Edge;
 use crate::spec::options::Options;
+use crate::weights::folded_radius;
 
 /// A tile of this many bytes stays in a core's cache, or near it.
 const QUICKEST_BYTES: usize = 3_000_000;
@@ -62,11 +64,15 @@ impl Tiles {
         let (like, value_bytes) = (Content::from(array.like.clone()), array.like.value_bytes());
         let (stencil, (slabs, _)) =
             (options.stencil_for(&like)?, options.along(&like, &array.like)?);
-        let tiling = Tiling::new(&stencil, slabs.dims);
+        let tiling = |place: usize, length| {
+            let edge = stencil.edge_on(place);
+            let radius = folded_radius(edge, stencil.radius[place], length);
+            Tiling::of_row(length, radius * stencil.steps, edge == Edge::Wrap)
+        };
         let axis = |(number, (&length, grain)): (usize, (&usize, usize))| {
             let tiling = slabs
                 .place_of(number)
-                .map_or(Tiling::with_halo([1, 1, length], [0; 3]), |it| tiling.along(it));
+                .map_or(Tiling::of_row(length, 0, false), |it| tiling(it, length));
             Axis { length, tiling, grain }
         };
         let axes = Vec::from_iter(array.like.shape.iter().zip(array.grain()).enumerate().map(axis));

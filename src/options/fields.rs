@@ -186,6 +186,7 @@ pub(super) use record;
 /// Defines an enum of records, one of which a tag picks. With `default`, the first needs no tag.
 macro_rules! union {
     ($name:ident by $tag:literal, default: $default:literal { $($case:literal => $variant:ident($record:ty),)+ }) => {
+        #[allow(clippy::large_enum_variant, reason = "it lives only while options are read")]
         pub enum $name { $($variant($record),)+ }
 
         impl $name {

@@ -11,10 +11,22 @@ use crate::spec::per_axis::PerAxis;
 use crate::spec::stencil::{SIGMAS_PER_RADIUS, Stencil};
 
 record!(StencilOptions {
-    /// By default `custom` with a `kernel`, `gaussian` with a `sigma`, and else `manhattan`.
+    /// By default `custom` with a `kernel`, `gaussian` with a `sigma`, `rank` with a `rank` or a `percentile`, and else `manhattan`.
     filter: Option<FilterName>,
     /// Whole pixels: one number, or one per axis, slowest first. Not for `custom` or `motion`.
     radius: Option<PerAxis<usize>>,
+    /// For `box` and the rank filters, in place of `radius`: the cells along each axis, which may be even.
+    size: Option<PerAxis<usize>>,
+    /// For `box` and the rank filters, in place of `radius`: a kernel whose cells count if they are not 0.
+    footprint: Option<KernelWeights>,
+    /// For `box`, `custom` and the rank filters: moves the window back by this many cells, as in SciPy.
+    origin: Option<PerAxis<i32>>,
+    /// For `rank`: how many of the window's values lie below the one taken. -1 is the greatest.
+    rank: Option<i32>,
+    /// For `rank`, in place of `rank`: from 0 to 100.
+    percentile: Option<f64>,
+    /// For `gaussian`: the order of the derivative along each axis; 0 by default.
+    order: Option<PerAxis<usize>>,
     /// For `gaussian` and `unsharp`, which need it: one number, or one per axis.
     sigma: Option<PerAxis<f64>>,
     /// For `unsharp`; 1 by default.
@@ -27,7 +39,8 @@ record!(StencilOptions {
     kernel: Option<KernelWeights>,
     /// Whether a custom kernel is divided by its sum. By default it is, unless its weights nearly cancel.
     normalize: Option<bool>,
-    edge: Option<Edge>,
+    /// One rule, or one per axis.
+    edge: Option<PerAxis<Edge>>,
     /// The value outside, for the edge rule `constant`; 0 by default. For an image it is a level.
     cval: Option<f64>,
     /// With `ignore`, NaN is left out of each window. By default it spreads.
@@ -41,6 +54,12 @@ impl StencilOptions {
         let given = [
             ("filter", self.filter.is_some()),
             ("radius", self.radius.is_some()),
+            ("size", self.size.is_some()),
+            ("footprint", self.footprint.is_some()),
+            ("origin", self.origin.is_some()),
+            ("rank", self.rank.is_some()),
+            ("percentile", self.percentile.is_some()),
+            ("order", self.order.is_some()),
             ("sigma", self.sigma.is_some()),
             ("amount", self.amount.is_some()),
             ("length", self.length.is_some()),
@@ -60,7 +79,9 @@ impl StencilOptions {
     pub fn into_region_blur(mut self) -> Result<(Stencil, bool)> {
         let lacks_sigma = self.filter.is_none_or(|name| name == FilterName::Gaussian)
             && self.sigma.is_none()
-            && self.kernel.is_none();
+            && self.kernel.is_none()
+            && self.rank.is_none()
+            && self.percentile.is_none();
         let is_unsized = lacks_sigma && self.radius.is_none();
         if lacks_sigma {
             let radius = self.radius.clone().unwrap_or(0.into());
@@ -69,23 +90,43 @@ impl StencilOptions {
         Ok((self.into_stencil()?, is_unsized))
     }
 
-    pub fn into_stencil(self) -> Result<Stencil> {
+    pub fn into_stencil(mut self) -> Result<Stencil> {
         let (normalize, edge, cval, nan, steps) =
-            (self.normalize, self.edge, self.cval, self.nan, self.steps);
+            (self.normalize, self.edge.take(), self.cval, self.nan, self.steps);
+        let (size, footprint, origin, order) =
+            (self.size.take(), self.footprint.take(), self.origin.take(), self.order.take());
+        require!(
+            u8::from(self.radius.is_some())
+                + u8::from(size.is_some())
+                + u8::from(footprint.is_some())
+                < 2,
+            "Give only one of the options radius, size and footprint."
+        );
         let mut stencil = self.into_filter()?;
+        if let Some(size) = size {
+            stencil = stencil.with_size(size)?;
+        }
+        if let Some(footprint) = footprint {
+            stencil = stencil.over(Kernel::from_slices(&footprint.0)?)?;
+        }
+        if let Some(origin) = origin {
+            stencil = stencil.with_origin(origin)?;
+        }
+        if let Some(order) = order {
+            stencil = stencil.with_order(order)?;
+        }
         if let Some(normalize) = normalize {
             stencil = stencil.with_normalize(normalize)?;
         }
-        if let Some(edge) = edge {
-            stencil = stencil.with_edge(edge)?;
-        }
+        stencil = match &edge {
+            Some(one) if one.for_all => stencil.with_edge(one.sizes[0])?,
+            Some(each) => stencil.with_edges(&each.sizes)?,
+            None => stencil,
+        };
         if let Some(cval) = cval {
-            let has_no_effect = cval == 0.0 && edge != Some(Edge::Constant);
-            require!(
-                edge == Some(Edge::Constant) || has_no_effect,
-                "The option cval needs the edge rule constant."
-            );
-            stencil = if has_no_effect { stencil } else { stencil.with_cval(cval)? };
+            let is_seen = edge.is_some_and(|it| it.sizes.contains(&Edge::Constant));
+            require!(is_seen || cval == 0.0, "The option cval needs the edge rule constant.");
+            stencil = if is_seen { stencil.with_cval(cval)? } else { stencil };
         }
         if nan == Some(Nan::Ignore) {
             stencil = stencil.ignoring_nan()?;
@@ -96,17 +137,26 @@ impl StencilOptions {
     /// Left out, the filter follows from the other keys.
     fn into_filter(self) -> Result<Stencil> {
         use FilterName::{
-            Box, Custom, Disc, Gaussian, Manhattan, Maximum, Median, Minimum, Motion, Unsharp,
+            Box, Custom, Disc, Gaussian, Manhattan, Maximum, Median, Minimum, Motion, Rank, Unsharp,
         };
-        let Self { filter, radius, sigma, amount, length, angle, kernel, .. } = self;
+        let Self { filter, radius, sigma, amount, length, angle, kernel, rank, percentile, .. } =
+            self;
         let name = filter.unwrap_or(match (&kernel, &sigma) {
             (Some(_), _) => Custom,
             (_, Some(_)) => Gaussian,
+            _ if rank.is_some() || percentile.is_some() => Rank,
             _ => Manhattan,
         });
         for (key, is_given, is_taken, needed) in [
             ("sigma", sigma.is_some(), matches!(name, Gaussian | Unsharp), "gaussian or unsharp"),
             ("kernel", kernel.is_some(), name == Custom, "custom"),
+            ("rank", rank.is_some(), name == Rank, "rank"),
+            (
+                "percentile",
+                percentile.is_some(),
+                name == Rank && rank.is_none(),
+                "rank, with no option rank",
+            ),
             ("amount", amount.is_some(), name == Unsharp, "unsharp"),
             ("length", length.is_some(), name == Motion, "motion"),
             ("angle", angle.is_some(), name == Motion, "motion"),
@@ -132,6 +182,10 @@ impl StencilOptions {
             Median => Stencil::median(size),
             Minimum => Stencil::minimum(size),
             Maximum => Stencil::maximum(size),
+            Rank => match percentile {
+                Some(percentile) => Stencil::percentile(percentile, size),
+                None => Stencil::rank(rank.ok_or(missing("rank or percentile"))?.into(), size),
+            },
             Gaussian => gaussian(),
             Unsharp => gaussian()?.sharpening(amount.unwrap_or(1.0)),
             Motion => Stencil::motion(length.ok_or(missing("length"))?, angle.unwrap_or(0.0)),

@@ -29,6 +29,7 @@ pub enum FilterName {
     Maximum,
     Unsharp,
     Motion,
+    Rank,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -91,6 +92,11 @@ field!(usize as "number", |key, value| match value.as_f64() {
     Some(number) if number < 0.0 => Err(refuse(key, "a whole number that is not negative", &value)),
     Some(number) if number > u32::MAX.into() => Err(refuse(key, "within its limit", &value)),
     Some(number) if number.fract() == 0.0 => Ok(number as usize),
+    _ => Err(refuse(key, "a whole number", &value)),
+});
+
+field!(i32 as "number", |key, value| match value.as_f64() {
+    Some(number) if f64::from(number as i32) == number => Ok(number as i32),
     _ => Err(refuse(key, "a whole number", &value)),
 });
 

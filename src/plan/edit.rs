@@ -188,6 +188,11 @@ impl Edit {
         Self::whole(self.context, Effect::Convolve(convolution.into()))
     }
 
+    /// Another convolution, over the whole of a like content in another size.
+    pub fn resized(&self, shape: Dims, convolution: Convolution) -> Self {
+        Self::whole(Context { shape, ..self.context }, Effect::Convolve(convolution.into()))
+    }
+
     /// A stand-in for a result that several edits made, of which a later edit can reuse nothing.
     pub fn of_parts() -> Self {
         let context = Context { shape: [0; 3], tone: Tone::default(), is_opaque: true };

@@ -18,7 +18,7 @@ use super::edit::{Context, Convolution, Edit, Effect, LAYER_COST, Layer};
 use super::planes::Planes;
 use super::tiles::Tiling;
 use crate::base::box_index::BoxIndex;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, require};
 use crate::base::grid::{Block, Dims};
 use crate::base::progress::Progress;
 use crate::mask::Mask;
@@ -151,6 +151,10 @@ impl Graph {
         budget: TileBudget,
         progress: Progress<'_>,
     ) -> Result<Self> {
+        require!(
+            edit.convolutions().all(|it| it.stencil.edges.is_none()),
+            "An edge rule for each axis cannot serve a region, a live frame or a measurement."
+        );
         let (shape, mut tiles, meter) = (edit.context.shape, Vec::new(), progress.silent_meter());
         let concurrency = (budget.concurrency / areas.len().max(1)).max(1);
         let index = BoxIndex::new(edit.layers.iter().map(|layer| layer.bounds));

@@ -5,13 +5,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::processor::Processor;
-use crate::base::grid::{self, Dims};
-use crate::spec::filter::{Rank, Stencil3};
+use crate::base::grid::{self, Block, Dims};
+use crate::spec::filter::{Filter, Rank, Stencil3};
 
 /// Outputs that one run of a selection network yields on a CPU, for many columns side by side.
 pub const CPU_BLOCK: Dims = [1, 4, 1];
 /// In a larger window, sorting a tile is quicker than a selection network.
 const MOST_IN_NETWORK: f64 = 49.0;
+/// The same for a footprint: for any rank, and for the least or the greatest.
+const MOST_LISTED_IN_NETWORK: [f64; 2] = [81.0, 1000.0];
 /// The same on a GPU, for a window that shares cells with its neighbours both across and down.
 const MOST_IN_GPU_NETWORK: f64 = 289.0;
 /// The words of workgroup memory in `shaders/rank_sorted.wgsl`, and the columns that a workgroup of
@@ -24,15 +26,18 @@ pub const MOST_SORTED_ON_GPU: f64 = 1700.0;
 /// The algorithms of the rank filters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Selection {
-    /// The minimum or the maximum, by comparing.
+    /// The minimum or the maximum of a box, by comparing.
     Extreme,
-    /// A small median, by a [network](super::selection_network) of minima and maxima.
+    /// A small median, or on the CPU any rank in a small footprint, by a [network](super::selection_network) of minima and maxima.
     Network,
     /// A median of 8-bit levels, by counts that slide along with the window.
     Histogram,
     /// Any median. A tile's cells are sorted once, and each output counts its way through them. A bit
     /// for each cell tells whether it is in a window's rows, and another whether it is in its columns.
+    /// The CPU takes any rank in any footprint so too.
     Sorted,
+    /// Any rank in any footprint, on a GPU. Each output halves the range that its value can lie in.
+    Listed,
 }
 
 /// Outputs that a GPU's thread makes by a selection network.
@@ -43,6 +48,12 @@ pub fn gpu_block(radius: Dims) -> Dims {
 /// The tile's input: its outputs with their windows.
 pub fn padded(tile: Dims, radius: Dims) -> Dims {
     std::array::from_fn(|axis| tile[axis] + 2 * radius[axis])
+}
+
+/// The box around some cells.
+pub fn bounds(cells: &[Dims]) -> Block {
+    let boxes = cells.iter().map(|&start| Block { start, size: [1; 3] });
+    boxes.reduce(|all, cell| all.union(cell)).expect("a footprint holds a cell")
 }
 
 /// The places that a GPU's sort has for a tile's cells.
@@ -66,6 +77,25 @@ pub fn ways(
             radius => (2 * radius).min(most).max(least[axis]).min(size[axis]),
         })
     };
+    let [slices, rows, columns] = patch([8, 64, 512], 0);
+    let for_network = [slices, rows.next_multiple_of(CPU_BLOCK[1]), columns];
+    let side = [256, 256, 24, 8][radius.iter().filter(|&&radius| radius > 0).count()];
+    let sorted_on_cpu = (Selection::Sorted, patch([side; 3], 4 * side));
+    if let Filter::Ranked(footprint, place) = &stencil.filter {
+        let count = footprint.sum();
+        let is_extreme = *place == 0 || *place as f64 + 1.0 == count;
+        return match (on_gpu, is_extreme) {
+            (true, _) if cells > MOST_SORTED_ON_GPU => Vec::new(),
+            (true, _) => vec![(Selection::Listed, [1; 3])],
+            (_, true) if bounds(&footprint.cells()).cells() as f64 == count => {
+                vec![(Selection::Extreme, patch([8, 64, 512], usize::MAX))]
+            }
+            _ if count <= MOST_LISTED_IN_NETWORK[usize::from(is_extreme)] => {
+                vec![(Selection::Network, for_network)]
+            }
+            _ => vec![sorted_on_cpu],
+        };
+    }
     if stencil.rank() != Some(Rank::Median) {
         let tile = if on_gpu { [1; 3] } else { patch([8, 64, 512], usize::MAX) };
         return vec![(Selection::Extreme, tile)];
@@ -75,9 +105,7 @@ pub fn ways(
     if !stencil.ignores_nan
         && cells <= if shares_much { MOST_IN_GPU_NETWORK } else { MOST_IN_NETWORK }
     {
-        let [slices, rows, columns] = patch([8, 64, 512], 0);
-        let on_cpu = [slices, rows.next_multiple_of(CPU_BLOCK[1]), columns];
-        ways.push((Selection::Network, if on_gpu { gpu_block(radius) } else { on_cpu }));
+        ways.push((Selection::Network, if on_gpu { gpu_block(radius) } else { for_network }));
     }
     // With a row more than the window has, a count must still fit 16 bits.
     if has_levels && radius.iter().all(|&radius| radius < 128) {
@@ -85,12 +113,7 @@ pub fn ways(
         ways.push((Selection::Histogram, if on_gpu { strip } else { patch([1, 384, 384], 0) }));
     }
     if !on_gpu {
-        let side = match radius.iter().filter(|&&radius| radius > 0).count() {
-            3 => 8,
-            2 => 24,
-            _ => 256,
-        };
-        ways.push((Selection::Sorted, patch([side; 3], 4 * side)));
+        ways.push(sorted_on_cpu);
     } else if cells <= MOST_SORTED_ON_GPU {
         let tiles = [256, 1024, 2048].map(|places| largest_tile(radius, size, places));
         ways.extend(tiles.into_iter().flatten().map(|tile| (Selection::Sorted, tile)));
@@ -122,6 +145,7 @@ pub fn cost(selection: Selection, tile: Dims, radius: Dims, size: Dims, on: Proc
     let (cells, [_, height, width]) = (grid::taps(radius), radius.map(|it| (2 * it + 1) as f64));
     let per_tile = match (selection, on) {
         (Selection::Extreme, Processor::Gpu) => 1.5 + cells / 4.0,
+        (Selection::Listed, _) => 1.5 + cells * (2.0 + cells.log2()) / 2.0,
         (Selection::Network, Processor::Gpu) => {
             outputs * (0.5 + cells / 12.0 * (1.0 + (cells / 190.0).powi(3)))
         }

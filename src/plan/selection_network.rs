@@ -36,6 +36,23 @@ impl SelectionNetwork {
         builder.network.pruned()
     }
 
+    /// Like [`SelectionNetwork::new`], for the value at one place among these cells of each window.
+    pub fn of_cells(block: Dims, radius: Dims, cells: &[Dims], place: usize) -> Self {
+        let network = Self { input: padded(block, radius), steps: Vec::new(), medians: Vec::new() };
+        let mut builder = Builder { block, radius, network, known: HashMap::new() };
+        let [_, height, width] = builder.network.input;
+        for (dz, dy) in Block::whole(block).rows() {
+            for dx in 0..block[2] {
+                let value = |&[z, y, x]: &Dims| ((z + dz) * height + y + dy) * width + x + dx;
+                let kept = (place + 1).min(cells.len() - place);
+                let is_high = kept <= place;
+                let ends = builder.ends(&Values::from_iter(cells.iter().map(value)), kept, is_high);
+                builder.network.medians.push(ends[if is_high { 0 } else { place }]);
+            }
+        }
+        builder.network.pruned()
+    }
+
     fn pruned(self) -> Self {
         let cells = grid::volume(self.input);
         let mut is_needed = vec![false; cells + self.steps.len()];
@@ -103,6 +120,18 @@ impl Builder {
                 self.merge(&first, &second)
             }
         }
+    }
+
+    /// The lowest or the highest `count` of some values, sorted.
+    fn ends(&mut self, values: &[usize], count: usize, is_high: bool) -> Values {
+        if values.len() == 1 {
+            return values.into();
+        }
+        let halves: [_; 2] = values.split_at(values.len() / 2).into();
+        let [first, second] = halves.map(|half| self.ends(half, count, is_high));
+        let all = self.merge(&first, &second);
+        let count = count.min(all.len());
+        all[if is_high { all.len() - count } else { 0 }..][..count].into()
     }
 
     /// Batcher's odd-even merge, for any two lengths.

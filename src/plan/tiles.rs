@@ -43,10 +43,10 @@ impl Tiling {
         Self { shape: self.shape, halo, wraps: self.wraps || other.wraps }
     }
 
-    /// The tiling of a row that is like one of the axes.
+    /// The tiling of one row.
     #[cfg(not(target_arch = "wasm32"))]
-    pub fn along(&self, axis: usize) -> Self {
-        Self { shape: [1, 1, self.shape[axis]], halo: [0, 0, self.halo[axis]], ..*self }
+    pub fn of_row(length: usize, halo: usize, wraps: bool) -> Self {
+        Self { shape: [1, 1, length], halo: [0, 0, halo], wraps }
     }
 
     pub fn halo(&self) -> Dims {

@@ -39,6 +39,13 @@ impl<'a> Reducer<'a> {
     /// Takes in a row's values at these places, the first of which is at an offset from the centre.
     #[inline(never)]
     pub fn add_row(&mut self, [dz, dy, dx]: [isize; 3], row: &[f64], places: &[usize]) {
+        if self.stencil.footprint().is_some() {
+            for (&weight, &place) in self.window.row(dz, dy, dx, places.len()).iter().zip(places) {
+                self.found.has_nan |= weight != 0.0 && row[place].is_nan();
+                self.values.extend((weight != 0.0).then_some(row[place]));
+            }
+            return;
+        }
         self.found.cells += places.len();
         if let Some(rank) = self.stencil.rank() {
             let values = places.iter().map(|&place| row[place]);
@@ -46,7 +53,7 @@ impl<'a> Reducer<'a> {
             let numbers = values.filter(|value| !value.is_nan());
             return match rank {
                 Rank::Minimum => self.values.extend(numbers.reduce(f64::min)),
-                Rank::Median => self.values.extend(numbers),
+                Rank::Median | Rank::Nth(_) => self.values.extend(numbers),
                 Rank::Maximum => self.values.extend(numbers.reduce(f64::max)),
             };
         }
@@ -104,7 +111,11 @@ impl<'a> Reducer<'a> {
     fn ranked(&mut self, rank: Rank, Found { cells, has_nan, .. }: Found) -> f64 {
         // For a minimum or a maximum, one cell outside does what all of them do.
         let outside = grid::taps(self.stencil.radius) - cells as f64;
-        let copies = if rank == Rank::Median { outside } else { outside.min(1.0) };
+        let copies = match rank {
+            Rank::Median => outside,
+            Rank::Nth(_) => self.window.sum - self.values.len() as f64,
+            Rank::Minimum | Rank::Maximum => outside.min(1.0),
+        };
         self.values.extend(std::iter::repeat_n(self.outside, copies as usize));
         let count = self.values.len();
         if count == 0 || has_nan && !self.stencil.ignores_nan {
@@ -113,6 +124,7 @@ impl<'a> Reducer<'a> {
         let mut nth = |place: usize| *self.values.select_nth_unstable_by(place, f64::total_cmp).1;
         match rank {
             Rank::Minimum => nth(0),
+            Rank::Nth(place) => nth(place),
             Rank::Maximum => nth(count - 1),
             Rank::Median if count % 2 == 1 => nth(count / 2),
             Rank::Median => nth(count / 2 - 1).midpoint(nth(count / 2)),

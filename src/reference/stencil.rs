@@ -78,7 +78,7 @@ impl<'a> Reference<'a> {
     }
 
     fn axis(&self, axis: usize) -> Axis {
-        Axis::new(self.content.dims()[axis], self.stencil.radius[axis], self.stencil.edge)
+        Axis::new(self.content.dims()[axis], self.stencil.radius[axis], self.stencil.edge_on(axis))
     }
 
     /// The whole output.

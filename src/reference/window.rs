@@ -8,6 +8,7 @@ use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::spec::edge::Edge;
 use crate::spec::filter::{Filter, Line, Stencil3};
+use crate::spec::kernel::Kernel;
 
 /// Up to this many weights are kept in a table; a larger window works each out when it is needed.
 const MOST_TABLED: f64 = 2e7;
@@ -34,8 +35,26 @@ pub fn weight(stencil: &Stencil3, offset: [isize; 3]) -> f64 {
             f64::from((dx as i64 * ry).pow(2) + (dy as i64 * rx).pow(2) <= (rx * ry).pow(2))
         }
         Filter::Motion(line) => length_in_pixel(line, [dy, dx]),
-        Filter::Custom(kernel) => kernel.at(offset),
+        Filter::Custom(Kernel { derivative: Some(it), .. }) => {
+            (0..3).map(|axis| bell(it.sigma[axis], it.order[axis], offset[axis])).product()
+        }
+        Filter::Custom(kernel) | Filter::Ranked(kernel, _) => kernel.at(offset),
     }
+}
+
+/// The derivative of `exp(-d² / 2σ²)` at minus the offset, by the explicit sum for its polynomial.
+fn bell(sigma: f64, order: usize, offset: isize) -> f64 {
+    if sigma == 0.0 {
+        return 1.0;
+    }
+    let (t, factorial) =
+        (offset as f64 / sigma, |n: usize| (1..=n).map(|it| it as f64).product::<f64>());
+    let term = |m: usize| {
+        let power = order - 2 * m;
+        (-0.5_f64).powi(m as i32) * t.powi(power as i32) / (factorial(m) * factorial(power))
+    };
+    let polynomial = factorial(order) * (0..=order / 2).map(term).sum::<f64>();
+    polynomial * (-t * t / 2.0).exp() / sigma.powi(order as i32)
 }
 
 /// The part of a line that is both between a pixel's top and bottom and between its sides.
@@ -56,13 +75,13 @@ pub struct Window<'a> {
     table: Option<Vec<f64>>,
     /// The sum of the weights. The sum is not worked out under `renormalize`.
     pub sum: f64,
-    /// The sum of the weights, or 1 if the weights are not divided.
+    /// The sum of the weights, or 1 if the weights are not divided. A derivative has that of its Gaussian.
     pub divisor: f64,
 }
 
 impl<'a> Window<'a> {
     pub async fn new(stencil: &'a Stencil3, shape: Dims, progress: Progress<'_>) -> Result<Self> {
-        let reach: Dims = std::array::from_fn(|axis| match stencil.edge {
+        let reach: Dims = std::array::from_fn(|axis| match stencil.edge_on(axis) {
             Edge::Renormalize => stencil.radius[axis].min(shape[axis] - 1),
             _ => stencil.radius[axis],
         });
@@ -89,7 +108,16 @@ impl<'a> Window<'a> {
             }
             meter.spend(40.0 * row.len() as f64).await?;
         }
-        let (table, divisor) = (is_tabled.then_some(table), if is_divided { sum } else { 1.0 });
+        let divisor = match stencil.kernel().and_then(|kernel| kernel.derivative.as_ref()) {
+            Some(it) => (0..3)
+                .map(|axis| {
+                    (-reach[axis]..=reach[axis]).map(|d| bell(it.sigma[axis], 0, d)).sum::<f64>()
+                })
+                .product(),
+            None if is_divided => sum,
+            None => 1.0,
+        };
+        let table = is_tabled.then_some(table);
         Ok(Self { stencil, reach, table, sum, divisor })
     }
 

@@ -19,12 +19,51 @@ pub struct NamedShape<'a> {
 impl Stencil {
     /// Cuts an array into slabs, and gives the stencil for each, with a size for each of three axes.
     pub(crate) fn along(&self, array: NamedShape) -> Result<(Slabs, Self)> {
-        let (chosen, stencil) = match &self.filter {
-            Filter::Custom(kernel) => (array.last_of_space(kernel.axes(), "kernel")?, self.clone()),
-            Filter::Motion(_) => (array.last_of_space(2, "motion filter")?, self.clone()),
+        let fixed = |axes, subject| Result::Ok((array.last_of_space(axes, subject)?, self.clone()));
+        let (chosen, mut stencil) = match (&self.filter, &self.window.footprint) {
+            (Filter::Custom(kernel), _) => fixed(kernel.axes(), "kernel")?,
+            (_, Some(footprint)) => fixed(footprint.axes(), "footprint")?,
+            (Filter::Motion(_), _) => fixed(2, "motion filter")?,
             _ => self.sized_along(array)?,
         };
+        let (radius, window) = (stencil.own_radius(), &mut stencil.window);
+        if let Some(size) = &mut window.size {
+            *size = for_slab(&array.sizes(size, "size", false)?, &chosen);
+        }
+        if let Some(order) = &mut window.order {
+            *order = for_slab(&array.sizes(order, "order", true)?, &chosen);
+        }
+        if let Some(origin) = &mut window.origin {
+            let (mut all, is_for_all) = (array.sizes(origin, "origin", true)?, origin.for_all);
+            *origin = for_slab(&all, &chosen);
+            chosen.iter().for_each(|&axis| all[axis] = 0.0);
+            require!(
+                is_for_all || all.iter().all(|&it| it == 0.0),
+                "The origin must be 0 along an axis that is not filtered."
+            );
+            // One number moves the window only where it has any extent.
+            for axis in (0..3).filter(|&axis| is_for_all && radius[axis] == 0) {
+                origin.sizes[axis] = 0.0;
+            }
+        }
+        if !window.edges.is_empty() {
+            let numbers = Vec::from_iter(1..=window.edges.len()).into();
+            let rule =
+                |number: usize| number.checked_sub(1).map_or(self.edge, |it| window.edges[it]);
+            window.edges = for_slab(&array.sizes(&numbers, "edge", false)?, &chosen)
+                .of_slab()
+                .map(rule)
+                .into();
+        }
         Ok((Slabs::new(array.shape, &chosen), stencil))
+    }
+
+    /// The radius along a slab's axes, before an origin moves the window.
+    fn own_radius(&self) -> grid::Dims {
+        match (&self.filter, &self.window.footprint) {
+            (Filter::Custom(kernel), _) | (_, Some(kernel)) => kernel.radius,
+            _ => self.radius.of_slab(),
+        }
     }
 
     /// This stencil for an array of up to three axes, all of them space.
@@ -52,10 +91,15 @@ impl Stencil {
                 let sigmas = array.sizes(sigma, "sigma", !self.radius.for_all)?;
                 (array.sizes(&self.radius, "radius", !sigma.for_all)?, Some(sigmas))
             }
+            _ if self.window.size.is_some() => (array.sizes(&self.radius, "size", false)?, None),
             _ => (array.sizes(&self.radius, "radius", false)?, None),
         };
-        let is_filtered =
-            |&axis: &usize| radius[axis] > 0 && sigma.as_ref().is_none_or(|it| it[axis] > 0.0);
+        let order =
+            self.window.order.as_ref().map(|it| array.sizes(it, "order", true)).transpose()?;
+        let is_filtered = |&axis: &usize| {
+            (radius[axis] > 0 || order.as_ref().is_some_and(|it| it[axis] > 0))
+                && sigma.as_ref().is_none_or(|it| it[axis] > 0.0)
+        };
         let mut chosen = Vec::from_iter((0..radius.len()).filter(is_filtered));
         let (most, name) = if self.filter == Filter::Disc { (2, "The disc") } else { (3, "A") };
         require!(
@@ -71,10 +115,6 @@ impl Stencil {
             }
         }
         chosen.sort_unstable();
-
-        fn for_slab<T: Copy + Default>(sizes: &[T], chosen: &[usize]) -> PerAxis<T> {
-            grid::pad_axes(&Vec::from_iter(chosen.iter().map(|&it| sizes[it])), T::default()).into()
-        }
         let mut stencil = self.clone();
         stencil.radius = for_slab(&radius, &chosen);
         if let Some(sigma) = sigma {
@@ -82,6 +122,10 @@ impl Stencil {
         }
         Ok((chosen, stencil))
     }
+}
+
+fn for_slab<T: Copy + Default>(sizes: &[T], chosen: &[usize]) -> PerAxis<T> {
+    grid::pad_axes(&Vec::from_iter(chosen.iter().map(|&it| sizes[it])), T::default()).into()
 }
 
 impl NamedShape<'_> {
@@ -115,7 +159,8 @@ impl NamedShape<'_> {
         };
         require!(
             in_space.len() == space.len() && !space.is_empty(),
-            "The {key} needs one number, or one for each of the {count} axes ({}), but has {}.",
+            "The {key} needs one {}, or one for each of the {count} axes ({}), but has {}.",
+            if key == "edge" { "rule" } else { "number" },
             self.names,
             given.sizes.len()
         );

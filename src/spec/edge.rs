@@ -22,6 +22,11 @@ pub enum Edge {
 }
 
 impl Edge {
+    /// Of the rules for several axes, the one that the backends apply. It shows no cells if any does not.
+    pub(crate) fn chief(edges: &[Self]) -> Self {
+        edges.iter().copied().find(|edge| edge.is_empty_outside()).unwrap_or(edges[0])
+    }
+
     /// Whether sums are padded with zeros. What a `cval` gives is added afterwards.
     pub(crate) fn is_empty_outside(self) -> bool {
         matches!(self, Self::Renormalize | Self::Constant)

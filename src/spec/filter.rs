@@ -16,6 +16,8 @@ pub(crate) enum Filter<Sigma> {
     Motion(Line),
     Custom(Kernel),
     Rank(Rank),
+    /// Among the cells where the kernel is not 0, the value that has this many others below it.
+    Ranked(Kernel, usize),
 }
 
 /// Which of a window's sorted values a rank filter takes.
@@ -24,6 +26,19 @@ pub(crate) enum Rank {
     Minimum,
     Median,
     Maximum,
+    /// The value that has this many others below it.
+    Nth(usize),
+}
+
+impl Rank {
+    pub fn place_among(self, count: usize) -> usize {
+        match self {
+            Self::Minimum => 0,
+            Self::Median => count / 2,
+            Self::Maximum => count - 1,
+            Self::Nth(place) => place,
+        }
+    }
 }
 
 /// A straight line whose middle is the window's centre.
@@ -67,6 +82,8 @@ pub(crate) struct Stencil3 {
     pub filter: Filter<[f64; 3]>,
     pub radius: Dims,
     pub edge: Edge,
+    /// The rule along each axis, if they differ. `edge` is then their [chief](Edge::chief).
+    pub edges: Option<[Edge; 3]>,
     pub steps: usize,
     /// The value outside. It is 0 unless the edge rule is `constant`.
     pub cval: f64,
@@ -84,6 +101,7 @@ impl Stencil3 {
             filter,
             radius,
             edge,
+            edges: None,
             steps: 1,
             cval: 0.0,
             amount: None,
@@ -102,8 +120,26 @@ impl Stencil3 {
     pub fn rank(&self) -> Option<Rank> {
         match self.filter {
             Filter::Rank(rank) => Some(rank),
+            Filter::Ranked(_, place) => Some(Rank::Nth(place)),
             _ => None,
         }
+    }
+
+    /// The cells that a rank filter picks from, unless they are its whole window.
+    pub fn footprint(&self) -> Option<&Kernel> {
+        match &self.filter {
+            Filter::Ranked(footprint, _) => Some(footprint),
+            _ => None,
+        }
+    }
+
+    pub fn edge_on(&self, axis: usize) -> Edge {
+        self.edges.map_or(self.edge, |edges| edges[axis])
+    }
+
+    /// Whether NaN can be left out of a window. Without it, the weights might sum to 0, or a rank not exist.
+    pub fn can_ignore_nan(&self) -> bool {
+        self.footprint().is_none() && self.kernel().is_none_or(|kernel| !kernel.has_negative())
     }
 
     /// Whether the filter can be applied to one axis after another.
@@ -123,7 +159,7 @@ impl Stencil3 {
     pub fn is_symmetric(&self) -> bool {
         match &self.filter {
             Filter::Motion(line) => line.direction.contains(&0.0),
-            Filter::Custom(kernel) => kernel.is_symmetric(),
+            Filter::Custom(kernel) | Filter::Ranked(kernel, _) => kernel.is_symmetric(),
             _ => true,
         }
     }
@@ -182,8 +218,8 @@ impl Stencil3 {
                 Filter::Gaussian(sigma) => sigma[axis].min(of_a_box),
                 Filter::Box => of_a_box,
                 Filter::Disc => radius / 2.0,
-                // Nothing spreads across the line.
-                Filter::Motion(_) => 0.0,
+                // Nothing spreads across the line, and a footprint may be a line too.
+                Filter::Motion(_) | Filter::Ranked(..) => 0.0,
                 Filter::Custom(kernel) => kernel.deviations()[axis - 1],
                 // Outlines stay sharp however often it is applied.
                 Filter::Rank(_) => return of_a_box / 2.0,
@@ -196,7 +232,7 @@ impl Stencil3 {
     /// The same filter at a share of its size. A custom kernel has only one size.
     pub fn scaled(&self, share: f64) -> Self {
         let filter = match &self.filter {
-            Filter::Custom(_) => return self.clone(),
+            Filter::Custom(_) | Filter::Ranked(..) => return self.clone(),
             Filter::Motion(line) => {
                 let line = Line { length: (line.length * share).max(1.0), ..*line };
                 return Self { filter: Filter::Motion(line), radius: line.radius(), ..*self };

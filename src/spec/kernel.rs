@@ -23,9 +23,22 @@ pub struct Kernel {
     pub weights: Vec<f64>,
     /// Whether the weights are divided by their sum. With `None`, they are unless they nearly cancel.
     pub normalize: Option<bool>,
+    /// Set if the weights are a Gaussian's derivative, so that the reference can work out its own.
+    pub derivative: Option<Box<Derivative>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Derivative {
+    pub sigma: [f64; 3],
+    pub order: Dims,
 }
 
 impl Kernel {
+    /// Weights that are known to be fit.
+    pub fn around(radius: Dims, weights: Vec<f64>) -> Self {
+        Self { radius, weights, normalize: None, derivative: None }
+    }
+
     pub fn from_slices(slices: &[Vec<Vec<f64>>]) -> Result<Self> {
         let height = slices.first().map_or(0, Vec::len);
         let width = slices.iter().flatten().next().map_or(0, Vec::len);
@@ -49,22 +62,14 @@ impl Kernel {
 
     /// An even side has its centre at `side / 2`, as in SciPy, so a weight of 0 is added after it.
     pub fn new(shape: Dims, given: &[f64]) -> Result<Self> {
-        require!(!shape.contains(&0), "The kernel is empty.");
-        let (most, [depth, height, width]) = (limits::KERNEL_SIDE, shape);
-        if depth.max(height).max(width) > most || depth * height * width > most * most {
-            let slices = if depth > 1 { format!("×{depth}") } else { String::new() };
-            return Err(Error::TooLarge(format!(
-                "The kernel is {width}×{height}{slices}; the limit is {most} a side, and {} weights.",
-                most * most
-            )));
-        }
+        Self::check_shape(shape)?;
         require!(
             given.len() == grid::volume(shape),
             "The kernel's shape holds {} weights, but there are {}.",
             grid::volume(shape),
             given.len()
         );
-        for (number, row) in (1..).zip(given.chunks(width)) {
+        for (number, row) in (1..).zip(given.chunks(shape[2])) {
             require!(
                 row.iter().all(|weight| weight.abs() <= LARGEST_WEIGHT),
                 "Row {number} of the kernel holds a number that is not finite, or past {LARGEST_WEIGHT:e}."
@@ -80,7 +85,96 @@ impl Kernel {
         grid::paste(&mut weights, (sides, block), given, (shape, block), 1);
         // Dividing by less than this could overflow even f64.
         weights.iter_mut().filter(|weight| weight.abs() < 1e-200).for_each(|weight| *weight = 0.0);
-        Ok(Self { radius: shape.map(|side| side / 2), weights, normalize: None })
+        Ok(Self::around(shape.map(|side| side / 2), weights))
+    }
+
+    fn check_shape(shape: Dims) -> Result<()> {
+        require!(!shape.contains(&0), "The kernel is empty.");
+        let (side, [depth, height, width]) = (limits::KERNEL_SIDE, shape);
+        let (longest, cells) = (depth.max(height).max(width), grid::wide_volume(shape));
+        let most = if cells == longest as f64 { 2 * limits::RADIUS + 1 } else { side };
+        if longest > most || cells > (side * side) as f64 {
+            let slices = if depth > 1 { format!("×{depth}") } else { String::new() };
+            return Err(Error::TooLarge(format!(
+                "The kernel is {width}×{height}{slices}; the limit is {most} a side, and {} weights.",
+                side * side
+            )));
+        }
+        Ok(())
+    }
+
+    /// The product of a line of weights along each axis.
+    pub fn of_lines(lines: [Vec<f64>; 3]) -> Result<Self> {
+        let shape = lines.each_ref().map(Vec::len);
+        Self::check_shape(shape)?;
+        let mut weights = Vec::new();
+        for (z, y) in Block::whole(shape).rows() {
+            weights.extend(lines[2].iter().map(|weight| lines[0][z] * lines[1][y] * weight));
+        }
+        Self::new(shape, &weights)
+    }
+
+    /// A derivative of the sampled Gaussian, which is that Gaussian times a Hermite polynomial.
+    pub fn derivative(sigma: [f64; 3], order: Dims, radius: Dims) -> Result<Self> {
+        let line = |axis: usize| {
+            let (sigma, radius) = (sigma[axis], radius[axis]);
+            if sigma == 0.0 {
+                return vec![1.0];
+            }
+            let (mut line, mut total) = (Vec::new(), 0.0);
+            for place in 0..=2 * radius {
+                let distance = (place as f64 - radius as f64) / sigma;
+                let (mut before, mut weight) = (0.0, (-0.5 * distance * distance).exp());
+                total += weight;
+                for done in 0..order[axis] {
+                    let next = (distance * weight - done as f64 * before) / sigma;
+                    (before, weight) = (weight / sigma, next);
+                }
+                line.push(weight);
+            }
+            line.iter_mut().for_each(|weight| *weight /= total);
+            line
+        };
+        let derivative = Some(Derivative { sigma, order }.into());
+        Ok(Self { normalize: Some(false), derivative, ..Self::of_lines([0, 1, 2].map(line))? })
+    }
+
+    /// The same weights, this many cells further back.
+    pub fn shifted(self, origin: [isize; 3]) -> Result<Self> {
+        if origin == [0; 3] {
+            return Ok(self);
+        }
+        let mut radius = [0; 3];
+        for (axis, origin) in origin.into_iter().enumerate() {
+            require!(
+                origin.unsigned_abs() <= self.radius[axis],
+                "The origin {origin} lies outside the window, whose radius is {}.",
+                self.radius[axis]
+            );
+        }
+        let offset = |cell: Dims, axis: usize| {
+            cell[axis] as isize - self.radius[axis] as isize - origin[axis]
+        };
+        let cells = self.cells();
+        for (&cell, axis) in cells.iter().flat_map(|cell| [(cell, 0), (cell, 1), (cell, 2)]) {
+            radius[axis] = radius[axis].max(offset(cell, axis).unsigned_abs());
+        }
+        let mut shifted = Self::around(radius, vec![0.0; grid::taps(radius) as usize]);
+        for cell in cells {
+            let offset = [0, 1, 2].map(|axis| offset(cell, axis));
+            let place = shifted.place_of(offset);
+            shifted.weights[place] = self.at([0, 1, 2].map(|axis| offset[axis] + origin[axis]));
+        }
+        Ok(Self { normalize: self.normalize, ..shifted })
+    }
+
+    /// The cells whose weight is not 0, counted from the window's corner.
+    pub fn cells(&self) -> Vec<Dims> {
+        let [_, height, width] = self.sides();
+        let places = (0..self.weights.len()).filter(|&place| self.weights[place] != 0.0);
+        places
+            .map(|place| [place / width / height, place / width % height, place % width])
+            .collect()
     }
 
     /// How many of the last axes the weights lie along.
@@ -94,9 +188,13 @@ impl Kernel {
 
     /// The weight at an offset from the centre.
     pub fn at(&self, offset: [isize; 3]) -> f64 {
+        self.weights[self.place_of(offset)]
+    }
+
+    fn place_of(&self, offset: [isize; 3]) -> usize {
         let place = |axis: usize| self.radius[axis].wrapping_add_signed(offset[axis]);
         let [_, height, width] = self.sides();
-        self.weights[(place(0) * height + place(1)) * width + place(2)]
+        (place(0) * height + place(1)) * width + place(2)
     }
 
     /// The sum of the weights, which is 0 if it is within the rounding of typed decimals.
@@ -153,11 +251,9 @@ impl Kernel {
 
     /// Whether all its weights lie on the axes through its centre.
     pub fn is_star(&self) -> bool {
-        let [_, height, width] = self.sides();
-        self.weights.iter().enumerate().all(|(place, &weight)| {
-            let cell = [place / width / height, place / width % height, place % width];
-            weight == 0.0 || (0..3).filter(|&axis| cell[axis] != self.radius[axis]).count() <= 1
-        })
+        let is_on_an_axis =
+            |cell: &Dims| (0..3).filter(|&axis| cell[axis] != self.radius[axis]).count() <= 1;
+        self.cells().iter().all(is_on_an_axis)
     }
 
     pub fn has_negative(&self) -> bool {

@@ -10,3 +10,4 @@ pub mod region;
 pub mod shape;
 pub mod stencil;
 pub mod view;
+mod window;

@@ -130,7 +130,7 @@ impl Options {
         let mut stencil = self.along(content, array)?.1.for_slab()?;
         // Cells without data stay so, unless the caller has asked for gaps to be filled.
         if array.origin.no_data.is_some() && !stencil.ignores_nan {
-            stencil.ignores_nan = stencil.kernel().is_none_or(|kernel| !kernel.has_negative());
+            stencil.ignores_nan = stencil.can_ignore_nan();
             stencil.keeps_nan = true;
         }
         Ok(stencil)

@@ -3,8 +3,8 @@
 /// One size for `Z`, `Y` and `X`, or a list with a size for each of those, or for each axis, slowest first.
 #[derive(Debug, Clone, PartialEq)]
 pub struct PerAxis<T> {
-    pub(super) sizes: Vec<T>,
-    pub(super) for_all: bool,
+    pub(crate) sizes: Vec<T>,
+    pub(crate) for_all: bool,
 }
 
 impl<T> From<T> for PerAxis<T> {

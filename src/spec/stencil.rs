@@ -6,6 +6,7 @@ use crate::spec::edge::Edge;
 use crate::spec::filter::{Filter, Line, Rank, Stencil3};
 use crate::spec::kernel::Kernel;
 use crate::spec::per_axis::PerAxis;
+use crate::spec::window::Window;
 
 /// A Gaussian's window ends this many sigmas from its centre.
 pub(crate) const SIGMAS_PER_RADIUS: f64 = 4.0;
@@ -27,7 +28,8 @@ const LARGEST_CVAL: f64 = f32::MAX as f64;
 pub struct Stencil {
     pub(super) filter: Filter<PerAxis<f64>>,
     pub(super) radius: PerAxis<usize>,
-    edge: Edge,
+    pub(super) window: Box<Window>,
+    pub(super) edge: Edge,
     steps: usize,
     pub(super) cval: f64,
     amount: Option<f64>,
@@ -40,6 +42,7 @@ impl Default for Stencil {
         Self {
             filter: Filter::Manhattan,
             radius: Self::DEFAULT_RADIUS.into(),
+            window: Box::default(),
             edge: Edge::Renormalize,
             steps: 1,
             cval: 0.0,
@@ -177,22 +180,30 @@ impl Stencil {
             Filter::Custom(kernel) => kernel.normalize = Some(normalize),
             _ => require!(normalize, "The option normalize needs the filter custom."),
         }
-        if !normalize && self.edge == Edge::Renormalize {
-            self.edge = Edge::Nearest;
+        Ok(if normalize { self } else { self.without_renormalize() })
+    }
+
+    pub(super) fn without_renormalize(mut self) -> Self {
+        for edge in self.window.edges.iter_mut().chain([&mut self.edge]) {
+            if *edge == Edge::Renormalize {
+                *edge = Edge::Nearest;
+            }
         }
-        Ok(self)
+        self
     }
 
     /// Sets the edge rule, which for most filters starts as [`Edge::Renormalize`].
-    pub fn with_edge(self, edge: Edge) -> Result<Self> {
+    pub fn with_edge(mut self, edge: Edge) -> Result<Self> {
         let unserved = match &self.filter {
             Filter::Custom(it) if it.has_negative() => {
                 "a kernel with negative weights. Try nearest"
             }
             Filter::Custom(it) if it.normalize == Some(false) => "normalize: false. Try nearest",
             Filter::Rank(_) => "a rank filter, which has no weights. Try reflect",
+            _ if self.window.order.is_some() => "a derivative. Try nearest",
             _ => "",
         };
+        self.window.edges.clear();
         require!(
             edge != Edge::Renormalize || unserved.is_empty(),
             "The edge rule renormalize cannot serve {unserved}."
@@ -200,10 +211,12 @@ impl Stencil {
         Ok(Self { edge, cval: if edge == Edge::Constant { self.cval } else { 0.0 }, ..self })
     }
 
-    /// Sets [`Edge::Constant`] with this value outside. For an image it is a level.
+    /// Sets the value outside, and [`Edge::Constant`] unless an axis has that. For an image it is a level.
     pub fn with_cval(self, cval: f64) -> Result<Self> {
         require!(cval.abs() <= LARGEST_CVAL, "The cval must be finite in float32, not {cval:e}.");
-        Ok(Self { edge: Edge::Constant, cval, ..self })
+        let constant =
+            if self.edge == Edge::Constant { self } else { self.with_edge(Edge::Constant)? };
+        Ok(Self { cval, ..constant })
     }
 
     /// Leaves NaN out of each window, and renormalizes the weights of the rest. An output is NaN
@@ -230,30 +243,43 @@ impl Stencil {
 
     /// A Gaussian with this stencil's edge rule, value outside and steps.
     pub(crate) fn to_gaussian(&self, sigma: f64) -> Result<Self> {
-        Ok(Self { edge: self.edge, cval: self.cval, steps: self.steps, ..Self::gaussian(sigma)? })
+        let window = Window { edges: self.window.edges.clone(), ..Window::default() }.into();
+        Ok(Self {
+            edge: self.edge,
+            window,
+            cval: self.cval,
+            steps: self.steps,
+            ..Self::gaussian(sigma)?
+        })
     }
 
     /// Whether this is a kernel that is used as it is, and not divided by its sum.
     pub(crate) fn is_undivided(&self) -> bool {
-        matches!(&self.filter, Filter::Custom(kernel) if !kernel.is_divided())
+        self.window.order.is_some()
+            || matches!(&self.filter, Filter::Custom(kernel) if !kernel.is_divided())
     }
 
     /// Whether an output can lie outside the range of the inputs.
     pub(crate) fn may_overshoot(&self) -> bool {
         match &self.filter {
             Filter::Custom(it) => it.has_negative() || it.sum() / it.divisor() > 1.0 + 1e-6,
-            _ => self.amount.is_some_and(|amount| amount > 0.0),
+            _ => self.window.order.is_some() || self.amount.is_some_and(|amount| amount > 0.0),
         }
     }
 
     /// Whether the sizes or the weights are given for three axes, as only a stack needs.
     pub(crate) fn has_three_axes(&self) -> bool {
         self.radius.sizes.len() >= 3
+            || self.window.footprint.as_ref().is_some_and(|it| it.axes() == 3)
             || match &self.filter {
                 Filter::Custom(kernel) => kernel.axes() == 3,
                 Filter::Gaussian(sigma) => sigma.sizes.len() >= 3,
                 _ => false,
             }
+    }
+
+    pub(super) fn is_gaussian(&self) -> bool {
+        matches!(self.filter, Filter::Gaussian(_)) && self.amount.is_none()
     }
 
     pub(crate) fn is_rank(&self) -> bool {
@@ -277,21 +303,29 @@ impl Stencil {
                 radius = line.radius();
                 Filter::Motion(*line)
             }
-            Filter::Custom(kernel) => {
-                radius = kernel.radius;
-                Filter::Custom(kernel.clone())
-            }
+            Filter::Custom(kernel) => Filter::Custom(kernel.clone()),
             Filter::Rank(rank) => Filter::Rank(*rank),
+            Filter::Ranked(..) => unreachable!("only a window makes one"),
         };
-        let (cells, most) = (grid::taps(radius), limits::MEDIAN_WINDOW);
-        if filter == Filter::Rank(Rank::Median) && cells > most as f64 {
-            return Err(Error::TooLarge(format!(
-                "The median's window holds {cells} cells; the limit is {most}, which is a radius of \
-                 127 on two axes and 19 on three."
-            )));
-        }
-        let Self { edge, steps, cval, ignores_nan, .. } = *self;
-        let amount = self.amount.filter(|&amount| amount > 0.0);
-        Ok(Stencil3 { filter, radius, edge, steps, cval, amount, ignores_nan, keeps_nan: false })
+        let (filter, radius) = self.window.shaping(filter, radius)?;
+        let Self { steps, ignores_nan, .. } = *self;
+        // Only the rules of the axes that are filtered count.
+        let rule = |axis: usize| self.window.edges.get(axis).copied().filter(|_| radius[axis] > 0);
+        let rules = Vec::from_iter((0..3).filter_map(rule));
+        let edge = if rules.is_empty() { self.edge } else { Edge::chief(&rules) };
+        let edges = Some([0, 1, 2].map(|axis| rule(axis).unwrap_or(edge)));
+        let stencil = Stencil3 {
+            edges: edges.filter(|all| *all != [edge; 3]),
+            steps,
+            cval: if edge == Edge::Constant { self.cval } else { 0.0 },
+            amount: self.amount.filter(|&amount| amount > 0.0),
+            ignores_nan,
+            ..Stencil3::new(filter, radius, edge)
+        };
+        require!(
+            !ignores_nan || stencil.can_ignore_nan(),
+            "A derivative cannot ignore NaN, nor can a rank filter with a rank, a footprint, an even size or an origin."
+        );
+        Ok(stencil)
     }
 }

@@ -50,7 +50,7 @@ fn taps_of(content: &Content, stencil: &Stencil3, block: Block, outputs: Dims) -
         let spread = 1.0 + radius * (stencil.steps - 1) as f64;
         let cells =
             (outputs[axis] as f64 * spread).min(block.size[axis] as f64 + spread).min(length);
-        (cells, if stencil.edge.is_empty_outside() { window.min(length) } else { window })
+        (cells, if stencil.edge_on(axis).is_empty_outside() { window.min(length) } else { window })
     };
     let (cells, window) =
         (0..3).map(along).fold((1.0, 1.0), |all, one| (all.0 * one.0, all.1 * one.1));

@@ -41,7 +41,7 @@ pub async fn sum_classes(
             let kernel = kernel_of(stencil).expect("these filters are kernels");
             sum_any(classes, |offset| kernel.at(offset), meter).await
         }
-        Filter::Rank(_) => unreachable!("a rank filter has no weights"),
+        Filter::Rank(_) | Filter::Ranked(..) => unreachable!("a rank filter has no weights"),
     }
 }
 
@@ -49,7 +49,7 @@ pub async fn sum_classes(
 fn kernel_of(stencil: &Stencil3) -> Option<Cow<'_, Kernel>> {
     match &stencil.filter {
         Filter::Motion(line) => Some(Cow::Owned(walk_along(line))),
-        Filter::Custom(kernel) => Some(Cow::Borrowed(kernel)),
+        Filter::Custom(kernel) | Filter::Ranked(kernel, _) => Some(Cow::Borrowed(kernel)),
         _ => None,
     }
 }
@@ -72,7 +72,7 @@ fn walk_along(line: &Line) -> Kernel {
         crossed[axis] += 1;
         offset += strides[axis] * line.direction[axis].signum() as isize;
     }
-    Kernel { radius, weights, normalize: None }
+    Kernel::around(radius, weights)
 }
 
 /// Single-step stencils of equal weights over the taps that keep a value's sign, and over those
@@ -84,7 +84,7 @@ pub fn footprints(stencil: &Stencil3) -> [Option<Stencil3>; 2] {
         Some(kernel) => [1.0, -1.0].map(|sign: f64| {
             let sign = sign * kernel.divisor().signum();
             let weights = kernel.weights.iter().map(|it| f64::from(it * sign > 0.0)).collect();
-            let ones = Kernel { radius: kernel.radius, weights, normalize: None };
+            let ones = Kernel::around(kernel.radius, weights);
             (ones.sum() > 0.0).then(|| over(Filter::Custom(ones))).flatten()
         }),
         None if stencil.amount.is_some() => {

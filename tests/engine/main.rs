@@ -28,6 +28,7 @@ mod support;
 mod unusual;
 mod verifying;
 mod wide;
+mod windows;
 
 #[cfg(target_arch = "wasm32")]
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

@@ -4,6 +4,7 @@ mod histogram;
 mod key;
 mod network;
 mod patch;
+mod selector;
 mod sorted;
 
 use super::real::Real;
@@ -12,20 +13,19 @@ use crate::base::grid::{self, Block, Dims};
 use crate::base::progress::Meter;
 use crate::base::{memory, simd};
 use crate::plan::Pass;
-use crate::plan::rank::{Selection, padded};
+use crate::plan::rank::Selection;
 use crate::spec::filter::{Rank, Stencil3};
 use crate::weights::cell_at;
-use key::Key;
-use network::{MedianNetwork, RUN_BYTES};
-use patch::Patch;
+pub use key::Key;
+pub use patch::Patch;
+pub use selector::Selector;
 
 pub struct RankFilter<'a> {
     stencil: &'a Stencil3,
     pass: &'a Pass,
-    selection: Selection,
+    selector: Selector,
     tile: Dims,
     has_levels: bool,
-    network: Option<MedianNetwork>,
 }
 
 impl<'a> RankFilter<'a> {
@@ -35,8 +35,8 @@ impl<'a> RankFilter<'a> {
         (selection, tile): (Selection, Dims),
         has_levels: bool,
     ) -> Self {
-        let network = (selection == Selection::Network).then(|| MedianNetwork::new(pass.radius));
-        Self { stencil, pass, selection, tile, has_levels, network }
+        let selector = Selector::new(stencil, pass.radius, selection);
+        Self { stencil, pass, selector, tile, has_levels }
     }
 
     pub async fn run<T: Real>(
@@ -61,10 +61,8 @@ impl<'a> RankFilter<'a> {
         meter: &Meter<'_>,
     ) -> Result<()> {
         let (&Pass { window, radius, cost, shape, .. }, tile) = (self.pass, self.tile);
-        let padded = padded(tile, radius);
-        let capacity = grid::volume(padded) + RUN_BYTES;
-        let mut patch = Patch::<K> { keys: memory::zeroed(capacity)?, size: tile, padded, radius };
-        let mut selected = memory::zeroed(capacity)?;
+        let mut patch = Patch::<K>::new(tile, radius)?;
+        let mut selected = memory::zeroed(patch.keys.len())?;
         let counts: Dims = std::array::from_fn(|axis| window.size[axis].div_ceil(tile[axis]));
         let numbers = Block::whole(counts).rows();
         for number in numbers.flat_map(|(z, y)| (0..counts[2]).map(move |x| [z, y, x])) {
@@ -72,7 +70,7 @@ impl<'a> RankFilter<'a> {
                 std::array::from_fn(|axis| window.start[axis] + number[axis] * tile[axis]);
             patch.size = std::array::from_fn(|axis| tile[axis].min(window.end(axis) - start[axis]));
             self.read(input, outside, start, &mut patch);
-            self.select(&mut patch, &mut selected);
+            self.selector.select(&mut patch, &mut selected);
             let rows = grid::row_ranges(shape, Block { start, size: patch.size }, 1);
             for (row, (z, y)) in rows.zip(Block::whole(patch.size).rows()) {
                 simd::convert(&selected[patch.index([z, y, 0])..], &mut output[row], |key: K| {
@@ -110,25 +108,6 @@ impl<'a> RankFilter<'a> {
             for &(place, column) in &others {
                 line[place] = column.map_or(outside, |x| key(row[x]));
             }
-        }
-    }
-
-    /// Leaves each output's key in `selected`, at the index of its window's first cell.
-    fn select<K: Key>(&mut self, patch: &mut Patch<K>, selected: &mut Vec<K>) {
-        let levels = (patch as &dyn std::any::Any).downcast_ref::<Patch<u8>>();
-        match (self.selection, &mut self.network, levels) {
-            (_, Some(network), _) => network.select(patch, selected),
-            (Selection::Extreme, ..) => {
-                match self.stencil.rank() {
-                    Some(Rank::Maximum) => patch.keep_extremes(selected, K::max),
-                    _ => patch.keep_extremes(selected, K::min),
-                }
-                std::mem::swap(&mut patch.keys, selected);
-            }
-            (Selection::Histogram, _, Some(levels)) => {
-                histogram::select(levels, bytemuck::cast_slice_mut(selected));
-            }
-            _ => sorted::select(patch, self.stencil.ignores_nan, selected),
         }
     }
 }

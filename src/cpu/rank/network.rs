@@ -1,14 +1,11 @@
 //! Small medians, by running a selection network on many columns side by side.
 
 use super::key::Key;
-use super::patch::Patch;
-use crate::base::grid::{self, Block, Dims};
+use super::patch::{Patch, RUN_BYTES};
+use crate::base::grid::{self, Block};
 use crate::base::simd;
 use crate::plan::rank::CPU_BLOCK;
 use crate::plan::selection_network::{SelectionNetwork, Step};
-
-/// The bytes of the columns that go through at once: enough to hide the cost of reading a step.
-pub const RUN_BYTES: usize = if cfg!(target_arch = "x86_64") { 256 } else { 128 };
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
@@ -24,8 +21,7 @@ pub struct MedianNetwork {
 
 impl MedianNetwork {
     /// A result takes the place of a value that is no longer needed, so that all stay in the cache.
-    pub fn new(radius: Dims) -> Self {
-        let mut network = SelectionNetwork::new(CPU_BLOCK, radius);
+    pub fn new(mut network: SelectionNetwork) -> Self {
         let mut count = grid::volume(network.input);
         let mut uses = vec![0; count + network.steps.len()];
         let operands = network.steps.iter().flat_map(|step| &step.operands);

@@ -10,12 +10,7 @@ use crate::plan::rank::padded;
 /// may hold an even count, and its median is then the mean of the two in the middle.
 pub fn select<K: Key>(patch: &Patch<K>, skips_nan: bool, medians: &mut [K]) {
     let nan = K::ENDS[1];
-    let mut cells = Vec::new();
-    for row in grid::row_ranges(patch.padded, Block::whole(padded(patch.size, patch.radius)), 1) {
-        let numbers = row.filter(|&cell| !(skips_nan && patch.keys[cell] == nan));
-        cells.extend(numbers.map(|cell| (patch.keys[cell].into(), cell as u32)));
-    }
-    let order = Order::new(cells, patch.padded, patch.size, patch.radius);
+    let order = Order::new(sorted_cells(patch, skips_nan), patch.padded, patch.size, patch.radius);
     let (taps, mut in_row) = (grid::taps(patch.radius) as u32, Vec::new());
     for (z, y) in Block::whole(patch.size).rows() {
         in_row.clear();
@@ -33,6 +28,44 @@ pub fn select<K: Key>(patch: &Patch<K>, skips_nan: bool, medians: &mut [K]) {
     }
 }
 
+/// Like [`select`], for the value at one place among these cells of each window. A step along a row
+/// changes the window only at the ends of the footprint's own rows.
+pub fn select_listed<K: Key>(patch: &Patch<K>, cells: &[Dims], place: usize, selected: &mut [K]) {
+    let (sorted, mut places) = (sorted_cells(patch, false), vec![0_u32; patch.keys.len()]);
+    (0..).zip(&sorted).for_each(|(place, &(_, cell))| places[cell as usize] = place);
+    let offsets = Vec::from_iter(cells.iter().map(|&cell| patch.index(cell)));
+    let ends = offsets.chunk_by(|a, b| a + 1 == *b).flat_map(|run| [run[0], run[0] + run.len()]);
+    let (ends, mut window) = (Vec::from_iter(ends), vec![0_u64; sorted.len().div_ceil(64)]);
+    for (z, y) in Block::whole(patch.size).rows() {
+        let first = patch.index([z, y, 0]);
+        window.fill(0);
+        for x in 0..patch.size[2] {
+            let (changes, from) = if x == 0 { (&offsets, first) } else { (&ends, first + x - 1) };
+            for place in changes.iter().map(|offset| places[from + offset] as usize) {
+                window[place / 64] ^= 1 << (place % 64);
+            }
+            selected[first + x] =
+                patch.keys[sorted[find([&window[..]; 2], place as u32)].1 as usize];
+        }
+    }
+}
+
+/// The key and the index of each cell that a window holds, from the least up.
+fn sorted_cells<K: Key>(patch: &Patch<K>, skips_nan: bool) -> Vec<(i64, u32)> {
+    let mut cells = Vec::new();
+    for row in grid::row_ranges(patch.padded, Block::whole(padded(patch.size, patch.radius)), 1) {
+        let numbers = row.filter(|&cell| !(skips_nan && patch.keys[cell] == K::ENDS[1]));
+        cells.extend(numbers.map(|cell| (patch.keys[cell].into(), cell as u32)));
+    }
+    sort(&mut cells);
+    cells
+}
+
+#[inline(never)]
+fn sort(cells: &mut [(i64, u32)]) {
+    cells.sort_unstable_by_key(|&(key, _)| key);
+}
+
 struct Order {
     /// Each cell's key and index, from the least up.
     cells: Vec<(i64, u32)>,
@@ -44,8 +77,7 @@ struct Order {
 
 impl Order {
     #[inline(never)]
-    fn new(mut cells: Vec<(i64, u32)>, [_, height, width]: Dims, size: Dims, radius: Dims) -> Self {
-        cells.sort_unstable_by_key(|&(key, _)| key);
+    fn new(cells: Vec<(i64, u32)>, [_, height, width]: Dims, size: Dims, radius: Dims) -> Self {
         let words = cells.len().div_ceil(64);
         // A bit is flipped where its cell comes into reach, and again where it leaves.
         let mut lines = size.map(|outputs| vec![0; (outputs + 1) * words]);

@@ -36,6 +36,7 @@ pub enum Shader {
     MedianNetwork(Dims),
     Histogram,
     Sorted,
+    Listed,
     Unpack,
     Fill,
     Pixelate,
@@ -94,12 +95,13 @@ impl Shader {
             Selection::Network => Self::MedianNetwork(radius),
             Selection::Histogram => Self::Histogram,
             Selection::Sorted => Self::Sorted,
+            Selection::Listed => Self::Listed,
         }
     }
 
     /// Whether a job should wait for the shader to compile, rather than do without it.
     pub fn is_quick_to_compile(self) -> bool {
-        STANDBY.contains(&self) || matches!(self, Self::Map | Self::Extreme)
+        STANDBY.contains(&self) || matches!(self, Self::Map | Self::Extreme | Self::Listed)
     }
 
     /// How many ordinary unrolled shaders could be compiled in the time that this one takes.
@@ -179,6 +181,7 @@ impl Shader {
             Self::MedianNetwork(radius) => rank::network_source(radius),
             Self::Histogram => plain(shader_file!("rank_histogram")),
             Self::Sorted => plain(shader_file!("rank_sorted")),
+            Self::Listed => plain(shader_file!("rank_listed")),
             Self::Unpack => plain(shader_file!("unpack")),
             Self::Fill => plain(shader_file!("fill")),
             Self::Pixelate => plain(shader_file!("pixelate")),

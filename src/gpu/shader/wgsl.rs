@@ -7,10 +7,10 @@
 
 use std::fmt::Write;
 
-/// The text of a file in `shaders/`.
+/// The text of a file in `shaders/`, whose comments `build.rs` has left out.
 macro_rules! shader_file {
     ($($path:literal),+) => {
-        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $($path),+, ".wgsl"))
+        include_str!(concat!(env!("OUT_DIR"), "/shaders/", $($path),+, ".wgsl"))
     };
 }
 pub(super) use shader_file;

@@ -41,7 +41,7 @@ fn star(radius: Dims) -> Kernel {
         [1, 0, 0] => 1.0,
         _ => 0.0,
     };
-    Kernel { radius, weights: cells.map(weight).collect(), normalize: None }
+    Kernel::around(radius, cells.map(weight).collect())
 }
 
 pub struct SyntheticJob {
@@ -80,13 +80,17 @@ impl SyntheticJob {
             Form::Symmetric => Filter::Manhattan,
             Form::Any => {
                 let weights = noise().take(grid::taps(radius) as usize).map(|w| w + 0.5).collect();
-                Filter::Custom(Kernel { radius, weights, normalize: None })
+                Filter::Custom(Kernel::around(radius, weights))
             }
         };
         let mut stencil = Stencil3::new(filter, radius, edge);
         if let Algorithm::Rank(selection, _) = pass.algorithm {
-            let is_median = selection != Selection::Extreme;
-            stencil.filter = Filter::Rank(if is_median { Rank::Median } else { Rank::Maximum });
+            let cells = noise().take(grid::taps(radius) as usize).map(|it| f64::from(it > 0.3));
+            stencil.filter = match selection {
+                Selection::Extreme => Filter::Rank(Rank::Maximum),
+                Selection::Listed => Filter::Ranked(Kernel::around(radius, cells.collect()), 5),
+                _ => Filter::Rank(Rank::Median),
+            };
         }
         if edge == Edge::Constant {
             // The value is a whole level, so that it also serves a histogram.

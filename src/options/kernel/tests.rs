@@ -209,8 +209,8 @@ fn a_fault_is_named_with_its_row() {
         ("3x3: 1,2,1", "3 wide and 3 high, but it has 3 numbers"),
         (&"1\n".repeat(40_000_000), "80 MB; the limit is 32 MB"),
         (&"1\n".repeat(3_000_000), "too many cells"),
-        (&"1 ".repeat(1027), "1027×1; the limit is 1025"),
-        (&"1\n".repeat(1027), "1×1027; the limit is 1025"),
+        (&"1 ".repeat(16_387), "16387×1; the limit is 16385"),
+        (&"1 1 1\n".repeat(1027), "3×1027; the limit is 1025"),
     ] {
         let message = parse(text).expect_err(text).to_string();
         assert!(message.contains(words), "{text:.99}: {message}");
