@@ -58,8 +58,13 @@ mod options;
 
 mod job;
 
+#[cfg(feature = "python")]
+mod chain;
+
 #[cfg(any(bindings, heavy))]
 mod codec;
+#[cfg(feature = "python")]
+mod python;
 #[cfg(feature = "testing")]
 #[doc(hidden)]
 pub mod testing;

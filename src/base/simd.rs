@@ -1,6 +1,6 @@
 //! Runs a loop with the widest vectors that this processor has. Wasm has only one width.
 //!
-//! No loop fuses a multiplication with an addition, so a result does not depend on the width.
+//! No loop of the engine fuses a multiplication with an addition, so a result does not depend on the width.
 
 /// The bytes in a vector.
 pub fn vector_bytes() -> usize {
@@ -11,6 +11,12 @@ pub fn vector_bytes() -> usize {
         _ => {}
     }
     16
+}
+
+/// Whether a multiplication and an addition are one instruction in [`vectorized`] work.
+#[cfg(feature = "python")]
+pub fn can_fuse() -> bool {
+    cfg!(target_arch = "aarch64") || vector_bytes() > 16
 }
 
 /// Compiles `work` for each width, and runs the best. Mark it and all that it calls `#[inline(always)]`,

@@ -24,10 +24,7 @@ pub struct Direct<T> {
 }
 
 impl<T: Real> Direct<T> {
-    pub fn new(mut weights: Weights, window: Dims) -> Self {
-        if T::IS_SINGLE {
-            weights.round_to_f32();
-        }
+    pub fn new(weights: Weights, window: Dims) -> Self {
         let radius = weights.radius;
         let outputs: Dims = std::array::from_fn(|axis| match radius[axis] {
             0 if axis < 2 => 1,
@@ -36,18 +33,7 @@ impl<T: Real> Direct<T> {
         let mut padded: Dims = std::array::from_fn(|axis| outputs[axis] + 2 * radius[axis]);
         padded[2] = outputs[2].next_multiple_of(WIDTH) + 2 * radius[2];
 
-        let mut places = vec![Vec::new(); weights.values.len()];
-        for (z, y) in Block::whole(radius.map(|radius| 2 * radius + 1)).rows() {
-            for x in 0..=2 * radius[2] {
-                let offset =
-                    std::array::from_fn(|axis| [z, y, x][axis] as isize - radius[axis] as isize);
-                if let Some(index) = weights.index(offset) {
-                    places[index].push((z * padded[1] + y) * padded[2] + x);
-                }
-            }
-        }
-        let mut terms = Terms::default();
-        weights.values.iter().zip(places).for_each(|(&weight, places)| terms.add(weight, &places));
+        let terms = Terms::of(weights, [padded[1] * padded[2], padded[2], 1]);
         Self { outputs, padded, patch: vec![T::zeroed(); grid::volume(padded)], terms }
     }
 

@@ -32,3 +32,5 @@ pub use backend::Cpu;
 pub use job::plan;
 #[cfg(bindings)]
 pub use {job::Job, pool::Batch, pool::Pool, remote::run_on_workers};
+#[cfg(feature = "python")]
+pub use {rank::Key, rank::Patch, rank::Selector, real::Real, sums::Terms, sums::WIDTH};

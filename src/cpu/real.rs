@@ -24,6 +24,9 @@ pub trait Real: Number + Div<Output = Self> + PartialOrd + Default {
 
     fn truncated(self) -> i32;
 
+    /// `self + a * b`, which is rounded only once if it is `FUSED`.
+    fn plus_product<const FUSED: bool>(self, a: Self, b: Self) -> Self;
+
     fn transpose(rows: [Self::Vector; LANES]) -> [Self::Vector; LANES];
 }
 
@@ -47,6 +50,11 @@ macro_rules! real {
             #[inline]
             fn truncated(self) -> i32 {
                 self as i32
+            }
+
+            #[inline(always)]
+            fn plus_product<const FUSED: bool>(self, a: Self, b: Self) -> Self {
+                if FUSED { a.mul_add(b, self) } else { self + a * b }
             }
 
             #[inline]

@@ -75,6 +75,15 @@ pub fn is_like_colours(length: usize, sides: &[usize]) -> bool {
     matches!(length, 3 | 4) && sides.iter().all(|&side| side > length)
 }
 
+/// The names of a bare array whose shape does not tell a picture's colours from a few slices.
+pub fn ambiguous_names(shape: &[usize]) -> Option<String> {
+    match *shape {
+        [height, width, last] if is_like_colours(last, &[height, width]) => Some("QQQ".into()),
+        [first, height, width] if is_like_colours(first, &[height, width]) => Some("QYX".into()),
+        _ => None,
+    }
+}
+
 /// Names for all axes. The unknown ones are guessed, and only what looks like a picture's plane is
 /// taken for space, so that a wrong guess mixes nothing.
 pub fn likely_names(names: &str, shape: &[usize]) -> String {

@@ -12,7 +12,7 @@ pub struct Slabs {
     /// The length and the stride in the array of each axis, in the slabs' order.
     axes: Vec<(usize, usize)>,
     #[cfg_attr(target_arch = "wasm32", expect(dead_code))]
-    chosen: Vec<usize>,
+    pub chosen: Vec<usize>,
     pub dims: Dims,
     pub count: usize,
 }
@@ -48,8 +48,13 @@ impl Slabs {
 
     /// Whether the array, as it lies in memory, is the only slab.
     pub fn is_whole(&self, array: &Array) -> bool {
+        self.count == 1 && self.dims == array.dims() && self.keeps_order()
+    }
+
+    /// Whether the slabs' cells, one after another, lie as the array's do.
+    pub fn keeps_order(&self) -> bool {
         let strides = self.axes.iter().filter(|(length, _)| *length > 1).map(|(_, stride)| stride);
-        self.count == 1 && self.dims == array.dims() && strides.is_sorted_by(|a, b| a > b)
+        strides.is_sorted_by(|a, b| a > b)
     }
 
     /// The array's index of a cell. Cells are counted through all slabs in order.

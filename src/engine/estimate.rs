@@ -53,7 +53,18 @@ impl Estimate {
             }
             Self::of_costs(planned(convolution, tile.input))
         });
-        Self { shared: 0.0, bytes, gpu: GPU_CALL + GPU_BYTE * bytes } + of_layers.sum()
+        Self::of_trip(bytes) + of_layers.sum()
+    }
+
+    /// A job that only reads and writes this many bytes.
+    pub fn of_trip(bytes: f64) -> Self {
+        Self { shared: 0.0, bytes, gpu: GPU_CALL + GPU_BYTE * bytes }
+    }
+
+    /// Work that takes one core so long, and that threads can share.
+    #[cfg(feature = "python")]
+    pub fn of_core(seconds: f64) -> Self {
+        Self { shared: seconds, ..Self::default() }
     }
 
     /// The search for faces in a picture of this many pixels.

@@ -6,6 +6,8 @@
 
 mod api;
 mod cache;
+#[cfg(feature = "python")]
+mod chain;
 mod devices;
 mod dispatch;
 mod estimate;
@@ -23,6 +25,8 @@ mod stream;
 pub(crate) mod trip;
 
 pub use api::{Engine, Setup};
+#[cfg(feature = "python")]
+pub(crate) use chain::ChainReport;
 #[cfg(any(bindings, feature = "testing"))]
 pub(crate) use devices::Devices;
 #[cfg(not(target_arch = "wasm32"))]

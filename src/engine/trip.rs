@@ -61,7 +61,7 @@ pub async fn filter(
 
     let on_gpu = async |gpus: &[Rc<Gpu>]| match gpus {
         [gpu] if is_rgba => gpu.image_trip(tasks, &mut ends).await,
-        [gpu] => gpu.array_trip(tasks[0], &mut ends).await,
+        [gpu] => gpu.array_trip(tasks, &mut ends).await,
         _ => Ok(None),
     };
     let Some(mut run) = devices.try_gpus(!tasks.is_empty(), warnings, on_gpu).await?.flatten()

@@ -16,7 +16,7 @@ use crate::base::error::{Error, require};
 use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::data::array::Array;
-use crate::data::axes::is_like_colours;
+use crate::data::axes::ambiguous_names;
 use crate::data::content::{Content, SampleType};
 use crate::data::slabs::Slabs;
 
@@ -61,12 +61,7 @@ pub(super) fn locate(file: Source, notes: &mut Notes, most_bytes: u64) -> Result
         notes.several_pictures();
     }
     let shape: Vec<usize> = header.shape.iter().map(|&side| side as usize).collect();
-    // Whether such a shape is a picture's colours or a few slices, the file cannot say.
-    let axes = match shape[..] {
-        [height, width, last] if is_like_colours(last, &[height, width]) => Some("QQQ".into()),
-        [first, height, width] if is_like_colours(first, &[height, width]) => Some("QYX".into()),
-        _ => None,
-    };
+    let axes = ambiguous_names(&shape);
     let like = Array { axes, ..Array::without_values(&shape, number.held_bytes() as usize) };
     Ok(Located { like, number, start, is_column_major: header.fortran_order })
 }

@@ -36,6 +36,8 @@ pub struct ArrayTile<'a> {
     pub bytes: HostBytes<'a>,
     /// Whether the host has made sure that all values are fit for the edit. If not, the GPU does.
     pub is_checked: bool,
+    /// The input, if an earlier filter has left it on the device. Of `bytes`, only the number then counts.
+    pub earlier: Option<&'a Rc<Buffer>>,
 }
 
 /// A tile whose input is on the device.
@@ -78,6 +80,19 @@ impl ArrayTile<'_> {
         run.timings.kernel += kernel;
         run.timings.readback += readback;
         Ok(is_done)
+    }
+
+    /// Like [`ArrayTile::run`], but leaves the output on the device, for the next filter.
+    pub async fn run_and_keep(self, run: &mut Run) -> Result<Option<Rc<Buffer>>> {
+        let (device, progress) = (&self.gpu.device, self.task.progress);
+        let work = async {
+            let Some(mut job) = self.upload(false, run).await? else { return Ok(None) };
+            let kept = device.buffers.scratch(Scratch::Pixels(0), self.bytes.len());
+            job.recording.add([Command::Copy(job.output, kept.clone())]);
+            device.queue.enqueue(job.recording, progress).await?;
+            Ok(self.largest(job.survey).await?.map(|_| kept))
+        };
+        device.guard(progress, work).await
     }
 
     /// Uploads the tile and records its steps. With `waits_for_best`, it waits for the best shaders
@@ -150,7 +165,13 @@ impl ArrayTile<'_> {
             Some(plan) if is_double => Wide::buffer(device, plan),
             _ => planes()[usize::from(padded != size)].clone(),
         };
-        transfer::write(device, &values, 0, bytes, progress).await?;
+        if let Some(earlier) = self.earlier {
+            let words = [1, 1, bytes.len() / 4];
+            let copy = repack::move_rows(earlier, (words, Block::whole(words)), &values, words[2]);
+            device.queue.enqueue(Recording::from_iter([copy]), progress.silent()).await?;
+        } else {
+            transfer::write(device, &values, 0, bytes, progress).await?;
+        }
         let kind = if is_double { SampleType::Float64 } else { SampleType::Float32 };
         let mut survey = (!self.is_checked || wide.is_some())
             .then(|| Survey::start(device, &values, bytes.len(), kind));

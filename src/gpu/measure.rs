@@ -88,6 +88,7 @@ impl Timer<'_> {
                         tile,
                         bytes: HostBytes::Own(input.bytes()),
                         is_checked: true,
+                        earlier: None,
                     };
                     let job = tile.upload(true, &mut self.run).await?.expect("the host checked it");
                     // Each replay filters the last one's output, which may end in infinities.

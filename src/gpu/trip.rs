@@ -25,20 +25,29 @@ pub struct Ends<'a> {
 }
 
 impl Gpu {
-    /// Filters an array by a task that was planned for finite values of an ordinary size. `None` if it
-    /// has others, or is more than one tile.
-    pub async fn array_trip(&self, task: Task<'_>, ends: &mut Ends<'_>) -> Result<Option<Run>> {
-        let budget = self.tile_budget().for_edit(task.edit);
-        let [tile] =
-            &Graph::new(task.edit, &task.changes.areas, budget, task.progress).await?.tiles[..]
-        else {
-            return Ok(None);
-        };
-        let (tile, mut run) = (
-            ArrayTile { gpu: self, task, tile, bytes: ends.input, is_checked: false },
-            Run::default(),
-        );
-        Ok(tile.run(&mut run, ends.output).await?.then_some(run))
+    /// Filters an array by one task after another, each planned for finite values of an ordinary size. The
+    /// array stays on the device between them. `None` if it has other values, or is more than one tile.
+    pub async fn array_trip(&self, tasks: &[Task<'_>], ends: &mut Ends<'_>) -> Result<Option<Run>> {
+        let (mut run, mut kept) = (Run::default(), None);
+        for (number, &task) in tasks.iter().enumerate() {
+            let task = Task { progress: task.progress.part(number, tasks.len()), ..task };
+            let budget = self.tile_budget().for_edit(task.edit);
+            let [tile] =
+                &Graph::new(task.edit, &task.changes.areas, budget, task.progress).await?.tiles[..]
+            else {
+                break;
+            };
+            let (bytes, earlier) = (ends.input, kept.as_ref());
+            let tile = ArrayTile { gpu: self, task, tile, bytes, is_checked: false, earlier };
+            if number + 1 == tasks.len() {
+                return Ok(tile.run(&mut run, ends.output).await?.then_some(run));
+            }
+            kept = Box::pin(tile.run_and_keep(&mut run)).await?;
+            if kept.is_none() {
+                break;
+            }
+        }
+        Ok(None)
     }
 
     /// Filters 8-bit RGBA pixels by the first task if all are opaque, and else by the second. `None` if

@@ -88,8 +88,14 @@ async fn run_tile(
             Some(buffer) => buffer,
             None => input.blank(tile.output.size)?,
         };
-        let tile =
-            ArrayTile { gpu, task, tile, bytes: HostBytes::Own(input.bytes()), is_checked: true };
+        let tile = ArrayTile {
+            gpu,
+            task,
+            tile,
+            bytes: HostBytes::Own(input.bytes()),
+            is_checked: true,
+            earlier: None,
+        };
         tile.run(run, &mut |at, piece: Piece| piece.copy_to(&mut output.bytes_mut()[at..])).await?;
         return match output.as_array().filter(|_| output.cell_bytes() < source.cell_bytes()) {
             Some(singles) => singles.in_other_precision().map(Content::from),

@@ -52,6 +52,8 @@ struct State {
     /// The estimated seconds of the work that the GPUs have yet to do.
     backlog: f64,
     has_no_gpu: bool,
+    /// For engines that serve one call after another: the seconds that those have lost without a GPU.
+    lost: Option<f64>,
     warnings: Vec<Warning>,
 }
 
@@ -151,9 +153,7 @@ impl Engines {
         work: impl FnOnce(&mut Engine, &Control) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let Some(queue) = self.queue_for(estimate, turn) else {
-            let backend = self.setup.backend.or(Some(Backend::Cpu));
-            let setup = Setup { backend, adapters: Vec::new(), threads: Some(turn.threads) };
-            return work(&mut block_on(Engine::with_setup(&setup))?, control);
+            return self.run_here(turn.threads, control, work);
         };
         // Each message is the share done, or the outcome. Once nobody listens, the work is cancelled.
         let ((sender, messages), state) =
@@ -177,6 +177,17 @@ impl Engines {
         Err(Error::Gpu("the engine's thread has ended.".into()))
     }
 
+    fn run_here<T>(
+        &self,
+        threads: usize,
+        control: &Control,
+        work: impl FnOnce(&mut Engine, &Control) -> Result<T>,
+    ) -> Result<T> {
+        let backend = self.setup.backend.filter(|&it| it == Backend::Serial).or(Some(Backend::Cpu));
+        let setup = Setup { backend, adapters: Vec::new(), threads: Some(threads) };
+        work(&mut block_on(Engine::with_setup(&setup))?, control)
+    }
+
     /// The GPUs' queue, if the work should go there.
     fn queue_for(
         &self,
@@ -197,7 +208,8 @@ impl Engines {
             if rounds as f64 * on_cpu
                 < GPU_START + (left as f64 * estimate.gpu).min(2.0 * GPU_START)
             {
-                return None;
+                state.lost = state.lost.map(|lost| lost + on_cpu - estimate.gpu);
+                state.lost.filter(|&lost| lost > GPU_START)?;
             }
             self.start_gpus(&mut state);
         }
@@ -235,6 +247,51 @@ impl Engines {
         }
         state.queue = Some(sender);
         outcomes
+    }
+}
+
+#[cfg(feature = "python")]
+impl Engines {
+    /// For calls that come one by one. The GPU is also started once they have together lost as long without it.
+    pub(crate) fn lasting(setup: &Setup) -> Result<Self> {
+        let engines = Self::new(setup, 1, 1)?;
+        locked(&engines.state).lost = Some(0.0);
+        Ok(engines)
+    }
+
+    /// The backend that was asked for, or the CPU once it is known that there is no GPU.
+    pub(crate) fn backend(&self) -> Option<Backend> {
+        self.setup.backend.or((!self.may_choose()).then_some(Backend::Cpu))
+    }
+
+    /// Whether a GPU may be open. It never waits, so it can be asked after a fork.
+    pub(crate) fn may_have_gpu(&self) -> bool {
+        self.state.try_lock().map_or(true, |it| it.queue.is_some() && !it.has_no_gpu)
+    }
+
+    /// Whether work should go to a GPU, which is started if need be.
+    pub(crate) fn chooses_gpu(&self, estimate: Estimate, threads: usize) -> bool {
+        if self.queue_for(Some(estimate), Turn { left: 1, threads }).is_none() {
+            return false;
+        }
+        // Once its thread has done something, it is known whether it has a GPU.
+        _ = self.run_on(true, threads, &Control::default(), |_, _| Ok(()));
+        locked(&self.state).backlog -= estimate.gpu;
+        self.may_choose()
+    }
+
+    /// Does `work` on the GPUs, which have been chosen, or else on this thread.
+    pub(crate) fn run_on<T: Send + 'static>(
+        &self,
+        on_gpu: bool,
+        threads: usize,
+        control: &Control,
+        work: impl FnOnce(&mut Engine, &Control) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        match on_gpu {
+            true => self.run(None, Turn { left: 1, threads }, control, work),
+            false => self.run_here(threads, control, work),
+        }
     }
 }
 

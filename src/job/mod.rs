@@ -10,6 +10,8 @@ mod floats;
 mod frame;
 mod from_options;
 mod guard;
+#[cfg(feature = "python")]
+mod in_memory;
 #[cfg(not(target_arch = "wasm32"))]
 mod on_disk;
 mod report;
@@ -26,6 +28,8 @@ mod work;
 pub use definition::Job;
 pub use report::JobReport;
 pub use run::{Found, Frames};
+#[cfg(feature = "python")]
+pub(crate) use tiles::Tiles;
 pub use whole_file::{EditedFile, SavedFile};
 #[cfg(not(target_arch = "wasm32"))]
 pub use {engines::Engines, video::SavedVideo, work::Work, work::WorkFile};

@@ -1,4 +1,4 @@
-//! Cuts an array on disk into tiles that a few threads can hold at once.
+//! Cuts an array on disk, or a caller's in memory, into tiles that a few threads can hold at once.
 //!
 //! As in `plan/tiles.rs`, a tile is filtered as an array of its own, and its halo is then dropped. These
 //! tiles have all of the array's axes, and are shaped so that they can be read and written in long runs.
@@ -20,7 +20,7 @@ const QUICKEST_BYTES: usize = 3_000_000;
 /// The copies of a tile that exist at once: as it is stored, as values, between passes and as a result,
 /// and what the allocator keeps.
 const COPIES: usize = 7;
-/// A call to read or write takes as long as filtering this many cells.
+/// Starting to read or write a run takes as long as filtering this many cells.
 const RUN_COST: f64 = 1000.0;
 /// How many times over the cells may be read before tiles grow: within the memory, and past it.
 const MOST_REPEATS: [f64; 2] = [3.0, 30.0];
@@ -53,7 +53,8 @@ impl Axis {
 pub struct Tiles {
     axes: Vec<Axis>,
     counts: Vec<usize>,
-    is_column_major: bool,
+    /// The axes as they lie in the input and in the output, slowest first.
+    orders: [Vec<usize>; 2],
     /// How many tiles fit the memory together.
     pub at_once: usize,
 }
@@ -76,8 +77,11 @@ impl Tiles {
             Axis { length, tiling, grain }
         };
         let axes = Vec::from_iter(array.like.shape.iter().zip(array.grain()).enumerate().map(axis));
-        let tiles =
-            Self { counts: Vec::new(), axes, is_column_major: array.is_column_major(), at_once: 1 };
+        let mut orders = [0, 1].map(|_| Vec::from_iter(0..axes.len()));
+        if array.is_column_major() {
+            orders[0].reverse();
+        }
+        let tiles = Self { counts: Vec::new(), axes, orders, at_once: 1 };
 
         // Holes in the data are filtered by way of masks, and many steps in float64.
         let has_holes = stencil.ignores_nan || stencil.keeps_nan;
@@ -152,15 +156,15 @@ impl Tiles {
         let read = |(axis, [output, input]): &(&Axis, [usize; 2])| {
             (input + axis.grain - 1).min(axis.length) as f64 / *output as f64
         };
-        let run = |fastest_first: &mut dyn Iterator<Item = &(&Axis, [usize; 2])>| {
+        let run = |order: &Vec<usize>| {
+            let fastest_first = order.iter().rev().map(|&axis| &sizes[axis]);
             let mut is_broken = false;
             let unbroken = fastest_first.take_while(|(axis, [output, _])| {
                 !std::mem::replace(&mut is_broken, *output < axis.length)
             });
             unbroken.map(|(_, [output, _])| *output as f64).product::<f64>()
         };
-        let written = run(&mut sizes.iter().rev());
-        let read_in = if self.is_column_major { run(&mut sizes.iter()) } else { written };
+        let [read_in, written] = self.orders.each_ref().map(run);
         sizes.iter().map(read).product::<f64>() * (1.0 + RUN_COST / read_in) + RUN_COST / written
     }
 
@@ -182,5 +186,47 @@ impl Tiles {
             number /= count;
         }
         tile
+    }
+}
+
+#[cfg(feature = "python")]
+impl Tiles {
+    /// Tiles of the first number of cells, or of up to the second while their halos add much work.
+    pub fn in_memory(
+        shape: &[usize],
+        reach: &[crate::spec::chain::Reach],
+        order: &[usize],
+        [mut cells, most]: [usize; 2],
+    ) -> Option<Self> {
+        let axes = shape.iter().zip(reach).map(|(&length, reach)| Axis {
+            length,
+            tiling: Tiling::of_row(length, reach.halo, reach.wraps),
+            grain: 1,
+        });
+        let orders = [order.to_vec(), order.to_vec()];
+        let tiles = Self { axes: axes.collect(), counts: Vec::new(), orders, at_once: 1 };
+        let mut most_repeats = 1.4;
+        loop {
+            match tiles.cut(cells) {
+                Some((repeats, counts)) if repeats <= most_repeats || cells == most => {
+                    return Some(Self { counts, ..tiles });
+                }
+                None if cells == most => return None,
+                _ => (cells, most_repeats) = (most.min(2 * cells), 1.1 * most_repeats),
+            }
+        }
+    }
+
+    /// Tiles of at most this many outputs along each axis, with no halo.
+    pub fn of_size(shape: &[usize], size: &[usize]) -> Self {
+        let axis = |&length| Axis { length, tiling: Tiling::of_row(length, 0, false), grain: 1 };
+        let counts = shape.iter().zip(size).map(|(length, &size)| length.div_ceil(size)).collect();
+        let axes = shape.iter().map(axis).collect();
+        Self { axes, counts, orders: Default::default(), at_once: 1 }
+    }
+
+    /// The most outputs of a tile along each axis.
+    pub fn longest(&self) -> Vec<usize> {
+        self.axes.iter().zip(&self.counts).map(|(axis, &count)| axis.longest(count)[0]).collect()
     }
 }

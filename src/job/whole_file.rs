@@ -145,6 +145,11 @@ impl EditedFile {
         Ok(Verdict::worst(verdicts).expect("there is a frame"))
     }
 
+    #[cfg(feature = "python")]
+    pub(crate) fn frames(&self) -> &[Content] {
+        &self.document.frames
+    }
+
     /// Encodes the result.
     pub fn save(self, control: &Control<'_>) -> Result<SavedFile> {
         let Self { document, evidence, saving, mut report } = self;

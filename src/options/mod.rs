@@ -15,4 +15,6 @@ mod values;
 pub use faces::FaceOptions;
 pub use records::{EditOptions, EngineOptions, FileOptions, JobOptions, SaveOptions, View};
 pub use region::{Attachment, RegionOptions};
+#[cfg(feature = "python")]
+pub use stencil::StencilOptions;
 pub use values::{Colour, FrameChoice};

@@ -174,6 +174,19 @@ impl Edit {
         Ok(Self { context, layers })
     }
 
+    /// A stencil over an array of three axes.
+    #[cfg(feature = "python")]
+    pub async fn of_stencil(
+        array: &Content,
+        stencil: Stencil3,
+        progress: Progress<'_>,
+    ) -> Result<Self> {
+        let context = Context { shape: array.dims(), tone: Tone::default(), is_opaque: true };
+        let precision =
+            Precision::of(array, &stencil, None, (true, Light::Stored), progress).await?;
+        Ok(Self { context, layers: Vec::new() }.instead(stencil, precision))
+    }
+
     /// An edit of one effect over everything.
     fn whole(context: Context, effect: Effect) -> Self {
         let bounds = Block::whole(context.shape);

@@ -17,7 +17,7 @@ use crate::spec::options::Light;
 use crate::weights::{EdgeTable, Weights};
 
 /// How many times one step's error may be magnified.
-const HEADROOM: f64 = 32.0;
+pub const HEADROOM: f64 = 32.0;
 /// The most steps of an FFT, each of which errs the same way. On the worst input found, 48
 /// steps are 7.3e-6 off, 64 steps 8.4e-6 and 128 steps past the tolerance.
 pub const MOST_FFT_STEPS: usize = 48;

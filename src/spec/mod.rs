@@ -1,6 +1,8 @@
 //! What a call asks for, as validated plain data.
 
 pub mod along_axes;
+#[cfg(feature = "python")]
+pub mod chain;
 pub mod edge;
 pub mod filter;
 pub mod kernel;

@@ -12,7 +12,7 @@ use crate::spec::window::Window;
 pub(crate) const SIGMAS_PER_RADIUS: f64 = 4.0;
 /// The largest size of an unsharp mask's amount, and of the value outside.
 const LARGEST_AMOUNT: f64 = 1000.0;
-const LARGEST_CVAL: f64 = f32::MAX as f64;
+pub(super) const LARGEST_CVAL: f64 = f32::MAX as f64;
 
 /// A filter, an edge rule and a number of steps. For most filters, each output is
 /// `sum(w * x) / sum(w)` over the window centred on it.

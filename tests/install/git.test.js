@@ -5,17 +5,15 @@ import assert from "node:assert/strict";
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
 import {
   addConsumer,
   assertBlursInNode,
   emptyFolder,
+  GIT_URL,
   npmProject,
   REPOSITORY,
   run,
 } from "./project.js";
-
-const GIT_URL = pathToFileURL(REPOSITORY).href.replace(/\/$/, "");
 
 /** The two Rust projects share their compiled dependencies. */
 const target = emptyFolder();

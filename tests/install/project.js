@@ -6,9 +6,10 @@ import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync 
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 
 export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
+export const GIT_URL = pathToFileURL(REPOSITORY).href.replace(/\/$/, "");
 
 const MEDIA_TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
 

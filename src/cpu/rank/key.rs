@@ -28,6 +28,20 @@ impl Key for u8 {
     }
 }
 
+/// A number of 16 bits, as it is.
+#[cfg(feature = "python")]
+impl Key for u16 {
+    const ENDS: [Self; 2] = [Self::MIN, Self::MAX];
+
+    fn of(value: f64, _: Self) -> Self {
+        value as Self
+    }
+
+    fn value(self) -> f64 {
+        self.into()
+    }
+}
+
 macro_rules! key_of_float {
     ($key:ty, $float:ty) => {
         /// The float's bits, with those after the sign flipped if it is negative.

@@ -6,6 +6,8 @@ mod network;
 mod patch;
 mod selector;
 mod sorted;
+#[cfg(not(target_arch = "wasm32"))]
+mod square;
 
 use super::real::Real;
 use crate::base::error::Result;

@@ -13,8 +13,12 @@ pub enum Selector {
     Least(Block),
     Greatest(Block),
     Network(MedianNetwork),
+    #[cfg(not(target_arch = "wasm32"))]
+    Square,
     Histogram,
-    Median { skips_nan: bool },
+    Median {
+        skips_nan: bool,
+    },
     Listed(Vec<Dims>, usize),
 }
 
@@ -34,6 +38,8 @@ impl Selector {
             },
             (Filter::Rank(Rank::Minimum), _) => Self::Least(window),
             (Filter::Rank(Rank::Maximum), _) => Self::Greatest(window),
+            #[cfg(not(target_arch = "wasm32"))]
+            (_, Selection::Network) if matches!(radius, [0, 1, 1] | [0, 2, 2]) => Self::Square,
             (_, Selection::Network) => network(SelectionNetwork::new(CPU_BLOCK, radius)),
             (_, Selection::Histogram) => Self::Histogram,
             _ => Self::Median { skips_nan: stencil.ignores_nan },
@@ -46,6 +52,8 @@ impl Selector {
             Self::Least(part) => patch.keep_extremes(*part, selected, K::min),
             Self::Greatest(part) => patch.keep_extremes(*part, selected, K::max),
             Self::Network(network) => network.select(patch, selected),
+            #[cfg(not(target_arch = "wasm32"))]
+            Self::Square => super::square::select(patch, selected),
             Self::Histogram => {
                 let levels = (patch as &dyn std::any::Any).downcast_ref();
                 let levels = levels.expect("only levels are counted");

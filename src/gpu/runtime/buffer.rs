@@ -46,7 +46,7 @@ pub enum Scratch {
     FftWork,
     Spectrum,
     Bitmap,
-    /// The input or the output of a one-shot call.
+    /// The input or the output of a one-shot call, or an array between two filters.
     Pixels(usize),
     /// Wide numbers. Their bits could pass for NaN, so they share no buffer with floats.
     Wide(usize),

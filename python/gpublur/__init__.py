@@ -1,0 +1,46 @@
+"""Exact filters for arrays on any GPU or on all cores, and hiding faces in pictures and videos.
+
+`gpublur.ndimage` has SciPy's filters. `filter`, `filter_file` and `keep` take gpublur's own options.
+"""
+
+import atexit
+from typing import NamedTuple
+
+from . import _native, ndimage
+from ._files import Report, filter_file
+from ._kept import Kept, keep
+from ._options import filter
+from ._warnings import GpublurWarning
+
+__all__ = [
+    "FACE_LICENCE",
+    "Device",
+    "GpublurWarning",
+    "Kept",
+    "Report",
+    "devices",
+    "filter",
+    "filter_file",
+    "keep",
+    "ndimage",
+]
+__version__ = _native.VERSION
+
+FACE_LICENCE: str = _native.FACE_LICENCE
+"""The licence of the face detector's weights, which the package holds."""
+
+
+class Device(NamedTuple):
+    """A GPU. `GPUBLUR_DEVICE` takes its number. A software one is used only if it is asked for."""
+
+    number: int
+    name: str
+    software: bool
+
+
+def devices() -> list[Device]:
+    """List the GPUs that Vulkan, Metal or Direct3D 12 reach on this machine."""
+    return [Device(number, *found) for number, found in enumerate(_native.devices())]
+
+
+atexit.register(_native.close)
