@@ -40,7 +40,11 @@ fn copy_without_comments(from: &Path, to: &Path) -> io::Result<()> {
         return Ok(());
     }
     let text = fs::read_to_string(from)?;
-    let code = text.lines().map(|line| if line.trim_start().starts_with("//") { "" } else { line });
+    let code = text.lines().map(|line| match line.trim_start() {
+        comment if comment.starts_with("//") => "",
+        // A loop that is to be unrolled ends at its own indent, so one space of every four stays.
+        code => &line[(line.len() - code.len()) / 4 * 3..],
+    });
     fs::write(to, Vec::from_iter(code).join("\n") + "\n")
 }
 

@@ -46,6 +46,8 @@ class Recipe:
             output[...] = self.new(output.real.dtype, array)
         elif array.ndim == 0 or self.terms in ([], [[]]) and not self.is_magnitude:
             store(array, output)
+        elif self.only_picks and array.dtype == output.dtype == bool and self.cval in (0, 1):
+            self.fill(array.view(np.uint8), output.view(np.uint8))
         else:
             run(f"[{self.stage()}]", array, output)
         return output

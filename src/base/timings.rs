@@ -4,6 +4,7 @@ use serde::Serialize;
 use web_time::Instant;
 
 use crate::base::error::Result;
+use crate::base::order::sort_by_number;
 use crate::base::progress::Progress;
 
 /// Samples in a measurement, unless they would take longer than [`PATIENCE_MS`].
@@ -74,7 +75,7 @@ impl Samples {
 
     /// Each sample is the mean of `repeats` runs.
     pub fn new(clock: Clock, repeats: usize, mut milliseconds: Vec<f64>) -> Self {
-        milliseconds.sort_by(f64::total_cmp);
+        sort_by_number(&mut milliseconds, |&it| it);
         Self { clock, repeats: repeats * milliseconds.len(), milliseconds }
     }
 

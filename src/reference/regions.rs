@@ -9,6 +9,7 @@ use super::pixelation::Pixelation;
 use super::shapes::{Hit, Placed};
 use crate::base::error::Result;
 use crate::base::grid::{Block, Lattice};
+use crate::base::order::sort_by_number;
 use crate::base::progress::{Meter, Progress};
 use crate::data::content::Content;
 use crate::data::image::Image;
@@ -103,7 +104,7 @@ impl<'a> Regions<'a> {
                 effect => add(effect, [0.0, 1.0]),
             }
         }
-        layers.sort_by(|a, b| a.rank.total_cmp(&b.rank));
+        sort_by_number(&mut layers, |layer| layer.rank);
         Ok(Some(Self { original, image, options, layers }))
     }
 

@@ -25,6 +25,8 @@ class Refused(Exception):
 
 def flags_of(options):
     def text(value):
+        if isinstance(value, list) and value and isinstance(value[0], str):
+            return ",".join(value)
         return value if isinstance(value, str) else json.dumps(value)
 
     return [

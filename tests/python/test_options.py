@@ -118,10 +118,12 @@ def test_files_of_each_kind(tmp_path, random):
 
     ffmpeg = ["ffmpeg", "-v", "error"]
     clip, hidden = tmp_path / "-clip.mp4", tmp_path / "hidden.mkv"
-    subprocess.run([*ffmpeg, *"-f lavfi -i color=white:64x48:d=0.2".split(), clip], check=True)
+    subprocess.run([*ffmpeg, *["-f", "lavfi", "-i", "color=white:64x48:d=0.2"], clip], check=True)
     left = {"shape": "rectangle", "x": 0, "y": 0, "width": 32, "height": 48, "effect": "fill"}
     gpublur.filter_file(clip, hidden, regions=[left])
-    raw = subprocess.check_output([*ffmpeg, "-i", hidden, *"-f rawvideo -pix_fmt gray -".split()])
+    raw = subprocess.check_output(
+        [*ffmpeg, "-i", hidden, *["-f", "rawvideo", "-pix_fmt", "gray", "-"]]
+    )
     frames = np.frombuffer(raw, "u1").reshape(5, 48, 64)
     assert frames[..., :30].max() < 8 and frames[..., 34:].min() > 247
 

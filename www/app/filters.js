@@ -1,6 +1,6 @@
 // The filters that the page offers. The lists, the notes and the links all follow this table.
 
-/** @import { Filter } from "gpublur" */
+/** @typedef {Exclude<import("gpublur").Filter, "rank">} Filter */
 
 /**
  * @typedef {object} FilterFacts

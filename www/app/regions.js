@@ -1,6 +1,6 @@
 // Regions as the page holds them, and the rules for their styles.
 
-/** @import { Filter } from "gpublur" */
+/** @import { Filter } from "./filters.js" */
 /** @import { Shape, Stroke } from "./geometry.js" */
 /** @import { Motion } from "./motion.js" */
 

@@ -1,6 +1,7 @@
 // The filter settings, and the engine options that they stand for.
 
-/** @import { Edge, Filter, SaveOptions, StencilOptions } from "gpublur" */
+/** @import { Edge, SaveOptions, StencilOptions } from "gpublur" */
+/** @import { Filter } from "./filters.js" */
 /** @import { Info } from "./state.js" */
 
 import { filterAxes, usualShares } from "./axes.js";

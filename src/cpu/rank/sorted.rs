@@ -31,21 +31,34 @@ pub fn select<K: Key>(patch: &Patch<K>, skips_nan: bool, medians: &mut [K]) {
 /// Like [`select`], for the value at one place among these cells of each window. A step along a row
 /// changes the window only at the ends of the footprint's own rows.
 pub fn select_listed<K: Key>(patch: &Patch<K>, cells: &[Dims], place: usize, selected: &mut [K]) {
-    let (sorted, mut places) = (sorted_cells(patch, false), vec![0_u32; patch.keys.len()]);
-    (0..).zip(&sorted).for_each(|(place, &(_, cell))| places[cell as usize] = place);
-    let offsets = Vec::from_iter(cells.iter().map(|&cell| patch.index(cell)));
-    let ends = offsets.chunk_by(|a, b| a + 1 == *b).flat_map(|run| [run[0], run[0] + run.len()]);
-    let (ends, mut window) = (Vec::from_iter(ends), vec![0_u64; sorted.len().div_ceil(64)]);
-    for (z, y) in Block::whole(patch.size).rows() {
-        let first = patch.index([z, y, 0]);
+    let pick = &mut |output: usize, cell: usize| selected[output] = patch.keys[cell];
+    slide(&sorted_cells(patch, false), [patch.padded, patch.size], cells, place as u32, pick);
+}
+
+#[inline(never)]
+fn slide(
+    sorted: &[(i64, u32)],
+    [padded, size]: [Dims; 2],
+    cells: &[Dims],
+    rank: u32,
+    pick: &mut dyn FnMut(usize, usize),
+) {
+    let mut places = vec![0_u32; grid::volume(padded)];
+    (0..).zip(sorted).for_each(|(place, &(_, cell))| places[cell as usize] = place);
+    let offsets = Vec::from_iter(cells.iter().map(|[z, y, x]| (z * padded[1] + y) * padded[2] + x));
+    let (mut ends, mut window) = (Vec::new(), vec![0_u64; sorted.len().div_ceil(64)]);
+    for run in offsets.chunk_by(|a, b| a + 1 == *b) {
+        ends.extend([run[0], run[0] + run.len()]);
+    }
+    for row in grid::row_ranges(padded, Block::whole(size), 1) {
         window.fill(0);
-        for x in 0..patch.size[2] {
-            let (changes, from) = if x == 0 { (&offsets, first) } else { (&ends, first + x - 1) };
+        for output in row.clone() {
+            let (changes, from) =
+                if output == row.start { (&offsets, output) } else { (&ends, output - 1) };
             for place in changes.iter().map(|offset| places[from + offset] as usize) {
                 window[place / 64] ^= 1 << (place % 64);
             }
-            selected[first + x] =
-                patch.keys[sorted[find([&window[..]; 2], place as u32)].1 as usize];
+            pick(output, sorted[find([&window[..]; 2], rank)].1 as usize);
         }
     }
 }

@@ -9,6 +9,7 @@ use super::grid::{Grid, xyz};
 use super::pixels::PIXEL_THREADS;
 use crate::base::error::Result;
 use crate::base::grid::{self, Block, Dims};
+use crate::base::order::sort_by_number;
 use crate::base::progress::Meter;
 use crate::gpu::runtime::{Buffer, Device, Launch, Recording, Scratch, Slot};
 use crate::gpu::shader::Shader;
@@ -348,6 +349,7 @@ fn taps(weights: &Weights, [_, height, width]: Dims) -> Vec<(f64, u32)> {
             (weights.line(z as isize - rz, y as isize - ry), (z * height + y) * width);
         taps.extend((-rx..=rx).map(line).zip(first as u32..).filter(|tap| tap.0 != 0.0));
     }
-    taps.sort_by_key(|tap| tap.0.to_bits().rotate_left(1));
+    sort_by_number(&mut taps, |tap| -tap.0.signum());
+    sort_by_number(&mut taps, |tap| tap.0.abs());
     taps
 }

@@ -1,6 +1,6 @@
 // The controls of the selected regions, and of the next one to be drawn.
 
-/** @import { Filter } from "gpublur" */
+/** @import { Filter } from "../filters.js" */
 /** @import { PageRegion, Style } from "../regions.js" */
 
 import {
