@@ -31,10 +31,12 @@ FILTERS: dict[str, tuple[str, Any]] = {
 }
 
 
-def timed(call: Call) -> tuple[float, Array]:
-    """A call of over a second is made once. Others get a second to warm up, and as long to be timed."""
+def timed(call: Call, is_warm: bool) -> tuple[float, Array]:
+    """Calls for a second, and counts the later half. A first call may compile, or open a GPU."""
+    if not is_warm:
+        call()
     times: list[float] = []
-    while sum(times) < 2 and not (times and times[0] > 1):
+    while sum(times) < 1:
         started = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - started)
@@ -79,7 +81,7 @@ def row(name: str, array: Array, argument: Any) -> Iterator[str]:
     expected, inner = None, (slice(2, -2),) * array.ndim
     for contender, call in contenders(name, array, argument):
         if call:
-            milliseconds, result = timed(call)
+            milliseconds, result = timed(call, contender == "SciPy")
             expected = result[inner].astype(float) if expected is None else expected
             if np.abs(result[inner] - expected).max() > tolerance:
                 sys.exit(f"The answer of {contender} is not SciPy's.")

@@ -4,6 +4,7 @@
 """
 
 import atexit
+import os
 from typing import NamedTuple
 
 from . import _native, ndimage
@@ -44,3 +45,5 @@ def devices() -> list[Device]:
 
 
 atexit.register(_native.close)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_native.close)

@@ -1,24 +1,26 @@
 //! Stages on large tiles, each of which an engine takes as an array of its own.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use pollster::block_on;
 
 use super::memory::{self, Source, Span, Target};
 use super::{sums, workers};
+use crate::base::boxes::{self, Ranges};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::parallel::locked;
-use crate::base::{boxes, limits};
+use crate::base::limits;
+use crate::base::parallel::{self, locked};
 use crate::cpu::Real;
 use crate::data::array::{Array, Values};
 use crate::engine::{ChainReport, Engine};
-use crate::job::{Engines, Tiles};
-use crate::spec::chain::{self, Stage};
+use crate::job::{Engines, Tile, Tiles};
+use crate::spec::chain::{self, Link, Stage};
 use crate::spec::edge::Edge;
 
 /// The cells in a tile, unless its halo calls for more: on the CPU, and on a GPU.
-const TILE_CELLS: [usize; 2] = [1 << 20, 1 << 22];
+const TILE_CELLS: [usize; 2] = [1 << 20, 1 << 21];
 /// The bytes that tiles may take together, and the copies of each that exist at once.
 const MEMORY: usize = 2 << 30;
 const COPIES: usize = 5;
@@ -50,52 +52,110 @@ impl ByEngine<'_> {
         let middle: usize = boxes::sizes(&tiles.get(tiles.count() / 2).input).iter().product();
         let at_once =
             (MEMORY / (COPIES * value_bytes * middle)).clamp(1, self.threads.min(tiles.count()));
-        let (stages, all) = (Arc::new(joined(stages)), Mutex::<ChainReport>::default());
-
+        let (stages, all) = (joined(stages), Mutex::<ChainReport>::default());
+        let share = Self { threads: self.threads / at_once, ..*self };
         let work = |(): &mut (), number, control: &Control| {
             let tile = tiles.get(number);
-            let size = boxes::sizes(&tile.input);
-            let strides = &memory::strides(&size, order);
-            let span = |it: &std::ops::Range<usize>| Span {
-                start: it.start as isize,
-                count: it.len(),
-                edge: Edge::Wrap,
-            };
-            let spans = &Vec::from_iter(tile.input.iter().map(span));
             let values = match self.is_double {
-                true => gathered::<f64>(source, spans, strides)?.into(),
-                false => gathered::<f32>(source, spans, strides)?.into(),
+                true => share.gathered::<f64>(source, &tile.input)?.into(),
+                false => share.gathered::<f32>(source, &tile.input)?.into(),
             };
-            let (input, stages) =
-                (Array { values, ..Array::without_values(&size, 4) }, stages.clone());
-            let filter = move |engine: &mut Engine, control: &Control| {
-                block_on(filter(engine, input, &stages, control))
-            };
-            let (output, report) =
-                self.engines.run_on(self.on_gpu, self.threads / at_once, control, filter)?;
-            let first =
-                memory::offset(&Vec::from_iter(tile.window.iter().map(|it| it.start)), strides);
-            match output.values {
-                Values::F32(mut all) => {
-                    target.scatter_reals(&tile.output, (&mut all[first..], strides))
-                }
-                Values::F64(mut all) => {
-                    target.scatter_reals(&tile.output, (&mut all[first..], strides))
-                }
+            let mut array =
+                Array { values, ..Array::without_values(&boxes::sizes(&tile.input), 4) };
+            for stage in &stages {
+                array = share.stage(array, stage, &all, control)?;
             }
-            locked(&all).add(report);
+            match array.values {
+                Values::F32(all) => share.scatter(all, &tile, target),
+                Values::F64(all) => share.scatter(all, &tile, target),
+            }
             Ok(())
         };
         workers::share((tiles.count(), at_once), control, || Ok(()), work)?;
         Ok(std::mem::take(&mut locked(&all)))
     }
+
+    /// The slices of a tile that each thread copies.
+    fn slices(&self, size: &[usize]) -> usize {
+        let most_threads = size.iter().product::<usize>().div_ceil(TILE_CELLS[0]);
+        size[0].div_ceil(self.threads.min(most_threads))
+    }
+
+    fn gathered<T: Real + Send>(&self, source: &Source, input: &Ranges) -> Result<Vec<T>> {
+        let size = boxes::sizes(input);
+        let (strides, slices) = (&row_major(&size), self.slices(&size));
+        let mut values = crate::base::memory::zeroed(size.iter().product())?;
+        let parts = values.chunks_mut(slices * strides[0]).zip(input[0].clone().step_by(slices));
+        parallel::for_each(parts, |(part, start): (&mut [T], _)| {
+            let span = |it: &Range<usize>| Span {
+                start: it.start as isize,
+                count: it.len(),
+                edge: Edge::Wrap,
+            };
+            let mut spans = Vec::from_iter(input.iter().map(span));
+            spans[0] = span(&(start..start + part.len() / strides[0]));
+            let read = &mut |first, stride, line: &mut [T]| source.read_reals(first, stride, line);
+            source.gather(&spans, T::zeroed(), (part, strides), read);
+        });
+        Ok(values)
+    }
+
+    fn scatter<T: Real + Send>(&self, mut values: Vec<T>, tile: &Tile, target: &Target) {
+        let (strides, output) = (&row_major(&boxes::sizes(&tile.input)), &tile.output);
+        let corner =
+            memory::offset(&Vec::from_iter(tile.window.iter().map(|it| it.start)), strides);
+        let slices = self.slices(&boxes::sizes(output));
+        let parts =
+            values[corner..].chunks_mut(slices * strides[0]).zip(output[0].clone().step_by(slices));
+        parallel::for_each(parts, |(part, start)| {
+            let mut ranges = output.clone();
+            ranges[0] = start..output[0].end.min(start + slices);
+            target.scatter_reals(&ranges, (part, strides));
+        });
+    }
+
+    /// A GPU has one thread for all tiles, so whatever else takes time is done on this one.
+    fn stage(
+        &self,
+        array: Array,
+        stage: &Stage,
+        all: &Mutex<ChainReport>,
+        control: &Control,
+    ) -> Result<Array> {
+        let array = Arc::new(array);
+        let term = |links: &[Link]| {
+            // Fresh memory takes longer to write than a trip does, unless many threads share that.
+            let spare = (self.on_gpu && self.threads < 8).then(|| Array::clone(&array));
+            let (array, links) = (array.clone(), links.to_vec());
+            let filter = move |engine: &mut Engine, control: &Control| {
+                block_on(engine.filter_links(&array, &links, spare, control))
+            };
+            let (output, report) =
+                self.engines.run_on(self.on_gpu, self.threads, control, filter)?;
+            locked(all).add(report);
+            Ok(output)
+        };
+        if let Some(links) = stage.only_term() {
+            return term(links);
+        }
+        let mut total = array.blank(array.dims())?;
+        for (number, links) in stage.terms.iter().enumerate() {
+            match (&mut total.values, &term(links)?.values) {
+                (Values::F32(all), Values::F32(it)) => {
+                    sums::join(all, it, number, stage.is_magnitude)
+                }
+                (Values::F64(all), Values::F64(it)) => {
+                    sums::join(all, it, number, stage.is_magnitude)
+                }
+                _ => unreachable!("a result has its input's type"),
+            }
+        }
+        Ok(total)
+    }
 }
 
-fn gathered<T: Real>(source: &Source, spans: &[Span], strides: &[usize]) -> Result<Vec<T>> {
-    let mut values = crate::base::memory::zeroed(spans.iter().map(|it| it.count).product())?;
-    let read = &mut |first, stride, line: &mut [T]| source.read_reals(first, stride, line);
-    source.gather(spans, T::zeroed(), (&mut values, strides), read);
-    Ok(values)
+fn row_major(size: &[usize]) -> Vec<usize> {
+    memory::strides(size, &Vec::from_iter(0..size.len()))
 }
 
 /// The same work, in which no stage of one term follows another. Each term is one trip to a GPU.
@@ -108,34 +168,4 @@ pub fn joined(stages: &[Stage]) -> Vec<Stage> {
         }
     }
     joined
-}
-
-async fn filter(
-    engine: &mut Engine,
-    mut array: Array,
-    stages: &[Stage],
-    control: &Control<'_>,
-) -> Result<(Array, ChainReport)> {
-    let mut report = ChainReport::default();
-    for stage in stages {
-        if let Some(links) = stage.only_term() {
-            array = engine.filter_links(&array, links, &mut report, control).await?;
-            continue;
-        }
-        let mut total = array.blank(array.dims())?;
-        for (number, term) in stage.terms.iter().enumerate() {
-            let term = engine.filter_links(&array, term, &mut report, control).await?;
-            match (&mut total.values, &term.values) {
-                (Values::F32(all), Values::F32(it)) => {
-                    sums::join(all, it, number, stage.is_magnitude)
-                }
-                (Values::F64(all), Values::F64(it)) => {
-                    sums::join(all, it, number, stage.is_magnitude)
-                }
-                _ => unreachable!("a result has its input's type"),
-            }
-        }
-        array = total;
-    }
-    Ok((array, report))
 }

@@ -21,8 +21,8 @@ use crate::spec::filter::{Filter, Rank, Stencil3};
 const WIDEST_JOINED: usize = 8;
 /// A larger tile with its padding is left to the engine, unless most of it is outputs.
 const MOST_PADDED: f64 = 2e6;
-/// A core's seconds for the planner's unit of cost, with keys of 4 bytes.
-const COST_SECONDS: f64 = 2e-10;
+/// A core's seconds for the planner's unit of cost.
+const COST_SECONDS: f64 = 6e-10;
 
 pub struct Ranks {
     /// Along the three axes of a patch.
@@ -96,11 +96,11 @@ impl Ranks {
             stencil.radius = std::array::from_fn(|it| stencil.radius[it].min(size[it]));
         }
         let (cost, selection, mut tile) = cheapest(&stencil, size, kind.bytes() == 1);
-        // Narrow keys go through more at a time.
-        let mut width = 1.0;
+        // These two take a vector of keys at a time, so narrow keys go further.
+        let mut share = 1.0;
         if matches!(selection, Selection::Network | Selection::Extreme) {
-            width = kind.bytes() as f64 / 4.0;
-            tile[2] = size[2].min((tile[2] as f64 / width.min(1.0)) as usize);
+            share = kind.bytes() as f64 / 10.0;
+            tile[2] = size[2].min(tile[2] * 4 / kind.bytes().min(4));
         }
         let padded = grid::wide_volume(rank::padded(tile, stencil.radius));
         if padded > MOST_PADDED.max(2.0 * grid::wide_volume(tile)) {
@@ -108,7 +108,7 @@ impl Ranks {
         }
         let along = |axis| axes.iter().position(|&it| it == axis).map_or(1, |it| tile[it]);
         let tiles = Tiles::of_size(shape, &Vec::from_iter((0..shape.len()).map(along)));
-        let seconds = COST_SECONDS * cost * width * (layout.cells() / grid::volume(size)) as f64;
+        let seconds = COST_SECONDS * cost * share * (layout.cells() / grid::volume(size)) as f64;
         Some(Self { stencil, axes, selection, tile, tiles, seconds })
     }
 

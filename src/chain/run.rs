@@ -14,6 +14,11 @@ use crate::job::Engines;
 use crate::plan::precision::HEADROOM;
 use crate::spec::chain::{Link, Stage};
 
+/// Fewer cells are one tile, which has no halo to save.
+const LEAST_APART: usize = 1 << 17;
+/// A core's seconds for a cell of an array between two stages, which is fresh memory.
+const BETWEEN_SECONDS: f64 = 2.5e-9;
+
 /// How the CPU would take a stage.
 enum Way<'a> {
     Sums(Box<Sums<'a>>),
@@ -40,6 +45,9 @@ pub fn run(
     // The CPU takes one stage at a time. Between them the values keep their type while they are only picked.
     let apart = Vec::from_iter(stages.iter().flat_map(|stage| match stage.only_term() {
         Some(links @ [_, _, ..]) if stage.only_picks() => ranks::stages_of(links),
+        Some(links @ [_, _, ..]) if from.cells() > LEAST_APART && is_quicker_apart(stage, from) => {
+            links.iter().map(|link| Stage::of(vec![link.clone()])).collect()
+        }
         _ => vec![stage.clone()],
     }));
     let mut layouts = vec![from.clone()];
@@ -110,6 +118,16 @@ pub fn run(
     let sentence = "The output's integers cannot hold some values, which have wrapped round as in SciPy. A float output keeps them.";
     report.warnings.extend(target.has_wrapped().then(|| WarningCode::ValuesClipped.with(sentence)));
     Ok(report)
+}
+
+/// Whether a stage's halos would cost more than arrays between its links do.
+fn is_quicker_apart(stage: &Stage, layout: &Layout) -> bool {
+    let Some(together) = Sums::plan(stage, layout).map(|it| it.seconds) else { return true };
+    let between = BETWEEN_SECONDS * (layout.cells() * (stage.links().count() - 1)) as f64;
+    let alone =
+        |link: &Link| Sums::plan(&Stage::of(vec![link.clone()]), layout).map(|it| it.seconds);
+    together > between
+        && stage.links().map(alone).sum::<Option<f64>>().is_some_and(|it| it + between < together)
 }
 
 /// `None` if the CPU is done before the bytes could go to a GPU and back.

@@ -56,25 +56,26 @@ impl Link {
 }
 
 impl Engine {
-    /// The array may have any number of axes.
+    /// The array may have any number of axes. `spare` is one like it, whose memory a result may take.
     pub(crate) async fn filter_links(
         &mut self,
         input: &Array,
         links: &[Link],
-        report: &mut ChainReport,
+        mut spare: Option<Array>,
         control: &Control<'_>,
-    ) -> Result<Array> {
-        let (mut latest, mut done) = (None, 0);
+    ) -> Result<(Array, ChainReport)> {
+        let (mut latest, mut done, report) = (None, 0, &mut ChainReport::default());
         while done < links.len() {
             let array = latest.as_ref().unwrap_or(input);
             let (count, output) =
-                match self.in_one_trip(array, &links[done..], report, control).await? {
+                match self.in_one_trip(array, &links[done..], spare.take(), report, control).await?
+                {
                     Some(outcome) => outcome,
                     None => (1, self.filter_link(array, &links[done], report, control).await?),
                 };
             (latest, done) = (Some(output), done + count);
         }
-        Ok(latest.unwrap_or_else(|| input.clone()))
+        Ok((latest.unwrap_or_else(|| input.clone()), std::mem::take(report)))
     }
 
     /// Runs as many of the first links as a GPU takes without the host's help, and tells how many that is.
@@ -82,6 +83,7 @@ impl Engine {
         &mut self,
         array: &Array,
         links: &[Link],
+        spare: Option<Array>,
         report: &mut ChainReport,
         control: &Control<'_>,
     ) -> Result<Option<(usize, Array)>> {
@@ -107,7 +109,7 @@ impl Engine {
         let task = |(edit, changes)| Task { edit, changes, interactive: false, progress };
         let tasks = &Vec::from_iter(edits.iter().zip(&changes).map(task));
 
-        let mut output = Content::from(array.blank(array.dims())?);
+        let mut output = Content::from(spare.map_or_else(|| array.blank(array.dims()), Ok)?);
         let take = &mut |at: usize, piece: Piece| piece.copy_to(&mut output.bytes_mut()[at..]);
         let ends = &mut Ends { input: HostBytes::Own(array.values.bytes()), output: take };
         let on_gpu = async |gpus: &[Rc<Gpu>]| gpus[0].array_trip(tasks, ends).await;

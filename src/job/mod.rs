@@ -29,7 +29,7 @@ pub use definition::Job;
 pub use report::JobReport;
 pub use run::{Found, Frames};
 #[cfg(feature = "python")]
-pub(crate) use tiles::Tiles;
+pub(crate) use tiles::{Tile, Tiles};
 pub use whole_file::{EditedFile, SavedFile};
 #[cfg(not(target_arch = "wasm32"))]
 pub use {engines::Engines, video::SavedVideo, work::Work, work::WorkFile};

@@ -19,7 +19,7 @@ use crate::options::fields;
 
 /// Looking for a signal takes the GIL, so it is done only this often.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
-const AFTER_FORK: &str = "this process was forked from one that had opened the GPU, and no driver survives that. \
+const AFTER_FORK: &str = "this process was forked while another thread was using the GPU, and no driver survives that. \
                           Start processes by spawn or forkserver.";
 
 /// It is locked only under the GIL, and so never at a fork.
@@ -151,12 +151,13 @@ pub fn devices(py: Python) -> Vec<(String, bool)> {
     adapters.into_iter().map(|it| (it.name, it.software)).collect()
 }
 
-/// Closes the GPUs. A driver may crash if the process ends while one is open.
+/// Closes the GPUs that no call is using, before a fork and at the end. A driver may crash if a process
+/// ends while one is open, and a child's end would take the parent's device with it.
 #[pyfunction]
 pub fn close() {
     let mut session = locked(&SESSION);
     if session.process == std::process::id() {
-        session.engines.clear();
+        session.engines.retain(|(_, it)| Arc::strong_count(it) > 1 || !it.may_have_gpu());
     }
 }
 

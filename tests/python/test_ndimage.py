@@ -155,12 +155,26 @@ def test_large_windows(device, random):
     )
 
 
-def test_an_array_of_several_large_tiles(random):
+def test_an_array_of_several_large_tiles(device, random):
     plane = random.random((1500, 1500), "f4")
     weights, cells = random.random((31, 31)) / 500, ([0, 749, 750, 1499], [1499, 750, 749, 0])
     got, around = ndi.correlate(plane, weights, mode="wrap"), np.pad(plane, 15, "wrap")
     expected = [(around[y : y + 31, x : x + 31] * weights).sum() for y, x in zip(*cells)]
     assert_allclose(got[cells], expected, atol=1e-5)
+
+
+def test_one_tile_that_threads_copy(random):
+    # The halo is too wide for a cut.
+    plane = random.random((1201, 1000), "f4") + np.arange(1201, dtype="f4")[:, None] / 1201
+    got = gpublur.filter(plane, filter="box", radius=600, edge="wrap", backend="cpu")
+    assert_allclose(got, scipy.ndimage.uniform_filter(plane * 1.0, 1201, mode="wrap"), atol=2e-5)
+    got = gpublur.filter(plane, filter="box", radius=600, backend="cpu")
+    assert_allclose(got[[0, -1], 500], [plane[:601].mean(), plane[600:].mean()], atol=2e-5)
+
+
+def test_wide_windows_take_an_axis_at_a_time(random):
+    volume = random.uniform(0, 250, (60, 60, 60)).astype("u1")
+    assert_like_scipy("gaussian_filter", volume, {"sigma": 9, "mode": "constant", "cval": 40})
 
 
 def test_nan_reaches_the_windows_that_hold_it(device, random):

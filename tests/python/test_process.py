@@ -51,22 +51,39 @@ except KeyboardInterrupt:
 
 
 FORK = """
-ndi.gaussian_filter(np.ones((900, 900), "f4"), 1)
-if os.fork():
-    raise SystemExit(os.wait()[1] != 0)
-for backend in "gpu", "auto":
+def blur(backend):
     with warnings.catch_warnings(record=True) as caught:
         try:
-            print(backend, gpublur.filter([0.0, 6.0], radius=1, backend=backend).round(), *(it.message.code for it in caught))
+            blurred = gpublur.filter([0.0, 6.0], radius=1, backend=backend)
+            print(backend, blurred.round(), *(it.message.code for it in caught), flush=True)
         except RuntimeError as error:
-            print(error)
+            print(error, flush=True)
+
+blur("gpu")
+{before}
+if os.fork():
+    assert os.wait()[1] == 0
+    {parent}
+else:
+    blur("gpu"), blur("auto")
+    {child}
 """
 
 
-def test_a_fork():
-    assert printed(FORK, "cpu") == "gpu [1. 5.]\nauto [1. 5.]\n"
-    refusal, on_the_cpu = printed(FORK, "gpu").splitlines()
-    assert "forked from one that had opened the GPU" in refusal
+def test_both_sides_of_a_fork_have_the_gpu():
+    lines = printed(FORK.format(before="", parent="blur('gpu')", child=""), "auto").splitlines()
+    assert lines == [f"{backend} [1. 5.]" for backend in ("gpu", "gpu", "auto", "gpu")]
+
+
+def test_a_fork_in_the_middle_of_a_call_leaves_the_child_the_cpu():
+    before = """
+endless = lambda: gpublur.filter(np.ones((3000, 3000)), steps=100_000, backend="gpu")
+(thread := threading.Thread(target=endless)).start()
+thread.join(1)
+"""
+    program = FORK.format(before=before, parent="os._exit(0)", child="os._exit(0)")
+    _, refusal, on_the_cpu = printed(program, "auto").splitlines()
+    assert "forked while another thread was using the GPU" in refusal
     assert on_the_cpu == "auto [1. 5.] cpu-used"
 
 
