@@ -1,8 +1,9 @@
 //! Defines `cfg(bindings)` for the npm package's main wasm, with `cfg(slim)` if it is to have
 //! no codecs, and `cfg(heavy)` for its second one. It also prepares the files that the crate holds.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
@@ -24,7 +25,30 @@ fn main() -> io::Result<()> {
     {
         get_face_weights(&out.join("faces"))?;
     }
+    if env::var("CARGO_FEATURE_PYTHON").is_ok() {
+        write_licences(&out)?;
+    }
     Ok(())
+}
+
+/// What a script prints, if it succeeds.
+fn run_python(arguments: &[&OsStr]) -> Option<Vec<u8>> {
+    // Each system has its own name for Python.
+    let run = |python| Command::new(python).args(arguments).stderr(Stdio::inherit()).output().ok();
+    let mut runs = ["python3", "python", "py"].into_iter().filter_map(run);
+    runs.find(|it| it.status.success()).map(|it| it.stdout)
+}
+
+/// Leaves the licences of all that is built in, for maturin to put in the wheel.
+fn write_licences(out: &Path) -> io::Result<()> {
+    let (target, faces) = (env::var_os("TARGET").expect("cargo sets it"), out.join("faces"));
+    let title = "The face detector, libfacedetection's YuNet (BSD-3-Clause)";
+    let [script, feature, title] = ["scripts/licences.py", "python", title].map(OsStr::new);
+    let text = run_python(&[script, feature, &target, title, faces.as_ref()]);
+    if text.is_none() {
+        println!("cargo::warning=scripts/licences.py failed, so do not pass this wheel on");
+    }
+    fs::write(out.join("THIRD-PARTY-LICENSES.txt"), text.unwrap_or_default())
 }
 
 /// A visitor would download the shaders' comments. Their lines stay, so that an error's line number holds.
@@ -54,14 +78,11 @@ fn get_face_weights(out: &Path) -> io::Result<()> {
     let ready = Path::new("target/faces");
     fs::create_dir_all(out)?;
     if !ready.join("faces.bin").exists() {
-        // Each system has its own name for Python.
-        let fetch = |python| Command::new(python).arg("scripts/face_weights.py").arg(out).status();
-        if ["python3", "python", "py"].into_iter().any(|it| fetch(it).is_ok_and(|it| it.success()))
-        {
+        if run_python(&["scripts/face_weights.py".as_ref(), out.as_ref()]).is_some() {
             return Ok(());
         }
         println!(
-            "cargo::warning=scripts/face_weights.py failed, so --faces will need --face-weights"
+            "cargo::warning=scripts/face_weights.py failed, so a search for faces will need weights to be named"
         );
         // A file that does not exist always counts as changed, so the next build tries again.
         println!("cargo::rerun-if-changed={}", out.join("missing").display());

@@ -14,7 +14,6 @@ from ._options import filter
 from ._warnings import GpublurWarning
 
 __all__ = [
-    "FACE_LICENCE",
     "Device",
     "GpublurWarning",
     "Kept",
@@ -26,9 +25,6 @@ __all__ = [
     "ndimage",
 ]
 __version__ = _native.VERSION
-
-FACE_LICENCE: str = _native.FACE_LICENCE
-"""The licence of the face detector's weights, which the package holds."""
 
 
 class Device(NamedTuple):

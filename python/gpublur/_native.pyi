@@ -11,7 +11,6 @@ _Layout: TypeAlias = tuple[str, Sequence[int]]
 _Warnings: TypeAlias = list[tuple[str, str]]
 
 VERSION: str
-FACE_LICENCE: str
 
 def reach(stages: str, shape: Sequence[int]) -> list[tuple[int, bool]]: ...
 def result_of(

@@ -19,8 +19,8 @@ use crate::job::{Engines, Tile, Tiles};
 use crate::spec::chain::{self, Link, Stage};
 use crate::spec::edge::Edge;
 
-/// The cells in a tile, unless its halo calls for more: on the CPU, and on a GPU.
-const TILE_CELLS: [usize; 2] = [1 << 20, 1 << 21];
+/// The cells in a tile on the CPU, unless its halo calls for more.
+const TILE_CELLS: usize = 1 << 20;
 /// The bytes that tiles may take together, and the copies of each that exist at once.
 const MEMORY: usize = 2 << 30;
 const COPIES: usize = 5;
@@ -41,7 +41,13 @@ impl ByEngine<'_> {
     ) -> Result<ChainReport> {
         let (shape, value_bytes) = (&source.layout.shape, if self.is_double { 8 } else { 4 });
         let (order, most) = (&Vec::from_iter(0..shape.len()), limits::DATA_BYTES as usize);
-        let cells = [TILE_CELLS[usize::from(self.on_gpu)], most / value_bytes];
+        // On a GPU, each link of each tile takes a wait. Small tiles let the copying overlap more.
+        let scale = match stages.iter().flat_map(Stage::links).count() {
+            _ if !self.on_gpu => 1,
+            ..=3 => 2,
+            _ => 4,
+        };
+        let cells = [scale * TILE_CELLS, most / value_bytes];
         let tiles = Tiles::in_memory(shape, &chain::reach(stages, shape), order, cells);
         let tiles = tiles.ok_or_else(|| {
             let most = most >> 20;
@@ -77,7 +83,7 @@ impl ByEngine<'_> {
 
     /// The slices of a tile that each thread copies.
     fn slices(&self, size: &[usize]) -> usize {
-        let most_threads = size.iter().product::<usize>().div_ceil(TILE_CELLS[0]);
+        let most_threads = size.iter().product::<usize>().div_ceil(TILE_CELLS);
         size[0].div_ceil(self.threads.min(most_threads))
     }
 

@@ -16,6 +16,7 @@ use crate::plan::rank::{self, CPU_BLOCK, Selection};
 use crate::spec::chain::{Link, Stage};
 use crate::spec::edge::Edge;
 use crate::spec::filter::{Filter, Rank, Stencil3};
+use crate::spec::kernel::Kernel;
 
 /// Up to this radius, minima along several axes are quicker in one tile than in a pass each.
 const WIDEST_JOINED: usize = 8;
@@ -100,6 +101,12 @@ impl Ranks {
         let mut share = 1.0;
         if matches!(selection, Selection::Network | Selection::Extreme) {
             share = kind.bytes() as f64 / 10.0;
+            // A footprint's windows share few comparisons, and only its extremes need few.
+            let is_inner = |it: &Kernel| {
+                stencil.rank() != Some(Rank::Nth(0))
+                    && stencil.rank() != Some(Rank::Nth(it.sum() as usize - 1))
+            };
+            share *= stencil.footprint().map_or(1.0, |it| if is_inner(it) { 2.3 } else { 0.3 });
             tile[2] = size[2].min(tile[2] * 4 / kind.bytes().min(4));
         }
         let padded = grid::wide_volume(rank::padded(tile, stencil.radius));

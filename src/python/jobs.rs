@@ -18,7 +18,6 @@ use crate::job::{Job, JobReport};
 use crate::video::{Video, VideoFormat, VideoSaving};
 
 const FACE_WEIGHTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/faces/faces.bin"));
-pub const FACE_LICENCE: &str = include_str!(concat!(env!("OUT_DIR"), "/faces/LICENSE"));
 
 fn job_of(options: &str, face_weights: Option<&[u8]>) -> Result<Job> {
     let (job, weights) = (Job::from_json(options)?, face_weights.unwrap_or(FACE_WEIGHTS));

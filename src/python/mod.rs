@@ -10,7 +10,6 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
-    module.add("FACE_LICENCE", jobs::FACE_LICENCE)?;
     module.add_function(wrap_pyfunction!(arrays::reach, module)?)?;
     module.add_function(wrap_pyfunction!(arrays::result_of, module)?)?;
     module.add_function(wrap_pyfunction!(arrays::run, module)?)?;

@@ -94,12 +94,18 @@ def test_faces(tmp_path):
     assert (saved == photo).all(axis=-1).any()
     assert_array_equal(gpublur.filter(photo, faces=fill), saved)
     assert_array_equal(gpublur.filter(gpublur.keep(photo), faces=fill).numpy(), saved)
-    assert "Redistribution" in gpublur.FACE_LICENCE
 
     blank = np.zeros((40, 40, 3), "u1")
     with pytest.warns(gpublur.GpublurWarning) as caught:
         assert_array_equal(gpublur.filter(blank, faces=True), blank)
     assert [it.message.code for it in caught] == ["no-face"]
+
+
+def test_the_wheel_holds_the_licences():
+    text = Path(gpublur.__file__).with_name("THIRD-PARTY-LICENSES.txt").read_text("utf-8")
+    assert all(
+        words in text for words in ("YuNet", "\nwgpu ", "\npyo3 ", "Copyright (c) 2010, Google")
+    )
 
 
 def test_files_of_each_kind(tmp_path, random):
