@@ -56,6 +56,10 @@ def filter_file(
     """
     source, target = Path(input), Path(output).resolve()
     source.open("rb").close()
+    if target.is_dir():
+        raise IsADirectoryError(f"The output must name a file, but {output} is a folder.")
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"The output's folder, {target.parent}, does not exist.")
     if target.exists() and target.samefile(source):
         raise shutil.SameFileError(f"The output would replace the input, {source}.")
     with TemporaryDirectory(prefix=".gpublur-", dir=target.parent) as folder, in_snake_case():

@@ -126,7 +126,10 @@ def gaussian_gradient_magnitude(
     axes: Axes = None,
     **kwargs: Any,
 ) -> Any:
-    """Give the length of the gradient by a Gaussian's derivatives. It also takes `truncate` and `radius`."""
+    """Give the length of the gradient by a Gaussian's derivatives. It also takes `truncate` and `radius`.
+
+    As in SciPy, one `sigma` smooths along every axis, also those that `axes` leaves out.
+    """
     array = as_input(input, cval)
     terms = read.derivatives(array.ndim, axes, sigma, 1, mode, **kwargs)
     return apply(Recipe(terms, cval, is_magnitude=bool(terms)), array, output)
@@ -433,6 +436,8 @@ def _ranked(
     along = read.window_axes(axes, array.ndim)
     sides, cells = read.cells_of(size, footprint, along)
     sides = [operator.index(side) for side in sides]
+    if any(side < 1 for side in sides):
+        raise RuntimeError(f"The size must be 1 or more along each axis, not {size}.")
     count = math.prod(sides) if cells is None else int(np.count_nonzero(cells))
     rank = rank_among(count)
     if not 0 <= rank < count:

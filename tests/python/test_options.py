@@ -140,6 +140,8 @@ def test_a_failure_loses_nothing(tmp_path):
     for paths, options, kind, cause in [
         ((source, source), {}, shutil.SameFileError, "replace the input"),
         ((tmp_path / "none.png", old), {}, FileNotFoundError, "none.png"),
+        ((source, tmp_path / "no/new.png"), {}, FileNotFoundError, "output's folder"),
+        ((source, tmp_path), {}, IsADirectoryError, "is a folder"),
         ((old, tmp_path / "new.png"), {}, OSError, "not"),
         ((source, tmp_path / "new.bmp2"), {}, ValueError, "cannot be written"),
         ((source, tmp_path / "new.mp4"), {}, ValueError, "cannot be saved as a video"),
