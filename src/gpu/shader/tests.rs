@@ -166,8 +166,11 @@ fn every_shader_file_is_checked() {
     let sources: Vec<String> = shaders().iter().map(|(shader, _)| shader.source()).collect();
     for path in fs::read_dir("shaders").unwrap().map(|entry| entry.unwrap().path()) {
         let Ok(text) = fs::read_to_string(&path) else { continue };
-        let heading = text.lines().next().unwrap();
-        assert!(sources.iter().any(|it| it.contains(heading)), "add {path:?} to `shaders`");
+        // The body of a loop may be unrolled no times.
+        let is_copied = |line: &&str| ["//", "#", "     "].iter().all(|it| !line.contains(it));
+        let code = Vec::from_iter(text.lines().filter(is_copied).map(str::trim));
+        let holds_it = |source: &String| code.iter().all(|line| source.contains(line));
+        assert!(sources.iter().any(holds_it), "add {path:?} to `shaders`");
     }
 }
 
