@@ -13,3 +13,4 @@ pub mod shape;
 pub mod stencil;
 pub mod view;
 mod window;
+mod with_window;
