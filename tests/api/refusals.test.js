@@ -60,7 +60,7 @@ const BAD_REGIONS = [
   [{ ...SQUARE, effect: "erase" }, /effect.*erase/],
   [{ ...SQUARE, effect: "fill", color: "red" }, /color.*#rrggbb/],
   [{ ...SQUARE, effect: "pixelate", block: 0 }, /block.*0/],
-  [{ ...SQUARE, blur: { size: 1 } }, /Unknown key "size"/],
+  [{ ...SQUARE, blur: { strength: 1 } }, /Unknown key "strength"/],
   [{ ...SQUARE, color: "#ff0000" }, /color needs the effect fill/],
   [{ ...SQUARE, effect: "fill", block: 4 }, /block needs the effect pixelate/],
   [{ ...SQUARE, turn: 45 }, /Unknown key "turn"/],
