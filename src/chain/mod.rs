@@ -1,7 +1,7 @@
 //! Runs [stages](crate::spec::chain) from a caller's array to another, of any size, type and layout.
 //!
 //! The array is cut into tiles, which threads share. A tile is gathered from the caller's memory, taken
-//! through all links, and scattered to the output, so nothing the size of the array is copied.
+//! through all links, and scattered to the output, so a chain needs no array between its links.
 //!
 //! | A tile goes to | If |
 //! |---|---|

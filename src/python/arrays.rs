@@ -13,7 +13,7 @@ use crate::options::StencilOptions;
 use crate::options::fields::{Field, read_name};
 use crate::spec::chain::{Link, Stage};
 
-/// A stage as `python/gpublur/_run.py` writes it.
+/// A stage as the Python package writes it.
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Given {
