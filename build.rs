@@ -23,7 +23,7 @@ fn main() -> io::Result<()> {
     if !is_wasm
         && ["CARGO_FEATURE_CLI", "CARGO_FEATURE_PYTHON"].iter().any(|it| env::var(it).is_ok())
     {
-        get_face_weights(&out.join("faces"))?;
+        get_models(&out.join("models"))?;
     }
     if env::var("CARGO_FEATURE_PYTHON").is_ok() {
         write_licences(&out)?;
@@ -41,10 +41,10 @@ fn run_python(arguments: &[&OsStr]) -> Option<Vec<u8>> {
 
 /// Leaves the licences of all that is built in, for maturin to put in the wheel.
 fn write_licences(out: &Path) -> io::Result<()> {
-    let (target, faces) = (env::var_os("TARGET").expect("cargo sets it"), out.join("faces"));
-    let title = "The face detector, libfacedetection's YuNet (BSD-3-Clause)";
+    let (target, models) = (env::var_os("TARGET").expect("cargo sets it"), out.join("models"));
+    let title = "The detectors' models";
     let [script, feature, title] = ["scripts/licences.py", "python", title].map(OsStr::new);
-    let text = run_python(&[script, feature, &target, title, faces.as_ref()]);
+    let text = run_python(&[script, feature, &target, title, models.as_ref()]);
     if text.is_none() {
         println!("cargo::warning=scripts/licences.py failed, so do not pass this wheel on");
     }
@@ -72,22 +72,23 @@ fn copy_without_comments(from: &Path, to: &Path) -> io::Result<()> {
     fs::write(to, Vec::from_iter(code).join("\n") + "\n")
 }
 
-/// Leaves `faces.bin` and its licence in `out`, for the command or the Python package to hold. They are
-/// empty if they cannot be had, and a search for faces then says how to name a copy.
-fn get_face_weights(out: &Path) -> io::Result<()> {
-    let ready = Path::new("target/faces");
+/// Leaves the detectors' models in `out`, and their licences in one file beside it, for the command or the
+/// Python package to hold. A model that cannot be had is empty, and a search then says how to name a copy.
+fn get_models(out: &Path) -> io::Result<()> {
+    println!("cargo::rerun-if-changed=scripts/models");
+    println!("cargo::rerun-if-env-changed=GPUBLUR_MODELS");
     fs::create_dir_all(out)?;
-    if !ready.join("faces.bin").exists() {
-        if run_python(&["scripts/face_weights.py".as_ref(), out.as_ref()]).is_some() {
-            return Ok(());
+    run_python(&["-B".as_ref(), "scripts/models".as_ref(), out.as_ref()]);
+    let mut licences = String::new();
+    for name in ["faces", "text", "person"] {
+        let file = out.join(name).with_extension("bin");
+        if !fs::metadata(&file).is_ok_and(|it| it.len() > 0) {
+            println!(
+                "cargo::warning=The model {name}.bin could not be had. docs/hiding.md says how to get it"
+            );
+            fs::write(file, [])?;
         }
-        println!(
-            "cargo::warning=scripts/face_weights.py failed, so a search for faces will need weights to be named"
-        );
-        // A file that does not exist always counts as changed, so the next build tries again.
-        println!("cargo::rerun-if-changed={}", out.join("missing").display());
+        licences += &fs::read_to_string(out.join(format!("LICENSE-{name}"))).unwrap_or_default();
     }
-    (["faces.bin", "LICENSE"].into_iter()).try_for_each(|name| {
-        fs::write(out.join(name), fs::read(ready.join(name)).unwrap_or_default())
-    })
+    fs::write(out.with_file_name("licences.txt"), licences)
 }

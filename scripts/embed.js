@@ -1,4 +1,4 @@
-// For each folder given, writes the package's wasm, weights and worker as the modules that
+// For each folder given, writes the package's wasm, models and worker as the modules that
 // `embedded.js` imports.
 
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -12,6 +12,8 @@ const FILES = [
   "webp_enc_simd.js",
   "webp_enc_simd.wasm",
   "faces.bin",
+  "text.bin",
+  "person.bin",
 ];
 
 for (const folder of process.argv.slice(2).map((path) => resolve(path))) {

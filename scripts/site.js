@@ -19,6 +19,8 @@ const PACKAGE = join(ROOT, "target/page");
 const LAZY_FILES = ["heavy_bg.wasm", "webp_enc_simd.js", "webp_enc_simd.wasm", "faces.bin"];
 /** The service worker stores these once the page is idle, or sooner if they are needed. */
 const ON_DEMAND = [...LAZY_FILES, "mediabunny.worker.js", "library-video.js"];
+/** These are stored only once they have been used. */
+const MODELS = ["text.bin", "person.bin"];
 const LICENCES = "THIRD-PARTY-LICENSES.txt";
 
 const html = readFileSync(join(STAGING, "index.html"), "utf8");
@@ -84,7 +86,7 @@ const scripts = await Promise.all([
 /** @type {Map<string, Buffer | string>} */
 const app = new Map(scripts.flat().map(({ fileName, code }) => [fileName, code]));
 app.set("worker/core_bg.wasm", readFileSync(join(PACKAGE, "core_bg.wasm")));
-for (const name of LAZY_FILES) app.set(`worker/${name}`, readFileSync(join(PACKAGE, name)));
+for (const name of [...LAZY_FILES, ...MODELS]) app.set(`worker/${name}`, readFileSync(join(PACKAGE, name)));
 app.set(
   "worker/mediabunny.worker.js",
   readFileSync(join(ROOT, "node_modules/mediabunny/dist/bundles/mediabunny.worker.js")),
@@ -111,8 +113,11 @@ const folder = `app-${version}`;
 
 const policy = html.match(/default-src[^"]+/)?.[0];
 if (!policy) throw new Error("index.html has no Content-Security-Policy.");
-const page = isServed ? replace(html, "script-src", (name) => `${name} 'unsafe-inline'`) : html;
-const needed = [...app.keys()].filter((path) => !ON_DEMAND.includes(basename(path)));
+const served = isServed ? replace(html, "script-src", (name) => `${name} 'unsafe-inline'`) : html;
+// The styles hide the buttons of a model that this build lacks.
+const lacking = ["faces.bin", ...MODELS].filter((name) => !app.get(`worker/${name}`)?.length);
+const page = replace(served, "<body", (tag) => `${tag} data-lacks="${lacking.join(" ")}"`);
+const needed = [...app.keys()].filter((path) => ![...ON_DEMAND, ...MODELS].includes(basename(path)));
 const files = ["./", "manifest.webmanifest", ...needed.map((path) => `${folder}/${path}`)];
 const later = ON_DEMAND.map((name) => `${folder}/worker/${name}`);
 const offline = JSON.stringify({

@@ -29,6 +29,8 @@ struct Mix {
     // Whether the paint's colour is yet to be weighted by alpha, and whether it never is.
     weighs_paint: u32,
     is_unweighted: u32,
+    // Whether the paint's alpha is only a sum of weights.
+    is_isolated: u32,
 }
 
 struct Params {
@@ -69,7 +71,11 @@ fn paint_at(in_area: vec2u, own_alpha: f32) -> vec4f {
     } else if params.mix.is_opaque == 0u {
         alpha = own_alpha;
     }
-    let colour = vec3(input[places.r], input[places.g], input[places.b]) * select(1.0, alpha, params.mix.weighs_paint != 0u);
+    var colour = vec3(input[places.r], input[places.g], input[places.b]) * select(1.0, alpha, params.mix.weighs_paint != 0u);
+    if params.mix.is_isolated != 0u {
+        colour *= own_alpha / max(alpha, 1e-20);
+        alpha = own_alpha;
+    }
     // A kernel with negative weights can give values outside a pixel's range.
     let most = select(alpha, 1.0, params.mix.is_unweighted != 0u);
     return vec4(clamp(colour, vec3(), vec3(most)), alpha) / max(alpha, 1.0);

@@ -19,7 +19,7 @@
 //! # }).unwrap();
 //! ```
 //!
-//! A [`Job`] takes a whole file to a whole file. It is the way to hide something: it finds faces,
+//! A [`Job`] takes a whole file to a whole file. It is the way to hide something: it finds faces and text,
 //! follows them through an animation, and gives a [`Warning`] for whatever may still show.
 //!
 //! A [`Picture`] keeps its content on the GPU, to be edited and drawn many times, and a [`Control`]
@@ -79,13 +79,18 @@ pub use data::array::{Array, Values};
 pub use data::content::Content;
 pub use data::image::{Image, Samples};
 pub use detect::faces::face::Face;
-pub use detect::tracks::Track;
+pub use detect::models::Models;
+pub use detect::text::{Line, TextBox, Word};
+pub use detect::tracks::{TextTrack, Track};
 pub use engine::{
-    Backend, Engine, FaceWeights, Filtered, FoundFaces, Measurement, Picture, Report, Setup,
+    Backend, Engine, FaceWeights, Filtered, FoundFaces, Measurement, Picture, Report, Searched,
+    Setup,
 };
 #[cfg(not(target_arch = "wasm32"))]
 pub use gpu::numbered_adapters;
 pub use gpu::{AdapterId, AdapterInfo, adapters};
+#[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
+pub use job::ModelPaths;
 pub use job::{EditedFile, Found, Frames, Job, JobReport, SavedFile};
 #[cfg(not(target_arch = "wasm32"))]
 pub use job::{Engines, SavedVideo, Work, WorkFile};

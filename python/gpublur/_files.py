@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from . import _native
-from ._options import FilePath, as_json, in_snake_case, weights_in
+from ._options import FilePath, as_json, in_snake_case
 from ._warnings import GpublurWarning, pass_on
 
 
@@ -20,6 +20,10 @@ class Report:
     """"gpu" if a GPU did any of the work, else "cpu" or "serial"."""
     faces: list[dict[str, Any]] | None
     """The ellipses that were hidden, as regions. For a clip, each face's first."""
+    text: list[dict[str, Any]] | None
+    """The same for the rectangles over lines."""
+    secrets: list[dict[str, Any]] | None
+    """The same for the rectangles over secrets."""
     removed: list[str]
     """The kinds of metadata that were dropped, such as "GPS location"."""
     warnings: list[GpublurWarning]
@@ -32,6 +36,7 @@ def filter_file(
     *,
     sound: bool = True,
     backend: str | None = None,
+    models: FilePath | None = None,
     face_weights: FilePath | None = None,
     **options: Any,
 ) -> Report:
@@ -46,7 +51,7 @@ def filter_file(
         any file of that name but the input. A video needs ffmpeg on PATH.
     sound : bool
         Whether a video keeps its sound.
-    backend, face_weights, **options
+    backend, models, face_weights, **options
         As for `filter`, and also `quality`, `lossy`, `max_side`, `frames` and `format`.
 
     Raises
@@ -63,9 +68,9 @@ def filter_file(
     if target.exists() and target.samefile(source):
         raise shutil.SameFileError(f"The output would replace the input, {source}.")
     with TemporaryDirectory(prefix=".gpublur-", dir=target.parent) as folder, in_snake_case():
-        draft, weights = Path(folder, Path(output).name), weights_in(face_weights)
+        draft = Path(folder, Path(output).name)
         text, given = _native.filter_file(
-            as_json(options), (source, draft), sound, weights, backend
+            as_json(options), (source, draft), sound, [models, face_weights], backend
         )
         # A caller who has made warnings errors gets no file. Python shows like words only once.
         warnings = pass_on(given, f"{source}: ")

@@ -29,14 +29,14 @@ def filter_picture(
     shape: Sequence[int],
     input: _Bytes,
     output: _Bytes,
-    face_weights: bytes | None,
+    models: Sequence[PathLike[str] | str | None],
     backend: str | None,
 ) -> _Warnings: ...
 def filter_file(
     options: str,
     paths: tuple[PathLike[str], PathLike[str]],
     sound: bool,
-    face_weights: bytes | None,
+    models: Sequence[PathLike[str] | str | None],
     backend: str | None,
 ) -> tuple[str, _Warnings]: ...
 def devices() -> list[tuple[str, bool]]: ...

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -45,7 +44,7 @@ def _plain(value: Any) -> Any:
 
 
 def as_json(options: Mapping[str, Any]) -> str:
-    for key in "faces", "regions":
+    for key in "faces", "text", "secrets", "background", "regions":
         # A search that gave None must not end in the Manhattan blur, which hides nothing.
         if key in options and options[key] is None:
             raise TypeError(f"The option {key} is None. Leave it out to filter the whole picture.")
@@ -64,12 +63,8 @@ def in_snake_case() -> Iterator[None]:
         raise
 
 
-def weights_in(path: FilePath | None) -> bytes | None:
-    return None if path is None else Path(path).read_bytes()
-
-
 def _filter_picture(
-    array: Array, options: str, weights: bytes | None, backend: str | None
+    array: Array, options: str, models: list[FilePath | None], backend: str | None
 ) -> Array:
     dtype, shape = check_type(array.dtype), (*array.shape, 1)[:3]
     if dtype not in (np.uint8, np.uint16):
@@ -80,7 +75,7 @@ def _filter_picture(
             f"after that, not {array.shape}."
         )
     pixels, output = as_bytes(np.ascontiguousarray(array, dtype)), np.empty(array.shape, dtype)
-    pass_on(_native.filter_picture(options, shape, pixels, as_bytes(output), weights, backend))
+    pass_on(_native.filter_picture(options, shape, pixels, as_bytes(output), models, backend))
     return output
 
 
@@ -96,6 +91,7 @@ def filter(
     /,
     *,
     backend: str | None = None,
+    models: FilePath | None = None,
     face_weights: FilePath | None = None,
     **options: Any,
 ) -> Any:
@@ -111,11 +107,11 @@ def filter(
         `axes` is not given. A picture is uint8 or uint16, in the order red, green, blue, alpha.
     backend : {"auto", "gpu", "cpu", "serial"}, optional
         By default the variable GPUBLUR_DEVICE, or else whichever is quicker. "serial" is the reference.
-    face_weights : path, optional
-        A faces.bin, in place of the package's own.
+    models, face_weights : path, optional
+        A folder that scripts/models has written, or only a faces.bin, in place of the package's own.
     **options
         Those of the JavaScript package in snake case: `filter`, `radius`, `sigma`, `kernel`, `edge`,
-        `steps`, `nan`, `axes`, `regions`, `faces` and the rest.
+        `steps`, `nan`, `axes`, `regions`, `faces`, `text`, `secrets`, `background` and the rest.
 
     Returns
     -------
@@ -142,7 +138,7 @@ def filter(
                 )
             kept = array if isinstance(array, Kept) else None
             backend = kept._backend if kept else backend
-            picture = _filter_picture(np.asarray(array), text, weights_in(face_weights), backend)
+            picture = _filter_picture(np.asarray(array), text, [models, face_weights], backend)
             return kept._holding(picture) if kept else picture
         if result == "floats":
             dtype = np.result_type(dtype, np.float32)

@@ -48,9 +48,9 @@ pub enum Error {
 #[cfg(any(bindings, heavy))]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LazyCodec {
-    /// The reader of HEIC, or of a rare kind of JPEG. A browser may be able to stand in.
+    /// The reader of TIFF, WebP, HEIC, or a rare kind of JPEG. A browser may be able to stand in.
     RareReader,
-    /// The readers and writers of animations, and the writer of GIF.
+    /// The readers and writers of animations, and the writers of GIF and TIFF.
     Animation,
     /// The writer of lossy WebP.
     Libwebp,

@@ -15,6 +15,12 @@ use serde::{Deserialize, Serialize, Serializer};
 pub enum WarningCode {
     /// Faces were looked for, and none was found.
     NoFace,
+    /// Text was looked for, and none was found.
+    NoText,
+    /// Secrets were looked for, and none was found.
+    NoSecret,
+    /// The person in front was looked for, and nobody was found.
+    NoPerson,
     /// Regions were to be hidden, and there is none.
     NothingHidden,
     /// An effect is too weak for the size of its region.
@@ -77,6 +83,14 @@ pub enum WarningCode {
 }
 
 impl WarningCode {
+    /// Whether it says that there is nothing of some kind.
+    pub(crate) fn is_of_absence(self) -> bool {
+        matches!(
+            self,
+            Self::NoFace | Self::NoText | Self::NoSecret | Self::NoPerson | Self::NothingHidden
+        )
+    }
+
     /// A warning with this code.
     pub(crate) fn with(self, message: impl Into<String>) -> Warning {
         Warning { code: self, message: message.into() }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser};
+use clap::{ArgGroup, Args, Parser};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -10,7 +10,8 @@ const EXAMPLES: &str = "\
 Examples:
   gpublur input.pgm -o output.pgm --radius 5 --verify
   gpublur photos/ -o hidden/ --faces --max-side 1600
-  gpublur clip.mov -o hidden.mov --faces
+  gpublur ticket.png -o hidden.png --secrets
+  gpublur clip.mov -o hidden.mov --faces --text
   gpublur dashcam/ --faces --find work.json
   gpublur dashcam/ -o hidden/ --regions work.json --resume --json
   gpublur stack.tif -o clean.tif --filter median --radius 0,2,2
@@ -19,10 +20,11 @@ Examples:
 The exit status is 0 if every picture, video and array was written, 1 if any was not, and 2 if nothing
 was started. Video needs ffmpeg on PATH.";
 
-/// Blurs pictures and videos, hides faces, and runs exact stencils over arrays, on the GPU or the CPU.
+/// Blurs pictures and videos, hides faces and text, and runs exact stencils over arrays, on the GPU or the CPU.
 #[derive(Parser)]
 #[command(name = "gpublur", version, after_help = EXAMPLES, arg_required_else_help = true)]
 #[command(allow_negative_numbers = true)]
+#[command(group(ArgGroup::new("search").args(["faces", "text", "secrets"]).multiple(true)))]
 pub struct Arguments {
     /// Pictures, videos, TIFF stacks, .npy arrays or folders of them; - reads a pipe
     #[arg(required_unless_present_any = ["devices", "face_licence"])]
@@ -37,7 +39,7 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "force")]
     pub resume: bool,
     /// Only searches, and writes a work file of what it finds. The page opens that, and --regions applies it
-    #[arg(long, value_name = "FILE", requires = "faces", conflicts_with_all = ["output", "regions", "verify"])]
+    #[arg(long, value_name = "FILE", requires = "search", conflicts_with_all = ["output", "regions", "verify"])]
     pub find: Option<PathBuf>,
     /// Checks each result against the serial reference, and writes none that fails
     #[arg(long)]
@@ -138,11 +140,28 @@ pub struct PictureFlags {
     #[arg(long, value_name = "SCORE", value_parser = as_json, requires = "faces")]
     #[serde(skip)]
     pub min_score: Option<Value>,
+    /// Covers every line of text, number plates and signs too, by default with a fill. EFFECT is as for --faces
+    #[arg(long, value_name = "EFFECT", value_parser = as_json, num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true")]
+    text: Option<Value>,
+    /// Like --text, for only e-mail addresses, phone, card and account numbers, IP addresses, keys and tokens.
+    /// Names are not looked for
+    #[arg(long, value_name = "EFFECT", value_parser = as_json, num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true")]
+    secrets: Option<Value>,
+    /// Keeps the person in front sharp, and blurs all else. This is for looks, and hides nobody
+    #[arg(long, value_name = "EFFECT", value_parser = as_json, num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true")]
+    background: Option<Value>,
+    /// A folder that scripts/models has written, in place of the command's own models
+    #[arg(long, value_name = "FOLDER")]
+    #[serde(skip)]
+    pub models: Option<PathBuf>,
     /// The face detector's faces.bin, in place of the command's own
     #[arg(long, value_name = "FILE")]
     #[serde(skip)]
     pub face_weights: Option<PathBuf>,
-    /// Prints the licence of the face detector's weights
+    /// Prints the licences of the face detector and the other models
     #[arg(long)]
     #[serde(skip)]
     pub face_licence: bool,
@@ -153,7 +172,7 @@ pub struct PictureFlags {
     /// Which effect shows where regions overlap: strongest or later [default: strongest]
     #[arg(long)]
     overlap: Option<String>,
-    /// Erases the colour under alpha 0 [default: true with regions or faces]
+    /// Erases the colour under alpha 0 [default: true whenever anything is hidden]
     #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true", hide_possible_values = true)]
     clear_invisible: Option<bool>,

@@ -132,7 +132,7 @@ impl Conversion<'_> {
             let all = if own.is_empty() { copies.iter().collect() } else { own };
             let work = all[1..].iter().fold(all[0].clone(), |work, other| work.joined(other));
             self.outcome.visible_faces = Some(work.visible_faces());
-            self.job = Cow::Owned(order.job.clone().with_work(work));
+            self.job = Cow::Owned(order.paths.supply(order.job.clone().with_work(work))?);
         }
         if let Some(file) =
             self.input.on_disk().filter(|_| matches!(self.input.kind, Kind::Picture(_)))
@@ -214,7 +214,7 @@ impl Conversion<'_> {
             Opened::Video(video) => engines.find_in_video(&self.job, &video, self.control)?,
         };
         self.outcome.removed.clear();
-        self.outcome.note_search(&found);
+        self.outcome.note_search(&self.job, &found);
         self.hold.get_or_insert_with(signals::hold);
         findings.add(self.number, self.job.work_of(&found, name_in_work(self.input), hash)?);
         Ok(())

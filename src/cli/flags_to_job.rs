@@ -6,19 +6,17 @@ use std::path::{Path, PathBuf};
 
 use gpublur::file::{self, Format};
 use gpublur::video::VideoFormat;
-use gpublur::{FaceWeights, Job, Stencil, Values, Work, WorkFile};
+use gpublur::{Job, ModelPaths, Stencil, Values, Work, WorkFile};
 use serde_json::{Value, json};
 
 use crate::arguments::{Arguments, given};
 use crate::error::{Result, io_error, require};
 use crate::hash::sha256;
 
-const FACE_WEIGHTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/faces/faces.bin"));
-pub const FACE_LICENCE: &str = include_str!(concat!(env!("OUT_DIR"), "/faces/LICENSE"));
-
 /// All that the flags ask to be done to each file.
 pub struct Order {
     pub job: Job,
+    pub paths: ModelPaths,
     pub video_format: Option<VideoFormat>,
     /// The entries of a work file, by their SHA-256.
     pub works: Option<HashMap<String, Vec<Work>>>,
@@ -55,8 +53,10 @@ pub fn order_of(arguments: &Arguments) -> Result<Order> {
         }
         options["regions"] = if works.is_some() { json!([]) } else { regions_of(&text)? };
     }
-    if let Some(effect @ Value::String(_)) = &picture.faces {
-        options["faces"] = json!({ "effect": effect });
+    for key in ["faces", "text", "secrets", "background"] {
+        if let Some(effect @ Value::String(_)) = options.get(key) {
+            options[key] = json!({ "effect": effect });
+        }
     }
     if let Some(score) = picture.min_score.as_ref().filter(|_| options["faces"] != false) {
         let mut faces = options["faces"].as_object().cloned().unwrap_or_default();
@@ -72,12 +72,13 @@ pub fn order_of(arguments: &Arguments) -> Result<Order> {
         of_job["format"] = Value::Null;
     }
 
-    let (mut job, mut model) = (Job::from_json(&of_job.to_string())?, Value::Null);
-    if job.searches_for_faces() {
-        let weights = picture.face_weights.as_deref().map_or_else(own_face_weights, &mut read)?;
-        job = job.with_face_weights(FaceWeights::from_bytes(&weights)?);
-        model = json!({ "name": "YuNet", "sha256": sha256(&weights[..])? });
+    let paths = ModelPaths { folder: picture.models.clone(), faces: picture.face_weights.clone() };
+    let (mut job, mut models) = (paths.supply(Job::from_json(&of_job.to_string())?)?, json!({}));
+    for name in job.needed_models() {
+        models[name] = sha256(&paths.read(name)?[..])?.into();
+        sources.extend(paths.path_of(name));
     }
+    let model = models.get("faces").map(|hash| json!({ "name": "YuNet", "sha256": hash }));
     if arguments.find.is_some() {
         job.check_for_work()?;
     }
@@ -91,9 +92,8 @@ pub fn order_of(arguments: &Arguments) -> Result<Order> {
         job = job.verifiable();
     }
     let version = env!("CARGO_PKG_VERSION");
-    let record =
-        json!({ "version": version, "options": options, "model": model, "work": work_record });
-    Ok(Order { job, video_format, works, sources, record })
+    let record = json!({ "version": version, "options": options, "model": model, "models": models, "work": work_record });
+    Ok(Order { job, paths, video_format, works, sources, record })
 }
 
 fn names_a_file(kernel: &str) -> bool {
@@ -141,13 +141,4 @@ fn regions_of(text: &str) -> Result<Value> {
     // The library would take null for no regions at all, and filter the whole picture.
     require!(regions.is_array(), "The regions must be a list, not {regions}.");
     Ok(regions)
-}
-
-fn own_face_weights() -> Result<Vec<u8>> {
-    require!(
-        !FACE_WEIGHTS.is_empty(),
-        "This build could not get the face detector's weights. Run python3 scripts/face_weights.py FOLDER \
-         in gpublur's source, and name the faces.bin that it writes with --face-weights."
-    );
-    Ok(FACE_WEIGHTS.into())
 }

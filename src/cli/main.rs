@@ -34,7 +34,7 @@ use budget::Budget;
 use convert::{Converter, Goal};
 use error::{Result, require};
 use findings::Findings;
-use flags_to_job::{FACE_LICENCE, order_of};
+use flags_to_job::order_of;
 use inputs::{Input, OF_NO_KIND};
 use kinds::Kind;
 use outcome::{Outcome, printable};
@@ -63,8 +63,11 @@ fn main() -> ExitCode {
     // Windows leaves it to each program to expand `*.jpg`.
     let arguments = Arguments::parse_from(wild::args_os());
     if arguments.engine.devices || arguments.picture.face_licence {
-        let text =
-            if arguments.engine.devices { &devices::list(arguments.json) } else { FACE_LICENCE };
+        let text = if arguments.engine.devices {
+            &devices::list(arguments.json)
+        } else {
+            gpublur::ModelPaths::LICENCES
+        };
         return ExitCode::from(u8::from(writeln!(io::stdout(), "{text}").is_err()));
     }
     match run(&arguments) {

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use gpublur::{Backend, Face, Found, JobReport, Verdict, Warning, serialize_warnings};
+use gpublur::{
+    Backend, Face, Found, Job, JobReport, TextBox, Verdict, Warning, serialize_warnings,
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -40,6 +42,8 @@ pub struct Outcome {
     pub timings: Stages,
     /// Set if faces were looked for.
     faces: Option<Vec<Face>>,
+    /// The same for lines, and for secrets.
+    text: [Option<Vec<TextBox>>; 2],
     /// The verdict on the worst frame.
     pub verdict: Option<Verdict>,
     pub removed: Vec<&'static str>,
@@ -58,13 +62,16 @@ impl Outcome {
         (stages.kernel, stages.readback) = (times.kernel, times.readback);
         stages.faces = report.search_time;
         self.ran = Some((report.backend, report.algorithm.clone()));
+        self.text = [report.text.clone(), report.secrets.clone()];
         (self.faces, self.warnings) = (report.faces.clone(), report.warnings.clone());
     }
 
     /// Takes in what a search alone found.
-    pub fn note_search(&mut self, found: &Found) {
+    pub fn note_search(&mut self, job: &Job, found: &Found) {
         (self.ran, self.timings.faces) = (Some((found.backend, "search".into())), found.time);
-        self.faces = Some(found.faces.clone());
+        self.faces = job.searches_for_faces().then(|| found.faces.clone());
+        self.text = [&found.text, &found.secrets]
+            .map(|it| Some(it.as_ref()?.iter().map(|track| track.keys[0].1).collect()));
         self.warnings.extend_from_slice(&found.warnings);
     }
 
@@ -89,6 +96,8 @@ impl Outcome {
             "algorithm": algorithm,
             "timings": self.timings,
             "faces": self.faces.as_ref().map(|faces| Value::from_iter(faces.iter().map(face))),
+            "text": self.text[0],
+            "secrets": self.text[1],
             "verify": self.verdict,
             "removed": self.removed,
         });
@@ -107,13 +116,21 @@ impl Outcome {
 
     /// What the flags asked to be told, a line each.
     pub fn findings(&self, with_timings: bool) -> impl Iterator<Item = String> {
-        let counted = |count: Option<usize>, state: &str| {
+        let counted = |count: Option<usize>, noun: &str, state: &str| {
             let count = count.filter(|_| self.error.is_none())?;
-            Some(format!("{count} face{} {state}", if count == 1 { "" } else { "s" }))
+            Some(format!("{count} {noun}{} {state}", if count == 1 { "" } else { "s" }))
         };
-        let faces = counted(self.faces.as_ref().map(Vec::len), "found");
-        let visible =
-            counted(self.visible_faces.filter(|&it| it > 0), "left visible, as the work file says");
+        let faces = counted(self.faces.as_ref().map(Vec::len), "face", "found");
+        let [lines, secrets] = self.text.each_ref().map(|it| it.as_ref().map(Vec::len));
+        let text = [
+            counted(lines, "line", "of text found"),
+            counted(secrets, "secret", "found. Names are not looked for"),
+        ];
+        let visible = counted(
+            self.visible_faces.filter(|&it| it > 0),
+            "face",
+            "left visible, as the work file says",
+        );
         let verdict = self.verdict.as_ref().filter(|it| it.passed).map(|it| {
             let Verdict { max_error, tolerance, checked, total, .. } = it;
             let [max_error, tolerance] = [max_error, tolerance].map(|&it| it as f32);
@@ -129,7 +146,12 @@ impl Outcome {
             let stages: Vec<_> = taken.map(|(name, time)| format!("{name} {time:.2}")).collect();
             format!("{algorithm} on {backend:?}, in ms: {}", stages.join(", ")).to_lowercase()
         });
-        [faces, visible, verdict, timings].into_iter().flatten().map(|text| self.line(&text))
+        [faces]
+            .into_iter()
+            .chain(text)
+            .chain([visible, verdict, timings])
+            .flatten()
+            .map(|text| self.line(&text))
     }
 
     fn line(&self, text: &str) -> String {

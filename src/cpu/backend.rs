@@ -1,25 +1,19 @@
 //! Cuts an edit into jobs, and shares them out among a pool's workers where that pays.
 
 use std::rc::Rc;
-use std::sync::Mutex;
 
 use web_time::Instant;
 
 use super::job::{self, Job};
-use super::neural::Scanning;
 use super::pool::{Batch, Pool};
 #[cfg(not(target_arch = "wasm32"))]
 use super::threads::Threads;
 use crate::base::IS_WASM;
 use crate::base::error::Result;
 use crate::base::grid::{self, Block};
-use crate::base::order::sort_by_number;
-use crate::base::progress::Progress;
 use crate::base::timings::since;
 use crate::base::warning::WarningCode;
 use crate::data::content::{Content, SampleType};
-use crate::detect::faces::model::padded_pixels;
-use crate::detect::faces::scan::{Answer, Hit, batches};
 use crate::plan::edit::Convolution;
 use crate::plan::executor::{Assembly, Executor, Run, Task};
 use crate::plan::graph::{Graph, TileBudget};
@@ -30,11 +24,6 @@ use crate::spec::filter::Stencil3;
 const TILE_CELLS: usize = 1 << 22;
 /// The cost, in the planner's unit, below which a job is not worth a round trip to a worker.
 const WORKER_COST: f64 = 8e6;
-/// The face detector takes about as long over this many pixels as a worker takes to start. The
-/// frames of a clip keep their workers, so two are worth having for far fewer.
-const WORKER_PIXELS: usize = 300_000;
-/// Small tiles go to a worker together, up to this many pixels.
-const ERRAND_PIXELS: usize = 60_000;
 /// The cost of the steps of an array that run on one set of tiles: a few tenths of a second.
 const BATCH_COST: f64 = 4e8;
 
@@ -79,33 +68,6 @@ impl Cpu {
     /// How many jobs can run at once.
     pub fn concurrency(&self) -> usize {
         self.pool.as_ref().map_or(1, |pool| pool.concurrency())
-    }
-
-    /// One round of a search for faces.
-    pub async fn scan(
-        &self,
-        source: &Scanning<'_>,
-        is_serial: bool,
-        progress: Progress<'_>,
-    ) -> Result<Answer> {
-        let (tiles, hits) = (&source.scan.tiles, Mutex::default());
-        let pixels: usize = tiles.iter().map(padded_pixels).sum();
-        let jobs = &batches(tiles, ERRAND_PIXELS.min(pixels.div_ceil(2)));
-        let left = match self.pool.as_ref().filter(|_| !is_serial && jobs.len() > 1) {
-            Some(pool) => {
-                let concurrency = pool.concurrency().min(pixels.div_ceil(WORKER_PIXELS).max(2));
-                pool.scan(Batch { jobs, concurrency, source, progress }, &hits).await?
-            }
-            None => (0..jobs.len()).collect(),
-        };
-        let mut hits: Vec<Hit> = hits.into_inner().expect("a store cannot panic");
-        for (done, &number) in left.iter().enumerate() {
-            progress.report(done as f64 / left.len() as f64).await?;
-            hits.extend(source.run(&jobs[number]));
-        }
-        sort_by_number(&mut hits, Hit::place);
-        let glimpses = source.scan.glimpses.iter().map(|it| source.pyramid.sample(it)).collect();
-        Ok(Answer { hits, glimpses })
     }
 
     /// Runs an array's steps a few at a time, which keeps the tiles' halos thin.

@@ -21,7 +21,7 @@ pub async fn run<T: Real>(
     progress: Progress<'_>,
 ) -> Result<Image> {
     let (meter, mut plans, mut canvas) = (progress.silent_meter(), plans.iter(), None);
-    for (number, Mix { area, mask, paint }) in tile.mixes.iter().enumerate() {
+    for (number, mix @ Mix { area, mask, paint }) in tile.mixes.iter().enumerate() {
         let (progress, [_, height, width]) = (progress.part(number, tile.mixes.len()), area.size);
         let painted = match paint {
             Paint::Colour(colour) => {
@@ -44,7 +44,7 @@ pub async fn run<T: Real>(
                         }
                         job.to_floats().await?
                     }
-                    false => convolve(pixels, tile, op, plan, *area, progress).await?,
+                    false => convolve(pixels, tile, mix, op, plan, progress).await?,
                 };
                 let is_weighted = op.convolution.planes.is_some_and(|planes| planes.is_weighted);
                 if mask.is_none() {
@@ -79,24 +79,35 @@ fn gathered<T>(mut planes: Vec<Vec<T>>, has_alpha: bool) -> Floats<T> {
 async fn convolve<T: Real>(
     pixels: &Pixels<'_, T>,
     tile: &TileOps,
+    mix: &Mix,
     op: &Convolve,
     plan: &Plan,
-    area: Block,
     progress: Progress<'_>,
 ) -> Result<Floats<T>> {
     let planes = op.convolution.planes.expect("an image's convolution has planes");
-    let input = &tile.unpack(op.input, pixels.context.shape);
+    let input = &tile.input_of(mix, op, pixels.context.shape);
     let mut passes = Passes::new(plan, op, progress).await?;
     let (meter, mut outputs) = (progress.silent_meter(), Vec::new());
+    let weights = pixels.weights(input, &meter).await?;
     for (number, channel) in pixels.channels(planes).into_iter().enumerate() {
-        let plane = pixels.unpack(input, channel, planes.is_weighted, &meter).await?;
+        let mut plane = pixels.unpack(input, channel, planes.is_weighted, &meter).await?;
+        plane.iter_mut().zip(&weights).for_each(|(value, &weight)| *value = *value * weight);
         let (outside, progress) =
             (op.convolution.outside[number], progress.part(number, planes.count()));
         outputs.push(passes.run(plane.into(), outside, progress).await?);
     }
     let mut floats = gathered(outputs, planes.filters_alpha);
-    if !planes.filters_alpha && !pixels.context.is_opaque {
-        floats.alpha = Some(pixels.plane(area, Channel::Alpha, false, &meter).await?);
+    if let Some(sums) = floats.alpha.take_if(|_| planes.is_isolated) {
+        for (value, &sum) in floats.colours.iter_mut().flat_map(|plane| plane.iter_mut().zip(&sums))
+        {
+            *value = if sum > T::zeroed() { *value / sum } else { T::zeroed() };
+        }
+    }
+    if floats.alpha.is_none() && !pixels.context.is_opaque {
+        floats.alpha = Some(pixels.plane(mix.area, Channel::Alpha, false, &meter).await?);
+        if planes.is_isolated {
+            floats.weigh();
+        }
     }
     Ok(floats)
 }

@@ -3,7 +3,9 @@
 mod backend;
 mod canvas;
 mod curve;
+mod detectors;
 mod direct;
+pub mod errand;
 mod factored;
 mod fft;
 mod fixed_point;
@@ -11,7 +13,8 @@ mod image;
 mod job;
 mod levels;
 mod narrow;
-pub mod neural;
+mod network;
+mod neural;
 #[cfg(target_arch = "x86_64")]
 mod neural_avx;
 mod padded;

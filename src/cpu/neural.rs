@@ -4,81 +4,45 @@
 //! A layer computes a row only when a later layer asks for it. So the large early layers keep two
 //! rows and not their whole output, and all the work stays in the cache.
 
-use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
 use wide::f32x4;
 
-use crate::detect::faces::model::{BLOCK, Input, LAYERS, Layer, Model, first_row};
-use crate::detect::faces::scan::{Hit, Scan};
-use crate::detect::pyramid::Pyramid;
+use crate::detect::faces::model::{Input, LAYERS, Layer, first_row};
+use crate::detect::faces::scan::Hit;
+use crate::detect::network::{BLOCK, Row};
 
 /// Cells that are mixed together. Their sums and one input's weights fill the registers.
 const CELLS: usize = 4;
 
-/// A [`Row`](crate::detect::faces::model::Row) of weights.
+/// A [`Row`] of weights.
 type Pair = [f32x4; 2];
 
-/// A run of a scan's tiles, as a worker takes it.
-#[derive(Serialize, Deserialize)]
-pub struct Errand {
-    first_tile: usize,
-    /// Each tile's width and height.
-    sizes: Vec<[usize; 2]>,
+/// The hits from a score on, in tiles that each have their number, their samples and their size.
+pub fn hits<'a>(
+    weights: &[Row],
+    tiles: impl Iterator<Item = (usize, (&'a [[u8; 3]], [usize; 2]))>,
     least: f64,
-}
-
-/// All that the errands of one scan read.
-pub struct Scanning<'a> {
-    pub model: &'a Model,
-    pub pyramid: &'a Pyramid<'a>,
-    pub scan: &'a Scan,
-}
-
-impl Scanning<'_> {
-    /// The errand for these tiles, and their samples one after another.
-    pub fn errand(&self, numbers: &Range<usize>) -> (Errand, Vec<[u8; 3]>) {
-        let tiles = &self.scan.tiles[numbers.clone()];
-        let sizes = tiles.iter().map(|tile| tile.size).collect();
-        let samples = tiles.iter().map(|tile| self.pyramid.sample(tile));
-        let samples = samples.reduce(|all, more| [all, more].concat()).unwrap_or_default();
-        (Errand { first_tile: numbers.start, sizes, least: self.scan.least }, samples)
-    }
-
-    pub fn run(&self, numbers: &Range<usize>) -> Vec<Hit> {
-        let (errand, samples) = self.errand(numbers);
-        errand.run(self.model, &samples)
-    }
-}
-
-impl Errand {
-    pub fn run(&self, model: &Model, mut samples: &[[u8; 3]]) -> Vec<Hit> {
-        let weights: Vec<Pair> = model.0.iter().map(|&row| bytemuck::cast(row)).collect();
-        // A score is the geometric mean of two chances, so each must be above its square.
-        let least_logit = -(self.least.powi(-2) - 1.0).ln() as f32;
-        let mut hits = Vec::new();
-        for (tile, &size) in (self.first_tile..).zip(&self.sizes) {
-            let pixels = samples.split_off(..size[0] * size[1]).expect("it has each tile");
-            let stage = |number| Stage::new(&LAYERS[number], &weights[first_row(number)..], size);
-            let mut stages: Vec<_> = (0..LAYERS.len()).map(stage).collect();
-            for (number, head) in LAYERS.iter().enumerate().filter(|(_, it)| it.is_head()) {
-                for y in 0..stages[number].rows {
-                    compute(&mut stages[..=number], y, Pixels { pixels, size });
-                    let stage = &stages[number];
-                    let (logits, edges) = stage.row(y).split_at(stage.pitch);
-                    for x in 0..stage.columns {
-                        let ([a, b, ..], [c, d, e, f]) =
-                            (logits[x].to_array(), edges[x].to_array());
-                        let hit = Hit::new(tile, head.stride, [x, y], [a, b, c, d, e, f]);
-                        hits.extend(
-                            (a.min(b) > least_logit && hit.score() >= self.least).then_some(hit),
-                        );
-                    }
+) -> Vec<Hit> {
+    let weights: Vec<Pair> = weights.iter().map(|&row| bytemuck::cast(row)).collect();
+    // A score is the geometric mean of two chances, so each must be above its square.
+    let least_logit = -(least.powi(-2) - 1.0).ln() as f32;
+    let mut hits = Vec::new();
+    for (tile, (pixels, size)) in tiles {
+        let stage = |number| Stage::new(&LAYERS[number], &weights[first_row(number)..], size);
+        let mut stages: Vec<_> = (0..LAYERS.len()).map(stage).collect();
+        for (number, head) in LAYERS.iter().enumerate().filter(|(_, it)| it.is_head()) {
+            for y in 0..stages[number].rows {
+                compute(&mut stages[..=number], y, Pixels { pixels, size });
+                let stage = &stages[number];
+                let (logits, edges) = stage.row(y).split_at(stage.pitch);
+                for x in 0..stage.columns {
+                    let ([a, b, ..], [c, d, e, f]) = (logits[x].to_array(), edges[x].to_array());
+                    let hit = Hit::new(tile, head.stride, [x, y], [a, b, c, d, e, f]);
+                    hits.extend((a.min(b) > least_logit && hit.score() >= least).then_some(hit));
                 }
             }
         }
-        hits
     }
+    hits
 }
 
 #[derive(Clone, Copy)]

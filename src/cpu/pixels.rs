@@ -14,6 +14,7 @@ use crate::plan::edit::Context;
 use crate::plan::graph::{Fill, Unpack};
 use crate::plan::planes::{LUMA, Planes};
 use crate::spec::options::{Light, clear_alpha};
+use crate::spec::region::LEAST_WEIGHT;
 
 /// Pixels that are converted at a time. They stay in the cache, and a cancel can come in between.
 pub const RUN: usize = 4096;
@@ -122,6 +123,9 @@ impl<'a, T: Real> Pixels<'a, T> {
         let ([colours, alphas], first) = (&self.values, plane.len());
         let (pixels, last) = (samples.chunks_exact(self.image.channels), self.image.channels - 1);
         match channel {
+            Channel::Alpha if self.context.is_opaque => {
+                return plane.resize(first + pixels.len(), T::of(1.0));
+            }
             Channel::Alpha => return plane.extend(pixels.map(|pixel| alphas[pixel[last].into()])),
             Channel::Colour(c) => {
                 plane.extend(pixels.clone().map(|pixel| colours[pixel[c].into()]))
@@ -156,6 +160,26 @@ impl<'a, T: Real> Pixels<'a, T> {
             paint(op, fill, self.context.shape, meter, fill_cells).await?;
         }
         Ok(plane)
+    }
+
+    /// The weight of each cell of a box, or none at all if the op has no weights.
+    pub async fn weights(&self, op: &Unpack, meter: &Meter<'_>) -> Result<Vec<T>> {
+        let (Some(mask), shape) = (&op.weights, self.context.shape) else { return Ok(Vec::new()) };
+        let mut weights = vec![T::of(1.0); op.block.cells()];
+        for patch in op.block.unwrapped(shape).flat_map(|area| mask.patches(area)) {
+            meter.spend(patch.cost).await?;
+            let [_, top, left] = patch.block.relative_to(op.block.start, shape).start;
+            for (row, y) in
+                (top..).zip(patch.block.range(1)).filter(|_| !matches!(patch.cover, Cover::Full))
+            {
+                for (weight, x) in
+                    weights[row * op.block.size[2] + left..].iter_mut().zip(patch.block.range(2))
+                {
+                    *weight = T::of(mask.cover_in(&patch, x, y).max(LEAST_WEIGHT));
+                }
+            }
+        }
+        Ok(weights)
     }
 
     /// Floats as an image of this size: the one place where levels are rounded.

@@ -5,12 +5,11 @@ use std::sync::Mutex;
 
 use futures_util::future::LocalBoxFuture;
 
+use super::errand::Scanning;
 use super::job::Job;
-use super::neural::Scanning;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::data::content::Content;
-use crate::detect::faces::scan::Hit;
 
 /// Jobs that are to run side by side.
 pub struct Batch<'a, J = Job, S = Content> {
@@ -38,10 +37,10 @@ pub trait Pool {
         target: &'a mut Content,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>>;
 
-    /// Like [`Pool::run`], for runs of the face detector's tiles. It adds their hits in any order.
+    /// Like [`Pool::run`], for errands. Each one's words go to its place in `outputs`.
     fn scan<'a>(
         &'a self,
         batch: Batch<'a, Range<usize>, Scanning<'a>>,
-        hits: &'a Mutex<Vec<Hit>>,
+        outputs: &'a Mutex<Vec<Vec<u32>>>,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>>;
 }

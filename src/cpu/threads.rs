@@ -8,14 +8,13 @@ use std::sync::{Mutex, mpsc};
 use futures_util::FutureExt;
 use futures_util::future::{self, LocalBoxFuture};
 
+use super::errand::Scanning;
 use super::job::Job;
-use super::neural::Scanning;
 use super::pool::{Batch, Pool};
 use crate::base::error::{Error, Result};
 use crate::base::grid;
 use crate::base::progress::{Progress, run_now};
 use crate::data::content::Content;
-use crate::detect::faces::scan::Hit;
 
 /// The bytes of the target that one lock guards.
 const PIECE_BYTES: usize = 64 << 10;
@@ -52,12 +51,12 @@ impl Pool for Threads {
     fn scan<'a>(
         &'a self,
         batch: Batch<'a, Range<usize>, Scanning<'a>>,
-        hits: &'a Mutex<Vec<Hit>>,
+        outputs: &'a Mutex<Vec<Vec<u32>>>,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
         let Batch { jobs, source, .. } = batch;
         let outcome = run(batch, |number, _| {
             let found = source.run(&jobs[number]);
-            hits.lock().expect("a store cannot panic").extend(found);
+            outputs.lock().expect("a store cannot panic")[number] = found;
             Ok(())
         });
         future::ready(outcome).boxed_local()

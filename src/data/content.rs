@@ -105,6 +105,11 @@ impl Content {
         }
     }
 
+    /// The width and the height.
+    pub(crate) fn plane_size(&self) -> [usize; 2] {
+        [self.dims()[2], self.dims()[1]]
+    }
+
     pub(crate) fn channels(&self) -> usize {
         self.as_image().map_or(1, Image::channels)
     }

@@ -41,6 +41,10 @@ impl<'a> Pyramid<'a> {
         Ok(Self(levels))
     }
 
+    pub fn size(&self) -> [usize; 2] {
+        self.0[0].size
+    }
+
     /// A sample is mixed from the four nearest pixels. Past the picture, its edge is repeated.
     pub fn sample(&self, tile: &Tile) -> Rgb {
         let (level, walk) = tile.walk(self.0.len());
@@ -130,6 +134,21 @@ pub fn as_rgb(image: &Image) -> Result<Cow<'_, Image>> {
     }
     let colours = (0..pixels).flat_map(|pixel| image.rgba(pixel).into_iter().take(3));
     let levels = memory::collect(3 * pixels, colours.map(|level| (level >> shift) as u8))?;
+    Image::new(image.width, image.height, 3, levels).map(Cow::Owned)
+}
+
+/// The one copy in 8-bit RGB or RGBA that shows most. Text is often black or white on nothing, so what is
+/// transparent lies on grey.
+pub fn clearest(image: &Image) -> Result<Cow<'_, Image>> {
+    if image.is_opaque() {
+        return stretched(image)?.map_or_else(|| as_rgb(image), |it| Ok(Cow::Owned(it)));
+    }
+    let (pixels, top) = (image.width * image.height, f32::from(image.top()));
+    let on_grey = |pixel| {
+        let [colours @ .., alpha] = image.rgba(pixel).map(|level| f32::from(level) / top);
+        colours.map(|it| (128.0 + 255.0 * (it - 0.5) * alpha) as u8)
+    };
+    let levels = memory::collect(3 * pixels, (0..pixels).flat_map(on_grey))?;
     Image::new(image.width, image.height, 3, levels).map(Cow::Owned)
 }
 

@@ -1,5 +1,7 @@
 //! A rectangle of samples from a picture, at any place, scale and angle.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::mask::length;
@@ -44,7 +46,6 @@ impl Tile {
     }
 
     /// With its rows this many times as far apart.
-    #[cfg(any(bindings, test))]
     #[must_use]
     pub fn stretched(self, by: f64) -> Self {
         Self { down: self.down.map(|it| by * it), ..self }
@@ -91,4 +92,22 @@ pub fn direction(degrees: f64) -> [f64; 2] {
 
 pub fn distance(from: [f64; 2], to: [f64; 2]) -> f64 {
     length([to[0] - from[0], to[1] - from[1]])
+}
+
+/// Runs of tiles that have at most this many pixels together, or else are one tile.
+pub fn batches(
+    each_tiles_pixels: impl Iterator<Item = usize>,
+    most_pixels: usize,
+) -> Vec<Range<usize>> {
+    let (mut batches, mut pixels) = (Vec::<Range<usize>>::new(), 0);
+    for (number, own) in each_tiles_pixels.enumerate() {
+        match batches.last_mut().filter(|_| pixels + own <= most_pixels) {
+            Some(last) => (last.end, pixels) = (number + 1, pixels + own),
+            None => {
+                batches.push(number..number + 1);
+                pixels = own;
+            }
+        }
+    }
+    batches
 }

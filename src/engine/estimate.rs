@@ -67,9 +67,14 @@ impl Estimate {
         Self { shared: seconds, ..Self::default() }
     }
 
-    /// The search for faces in a picture of this many pixels.
+    /// The search for faces or text in a picture of this many pixels.
     pub fn of_search(pixels: usize) -> Self {
         Self { shared: 0.25 + 1.2e-7 * pixels as f64, bytes: 0.0, gpu: 0.01 + 3e-9 * pixels as f64 }
+    }
+
+    /// The search for a person, which one core makes.
+    pub fn of_person() -> Self {
+        Self { shared: 0.02, bytes: 0.0, gpu: 0.005 }
     }
 
     fn of_costs([cpu, gpu]: [f64; 2]) -> Self {

@@ -19,9 +19,11 @@ mod padding;
 mod picture;
 mod report;
 mod runner;
+mod search;
 mod storage;
 #[cfg(bindings)]
 mod stream;
+mod text_and_person;
 pub(crate) mod trip;
 
 pub use api::{Engine, Setup};
@@ -31,11 +33,13 @@ pub(crate) use chain::ChainReport;
 pub(crate) use devices::Devices;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) use estimate::{Estimate, GPU_START};
-pub(crate) use faces::Searched;
 pub use faces::{FaceWeights, FoundFaces};
 pub use measure::Measurement;
 pub(crate) use picture::FilterCount;
 pub use picture::Picture;
 pub use report::{Backend, Filtered, Report};
+pub use search::Searched;
+pub(crate) use search::Subject;
+pub(crate) use storage::Resident;
 #[cfg(bindings)]
-pub(crate) use stream::{HeldFrames, Stream};
+pub(crate) use {search::Held, stream::HeldFrames, stream::Stream};

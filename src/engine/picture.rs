@@ -28,9 +28,6 @@ pub struct Picture {
     range: OnceCell<[f64; 2]>,
     profile: Option<ToSrgb>,
     pub(crate) filters: FilterCount,
-    /// The faces in the original, once it has been searched.
-    #[cfg(bindings)]
-    pub(crate) faces: Option<super::faces::FoundFaces>,
 }
 
 /// The calls of `filter` on a picture or a clip, which decide whether it may be saved.
@@ -53,8 +50,6 @@ impl Picture {
             range: OnceCell::new(),
             profile,
             filters: FilterCount::default(),
-            #[cfg(bindings)]
-            faces: None,
         }
     }
 

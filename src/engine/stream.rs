@@ -7,15 +7,17 @@ use web_time::Instant;
 
 use super::devices::Devices;
 use super::dispatch;
-use super::faces::{FaceWeights, Searched, search_on};
+use super::faces::search_on;
 use super::report::{Backend, Report};
+use super::search::{Held, Searched};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::base::warning::Warning;
 use crate::data::content::Content;
 use crate::data::image::{Image, Samples};
 use crate::data::transparency::Transparency;
-use crate::detect::faces::search::Brief;
+use crate::detect::faces::model::Model;
+use crate::detect::faces::search::{Brief, Sight};
 use crate::gpu::{Bands, Gpu};
 use crate::plan::executor::{Executor, Task};
 use crate::plan::{Changes, Edit};
@@ -99,17 +101,31 @@ impl Stream {
     pub async fn search(
         &self,
         held: &mut HeldFrames,
-        weights: &FaceWeights,
+        model: &Model,
         briefs: &[Brief],
         progress: Progress<'_>,
-    ) -> Result<Vec<Searched>> {
+    ) -> Result<Vec<Searched<Sight>>> {
         let (gpu, [_, height, width]) = (self.gpu_of(held)?, self.like.dims());
         let count = std::mem::take(&mut held.count);
         let frames = Vec::from_iter(held.frames[..count].iter().chain([&self.original]));
-        let sights = search_on(&gpu, &frames, [width, height], weights, briefs, progress).await?;
+        let sights = search_on(&gpu, &frames, [width, height], model, briefs, progress).await?;
         let searched =
-            |sight| Searched { sight, backend: Backend::Gpu, warnings: gpu.take_warnings() };
+            |found| Searched { found, backend: Backend::Gpu, warnings: gpu.take_warnings() };
         Ok(sights.into_iter().map(searched).collect())
+    }
+
+    /// Runs a detector on the frame that is in the original.
+    pub async fn detect<T>(
+        &self,
+        detector: impl AsyncFnOnce(Held<'_>) -> Result<T>,
+    ) -> Result<Searched<T>> {
+        let gpu = self.gpu.upgrade().ok_or_else(no_device)?;
+        let found = detector(Held::Gpu(&gpu, &self.original)).await?;
+        Ok(Searched { found, backend: Backend::Gpu, warnings: gpu.take_warnings() })
+    }
+
+    pub fn size(&self) -> [usize; 2] {
+        [self.original.width, self.original.height]
     }
 
     /// The device, unless the frames were held on one that has been lost since.

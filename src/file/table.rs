@@ -76,7 +76,10 @@ const FILE_TYPES: &[FileType] = &[
         media_type: "image/webp",
         holds: &[Holds::Animation],
         has_signature: |bytes| bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(b"WEBP"),
-        read: |bytes, notes, watch| Ok(webp::read(bytes, notes, watch)?.into()),
+        read: |bytes, notes, watch| {
+            heavy::check_rare_readers()?;
+            Ok(webp::read(bytes, notes, watch)?.into())
+        },
         read_pages: None,
         writer: Some((
             Format::Webp,
@@ -122,9 +125,21 @@ const FILE_TYPES: &[FileType] = &[
         has_signature: |bytes| {
             matches!(bytes, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])
         },
-        read: tiff::read_first,
-        read_pages: Some(tiff::read_all),
-        writer: Some((Format::Tiff, Writer::Pages(tiff::write))),
+        read: |bytes, notes, watch| {
+            heavy::check_rare_readers()?;
+            tiff::read_first(bytes, notes, watch)
+        },
+        read_pages: Some(|bytes, opening, notes, watch| {
+            heavy::check_rare_readers()?;
+            tiff::read_all(bytes, opening, notes, watch)
+        }),
+        writer: Some((
+            Format::Tiff,
+            Writer::Pages(|pages, saving, warnings, watch| {
+                heavy::check_animation_codecs()?;
+                tiff::write(pages, saving, warnings, watch)
+            }),
+        )),
     },
     FileType {
         name: "PNM",

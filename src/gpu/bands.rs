@@ -27,8 +27,8 @@ pub struct BandUniform {
 }
 
 pub struct Bands {
-    pub(super) width: usize,
-    pub(super) height: usize,
+    pub width: usize,
+    pub height: usize,
     pub(super) top: u16,
     pub(super) bands: Vec<Band>,
 }

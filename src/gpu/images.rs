@@ -73,7 +73,7 @@ impl ImageJob<'_> {
         let source @ Source { device, context, progress, .. } = self.source;
         let (stencil, precision) = (&op.convolution.stencil, op.convolution.precision);
         let planes = op.convolution.planes.expect("an image's convolution has planes");
-        let (unpack, is_region) = (tile.unpack(op.input, context.shape), mix.mask.is_some());
+        let (unpack, is_region) = (tile.input_of(mix, op, context.shape), mix.mask.is_some());
         // Fills, luma and masks are left to the shaders that work on planes.
         let is_as_stored = precision.is_plain && !context.tone.grey;
         let from = Raster::in_bands(source, source.bands, op.input)

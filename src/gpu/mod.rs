@@ -4,7 +4,7 @@
 //! turns an op into launches of its shader. `tuning/` picks the passes of a convolution, and
 //! `program` holds their tables. `images` and `arrays` record a tile's ops, `pixel_check` and
 //! `array_check` test their shaders, and `backend`, `trip`, `via_host` and `measure` run the recordings.
-//! `scan` runs the face detector, by `resample` and `neural`.
+//! `scan` runs the face detector, by `resample` and `neural`, and `network` runs the other detectors.
 
 mod array_check;
 mod arrays;
@@ -12,6 +12,8 @@ mod backend;
 mod bands;
 mod images;
 mod measure;
+mod network;
+mod network_check;
 mod neural;
 mod ops;
 mod pixel_check;

@@ -6,7 +6,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::runtime::{Buffer, Device, Launch, Recording, Scratch, Slot};
 use super::shader::Shader;
-use crate::detect::faces::model::{BLOCK, Input, LAYERS, first_row, padded_pixels, padded_size};
+use crate::detect::faces::model::{Input, LAYERS, first_row, padded_pixels, padded_size};
+use crate::detect::network::BLOCK;
 use crate::detect::tile::Tile;
 
 /// The cells along the side of a workgroup's square.

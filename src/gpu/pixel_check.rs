@@ -127,7 +127,10 @@ fn trial(shader: Shader) -> Result<Options> {
     let blur = Stencil::manhattan(2)?;
     let regions = match shader {
         Shader::Mix => vec![soft(Effect::Fill([0, 60, 255]))?, fill],
-        Shader::Fill => vec![soft(Effect::Blur(Some(blur.clone())))?, fill],
+        Shader::Fill => {
+            let blurred = soft(Effect::Blur(Some(blur.clone())))?;
+            vec![blurred.clone().for_background(), blurred, fill]
+        }
         Shader::Pixelate => {
             vec![Region::new(Shape::Rectangle([0.0, 0.0, 20.0, 20.0]), Effect::Pixelate(Some(12)))?]
         }

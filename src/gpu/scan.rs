@@ -13,8 +13,8 @@ use crate::base::order::sort_by_number;
 use crate::base::progress::Progress;
 use crate::data::image::Image;
 use crate::detect::faces::model::{COARSEST, Model, padded_pixels};
-use crate::detect::faces::scan::{Answer, Hit, Scan, batches};
-use crate::detect::tile::Tile;
+use crate::detect::faces::scan::{Answer, Hit, Scan};
+use crate::detect::tile::{Tile, batches};
 use crate::reference::noise;
 
 /// The most pixels that the network takes at once. Each needs 41 bytes.
@@ -127,7 +127,8 @@ impl Gpu {
         });
 
         let mut recording = Recording(vec![Command::Clear(hits.buffer.clone())]);
-        let (mut batches, mut first_tile, mut first_sample) = (&batches(&tiles, most)[..], 0, 0);
+        let (mut batches, mut first_tile, mut first_sample) =
+            (&batches(tiles.iter().map(padded_pixels), most)[..], 0, 0);
         for (picture, scan) in pictures.iter().zip(scans) {
             let (pyramid, end) =
                 (Pyramid::new(&self.device, picture), first_tile + scan.tiles.len());

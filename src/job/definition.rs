@@ -6,16 +6,18 @@ use crate::base::error::Result;
 use crate::base::warning::Warning;
 use crate::data::image::Image;
 use crate::detect::faces::face::{self, Face, MIN_SCORE};
+use crate::detect::models::Models;
+use crate::detect::text::TextBox;
 use crate::engine::FaceWeights;
 use crate::file::{Format, Opening, Saving};
 use crate::spec::options::{Light, Options};
 use crate::spec::region::{Effect, Region};
-use crate::spec::shape::Shape;
+use crate::spec::shape::{Shape, Stroke};
 
 /// All that is done to a file: what is filtered or hidden in it, and how it is read and saved. A job
 /// can be run on any number of files, and be shared between threads.
 ///
-/// A job that hides changes nothing but its regions and faces. With none of those, the picture stays as
+/// A job that hides changes nothing but its regions and what it finds. With none of those, the picture stays as
 /// it is, and a warning says so.
 ///
 /// ```
@@ -33,8 +35,11 @@ use crate::spec::shape::Shape;
 pub struct Job {
     pub(super) options: Options,
     pub(super) faces: Option<FaceHiding>,
+    pub(super) text: Option<TextHiding>,
+    pub(super) secrets: Option<TextHiding>,
+    pub(super) background: Option<Background>,
     pub(super) moving: Option<Arc<dyn MovingRegions>>,
-    pub(super) weights: Option<FaceWeights>,
+    pub(crate) models: Models,
     pub(super) opening: Opening,
     /// The format in this counts only if `opening` names one.
     pub(super) saving: Saving,
@@ -45,8 +50,14 @@ pub struct Job {
 
 /// Regions that differ from frame to frame.
 pub(super) trait MovingRegions: std::fmt::Debug + Send + Sync {
-    /// The regions on the frame with this index, of a clip whose frames begin at these seconds.
-    fn at(&self, index: usize, times: &[f64], frame: &Image) -> Result<Vec<Region>>;
+    /// Adds the regions on the frame with this index, of a clip whose frames begin at these seconds.
+    fn add_to(
+        &self,
+        regions: &mut Vec<Region>,
+        index: usize,
+        times: &[f64],
+        frame: &Image,
+    ) -> Result<()>;
 }
 
 #[derive(Debug, Clone)]
@@ -60,6 +71,26 @@ pub(super) struct FaceHiding {
     pub found: Option<Vec<Face>>,
 }
 
+#[derive(Debug, Clone)]
+pub(super) struct TextHiding {
+    pub style: Region,
+    /// Boxes that are known already, so that no search is made.
+    pub found: Option<Vec<TextBox>>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Background {
+    pub style: Region,
+    /// What is taken out of the person's mask.
+    pub erase: Vec<Stroke>,
+    pub found: Option<Shape>,
+}
+
+/// A region with this effect, whose shape is yet to be found.
+pub(super) fn style_of(effect: Effect) -> Result<Region> {
+    Region::new(Shape::Ellipse([1.0; 4]), effect)
+}
+
 impl Job {
     /// Filters by a [`Stencil`](crate::Stencil), or by any [`Options`].
     pub fn new(options: impl Into<Options>) -> Self {
@@ -67,7 +98,10 @@ impl Job {
             options: options.into(),
             faces: None,
             moving: None,
-            weights: None,
+            text: None,
+            secrets: None,
+            background: None,
+            models: Models::default(),
             opening: Opening::default(),
             saving: Saving::new(Format::Png),
             is_verifiable: false,
@@ -87,10 +121,36 @@ impl Job {
 
     /// Hides the faces too, beside the job's regions. The whole picture's stencil is then not applied.
     pub fn and_faces(mut self, weights: FaceWeights, effect: Effect) -> Result<Self> {
-        let style = Region::new(Shape::Ellipse([1.0; 4]), effect)?;
+        let style = style_of(effect)?;
         self.faces = Some(FaceHiding { style, feather: None, min_score: MIN_SCORE, found: None });
         self.options.only_regions = true;
         Ok(self.with_face_weights(weights))
+    }
+
+    /// Hides every line of text too, number plates and signs among them. Only a fill cannot be undone.
+    /// The job [needs the model](Job::with_models) `text`.
+    pub fn and_text(mut self, effect: Effect) -> Result<Self> {
+        self.options.only_regions = true;
+        Ok(Self { text: Some(TextHiding { style: style_of(effect)?, found: None }), ..self })
+    }
+
+    /// Like [`Job::and_text`], for only e-mail addresses, phone, card and account numbers, IP addresses, keys
+    /// and tokens. Names are not looked for.
+    pub fn and_secrets(mut self, effect: Effect) -> Result<Self> {
+        self.options.only_regions = true;
+        Ok(Self { secrets: Some(TextHiding { style: style_of(effect)?, found: None }), ..self })
+    }
+
+    /// Keeps the person in front sharp, and gives all else this effect. That is for looks, and hides nobody.
+    /// The job [needs the model](Job::with_models) `person`.
+    pub fn and_background(mut self, effect: Effect) -> Result<Self> {
+        self.options.only_regions = true;
+        let background = Background {
+            style: style_of(effect)?.for_background(),
+            erase: Vec::new(),
+            found: None,
+        };
+        Ok(Self { background: Some(background), ..self })
     }
 
     /// Hides only the faces above this score, as [`FoundFaces::with_min_score`](crate::FoundFaces::with_min_score) explains.
@@ -109,10 +169,46 @@ impl Job {
         self.faces.as_ref().is_some_and(|faces| faces.found.is_none())
     }
 
-    /// Gives the detector's weights to a job that was [read from JSON](Job::from_json).
+    /// Whether the job searches for secrets, and so reads the lines that it finds.
+    pub(crate) fn reads_text(&self) -> bool {
+        self.secrets.as_ref().is_some_and(|it| it.found.is_none())
+    }
+
+    pub(crate) fn searches_for_text(&self) -> bool {
+        self.reads_text() || self.text.as_ref().is_some_and(|it| it.found.is_none())
+    }
+
+    pub(crate) fn searches_for_person(&self) -> bool {
+        self.background.as_ref().is_some_and(|it| it.found.is_none())
+    }
+
+    /// Whether all frames are searched before any is filtered. A person is found in each frame as it comes.
+    pub(crate) fn searches_ahead(&self) -> bool {
+        self.searches_for_faces() || self.searches_for_text()
+    }
+
+    /// The names of the [`Models`] that the job's searches need.
+    pub fn needed_models(&self) -> Vec<&'static str> {
+        let all = [
+            ("faces", self.searches_for_faces()),
+            ("text", self.searches_for_text()),
+            ("person", self.searches_for_person()),
+        ];
+        all.into_iter().filter_map(|(name, is_needed)| is_needed.then_some(name)).collect()
+    }
+
+    /// Gives the job the detectors' weights. It keeps the faces' if these have none.
     #[must_use]
-    pub fn with_face_weights(self, weights: FaceWeights) -> Self {
-        Self { weights: Some(weights), ..self }
+    pub fn with_models(self, mut models: Models) -> Self {
+        models.faces = models.faces.or(self.models.faces.clone());
+        Self { models, ..self }
+    }
+
+    /// Gives the face detector's weights to a job that was [read from JSON](Job::from_json).
+    #[must_use]
+    pub fn with_face_weights(mut self, weights: FaceWeights) -> Self {
+        self.models.faces = Some(weights.0);
+        self
     }
 
     /// Saves in this way. By default a file keeps its format, its quality and its size.

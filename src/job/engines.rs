@@ -309,7 +309,7 @@ impl Job {
     fn estimate(&self, document: &Document) -> Estimate {
         let Some(first) = document.frames.first() else { return Estimate::default() };
         let pixels =
-            first.as_image().filter(|_| self.searches_for_faces()).map(|it| it.width * it.height);
+            first.as_image().filter(|_| self.searches_ahead()).map(|it| it.width * it.height);
         let search = pixels.map(Estimate::of_search).unwrap_or_default();
         (search + estimate_for(&self.options, &first.without_samples()))
             .times(document.frames.len())

@@ -14,9 +14,12 @@ mod guard;
 mod in_memory;
 #[cfg(not(target_arch = "wasm32"))]
 mod on_disk;
+#[cfg(all(any(feature = "cli", feature = "python"), not(target_arch = "wasm32")))]
+mod own_models;
 mod report;
 mod run;
 mod search;
+mod still;
 #[cfg(not(target_arch = "wasm32"))]
 mod tiles;
 #[cfg(not(target_arch = "wasm32"))]
@@ -26,6 +29,8 @@ mod whole_file;
 mod work;
 
 pub use definition::Job;
+#[cfg(all(any(feature = "cli", feature = "python"), not(target_arch = "wasm32")))]
+pub use own_models::ModelPaths;
 pub use report::JobReport;
 pub use run::{Found, Frames};
 #[cfg(feature = "python")]
@@ -35,6 +40,6 @@ pub use whole_file::{EditedFile, SavedFile};
 pub use {engines::Engines, video::SavedVideo, work::Work, work::WorkFile};
 #[cfg(bindings)]
 pub(crate) use {
-    frame::FrameEdit, guard::check_saved, report::merge_frame_warnings, search::ClipSearch,
-    search::find_faces_in, search::image_to_search,
+    frame::Finds, frame::FrameEdit, guard::check_saved, report::merge_frame_warnings,
+    search::ClipSearch, search::image_to_search, still::Findings, still::StillSearch,
 };

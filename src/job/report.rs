@@ -1,8 +1,10 @@
 //! What a job did, over all frames.
 
+use super::frame::Finds;
 use crate::base::timings::Timings;
-use crate::base::warning::{Warning, WarningCode};
+use crate::base::warning::Warning;
 use crate::detect::faces::face::Face;
+use crate::detect::text::TextBox;
 use crate::detect::tracks::Track;
 use crate::engine::{Backend, Report};
 
@@ -20,12 +22,16 @@ pub struct JobReport {
     pub algorithm: String,
     /// Where the filters' time went, over all frames.
     pub timings: Timings,
-    /// Milliseconds that the search for faces took.
+    /// Milliseconds that the search for faces and text took.
     pub search_time: f64,
     /// The faces that were hidden, if the job hides faces. For a clip, each track's first ellipse.
     pub faces: Option<Vec<Face>>,
     /// The faces that were followed through a clip.
     pub tracks: Vec<Track>,
+    /// The lines that were hidden, if the job hides text. For a clip, each track's first box.
+    pub text: Option<Vec<TextBox>>,
+    /// The same for secrets.
+    pub secrets: Option<Vec<TextBox>>,
     /// Anything that did not go as asked. Show these to whoever shares the result.
     pub warnings: Vec<Warning>,
 }
@@ -50,8 +56,14 @@ impl JobReport {
             warnings,
             search_time: 0.0,
             faces: None,
+            text: None,
+            secrets: None,
             tracks: Vec::new(),
         }
+    }
+
+    pub(super) fn note_hidden(&mut self, hidden: Finds) {
+        (self.faces, self.text, self.secrets) = (hidden.faces, hidden.text, hidden.secrets);
     }
 
     /// Takes in what made the search.
@@ -82,8 +94,7 @@ impl JobReport {
 /// Adds a frame's warnings to those of the frames before it. That nothing is hidden is worth saying
 /// only if it holds for every frame.
 pub fn merge_frame_warnings(so_far: &mut Vec<Warning>, frame: Vec<Warning>) {
-    let is_of_absence =
-        |it: &Warning| matches!(it.code, WarningCode::NoFace | WarningCode::NothingHidden);
+    let is_of_absence = |it: &Warning| it.code.is_of_absence();
     so_far.retain(|it| !is_of_absence(it) || frame.contains(it));
     for warning in frame.into_iter().filter(|it| !is_of_absence(it)) {
         let alike = so_far.iter().filter(|it| it.code == warning.code).count();

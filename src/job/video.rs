@@ -1,4 +1,4 @@
-//! A job on a video: one pass to find and follow faces, and one to filter and write. In each, a few
+//! A job on a video: one pass to find and follow faces and text, and one to filter and write. In each, a few
 //! threads take frames from the decoder and work on them side by side, so memory holds only those.
 
 use std::path::Path;
@@ -50,7 +50,7 @@ struct Done {
 }
 
 impl Engines {
-    /// Searches a video for the job's faces, and filters nothing.
+    /// Searches a video for the job's faces and text, and filters nothing.
     pub fn find_in_video(&self, job: &Job, video: &Video, control: &Control) -> Result<Found> {
         self.take_file();
         supervised(control, |supervisor| Clip::new(self, job, video, supervisor).search(1.0))
@@ -76,11 +76,11 @@ impl Engines {
                 Clip::new(self, job, video, supervisor),
                 Plan::new(video, saving, job.saving.max_side, supervisor)?,
             );
-            let found = job.searches_for_faces().then(|| clip.search(SEARCH_SHARE)).transpose()?;
+            let found = job.searches_ahead().then(|| clip.search(SEARCH_SHARE)).transpose()?;
             let mut saved =
                 clip.write(found.as_ref(), Encoder::new(video, &plan, output, supervisor)?)?;
             saved.report.warnings.splice(..0, video.warnings.clone());
-            found.into_iter().for_each(|found| found.add_to(&mut saved.report));
+            found.into_iter().for_each(|found| found.add_to(job, &mut saved.report));
             Ok(saved)
         })
     }
@@ -115,14 +115,15 @@ impl<'a> Clip<'a> {
     fn search(&self, share: f64) -> Result<Found> {
         let (started, count, control) =
             (Instant::now(), self.times.len(), &self.supervisor.control());
-        let (weights, [width, height]) =
-            (std::sync::Arc::new(self.job.weights()?.clone()), self.video.size());
+        let [width, height] = self.video.size();
         let frame = |index: usize, planes| Ok((self.times[index], self.video.image_of(planes)?));
         let search_all = |frames: &mut dyn Iterator<Item = Result<(f64, Content)>>| {
-            let mut search = ClipSearch::new(Some(count), true, false);
+            let mut search = ClipSearch::new(self.job, Some(count), true, false);
             for first in (0..count).step_by(self.at_once) {
-                let (group, weights) =
-                    (frames.take(self.at_once).collect::<Result<Vec<_>>>()?, weights.clone());
+                let (group, models) = (
+                    frames.take(self.at_once).collect::<Result<Vec<_>>>()?,
+                    self.job.models.clone(),
+                );
                 let estimate = self
                     .engines
                     .may_choose()
@@ -132,7 +133,7 @@ impl<'a> Clip<'a> {
                     threads: self.engines.threads,
                 };
                 search = self.engines.run(estimate, turn, control, move |engine, control| {
-                    block_on(search.add_group(engine, &group, &weights, control)).map(|()| search)
+                    block_on(search.add_group(engine, &group, &models, control)).map(|()| search)
                 })?;
                 self.supervisor.report(share * first as f64 / count as f64);
             }
@@ -168,10 +169,21 @@ impl<'a> Clip<'a> {
     }
 
     fn filter(&self, index: usize, planes: Vec<u8>, found: Option<&Found>) -> Result<Done> {
-        let (original, control) = (self.video.image_of(Some(planes))?, &self.supervisor.control());
-        let edit = self.job.edit_of_frame(found, (index, &self.times), &original)?;
-        let turn =
-            Turn { left: self.times.len() - index, threads: self.engines.threads / self.workers() };
+        let (mut original, control) =
+            (self.video.image_of(Some(planes))?, &self.supervisor.control());
+        let (mut finds, count) =
+            (found.map(|it| it.at(index)).unwrap_or_default(), self.times.len());
+        let turn = Turn { left: count - index, threads: self.engines.threads / self.workers() };
+        if self.job.searches_for_person() {
+            let (job, estimate) =
+                (self.job.clone(), self.engines.may_choose().then(Estimate::of_person));
+            (original, finds) =
+                self.engines.run(estimate, turn, control, move |engine, control| {
+                    block_on(job.add_person(engine, (&original, count), &mut finds, control))
+                        .map(|()| (original, finds))
+                })?;
+        }
+        let edit = self.job.edit_of_frame(finds, (index, &self.times), &original)?;
         let estimate = self
             .engines
             .may_choose()

@@ -96,7 +96,7 @@ impl Job {
         file::open(bytes, &self.opening(), control)
     }
 
-    /// Searches an open file for the job's faces, and filters nothing.
+    /// Searches an open file for the job's faces and text, and filters nothing.
     pub async fn find(
         &self,
         engine: &mut Engine,

@@ -11,7 +11,7 @@ mod patches;
 mod union;
 
 pub use bitmap::Bitmap;
-pub use outline::length;
+pub use outline::{Outline, length};
 pub use part::Part;
 pub use patches::{Cover, PATCH_SIDE, Patch};
 pub use union::Mask;

@@ -35,6 +35,10 @@ impl Mask {
         Ok(mask)
     }
 
+    pub fn without_ramp(&self) -> Self {
+        Self { ramp: [0.0, 1.0], ..self.clone() }
+    }
+
     /// The pixels that this mask covers wholly.
     pub fn solid(&self) -> Self {
         let mut solid = Self { is_solid: true, ..self.clone() };

@@ -2,7 +2,8 @@
 
 use super::fields::{Field, Record};
 use super::records::{
-    AxesOption, EngineOptions, FacesOption, FramesOption, ImageOptions, SaveOptions, View,
+    AxesOption, DetectorOptions, EngineOptions, FacesOption, FramesOption, ImageOptions,
+    SaveOptions, View,
 };
 use super::region::{RegionEffect, RegionOptions, RegionShape, Stroke};
 use super::stencil::StencilOptions;
@@ -22,6 +23,7 @@ pub fn declarations() -> String {
         interface::<AxesOption>(),
         interface::<ImageOptions>(),
         interface::<FacesOption>(),
+        interface::<DetectorOptions>(),
         interface::<FramesOption>(),
         interface::<Stroke>(),
         format!("export type RegionShape = {};\n", RegionShape::typescript()),

@@ -4,6 +4,7 @@
 #![cfg_attr(any(not(bindings), slim), allow(dead_code, unused_imports))]
 
 mod declarations;
+mod detectors;
 mod faces;
 pub mod fields;
 pub mod kernel;
@@ -12,7 +13,6 @@ mod region;
 mod stencil;
 mod values;
 
-pub use faces::FaceOptions;
 pub use records::{EditOptions, EngineOptions, FileOptions, JobOptions, SaveOptions, View};
 pub use region::{Attachment, RegionOptions};
 #[cfg(feature = "python")]

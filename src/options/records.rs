@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::faces::Faces;
+use super::detectors::{BackgroundSettings, Detector, TextSettings};
+use super::faces::FaceSettings;
 use super::fields::{Field, Fields, Record, member, record};
 use super::region::RegionOptions;
 use super::stencil::StencilOptions;
@@ -36,7 +37,7 @@ record!(ImageOptions {
     regions: Option<Vec<RegionOptions>>,
     /// Which effect shows where regions overlap; `strongest` by default, which never uncovers.
     overlap: Option<Overlap>,
-    /// Erases the colour of every pixel of alpha 0. It is on by default with `regions` or `faces`.
+    /// Erases the colour of every pixel of alpha 0. It is on by default whenever anything is hidden.
     clearInvisible: Option<bool>,
     ..stencil: StencilOptions,
     ..axes: AxesOption,
@@ -44,7 +45,17 @@ record!(ImageOptions {
 
 record!(FacesOption {
     /// Finds the faces and adds a region for each. The call's own stencil, if it has one, is their blur.
-    faces: Option<Faces>,
+    faces: Option<Detector<FaceSettings>>,
+});
+
+record!(DetectorOptions {
+    /// Finds every line of text, number plates and signs too, and covers each, by default with a fill.
+    text: Option<Detector<TextSettings>>,
+    /// Like `text`, for only e-mail addresses, phone, card and account numbers, IP addresses, keys and tokens. Names are not looked for.
+    secrets: Option<Detector<TextSettings>>,
+    /// Keeps the person in front sharp, and gives all else the effect. It is for looks, and hides nobody.
+    background: Option<Detector<BackgroundSettings>>,
+    ..faces: FacesOption,
 });
 
 record!(FramesOption {
@@ -65,7 +76,7 @@ record!(SaveOptions {
     maxSide: Option<Side>,
 });
 
-record!(EditOptions { ..image: ImageOptions, ..faces: FacesOption, });
+record!(EditOptions { ..image: ImageOptions, ..detectors: DetectorOptions, });
 record!(FileOptions { ..frames: FramesOption, ..save: SaveOptions, });
 record!(JobOptions { ..edit: EditOptions, ..file: FileOptions, });
 

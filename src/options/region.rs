@@ -156,23 +156,7 @@ impl RegionOptions {
 
     pub(super) fn into_region(self, attachment: &Attachment) -> Result<Region> {
         let Self(shape, effect, edge) = self;
-        let sides = |shape: &BoxShape| [shape.x, shape.y, shape.width, shape.height];
-        let (shape, angle) = match shape {
-            RegionShape::Rectangle(shape) => (Shape::Rectangle(sides(&shape)), shape.angle),
-            RegionShape::Ellipse(shape) => (Shape::Ellipse(sides(&shape)), shape.angle),
-            RegionShape::Brush(Stroke { points, width }) => (Shape::Brush { points, width }, None),
-            RegionShape::Strokes(StrokesShape { strokes }) => {
-                let convert = |Stroke { points, width }| shape::Stroke { points, width };
-                (Shape::Strokes(strokes.into_iter().map(convert).collect()), None)
-            }
-            RegionShape::Mask(MaskShape { data, width, height }) => {
-                let data = match data {
-                    Bytes::Attached(place) => attachment(place)?,
-                    Bytes::Listed(bytes) => bytes,
-                };
-                (Shape::Mask { data, width, height }, None)
-            }
-        };
+        let (shape, angle) = shape.into_shape(attachment)?;
         let mut region = effect.into_region(shape)?;
         if let Some(angle) = angle {
             region = region.with_angle(angle)?;
@@ -187,6 +171,34 @@ impl RegionOptions {
             region = region.sparing(faces.into_iter().map(|FoundFace(it)| (it.head, it.angle)))?;
         }
         region.with_feather(edge.feather.unwrap_or(0.0))
+    }
+}
+
+impl From<Stroke> for shape::Stroke {
+    fn from(Stroke { points, width }: Stroke) -> Self {
+        Self { points, width }
+    }
+}
+
+impl RegionShape {
+    /// The shape, and its angle.
+    pub(super) fn into_shape(self, attachment: &Attachment) -> Result<(Shape, Option<f64>)> {
+        let sides = |shape: &BoxShape| [shape.x, shape.y, shape.width, shape.height];
+        Ok(match self {
+            Self::Rectangle(shape) => (Shape::Rectangle(sides(&shape)), shape.angle),
+            Self::Ellipse(shape) => (Shape::Ellipse(sides(&shape)), shape.angle),
+            Self::Brush(Stroke { points, width }) => (Shape::Brush { points, width }, None),
+            Self::Strokes(StrokesShape { strokes }) => {
+                (Shape::Strokes(strokes.into_iter().map(Stroke::into).collect()), None)
+            }
+            Self::Mask(MaskShape { data, width, height }) => {
+                let data = match data {
+                    Bytes::Attached(place) => attachment(place)?,
+                    Bytes::Listed(bytes) => bytes,
+                };
+                (Shape::Mask { data, width, height }, None)
+            }
+        })
     }
 }
 

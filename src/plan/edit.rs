@@ -114,7 +114,7 @@ impl Edit {
             tone.light = Light::Stored;
         }
         let context = Context { shape, tone, is_opaque };
-        let convolve = async |mut stencil: Stencil3, is_grey: bool| {
+        let convolve = async |mut stencil: Stencil3, is_grey: bool, isolates: bool| {
             if (stencil.ignores_nan || stencil.keeps_nan)
                 && !content.as_array().is_some_and(Array::has_nan)
             {
@@ -122,6 +122,7 @@ impl Edit {
                 stencil.keeps_nan = false;
             }
             let planes = image.map(|image| Planes::new(image, &stencil, is_grey, is_opaque));
+            let planes = planes.map(|planes| if isolates { planes.isolated() } else { planes });
             let precision =
                 Precision::of(content, &stencil, planes, (is_opaque, tone.light), progress).await?;
             let outside = image.zip(planes).map_or([stencil.cval; 4], |(image, planes)| {
@@ -131,7 +132,7 @@ impl Edit {
             Result::Ok(Effect::Convolve(Arc::new(convolution)))
         };
         let Some(image) = options.image_with_regions(content)? else {
-            let effect = convolve(options.stencil_for(content)?, options.grey).await?;
+            let effect = convolve(options.stencil_for(content)?, options.grey, false).await?;
             return Ok(Self::whole(context, effect));
         };
 
@@ -151,10 +152,18 @@ impl Edit {
                 mask.ramp = ramp;
                 let effect = match sized {
                     // Grey is taken afterwards, over the whole picture.
-                    SizedEffect::Blur(stencil) => convolve(stencil, false).await?,
+                    SizedEffect::Blur(stencil) => {
+                        let isolates = region.isolates(&stencil);
+                        convolve(stencil, false, isolates).await?
+                    }
                     SizedEffect::Pixelate(side) => {
                         let (colours, filters_alpha) = (image.colours(), !is_opaque);
-                        let planes = Planes { colours, filters_alpha, is_weighted: true };
+                        let planes = Planes {
+                            colours,
+                            filters_alpha,
+                            is_weighted: true,
+                            is_isolated: false,
+                        };
                         Effect::Pixelate(block_grids(region, sides, side, picture), planes)
                     }
                     SizedEffect::Fill(colour) => {

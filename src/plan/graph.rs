@@ -110,6 +110,8 @@ impl Pixelate {
 pub struct Unpack {
     pub block: Block,
     pub fills: Vec<Fill>,
+    /// For [isolated](Planes::is_isolated) planes: the mask by whose cover they are then weighted.
+    pub weights: Option<Mask>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -131,7 +133,14 @@ impl TileOps {
             let areas = block.unwrapped(shape).filter_map(|part| part.intersection(fill.area));
             fills.extend(areas.map(|area| Fill { area, ..fill.clone() }));
         }
-        Unpack { block, fills }
+        Unpack { block, fills, weights: None }
+    }
+
+    /// The op that reads the input of a mix's convolution.
+    pub fn input_of(&self, mix: &Mix, op: &Convolve, shape: Dims) -> Unpack {
+        let is_isolated = op.convolution.planes.is_some_and(|planes| planes.is_isolated);
+        let weights = mix.mask.as_deref().filter(|_| is_isolated).map(Mask::without_ramp);
+        Unpack { weights, ..self.unpack(op.input, shape) }
     }
 
     /// Each convolution, with the area that it is for.

@@ -20,6 +20,9 @@ pub struct Planes {
     pub filters_alpha: bool,
     /// Whether colour is weighted by alpha, as it is for all but rank filters.
     pub is_weighted: bool,
+    /// Whether all planes are also weighted by the layer's cover. The filtered alpha then only divides the
+    /// colours, and each pixel keeps its own.
+    pub is_isolated: bool,
 }
 
 impl Planes {
@@ -29,7 +32,17 @@ impl Planes {
             && stencil.alpha() != Alpha::Kept
             && (stencil.edge == Edge::Constant || stencil.kernel().is_some() || !is_opaque);
         let colours = if is_grey { 1 } else { image.colours() };
-        Self { colours, filters_alpha, is_weighted: stencil.alpha() != Alpha::Apart }
+        Self {
+            colours,
+            filters_alpha,
+            is_weighted: stencil.alpha() != Alpha::Apart,
+            is_isolated: false,
+        }
+    }
+
+    #[must_use]
+    pub fn isolated(self) -> Self {
+        Self { filters_alpha: true, is_isolated: true, ..self }
     }
 
     /// Each plane's value outside the picture, for a `cval` of this share of the top level.

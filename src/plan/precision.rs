@@ -94,7 +94,9 @@ impl Precision {
             || magnification > MOST_MAGNIFICATION
             || gain > HEADROOM * slack
             || steps > MOST_DIRECT_STEPS as f64 * slack && !compensates;
-        let faint_alpha = filters_alpha && sample_type == SampleType::Uint16;
+        let is_isolated = planes.is_some_and(|planes| planes.is_isolated);
+        let faint_alpha =
+            filters_alpha && sample_type == SampleType::Uint16 || is_isolated && !is_opaque;
         let is_plain = has_levels
             && is_opaque
             && !filters_alpha

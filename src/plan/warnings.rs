@@ -40,6 +40,8 @@ pub async fn of(
         shape.drop_feathers();
         let bounds = match placement(region, &shape, sides, picture, &meter).await? {
             Ok(bounds) => bounds,
+            // That nobody was found has its own warning.
+            Err(_) if region.is_background => continue,
             Err(fault) => {
                 let sentence = format!("The {} {fault}", name(corner));
                 warnings.push(WarningCode::MisplacedRegion.with(sentence));

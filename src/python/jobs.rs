@@ -12,24 +12,13 @@ use super::session::{self, Call, Warnings};
 use crate::base::error::{Error, Result, require};
 use crate::base::limits;
 use crate::data::image::{Image, Samples};
-use crate::engine::FaceWeights;
 use crate::file::{self, Document, Format};
-use crate::job::{Job, JobReport};
+use crate::job::{Job, JobReport, ModelPaths};
 use crate::video::{Video, VideoFormat, VideoSaving};
 
-const FACE_WEIGHTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/faces/faces.bin"));
-
-fn job_of(options: &str, face_weights: Option<&[u8]>) -> Result<Job> {
-    let (job, weights) = (Job::from_json(options)?, face_weights.unwrap_or(FACE_WEIGHTS));
-    if !job.searches_for_faces() {
-        return Ok(job);
-    }
-    require!(
-        face_weights.is_some() || !weights.is_empty(),
-        "This build could not get the face detector's weights. Run python3 scripts/face_weights.py FOLDER \
-         in gpublur's source, and name the faces.bin that it writes as face_weights."
-    );
-    Ok(job.with_face_weights(FaceWeights::from_bytes(weights)?))
+/// The paths are of a folder of models, and of a faces.bin.
+fn job_of(options: &str, [folder, faces]: [Option<PathBuf>; 2]) -> Result<Job> {
+    ModelPaths { folder, faces }.supply(Job::from_json(options)?)
 }
 
 /// `shape` is the height, the width and the channels, whose samples have 8 or 16 bits.
@@ -40,7 +29,7 @@ pub fn filter_picture(
     shape: [usize; 3],
     input: PyReadonlyArray1<u8>,
     mut output: PyReadwriteArray1<u8>,
-    face_weights: Option<&[u8]>,
+    models: [Option<PathBuf>; 2],
     backend: Option<&str>,
 ) -> PyResult<Warnings> {
     let ([height, width, channels], bytes, out) =
@@ -57,7 +46,7 @@ pub fn filter_picture(
             removed: Vec::new(),
             warnings: Vec::new(),
         };
-        let edited = call.engines.edit(&job_of(options, face_weights)?, document, call.control)?;
+        let edited = call.engines.edit(&job_of(options, models)?, document, call.control)?;
         out.copy_from_slice(edited.frames()[0].bytes());
         Ok(((), edited.report.warnings))
     });
@@ -72,12 +61,12 @@ pub fn filter_file(
     options: &str,
     paths: [PathBuf; 2],
     sound: bool,
-    face_weights: Option<&[u8]>,
+    models: [Option<PathBuf>; 2],
     backend: Option<&str>,
 ) -> PyResult<(String, Warnings)> {
     let [input, output] = &paths;
     session::call(py, backend, |call| {
-        let job = job_of(options, face_weights)?;
+        let job = job_of(options, models)?;
         let extension = &output.extension().unwrap_or_default().to_string_lossy();
         let (report, removed) = match (
             Format::from_extension(extension),
@@ -103,9 +92,9 @@ pub fn filter_file(
                 write_picture(&call, &job.with_format(format), [input, output])?
             }
         };
-        let JobReport { backend, faces, warnings, .. } = report;
+        let JobReport { backend, faces, text, secrets, warnings, .. } = report;
         Ok((
-            json!({ "backend": backend, "faces": faces, "removed": removed }).to_string(),
+            json!({ "backend": backend, "faces": faces, "text": text, "secrets": secrets, "removed": removed }).to_string(),
             warnings,
         ))
     })

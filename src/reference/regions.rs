@@ -9,13 +9,14 @@ use super::pixelation::Pixelation;
 use super::shapes::{Hit, Placed};
 use crate::base::error::Result;
 use crate::base::grid::{Block, Lattice};
+use crate::base::memory;
 use crate::base::order::sort_by_number;
 use crate::base::progress::{Meter, Progress};
 use crate::data::content::Content;
 use crate::data::image::Image;
 use crate::spec::filter::{Alpha, Stencil3};
 use crate::spec::options::{Options, Overlap, Tone};
-use crate::spec::region::{GRADES, Region, SizedEffect};
+use crate::spec::region::{GRADES, LEAST_WEIGHT, Region, SizedEffect};
 
 /// Pixels of a row that are mixed at once.
 const RUN: usize = 4096;
@@ -32,6 +33,7 @@ struct Layer<'a> {
     rank: f64,
     /// The covers between which the layer goes from clear to opaque.
     fade: [f64; 2],
+    is_isolated: bool,
 }
 
 impl Layer<'_> {
@@ -93,7 +95,17 @@ impl<'a> Regions<'a> {
                     (_, Overlap::Later) => 0.0,
                 };
                 let is_inverted = region.invert;
-                layers.push(Layer { shapes, is_inverted, surroundings, effect, rank, fade });
+                let is_isolated =
+                    matches!(&effect, SizedEffect::Blur(blur) if region.isolates(blur));
+                layers.push(Layer {
+                    shapes,
+                    is_inverted,
+                    surroundings,
+                    effect,
+                    rank,
+                    fade,
+                    is_isolated,
+                });
             };
             match region.sized_effect(image)? {
                 SizedEffect::Blur(stencil) if region.graded => {
@@ -138,6 +150,7 @@ impl<'a> Regions<'a> {
     ) -> Result<()> {
         let (width, height) = (self.image.width, self.image.height);
         let source = self.filled(&progress.silent_meter()).await?;
+        let weights = self.weights(&progress.silent_meter()).await?;
         let reach = self.blurs().map(|(blur, _)| blur.radius[1] * blur.steps).max().unwrap_or(0);
         let thickness = (BAND_PIXELS / width).max(2 * reach).max(1);
         let mut pixelations: Vec<_> =
@@ -154,8 +167,10 @@ impl<'a> Regions<'a> {
                     (SizedEffect::Blur(stencil), _) => {
                         let lines = (band.intersection(layer.surroundings))
                             .map_or_else(Lattice::default, |block| lattice_within(lattice, block));
+                        let weights = if layer.is_isolated { &weights[..] } else { &[] };
                         Paint::Blurred(
-                            Blurred::new(&source, stencil, self.tone(), lines, progress).await?,
+                            Blurred::new(&source, stencil, self.tone(), lines, weights, progress)
+                                .await?,
                         )
                     }
                     _ => Paint::Colour(self.fill_values(layer)),
@@ -235,6 +250,25 @@ impl<'a> Regions<'a> {
             }
         }
         Ok(Cow::Owned(filled.into()))
+    }
+
+    /// Each pixel's weight in the blur behind a person, if there is one: its cover by that blur.
+    async fn weights(&self, meter: &Meter<'_>) -> Result<Vec<f32>> {
+        let mut weights = Vec::new();
+        if let Some(layer) = self.layers.iter().find(|layer| layer.is_isolated) {
+            memory::check_for::<f32>(layer.surroundings.cells())?;
+            weights.reserve_exact(layer.surroundings.cells());
+            for run in runs(layer.surroundings) {
+                weights.extend(
+                    layer
+                        .hits(run, meter)
+                        .await?
+                        .iter()
+                        .map(|hit| hit.cover.max(LEAST_WEIGHT) as f32),
+                );
+            }
+        }
+        Ok(weights)
     }
 
     /// Lays every layer over a part of a row.

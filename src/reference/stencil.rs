@@ -41,6 +41,8 @@ pub struct Reference<'a> {
     window: Window<'a>,
     /// A power of two that an array is multiplied by meanwhile, so that no sum overflows.
     scale: f64,
+    /// If it is not empty, each pixel of an image is first multiplied by its number in this.
+    pub(super) weights: &'a [f32],
     taps: f64,
     busy: Duration,
 }
@@ -57,7 +59,16 @@ impl<'a> Reference<'a> {
             && stencil.rank().is_none()
             && content.as_array().is_some_and(|array| array.largest() > HUGE);
         let scale = if is_huge { 2_f64.powi(-256) } else { 1.0 };
-        Ok(Self { content, stencil, tone, window, scale, taps: 0.0, busy: Duration::ZERO })
+        Ok(Self {
+            content,
+            stencil,
+            tone,
+            window,
+            scale,
+            weights: &[],
+            taps: 0.0,
+            busy: Duration::ZERO,
+        })
     }
 
     /// The taps in one step of one channel, over the outputs of a lattice.
@@ -155,7 +166,10 @@ impl<'a> Reference<'a> {
             Content::Image(image) if is_apart => {
                 colour::unweighted(image, cell, channel, self.tone)
             }
-            Content::Image(image) => colour::value(image, cell, channel, self.tone),
+            Content::Image(image) => {
+                let weight = self.weights.get(cell).map_or(1.0, |&it| f64::from(it));
+                weight * colour::value(image, cell, channel, self.tone)
+            }
             Content::Array(array) => array.values.get(cell) * self.scale,
         });
         let mut values = memory::collect(count, inputs.by_ref().take(CELLS_PER_CHECK))?;

@@ -3,7 +3,7 @@
 use crate::base::error::{Error, Result, require};
 use crate::base::limits;
 use crate::data::image::Image;
-use crate::spec::filter::Stencil3;
+use crate::spec::filter::{Alpha, Stencil3};
 use crate::spec::shape::{FARTHEST, Shape};
 use crate::spec::stencil::Stencil;
 
@@ -13,6 +13,11 @@ const LEAST_HIDING_SIZE: f64 = 8.0;
 const LEAST_HIDING_SHARE: f64 = 0.25;
 /// An effect of less strength changes next to nothing.
 pub(crate) const LEAST_STRENGTH: f64 = 0.5;
+
+/// The default size of the effect behind a person, as a share of the picture's shorter side.
+const BACKGROUND_SIZE: f64 = 1.0 / 40.0;
+/// The least weight of a pixel in a blur that [isolates](Region::isolates), so that no sum of weights is 0.
+pub(crate) const LEAST_WEIGHT: f64 = 1.0 / 256.0;
 
 /// A graded blur is exact at these covers, where its size is that share of the whole. Between two
 /// of them it is a mix of the two.
@@ -54,6 +59,8 @@ pub struct Region {
     pub(crate) angle: f64,
     pub(crate) invert: bool,
     pub(crate) graded: bool,
+    /// Set for the person in front. The effect's size does not follow their shape, and a mean leaves them out.
+    pub(crate) is_background: bool,
     /// The box and the angle of each ellipse that its margin gives way to.
     pub(crate) spared: Vec<([f64; 4], f64)>,
     /// `Effect::Blur(None)` takes its edge rule, its value outside and its steps from this stencil.
@@ -72,6 +79,7 @@ impl Region {
             angle: 0.0,
             invert: false,
             graded: false,
+            is_background: false,
             spared: Vec::new(),
             blur_settings: Stencil::default(),
         })
@@ -122,6 +130,17 @@ impl Region {
         Self { invert: true, spared: Vec::new(), ..self }
     }
 
+    #[must_use]
+    pub(crate) fn for_background(self) -> Self {
+        Self { is_background: true, ..self.inverted() }
+    }
+
+    /// Whether this blur weighs each pixel that it reads by its layer's cover, so that the person's colours
+    /// leave no halo. Only a mean of positive weights can be divided by the sum of those.
+    pub(crate) fn isolates(&self, blur: &Stencil3) -> bool {
+        self.is_background && blur.alpha() == Alpha::Averaged && blur.gain() < 1.0 + 1e-6
+    }
+
     /// Lets a blur's size, not its opacity, fall to 0 across the feather or a mask's soft part, as
     /// in a tilt-shift photograph.
     pub fn graded(self) -> Result<Self> {
@@ -142,6 +161,10 @@ impl Region {
     /// The size is `max(8, min(shorter, longer / 4))` of the shape's bounding box, which leaves neither a
     /// face nor a line of text. An inverted region only softens, by a sixth of its shorter side.
     pub fn default_size(&self, width: usize, height: usize) -> f64 {
+        if self.is_background {
+            // In quarters, so that a Gaussian's radius is whole.
+            return ((4.0 * BACKGROUND_SIZE * width.min(height) as f64).round() / 4.0).max(1.0);
+        }
         let [left, top, right, bottom] = self.bounds([width, height]);
         let (across, down) = (right - left, bottom - top);
         let size = if self.invert {

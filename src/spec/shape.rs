@@ -72,7 +72,7 @@ impl Shape {
         one.into_iter().chain(several.iter().map(|stroke| (&stroke.points[..], stroke.width)))
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         match self {
             Self::Rectangle(sides) | Self::Ellipse(sides) => check_extent(&sides[..2], &sides[2..]),
             Self::Brush { .. } | Self::Strokes(_) => {

@@ -21,10 +21,12 @@ use crate::base::{grid, memory};
 use crate::cpu::{Cpu, Pool};
 use crate::data::content::Content;
 use crate::data::image::Image;
-use crate::engine::{Backend, Devices, Engine, FaceWeights, Picture, Report, Stream, trip};
+use crate::detect::models::Models;
+use crate::detect::person::Detail;
+use crate::engine::{Backend, Devices, Engine, Picture, Report, Stream, trip};
 use crate::file::Format;
 use crate::gpu::{Bands, Ends, Gpu, HostBytes, Piece, Rankings, Scene, narrow_piece};
-use crate::job::{self, FrameEdit, Job};
+use crate::job::{Finds, FrameEdit, Job};
 use crate::options::{Colour, EngineOptions, View, fields};
 
 /// An array with more channels than this has no range for each.
@@ -35,7 +37,7 @@ pub struct Core {
     pub(super) engine: Engine,
     pub(super) pictures: Pictures,
     pub(super) stream: Option<Stream>,
-    pub(super) face_weights: Option<FaceWeights>,
+    pub(super) models: Models,
 }
 
 #[wasm_bindgen]
@@ -52,7 +54,7 @@ impl Core {
             engine: Engine { devices },
             pictures: Pictures::default(),
             stream: None,
-            face_weights: None,
+            models: Models::default(),
         })
     }
 
@@ -119,8 +121,8 @@ impl Core {
         watch: Function,
     ) -> JsResult {
         let control = Control { interactive, is_one_shot, ..control(watch) };
-        let (job, picture) = (self.job_of(&options)?, &mut self.pictures.get(id)?.picture);
-        let (edit, report) = run(&job, picture, &mut self.engine, &control).await?;
+        let (job, open) = (self.job_of(&options)?, self.pictures.get(id)?);
+        let (edit, report) = run(&job, open, &mut self.engine, Detail::STILL, &control).await?;
         Ok(report_to_js(&edit, report))
     }
 
@@ -199,8 +201,9 @@ impl Core {
             (numbers.without_samples()?, self.job_of(&options)?, Vec::new());
         let (control, input) =
             (&Control { is_one_shot: !is_live, ..control(watch) }, numbers.bytes());
-        if !(shares_memory || is_live || job.searches_for_faces()) {
-            let (edit, output) = (job.edit_without_search()?, &mut sink_into(&out));
+        if !shares_memory && !is_live && job.needed_models().is_empty() {
+            let (edit, output) =
+                (job.edit_without_search(like.plane_size())?, &mut sink_into(&out));
             let ends = Ends { input: HostBytes::Foreign(&input, input.length() as usize), output };
             let trip = trip::filter(
                 &mut self.engine.devices,
@@ -213,11 +216,12 @@ impl Core {
                 return Ok(report_to_js(&edit, report));
             }
         }
-        let mut picture = Picture::new(self.content_of(&numbers)?);
-        picture.cache.pending_warnings = warnings;
-        let (edit, mut report) = run(&job, &mut picture, &mut self.engine, control).await?;
+        let mut open = Open::new(self.content_of(&numbers)?, Format::Png);
+        open.picture.cache.pending_warnings = warnings;
+        let detail = if is_live { Detail::MOVING } else { Detail::STILL };
+        let (edit, mut report) = run(&job, &mut open, &mut self.engine, detail, control).await?;
         let started = Instant::now();
-        fill(&mut picture, &mut self.engine, &out, control).await?;
+        fill(&mut open.picture, &mut self.engine, &out, control).await?;
         if report.backend == Backend::Gpu {
             report.timings.readback += since(started);
         }
@@ -239,10 +243,15 @@ impl Core {
         backend: String,
         watch: Function,
     ) -> JsResult {
-        let (picture, engine) = (&mut self.pictures.get(id)?.picture, &mut self.engine);
+        let (job, control) = (self.job_of(&options)?, control(watch));
+        let (open, engine) = (self.pictures.get(id)?, &mut self.engine);
+        let edit =
+            Box::pin(open.search(engine, &job.models).edit(&job, Detail::STILL, &control)).await?;
         let backend =
             fields::parse::<Option<Backend>>("backend", &backend)?.unwrap_or(engine.backend());
-        Ok(to_js(&picture.measure(engine, &options.to_options()?, backend, &control(watch)).await?))
+        Ok(to_js(
+            &open.picture.measure(engine, &edit.options, backend, &job.filtering(&control)).await?,
+        ))
     }
 }
 
@@ -266,35 +275,33 @@ impl Core {
     }
 
     fn job_of(&self, request: &Request) -> Result<Job> {
-        let job = request.to_job()?;
-        Ok(match self.face_weights.as_ref().filter(|_| job.searches_for_faces()) {
-            Some(weights) => job.with_face_weights(weights.clone()),
-            None => job,
-        })
+        Ok(request.to_job()?.with_models(self.models.clone()))
     }
 }
 
 /// Runs a job on a picture, and leaves the result in the picture.
 async fn run(
     job: &Job,
-    picture: &mut Picture,
+    open: &mut Open,
     engine: &mut Engine,
+    detail: Detail,
     control: &Control<'_>,
 ) -> Result<(FrameEdit, Report)> {
-    let find = async |weights: &FaceWeights, control: &Control| {
-        job::find_faces_in(picture, engine, weights, control).await
-    };
-    let edit = job.edit_of_still(find, control).await?;
-    let report = picture.filter(engine, &edit.options, &job.filtering(control)).await?;
+    let edit = Box::pin(open.search(engine, &job.models).edit(job, detail, control)).await?;
+    let report = open.picture.filter(engine, &edit.options, &job.filtering(control)).await?;
     Ok((edit, report))
 }
 
-/// The JavaScript API's `Report`, with the faces if the edit hides faces.
+/// The JavaScript API's `Report`, with the faces, the lines and the secrets that the edit hides.
 pub(super) fn report_to_js(edit: &FrameEdit, mut report: Report) -> JsValue {
     edit.annotate(&mut report);
     let mut about = json!(report);
-    if let Some(faces) = &edit.faces {
-        about["faces"] = json!(faces);
+    let Finds { faces, text, secrets, .. } = &edit.hidden;
+    for (key, list) in [("faces", json!(faces)), ("text", json!(text)), ("secrets", json!(secrets))]
+    {
+        if !list.is_null() {
+            about[key] = list;
+        }
     }
     to_js(&about)
 }

@@ -6,7 +6,9 @@ use wasm_bindgen::prelude::*;
 use super::calls::{JsResult, control};
 use super::engine::{Core, report_to_js};
 use super::request::Request;
-use crate::engine::Stream;
+use crate::detect::person::{Detail, find_person};
+use crate::engine::{Held, Searched, Stream};
+use crate::job::Finds;
 
 #[wasm_bindgen]
 impl Core {
@@ -37,7 +39,21 @@ impl Core {
         watch: Function,
     ) -> JsResult {
         let stream = self.stream.as_mut().expect("the frame's buffers were asked for");
-        let (edit, control) = (options.to_job()?.edit_without_search()?, control(watch));
+        let (job, control) = (options.to_job()?, control(watch));
+        let edit = match job.searches_for_person() && !job.searches_ahead() {
+            true => {
+                let network = self.models.person()?;
+                let detector = async |held: Held<'_>| {
+                    find_person(&held, network, Detail::MOVING, control.progress().silent()).await
+                };
+                let Searched { found, warnings, .. } = stream.detect(detector).await?;
+                job.edit_with(
+                    Finds { person: Some(found), warnings, ..Finds::default() },
+                    stream.size(),
+                )?
+            }
+            false => job.edit_without_search(stream.size())?,
+        };
         let (devices, options) = (&self.engine.devices, edit.options.clone());
         let report = stream.filter(devices, options, is_opaque, control.progress()).await?;
         Ok(report_to_js(&edit, report))

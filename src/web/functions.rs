@@ -74,11 +74,11 @@ pub fn parse_kernel(text: &str) -> JsResult {
     }
 }
 
-/// Refuses options that no picture could take, before any work is done for them. Tells whether they
-/// ask for a search for faces.
+/// Refuses options that no picture could take, before any work is done for them. Names the models
+/// that their searches need.
 #[wasm_bindgen(js_name = checkOptions)]
-pub fn check_options(options: &Request) -> JsResult<bool> {
-    Ok(options.to_job()?.searches_for_faces())
+pub fn check_options(options: &Request) -> JsResult {
+    Ok(to_js(&options.to_job()?.needed_models()))
 }
 
 /// The message that asks a codec to open a file, for this edit and these options for reading and saving.
@@ -138,8 +138,8 @@ pub async fn verify(
     let (original, result) = (original.to_content(2)?, result.to_content(2)?);
     let seams = grid::pad_axes(&seams.iter().take(3).map(Vec::as_slice).collect::<Vec<_>>(), &[])
         .map(Vec::from);
-    let evidence =
-        Evidence { original: &original, result: &result, options: &options.to_options()?, seams };
+    let options = &options.to_options_for(original.plane_size())?;
+    let evidence = Evidence { original: &original, result: &result, options, seams };
     let (verdict, difference) = evidence.verify(full, control(watch).progress()).await?;
     let about = json!({ "verdict": verdict, "width": difference.width, "height": difference.pixels.len() / difference.width });
     Ok(reply(&about, difference.pixels.as_flattened()))

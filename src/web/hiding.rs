@@ -13,9 +13,11 @@ use crate::base::error::Error;
 use crate::base::progress::{Progress, run_now};
 use crate::base::warning::{Warning, WarningCode};
 use crate::detect::faces::face;
+use crate::detect::person::Detail;
 use crate::detect::pyramid::{self, Pyramid};
+use crate::detect::text::{Line, Word, find_lines};
 use crate::detect::tracks::{self, Track};
-use crate::engine::{FaceWeights, FilterCount, HeldFrames};
+use crate::engine::{FilterCount, Held, HeldFrames, Searched};
 use crate::job;
 use crate::options::fields;
 use crate::spec::shape::Shape;
@@ -50,9 +52,14 @@ pub struct ClipSearch {
 #[wasm_bindgen]
 impl ClipSearch {
     #[wasm_bindgen(constructor)]
-    pub fn new(length: Option<usize>, is_video: bool, are_pages: bool) -> Self {
-        let own = job::ClipSearch::new(length, is_video, are_pages);
-        Self { own, held: HeldFrames::default(), times: Vec::new() }
+    pub fn new(
+        wanted: &Request,
+        length: Option<usize>,
+        is_video: bool,
+        are_pages: bool,
+    ) -> JsResult<Self> {
+        let own = job::ClipSearch::new(&wanted.to_job()?, length, is_video, are_pages);
+        Ok(Self { own, held: HeldFrames::default(), times: Vec::new() })
     }
 
     /// What searched, and what went wrong on the way.
@@ -64,9 +71,19 @@ impl ClipSearch {
         self.own.tracks(min_score).iter().map(describe).collect()
     }
 
-    /// The ellipses to hide in the latest frame of a live clip.
-    pub fn live(&self, min_score: f64) -> JsValue {
-        to_js(&self.own.tracker.live(min_score))
+    /// The JavaScript API's `TextTracks`.
+    #[wasm_bindgen(js_name = textTracks)]
+    pub fn text_tracks(&self) -> JsValue {
+        let [text, secrets] = self.own.text.each_ref().map(|it| it.tracks());
+        to_js(&json!({ "text": text, "secrets": secrets }))
+    }
+
+    /// The `faces`, the `text` and the `secrets` to hide in the latest frame of a live clip.
+    pub fn live(&mut self, min_score: f64) -> JsValue {
+        let [text, secrets] = self.own.text.each_mut().map(|it| it.live());
+        to_js(
+            &json!({ "faces": self.own.tracker.live(min_score), "text": text, "secrets": secrets }),
+        )
     }
 }
 
@@ -108,19 +125,45 @@ impl Follower {
 
 #[wasm_bindgen]
 impl Core {
-    /// This must succeed before any call that searches.
-    #[wasm_bindgen(js_name = setFaceWeights)]
-    pub fn set_face_weights(&mut self, file: &[u8]) -> JsResult<()> {
-        self.face_weights = Some(FaceWeights::from_bytes(file)?);
+    /// This must succeed before any call that needs the model.
+    #[wasm_bindgen(js_name = addModel)]
+    pub fn add_model(&mut self, name: &str, file: &[u8]) -> JsResult<()> {
+        self.models = self.models.clone().with(name, file)?;
         Ok(())
+    }
+
+    /// Gives the JavaScript API's `FoundText`.
+    #[wasm_bindgen(js_name = findText)]
+    pub async fn find_text(&mut self, id: u32, reads: bool, watch: Function) -> JsResult {
+        let (mut search, control) =
+            (self.pictures.get(id)?.search(&mut self.engine, &self.models), control(watch));
+        let Searched { found, backend, warnings } = search.lines(reads, control.progress()).await?;
+        let word =
+            |it: &Word| json!({ "region": it.region, "text": it.text, "secret": it.is_secret });
+        let line = |it: &Line| json!({ "region": it.region, "text": it.text(), "words": Value::from_iter(it.words.iter().map(word)) });
+        let secrets = Vec::from_iter(found.iter().flat_map(Line::secrets));
+        let about = json!({ "lines": Value::from_iter(found.iter().map(line)), "secrets": secrets, "backend": backend });
+        Ok(to_js(&with_warnings(about, warnings)))
+    }
+
+    /// Gives the `width`, the `height` and the `bytes` of the person's mask.
+    #[wasm_bindgen(js_name = findPerson)]
+    pub async fn find_person(&mut self, id: u32) -> JsResult {
+        let mut search = self.pictures.get(id)?.search(&mut self.engine, &self.models);
+        let Shape::Mask { data, width, height } =
+            &search.person(Detail::STILL, Progress::default()).await?.found
+        else {
+            unreachable!("a search gives a mask")
+        };
+        Ok(reply(&json!({ "width": width, "height": height }), &data[..]))
     }
 
     /// Gives the JavaScript API's `FoundFaces`.
     #[wasm_bindgen(js_name = findFaces)]
     pub async fn find_faces(&mut self, id: u32, min_score: f64, watch: Function) -> JsResult {
-        let (picture, control) = (&mut self.pictures.get(id)?.picture, control(watch));
-        let weights = self.face_weights.as_ref().expect("the weights were set");
-        let found = job::find_faces_in(picture, &mut self.engine, weights, &control).await?;
+        let (mut search, control) =
+            (self.pictures.get(id)?.search(&mut self.engine, &self.models), control(watch));
+        let found = search.faces(control.progress()).await?.clone();
         let found = found.with_min_score(min_score)?;
         let about = json!({
             "regions": found.faces,
@@ -141,14 +184,23 @@ impl Core {
         frame: Option<Numbers>,
         watch: Function,
     ) -> JsResult<()> {
-        let (weights, control) =
-            (self.face_weights.as_ref().expect("the weights were set"), control(watch));
+        let (models, control) = (&self.models, control(watch));
         let ClipSearch { own, held, times } = search;
         if let Some(frame) = frame {
             let frame = (time, &frame.to_content(1)?);
-            return Ok(own.add(&mut self.engine, frame, weights, &control).await?);
+            return Ok(own.add(&mut self.engine, frame, models, &control).await?);
         }
         let stream = self.stream.as_ref().expect("the frame's buffers were asked for");
+        if let Some(reads) = own.reads_text {
+            let model = models.text()?;
+            let detector = async |held: Held<'_>| {
+                find_lines(&held, model, reads, control.progress().silent()).await
+            };
+            own.take_lines(&stream.detect(detector).await?);
+        }
+        if !own.wants_faces {
+            return Ok(());
+        }
         times.push(time);
         let is_last = own.tracker.frames_left().is_none_or(|left| left == times.len());
         if !is_last && stream.has_room_beside(held) {
@@ -156,7 +208,8 @@ impl Core {
         }
         let times = std::mem::take(times);
         let briefs = Vec::from_iter((0..times.len()).map(|ahead| own.brief(ahead, true)));
-        let all = Box::pin(stream.search(held, weights, &briefs, control.progress())).await?;
+        let all =
+            Box::pin(stream.search(held, models.faces()?, &briefs, control.progress())).await?;
         times.into_iter().zip(all).for_each(|(time, searched)| own.take(time, searched));
         if is_last {
             *held = HeldFrames::default();

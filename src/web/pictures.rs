@@ -9,11 +9,14 @@ use crate::base::warning::Warning;
 use crate::codec::messages::{Description, Descriptions};
 use crate::data::axes;
 use crate::data::content::{Content, SampleType};
-use crate::engine::Picture;
+use crate::detect::models::Models;
+use crate::engine::{Engine, Picture};
 use crate::file::{Format, Saving, Timing};
+use crate::job::{Findings, StillSearch};
 
 pub struct Open {
     pub picture: Picture,
+    pub findings: Findings,
     /// The format to save in by default.
     pub format: Format,
     /// If the picture came from a file: all of that file's frames, of which it is the first.
@@ -30,11 +33,24 @@ impl Open {
     pub fn new(content: Content, format: Format) -> Self {
         Self {
             picture: Picture::new(content),
+            findings: Findings::default(),
             format,
             frames: Descriptions::default(),
             timing: None,
             refusal_to_hide: None,
             save: None,
+        }
+    }
+
+    /// The picture's searches, which run on the GPU that it stays on.
+    pub fn search<'a>(&'a mut self, engine: &'a mut Engine, models: &'a Models) -> StillSearch<'a> {
+        let Self { picture: Picture { original, cache, .. }, findings, .. } = self;
+        StillSearch {
+            engine,
+            content: original,
+            resident: Some(&mut cache.storage.resident),
+            findings,
+            models,
         }
     }
 }

@@ -14,11 +14,9 @@ use super::calls::JsResult;
 use super::transfer::{Layout, Numbers, crop_to_numbers, reply};
 use crate::base::error::{Error, Result};
 use crate::base::progress::{Progress, run_now};
-use crate::cpu::neural::{Errand, Scanning};
+use crate::cpu::errand::{Errand, Scanning};
 use crate::cpu::{Batch, Job, Pool, run_on_workers};
 use crate::data::content::Content;
-use crate::detect::faces::model::Model;
-use crate::detect::faces::scan::Hit;
 
 #[wasm_bindgen]
 extern "C" {
@@ -32,7 +30,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = run)]
     fn post(this: &WorkerPool, job: Vec<u8>, input: JsValue) -> Promise;
 
-    /// Like `run`, for tiles of the face detector.
+    /// Like `run`, for a detector's tiles.
     #[wasm_bindgen(method, js_name = scan)]
     fn post_scan(
         this: &WorkerPool,
@@ -95,10 +93,10 @@ impl Pool for WorkerPool {
     fn scan<'a>(
         &'a self,
         batch: Batch<'a, Range<usize>, Scanning<'a>>,
-        hits: &'a Mutex<Vec<Hit>>,
+        outputs: &'a Mutex<Vec<Vec<u32>>>,
     ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
         Box::pin(async move {
-            let weights = batch.source.model.0.as_flattened();
+            let weights = batch.source.weights.as_flattened();
             let start = async |number: usize| {
                 let (errand, samples) = batch.source.errand(&batch.jobs[number]);
                 let pixels = self.allocate(3 * samples.len());
@@ -106,10 +104,8 @@ impl Pool for WorkerPool {
                 let errand = postcard::to_allocvec(&errand).expect("an errand is plain data");
                 Ok(JsFuture::from(self.post_scan(errand, weights, pixels)).map(move |answer| {
                     let words = answer.map_err(|_| Error::Cancelled)?.dyn_into::<Uint32Array>();
-                    let mut hits = hits.lock().expect("a store cannot panic");
-                    let add =
-                        |it: Uint32Array| hits.extend(bytemuck::cast_slice::<_, Hit>(&it.to_vec()));
-                    Ok(words.map(add).is_ok())
+                    let mut outputs = outputs.lock().expect("a store cannot panic");
+                    Ok(words.map(|it| outputs[number] = it.to_vec()).is_ok())
                 }))
             };
             run_on_workers(&batch, start).await
@@ -129,10 +125,9 @@ pub fn run_job(job: &[u8], input: &Numbers) -> JsResult {
     Ok(reply(&Layout::of(&output), bytes))
 }
 
-/// Runs, on a worker, the face detector on tiles that the pool has posted. It gives their hits.
+/// Runs, on a worker, a detector on tiles that the pool has posted.
 #[wasm_bindgen(js_name = runScan)]
 pub fn run_scan(errand: &[u8], weights: &[f32], pixels: &[u8]) -> Vec<u32> {
     let errand: Errand = postcard::from_bytes(errand).expect("the same wasm wrote the errand");
-    let hits = errand.run(&Model(weights.as_chunks().0.to_vec()), pixels.as_chunks().0);
-    bytemuck::cast_slice(&hits).to_vec()
+    errand.run(weights.as_chunks().0, pixels.as_chunks().0)
 }

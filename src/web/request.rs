@@ -23,9 +23,14 @@ extern "C" {
 }
 
 impl Request {
-    /// The options for a call that cannot search for faces.
+    /// The options for a call that has no picture.
     pub fn to_options(&self) -> Result<Options> {
-        Ok(self.to_job()?.edit_without_search()?.options)
+        self.to_options_for([1; 2])
+    }
+
+    /// The options for a call that cannot search, on a picture of this width and height.
+    pub fn to_options_for(&self, picture: [usize; 2]) -> Result<Options> {
+        Ok(self.to_job()?.edit_without_search(picture)?.options)
     }
 
     pub fn to_job(&self) -> Result<Job> {

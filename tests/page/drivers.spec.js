@@ -246,7 +246,7 @@ test("where strips are slow they are ranked last, and that is kept @hardware-onl
 
 for (const [driver, backend, warning] of [
   ["sound", "gpu", /^$/],
-  ["faulty", "cpu", /miscomputes the shader “network”/],
+  ["faulty", "cpu", /miscomputes the shader “face network”/],
 ]) {
   test(`with a ${driver} driver, the faces are those that the CPU finds @hardware-only`, async ({
     page,

@@ -4,23 +4,17 @@
 //! convolution), and runs a 3×3 stencil over each of those, with zeros outside. The backends hold
 //! channels in vectors of four. A row is the first vector of every cell, then the second, and so on.
 //!
-//! The file is [`SIGNATURE`], which ends in the format's version, and then little-endian float32:
+//! The body of [its file](crate::detect::model_file) is little-endian float32:
 //! for each layer and each block of 8 of its outputs, one [`Row`] for each input, the mix's bias,
-//! and but for the first layer the nine taps and the stencil's bias. It ends with the CRC-32 of
-//! those floats. `scripts/face-weights` writes it.
+//! and but for the first layer the nine taps and the stencil's bias.
 
 use crate::base::error::{Result, require};
+use crate::detect::model_file::body_of;
+use crate::detect::network::{BLOCK, Row};
 use crate::detect::tile::Tile;
 
-const SIGNATURE: &[u8] = b"gpublur faces 1\n";
-
-/// The outputs that are computed together.
-pub const BLOCK: usize = 8;
 /// The side in pixels of the coarsest grid's cells. A tile is padded with zeros to a multiple of it.
 pub const COARSEST: usize = 32;
-
-/// One weight for each output of a block.
-pub type Row = [f32; BLOCK];
 
 /// What a layer mixes. The numbers are those of earlier layers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -108,9 +102,7 @@ pub struct Model(pub Vec<Row>);
 
 impl Model {
     pub fn from_file(file: &[u8]) -> Result<Self> {
-        let parts = file.strip_prefix(SIGNATURE).and_then(<[u8]>::split_last_chunk);
-        let whole = parts.filter(|(body, sum)| crc32fast::hash(body).to_le_bytes() == **sum);
-        let (floats, _) = whole.map_or(&[][..], |(body, _)| body).as_chunks();
+        let (floats, _) = body_of("faces", file).as_chunks();
         let floats: Vec<f32> = floats.iter().copied().map(f32::from_le_bytes).collect();
         require!(
             floats.len() == BLOCK * first_row(LAYERS.len()),

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::model::padded_pixels;
 use crate::detect::pyramid::Rgb;
 use crate::detect::tile::Tile;
 
@@ -66,19 +65,4 @@ impl Hit {
         [[f64::from(x) + dx, f64::from(y) + dy], [width.exp(), height.exp()]]
             .map(|cells| cells.map(|it| it * f64::from(stride)))
     }
-}
-
-/// Runs of tiles that have at most this many pixels together, or else are one tile.
-pub fn batches(tiles: &[Tile], most_pixels: usize) -> Vec<Range<usize>> {
-    let (mut batches, mut pixels) = (Vec::<Range<usize>>::new(), 0);
-    for (number, own) in tiles.iter().map(padded_pixels).enumerate() {
-        match batches.last_mut().filter(|_| pixels + own <= most_pixels) {
-            Some(last) => (last.end, pixels) = (number + 1, pixels + own),
-            None => {
-                batches.push(number..number + 1);
-                pixels = own;
-            }
-        }
-    }
-    batches
 }

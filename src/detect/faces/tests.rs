@@ -6,7 +6,6 @@ use super::scan::{Answer, Scan};
 use super::search::{Brief, search};
 use crate::base::progress::Progress;
 use crate::cpu::Cpu;
-use crate::cpu::neural::Scanning;
 use crate::data::image::Image;
 use crate::detect::pyramid::Pyramid;
 use crate::detect::tile::Tile;
@@ -30,10 +29,7 @@ fn head() -> Image {
 async fn on_cpu(image: &Image, scan: &Scan) -> Answer {
     let model = &Model::from_file(&read("target/faces/faces.bin")).unwrap();
     let pyramid = &Pyramid::new(image, Progress::default()).await.unwrap();
-    Cpu::default()
-        .scan(&Scanning { model, pyramid, scan }, true, Progress::default())
-        .await
-        .unwrap()
+    Cpu::default().scan(model, pyramid, scan, Progress::default()).await.unwrap()
 }
 
 async fn on_gpu(image: &Image, scan: &Scan) -> Answer {

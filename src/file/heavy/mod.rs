@@ -1,5 +1,5 @@
 //! The codecs that are too large for a first visit: HEIC, JPEG with rare subsampling, Zstandard,
-//! print profiles, animations, and libwebp.
+//! print profiles, animations, TIFF, reading WebP, and libwebp.
 //!
 //! In the npm package's main wasm, each way into them fails with `Error::NeedsCodec`, so the linker
 //! leaves them out. `js/codec.js` then loads what is needed, and tries again.
@@ -14,7 +14,7 @@ use crate::base::error::Error;
 #[cfg(bindings)]
 use crate::base::error::LazyCodec;
 
-/// Fails in a build that lacks the readers and writers of animations.
+/// Fails in a build that lacks the readers and writers of animations, and the writers of GIF and TIFF.
 #[inline(always)]
 pub(super) fn check_animation_codecs() -> Result<(), Error> {
     #[cfg(bindings)]
@@ -23,9 +23,9 @@ pub(super) fn check_animation_codecs() -> Result<(), Error> {
     Ok(())
 }
 
-/// Fails in a build that lacks the readers of HEIC, rare JPEGs, Zstandard and print profiles.
+/// Fails in a build that lacks the readers of TIFF, WebP, HEIC, rare JPEGs and print profiles.
 #[inline(always)]
-fn check_rare_readers() -> Result<(), Error> {
+pub(super) fn check_rare_readers() -> Result<(), Error> {
     #[cfg(bindings)]
     return Err(Error::NeedsCodec(LazyCodec::RareReader));
     #[cfg(not(bindings))]

@@ -48,6 +48,8 @@ struct MixUniform {
     clear_alpha: f32,
     weighs_paint: u32,
     is_unweighted: u32,
+    is_isolated: u32,
+    _padding: [u32; 3],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -84,6 +86,7 @@ pub async fn record(
         }
     };
     let is_unweighted = planes.as_ref().is_some_and(|buffer| !buffer.planes.is_weighted);
+    let is_isolated = planes.as_ref().is_some_and(|buffer| buffer.planes.is_isolated);
     let layout = planes.as_ref().map_or_else(Zeroable::zeroed, PlaneBuffer::uniform);
     buffers.extend(planes.map(|planes| (Slot::SecondInput, planes.buffer)));
 
@@ -114,6 +117,8 @@ pub async fn record(
             clear_alpha: clear_alpha(source.bands.top) as f32,
             weighs_paint: (is_unweighted && op.mask.is_some()).into(),
             is_unweighted: (is_unweighted && op.mask.is_none()).into(),
+            is_isolated: is_isolated.into(),
+            _padding: [0; 3],
         };
         let (original, result) = (&source.bands.bands[band], &target.bands[band]);
         let band = source.bands.uniform(original);

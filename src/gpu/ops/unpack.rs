@@ -60,7 +60,21 @@ pub async fn record(
     for fill in &op.fills {
         meter.spend(LAYER_COST).await?;
         let in_planes = fill.area.relative_to(op.block.start, source.context.shape).start;
-        recording.add([fill::launch(source, fill, &target, in_planes).await?]);
+        recording.add([fill::launch(
+            source,
+            &fill.mask,
+            fill.area,
+            Some(fill.colour),
+            &target,
+            in_planes,
+        )
+        .await?]);
+    }
+    if let Some(mask) = &op.weights {
+        for area in op.block.unwrapped(source.context.shape) {
+            let in_planes = area.relative_to(op.block.start, source.context.shape).start;
+            recording.add([fill::launch(source, mask, area, None, &target, in_planes).await?]);
+        }
     }
     Ok(target)
 }

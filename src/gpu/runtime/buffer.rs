@@ -50,7 +50,7 @@ pub enum Scratch {
     Pixels(usize),
     /// Wide numbers. Their bits could pass for NaN, so they share no buffer with floats.
     Wide(usize),
-    /// In a search for faces: the halved pictures, a batch of tiles, a layer that is read twice, and
+    /// In a search: the halved pictures, a batch of tiles, a layer that is read twice, and
     /// what is found.
     Pyramid,
     Tiles,

@@ -44,6 +44,7 @@ pub enum Shader {
     View,
     Resample,
     Neural,
+    Network,
 }
 
 /// The standby shaders, which compile in a moment, and between them blur any picture or array at
@@ -132,7 +133,7 @@ impl Shader {
             Self::WideColumn(..) => "wide column".into(),
             Self::WideSum(_) => "wide sum".into(),
             Self::WideFft(_) => "wide fft".into(),
-            Self::Neural => "network".into(),
+            Self::Neural => "face network".into(),
             other => format!("{other:?}"),
         };
         name.to_ascii_lowercase()
@@ -189,6 +190,7 @@ impl Shader {
             Self::View => plain(shader_file!("view")),
             Self::Resample => plain(shader_file!("resample")),
             Self::Neural => plain(shader_file!("neural")),
+            Self::Network => plain(shader_file!("network")),
         }
     }
 }

@@ -61,6 +61,7 @@ fn shaders() -> Vec<(Shader, &'static [&'static str])> {
         (Shader::View, &["ViewParams"]),
         (Shader::Resample, &["ResampleParams"]),
         (Shader::Neural, &["LayerParams"]),
+        (Shader::Network, &["NetworkParams"]),
     ]
 }
 
@@ -98,6 +99,7 @@ const CONSTANTS: &[(Shader, &str, &str)] = &[
     (Shader::Resample, "gpu/resample.rs", "SQUARE PICTURE"),
     (Shader::Resample, "detect/tile.rs", "FRACTION_BITS"),
     (Shader::Neural, "gpu/neural.rs", "INNER=SQUARE PIXELS POOLED SUM"),
+    (Shader::Network, "gpu/network.rs", "THREADS POINTWISE"),
 ];
 
 fn parse_wgsl(shader: Shader) -> Module {

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::outline::{Figure, Outline};
+use super::outline::{Figure, Outline, Stroke};
 use super::region::{EffectName, FaceMark, Key, Motion, WorkRegion};
 use crate::base::error::{Error, Result, require};
 use crate::data::image::Image;
 use crate::detect::faces::face::Face;
-use crate::detect::tracks::Track;
-use crate::job::definition::{Job, MovingRegions};
+use crate::detect::tracks::{TextTrack, Track};
+use crate::job::definition::{Background, Job, MovingRegions, TextHiding, style_of};
 use crate::job::run::Found;
 use crate::spec::options::Light;
 use crate::spec::region::{Effect, Region};
@@ -114,7 +114,13 @@ impl Work {
 }
 
 impl MovingRegions for Work {
-    fn at(&self, index: usize, times: &[f64], frame: &Image) -> Result<Vec<Region>> {
+    fn add_to(
+        &self,
+        regions: &mut Vec<Region>,
+        index: usize,
+        times: &[f64],
+        frame: &Image,
+    ) -> Result<()> {
         if let Some(count) =
             self.frame_count.filter(|_| self.regions.iter().any(|it| it.track.is_some()))
         {
@@ -132,59 +138,100 @@ impl MovingRegions for Work {
         let heads = present.iter().filter(|it| it.0.is_visible()).map(|it| it.1.figure());
         let visible = Vec::from_iter(heads.map(|it| ([it.x, it.y, it.width, it.height], it.angle)));
         let background = self.regions.iter().find(|it| it.invert);
-        let convert = |&(own, ref outline): &(&WorkRegion, Outline)| {
+        for (own, outline) in present.iter().filter(|it| !it.0.kept) {
             let region =
                 own.region(outline, background.filter(|_| own.invert).unwrap_or(own), frame)?;
-            if own.face.is_some() { region.sparing(visible.iter().copied()) } else { Ok(region) }
-        };
-        present.iter().filter(|it| !it.0.kept).map(convert).collect()
+            match regions.first_mut().filter(|it| own.person && it.is_background) {
+                // The job has found the shape, and the work gives the effect.
+                Some(person) => (person.effect, person.graded) = (region.effect, region.graded),
+                None if own.face.is_some() => {
+                    regions.push(region.sparing(visible.iter().copied())?)
+                }
+                None => regions.push(region),
+            }
+        }
+        Ok(())
     }
+}
+
+/// A detector's effect as a work file holds it.
+fn work_style(style: &Region, feather: Option<f64>) -> Result<WorkRegion> {
+    let Region { angle, invert, graded, spared, blur_settings, is_background, .. } = style;
+    let usual = Job::from_json(r#"{ "faces": true }"#)?.faces.map(|it| it.style.blur_settings);
+    let has_usual_blur =
+        usual.as_ref() == Some(blur_settings) || *blur_settings == Default::default();
+    let is_plain =
+        *angle == 0.0 && invert == is_background && !graded && spared.is_empty() && has_usual_blur;
+    let (effect, color) = match style.effect {
+        Effect::Blur(None) if is_plain => (EffectName::Blur, None),
+        Effect::Pixelate(None) if is_plain => (EffectName::Pixelate, None),
+        Effect::Fill([red, green, blue]) if is_plain => {
+            (EffectName::Fill, Some(format!("#{red:02x}{green:02x}{blue:02x}")))
+        }
+        _ => {
+            let sentence = "A work file gives each region the size that suits it, so it takes only an effect, a color and a feather.";
+            return Err(Error::Invalid(sentence.into()));
+        }
+    };
+    Ok(WorkRegion { effect, color, feather, invert: *invert, ..WorkRegion::default() })
 }
 
 impl Job {
     /// Hides the regions of this work too. The caller must see to it that the file is the one that the
-    /// work was made for.
+    /// work was made for. If the work has a person, the job then [needs that model](Job::needed_models).
     #[must_use]
     pub fn with_work(mut self, work: Work) -> Self {
         let background = work.regions.iter().find(|it| it.invert);
         if background.is_some_and(|it| it.linear && it.effect == EffectName::Blur) {
             self.options.light = Light::Linear;
         }
+        if let Some(person) = work.regions.iter().find(|it| it.person) {
+            let style =
+                style_of(Effect::Blur(None)).expect("a blur suits any shape").for_background();
+            self.background = Some(Background {
+                style,
+                erase: person.erase.iter().map(Into::into).collect(),
+                found: None,
+            });
+        }
         self.opening.as_pictures |= work.frames.is_some();
         self.options.only_regions = true;
         Self { moving: Some(Arc::new(work)), ..self }
     }
 
-    /// Refuses a job whose faces a work file cannot hold.
+    /// Refuses a job whose finds a work file cannot hold.
     pub fn check_for_work(&self) -> Result<()> {
-        self.work_style().map(drop)
+        self.work_styles().map(drop)
     }
 
-    fn work_style(&self) -> Result<WorkRegion> {
-        let faces = self.faces.as_ref().filter(|it| it.found.is_none());
-        let faces = faces.ok_or_else(|| Error::Invalid("The job searches for nothing.".into()))?;
-        let Region { angle, invert, graded, spared, blur_settings, .. } = &faces.style;
-        let usual = Self::from_json(r#"{ "faces": true }"#)?.faces.map(|it| it.style.blur_settings);
-        let has_usual_blur =
-            usual.as_ref() == Some(blur_settings) || *blur_settings == Default::default();
-        let is_plain = *angle == 0.0 && !invert && !graded && spared.is_empty() && has_usual_blur;
-        let (effect, color) = match faces.style.effect {
-            Effect::Blur(None) if is_plain => (EffectName::Blur, None),
-            Effect::Pixelate(None) if is_plain => (EffectName::Pixelate, None),
-            Effect::Fill([red, green, blue]) if is_plain => {
-                (EffectName::Fill, Some(format!("#{red:02x}{green:02x}{blue:02x}")))
+    /// The regions for faces, text, secrets and the person, with no outlines yet.
+    fn work_styles(&self) -> Result<[WorkRegion; 4]> {
+        require!(self.searches_ahead(), "The job searches for nothing.");
+        let mut styles: [WorkRegion; 4] = Default::default();
+        if let Some(faces) = &self.faces {
+            styles[0] = work_style(&faces.style, faces.feather)?;
+        }
+        for (own, hiding) in styles[1..].iter_mut().zip([&self.text, &self.secrets]) {
+            if let Some(TextHiding { style, .. }) = hiding {
+                *own = WorkRegion {
+                    text: true,
+                    ..work_style(style, Some(style.feather).filter(|&it| it > 0.0))?
+                };
             }
-            _ => {
-                let sentence = "A work file gives each face the size that suits it, so it takes only an effect, a color and a feather.";
-                return Err(Error::Invalid(sentence.into()));
-            }
-        };
-        Ok(WorkRegion { effect, color, feather: faces.feather, ..WorkRegion::default() })
+        }
+        if let Some(Background { style, erase, .. }) = &self.background {
+            let erase = erase
+                .iter()
+                .map(|it| Stroke { points: it.points.clone(), width: it.width })
+                .collect();
+            styles[3] = WorkRegion { person: true, erase, ..work_style(style, None)? };
+        }
+        Ok(styles)
     }
 
     /// The work that hides what this job found, in the file of this name and SHA-256.
     pub fn work_of(&self, found: &Found, name: String, sha256: String) -> Result<Work> {
-        let style = self.work_style()?;
+        let [style, text, secrets, person] = self.work_styles()?;
         let region = |frame: usize, face: &Face| {
             // The page names a detection in the same way, so that its own search knows the face.
             let Figure { x, y, width, height, .. } = Outline::from(face).figure();
@@ -202,10 +249,25 @@ impl Job {
             WorkRegion { track: Some(track), ..region(first, face) }
         };
         let still = |face: &Face| WorkRegion { outline: Some(face.into()), ..region(0, face) };
-        let regions = match &found.tracks[..] {
+        let mut regions: Vec<_> = match &found.tracks[..] {
             [] => found.faces.iter().map(still).collect(),
             tracks => tracks.iter().zip(&found.faces).map(followed).collect(),
         };
+        for (style, tracks) in [(text, &found.text), (secrets, &found.secrets)] {
+            regions.extend(tracks.iter().flatten().map(|TextTrack { keys }| {
+                if found.frames == 1 {
+                    return WorkRegion { outline: Some(keys[0].1.into()), ..style.clone() };
+                }
+                let (first, last) = (keys[0].0, keys.last().map(|key| key.0));
+                let keys =
+                    keys.iter().map(|&(frame, own)| Key { frame, outline: own.into() }).collect();
+                WorkRegion {
+                    track: Some(Motion { first, last, keys, doubts: Vec::new() }),
+                    ..style.clone()
+                }
+            }));
+        }
+        regions.extend(person.person.then_some(person));
         // A stack's pages are searched as pictures, and the page would open it as an array.
         let frames = found.are_pages.then_some(Pages::Pages);
         Ok(Work { name, sha256, frames, frame_count: Some(found.frames), regions })

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
 use crate::detect::faces::face::Face;
+use crate::detect::text::TextBox;
 use crate::spec::region::{Effect, Region};
 use crate::spec::shape::{self, Shape};
 
@@ -32,8 +33,20 @@ pub struct Figure {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Stroke {
-    points: Vec<[f64; 2]>,
-    width: f64,
+    pub points: Vec<[f64; 2]>,
+    pub width: f64,
+}
+
+impl From<&Stroke> for shape::Stroke {
+    fn from(Stroke { points, width }: &Stroke) -> Self {
+        Self { points: points.clone(), width: *width }
+    }
+}
+
+impl From<TextBox> for Outline {
+    fn from(TextBox { sides: [x, y, width, height], angle }: TextBox) -> Self {
+        Self::Rectangle(Figure { x, y, width, height, angle, feather: 0.0 })
+    }
 }
 
 impl From<&Face> for Outline {
@@ -75,9 +88,7 @@ impl Outline {
                 Region::new(Shape::Ellipse([x, y, width, height]), effect)?.with_angle(angle)
             }
             Self::Strokes { strokes } => {
-                let convert =
-                    |it: &Stroke| shape::Stroke { points: it.points.clone(), width: it.width };
-                Region::new(Shape::Strokes(strokes.iter().map(convert).collect()), effect)
+                Region::new(Shape::Strokes(strokes.iter().map(Into::into).collect()), effect)
             }
         }
     }
@@ -85,6 +96,9 @@ impl Outline {
     /// This outline, moved and stretched a share of the way to another. A box lands on whole pixels, so
     /// that none is only partly hidden, and a stroke keeps its width.
     pub fn towards(&self, other: &Self, share: f64) -> Self {
+        if self == other {
+            return self.clone();
+        }
         let (from, to) = (self.figure(), other.figure());
         let at = |side: fn(&Figure) -> f64| side(&from) + share * (side(&to) - side(&from));
         let (start, size) =

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::outline::{Figure, Outline};
+use super::outline::{Figure, Outline, Stroke};
 use crate::base::error::{Error, Result, require};
 use crate::base::limits;
 use crate::data::image::Image;
@@ -32,6 +32,10 @@ pub struct WorkRegion {
     pub track: Option<Motion>,
     #[serde(skip_serializing_if = "is_default")]
     pub everything: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub person: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub erase: Vec<Stroke>,
     pub effect: EffectName,
     #[serde(skip_serializing_if = "is_default")]
     pub color: Option<String>,
@@ -49,6 +53,8 @@ pub struct WorkRegion {
     pub linear: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub face: Option<FaceMark>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub text: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub kept: bool,
 }
@@ -102,12 +108,17 @@ impl WorkRegion {
     /// Refuses all that would fail in some frame.
     pub fn check(&self) -> Result<()> {
         let Self { outline, track, everything, face, .. } = self;
-        let places = [outline.is_some(), track.is_some(), *everything];
+        let places = [outline.is_some(), track.is_some(), *everything, self.person];
         require!(
             places.iter().filter(|&&it| it).count() == 1,
-            "A region needs one of outline, track and everything."
+            "A region needs one of outline, track, everything and person."
         );
-        require!(!self.kept || face.is_some(), "Only a face can be kept.");
+        require!(!self.kept || face.is_some() || self.text, "Only a face or text can be kept.");
+        require!(self.invert || !self.person, "A person is inverted.");
+        if !self.erase.is_empty() {
+            require!(self.person, "Only a person has strokes to erase.");
+            Outline::Strokes { strokes: self.erase.clone() }.region(Effect::Blur(None))?;
+        }
         require!(
             self.strength.is_none_or(|it| (0.1..=10.0).contains(&it)),
             "A strength must be from 0.1 to 10."

@@ -3,17 +3,19 @@
 /** @import * as api from "./gpublur.js" */
 /** @import { Frames } from "./frames.js" */
 import { NO_TIME } from "./calls.js";
+import { within } from "./convert.js";
 import { checkSaved, mergeFrameWarnings, minScoreOf } from "./core.js";
 import {
   fromRequest,
   minScoreIn,
   refuseKeys,
   splitControl,
+  splitTextOptions,
   toCheckedRequest,
   toJson,
   withFound,
 } from "./options.js";
-import { followBox, searchClip, toTrack } from "./tracks.js";
+import { boxesAt, followBox, searchClip, toTrack } from "./tracks.js";
 import { joinWarnings } from "./warnings.js";
 
 /**
@@ -53,6 +55,8 @@ export class Clip {
   #searched;
   /** The tracks that were asked for last. @type {Search | undefined} */
   #found;
+  /** @type {(api.Warnings & { tracks: api.TextTracks, wasRead: boolean }) | undefined} */
+  #text;
   /** @type {Promise<unknown>} */
   #last = Promise.resolve();
   #isClosed = false;
@@ -81,27 +85,33 @@ export class Clip {
     const request = toCheckedRequest(regionsAt ? rest : { ...rest, regions });
     const fixed = fromRequest(request);
     return this.#inTurn(async () => {
-      const search = request.searches
-        ? await this.#facesAbove(minScoreIn(fixed), control)
-        : undefined;
+      const [forFaces, forText] = ["faces", "text"].map((name) => request.models?.includes(name));
+      const share = forText ? Number(forFaces) / 2 : 1;
+      const search = forFaces ? await this.#facesAbove(minScoreIn(fixed), within(control, 0, share)) : undefined;
+      const text = forText ? await this.#textTracks(Boolean(fixed.secrets), within(control, share, 1)) : undefined;
       /** @param {number} index */
       const of = (index) => {
-        const edit = search ? withFound(fixed, facesAt(search.tracks, index)) : fixed;
+        const edit = withFound(fixed, {
+          faces: search && facesAt(search.tracks, index),
+          text: text && boxesAt(text.tracks.text, index),
+          secrets: text && boxesAt(text.tracks.secrets, index),
+        });
         if (!regionsAt) return edit;
         const own = regionsAt(this.info.times[index], index);
         if (Array.isArray(own)) return { ...edit, regions: own };
         throw new Error(`The function in regions must give a list, not ${toJson(own)}.`);
       };
       const shown = await this.#open();
-      const watch = search ? { signal: control.signal } : control;
+      const watch = request.searches ? { signal: control.signal } : control;
       const report = await shown.picture.filter({ ...of(shown.index), interactive, ...watch });
       shown.edit = this.#edit = { number, of };
       // Where the regions differ from frame to frame, this frame is only one among others.
-      const warnings = regionsAt || search?.tracks.length ? merged(joinWarnings(), report) : report;
+      const hasText = text?.tracks[fixed.text ? "text" : "secrets"].length;
+      const warnings = regionsAt || search?.tracks.length || hasText ? merged(joinWarnings(), report) : report;
       return {
         ...report,
         ...(search && { tracks: search.tracks }),
-        ...joinWarnings(search, warnings),
+        ...joinWarnings(search, text, warnings),
       };
     });
   }
@@ -116,6 +126,16 @@ export class Clip {
       const present = search.tracks.filter((track) => facesAt([track], this.#index).length);
       const scores = present.map(({ score }) => score);
       return { ...search, regions: facesAt(present, this.#index), scores, nearMisses: [] };
+    });
+  }
+
+  /** @type {api.Clip["findText"]} */
+  async findText(options) {
+    const [control, read] = splitTextOptions(options);
+    return this.#inTurn(async () => {
+      const all = await this.#textTracks(read, control);
+      const own = await (await this.#open()).picture.findText({ read, signal: control.signal });
+      return { ...own, tracks: structuredClone(all.tracks), ...joinWarnings(all, own) };
     });
   }
 
@@ -242,13 +262,23 @@ export class Clip {
    */
   async #facesAbove(minScore, control) {
     control.signal?.throwIfAborted();
-    this.#searched ??= await searchClip(this.#source, this.#frames, control);
+    this.#searched ??= await searchClip(this.#source, this.#frames, { faces: true }, control);
     const { search, detour } = this.#searched;
     if (this.#found?.minScore !== minScore) {
       const [report, tracks] = [search.report(), search.tracks(minScore).map(toTrack)];
       this.#found = { ...report, ...joinWarnings(detour, report), minScore, tracks };
     }
     return /** @type {Search} */ (this.#found);
+  }
+
+  /** Every frame is searched once, or once more if its lines must now be read. @param {boolean} reads @param {api.Control} control */
+  async #textTracks(reads, control) {
+    control.signal?.throwIfAborted();
+    if (this.#text && (this.#text.wasRead || !reads)) return this.#text;
+    const { search, detour } = await searchClip(this.#source, this.#frames, { text: true, secrets: reads }, control);
+    this.#text = { ...joinWarnings(detour, search.report()), tracks: search.textTracks(), wasRead: reads };
+    search.free();
+    return this.#text;
   }
 }
 

@@ -3,8 +3,8 @@
 /** @import * as api from "./gpublur.js" */
 import { joinWarnings } from "./warnings.js";
 
-/** A search for faces is most of the work, and else saving is. */
-const FILTER_SHARE = { faces: 0.7, plain: 0.05 };
+/** A search is most of the work, and else saving is. */
+const FILTER_SHARE = { search: 0.7, plain: 0.05 };
 
 /**
  * Reports a step's progress as its part of a call's, from `start` to `end`.
@@ -36,7 +36,7 @@ export function within({ signal, onProgress }, start, end) {
  */
 export async function convert(opened, edit, saving, control) {
   const [started, { decode }] = [performance.now(), opened.info];
-  const share = FILTER_SHARE["faces" in edit && edit.faces ? "faces" : "plain"];
+  const share = FILTER_SHARE[["faces", "text", "secrets"].some((key) => Reflect.get(edit, key)) ? "search" : "plain"];
   try {
     const report = await opened.filter({ ...edit, ...within(control, 0, share) });
     const saved = await opened.save({ ...saving, ...within(control, share, 1) });

@@ -7,11 +7,11 @@ import { FAILED } from "./codec.js";
 import { Codecs } from "./codecs.js";
 import { convert, within } from "./convert.js";
 import { adapters, Core, checkFileLength, planOpen } from "./core.js";
-import { FaceWeights } from "./face-weights.js";
 import { fileFrames } from "./file-frames.js";
 import { Frames, timeOf, toFrame } from "./frames.js";
 import { checkLoaded } from "./init.js";
 import { filterTrack } from "./live.js";
+import { Models } from "./models.js";
 import { bytesToFill, fromNumbers, toFloats, toImageData, toNumbers } from "./numbers.js";
 import {
   classOf,
@@ -86,16 +86,16 @@ export class Engine {
     });
   }
 
-  /** @param {api.EngineOptions & api.FaceWeightsOption} [options] */
+  /** @param {api.EngineOptions & api.ModelOptions} [options] */
   static async create(options) {
     checkLoaded();
     const workers = options?.workers;
     const concurrency = Math.min(typeof workers === "number" ? workers : Infinity, threads());
     const pool = concurrency > 0 ? new Pool(concurrency) : undefined;
-    const faceWeights = new FaceWeights(options?.faceWeights);
-    const own = classOf(options) === "Object" ? { ...options, faceWeights: undefined } : options;
+    const models = new Models(options);
+    const own = classOf(options) === "Object" ? { ...options, models: undefined, faceWeights: undefined } : options;
     const core = await Core.create(toJson(own ?? {}), pool);
-    return new Engine(new Queue(core, pool, new Codecs(concurrency > 0), faceWeights));
+    return new Engine(new Queue(core, pool, new Codecs(concurrency > 0), models));
   }
 
   /** @returns {Promise<api.Devices>} */
@@ -204,7 +204,7 @@ export class Engine {
       const opened = await calls.open(core, this.#queue.codecs, bytes, decoding, plan, spare);
       if (opened.frames) return this.#keep(core, opened);
       return this.#once(core, opened, started, async () => {
-        if (request.searches) await this.#queue.faceWeights.loadInto(core, control);
+        await this.#queue.models.loadInto(core, request.models, control);
         const report = await calls.filter(core, opened.id, request, filtering, { isOneShot: true });
         const saved = await calls.save(
           core,
@@ -289,7 +289,7 @@ export class Engine {
     const { length, buffer } = source.bytes;
     return this.#queue.run(control.signal, async (core) => {
       const started = performance.now();
-      if (request.searches) await this.#queue.faceWeights.loadInto(core, control);
+      await this.#queue.models.loadInto(core, request.models, control);
       const bytes = /** @type {Uint8Array<ArrayBuffer>} */ (output ?? new Uint8Array(length));
       // Two shared buffers can be the same memory.
       const sharesMemory = bytes.buffer === buffer || [bytes.buffer, buffer].every(isShared);

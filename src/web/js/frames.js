@@ -2,6 +2,7 @@
 
 /** @import { ClipSearch, Core } from "./core.js" */
 /** @import * as api from "./gpublur.js" */
+/** @import { Request } from "./options.js" */
 /** @import { Queue } from "./queue.js" */
 /** @import { Snapshot } from "./sources.js" */
 /** @import { TextureJob } from "./textures.js" */
@@ -10,6 +11,7 @@ import { withAllStages } from "./calls.js";
 import { toNumbers } from "./numbers.js";
 import {
   fromRequest,
+  hasDetector,
   minScoreIn,
   splitControl,
   toCheckedRequest,
@@ -33,7 +35,7 @@ const IDLE_MS = 5000;
 /** The kinds of `VideoFrame` that have no alpha. */
 const OPAQUE_FORMAT = /^(I4\d\d(P\d+)?|NV12|RGBX|BGRX)$/;
 
-/** @param {(api.ImageOptions & api.FrameOptions & api.FacesOption & api.Control) | undefined} options */
+/** @param {(api.ImageOptions & api.FrameOptions & api.DetectorOptions & api.Control) | undefined} options */
 function splitOptions(options) {
   const [control, { opaque, ...edit }] = splitControl(options);
   if (typeof (opaque ?? false) !== "boolean") {
@@ -66,11 +68,9 @@ export class Frames {
     return this.#queue.hasCanvas;
   }
 
-  /** This must succeed before any frame is searched. @param {api.Control} control */
-  loadWeights(control) {
-    return this.#queue.run(control.signal, (core) =>
-      this.#queue.faceWeights.loadInto(core, control),
-    );
+  /** This must succeed before any frame is searched. @param {Request} request @param {api.Control} control */
+  loadModels({ models }, control) {
+    return this.#queue.run(control.signal, (core) => this.#queue.models.loadInto(core, models, control));
   }
 
   /**
@@ -99,7 +99,7 @@ export class Frames {
    * Gives a bitmap if the result is on the GPU, and else pixels.
    * @param {ImageBitmapSource} source
    * @param {Parameters<typeof splitOptions>[0]} options
-   * @param {NextFrame} [live] A search that follows the faces from frame to frame.
+   * @param {NextFrame} [live] A search that follows faces and text from frame to frame.
    * @returns {Promise<{ report: api.Report, result: ImageBitmap | ImageData, isOpaque: boolean }>}
    */
   async filter(source, options, live) {
@@ -125,7 +125,8 @@ export class Frames {
             ...this.#staged(device, await taken, ahead),
             isOpaque: await isOpaque,
             mayGuess: true,
-            async work(core, isOpaque, watch) {
+            work: async (core, isOpaque, watch) => {
+              await this.#queue.models.loadInto(core, request.models, control);
               if (live) await core.searchFrame(live.search, live.time, undefined, watch);
               return core.filterFrame(live ? toRequest(own()) : request, isOpaque, watch);
             },
@@ -162,13 +163,16 @@ export class Frames {
     const [from, to] = [input, output].map(({ width, height }) => `${width}×${height}`);
     if (from !== to)
       throw new Error(`The input is ${from} and the output ${to}; they must be of one size.`);
-    const request = toRequest(edit);
+    const request = hasDetector(edit) ? toCheckedRequest(edit) : toRequest(edit);
     const { report } = await this.#onGpu(control, async () => ({
       size: input,
       input: async () => input,
       output: (draw) => draw(output, false),
       isOpaque: opaque,
-      work: (core, isOpaque, watch) => core.filterFrame(request, isOpaque, watch),
+      work: async (core, isOpaque, watch) => {
+        await this.#queue.models.loadInto(core, request.models, control);
+        return core.filterFrame(request, isOpaque, watch);
+      },
     }));
     return timed(withAllStages(report), started);
   }

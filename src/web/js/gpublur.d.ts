@@ -2,8 +2,8 @@ import type {
   AdapterId,
   AxesOption,
   Backend,
+  DetectorOptions,
   EngineOptions,
-  FacesOption,
   Format,
   FramesOption,
   ImageOptions,
@@ -52,7 +52,7 @@ export type BrowserSource =
 /** Blurs by a Gaussian of this sigma, or by any options. It needs neither `init` nor an engine. */
 export function blur(
   source: BrowserSource,
-  options: number | (ImageOptions & FrameOptions & FacesOption & Control),
+  options: number | (ImageOptions & FrameOptions & DetectorOptions & Control),
 ): Promise<Host<"ImageBitmap", unknown>>;
 
 export interface FrameOptions {
@@ -122,6 +122,54 @@ export interface Report extends Warnings {
   faces?: FaceRegion[];
   /** For a clip, `faces` has those of one frame, and this has all. */
   tracks?: Track[];
+  /** With the options of these names: the boxes that were hidden. */
+  text?: TextRegion[];
+  secrets?: TextRegion[];
+}
+
+/** A rectangle around some text, which runs along its width. */
+export interface TextRegion {
+  shape: "rectangle";
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  /** In degrees clockwise. */
+  angle?: number;
+}
+
+export interface TextLine {
+  region: TextRegion;
+  /** What was read, often with a wrong letter or two. Only Latin letters are read. */
+  text: string;
+  /** Their regions together are the line's. A label such as `KEY=` is a word of its own. */
+  words: { region: TextRegion; text: string; secret: boolean }[];
+}
+
+export interface FoundText extends Warnings {
+  /** In rows from the top. Number plates and signs are lines too. */
+  lines: TextLine[];
+  /** What the option `secrets` hides. Names are not looked for. */
+  secrets: TextRegion[];
+  backend: Backend;
+}
+
+export interface ReadOption {
+  /** With `false`, lines are found in about half the time, but have no text, words or secrets. */
+  read?: boolean;
+}
+
+/** A box that was followed through a clip, as a work file holds it. It stays put between its keys. */
+export interface TextTrack {
+  first: number;
+  last: number;
+  keys: { frame: number; outline: TextRegion }[];
+}
+
+/** What the options of these names hide in a clip. */
+export interface TextTracks {
+  text: TextTrack[];
+  secrets: TextTrack[];
 }
 
 /** An ellipse around a whole head. */
@@ -180,6 +228,11 @@ export interface FoundTracks extends FoundFaces {
 export interface FaceWeightsOption {
   /** The face detector's `faces.bin` as a URL, a path or bytes. By default it is the package's own. */
   faceWeights?: string | Host<"URL", never> | Uint8Array | ArrayBuffer;
+}
+
+export interface ModelOptions extends FaceWeightsOption {
+  /** The URL or path of a folder that `scripts/models` has written. By default the models are the package's own. */
+  models?: string | Host<"URL", never>;
 }
 
 export interface SavedFile {
@@ -245,7 +298,7 @@ export type Openable = Uint8Array | ArrayBuffer | ImageSource | ArraySource | Br
 /** Runs stencils. Calls may overlap: they are served in order. */
 export class Engine {
   private constructor();
-  static create(options?: EngineOptions & FaceWeightsOption): Promise<Engine>;
+  static create(options?: EngineOptions & ModelOptions): Promise<Engine>;
   static devices(): Promise<Devices>;
   /** The best backend that the engine has. With `auto`, a small one-shot call still goes to the CPU. */
   readonly backend: Backend;
@@ -279,13 +332,13 @@ export class Engine {
   /** Takes an image or `.npy` file and gives a file. */
   filterFile(
     bytes: Uint8Array | ArrayBuffer | Host<"Blob", never>,
-    options?: ImageOptions & FacesOption & FramesOption & SaveOptions & Control,
+    options?: ImageOptions & DetectorOptions & FramesOption & SaveOptions & Control,
   ): Promise<Report & SavedFile>;
   /** Leave `image` alone until the call settles, since it is read where it lies. */
   filterImageData(
     image: Pixels | (Omit<Pixels, "data"> & { data: Uint8Array }),
     options?: ImageOptions &
-      FacesOption &
+      DetectorOptions &
       Control & {
         /** An image of the same size, or `image` itself, to fill and return. */
         out?: Host<"ImageData", Pixels>;
@@ -297,7 +350,7 @@ export class Engine {
    */
   filterFrame(
     source: BrowserSource,
-    options?: ImageOptions & FrameOptions & FacesOption & Control,
+    options?: ImageOptions & FrameOptions & DetectorOptions & Control,
   ): Promise<Report & { frame: Host<"VideoFrame", unknown> }>;
   /**
    * Filters a camera's track into a new one, which gets no frame but a finished result. Frames that come
@@ -307,7 +360,7 @@ export class Engine {
   filterTrack(
     track: Host<"MediaStreamTrack", never>,
     options?: ImageOptions &
-      FacesOption &
+      DetectorOptions &
       Pick<Control, "signal"> & { onError?: (error: Error) => void },
   ): Promise<Host<"MediaStreamTrack", unknown>>;
   /**
@@ -317,7 +370,7 @@ export class Engine {
   filterTexture(
     input: Host<"GPUTexture", unknown>,
     output: Host<"GPUTexture", unknown>,
-    options?: ImageOptions & FrameOptions & Control,
+    options?: ImageOptions & FrameOptions & Pick<DetectorOptions, "background"> & Control,
   ): Promise<Report>;
   /**
    * Keeps a file, pixels or an array, to be filtered many times. An image stays on the GPU. An animation
@@ -392,10 +445,12 @@ export class Picture {
    * uses the result waits for it.
    */
   filter(
-    options?: ImageOptions & FacesOption & Control & { interactive?: boolean },
+    options?: ImageOptions & DetectorOptions & Control & { interactive?: boolean },
   ): Promise<Report>;
   /** Finds the faces in the original. Later calls need no new search. The detector's weights are loaded on first use. */
   findFaces(options?: MinScoreOption & Control): Promise<FoundFaces>;
+  /** Finds and reads the lines of text in the original. Later calls need no new search. */
+  findText(options?: ReadOption & Control): Promise<FoundText>;
   /** Draws in sRGB. An image that is on the GPU is drawn there. */
   draw(view: View): Promise<Host<"ImageBitmap", unknown>>;
   /** Copies out the result, or the original. */
@@ -410,7 +465,7 @@ export class Picture {
    */
   save(options?: SaveOptions & Control): Promise<SavedFile & Warnings & { timings: Timings }>;
   /** Times an edit from scratch, and leaves the result as it is. */
-  measure(options?: ImageOptions & Control & { backend?: Backend }): Promise<Measurement>;
+  measure(options?: ImageOptions & DetectorOptions & Control & { backend?: Backend }): Promise<Measurement>;
   /** All that `verify` needs, as plain data that can be posted to another worker. */
   evidence(): Promise<Evidence>;
   close(): Promise<void>;
@@ -428,7 +483,7 @@ export interface ClipInfo<F = Format> extends Omit<PictureInfo, "format"> {
 }
 
 export type ClipOptions = Omit<ImageOptions, "regions"> &
-  FacesOption & {
+  DetectorOptions & {
     /** A function gives each frame its own. Where it gives none, the frame stays as it is. */
     regions?: readonly Region[] | ((time: number, index: number) => readonly Region[]);
   };
@@ -446,6 +501,8 @@ export interface Clip<F = Format, Saving = SaveOptions, Saved = SavedFile>
   filter(options?: ClipOptions & Control & { interactive?: boolean }): Promise<Report>;
   /** Searches every frame, and follows the faces. Later calls need no new search. */
   findFaces(options?: MinScoreOption & Control): Promise<FoundTracks>;
+  /** Searches every frame, and follows the lines and the secrets. The rest is of the frame that the clip is at. */
+  findText(options?: ReadOption & Control): Promise<FoundText & { tracks: TextTracks }>;
   /**
    * Follows a rectangle or an ellipse both ways from a frame, by default the one that the clip is at.
    * The track has the region for every frame, moved, resized and a little larger.
@@ -461,7 +518,7 @@ export interface Clip<F = Format, Saving = SaveOptions, Saved = SavedFile>
 export interface Evidence {
   original: ArrayData | ImageSamples;
   result: ArrayData | ImageSamples;
-  options: ImageOptions & FacesOption;
+  options: ImageOptions & DetectorOptions;
   /** What made the result. */
   backend?: Backend;
   /** For each axis, the indices at which tiles met. A sample looks on both sides of them. */

@@ -87,11 +87,11 @@ export async function filterTrack(frames, track, options) {
   if (!globalThis.VideoFrame) throw new Error("filterTrack needs a browser with WebCodecs.");
   const request = toCheckedRequest(rest);
   const edit = { ...fromRequest(request), opaque: true, signal };
-  if (request.searches) await frames.loadWeights({ signal });
+  if (request.models?.length) await frames.loadModels(request, { signal });
   if (track.readyState === "ended") throw new Error("The track has ended.");
 
   const pipe = "MediaStreamTrackGenerator" in globalThis ? streamsOf(track) : elementsOf(track);
-  const search = request.searches ? new ClipSearch(undefined, true, false) : undefined;
+  const search = request.searches ? new ClipSearch(request, undefined, true, false) : undefined;
   let [hasFailed, last] = [false, Promise.resolve()];
   signal?.addEventListener("abort", pipe.close);
   /** @param {Error} error */

@@ -1,4 +1,4 @@
-/** Options on their way to wasm. @import { Control, FacesOption, ImageOptions } from "./gpublur.js" */
+/** Options on their way to wasm. @import { Control, DetectorOptions, FacesOption, ImageOptions } from "./gpublur.js" */
 
 import { checkOptions, limits, minScoreOf } from "./core.js";
 import { nextTask } from "./runtime.js";
@@ -11,7 +11,8 @@ const BREATH_MS = 15;
  * @typedef {object} Request
  * @property {string} json
  * @property {Uint8Array[]} attachments The bytes of masks, which as JSON would take far too long.
- * @property {boolean} [searches] Whether the options ask for a search for faces.
+ * @property {string[]} [models] The names of the models that the options' searches need.
+ * @property {boolean} [searches] Whether they search for what is followed through a clip: faces or text.
  */
 
 /**
@@ -73,25 +74,44 @@ export function toRequest(options) {
 /** Like `toRequest`, but bad options are refused at once, before any work is done for them. @param {object} options @returns {Request} */
 export function toCheckedRequest(options) {
   const request = toRequest(options);
-  return { ...request, searches: checkOptions(request) };
+  /** @type {string[]} */
+  const models = checkOptions(request);
+  return { ...request, models, searches: models.some((name) => name !== "person") };
 }
 
+/** The options that make regions from what a detector finds. */
+const DETECTORS = /** @type {const} */ (["faces", "text", "secrets", "background"]);
+
+/** @param {DetectorOptions} options */
+export const hasDetector = (options) => DETECTORS.some((key) => options[key]);
+
 /**
- * The options with faces that a search has found, so that they ask for no other.
- * @template {FacesOption} T
+ * The options with what searches have found, so that they ask for no other.
+ * @template {DetectorOptions} T
  * @param {T} options
- * @param {import("./gpublur.js").FaceRegion[]} found
+ * @param {Partial<Record<keyof DetectorOptions, unknown>>} finds
  * @returns {T}
  */
-export const withFound = (options, found) => ({
-  ...options,
-  faces: { ...Object(options.faces), found },
-});
+export function withFound(options, finds) {
+  const known = DETECTORS.filter((key) => options[key] && finds[key]);
+  const entries = known.map((key) => [key, { ...Object(options[key]), found: Object(options[key]).found ?? finds[key] }]);
+  return { ...options, ...Object.fromEntries(entries) };
+}
+
+/** Parts the options of `findText`. @param {(Control & { read?: boolean }) | undefined} options @returns {[Control, boolean]} */
+export function splitTextOptions(options) {
+  const [control, { read, ...unknown }] = splitControl(options);
+  refuseKeys(unknown);
+  if (typeof (read ?? true) !== "boolean") {
+    throw new Error(`The option read must be true or false, not ${toJson(read)}.`);
+  }
+  return [control, read ?? true];
+}
 
 /** The score above which these options hide a face. @param {FacesOption} options */
 export const minScoreIn = ({ faces }) => minScoreOf(toJson(Object(faces).minScore));
 
-/** The options that a request was made from. @param {Request} request @returns {ImageOptions & FacesOption} */
+/** The options that a request was made from. @param {Request} request @returns {ImageOptions & DetectorOptions} */
 export function fromRequest({ json, attachments }) {
   return JSON.parse(json, (key, value) =>
     key === "data" ? attachments[value.attachment].slice() : value,

@@ -7,8 +7,10 @@ import { checkSaved, minScoreOf } from "./core.js";
 import { fromNumbers, toImageData } from "./numbers.js";
 import {
   fromRequest,
+  hasDetector,
   refuseKeys,
   splitControl,
+  splitTextOptions,
   toCheckedRequest,
   toJson,
   toRequest,
@@ -48,15 +50,14 @@ export class Picture {
     const number = ++this.#filters;
     const [control, { interactive, ...rest }] = splitControl(options);
     // A slider's options are read only once, by the filter itself.
-    const request = rest.faces ? toCheckedRequest(rest) : toRequest(rest);
+    const request = hasDetector(rest) ? toCheckedRequest(rest) : toRequest(rest);
     return this.#queue.run(control.signal, async (core) => {
-      if (request.searches) await this.#queue.faceWeights.loadInto(core, control);
+      await this.#queue.models.loadInto(core, request.models, control);
       const skipsWait = Boolean(interactive) && !this.#queue.isShared;
       const report = await calls.filter(core, this.#id, request, control, {
         interactive: skipsWait,
       });
-      const faces = report.faces?.map((face) => ({ ...face }));
-      this.#applied = { number, request, report: { ...report, ...joinWarnings(report), faces } };
+      this.#applied = { number, request, report: structuredClone(report) };
       return report;
     });
   }
@@ -67,8 +68,17 @@ export class Picture {
     refuseKeys(unknown);
     const least = minScoreOf(toJson(minScore));
     return this.#queue.run(control.signal, async (core) => {
-      await this.#queue.faceWeights.loadInto(core, control);
+      await this.#queue.models.loadInto(core, ["faces"], control);
       return watched(control, (watch) => core.findFaces(this.#id, least, watch));
+    });
+  }
+
+  /** @type {api.Picture["findText"]} */
+  async findText(options) {
+    const [control, reads] = splitTextOptions(options);
+    return this.#queue.run(control.signal, async (core) => {
+      await this.#queue.models.loadInto(core, ["text"], control);
+      return watched(control, (watch) => core.findText(this.#id, reads, watch));
     });
   }
 
@@ -124,10 +134,11 @@ export class Picture {
   /** @type {api.Picture["measure"]} */
   async measure(options) {
     const [control, { backend, ...rest }] = splitControl(options);
-    const request = toRequest(rest);
-    return this.#queue.run(control.signal, (core) =>
-      watched(control, (watch) => core.measure(this.#id, request, toJson(backend), watch)),
-    );
+    const request = toCheckedRequest(rest);
+    return this.#queue.run(control.signal, async (core) => {
+      await this.#queue.models.loadInto(core, request.models, control);
+      return watched(control, (watch) => core.measure(this.#id, request, toJson(backend), watch));
+    });
   }
 
   /** @type {api.Picture["evidence"]} */
@@ -135,16 +146,18 @@ export class Picture {
     return this.#queue.run(undefined, async (core) => ({
       original: fromNumbers(core.original(this.#id)),
       result: fromNumbers(await calls.result(core, this.#id)),
-      options: this.#appliedOptions(),
+      options: await this.#appliedOptions(core),
       ...core.provenance(this.#id),
     }));
   }
 
-  /** The options that made the result, with the faces that were found for it. */
-  #appliedOptions() {
-    if (!this.#applied) return undefined;
-    const [options, { faces }] = [fromRequest(this.#applied.request), this.#applied.report];
-    return faces ? withFound(options, faces) : options;
+  /** The options that made the result, with all that was found for it. @param {Core} core */
+  async #appliedOptions(core) {
+    if (!this.#applied) return /** @type {never} */ (undefined);
+    const { request, report } = this.#applied;
+    const mask = request.models?.includes("person") && (await core.findPerson(this.#id));
+    const background = mask && { shape: "mask", data: mask.bytes, width: mask.width, height: mask.height };
+    return withFound(fromRequest(request), { ...structuredClone(report), background });
   }
 
   close() {

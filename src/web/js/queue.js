@@ -1,6 +1,6 @@
 /** @import { Codecs } from "./codecs.js" */
 /** @import { Core } from "./core.js" */
-/** @import { FaceWeights } from "./face-weights.js" */
+/** @import { Models } from "./models.js" */
 /** @import * as api from "./gpublur.js" */
 /** @import { Pool } from "./pool.js" */
 import { givesStalePictures, IS_WEBKIT } from "./browsers.js";
@@ -38,11 +38,11 @@ export class Queue {
    * @param {Core} core
    * @param {Pool | undefined} pool
    * @param {Codecs} codecs
-   * @param {FaceWeights} faceWeights
+   * @param {Models} models
    */
-  constructor(core, pool, codecs, faceWeights) {
+  constructor(core, pool, codecs, models) {
     this.codecs = codecs;
-    this.faceWeights = faceWeights;
+    this.models = models;
     this.#core = core;
     this.#pool = pool;
     this.status = core.status();

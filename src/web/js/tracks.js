@@ -1,4 +1,4 @@
-/** The passes over a clip's frames that make tracks: the search for faces, and the following of a box. */
+/** The passes over a clip's frames that make tracks: the search for faces or text, and the following of a box. */
 
 /** @import { FrameSource } from "./clip.js" */
 /** @import { Frames } from "./frames.js" */
@@ -20,18 +20,23 @@ export const toTrack = ({ side, bytes, ...track }) => ({
   thumbnail: { data: new Uint8ClampedArray(bytes.buffer), width: side, height: side },
 });
 
+/** The boxes of some tracks in one frame. @param {api.TextTrack[]} tracks @param {number} index */
+export const boxesAt = (tracks, index) =>
+  tracks.flatMap(({ first, keys }) => (first <= index && keys.find(({ frame }) => frame >= index)?.outline) || []);
+
 /**
  * Searches every frame. The caller must free the search.
  * @param {FrameSource} source
  * @param {Frames} frames
+ * @param {api.DetectorOptions} wanted
  * @param {api.Control} control
  * @returns {Promise<{ search: ClipSearch, detour: api.Warnings }>}
  */
-export async function searchClip(source, frames, { signal, onProgress }) {
-  const { times, pages } = source.info;
+export async function searchClip(source, frames, wanted, { signal, onProgress }) {
+  const [{ times, pages }, request] = [source.info, toCheckedRequest(wanted)];
   /** @param {(index: number) => Promise<api.ImageSource | api.ArraySource | VideoFrame>} frameAt */
   async function pass(frameAt) {
-    const search = new ClipSearch(times.length, source.isVideo, Boolean(pages));
+    const search = new ClipSearch(request, times.length, source.isVideo, Boolean(pages));
     /** @type {Promise<unknown>[]} */
     const underWay = [];
     try {
@@ -51,7 +56,7 @@ export async function searchClip(source, frames, { signal, onProgress }) {
     }
   }
   let detour = joinWarnings();
-  await frames.loadWeights({ signal });
+  await frames.loadModels(request, { signal });
   if (source.frame && frames.staysOnGpu) {
     try {
       return { search: await pass(source.frame), detour };

@@ -1,0 +1,109 @@
+//! Finds the cores of lines in the detector's chances, and grows each to the box of its text.
+
+use std::ops::Range;
+
+use super::text_box::TextBox;
+use crate::detect::tile::direction;
+
+/// Of 255: the chance above which a sample is in a core, and the least mean chance of a core.
+const LEVEL: u8 = 51;
+const LEAST_MEAN: usize = 102;
+/// The network marks a line shrunk. Its box is wider on each side by this many times its area over its perimeter.
+const GROWTH: f64 = 2.0;
+/// A box is turned only if that leaves less than this share of the upright one's area.
+const WORTH_TURNING: f64 = 0.8;
+
+/// Connected samples, as runs in rows.
+#[derive(Default)]
+pub struct Core {
+    runs: Vec<(usize, Range<usize>)>,
+    sum: usize,
+}
+
+/// The cores in rows of chances.
+pub fn cores(chances: &[u8], width: usize) -> Vec<Core> {
+    // A union-find over runs, in which each points to an earlier run of its core.
+    let (mut runs, mut parents) = (Vec::<(usize, Range<usize>)>::new(), Vec::new());
+    let root = |parents: &mut Vec<usize>, mut run: usize| {
+        while parents[run] != run {
+            parents[run] = parents[parents[run]];
+            run = parents[run];
+        }
+        run
+    };
+    let mut above = 0..0;
+    for (y, row) in chances.chunks(width).enumerate() {
+        let (first, mut end) = (runs.len(), 0);
+        while let Some(gap) = row[end..].iter().position(|&it| it > LEVEL) {
+            let start = end + gap;
+            end = start + row[start..].iter().take_while(|&&it| it > LEVEL).count();
+            parents.push(runs.len());
+            above.start += runs[above.clone()].partition_point(|it| it.1.end < start);
+            for other in above.clone().take_while(|&it| runs[it].1.start <= end) {
+                let [a, b] = [other, runs.len()].map(|run| root(&mut parents, run));
+                parents[a.max(b)] = a.min(b);
+            }
+            runs.push((y, start..end));
+        }
+        above = first..runs.len();
+    }
+    let mut cores = Vec::from_iter(runs.iter().map(|_| Core::default()));
+    for (number, (y, run)) in runs.into_iter().enumerate() {
+        let core = &mut cores[root(&mut parents, number)];
+        core.sum +=
+            chances[y * width..][run.clone()].iter().map(|&it| usize::from(it)).sum::<usize>();
+        core.runs.push((y, run));
+    }
+    cores.retain(|core| {
+        core.sum > LEAST_MEAN * core.runs.iter().map(|it| it.1.len()).sum::<usize>()
+    });
+    cores
+}
+
+impl Core {
+    /// The centres of some samples, which are spread evenly over the core.
+    pub fn points(&self) -> impl Iterator<Item = [f64; 2]> {
+        let runs = self.runs.iter().step_by(1 + self.runs.len() / 8);
+        runs.flat_map(|(y, run)| run.clone().step_by(3).map(|x| [x as f64 + 0.5, *y as f64 + 0.5]))
+    }
+
+    /// How far the core reaches along a direction, and across it.
+    fn spans(&self, angle: f64) -> [[f64; 2]; 2] {
+        let ([cos, sin], mut spans) = (direction(angle), [[f64::MAX, f64::MIN]; 2]);
+        for (y, run) in &self.runs {
+            for x in [run.start, run.end - 1] {
+                let (x, y) = (x as f64 + 0.5, *y as f64 + 0.5);
+                for (span, at) in spans.iter_mut().zip([x * cos + y * sin, y * cos - x * sin]) {
+                    *span = [span[0].min(at - 0.5), span[1].max(at + 0.5)];
+                }
+            }
+        }
+        spans
+    }
+
+    /// The direction of the long side of the smallest box around the core, or 0 if that is nearly as small.
+    fn angle(&self) -> f64 {
+        let sides = |angle: f64| self.spans(angle).map(|[from, to]| to - from);
+        let area = |angle: f64| sides(angle).iter().product::<f64>();
+        let mut best = 0.0;
+        for step in [9.0, 1.5, 0.25] {
+            let tried =
+                (-4..=5).map(|steps| best + step * f64::from(steps)).map(|it| (it, area(it)));
+            best = tried.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(best, |it| it.0);
+        }
+        let angle = if area(best) < WORTH_TURNING * area(0.0) { best } else { 0.0 };
+        let [width, height] = sides(angle);
+        // A lone letter is higher than it is wide, too.
+        if height > 2.5 * width { angle + 90.0 } else { angle }
+    }
+
+    /// The box of the text, in a picture whose pixels are `step` to a sample. A mere speck has none.
+    pub fn text_box(&self, step: f64) -> Option<TextBox> {
+        let angle = self.angle();
+        let spans = self.spans(angle);
+        let [width, height] = spans.map(|[from, to]| to - from);
+        let margin = GROWTH * width * height / (2.0 * (width + height));
+        let grown = spans.map(|[from, to]| [step * (from - margin), step * (to + margin)]);
+        (width.min(height) >= 2.0).then(|| TextBox::spanning([0.0; 2], angle, grown))
+    }
+}

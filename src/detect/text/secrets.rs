@@ -1,0 +1,287 @@
+//! Which words are e-mail addresses, phone, card and account numbers, IP addresses, keys and tokens.
+//!
+//! One secret in ten is misread somewhere, or gains or loses a space. So no rule needs a checksum or an exact
+//! length, each is run alone, and any one of them is enough.
+
+use super::{Line, Word};
+
+/// Lines of a row that are further apart than this many times their height are separate cells.
+const CELL_GAP: f64 = 1.0;
+/// Digits in a row from which a number may be a phone's or an account's.
+const LEAST_DIGITS: usize = 7;
+/// Whatever follows a label that has one of these is secret.
+const KEY_LABELS: &str = "password passwd pwd passphrase passcode secret token key credential pass";
+/// A short number after one of these is secret.
+const NUMBER_LABELS: &str =
+    "account acct card pin cvv cvc code otp ssn iban tel phone mobile fax ext routing";
+/// These may stand between a label and its value.
+const FILLERS: &str = "is was no nr number ending in";
+const KEY_PREFIXES: &str =
+    "sk- sk_ pk_ rk_ ghp gho_ github_pat glpat xox akia aiza eyj hf_ npm_ whsec";
+
+fn count(text: &str, test: fn(&u8) -> bool) -> usize {
+    text.bytes().filter(test).count()
+}
+
+fn digits(text: &str) -> usize {
+    count(text, u8::is_ascii_digit)
+}
+
+/// How often a letter of the first kind is followed by one of the second.
+fn changes(text: &str, from: fn(&u8) -> bool, to: fn(&u8) -> bool) -> usize {
+    text.as_bytes().windows(2).filter(|pair| from(&pair[0]) && to(&pair[1])).count()
+}
+
+fn humps(text: &str) -> usize {
+    changes(text, u8::is_ascii_lowercase, u8::is_ascii_uppercase)
+}
+
+fn is_made_of(text: &str, test: fn(&u8) -> bool, others: &str) -> bool {
+    text.chars().all(|it| it.is_ascii() && test(&(it as u8)) || others.contains(it))
+}
+
+/// A word without the punctuation around it.
+fn bare(word: &str) -> &str {
+    word.trim_matches(|it: char| !it.is_alphanumeric())
+}
+
+fn numbers_in(text: &str) -> Vec<&str> {
+    text.split(|it: char| !it.is_ascii_digit()).collect()
+}
+
+fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|it| it.eq_ignore_ascii_case(word))
+}
+
+fn is_time(text: &str) -> bool {
+    let clock = text.split(['.', ',', '+', '-']).next().unwrap_or_default();
+    let parts = numbers_in(clock.trim_end_matches(['Z', 'a', 'p', 'm', 'A', 'P', 'M']));
+    clock.contains(':') && parts.len() <= 3 && parts.iter().all(|it| (1..=2).contains(&it.len()))
+}
+
+/// A date, perhaps with its time.
+fn is_date(text: &str) -> bool {
+    let is_up_to = |part: &str, most: &str| part.len() == 1 || part.len() == 2 && part <= most;
+    let is_year = |part: &str| part.len() == 4 && ("1900".."2100").contains(&part);
+    let (day, time) = text.split_once('T').unwrap_or((text, "0:0"));
+    let is_day = match numbers_in(day)[..] {
+        // A lost space joins the hour to the day.
+        [year, month, day, ..] if is_year(year) && day.len() == 4 => {
+            is_up_to(month, "12") && text.get(10..).is_some_and(is_time)
+        }
+        [year, month, day] if is_year(year) => is_up_to(month, "12") && is_up_to(day, "31"),
+        [a, b, year] => {
+            is_up_to(a, "31") && is_up_to(b, "31") && (is_year(year) || year.len() == 2)
+        }
+        _ => false,
+    };
+    is_day && is_time(time) && is_made_of(day, u8::is_ascii_digit, "-/.:Z")
+}
+
+/// Whether a word can be a group of a long number. Some letters are read for digits, and signs mask them.
+fn is_group(word: &str) -> bool {
+    let word = word.trim_end_matches([',', ';', ':', '!', '?']);
+    is_made_of(word, u8::is_ascii_digit, "OoIlSBxX|+-–—()[]./#*•·\"'")
+        && 2 * digits(word) >= count(word, u8::is_ascii_alphanumeric)
+        && !is_date(bare(word))
+}
+
+fn is_e_mail(word: &str) -> bool {
+    let Some((name, host)) = word.split_once(['@', '©', '®']) else { return false };
+    !bare(name).is_empty() || bare(host).contains('.')
+}
+
+/// An IP or a MAC address.
+fn is_network_address(word: &str) -> bool {
+    let (dots, colons) = (count(word, |it| b".,".contains(it)), count(word, |&it| it == b':'));
+    let is_mostly =
+        |test: fn(&u8) -> bool, signs: usize| 5 * (count(word, test) + signs) >= 4 * word.len();
+    dots >= 3
+        && word.contains('.')
+        && word.matches(',').count() < 2
+        && is_mostly(u8::is_ascii_digit, dots + colons + 1)
+        || colons >= 2
+            && digits(word) > 0
+            && is_mostly(u8::is_ascii_hexdigit, colons)
+            && !is_time(word)
+}
+
+/// Whether a word looks drawn by lot, or holds a long number.
+fn is_token(word: &str) -> bool {
+    let (length, letters) = (word.len(), count(word, u8::is_ascii_alphabetic));
+    let mixing = changes(word, u8::is_ascii_digit, u8::is_ascii_alphabetic)
+        + changes(word, u8::is_ascii_alphabetic, u8::is_ascii_digit);
+    let longest = word.split(|it: char| !it.is_alphanumeric()).map(str::len).max().unwrap_or(0);
+    let lower = word.to_ascii_lowercase();
+    length >= 7 && mixing >= 3
+        || longest >= 10 && mixing >= 2
+        || longest >= 16 && (mixing > 0 || count(word, u8::is_ascii_lowercase) == 0)
+        || longest >= 28
+        || length >= 12 && 5 * humps(word) >= length
+        || letters > 0 && digits(word) >= LEAST_DIGITS - 1
+        || length >= 12 && KEY_PREFIXES.split(' ').any(|it| lower.starts_with(it))
+}
+
+fn is_secret_alone(word: &str) -> bool {
+    let own = bare(word);
+    is_e_mail(word) || !is_date(own) && !is_time(own) && (is_network_address(own) || is_token(own))
+}
+
+/// Whether a word is neither of a language nor a date, so that beside a secret it may be a part of that.
+fn is_odd(word: &str) -> bool {
+    let own = bare(word);
+    let is_shouted = count(own, u8::is_ascii_lowercase) > 0
+        && changes(own, u8::is_ascii_uppercase, u8::is_ascii_uppercase) > 0;
+    (digits(own) > 0 || humps(own) > 0 || is_shouted)
+        && !is_date(own)
+        && !is_time(own)
+        && !word.ends_with(':')
+}
+
+/// Whether `word` goes on from the secret before it, or leads up to the one after it, across a false space.
+fn is_piece(word: &str, secret: &str, is_after: bool) -> bool {
+    let [first, second] = if is_after { [secret, word] } else { [word, secret] };
+    let is_open = first.ends_with(['@', '_', '-', '+', '/']) && first.len() > 1
+        || second.starts_with(['@', '_', '.'])
+        || first.ends_with('.') && second.starts_with(char::is_lowercase)
+        || is_after
+            && is_e_mail(first)
+            && !first.rsplit('@').next().is_some_and(|host| host.contains('.'));
+    is_open || is_odd(word) && !first.ends_with([',', ';', ':', '=', '.', ')'])
+}
+
+/// Whether the words before one make it the value of a label.
+fn is_labelled(before: &[&str], word: &str) -> bool {
+    let is_filler = |it: &&&str| bare(it).is_empty() || is_listed(FILLERS, bare(it));
+    let fillers = before.iter().rev().take(3).take_while(is_filler).count();
+    let Some(label) = before.len().checked_sub(fillers + 1).map(|at| bare(before[at])) else {
+        return false;
+    };
+    let is_assigned = before[before.len() - 1].ends_with([':', '=']);
+    let lower = label.to_ascii_lowercase();
+    let names_key = KEY_LABELS.split(' ').any(|it| lower.ends_with(it));
+    !bare(word).is_empty()
+        && (lower == "bearer" && word.len() > 6
+            || names_key && (is_assigned || is_odd(word))
+            || is_listed(NUMBER_LABELS, label) && digits(word) >= 3 && is_odd(word))
+}
+
+/// Judges the words of one cell. `before` ends the cell to its left, and `above` is a secret that ends the row above.
+fn judge(words: &[&str], before: &[&str], above: Option<&str>) -> Vec<bool> {
+    let all = [before, words].concat();
+    let alone = |(at, word): (usize, &&str)| {
+        is_secret_alone(word) || is_labelled(&all[..before.len() + at], word)
+    };
+    let mut marks = Vec::from_iter(words.iter().enumerate().map(alone));
+
+    let mut first = 0;
+    while first < words.len() {
+        // An IBAN or a licence key has capitals in its groups.
+        let is_block = |it: &str| {
+            (1..=6).contains(&bare(it).len())
+                && is_made_of(bare(it), u8::is_ascii_uppercase, "0123456789")
+        };
+        let has_blocks = is_block(words[first])
+            && bare(words[first]).len() >= 4
+            && is_odd(words[first])
+            && !is_group(words[first]);
+        let fits = |&at: &usize| {
+            (is_group(words[at]) || has_blocks && is_block(words[at]))
+                && (at == first || !words[at - 1].ends_with([',', ';']))
+        };
+        let end = (first..words.len()).take_while(fits).last().map_or(first, |last| last + 1);
+        let run = words[first..end].concat();
+        let masked = run.matches(['*', '•', 'x', 'X']).count();
+        if digits(&run) + masked >= LEAST_DIGITS && digits(&run) > 0
+            || digits(&run) > 3 && is_network_address(bare(&run))
+        {
+            marks[first..end].fill(true);
+        }
+        first = end.max(first + 1);
+    }
+
+    for at in 1..words.len() {
+        let pair = &words[at - 1..=at];
+        if pair.iter().all(|it| is_odd(it) && !is_group(it)) && is_token(&pair.concat())
+            || words[at] == "@"
+        {
+            marks[at - 1..=at].fill(true);
+        }
+    }
+    if let Some((secret, word)) = above.zip(words.first()) {
+        marks[0] |= is_piece(word, secret, true);
+    }
+    for at in 1..words.len() {
+        marks[at] |= marks[at - 1] && is_piece(words[at], words[at - 1], true);
+    }
+    for at in (1..words.len()).rev() {
+        marks[at - 1] |= marks[at] && is_piece(words[at - 1], words[at], false);
+    }
+    marks
+}
+
+/// Sets [`Word::is_secret`] in rows of lines.
+pub fn mark(rows: &mut [Vec<Line>]) {
+    let is_one_cell = |a: &Line, b: &Line| {
+        a.region.spans_of(&b.region)[0][0] - a.region.sides[2] / 2.0 < CELL_GAP * a.region.sides[3]
+    };
+    // The secrets that end a cell of the row above, each with that cell's box.
+    let mut above = Vec::new();
+    for row in rows {
+        let (mut before, mut ends) = (Vec::new(), Vec::new());
+        for cell in row.chunk_by_mut(is_one_cell) {
+            let region = cell[0].region.around(&cell[cell.len() - 1].region);
+            let lower = region.moved([0.0, -region.sides[3]]);
+            let wrapped = above.iter().find(|(other, _): &&(_, String)| lower.overlap(other) > 0.2);
+            let mut words = Vec::from_iter(cell.iter_mut().flat_map(|line| &mut line.words));
+            let texts = Vec::from_iter(words.iter().map(|it: &&mut Word| it.text.clone()));
+            let [own, left] =
+                [&texts, &before].map(|it| Vec::from_iter(it.iter().map(String::as_str)));
+            let marks = judge(&own, &left, wrapped.map(|it| it.1.as_str()));
+            words.iter_mut().zip(&marks).for_each(|(word, &mark)| word.is_secret = mark);
+            ends.extend(
+                texts.last().filter(|_| marks.last() == Some(&true)).map(|it| (region, it.clone())),
+            );
+            before = texts;
+        }
+        above = ends;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each word that must be hidden begins with `^`.
+    #[test]
+    fn secrets_are_hidden_and_their_neighbours_are_not() {
+        for line in [
+            "Write to ^ana.k@example.org, or ^ana. ^k ^@example. ^org today",
+            "Call ^+44 ^20 ^7946 ^0958 or ^(415) ^555-O132 before 17:30",
+            "Card ^4111 ^1111 ^1111 ^1111, expires soon. The other is ^**** ^**** ^4242",
+            "IBAN: ^GB29 ^NWBK ^6016 ^1331 ^9268 ^19 was charged $1,234,567.00 on 2026-03-14",
+            "From ^10.0.0.1:8080 and ^192.168. ^1.5 and ^fe80::1ff:fe23 at 2026-03-14T09:26:53Z",
+            "MAC ^00:1A:2B:3C:4D:5E since 14/03/2026 09:26:53.120",
+            "export API_KEY= ^hunter and ^sk-proj-abcdefgh and ^AKIAIOSFODNNEXAMPLE",
+            "The hash ^9f86d081884c is not ^xQpLmZrTbWkYs or ^ghp_Ab3 ^dEf9",
+            "My password is ^Tr0ub4dor but the password is wrong. PIN ^4821",
+            "Authorization: Bearer ^abcdefghij",
+            "Version 2.14.1 of getElementById took 350 ms for 12 of 1,200 internationalization tests",
+            "Order #48213 by @ana, see std::vector and utf8 on 3 March 2026",
+        ] {
+            let words = Vec::from_iter(line.split(' ').map(|it| it.trim_start_matches('^')));
+            let marked = words
+                .iter()
+                .zip(judge(&words, &[], None))
+                .map(|(it, is)| format!("{}{it}", if is { "^" } else { "" }));
+            assert_eq!(Vec::from_iter(marked).join(" "), line);
+        }
+    }
+
+    #[test]
+    fn a_label_in_another_cell_and_a_key_that_wraps_count() {
+        assert_eq!(judge(&["swordfish"], &["Password:"], None), [true]);
+        assert_eq!(judge(&["x9Q", "and"], &[], Some("eyJhbGciOiJIUzI1")), [true, false]);
+        assert_eq!(judge(&["Thanks"], &[], Some("eyJhbGciOiJIUzI1")), [false]);
+    }
+}
