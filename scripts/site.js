@@ -86,7 +86,8 @@ const scripts = await Promise.all([
 /** @type {Map<string, Buffer | string>} */
 const app = new Map(scripts.flat().map(({ fileName, code }) => [fileName, code]));
 app.set("worker/core_bg.wasm", readFileSync(join(PACKAGE, "core_bg.wasm")));
-for (const name of [...LAZY_FILES, ...MODELS]) app.set(`worker/${name}`, readFileSync(join(PACKAGE, name)));
+for (const name of [...LAZY_FILES, ...MODELS])
+  app.set(`worker/${name}`, readFileSync(join(PACKAGE, name)));
 app.set(
   "worker/mediabunny.worker.js",
   readFileSync(join(ROOT, "node_modules/mediabunny/dist/bundles/mediabunny.worker.js")),
@@ -117,7 +118,9 @@ const served = isServed ? replace(html, "script-src", (name) => `${name} 'unsafe
 // The styles hide the buttons of a model that this build lacks.
 const lacking = ["faces.bin", ...MODELS].filter((name) => !app.get(`worker/${name}`)?.length);
 const page = replace(served, "<body", (tag) => `${tag} data-lacks="${lacking.join(" ")}"`);
-const needed = [...app.keys()].filter((path) => ![...ON_DEMAND, ...MODELS].includes(basename(path)));
+const needed = [...app.keys()].filter(
+  (path) => ![...ON_DEMAND, ...MODELS].includes(basename(path)),
+);
 const files = ["./", "manifest.webmanifest", ...needed.map((path) => `${folder}/${path}`)];
 const later = ON_DEMAND.map((name) => `${folder}/worker/${name}`);
 const offline = JSON.stringify({

@@ -64,7 +64,7 @@ def main(folder: str = "target/models", *names: str) -> None:
             stale.unlink(missing_ok=True)
         try:
             file, text = make(name, source)
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001
             # Without a model, all else still builds.
             advice = "docs/hiding.md says how to name a folder with its makers' files."
             cause = str(error).strip().split("\n")[0].rstrip(".")

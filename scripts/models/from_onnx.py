@@ -77,7 +77,7 @@ class Converter:
             return self.by_constant(name, a, b)
         if name == "Mul" and isinstance(b, Gate) and b.op is a:
             if b.slope is None:
-                return Twice(a.activate(Activation.GELU))
+                return Twice(b.op.activate(Activation.GELU))
             require(np.isclose(b.slope, 1 / 6), "a hard swish of another slope")
             return b.op.activate(Activation.HARD_SWISH)
         require(name != "Div", "a division of tensors")
@@ -145,7 +145,7 @@ def convert(model: onnx.ModelProto, pixels: Op) -> Op:
         inputs = [values[name] for name in node.input if name]
         value: object
         if all(map(is_constant, inputs)):
-            value = ReferenceEvaluator(node).run(None, values)[0]  # type: ignore[index]
+            value = ReferenceEvaluator(node).run(None, values)[0]
         elif node.op_type == "Shape" or all(it is None or is_constant(it) for it in inputs):
             # A size that depends on the input. Only nodes that change nothing here read those.
             value = None

@@ -24,7 +24,9 @@ ACTIVATIONS = {
 
 def spread(corners: Any) -> Any:
     rows, columns, _ = corners.shape
-    return corners.reshape(rows, columns, 2, 2, -1).swapaxes(1, 2).reshape(2 * rows, 2 * columns, -1)
+    return (
+        corners.reshape(rows, columns, 2, 2, -1).swapaxes(1, 2).reshape(2 * rows, 2 * columns, -1)
+    )
 
 
 def output_of(op: Op, sources: list[Any]) -> Any:
@@ -42,7 +44,13 @@ def output_of(op: Op, sources: list[Any]) -> Any:
     if op.kind in (Kind.ADD, Kind.MULTIPLY, Kind.CONCATENATE):
         rows, columns = max(it.shape[:2] for it in sources)
         a, b = (it.repeat(rows // len(it), 0).repeat(columns // it.shape[1], 1) for it in sources)
-        return np.dstack([a, b]) if op.kind == Kind.CONCATENATE else a + b if op.kind == Kind.ADD else a * b
+        return (
+            np.dstack([a, b])
+            if op.kind == Kind.CONCATENATE
+            else a + b
+            if op.kind == Kind.ADD
+            else a * b
+        )
     if op.kind == Kind.BILINEAR:
         for _ in range(2):
             rows = np.pad(first.repeat(2, 0), ((1, 1), (0, 0), (0, 0)), "edge")

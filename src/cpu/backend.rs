@@ -211,8 +211,8 @@ mod tests {
     impl Pool for Stalled {
         fn scan<'a>(
             &'a self,
-            _: Batch<'a, std::ops::Range<usize>, Scanning<'a>>,
-            _: &'a Mutex<Vec<Hit>>,
+            _: Batch<'a, std::ops::Range<usize>, crate::cpu::errand::Scanning<'a>>,
+            _: &'a std::sync::Mutex<Vec<Vec<u32>>>,
         ) -> LocalBoxFuture<'a, Result<Vec<usize>>> {
             unreachable!("these tests only filter")
         }

@@ -55,18 +55,36 @@ impl<T: Real> Canvas<T> {
             }
             let columns = &paint.columns[block.start[2] - area.start[2]..][..block.size[2]];
             for y in block.range(1) {
-                covers.clear();
-                covers.extend(block.range(2).map(|x| {
-                    let cover = mask.cover_in(&patch, x, y);
-                    [T::of(cover), T::of(1.0 - cover)]
-                }));
                 let first = (y - self.block.start[1]) * self.block.size[2] + block.start[2]
                     - self.block.start[2];
-                self.mix_row(first, &covers, &paint.floats, paint.rows[y - area.start[1]], columns);
-                meter.spend(row_cost + PIXEL_COST * covers.len() as f64).await?;
+                let row = paint.rows[y - area.start[1]];
+                if matches!(patch.cover, Cover::Full) && paint.floats.alpha.is_none() {
+                    self.replace_row(first, &paint.floats, row, columns);
+                } else {
+                    covers.clear();
+                    covers.extend(block.range(2).map(|x| {
+                        let cover = mask.cover_in(&patch, x, y);
+                        [T::of(cover), T::of(1.0 - cover)]
+                    }));
+                    self.mix_row(first, &covers, &paint.floats, row, columns);
+                }
+                meter.spend(row_cost + PIXEL_COST * columns.len() as f64).await?;
             }
         }
         Ok(())
+    }
+
+    /// Does what [`Canvas::mix_row`] does where opaque paint covers wholly, in a fraction of the time.
+    #[inline(never)]
+    fn replace_row(&mut self, first: usize, paint: &Floats<T>, row: usize, columns: &[usize]) {
+        let (run, one) = (first..first + columns.len(), T::of(1.0));
+        for (plane, over) in self.floats.colours.iter_mut().zip(&paint.colours) {
+            for (value, column) in plane[run.clone()].iter_mut().zip(columns) {
+                *value = clamp(over[row + column], one);
+            }
+        }
+        self.floats.alpha.iter_mut().for_each(|alphas| alphas[run.clone()].fill(one));
+        self.is_touched[run].fill(true);
     }
 
     /// `covers` holds the paint's share and the canvas's for each pixel from `first` on.
@@ -80,15 +98,6 @@ impl<T: Real> Canvas<T> {
         columns: &[usize],
     ) {
         let (zero, one) = (T::zeroed(), T::of(1.0));
-        let clamp = |value: T, most: T| {
-            if value < zero {
-                zero
-            } else if value > most {
-                most
-            } else {
-                value
-            }
-        };
         for (at, (&[cover, rest], column)) in (first..).zip(covers.iter().zip(columns)) {
             if cover == zero {
                 continue;
@@ -119,5 +128,16 @@ impl<T: Real> Canvas<T> {
             }
         }
         Ok(output)
+    }
+}
+
+#[inline(always)]
+fn clamp<T: Real>(value: T, most: T) -> T {
+    if value < T::zeroed() {
+        T::zeroed()
+    } else if value > most {
+        most
+    } else {
+        value
     }
 }

@@ -3,7 +3,7 @@
 use super::canvas::{Canvas, Painted};
 use super::levels::LevelJob;
 use super::passes::Passes;
-use super::pixels::{Channel, Floats, Pixels};
+use super::pixels::{Channel, Floats, Pixels, multiply};
 use super::real::Real;
 use crate::base::error::Result;
 use crate::base::grid::Block;
@@ -91,17 +91,14 @@ async fn convolve<T: Real>(
     let weights = pixels.weights(input, &meter).await?;
     for (number, channel) in pixels.channels(planes).into_iter().enumerate() {
         let mut plane = pixels.unpack(input, channel, planes.is_weighted, &meter).await?;
-        plane.iter_mut().zip(&weights).for_each(|(value, &weight)| *value = *value * weight);
+        multiply(&mut plane, &weights);
         let (outside, progress) =
             (op.convolution.outside[number], progress.part(number, planes.count()));
         outputs.push(passes.run(plane.into(), outside, progress).await?);
     }
     let mut floats = gathered(outputs, planes.filters_alpha);
-    if let Some(sums) = floats.alpha.take_if(|_| planes.is_isolated) {
-        for (value, &sum) in floats.colours.iter_mut().flat_map(|plane| plane.iter_mut().zip(&sums))
-        {
-            *value = if sum > T::zeroed() { *value / sum } else { T::zeroed() };
-        }
+    if planes.is_isolated {
+        floats.divide_by_alpha();
     }
     if floats.alpha.is_none() && !pixels.context.is_opaque {
         floats.alpha = Some(pixels.plane(mix.area, Channel::Alpha, false, &meter).await?);

@@ -43,10 +43,23 @@ impl<T: Real> Floats<T> {
     /// Weights the colours by alpha.
     pub fn weigh(&mut self) {
         for plane in &mut self.colours {
-            let pairs = plane.iter_mut().zip(self.alpha.iter().flatten());
-            pairs.for_each(|(value, &alpha)| *value = *value * alpha);
+            multiply(plane, self.alpha.as_deref().unwrap_or_default());
         }
     }
+
+    /// Takes alpha away, as a sum of weights that makes the colours means.
+    #[inline(never)]
+    pub fn divide_by_alpha(&mut self) {
+        let (mut factors, least) = (self.alpha.take().unwrap_or_default(), T::of(1e-20));
+        factors.iter_mut().for_each(|it| *it = T::of(1.0) / if *it > least { *it } else { least });
+        self.colours.iter_mut().for_each(|plane| multiply(plane, &factors));
+    }
+}
+
+/// Multiplies as many values as there are factors.
+#[inline(never)]
+pub fn multiply<T: Real>(values: &mut [T], factors: &[T]) {
+    values.iter_mut().zip(factors).for_each(|(value, &factor)| *value = *value * factor);
 }
 
 /// An image, or a part of one, to read planes from.

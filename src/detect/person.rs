@@ -25,7 +25,7 @@ pub struct Detail([usize; 2]);
 
 impl Detail {
     pub const STILL: Self = Self([2048, 320]);
-    pub const MOVING: Self = Self([640, 160]);
+    pub const MOVING: Self = Self([640, 128]);
 }
 
 /// A mask that is 255 on the person, and is to be stretched over the picture.
@@ -126,7 +126,20 @@ fn refined(
                 lerp(functions[upper * grid[0] + x], functions[lower * grid[0] + x], share)
             }),
         );
+        // Away from the edge, the functions are constants that lie beyond the ramp.
+        let is_flat =
+            |it: &[f32; 4], term: f32| it[..3] == [0.0; 3] && (it[3] - term).abs() < RAMP[0];
+        let covers = (0..grid[0]).map(|x| {
+            let pair = [&line[x], &line[(x + 1).min(grid[0] - 1)]];
+            [0, u8::MAX]
+                .into_iter()
+                .find(|&cover| pair.iter().all(|it| is_flat(it, f32::from(cover.min(1)))))
+        });
+        let flat = Vec::from_iter(covers);
         mask.extend(row.iter().zip(&columns).map(|(&[r, g, b], &(left, right, share))| {
+            if let Some(cover) = flat[left] {
+                return cover;
+            }
             let [by_r, by_g, by_b, term] = lerp(line[left], line[right], share);
             let sum = by_r * f32::from(r) + by_g * f32::from(g) + by_b * f32::from(b);
             let share = ((sum * (1.0 / 255.0) + term - RAMP[0]) * (1.0 / (RAMP[1] - RAMP[0])))
@@ -139,7 +152,7 @@ fn refined(
 
 /// The factors of red, green and blue, and the term, that fit a window's chances best by least squares.
 fn fitted(&[r, g, b, p, rp, gp, bp, rr, rg, rb, gg, gb, bb]: &[f32; 13]) -> [f32; 4] {
-    if !(0.004..0.996).contains(&p) {
+    if !(0.02..0.98).contains(&p) {
         return [0.0, 0.0, 0.0, p];
     }
     let (rr, gg, bb) = (rr - r * r + NOISE, gg - g * g + NOISE, bb - b * b + NOISE);

@@ -14,6 +14,8 @@ mod estimate;
 mod faces;
 mod measure;
 mod missing;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod network_tests;
 mod non_finite;
 mod padding;
 mod picture;

@@ -1,7 +1,5 @@
 //! Gives a detector a backend that holds the picture, and keeps the pixels where they are.
 
-use std::borrow::Cow;
-
 use futures_util::future::LocalBoxFuture;
 
 use super::api::Engine;
@@ -59,7 +57,7 @@ impl Runner for Held<'_> {
                     cpu.infer(pyramid, network, tiles, glimpse, progress).await
                 }
                 Self::Gpu(gpu, picture) => {
-                    gpu.require_network(&on_cpu, progress).await?;
+                    gpu.require_network(on_cpu, progress).await?;
                     gpu.infer(picture, network, tiles, glimpse, progress).await
                 }
             }
@@ -93,8 +91,8 @@ impl<'a> From<&'a Image> for Subject<'a> {
 
 impl Subject<'_> {
     /// The subject as a detector is to see it. A changed copy is not the image that the GPU has.
-    pub(super) fn as_seen<'b>(&'b mut self, seen: &'b Cow<Image>) -> Subject<'b> {
-        let resident = self.resident.as_deref_mut().filter(|_| matches!(seen, Cow::Borrowed(_)));
+    pub(super) fn as_seen<'b>(&'b mut self, seen: &'b Image) -> Subject<'b> {
+        let resident = self.resident.as_deref_mut().filter(|_| std::ptr::eq(seen, self.image));
         Subject { image: seen, resident }
     }
 }

@@ -54,7 +54,7 @@ impl Gpu {
     /// Makes the test, the first time.
     pub async fn require_network(
         &self,
-        on_cpu: &dyn Fn(&Image, &Network, &[Tile]) -> Result<Outputs>,
+        on_cpu: impl Fn(&Image, &Network, &[Tile]) -> Result<Outputs>,
         progress: Progress<'_>,
     ) -> Result<()> {
         let is_right = async |shader| {

@@ -108,11 +108,12 @@ impl Job {
             false => None,
         };
         let (times, filtering, mut whole) = (frames.times(), self.filtering(control), None);
+        let detail = if frames.is_video() { Detail::MOVING } else { Detail::STILL };
         for index in 0..times.len() {
             let frame = frames.read(index)?;
             let control = filtering.part(index, times.len());
             let mut finds = found.as_ref().map(|it| it.at(index)).unwrap_or_default();
-            self.add_person(engine, (frame, times.len()), &mut finds, &control).await?;
+            self.add_person(engine, (frame, detail), &mut finds, &control).await?;
             let edit = self.edit_of_frame(finds, (index, &times), frame)?;
             let mut result = engine.filter_with(frame, &edit.options, &control).await?;
             edit.annotate(&mut result.report);
@@ -188,16 +189,15 @@ impl Job {
         Found { tracks, frames, ..self.found(faces, text, how, started) }
     }
 
-    /// Adds the person in a frame, if the job looks for one. A clip's frames get a coarser mask.
+    /// Adds the person in a frame, if the job looks for one.
     pub(super) async fn add_person(
         &self,
         engine: &mut Engine,
-        (content, frames): (&Content, usize),
+        (content, detail): (&Content, Detail),
         finds: &mut Finds,
         control: &Control<'_>,
     ) -> Result<()> {
-        let (detail, findings) =
-            (if frames > 1 { Detail::MOVING } else { Detail::STILL }, &mut Findings::default());
+        let findings = &mut Findings::default();
         let mut search =
             StillSearch { engine, content, resident: None, findings, models: &self.models };
         search.add_person(self, detail, finds, control).await

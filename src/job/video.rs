@@ -18,6 +18,7 @@ use crate::base::error::{Error, Result, require};
 use crate::base::parallel::locked;
 use crate::base::warning::add_new;
 use crate::data::content::Content;
+use crate::detect::person::Detail;
 use crate::engine::{Engine, Estimate, Report};
 use crate::verify::Verdict;
 use crate::video::{Decoder, Encoder, Plan, Supervisor, Video, VideoSaving, supervised, to_planes};
@@ -179,8 +180,13 @@ impl<'a> Clip<'a> {
                 (self.job.clone(), self.engines.may_choose().then(Estimate::of_person));
             (original, finds) =
                 self.engines.run(estimate, turn, control, move |engine, control| {
-                    block_on(job.add_person(engine, (&original, count), &mut finds, control))
-                        .map(|()| (original, finds))
+                    block_on(job.add_person(
+                        engine,
+                        (&original, Detail::MOVING),
+                        &mut finds,
+                        control,
+                    ))
+                    .map(|()| (original, finds))
                 })?;
         }
         let edit = self.job.edit_of_frame(finds, (index, &self.times), &original)?;

@@ -74,11 +74,15 @@ def screenshot(seed, pixels, theme, font_name, size=None):
     picture, words = Image.new("RGB", (width, height), paper), []
     pen = ImageDraw.Draw(picture)
     rows = range(pitch // 2, height - pitch, pitch)
-    for number, (left, y) in enumerate((x, y) for x in range(0, width - column + 1, column) for y in rows):
+    for number, (left, y) in enumerate(
+        (x, y) for x in range(0, width - column + 1, column) for y in rows
+    ):
         x, parts = left + pixels, SENTENCES[(seed + number) % len(SENTENCES)].replace("}", "{")
         for at, part in enumerate(parts.split("{")):
             is_secret = at % 2 == 1
-            for text in [secret(part, rng)] if is_secret else part.replace(" ", "\0 \0").split("\0"):
+            for text in (
+                [secret(part, rng)] if is_secret else part.replace(" ", "\0 \0").split("\0")
+            ):
                 pen.text((x, y), text, link if is_secret and part == "mail" else ink, font)
                 if any(map(str.isalnum, text)):
                     words.append(Word(text, pen.textbbox((x, y), text, font), is_secret))

@@ -4,15 +4,18 @@
 /** @import { Open } from "./open.js" */
 /** @import { Reading, Sample } from "./state.js" */
 
-import { hideFacesInAdded } from "./faces.js";
+import { FACES } from "./faces.js";
 import { changeFile, current, isOwn, isUnsaved, newFile } from "./files.js";
 import { counted } from "./format.js";
 import { withStep } from "./history.js";
 import { chooseJob, takesRegions } from "./jobs.js";
 import { say } from "./messages.js";
 import { opening } from "./open.js";
+import { isWhole } from "./regions.js";
+import { hideInAdded } from "./search.js";
 import { state, update, watch } from "./state.js";
 import { abortError, isAbort, messageOf } from "./tasks.js";
+import { SECRETS, TEXT } from "./text.js";
 import { isWorkFile, openWorkFile } from "./work/file.js";
 import { hashed, recall } from "./work/recall.js";
 
@@ -72,11 +75,13 @@ async function replace(open, files) {
   recall(files);
 }
 
-/** A file that joins the others is hidden as they are, by its faces or whole. @param {Open} open @param {File[]} chosen */
+/** A file that joins the others is hidden as they are, by a search or whole. @param {Open} open @param {File[]} chosen */
 async function add(open, chosen) {
   const keyOf = (/** @type {File} */ it) => String([it.size, it.lastModified, it.name]);
   const present = new Set(state.files.map(({ content }) => keyOf(/** @type {File} */ (content))));
-  const regions = state.regions.filter(({ everything }) => everything);
+  const regions = state.regions
+    .filter(isWhole)
+    .map((it) => (it.erase ? { ...it, erase: undefined } : it));
   const files = chosen
     .filter((it) => !present.has(keyOf(it)))
     .map((it) => ({ ...newFile(it), regions }));
@@ -85,7 +90,7 @@ async function add(open, chosen) {
   const shown = showListed(open, files);
   await shown.catch(() => {});
   recall(files);
-  hideFacesInAdded(hashed());
+  for (const finder of [FACES, TEXT, SECRETS]) hideInAdded(finder, hashed());
   await shown;
 }
 

@@ -8,7 +8,7 @@ import { boundsOf, contains, movedBy, withBounds } from "./geometry.js";
 import { record, recordForReview } from "./history.js";
 import { say } from "./messages.js";
 import { isPresent, outlineAt, placedAt, stayingAt, stillAt, throughout } from "./motion.js";
-import { canJoin, inForce, jobOf, joined, shareBackground } from "./regions.js";
+import { canJoin, inForce, isWhole, jobOf, joined, shareBackground } from "./regions.js";
 import { momentOf, state, update } from "./state.js";
 import { Making, making, nextStyle } from "./styles.js";
 import { pictureSize } from "./viewport.js";
@@ -16,8 +16,8 @@ import { pictureSize } from "./viewport.js";
 /** A tilt-shift's sharp band and its fade, as shares of the picture's height. */
 const BAND = { height: 0.16, feather: 0.3 };
 
-/** Makes a face an ordinary region. */
-const NO_FACE = { face: undefined, off: undefined };
+/** Makes a face or text an ordinary region. */
+const ORDINARY = { face: undefined, text: undefined, off: undefined };
 
 export const selectedRegions = () => state.selected.map((index) => state.regions[index]);
 
@@ -25,7 +25,7 @@ export const selectedRegions = () => state.selected.map((index) => state.regions
 export const outlineOf = (region) => outlineAt(region, momentOf());
 
 /** Whether a region can be picked in this job. @param {PageRegion} region */
-export const isEditable = (region) => jobOf(region) === state.job && !region.everything;
+export const isEditable = (region) => jobOf(region) === state.job && !isWhole(region);
 
 export const editableIndices = () =>
   [...state.regions.keys()].filter((index) => isEditable(state.regions[index]));
@@ -143,7 +143,7 @@ export function duplicateSelected() {
   const dy = y + 1.5 * height <= bottom ? height : -Math.min(height, bottom / 4);
   const copies = originals.map((it) => ({
     ...it,
-    ...NO_FACE,
+    ...ORDINARY,
     ...placedAt(movedBy(outlineOf(it), [0, dy]), momentOf()),
   }));
   const selected = copies.map((_, index) => state.regions.length + index);
@@ -154,7 +154,7 @@ export function duplicateSelected() {
 /** Adds this job's regions to every other file, at the same pixel positions, but none twice. */
 export function copyToOtherFiles() {
   const own = inForce(stillAt(state.regions.filter(isEditable), momentOf()));
-  const copies = own.map((region) => ({ ...region, ...NO_FACE }));
+  const copies = own.map((region) => ({ ...region, ...ORDINARY }));
   const changed = recordForReview(({ id, regions, fault, isArray }) => {
     const fresh = copies.filter(({ outline }) => !regions.some((it) => it.outline === outline));
     if (id === state.file?.id || !fresh.length || fault || isArray) return undefined;

@@ -1,132 +1,38 @@
-// Hide faces: the search of every file, and the clicks that correct it.
+// Hide faces: the regions that a search brings, and the clicks that correct it.
 
 /** @import { FaceRegion, FoundFaces, Track } from "gpublur" */
 /** @import { Detection, PageFile, Search } from "./files.js" */
 /** @import { Point } from "./geometry.js" */
 /** @import { PageRegion } from "./regions.js" */
-/** @import { State } from "./state.js" */
-/** @import { TaskControl } from "./tasks.js" */
 
 import { deleteSelected, selectedRegions } from "./edits.js";
-import { recipeOf } from "./engine.js";
-import { changeFile, current, facesIn, unhiddenFaces, wasSearched } from "./files.js";
+import { changeFile, current, facesIn, unhiddenFaces } from "./files.js";
 import { counted, formatFrame } from "./format.js";
 import { centreOf, contains, distance, withBounds } from "./geometry.js";
 import { record, recordForReview, withStep } from "./history.js";
-import { chooseTool, takesRegions } from "./jobs.js";
-import { eachFile, withWorker } from "./lanes.js";
 import { say } from "./messages.js";
 import { isPresent, motionOf, outlineAt, placedAt } from "./motion.js";
-import { noticesOf } from "./notices.js";
 import { goTo } from "./playback.js";
-import { momentOf, released, state, update, watch } from "./state.js";
+import { adviceOnChecking, hideAll } from "./search.js";
+import { momentOf, released, state } from "./state.js";
 import { facesStyle } from "./styles.js";
-import { prerequisite, requested } from "./tasks.js";
 import { newRegionSide, pictureSize } from "./viewport.js";
 
 /** A detection under this score may be false, so its size is no guide. */
 const SURE_SCORE = 0.7;
 const HEAD_WIDTH_PER_HEIGHT = 0.8;
 
-/** @typedef {{ stop: AbortController, isOfLoad: boolean, files?: PageFile[] }} Running A search, with its files once those are known. */
+/** @type {import("./search.js").Finder} */
+export const FACES = {
+  kind: "faces",
+  tool: "faces",
+  kept: ({ search }) => search,
+  find: (worker, recipe, control) => worker.call("findFaces", recipe, control),
+  add: (file, found) => addFound(file, "detections" in found ? found : toSearch(found)),
+  summary,
+};
 
-/** @type {Set<Running>} */
-const running = new Set();
-
-watch(["contents"], () => {
-  for (const { stop, files } of running) if (files && !files.some(current)) stop.abort();
-});
-
-/**
- * Runs a search as a task that saving waits for.
- * @param {(control: TaskControl) => Promise<PageFile[]>} filesOf Gives the files, once they are ready.
- * @param {boolean} isOfLoad Whether adding files began the search, and not the button.
- */
-async function search(filesOf, isOfLoad) {
-  /** @type {Running} */
-  const own = { stop: new AbortController(), isOfLoad };
-  running.add(own);
-  /** @param {TaskControl} control */
-  async function action(control) {
-    own.files = await filesOf(control);
-    control.signal.throwIfAborted();
-    update({ wantsFaces: true });
-    await searchAll(own.files, { ...state }, control);
-  }
-  const failure = "the search for faces did not finish";
-  await prerequisite("Finding faces", action, { failure, stop: own.stop, isOfLoad });
-  running.delete(own);
-}
-
-export async function hideFaces() {
-  const isOpening = state.loading;
-  if (!isOpening && !takesRegions()) return;
-  chooseTool("faces");
-  // While something opens, the search under way may be of the previous picture.
-  if (!isOpening && [...running].some(({ stop, isOfLoad }) => !isOfLoad && !stop.signal.aborted))
-    return;
-  for (const { stop } of running) stop.abort();
-  await search(async (control) => {
-    const { files } = await requested("searched", control, true);
-    // New files bring their own tool.
-    if (isOpening) chooseTool("faces");
-    return files;
-  }, false);
-}
-
-/** Searches the files that have joined others whose faces are hidden. @param {Promise<unknown>} ready */
-export function hideFacesInAdded(ready) {
-  if (!state.wantsFaces && !state.files.some(wasSearched)) return;
-  const isTaken = (/** @type {PageFile} */ { id }) =>
-    [...running].some(({ files }) => files?.some((it) => it.id === id));
-  search(
-    () => ready.then(() => state.files.filter((it) => !wasSearched(it) && !isTaken(it))),
-    true,
-  );
-}
-
-/** @param {PageFile[]} files @param {State} asked @param {TaskControl} control */
-async function searchAll(files, asked, { signal, onProgress }) {
-  /** @type {Map<string, import("./notices.js").Notice>} */
-  const warnings = new Map();
-  /** @param {PageFile} file @param {Parameters<typeof toSearch>[0] | Search} found */
-  async function apply(file, found) {
-    if (file.id === state.file?.id) await released();
-    signal.throwIfAborted();
-    if ("detections" in found) return addFound(file, found);
-    for (const notice of noticesOf(found)) warnings.set(notice.text, notice);
-    addFound(file, toSearch(found));
-  }
-
-  // The picture on screen comes first, with every core.
-  const first = files.find(({ id }) => id === asked.file?.id);
-  if (first && !asked.file?.isArray) {
-    const control = { signal, onProgress: (done = 0) => onProgress(done / files.length) };
-    const find = () => withWorker(asked, (it) => it.call("findFaces", recipeOf(asked), control));
-    await apply(first, first.search ?? (await find()));
-  }
-  const rest = files.filter((file) => file !== first);
-  for (const file of rest) if (file.search) await apply(file, file.search);
-  /** @type {string[]} */
-  const failures = [];
-  await eachFile(
-    asked,
-    rest.filter((file) => !file.search),
-    { signal, onProgress: (done) => onProgress((1 + done * rest.length) / (1 + rest.length)) },
-    async (file, { lane, recipe, info, control }) => {
-      if (info.kind === "image") await apply(file, await lane.call("findFaces", recipe, control));
-    },
-    (file, message) => {
-      // A file that does not open is marked in the strip, and is left out of the ZIP.
-      const now = current(file);
-      if (now && !now.fault) failures.push(`“${file.name}”: ${message}`);
-    },
-  );
-  say("outcome", [...summary(), ...warnings.values()]);
-  if (failures.length) {
-    throw new Error(`${counted(failures.length, "file")} could not be searched. ${failures[0]}`);
-  }
-}
+export const hideFaces = () => hideAll(FACES);
 
 /**
  * A detection is named by where it was first seen. So a later search knows the faces that came back
@@ -147,16 +53,12 @@ function toSearch({ tracks, regions, scores, minScore }) {
 }
 
 function summary() {
-  const { files, isBatch, picture } = state;
+  const { files, isBatch } = state;
   const counts = files.flatMap(({ search }) => (search ? facesIn(search).length : []));
   const [total, none] = [counts.reduce((a, b) => a + b, 0), counts.filter((it) => !it).length];
   const where = isBatch ? ` in ${counted(counts.length, "file")}` : "";
   const found = `Found ${counted(total, "face")}${where}${isBatch && total && none ? `; ${none} had none` : ""}.`;
-  const advice = picture?.info.times ? "play it through" : "check the picture";
-  return [
-    `${found} Faces can be missed, so ${isBatch ? "check each picture" : advice}.`,
-    ...unhiddenFaces(files),
-  ];
+  return [`${found} Faces can be missed, so ${adviceOnChecking()}.`, ...unhiddenFaces(files)];
 }
 
 /** Regions for those of these faces that have none. @param {Detection[]} faces @param {PageRegion[]} regions @returns {PageRegion[]} */

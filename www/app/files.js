@@ -1,10 +1,11 @@
 // The list of open files. Each entry holds all the work on its file. Files come and go while
 // searches and saves run, so those name a file by its id.
 
+/** @import { TextRegion } from "gpublur" */
 /** @import { Shape } from "./geometry.js" */
 /** @import { Motion } from "./motion.js" */
 /** @import { Notice } from "./notices.js" */
-/** @import { PageRegion } from "./regions.js" */
+/** @import { PageRegion, Placement } from "./regions.js" */
 /** @import { Patch, Reading, Sample } from "./state.js" */
 
 import { counted, listed } from "./format.js";
@@ -24,6 +25,8 @@ import { state, update } from "./state.js";
  * @property {UndoStep[]} redo
  * @property {boolean} isSeen Whether the file has been on screen since regions were last generated for it.
  * @property {Search} [search]
+ * @property {TextSearch} [text]
+ * @property {SearchKind[]} [searchedFor] Of text and secrets, those that were hidden.
  * @property {string} [sha256]
  * @property {{ pixels: ImageData, scale: number }} [thumbnail]
  * @property {boolean} [isArray]
@@ -36,6 +39,8 @@ import { state, update } from "./state.js";
  *   of several files that have the same `action` are undone together. `removed` is a file that left the batch, with its index.
  * @typedef {{ id: string, score: number, outline: Shape, motion?: Motion, thumbnail?: import("gpublur").Pixels }} Detection
  * @typedef {{ detections: Detection[], minScore: number }} Search All that may be a face, and the library's usual threshold.
+ * @typedef {"faces" | "text" | "secrets"} SearchKind
+ * @typedef {{ text: Placement[], secrets?: Placement[], lines?: { region: TextRegion, words: TextRegion[] }[] }} TextSearch A clip has no `lines`.
  */
 
 const SAMPLE_NAMES = { harbour: "harbour.png", cable: "cable.npy" };
@@ -85,16 +90,19 @@ export function markSaved(files) {
 /** Whether the visitor should still look at a file. Under Everything, nothing can have been missed. @param {PageFile} file */
 export const needsReview = ({ isSeen, regions }) => !isSeen && !hasEverything(regions);
 
-/** Faces that came back from earlier work count as a search. @param {PageFile} file */
-export const wasSearched = ({ search, regions }) =>
-  Boolean(search) || regions.some(({ face }) => face?.id);
+/** Faces that came back from earlier work count as a search. @param {PageFile} file @param {SearchKind} kind */
+export const wasSearched = ({ search, regions, searchedFor = [] }, kind) =>
+  kind === "faces"
+    ? Boolean(search) || regions.some(({ face }) => face?.id)
+    : searchedFor.includes(kind);
 
 /** Whether these files are to be saved with regions, which an array cannot have. */
 export const usesRegions = ({ job, files } = state) =>
   job !== "soften" || files.some(({ regions }) => inForce(regions).length);
 
-/** Whether Hide faces was pressed, but the search ended before it reached this file. @param {PageFile} file */
-export const isUnsearched = (file, from = state) => from.wantsFaces && !wasSearched(file);
+/** A kind of search that was asked for, but ended before it reached this file. @param {PageFile} file */
+export const missedSearch = (file, from = state) =>
+  from.wanted.find((kind) => !wasSearched(file, kind));
 
 /** The detections that count as faces. @param {Search} search */
 export const facesIn = ({ detections, minScore: usual }, minScore = state.minScore) =>

@@ -8,7 +8,7 @@ import { changeFiles } from "./files.js";
 import { counted } from "./format.js";
 import { say } from "./messages.js";
 import { warning } from "./notices.js";
-import { jobOf } from "./regions.js";
+import { isWhole, jobOf } from "./regions.js";
 import { keysOf, snapshot, state, update } from "./state.js";
 
 const UNDO_DEPTH = 200;
@@ -105,7 +105,7 @@ function travel(from, to) {
   const staysSelected = (/** @type {number} */ index) =>
     regions.length === state.regions.length &&
     jobOf(regions[index]) === state.job &&
-    !regions[index].everything;
+    !isWhole(regions[index]);
   changeFiles(
     (file) => {
       const own = stepOf(file);

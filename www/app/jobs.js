@@ -13,6 +13,9 @@ import { state, update } from "./state.js";
 /** @type {Record<Job, Tool>} */
 export const FIRST_TOOLS = { soften: "move", hide: "rectangle", background: "ellipse" };
 
+/** Whether a tool corrects what a search found. @param {Tool} tool */
+export const isOfSearch = (tool) => tool === "faces" || tool === "text";
+
 /** A lone array can only be softened. */
 export const takesRegions = () => state.isBatch || !state.file?.isArray;
 
@@ -34,7 +37,7 @@ export function chooseJob(job) {
 export function chooseTool(tool) {
   if (tool === "move") update({ tool, picked: true, gesture: undefined });
   else if (takesRegions()) {
-    update({ ...entering(state.job === "soften" || tool === "faces" ? "hide" : state.job), tool });
+    update({ ...entering(state.job === "soften" || isOfSearch(tool) ? "hide" : state.job), tool });
   }
 }
 

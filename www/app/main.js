@@ -16,6 +16,7 @@ import "./ui/saving.js";
 import "./ui/sections.js";
 import "./ui/split.js";
 import "./ui/strip.js";
+import "./ui/text.js";
 import "./ui/theme.js";
 import "./ui/timeline.js";
 import "./ui/timings.js";

@@ -30,6 +30,7 @@ export function outlineAt({ outline, motion }, { frame, times }) {
     frame > keys[keys.length - 1].frame ? keys.length : keys.findIndex((key) => key.frame >= frame);
   const [before, after] = [keys[next - 1], keys[next]];
   if (!before || !after || after.frame === frame) return (after ?? before).outline;
+  if (JSON.stringify(before.outline) === JSON.stringify(after.outline)) return before.outline;
   const share =
     (times[frame] - times[before.frame]) / (times[after.frame] - times[before.frame] || 1);
   const [from, to] = [boundsOf(before.outline), boundsOf(after.outline)];

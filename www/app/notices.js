@@ -8,7 +8,14 @@
 export const warning = (text) => ({ text, isWarning: true });
 
 /** The codes that say so. @type {(WarningCode | undefined)[]} */
-const OF_HIDING = ["nothing-hidden", "no-face", "weak-effect", "misplaced-region", "smaller-copy"];
+const OF_HIDING = [
+  "nothing-hidden",
+  "no-face",
+  "no-person",
+  "weak-effect",
+  "misplaced-region",
+  "smaller-copy",
+];
 
 /** @param {(Warnings | undefined)[]} reports @returns {Notice[]} */
 export const noticesOf = (...reports) =>

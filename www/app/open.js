@@ -8,7 +8,7 @@
 import { engine } from "./engine.js";
 import { isOwn } from "./files.js";
 import { serves } from "./filters.js";
-import { entering, FIRST_TOOLS } from "./jobs.js";
+import { entering, FIRST_TOOLS, isOfSearch } from "./jobs.js";
 import { checkLink, refuse } from "./link.js";
 import { say } from "./messages.js";
 import { noticesOf, warning } from "./notices.js";
@@ -157,8 +157,8 @@ function show(file, picture, list, ranges, settingsAtClick) {
     fault: undefined,
     isSeen: true,
   };
-  // The first drag on a picture draws. Only a review of faces goes on from file to file.
-  const keepsTool = tool !== "move" && !(list && tool === "faces");
+  // The first drag on a picture draws. Only the review of a search goes on from file to file.
+  const keepsTool = tool !== "move" && tool !== "eraser" && !(list && isOfSearch(tool));
   update({
     ...fresh("picture"),
     tool: keepsTool ? tool : FIRST_TOOLS[job],

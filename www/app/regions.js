@@ -11,7 +11,7 @@ export const EFFECTS = /** @type {const} */ (["blur", "pixelate", "fill"]);
 
 /**
  * @typedef {typeof JOBS[number]} Job
- * @typedef {"move" | "rectangle" | "ellipse" | "brush" | "faces"} Tool
+ * @typedef {"move" | "rectangle" | "ellipse" | "brush" | "eraser" | "faces" | "text"} Tool
  */
 
 /**
@@ -31,7 +31,10 @@ export const EFFECTS = /** @type {const} */ (["blur", "pixelate", "fill"]);
  * @property {Shape} outline In a clip, this is where the region was last put.
  * @property {Motion} [motion] Where the region is in each frame of a clip.
  * @property {{ id?: string, score?: number }} [face] A face that was added by a click has neither field.
- * @property {boolean} [off] Set for a face that is not hidden.
+ * @property {boolean} [text] Set for a line or for words that a search found.
+ * @property {boolean} [off] Set for a face or text that is not hidden.
+ * @property {boolean} [person] Set for the person in front, whose shape the engine finds.
+ * @property {Stroke[]} [erase] What is taken out of that shape.
  * @property {boolean} [everything] Set for the region that covers every frame whole.
  */
 
@@ -56,6 +59,12 @@ export const EVERYTHING = {
   everything: true,
   outline: { shape: "rectangle", x: 0, y: 0, width: 1e6, height: 1e6 },
 };
+
+/** @type {Placement} */
+export const PERSON = { person: true, outline: EVERYTHING.outline };
+
+/** Whether a region has no outline of its own, and so cannot be picked. @param {Placement} region */
+export const isWhole = ({ everything, person }) => Boolean(everything || person);
 
 /** @param {PageRegion[]} regions */
 export const hasEverything = (regions) => regions.some(({ everything }) => everything);
@@ -94,7 +103,7 @@ export function tally(regions) {
   return {
     everything,
     faces: count(({ face, off }) => face && !off),
-    others: count((it) => !it.face && !it.everything && !it.invert),
+    others: count((it) => !it.face && !it.off && !it.everything && !it.invert),
     sharpParts: count(({ invert }) => invert),
     visible: everything ? 0 : count(isVisible),
     dismissed: everything ? 0 : count(isDismissed),

@@ -7,7 +7,7 @@
 /** @import { TaskControl } from "./tasks.js" */
 
 import { pictureOf, recipeOf } from "./engine.js";
-import { isUnsearched, markSaved, unhiddenFaces } from "./files.js";
+import { markSaved, missedSearch, unhiddenFaces } from "./files.js";
 import { formatBytes } from "./format.js";
 import { withWorker } from "./lanes.js";
 import { say } from "./messages.js";
@@ -67,7 +67,9 @@ function announce(subject, [saved, ...notes]) {
 /** The library knows of no jobs, so the page says this in its own words. @param {State} asked @returns {Notice[]} */
 function absence({ job, regions }) {
   if (job === "soften" || !isBare(regions, job)) return [];
-  const why = regions.some(({ off }) => off) ? "every face is switched off" : "no part is covered";
+  const why = regions.some(({ off, face }) => off && face)
+    ? "every face is switched off"
+    : "no part is covered";
   const text =
     job === "hide"
       ? `Nothing in it is hidden: ${why}.`
@@ -80,8 +82,8 @@ function announcePicture(asked, saved, notices) {
   const files = asked.file ? [asked.file] : [];
   const notes = notices.filter(({ code }) => code !== "nothing-hidden");
   if (!notes.some(isOfAbsence)) notes.unshift(...absence(asked));
-  if (files.some((file) => isUnsearched(file, asked)))
-    notes.unshift(warning("It was not searched for faces."));
+  const missed = asked.file && missedSearch(asked.file, asked);
+  if (missed) notes.unshift(warning(`It was not searched for ${missed}.`));
   markSaved(files);
   announce(snapshot(keysOf("file"), asked), [saved, ...unhiddenFaces(files), ...notes]);
 }

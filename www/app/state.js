@@ -84,8 +84,10 @@ const FIELDS = {
   contents: field(/** @type {unknown[]} */ ([]), "derived", "zip"),
   /** How each file fared in the ZIP for these settings, by its id. */
   marks: field(/** @type {Map<number, Mark>} */ (new Map()), "files"),
-  /** Whether Hide faces has been pressed for these files. */
-  wantsFaces: field(false, "files"),
+  /** What these files are to be searched for, as its button has been pressed. */
+  wanted: field(/** @type {import("./files.js").SearchKind[]} */ ([]), "files"),
+  /** What a click with the Text tool hides or keeps. */
+  textUnit: field(/** @type {"word" | "line"} */ ("word"), "visit"),
   /** The score above which a face is hidden, if the visitor has chosen one. */
   minScore: field(/** @type {number | null} */ (null), "files"),
 

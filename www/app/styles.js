@@ -25,6 +25,7 @@ export const making = () => (state.gesture instanceof Making ? state.gesture : u
 const SCOPES = {
   background: { holds: ({ invert }) => invert },
   faces: { holds: ({ face }) => face, isInEveryFile: true },
+  text: { holds: ({ text }) => text, isInEveryFile: true },
   selection: { holds: (_, index) => state.selected.includes(index) },
   everything: { holds: ({ everything }) => everything, isInEveryFile: true },
   pen: { holds: () => false },
@@ -35,7 +36,7 @@ export const hidesEverything = () => hasEverything(state.regions);
 /** @returns {keyof typeof SCOPES} */
 export function scopeName() {
   if (state.job === "background") return "background";
-  if (state.tool === "faces") return "faces";
+  if (state.tool === "faces" || state.tool === "text") return state.tool;
   if (state.selected.length) return "selection";
   return hidesEverything() ? "everything" : "pen";
 }
@@ -58,9 +59,15 @@ export const targets = (key) => regionsIn(scopeOf(key));
 
 const penName = () => (state.job === "background" ? "background" : "hide");
 
+/** Only a fill cannot be undone, so text begins with one. @returns {Style} */
+const solidPen = () => ({ ...state.pens.hide, effect: "fill", feather: null });
+
+/** The style of the text so far, which the next line gets too. */
+export const textStyle = () => nextStyle(commonStyle(regionsIn(SCOPES.text), solidPen()));
+
 /** @returns {Style} */
 export function shownStyle() {
-  const pen = state.pens[penName()];
+  const pen = scopeName() === "text" ? solidPen() : state.pens[penName()];
   return { ...commonStyle(targets(), pen), feather: commonStyle(targets("feather"), pen).feather };
 }
 

@@ -5,7 +5,7 @@
 /** @import { TaskControl } from "./tasks.js" */
 
 import { downloadZip } from "client-zip";
-import { current, isUnsearched, needsReview, unhiddenFaces, usesRegions } from "./files.js";
+import { current, needsReview, unhiddenFaces, usesRegions, wasSearched } from "./files.js";
 import { counted, formatBytes } from "./format.js";
 import { eachFile } from "./lanes.js";
 import { say } from "./messages.js";
@@ -96,9 +96,11 @@ export async function zipBatch(asked, control) {
     return length ? [words(counted(length, "file"))] : [];
   };
   const warnings = [
-    ...about(
-      (file) => isUnsearched(file, asked),
-      (files) => `The search for faces did not get to ${files}.`,
+    ...asked.wanted.flatMap((kind) =>
+      about(
+        (file) => !wasSearched(file, kind),
+        (files) => `The search for ${kind} did not get to ${files}.`,
+      ),
     ),
     ...about(
       ({ regions }) => isBare(regions, job),

@@ -5,7 +5,7 @@ mod ops;
 mod vector;
 mod windows;
 
-use self::vector::Portable;
+use self::windows::Sliding;
 use crate::detect::network::{Op, Row, buffers_for, kind};
 
 /// An op's output, as later ops read it.
@@ -56,7 +56,7 @@ impl<'a> Machine<'a> {
                 kind::PIXELS => ops::pixels(pixels, weights, output),
                 kind::DENSE | kind::DEPTHWISE | kind::GREATEST => {
                     let source = windows::padded(op, a, grid, &mut self.padded);
-                    slide(op, source, weights, grid, output);
+                    Sliding { op, source, weights, width: grid[0], output }.run();
                 }
                 kind::MEAN => ops::mean(a, output),
                 kind::MULTIPLY | kind::ADD | kind::CONCATENATE => {
@@ -72,16 +72,4 @@ impl<'a> Machine<'a> {
             self.buffers[home] = buffer;
         }
     }
-}
-
-/// Runs an op that has a window, in the widest vectors that suit it.
-fn slide(op: &Op, source: Tensor, weights: &[Row], grid: [usize; 2], output: &mut [f32]) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx) = pulp::x86::V3::try_new() {
-        return avx.vectorize(
-            #[inline(always)]
-            || windows::slide::<_, 8>(avx, op, source, weights, grid, output),
-        );
-    }
-    windows::slide::<_, 4>(Portable, op, source, weights, grid, output);
 }

@@ -3,7 +3,7 @@
 use bytemuck::cast;
 
 use super::Tensor;
-use super::vector::Vectors;
+use super::vector::{Portable, Vectors};
 use crate::detect::network::{BLOCK, Op, Row, kind};
 
 /// The source with all the zeros that the op's windows read, for an output of this grid.
@@ -31,20 +31,52 @@ pub fn padded<'a>(
     Tensor { values: room, grid: [width, height], channels: source.channels }
 }
 
+/// An op with all that it runs on. Its source is [`padded`].
+pub struct Sliding<'a> {
+    pub op: &'a Op,
+    pub source: Tensor<'a>,
+    pub weights: &'a [Row],
+    /// The columns of the output.
+    pub width: usize,
+    pub output: &'a mut [f32],
+}
+
+impl Sliding<'_> {
+    /// Runs it in the widest vectors that suit it.
+    #[inline(never)]
+    pub fn run(self) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx) = pulp::x86::V3::try_new() {
+            return avx.vectorize(InAvx(avx, self));
+        }
+        slide::<_, 4>(Portable, self);
+    }
+}
+
+/// Unlike a closure, this is inlined in a build for tests too, which is then twenty times as fast.
+#[cfg(target_arch = "x86_64")]
+struct InAvx<'a>(pulp::x86::V3, Sliding<'a>);
+
+#[cfg(target_arch = "x86_64")]
+impl pulp::NullaryFnOnce for InAvx<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn call(self) {
+        slide::<_, 8>(self.0, self.1);
+    }
+}
+
 /// Computes `CELLS` cells at a time, whose sums for one block fill the registers.
 #[inline(always)]
-pub fn slide<V: Vectors, const CELLS: usize>(
+fn slide<V: Vectors, const CELLS: usize>(
     simd: V,
-    op: &Op,
-    source: Tensor,
-    weights: &[Row],
-    [width, _]: [usize; 2],
-    output: &mut [f32],
+    Sliding { op, source, weights, width, output }: Sliding,
 ) {
     let (blocks, rows) = (op.channels as usize / BLOCK, 1 + op.taps(source.channels as u32));
     let pitch = source.grid[0] * source.channels;
     let steps = [op.stride[0] as usize * source.channels, op.stride[1] as usize * pitch];
-    let (mut x, mut y) = (0, 0);
+    let (mut x, mut y, mut inputs) = (0, 0, vec![[0.0; CELLS]; rows - 1]);
     for cells in output.as_chunks_mut().0.chunks_mut(CELLS * blocks) {
         // Where each window begins. Spare ones in the last group read the first window.
         let (mut starts, count) = ([0; CELLS], cells.len() / blocks);
@@ -52,10 +84,13 @@ pub fn slide<V: Vectors, const CELLS: usize>(
             *start = y * steps[1] + x * steps[0];
             (x, y) = if x + 1 == width { (0, y + 1) } else { (x + 1, y) };
         }
+        if op.kind == kind::DENSE {
+            gather(op, source, starts, &mut inputs);
+        }
         for block in 0..blocks {
             let own = weights.get(block * rows..).unwrap_or_default();
             let sums = match op.kind {
-                kind::DENSE => dense(simd, op, source, starts, own),
+                kind::DENSE => dense(simd, &inputs, own),
                 _ => by_channel(simd, op, source, starts, block, own),
             };
             for (cell, sum) in cells.chunks_exact_mut(blocks).zip(sums) {
@@ -66,30 +101,34 @@ pub fn slide<V: Vectors, const CELLS: usize>(
     }
 }
 
+/// Puts the values of some windows side by side. All blocks then read those in one plain loop.
+#[inline(always)]
+fn gather<const CELLS: usize>(
+    op: &Op,
+    source: Tensor,
+    starts: [usize; CELLS],
+    inputs: &mut [[f32; CELLS]],
+) {
+    for (y, row) in inputs.chunks_exact_mut(op.window[0] as usize * source.channels).enumerate() {
+        for cell in 0..CELLS {
+            let values = &source.values[starts[cell] + y * source.grid[0] * source.channels..];
+            for (input, &value) in row.iter_mut().zip(values) {
+                input[cell] = value;
+            }
+        }
+    }
+}
+
 #[inline(always)]
 fn dense<V: Vectors, const CELLS: usize>(
     simd: V,
-    op: &Op,
-    Tensor { values, grid, channels }: Tensor,
-    starts: [usize; CELLS],
+    inputs: &[[f32; CELLS]],
     weights: &[Row],
 ) -> [V::Block; CELLS] {
-    // A row of the window is one run of values, in groups of four.
-    let (mut sums, run) = ([cast(weights[0]); CELLS], op.window[0] as usize * channels / 4);
-    for row in 0..op.window[1] as usize {
-        let weights = &weights[1 + 4 * row * run..].as_chunks::<4>().0[..run];
-        let mut inputs: [&[[f32; 4]]; CELLS] = [&[]; CELLS];
+    let mut sums = [cast(weights[0]); CELLS];
+    for (input, &weight) in inputs.iter().zip(&weights[1..]) {
         for cell in 0..CELLS {
-            inputs[cell] = &values[starts[cell] + row * grid[0] * channels..].as_chunks().0[..run];
-        }
-        for at in 0..run {
-            for lane in 0..4 {
-                let weight = cast(weights[at][lane]);
-                for cell in 0..CELLS {
-                    let product = simd.mul(simd.splat(inputs[cell][at][lane]), weight);
-                    sums[cell] = simd.add(sums[cell], product);
-                }
-            }
+            sums[cell] = simd.add(sums[cell], simd.mul(simd.splat(input[cell]), cast(weight)));
         }
     }
     sums

@@ -54,13 +54,24 @@ pub fn cores(chances: &[u8], width: usize) -> Vec<Core> {
             chances[y * width..][run.clone()].iter().map(|&it| usize::from(it)).sum::<usize>();
         core.runs.push((y, run));
     }
-    cores.retain(|core| {
-        core.sum > LEAST_MEAN * core.runs.iter().map(|it| it.1.len()).sum::<usize>()
-    });
+    cores.retain(|core| core.sum > LEAST_MEAN * core.area());
     cores
 }
 
+/// Two boxes of one line, which have the same angle and the same ends.
+#[derive(Clone, Copy)]
+pub struct Place {
+    /// It is around all of the core, and hides the line.
+    pub cover: TextBox,
+    /// It goes by the core's mean thickness, and so tells the size of the letters better.
+    pub ink: TextBox,
+}
+
 impl Core {
+    fn area(&self) -> usize {
+        self.runs.iter().map(|it| it.1.len()).sum()
+    }
+
     /// The centres of some samples, which are spread evenly over the core.
     pub fn points(&self) -> impl Iterator<Item = [f64; 2]> {
         let runs = self.runs.iter().step_by(1 + self.runs.len() / 8);
@@ -97,13 +108,25 @@ impl Core {
         if height > 2.5 * width { angle + 90.0 } else { angle }
     }
 
-    /// The box of the text, in a picture whose pixels are `step` to a sample. A mere speck has none.
-    pub fn text_box(&self, step: f64) -> Option<TextBox> {
+    /// Where the text is, in a picture whose pixels are `step` to a sample. A mere speck has no place.
+    pub fn place(&self, step: f64) -> Option<Place> {
         let angle = self.angle();
-        let spans = self.spans(angle);
-        let [width, height] = spans.map(|[from, to]| to - from);
-        let margin = GROWTH * width * height / (2.0 * (width + height));
-        let grown = spans.map(|[from, to]| [step * (from - margin), step * (to + margin)]);
-        (width.min(height) >= 2.0).then(|| TextBox::spanning([0.0; 2], angle, grown))
+        let spans @ [along, across] = self.spans(angle);
+        let [length, height] = spans.map(|[from, to]| to - from);
+        let margin = |thickness: f64| GROWTH * length * thickness / (2.0 * (length + thickness));
+        let grown =
+            |[from, to]: [f64; 2], margin: f64| [step * (from - margin), step * (to + margin)];
+        let boxed =
+            |across| TextBox::spanning([0.0; 2], angle, [grown(along, margin(height)), across]);
+
+        let ([cos, sin], area) = (direction(angle), self.area() as f64);
+        let moment = |(y, run): &(usize, Range<usize>)| {
+            run.len() as f64 * ((*y as f64 + 0.5) * cos - (run.start + run.end) as f64 / 2.0 * sin)
+        };
+        let (middle, thickness) = (self.runs.iter().map(moment).sum::<f64>() / area, area / length);
+        (length.min(height) >= 2.0).then(|| Place {
+            cover: boxed(grown(across, margin(height))),
+            ink: boxed(grown([middle; 2], thickness / 2.0 + margin(thickness))),
+        })
     }
 }

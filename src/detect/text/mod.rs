@@ -9,6 +9,8 @@ mod secrets;
 mod sweep;
 mod text_box;
 
+#[cfg(all(test, not(target_arch = "wasm32")))]
+pub use sweep::finest_chances;
 pub use text_box::TextBox;
 
 use super::network::{Network, Runner};
@@ -28,7 +30,7 @@ pub struct TextModel {
 pub struct Line {
     /// A box that covers all of it.
     pub region: TextBox,
-    /// Empty if it was not read, or could not be. The words' boxes together are the line's.
+    /// Empty if it was not read, or could not be. The words' boxes together cover the line's.
     pub words: Vec<Word>,
 }
 
@@ -68,12 +70,11 @@ pub async fn find_lines(
     progress: Progress<'_>,
 ) -> Result<Vec<Line>> {
     let share = if reads { 0.5 } else { 1.0 };
-    let boxes = sweep::sweep(runner, &model.detector, progress.within(0.0, share)).await?;
-    let mut lines =
-        Vec::from_iter(boxes.into_iter().map(|region| Line { region, words: Vec::new() }));
-    if reads {
-        reading::read(runner, model, &mut lines, progress.within(share, 1.0)).await?;
-    }
+    let places = sweep::sweep(runner, &model.detector, progress.within(0.0, share)).await?;
+    let lines = match reads {
+        true => reading::read(runner, model, &places, progress.within(share, 1.0)).await?,
+        false => places.iter().map(|it| Line { region: it.cover, words: Vec::new() }).collect(),
+    };
     let mut rows = text_box::in_rows(lines, |line| line.region);
     secrets::mark(&mut rows);
     Ok(rows.into_iter().flatten().collect())

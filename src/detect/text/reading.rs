@@ -1,5 +1,6 @@
 //! Runs the recogniser on lines, and decodes its steps (CTC) to words that know their places.
 
+use super::cores::Place;
 use super::{Line, TextBox, TextModel, Word};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
@@ -9,9 +10,15 @@ use crate::detect::tile::{Tile, direction};
 /// A line is read at this height, in steps of this many samples.
 const HEIGHT: usize = 48;
 const STEP: usize = 8;
+/// The steps along a stretch of line as long as it is high. In proportion there would be 6. Narrower text takes
+/// less time, but in a narrow font two letters then share a step.
+const NARROW: f64 = 4.3;
+const WIDE: f64 = 6.0;
 /// A longer line is read in pieces of at most this many steps.
 const MOST_STEPS: usize = 512;
-/// A line whose letters are on average less sure than this may be upside down, so it is read that way too.
+/// A line whose letters are on average less sure than the first is read again, wide. Under the second it may be
+/// upside down, so it is read that way too.
+const CLEAR: f64 = 0.9;
 const SURE: f64 = 0.8;
 
 struct Letter {
@@ -21,35 +28,50 @@ struct Letter {
     chance: f64,
 }
 
-/// The pixels in each of a line's steps, how many steps it has, and in how many pieces.
-fn steps_of(line: &TextBox) -> (f64, usize, usize) {
-    let [width, height] = line.size();
-    let pixels = STEP as f64 * height / HEIGHT as f64;
-    let steps = (width / pixels).ceil().max(2.0) as usize;
-    let pieces = steps.div_ceil(MOST_STEPS);
-    (pixels, steps.next_multiple_of(pieces), pieces)
+/// One way to read a line.
+struct Reading {
+    /// The line's number, and whether it is taken to be upside down.
+    line: usize,
+    is_turned: bool,
+    /// The pixels in a step, and the steps in all of the line's tiles.
+    pixels: f64,
+    steps: usize,
+    tiles: Vec<Tile>,
 }
 
-fn tiles_of(line: &TextBox) -> impl Iterator<Item = Tile> {
-    let ((pixels, steps, pieces), way) = (steps_of(line), direction(line.angle));
-    (0..pieces).map(move |piece| {
-        let along = pixels * steps as f64 * ((piece as f64 + 0.5) / pieces as f64 - 0.5);
-        let centre = [0, 1].map(|axis| line.centre()[axis] + along * way[axis]);
-        Tile::new(centre, pixels / STEP as f64, line.angle, [STEP * steps / pieces, HEIGHT])
-    })
+impl Reading {
+    fn new(line: usize, ink: &TextBox, is_turned: bool, steps_per_height: f64) -> Self {
+        let ([width, height], angle) = (ink.size(), ink.angle - 180.0 * f64::from(is_turned));
+        let (pixels, way) = (height / steps_per_height, direction(angle));
+        let steps = (width / pixels).ceil().max(2.0) as usize;
+        let (pieces, [across, down]) =
+            (steps.div_ceil(MOST_STEPS), [pixels / STEP as f64, height / HEIGHT as f64]);
+        let each = steps.div_ceil(pieces);
+        let tile = |piece: usize| {
+            let along = pixels * each as f64 * (piece as f64 + 0.5 - pieces as f64 / 2.0);
+            let centre = [0, 1].map(|axis| ink.centre()[axis] + along * way[axis]);
+            Tile::new(centre, across, angle, [STEP * each, HEIGHT]).stretched(down / across)
+        };
+        Self {
+            line,
+            is_turned,
+            pixels,
+            steps: pieces * each,
+            tiles: (0..pieces).map(tile).collect(),
+        }
+    }
 }
 
 async fn letters_in(
     runner: &dyn Runner,
     model: &TextModel,
-    lines: &[TextBox],
+    readings: &[Reading],
     progress: Progress<'_>,
 ) -> Result<Vec<Vec<Letter>>> {
-    let tiles = Vec::from_iter(lines.iter().flat_map(tiles_of));
+    let tiles = Vec::from_iter(readings.iter().flat_map(|it| &it.tiles).copied());
     let outputs = runner.run(&model.recogniser, &tiles, None, progress).await?;
     let mut rest = &outputs.words[..];
-    let decode = |line: &TextBox| {
-        let (pixels, steps, _) = steps_of(line);
+    let decode = |&Reading { pixels, steps, .. }: &Reading| {
         let (own, mut letters) = (rest.split_off(..steps).expect("it has each line"), Vec::new());
         let mut first = 0;
         for run in own.chunk_by(|a, b| *a as u16 == *b as u16) {
@@ -64,38 +86,48 @@ async fn letters_in(
         }
         letters
     };
-    Ok(lines.iter().map(decode).collect())
+    Ok(readings.iter().map(decode).collect())
 }
 
-/// Above 0 if the letters are on average sure.
-fn sureness(letters: &[Letter]) -> f64 {
-    letters.iter().map(|it| it.chance - SURE).sum()
+/// Above 0 if the letters are on average surer than `level`.
+fn sureness(letters: &[Letter], level: f64) -> f64 {
+    letters.iter().map(|it| it.chance - level).sum()
 }
 
-/// Gives the lines their words. One that is upside down gets its box turned.
+/// The lines at these places. One that is upside down gets its box turned.
 pub async fn read(
     runner: &dyn Runner,
     model: &TextModel,
-    lines: &mut [Line],
+    places: &[Place],
     progress: Progress<'_>,
-) -> Result<()> {
-    let boxes = Vec::from_iter(lines.iter().map(|line| line.region));
-    let mut all = letters_in(runner, model, &boxes, progress.within(0.0, 0.9)).await?;
-    let is_doubtful = |&at: &usize| sureness(&all[at]) <= 0.0 || boxes[at].angle.abs() > 45.0;
-    let doubtful = Vec::from_iter((0..lines.len()).filter(is_doubtful));
-    let turn = |&at: &usize| TextBox { angle: boxes[at].angle - 180.0, ..boxes[at] };
-    let turned = Vec::from_iter(doubtful.iter().map(turn));
-    let again = letters_in(runner, model, &turned, progress.within(0.9, 1.0)).await?;
-    for ((at, region), letters) in doubtful.into_iter().zip(turned).zip(again) {
-        if sureness(&letters) > sureness(&all[at]).max(0.0) {
-            (lines[at].region, all[at]) = (region, letters);
+) -> Result<Vec<Line>> {
+    let first = Vec::from_iter(
+        places.iter().enumerate().map(|(line, it)| Reading::new(line, &it.ink, false, NARROW)),
+    );
+    let mut all = letters_in(runner, model, &first, progress.within(0.0, 0.9)).await?;
+    let mut second = Vec::new();
+    for (line, (Place { ink, .. }, letters)) in places.iter().zip(&all).enumerate() {
+        second
+            .extend((sureness(letters, CLEAR) < 0.0).then(|| Reading::new(line, ink, false, WIDE)));
+        let may_be_turned = sureness(letters, SURE) <= 0.0 || ink.angle.abs() > 45.0;
+        second.extend(may_be_turned.then(|| Reading::new(line, ink, true, NARROW)));
+    }
+    let (again, mut boxes) = (
+        letters_in(runner, model, &second, progress.within(0.9, 1.0)).await?,
+        Vec::from_iter(places.iter().map(|it| it.cover)),
+    );
+    for (Reading { line, is_turned, .. }, letters) in second.into_iter().zip(again) {
+        let to_beat = sureness(&all[line], SURE).max(if is_turned { 0.0 } else { f64::MIN });
+        if sureness(&letters, SURE) > to_beat {
+            boxes[line].angle -= 180.0 * f64::from(is_turned);
+            all[line] = letters;
         }
     }
-    lines
-        .iter_mut()
+    Ok(boxes
+        .into_iter()
         .zip(all)
-        .for_each(|(line, letters)| line.words = words_of(&line.region, &letters));
-    Ok(())
+        .map(|(region, letters)| Line { words: words_of(&region, &letters), region })
+        .collect())
 }
 
 /// How many of a word's letters are a label with its `=` or `:`, before a value.

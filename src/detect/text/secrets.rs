@@ -7,6 +7,8 @@ use super::{Line, Word};
 
 /// Lines of a row that are further apart than this many times their height are separate cells.
 const CELL_GAP: f64 = 1.0;
+/// A secret's box is longer at each end by this share of its height, since its spaces may be misplaced.
+const SPARE: f64 = 0.2;
 /// Digits in a row from which a number may be a phone's or an account's.
 const LEAST_DIGITS: usize = 7;
 /// Whatever follows a label that has one of these is secret.
@@ -16,6 +18,7 @@ const NUMBER_LABELS: &str =
     "account acct card pin cvv cvc code otp ssn iban tel phone mobile fax ext routing";
 /// These may stand between a label and its value.
 const FILLERS: &str = "is was no nr number ending in";
+const SHORT_WORDS: &str = "a as at by cc if in is me of on or to us";
 const KEY_PREFIXES: &str =
     "sk- sk_ pk_ rk_ ghp gho_ github_pat glpat xox akia aiza eyj hf_ npm_ whsec";
 
@@ -147,7 +150,17 @@ fn is_piece(word: &str, secret: &str, is_after: bool) -> bool {
         || is_after
             && is_e_mail(first)
             && !first.rsplit('@').next().is_some_and(|host| host.contains('.'));
-    is_open || is_odd(word) && !first.ends_with([',', ';', ':', '=', '.', ')'])
+    // An underscore is easily read as a space.
+    let is_initial = !is_after
+        && is_e_mail(secret)
+        && word.len() <= 2
+        && is_made_of(word, u8::is_ascii_lowercase, "")
+        && !is_listed(SHORT_WORDS, word);
+    let is_in_brackets = if is_after { second.ends_with('>') } else { first.starts_with('<') };
+    is_open
+        || is_initial
+        || is_in_brackets
+        || is_odd(word) && !first.ends_with([',', ';', ':', '=', '.'])
 }
 
 /// Whether the words before one make it the value of a label.
@@ -166,6 +179,39 @@ fn is_labelled(before: &[&str], word: &str) -> bool {
             || is_listed(NUMBER_LABELS, label) && digits(word) >= 3 && is_odd(word))
 }
 
+/// Whether a word is a group of an IBAN or a licence key that begins with the word `first`.
+fn is_in_blocks(first: &str, word: &str) -> bool {
+    let is_block = |it: &str| {
+        (1..=6).contains(&bare(it).len())
+            && is_made_of(bare(it), u8::is_ascii_uppercase, "0123456789")
+    };
+    is_block(first)
+        && bare(first).len() >= 4
+        && is_odd(first)
+        && !is_group(first)
+        && (is_block(word) || is_group(word))
+}
+
+/// Marks each run of words that are secret together. `fits` takes a run's first word, and one that may be in it.
+fn mark_runs(
+    words: &[&str],
+    marks: &mut [bool],
+    fits: &dyn Fn(&str, &str) -> bool,
+    is_secret: &dyn Fn(&str) -> bool,
+) {
+    let mut first = 0;
+    while first < words.len() {
+        let goes_on = |&at: &usize| {
+            fits(words[first], words[at]) && (at == first || !words[at - 1].ends_with([',', ';']))
+        };
+        let end = first + (first..words.len()).take_while(goes_on).count();
+        if is_secret(&words[first..end].concat()) {
+            marks[first..end].fill(true);
+        }
+        first = end.max(first + 1);
+    }
+}
+
 /// Judges the words of one cell. `before` ends the cell to its left, and `above` is a secret that ends the row above.
 fn judge(words: &[&str], before: &[&str], above: Option<&str>) -> Vec<bool> {
     let all = [before, words].concat();
@@ -174,31 +220,19 @@ fn judge(words: &[&str], before: &[&str], above: Option<&str>) -> Vec<bool> {
     };
     let mut marks = Vec::from_iter(words.iter().enumerate().map(alone));
 
-    let mut first = 0;
-    while first < words.len() {
-        // An IBAN or a licence key has capitals in its groups.
-        let is_block = |it: &str| {
-            (1..=6).contains(&bare(it).len())
-                && is_made_of(bare(it), u8::is_ascii_uppercase, "0123456789")
-        };
-        let has_blocks = is_block(words[first])
-            && bare(words[first]).len() >= 4
-            && is_odd(words[first])
-            && !is_group(words[first]);
-        let fits = |&at: &usize| {
-            (is_group(words[at]) || has_blocks && is_block(words[at]))
-                && (at == first || !words[at - 1].ends_with([',', ';']))
-        };
-        let end = (first..words.len()).take_while(fits).last().map_or(first, |last| last + 1);
-        let run = words[first..end].concat();
-        let masked = run.matches(['*', '•', 'x', 'X']).count();
-        if digits(&run) + masked >= LEAST_DIGITS && digits(&run) > 0
-            || digits(&run) > 3 && is_network_address(bare(&run))
-        {
-            marks[first..end].fill(true);
-        }
-        first = end.max(first + 1);
-    }
+    let is_long_number = |run: &str| {
+        digits(run) > 0
+            && digits(run) + run.matches(['*', '•', 'x', 'X']).count() >= LEAST_DIGITS
+            && !is_date(bare(run))
+    };
+    mark_runs(words, &mut marks, &|_, word| is_group(word), &is_long_number);
+    mark_runs(words, &mut marks, &is_in_blocks, &is_long_number);
+    let is_in_address = |_: &str, word: &str| {
+        is_made_of(word, u8::is_ascii_hexdigit, ":.,lO")
+            && (digits(word) > 0 || word.contains(':'))
+            && !is_time(bare(word))
+    };
+    mark_runs(words, &mut marks, &is_in_address, &|run| is_network_address(bare(run)));
 
     for at in 1..words.len() {
         let pair = &words[at - 1..=at];
@@ -238,7 +272,12 @@ pub fn mark(rows: &mut [Vec<Line>]) {
             let [own, left] =
                 [&texts, &before].map(|it| Vec::from_iter(it.iter().map(String::as_str)));
             let marks = judge(&own, &left, wrapped.map(|it| it.1.as_str()));
-            words.iter_mut().zip(&marks).for_each(|(word, &mark)| word.is_secret = mark);
+            for (word, _) in words.iter_mut().zip(&marks).filter(|it| *it.1) {
+                let [x, y, width, height] = word.region.sides;
+                let spare = (SPARE * height).ceil();
+                (word.is_secret, word.region.sides) =
+                    (true, [x - spare, y, width + 2.0 * spare, height]);
+            }
             ends.extend(
                 texts.last().filter(|_| marks.last() == Some(&true)).map(|it| (region, it.clone())),
             );
@@ -261,6 +300,9 @@ mod tests {
             "Card ^4111 ^1111 ^1111 ^1111, expires soon. The other is ^**** ^**** ^4242",
             "IBAN: ^GB29 ^NWBK ^6016 ^1331 ^9268 ^19 was charged $1,234,567.00 on 2026-03-14",
             "From ^10.0.0.1:8080 and ^192.168. ^1.5 and ^fe80::1ff:fe23 at 2026-03-14T09:26:53Z",
+            "Request from ^2001:db8: ^19ad: ^c3d8: ^69e7 ^:: ^1 timed out on 2026 -03-14",
+            "Desk ^<ana ^kovac@ ^ail ^example.org> wrote",
+            "Reach ^j ^smith@example.com ^on(926) ^987-1460",
             "MAC ^00:1A:2B:3C:4D:5E since 14/03/2026 09:26:53.120",
             "export API_KEY= ^hunter and ^sk-proj-abcdefgh and ^AKIAIOSFODNNEXAMPLE",
             "The hash ^9f86d081884c is not ^xQpLmZrTbWkYs or ^ghp_Ab3 ^dEf9",

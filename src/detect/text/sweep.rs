@@ -1,7 +1,6 @@
 //! Runs the detector over a whole picture, at several sizes.
 
-use super::cores::cores;
-use super::text_box::TextBox;
+use super::cores::{Place, cores};
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::base::progress::Progress;
@@ -79,28 +78,38 @@ fn levels(picture: [usize; 2]) -> Vec<Level> {
     std::iter::successors(Some(finest), halved).map(|step| Level::new(picture, step)).collect()
 }
 
-/// A box for each line of text.
+/// The place of each line of text.
 pub async fn sweep(
     runner: &dyn Runner,
     detector: &Network,
     progress: Progress<'_>,
-) -> Result<Vec<TextBox>> {
+) -> Result<Vec<Place>> {
     let levels = levels(runner.size());
     let tiles = Vec::from_iter(levels.iter().flat_map(Level::tiles));
     let outputs = runner.run(detector, &tiles, None, progress).await?;
-    let (mut words, mut boxes) = (&outputs.words[..], Vec::<TextBox>::new());
+    let (mut words, mut places) = (&outputs.words[..], Vec::<Place>::new());
     for level in &levels {
-        let finer = boxes.len();
+        let finer = places.len();
         for core in cores(&level.chances(&mut words)?, level.size[0]) {
-            let Some(own) = core.text_box(level.step) else { continue };
-            let near = Vec::from_iter(boxes[..finer].iter().filter(|it| it.overlap(&own) > 0.0));
+            let Some(own) = core.place(level.step) else { continue };
+            let near = Vec::from_iter(
+                places[..finer].iter().map(|it| it.cover).filter(|it| it.overlap(&own.cover) > 0.0),
+            );
             let (mut known, mut all) = (0.0, 0.0);
             for point in core.points().map(|point| point.map(|it| level.step * it)) {
                 known += f64::from(near.iter().any(|it| it.holds(point)));
                 all += 1.0;
             }
-            boxes.extend((known < KNOWN_SHARE * all).then_some(own));
+            places.extend((known < KNOWN_SHARE * all).then_some(own));
         }
     }
-    Ok(boxes)
+    Ok(places)
+}
+
+#[cfg(all(test, not(target_arch = "wasm32")))]
+pub async fn finest_chances(runner: &dyn Runner, detector: &Network) -> Vec<u8> {
+    let level = levels(runner.size()).remove(0);
+    let tiles = Vec::from_iter(level.tiles());
+    let outputs = runner.run(detector, &tiles, None, Progress::default()).await.unwrap();
+    level.chances(&mut &outputs.words[..]).unwrap()
 }

@@ -182,3 +182,49 @@ impl TextTracker {
         self.closed.iter().chain(&self.open).filter(|it| it.is_hidden).map(track).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(y: f64) -> TextBox {
+        TextBox { sides: [10.0, y, 100.0, 20.0], angle: 0.0 }
+    }
+
+    /// The tracks of a line that is at these heights, where it is seen.
+    fn tracks(are_pages: bool, heights: impl Iterator<Item = Option<f64>>) -> Vec<TextTrack> {
+        let mut tracker = TextTracker::new(false, are_pages);
+        heights.for_each(|y| {
+            tracker.add(y.map(|y| Line { region: at(y), words: Vec::new() }).as_slice())
+        });
+        tracker.tracks()
+    }
+
+    #[test]
+    fn a_line_that_scrolls_is_covered_where_it_is_missed_and_a_little_beyond() {
+        let is_seen = |frame| (10..15).contains(&frame) || (17..25).contains(&frame);
+        let [track] = &tracks(false, (0..40).map(|it| is_seen(it).then_some(3.0 * it as f64)))[..]
+        else {
+            panic!()
+        };
+        for frame in 0..40 {
+            let overlap = track.at(frame).map(|it| it.overlap(&at(3.0 * frame as f64)));
+            assert_eq!(overlap, (5..30).contains(&frame).then_some(1.0), "in frame {frame}");
+        }
+    }
+
+    #[test]
+    fn a_line_that_jitters_has_two_keys_but_pages_have_a_track_each() {
+        let heights = (0..100).map(|frame| Some(50.0 + f64::from(frame % 2)));
+        assert_eq!(
+            tracks(false, heights.clone()),
+            [TextTrack { keys: vec![(0, at(50.0)), (99, at(50.0))] }]
+        );
+        assert!(
+            tracks(true, heights)
+                .iter()
+                .zip(0..)
+                .all(|(it, page)| it.keys.len() == 1 && it.keys[0].0 == page)
+        );
+    }
+}

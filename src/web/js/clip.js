@@ -87,8 +87,12 @@ export class Clip {
     return this.#inTurn(async () => {
       const [forFaces, forText] = ["faces", "text"].map((name) => request.models?.includes(name));
       const share = forText ? Number(forFaces) / 2 : 1;
-      const search = forFaces ? await this.#facesAbove(minScoreIn(fixed), within(control, 0, share)) : undefined;
-      const text = forText ? await this.#textTracks(Boolean(fixed.secrets), within(control, share, 1)) : undefined;
+      const search = forFaces
+        ? await this.#facesAbove(minScoreIn(fixed), within(control, 0, share))
+        : undefined;
+      const text = forText
+        ? await this.#textTracks(Boolean(fixed.secrets), within(control, share, 1))
+        : undefined;
       /** @param {number} index */
       const of = (index) => {
         const edit = withFound(fixed, {
@@ -107,7 +111,8 @@ export class Clip {
       shown.edit = this.#edit = { number, of };
       // Where the regions differ from frame to frame, this frame is only one among others.
       const hasText = text?.tracks[fixed.text ? "text" : "secrets"].length;
-      const warnings = regionsAt || search?.tracks.length || hasText ? merged(joinWarnings(), report) : report;
+      const warnings =
+        regionsAt || search?.tracks.length || hasText ? merged(joinWarnings(), report) : report;
       return {
         ...report,
         ...(search && { tracks: search.tracks }),
@@ -275,8 +280,17 @@ export class Clip {
   async #textTracks(reads, control) {
     control.signal?.throwIfAborted();
     if (this.#text && (this.#text.wasRead || !reads)) return this.#text;
-    const { search, detour } = await searchClip(this.#source, this.#frames, { text: true, secrets: reads }, control);
-    this.#text = { ...joinWarnings(detour, search.report()), tracks: search.textTracks(), wasRead: reads };
+    const { search, detour } = await searchClip(
+      this.#source,
+      this.#frames,
+      { text: true, secrets: reads },
+      control,
+    );
+    this.#text = {
+      ...joinWarnings(detour, search.report()),
+      tracks: search.textTracks(),
+      wasRead: reads,
+    };
     search.free();
     return this.#text;
   }

@@ -36,7 +36,10 @@ export function within({ signal, onProgress }, start, end) {
  */
 export async function convert(opened, edit, saving, control) {
   const [started, { decode }] = [performance.now(), opened.info];
-  const share = FILTER_SHARE[["faces", "text", "secrets"].some((key) => Reflect.get(edit, key)) ? "search" : "plain"];
+  const share =
+    FILTER_SHARE[
+      ["faces", "text", "secrets"].some((key) => Reflect.get(edit, key)) ? "search" : "plain"
+    ];
   try {
     const report = await opened.filter({ ...edit, ...within(control, 0, share) });
     const saved = await opened.save({ ...saving, ...within(control, share, 1) });

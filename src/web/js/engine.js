@@ -93,7 +93,10 @@ export class Engine {
     const concurrency = Math.min(typeof workers === "number" ? workers : Infinity, threads());
     const pool = concurrency > 0 ? new Pool(concurrency) : undefined;
     const models = new Models(options);
-    const own = classOf(options) === "Object" ? { ...options, models: undefined, faceWeights: undefined } : options;
+    const own =
+      classOf(options) === "Object"
+        ? { ...options, models: undefined, faceWeights: undefined }
+        : options;
     const core = await Core.create(toJson(own ?? {}), pool);
     return new Engine(new Queue(core, pool, new Codecs(concurrency > 0), models));
   }

@@ -70,7 +70,9 @@ export class Frames {
 
   /** This must succeed before any frame is searched. @param {Request} request @param {api.Control} control */
   loadModels({ models }, control) {
-    return this.#queue.run(control.signal, (core) => this.#queue.models.loadInto(core, models, control));
+    return this.#queue.run(control.signal, (core) =>
+      this.#queue.models.loadInto(core, models, control),
+    );
   }
 
   /**

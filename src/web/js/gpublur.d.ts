@@ -465,7 +465,9 @@ export class Picture {
    */
   save(options?: SaveOptions & Control): Promise<SavedFile & Warnings & { timings: Timings }>;
   /** Times an edit from scratch, and leaves the result as it is. */
-  measure(options?: ImageOptions & DetectorOptions & Control & { backend?: Backend }): Promise<Measurement>;
+  measure(
+    options?: ImageOptions & DetectorOptions & Control & { backend?: Backend },
+  ): Promise<Measurement>;
   /** All that `verify` needs, as plain data that can be posted to another worker. */
   evidence(): Promise<Evidence>;
   close(): Promise<void>;

@@ -36,7 +36,9 @@ export class Models {
     }
     const isBytes = ["Uint8Array", "ArrayBuffer"].includes(classOf(faces));
     if (!isBytes && !places.includes(classOf(faces))) {
-      throw new Error(`The option faceWeights must be a path, a URL or bytes, not ${classOf(faces)}.`);
+      throw new Error(
+        `The option faceWeights must be a path, a URL or bytes, not ${classOf(faces)}.`,
+      );
     }
     this.#folder = folder;
     this.#faces = isBytes

@@ -94,7 +94,10 @@ export const hasDetector = (options) => DETECTORS.some((key) => options[key]);
  */
 export function withFound(options, finds) {
   const known = DETECTORS.filter((key) => options[key] && finds[key]);
-  const entries = known.map((key) => [key, { ...Object(options[key]), found: Object(options[key]).found ?? finds[key] }]);
+  const entries = known.map((key) => [
+    key,
+    { ...Object(options[key]), found: Object(options[key]).found ?? finds[key] },
+  ]);
   return { ...options, ...Object.fromEntries(entries) };
 }
 

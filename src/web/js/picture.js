@@ -156,7 +156,12 @@ export class Picture {
     if (!this.#applied) return /** @type {never} */ (undefined);
     const { request, report } = this.#applied;
     const mask = request.models?.includes("person") && (await core.findPerson(this.#id));
-    const background = mask && { shape: "mask", data: mask.bytes, width: mask.width, height: mask.height };
+    const background = mask && {
+      shape: "mask",
+      data: mask.bytes,
+      width: mask.width,
+      height: mask.height,
+    };
     return withFound(fromRequest(request), { ...structuredClone(report), background });
   }
 

@@ -22,7 +22,10 @@ export const toTrack = ({ side, bytes, ...track }) => ({
 
 /** The boxes of some tracks in one frame. @param {api.TextTrack[]} tracks @param {number} index */
 export const boxesAt = (tracks, index) =>
-  tracks.flatMap(({ first, keys }) => (first <= index && keys.find(({ frame }) => frame >= index)?.outline) || []);
+  tracks.flatMap(
+    ({ first, keys }) =>
+      (first <= index && keys.find(({ frame }) => frame >= index)?.outline) || [],
+  );
 
 /**
  * Searches every frame. The caller must free the search.

@@ -27,9 +27,12 @@ import {
   withBounds,
 } from "../geometry.js";
 import { say } from "../messages.js";
+import { erase } from "../person.js";
 import { state, update } from "../state.js";
 import { making } from "../styles.js";
+import { clickText, hideTextIn } from "../text.js";
 import { panBy, toPicture } from "../viewport.js";
+import { showMarquee } from "./overlay.js";
 import { moveSplit, handle as splitHandle } from "./split.js";
 
 /**
@@ -97,7 +100,7 @@ function pan({ start }) {
 }
 
 /** @param {Press} press @param {"rectangle" | "ellipse"} shape */
-function drawBox(press, shape) {
+function drawBox(press, shape, click = () => pick(press)) {
   const anchor = toPicture(press.start);
   /** @param {Point} to */
   function outlineTo(to) {
@@ -110,24 +113,26 @@ function drawBox(press, shape) {
     return (to) => place([outlineTo(to)], making());
   }
   return clickOrDrag(press, begin, (at) => {
-    if (distance(at, press.start) < press.slop / 2) pick(press);
+    if (distance(at, press.start) < press.slop / 2) click();
     else say("outcome", ["That drag was too short to draw. Zoom in to cover something small."]);
   });
 }
 
-/** @param {Press} press @returns {Drag} */
-function paint({ start }) {
+/** @param {Press} press @param {boolean} erases Whether the stroke comes out of the person, and is no region. @returns {Drag} */
+function paint(press, erases) {
   const width = state.brushWidth;
-  let points = [toPicture(start)];
+  let points = [toPicture(press.start)];
   const outline = () => ({ shape: /** @type {const} */ ("strokes"), strokes: [{ points, width }] });
   /** @param {Point} to @param {number} spacing */
   function extend(to, spacing) {
     const at = toPicture(to);
     if (distance(at, points[points.length - 1]) <= spacing) return;
     points = [...points, at];
-    place([outline()], making());
+    if (erases) erase({ points, width }, press);
+    else place([outline()], making());
   }
-  addRegion(outline(), false);
+  if (erases) erase({ points, width }, press);
+  else addRegion(outline(), false);
   return {
     // Closer points would add work for the engine, and nothing to the stroke's shape.
     move: (to) => extend(to, Math.max(2 / state.view.scale, width / 8)),
@@ -207,6 +212,22 @@ function clickFace(press) {
   }
 }
 
+/** With the Text tool. Where there are no lines to choose from, as in a clip, a drag draws a rectangle. @param {Press} press @returns {Drag} */
+function pickText(press) {
+  const at = toPicture(press.start);
+  const boxTo = (/** @type {Point} */ to) => boxAround([at, toPicture(to)]);
+  const click = () => clickText(at);
+  if (!state.file?.text?.lines) return drawBox(press, "rectangle", click);
+  let isDrag = false;
+  return {
+    move(to) {
+      isDrag ||= distance(to, press.start) >= press.slop;
+      if (isDrag) showMarquee(boxTo(to));
+    },
+    end: (to) => (isDrag ? hideTextIn(boxTo(to)) : click()),
+  };
+}
+
 /** @param {PointerEvent} event @param {Point} start @returns {Drag} */
 export function startDrag({ target, button, pointerType, shiftKey }, start) {
   const slop = SLOP[pointerType === "touch" ? "touch" : "mouse"] * state.stage.ratio;
@@ -228,5 +249,8 @@ export function startDrag({ target, button, pointerType, shiftKey }, start) {
       () => pan(press),
       () => clickFace(press),
     );
-  return state.tool === "brush" ? paint(press) : drawBox(press, state.tool);
+  if (state.tool === "text") return pickText(press);
+  if (state.tool === "brush" || state.tool === "eraser")
+    return paint(press, state.tool === "eraser");
+  return drawBox(press, state.tool);
 }

@@ -16,11 +16,11 @@ reach.oninput = () => chooseMinScore(-reach.valueAsNumber);
 isHidden.onchange = () => switchFaces(state.selected);
 byId("no-face").onclick = removeAsFalse;
 
-watch(["regions", "search", "tool", "wantsFaces"], () => {
-  const { regions, search, tool, wantsFaces } = state;
+watch(["regions", "search", "tool", "wanted", "job"], () => {
+  const { regions, search, tool, wanted } = state;
   const hasFaces = regions.some(({ face }) => face);
-  button.classList.toggle("primary", !regions.length);
-  byId("faces-tool").hidden = !wantsFaces && !hasFaces && tool !== "faces";
+  button.classList.toggle("primary", !regions.length && state.job === "hide");
+  byId("faces-tool").hidden = !wanted.includes("faces") && !hasFaces && tool !== "faces";
   byId("face-reach-row").hidden = !search || tool !== "faces";
 });
 

@@ -3,9 +3,10 @@
 /** @import { Job } from "../regions.js" */
 
 import { addTiltShift } from "../edits.js";
-import { wasSearched } from "../files.js";
+import { isOwn, wasSearched } from "../files.js";
 import { counted } from "../format.js";
 import { carriedRegions, chooseJob, removeCarriedRegions, takesRegions } from "../jobs.js";
+import { keepsPerson, togglePerson } from "../person.js";
 import { hasEverything, isBare } from "../regions.js";
 import { state, watch } from "../state.js";
 import { hidesEverything, toggleEverything } from "../styles.js";
@@ -22,6 +23,8 @@ byId("carried-remove").onclick = removeCarriedRegions;
 // The second half of a double click must not take the cover off again.
 byId("everything").onclick = ({ detail }) => detail < 2 && toggleEverything();
 
+byId("person").onclick = ({ detail }) => detail < 2 && togglePerson();
+
 watch(["job"], () => byId("carried").parentElement?.scrollTo(0, 0));
 
 watch(["job", "picture", "isBatch"], () => {
@@ -31,6 +34,8 @@ watch(["job", "picture", "isBatch"], () => {
     radio.disabled = radio.value !== "soften" && !takesRegions();
   }
   byId("soften-note").hidden = !takesRegions();
+  // Whoever brings a picture may have come to hide something in it.
+  byId("searches").hidden = state.job === "soften" && !(isOwn(state.file) && takesRegions());
 });
 
 /** What to do next, and whether the picture is still as it came. @returns {[string, boolean?]} */
@@ -39,18 +44,27 @@ function advice() {
   const draw = tool === "brush" ? "Paint" : tool === "move" ? "Take a tool, and drag" : "Drag";
   const isEmpty = isBare(regions, job);
   const move = tool === "move" ? "" : "Move (V) also resizes and turns.";
+  if (job === "background" && keepsPerson()) {
+    return ["Brush keeps more sharp, and Eraser less. This is for looks: it hides nobody."];
+  }
   if (job === "background") return [isEmpty ? `${draw} over what should stay sharp.` : move];
   if (hidesEverything()) return ["No detail is left that sharpening could bring back."];
-  const limit = "Faces can be missed, and nothing else is looked for.";
+  if (tool === "text") {
+    const drag = state.file?.text?.lines ? "hide the text inside" : "cover more";
+    return [`Click text to hide or keep it, or drag to ${drag}.`, isEmpty];
+  }
+  const limit = "Faces can be missed.";
   if (tool === "faces") return [`${limit} Click one to hide it, or to leave it visible.`, isEmpty];
   if (isEmpty) return [`Nothing is hidden yet. ${draw} over a part.`, true];
-  return [state.file && wasSearched(state.file) ? limit : move];
+  return [state.file && wasSearched(state.file, "faces") ? limit : move];
 }
 
-watch(["job", "tool", "regions", "search"], () => {
+watch(["job", "tool", "file"], () => {
   const [text, isWarning = false] = advice();
   setText(note, text);
   note.classList.toggle("warning", isWarning);
+  byId("person").ariaPressed = String(keepsPerson());
+  byId("eraser-tool").hidden = !keepsPerson();
   byId("everything").ariaPressed = String(hidesEverything());
 });
 

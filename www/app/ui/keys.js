@@ -20,11 +20,13 @@ import { addFace, hideFaces, switchFaces } from "../faces.js";
 import { boundsOf, movedBy, stretched, withBounds } from "../geometry.js";
 import { redo, undo } from "../history.js";
 import { isPresent } from "../motion.js";
+import { erase } from "../person.js";
 import { goTo, togglePlaying } from "../playback.js";
 import { strokesOf } from "../regions.js";
 import { copy } from "../save.js";
 import { state, update } from "../state.js";
 import { chooseEffect, making } from "../styles.js";
+import { clickText, switchText } from "../text.js";
 import { fit, newRegionSide, panBy, stageCentre, toPicture, zoomBy, zoomTo } from "../viewport.js";
 import { takesText } from "./dom.js";
 import { cancelDrag } from "./gestures.js";
@@ -99,6 +101,8 @@ function add() {
   const [x, y] = toPicture(stageCentre());
   if (shape === "move") return;
   if (shape === "faces") addFace([x, y]);
+  else if (shape === "text") clickText([x, y]);
+  else if (shape === "eraser") erase({ points: [[x, y]], width: state.brushWidth });
   else if (isBrushDown()) {
     stroke = undefined;
     joinStrokes();
@@ -151,8 +155,10 @@ stage.addEventListener("keydown", (event) => {
   if (event.target !== stage || !state.picture) return;
   if (direction) arrow(event, direction);
   else if (event.key === "Enter") add();
-  else if (event.key === " ") switchFaces(state.selected);
-  else return;
+  else if (event.key === " ") {
+    switchFaces(state.selected);
+    switchText(state.selected);
+  } else return;
   event.preventDefault();
 });
 

@@ -6,7 +6,7 @@
 import { isEditable, outlineOf } from "../edits.js";
 import { angleOf, boundsOf } from "../geometry.js";
 import { isPresent } from "../motion.js";
-import { isDismissed, offLabel } from "../regions.js";
+import { isDismissed, isWhole, offLabel } from "../regions.js";
 import { state, watch } from "../state.js";
 import { toScreen } from "../viewport.js";
 import { byId, make, placeAt } from "./dom.js";
@@ -23,7 +23,16 @@ const handles = make("div", { id: "handles" });
 for (const corner of HANDLES) {
   handles.appendChild(make("span", { className: "handle" })).dataset.corner = corner;
 }
-overlay.append(handles);
+/** The box of a drag with the Text tool. */
+const marquee = make("div", { className: "region", hidden: true });
+overlay.append(handles, marquee);
+
+/** @param {import("../geometry.js").Box} [box] */
+export function showMarquee(box) {
+  marquee.hidden = !box;
+  if (box) placeAt(marquee, toScreen(box));
+}
+watch(["pressing"], () => showMarquee());
 
 /** @param {HTMLElement} element @param {import("../geometry.js").Shape} outline */
 function fit(element, outline) {
@@ -34,11 +43,12 @@ function fit(element, outline) {
 
 /** @param {HTMLElement} frame @param {PageRegion} region @param {number} index */
 function showRegion(frame, region, index) {
-  frame.hidden = Boolean(region.everything) || !isPresent(region, state.frame);
+  frame.hidden = isWhole(region) || !isPresent(region, state.frame);
   if (frame.hidden) return;
-  const [outline, { effect, invert, face, off }] = [outlineOf(region), region];
+  const [outline, { effect, invert, face, text, off }] = [outlineOf(region), region];
   fit(frame, outline);
   frame.classList.toggle("off", Boolean(off));
+  frame.classList.toggle("text", Boolean(text));
   frame.classList.toggle("carried", !isEditable(region));
   frame.dataset.tag = off ? offLabel(region) : "";
   const result = off
@@ -48,7 +58,7 @@ function showRegion(frame, region, index) {
     : invert
       ? "sharp"
       : EFFECT_NAMES[effect];
-  frame.ariaLabel = `Region ${index + 1}: ${face ? "face" : outline.shape}, ${result}`;
+  frame.ariaLabel = `Region ${index + 1}: ${face ? "face" : text ? "text" : outline.shape}, ${result}`;
   frame.ariaPressed = String(state.selected.includes(index));
 }
 

@@ -16,7 +16,8 @@ import { facesIn } from "../files.js";
 import { FILTERS, REGION_FILTERS } from "../filters.js";
 import { counted } from "../format.js";
 import { angleOf, turnedBy } from "../geometry.js";
-import { ownFeather, strokesOf, tally } from "../regions.js";
+import { isOfSearch } from "../jobs.js";
+import { inForce, isWhole, ownFeather, strokesOf, tally } from "../regions.js";
 import { timeToFrame } from "../render.js";
 import { state, update, watch } from "../state.js";
 import { chooseEffect, editStyle, making, scopeName, shownStyle, targets } from "../styles.js";
@@ -109,7 +110,7 @@ const showTurn = numberField(
 
 watch(["picture", "tool", "regions", "selected", "brushWidth", "frame"], () => {
   const widths = new Set(pickedStrokes().map(({ width }) => width));
-  byId("brush-row").hidden = state.tool !== "brush" && !widths.size;
+  byId("brush-row").hidden = !["brush", "eraser"].includes(state.tool) && !widths.size;
   showWidth(widths.size > 1 ? undefined : ([...widths][0] ?? state.brushWidth), "Mixed");
   const [outline, other] = selectedRegions().map(outlineOf);
   byId("turn-row").hidden =
@@ -142,6 +143,8 @@ function subject() {
     background: () =>
       state.picked && selected.length ? selection("Sharp part") : "Around the sharp parts",
     faces: facesSubject,
+    text: () =>
+      `Text hidden in ${counted(inForce(state.regions).filter(({ text }) => text).length, "place")}`,
     selection: () => selection("Region"),
     everything: () => "Everything",
     pen: () => "The next region",
@@ -153,7 +156,7 @@ const featherOf = (region) => region.feather ?? (ownFeather(region) ? "Auto" : 0
 
 /** @param {Style} style */
 function effectNote({ effect, invert }) {
-  const isShared = state.isBatch && ["faces", "everything"].includes(scopeName());
+  const isShared = state.isBatch && ["faces", "text", "everything"].includes(scopeName());
   const isGrey = effect === "fill" && (state.picture?.info.channels ?? 3) < 3;
   const parts = [
     isShared && "This sets every file.",
@@ -188,13 +191,15 @@ watch(["picture", "job", "contents", "selected", "picked", "pens", "tool", "sear
 
   byId("strength-row").hidden = inUse.size === 1 && inUse.has("fill");
   byId("color-row").hidden = !inUse.has("fill");
-  byId("feather-row").hidden = scopeName() === "everything";
+  byId("feather-row").hidden = regions.length
+    ? regions.every(isWhole)
+    : scopeName() === "everything";
   byId("background-blur").hidden = !style.invert || style.effect !== "blur";
   byId("region-all").ariaDisabled = String(!editableIndices().length);
   byId("region-duplicate").ariaDisabled = byId("region-delete").ariaDisabled = String(!isSelected);
-  // With the Faces tool the heading is of all faces, and these would seem to be too.
+  // With these tools the heading is of all that was found, and these would seem to be too.
   for (const name of ["all", "duplicate", "delete"])
-    byId(`region-${name}`).hidden = state.tool === "faces";
+    byId(`region-${name}`).hidden = isOfSearch(state.tool);
   setText(byId("region-subject"), subject());
   setText(byId("effect-note"), effectNote(style));
 });

@@ -5,7 +5,7 @@
 
 import { removeFile, showFile } from "../batch.js";
 import { copyToOtherFiles, isEditable } from "../edits.js";
-import { isUnsearched, needsReview, unhiddenIn, usesRegions } from "../files.js";
+import { missedSearch, needsReview, unhiddenIn, usesRegions } from "../files.js";
 import { counted } from "../format.js";
 import { angleOf, centreOf } from "../geometry.js";
 import { stillAt } from "../motion.js";
@@ -56,7 +56,7 @@ function hiddenIn(file) {
   const { everything, faces, others, sharpParts } = tally(file.regions);
   if (state.job === "background") return [counted(sharpParts, "part"), !sharpParts];
   if (everything) return ["Everything", false];
-  if (isUnsearched(file)) return ["Not searched", true];
+  if (missedSearch(file)) return ["Not searched", true];
   if (faces) return [counted(faces, "face") + (others ? ` +${others}` : ""), false];
   if (others) return [counted(others, "region"), false];
   return ["Nothing hidden", true];
@@ -122,7 +122,7 @@ function describe(files) {
       isBare(it.regions, state.job),
     ),
     "With a face left visible": good.filter((file) => unhiddenIn(file).visible),
-    "Not searched": good.filter((file) => isUnsearched(file)),
+    "Not searched": good.filter((file) => missedSearch(file)),
   };
   const parts = Object.entries(counts).filter(([, { length }]) => length);
   return [
@@ -131,13 +131,13 @@ function describe(files) {
   ].join(" ");
 }
 
-watch(["files", "marks", "file", "job", "wantsFaces"], () => {
+watch(["files", "marks", "file", "job", "wanted"], () => {
   const files = state.isBatch ? state.files : [];
   const ids = new Set(files.map(({ id }) => id));
   for (const [id, { item }] of rows) if (!ids.has(id) && rows.delete(id)) item.remove();
   for (const [index, file] of files.entries()) {
     const mark = markOf(file);
-    const shown = [file, mark?.status, mark?.note, state.job, state.wantsFaces];
+    const shown = [file, mark?.status, mark?.note, state.job, state.wanted];
     const row = rows.get(file.id) ?? { item: newItem(file), shown: [] };
     if (shown.some((it, at) => it !== row.shown[at])) fill(row.item, file, mark);
     if (strip.children[index] !== row.item) strip.insertBefore(row.item, strip.children[index]);

@@ -19,6 +19,16 @@ const position = between(-FARTHEST);
 const positive = v.pipe(between(0), v.gtValue(0));
 const frame = v.pipe(between(0), v.integer());
 
+const Strokes = v.pipe(
+  v.array(
+    v.strictObject({
+      points: v.pipe(v.array(v.strictTuple([position, position])), v.nonEmpty()),
+      width: positive,
+    }),
+  ),
+  v.nonEmpty(),
+);
+
 const Outline = v.variant("shape", [
   v.strictObject({
     shape: v.picklist(["rectangle", "ellipse"]),
@@ -31,15 +41,7 @@ const Outline = v.variant("shape", [
   }),
   v.strictObject({
     shape: v.literal("strokes"),
-    strokes: v.pipe(
-      v.array(
-        v.strictObject({
-          points: v.pipe(v.array(v.strictTuple([position, position])), v.nonEmpty()),
-          width: positive,
-        }),
-      ),
-      v.nonEmpty(),
-    ),
+    strokes: Strokes,
   }),
 ]);
 
@@ -62,6 +64,8 @@ const Region = v.pipe(
     outline: v.optional(Outline),
     track: v.optional(Track),
     everything: v.optional(v.literal(true)),
+    person: v.optional(v.literal(true)),
+    erase: v.optional(Strokes),
     effect: v.optional(v.picklist(EFFECTS), PLAIN.effect),
     color: v.optional(v.pipe(v.string(), v.regex(/^#[\da-f]{6}$/i)), PLAIN.color),
     strength: v.optional(between(0.1, 10), PLAIN.strength),
@@ -73,13 +77,20 @@ const Region = v.pipe(
     face: v.optional(
       v.strictObject({ id: v.optional(v.string()), score: v.optional(between(0, 1)) }),
     ),
+    text: v.optional(v.boolean()),
     kept: v.optional(v.boolean()),
   }),
   v.check(
-    ({ outline, track, everything }) => [outline, track, everything].filter(Boolean).length === 1,
-    "A region needs one of outline, track and everything",
+    ({ outline, track, everything, person }) =>
+      [outline, track, everything, person].filter(Boolean).length === 1,
+    "A region needs one of outline, track, everything and person",
   ),
-  v.check(({ face, kept }) => !kept || Boolean(face), "Only a face can be kept"),
+  v.check(
+    ({ face, text, kept }) => !kept || Boolean(face || text),
+    "Only a face or text can be kept",
+  ),
+  v.check(({ person, invert }) => invert || !person, "A person is inverted"),
+  v.check(({ person, erase }) => !erase || Boolean(person), "Only a person has strokes to erase"),
   v.check(({ face, invert, outline, track }) => {
     const outlines = track?.keys.map((key) => key.outline) ?? [outline];
     return !face || (!invert && outlines.every((it) => it?.shape === "ellipse"));
@@ -114,14 +125,15 @@ const WorkFile = v.object({
  */
 
 /** A style's usual values are left out. @param {PageRegion} region */
-function toWritten({ outline, motion, everything, face, off, ...style }) {
+function toWritten({ outline, motion, everything, person, erase, face, text, off, ...style }) {
   const keys = /** @type {(keyof typeof PLAIN)[]} */ (Object.keys(PLAIN));
   const unusual = keys.filter((key) => key === "effect" || style[key] !== PLAIN[key]);
   const track = motion && { ...motion, last: motion.last === Infinity ? null : motion.last };
   return {
-    ...(everything ? { everything } : track ? { track } : { outline }),
+    ...(everything ? { everything } : person ? { person, erase } : track ? { track } : { outline }),
     ...Object.fromEntries(unusual.map((key) => [key, style[key]])),
     ...(face && { face }),
+    ...(text && { text }),
     ...(off && { kept: true }),
   };
 }

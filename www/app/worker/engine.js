@@ -140,6 +140,37 @@ export const methods = {
     },
   ),
 
+  /** Where the lines, the words and the secrets are. What they say stays here. Reading a clip is slow, so that waits until it is needed. */
+  findText: inTurn(
+    async (
+      /** @type {Pick<Recipe, "device" | "source"> & { forSecrets: boolean }} */ recipe,
+      { control },
+    ) => {
+      const picture = await pictureFor(recipe);
+      if ("seek" in picture) {
+        const { tracks, warnings, warningCodes } = await picture.findText({
+          ...control,
+          read: recipe.forSecrets,
+        });
+        const [text, secrets] = [tracks.text, tracks.secrets].map((all) =>
+          all.map((motion) => ({ outline: motion.keys[0].outline, motion })),
+        );
+        return { text, ...(recipe.forSecrets && { secrets }), warnings, warningCodes };
+      }
+      const { lines, secrets, warnings, warningCodes } = await picture.findText(control);
+      return {
+        text: lines.map(({ region }) => ({ outline: region })),
+        secrets: secrets.map((outline) => ({ outline })),
+        lines: lines.map(({ region, words }) => ({
+          region,
+          words: words.length ? words.map((word) => word.region) : [region],
+        })),
+        warnings,
+        warningCodes,
+      };
+    },
+  ),
+
   follow: inTurn(
     /** @param {Recipe & { box: import("../geometry.js").Box & { shape: "rectangle" }, frame: number }} recipe */
     async (recipe, { control }) => {

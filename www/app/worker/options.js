@@ -1,7 +1,7 @@
 // The engine's options for what the page's controls say. They depend on the file and on the
 // engine's own rules, so they are worked out here, for the picture shown and for each of a batch.
 
-/** @import { ClipOptions, FaceRegion, FacesOption, ImageOptions, Region } from "gpublur" */
+/** @import { ClipOptions, DetectorOptions, FaceRegion, ImageOptions, Region } from "gpublur" */
 /** @import { PageRegion } from "../regions.js" */
 /** @import { Info, State } from "../state.js" */
 
@@ -9,7 +9,7 @@ import { limits, regionSize } from "gpublur";
 import { infoAt } from "../axes.js";
 import { FILTERS, SIGMAS_PER_RADIUS } from "../filters.js";
 import { stillAt } from "../motion.js";
-import { inForce, isVisible, ownFeather } from "../regions.js";
+import { inForce, isVisible, isWhole, ownFeather } from "../regions.js";
 import { sized, sizedStencil, startingRadius, stencilOptions } from "../settings.js";
 
 /** @typedef {Pick<State, "settings" | "job" | "regions"> & { frame?: number, foundNoFace?: boolean }} Controls */
@@ -24,7 +24,7 @@ const wholeOf = ({ shape: [height, width] }) =>
 /** @param {PageRegion} region @param {FaceRegion[]} visible The faces that are left so. @param {Info} info @returns {Region} */
 function toEngineRegion(region, visible, info) {
   const { effect, filter, color, strength, invert, graded, face } = region;
-  const outline = region.everything ? wholeOf(info) : region.outline;
+  const outline = isWhole(region) ? wholeOf(info) : region.outline;
   const feather = region.feather ?? ownFeather(region);
   const place = { ...outline, feather, invert, ...(face && { spare: visible }) };
   if (effect === "fill") return { ...place, effect, color };
@@ -38,7 +38,13 @@ function toEngineRegion(region, visible, info) {
   return { ...place, effect, graded, blur: sizedStencil(filter, [radius]) };
 }
 
-/** @param {Controls} controls @param {Info} ofFile @returns {ImageOptions & FacesOption} */
+/** The engine finds the shape, so it takes only the effect. @param {PageRegion} person @param {Info} info */
+function toBackground(person, info) {
+  const { effect, color, block, blur, graded } = Object(toEngineRegion(person, [], info));
+  return { effect, color, block, blur, graded, erase: person.erase };
+}
+
+/** @param {Controls} controls @param {Info} ofFile @returns {ImageOptions & DetectorOptions} */
 export function filterOptions({ settings, job, regions, frame = 0, foundNoFace }, ofFile) {
   const info = infoAt(ofFile, frame);
   if (info.kind === "array") {
@@ -47,16 +53,20 @@ export function filterOptions({ settings, job, regions, frame = 0, foundNoFace }
   }
   const inFrame = stillAt(regions, { frame, times: info.times });
   const visible = inFrame.filter(isVisible).map((it) => /** @type {FaceRegion} */ (it.outline));
-  const own = inForce(inFrame).map((region) => toEngineRegion(region, visible, info));
+  const shaped = inForce(inFrame).filter((it) => !it.person);
+  const own = shaped.map((region) => toEngineRegion(region, visible, info));
+  const person = regions.find((it) => it.person);
+  const around = person && { background: toBackground(person, info) };
   if (job === "soften") {
     const blur = stencilOptions(sized({ ...settings, nan: "propagate" }, info));
     const tone = { grey: settings.grey, light: settings.light };
     if (!inForce(regions).length) return { ...blur, ...tone };
-    return { regions: [...own, { ...wholeOf(info), blur }], ...tone };
+    return { regions: [...own, { ...wholeOf(info), blur }], ...around, ...tone };
   }
   const isLinear = regions.some((it) => it.invert && it.linear && it.effect === "blur");
   return {
     regions: own,
+    ...around,
     // The faces that were found are among the regions. Told of none, the library warns.
     ...(foundNoFace && { faces: { found: [] } }),
     ...(isLinear && { light: "linear" }),
