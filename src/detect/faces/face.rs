@@ -2,7 +2,7 @@
 //!
 //! A missed face is far worse than a false one, and a small false one costs next to nothing. So small
 //! upright detections get the benefit of the doubt, and wide margins. The numbers were tuned on
-//! photographs, by the method in docs/faces.md.
+//! photographs, by the method in docs/hiding.md.
 
 use serde::{Serialize, Serializer};
 use serde_json::json;
