@@ -20,9 +20,7 @@ fn main() -> io::Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
     println!("cargo::rerun-if-changed=shaders");
     copy_without_comments("shaders".as_ref(), &out.join("shaders"))?;
-    if !is_wasm
-        && ["CARGO_FEATURE_CLI", "CARGO_FEATURE_PYTHON"].iter().any(|it| env::var(it).is_ok())
-    {
+    if !is_wasm && env::var("CARGO_FEATURE_OWN_MODELS").is_ok() {
         get_models(&out.join("models"))?;
     }
     if env::var("CARGO_FEATURE_PYTHON").is_ok() {

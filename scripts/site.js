@@ -122,11 +122,13 @@ const needed = [...app.keys()].filter(
   (path) => ![...ON_DEMAND, ...MODELS].includes(basename(path)),
 );
 const files = ["./", "manifest.webmanifest", ...needed.map((path) => `${folder}/${path}`)];
-const later = ON_DEMAND.map((name) => `${folder}/worker/${name}`);
+const [later, models] = [ON_DEMAND, MODELS].map((names) =>
+  names.map((name) => `${folder}/worker/${name}`),
+);
 const offline = JSON.stringify({
   version,
   policy,
-  ...(isServed ? { files: [], later: [] } : { files, later }),
+  ...(isServed ? { files: [], later: [], models: [] } : { files, later, models }),
 });
 
 /** @type {[string, Buffer | string][]} */

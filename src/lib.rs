@@ -89,7 +89,7 @@ pub use engine::{
 #[cfg(not(target_arch = "wasm32"))]
 pub use gpu::numbered_adapters;
 pub use gpu::{AdapterId, AdapterInfo, adapters};
-#[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
+#[cfg(all(feature = "own-models", not(target_arch = "wasm32")))]
 pub use job::ModelPaths;
 pub use job::{EditedFile, Found, Frames, Job, JobReport, SavedFile};
 #[cfg(not(target_arch = "wasm32"))]

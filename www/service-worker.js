@@ -2,10 +2,11 @@
 // content, so whichever index.html is served, its script, workers and wasm belong together.
 
 /**
- * Filled in by scripts/site.js. `later` are the files that a first visit does not wait for.
- * @type {{ version: string, files: string[], later: string[], policy: string }}
+ * Filled in by scripts/site.js. `later` are the files that a first visit does not wait for, and `models` those
+ * that are stored once they have been used.
+ * @type {{ version: string, files: string[], later: string[], models: string[], policy: string }}
  */
-const BUILD = { version: "", files: [], later: [], policy: "" };
+const BUILD = { version: "", files: [], later: [], models: [], policy: "" };
 
 /**
  * The few service worker types used here, which TypeScript's DOM library lacks.
@@ -54,6 +55,13 @@ async function activate() {
 /** One file at a time, so that little of the connection is taken from the visitor. */
 async function storeTheRest() {
   for (const file of BUILD.later) await asset(new Request(file));
+  // A model that was used before a deploy must work offline after it too.
+  for (const name of (await caches.keys()).filter((it) => it.startsWith(PREFIX))) {
+    const urls = (await (await caches.open(name)).keys()).map(({ url }) => url);
+    const wasUsed = (/** @type {string} */ file) =>
+      urls.some((url) => url.endsWith(file.slice(file.lastIndexOf("/"))));
+    for (const file of BUILD.models.filter(wasUsed)) await asset(new Request(file));
+  }
 }
 
 /** @param {string} url */

@@ -76,10 +76,11 @@ class Converter:
         if is_constant(b):
             return self.by_constant(name, a, b)
         if name == "Mul" and isinstance(b, Gate) and b.op is a:
-            if b.slope is None:
-                return Twice(b.op.activate(Activation.GELU))
-            require(np.isclose(b.slope, 1 / 6), "a hard swish of another slope")
-            return b.op.activate(Activation.HARD_SWISH)
+            gate: Gate = b
+            if gate.slope is None:
+                return Twice(gate.op.activate(Activation.GELU))
+            require(np.isclose(gate.slope, 1 / 6), "a hard swish of another slope")
+            return gate.op.activate(Activation.HARD_SWISH)
         require(name != "Div", "a division of tensors")
         return joined(Kind.ADD if name == "Add" else Kind.MULTIPLY, *map(self.settled, (a, b)))
 

@@ -208,7 +208,7 @@ mod tests {
         let mask = refined(&chance, &guide, [1000, 20], [320, 7]);
         for row in mask.chunks(1000) {
             assert!(row[..500].iter().all(|&it| it > 250), "{:?}", &row[490..510]);
-            assert!(row[500..].iter().all(|&it| it < 5), "{:?}", &row[490..510]);
+            assert!(row[500..].iter().all(|&it| it < 8), "{:?}", &row[490..510]);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Each network on both backends, against its makers' runtime. tests/models/prepare.py writes the answers.
 
+use std::cell::OnceCell;
+
 use super::search::Held;
 use crate::base::progress::Progress;
 use crate::cpu::Cpu;
@@ -44,27 +46,32 @@ async fn words_of(runner: &dyn Runner, network: &Network, other: [usize; 2]) -> 
     outputs.words.split_off(network.last().cells(other))
 }
 
+/// The text's weights are rounded to float16. In NumPy, that alone moves one chance in a hundred by 2 to 11
+/// levels, where they are steepest. The person's weights are float16 in the oracle too.
+fn assert_matches(chances: &[u8], name: &str) {
+    let expected = picture(name);
+    assert!(expected.bytes().contains(&0) && expected.bytes().contains(&255));
+    assert_eq!(chances.len(), expected.bytes().len());
+    let errors = Vec::from_iter(chances.iter().zip(expected.bytes()).map(|(a, b)| a.abs_diff(*b)));
+    let (most, off) = (*errors.iter().max().unwrap(), errors.iter().filter(|&&it| it > 1).count());
+    let allowed = if name == "person-chances" { 1 } else { 16 };
+    assert!(most <= allowed && off < errors.len() / 50, "{name}: {most}, {off}");
+}
+
 #[pollster::test]
 async fn the_chances_of_text_and_of_a_person_are_the_oracles() {
     let [text, person] = ["text", "person"].map(model);
     let networks =
         [("lines", &text.text().unwrap().detector), ("person", person.person().unwrap())];
     for (name, network) in networks {
-        let expected = picture(&format!("{name}-chances"));
-        assert!(expected.bytes().contains(&0) && expected.bytes().contains(&255));
-        on_both_backends(&picture(name), async |runner| {
-            let (words, width) = (words_of(runner, network, [64, 32]).await, expected.width);
-            let error = |(at, level): (usize, &u8)| {
-                level.abs_diff(chance_at(&words, width, at % width, at / width))
-            };
-            let errors = Vec::from_iter(expected.bytes().iter().enumerate().map(error));
-            // The text's weights are rounded to float16, which shows where a chance is steepest.
-            let (most, off) =
-                (errors.iter().max().unwrap(), errors.iter().filter(|&&it| it > 1).count());
-            assert!(
-                *most <= if name == "person" { 1 } else { 8 } && off < errors.len() / 200,
-                "{name}: {most}, {off}"
-            );
+        let (image, first) = (picture(name), OnceCell::new());
+        on_both_backends(&image, async |runner| {
+            let (words, width) = (words_of(runner, network, [64, 32]).await, image.width);
+            let chance = |at| chance_at(&words, width, at % width, at / width);
+            let chances = Vec::from_iter((0..width * image.height).map(chance));
+            assert_matches(&chances, &format!("{name}-chances"));
+            let on_cpu = first.get_or_init(|| chances.clone());
+            assert!(chances.iter().zip(on_cpu).all(|(a, b)| a.abs_diff(*b) <= 1), "{name}");
         })
         .await;
     }
@@ -92,24 +99,19 @@ async fn the_recogniser_gives_the_oracles_letter_at_every_step() {
     .await;
 }
 
-/// A tile has its own means, so its chances are not quite those of the whole picture.
+/// The network takes means over all that it sees, so the oracle too runs on each tile.
 #[pollster::test]
-async fn tiles_mark_the_same_cores_as_the_oracle_on_the_whole_picture_also_at_their_seam() {
-    let (models, expected) = (model("text"), picture("lines-chances"));
+async fn tiles_join_to_the_oracles_chances_and_a_line_over_their_seam_stays_one() {
+    let (models, whole) = (model("text"), picture("lines-chances"));
     on_both_backends(&picture("lines"), async |runner| {
         let chances = finest_chances(runner, &models.text().unwrap().detector).await;
-        for columns in [0..1280, 624..656] {
-            let pairs = chances.iter().zip(expected.bytes()).enumerate();
-            let marks = pairs
-                .filter(|it| columns.contains(&(it.0 % 1280)))
-                .map(|(_, (a, b))| (*a > 51, *b > 51));
-            let [both, either] = marks.fold([0, 0], |[both, either], (a, b)| {
-                [both + u32::from(a && b), either + u32::from(a || b)]
-            });
-            assert!(
-                both > 500 && f64::from(both) > 0.9 * f64::from(either),
-                "{columns:?}: {both} of {either}"
-            );
+        assert_matches(&chances, "tiles-chances");
+        // Where the oracle on the whole picture is sure of a line, both sides of the seam have it.
+        let is_sure = |y: &usize| (y - 1..=y + 1).all(|y| whole.bytes()[y * 1280 + 640] > 240);
+        let rows = Vec::from_iter((1..127).filter(is_sure));
+        assert!(rows.len() > 8, "{rows:?}");
+        for y in rows {
+            assert!(chances[y * 1280 + 632..][..16].iter().all(|&it| it > 51), "row {y}");
         }
     })
     .await;

@@ -14,7 +14,7 @@ mod guard;
 mod in_memory;
 #[cfg(not(target_arch = "wasm32"))]
 mod on_disk;
-#[cfg(all(any(feature = "cli", feature = "python"), not(target_arch = "wasm32")))]
+#[cfg(all(feature = "own-models", not(target_arch = "wasm32")))]
 mod own_models;
 mod report;
 mod run;
@@ -29,7 +29,7 @@ mod whole_file;
 mod work;
 
 pub use definition::Job;
-#[cfg(all(any(feature = "cli", feature = "python"), not(target_arch = "wasm32")))]
+#[cfg(all(feature = "own-models", not(target_arch = "wasm32")))]
 pub use own_models::ModelPaths;
 pub use report::JobReport;
 pub use run::{Found, Frames};

@@ -1,4 +1,4 @@
-//! The models that the command and the Python package hold, which build.rs has fetched.
+//! The models that a program such as the command holds, which build.rs has fetched.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -20,14 +20,16 @@ static FILES: [(&str, &[u8]); 3] = [
 ];
 
 /// Where a job's models come from, if not from the program itself.
-#[doc(hidden)]
 #[derive(Default)]
 pub struct ModelPaths {
+    /// What `python3 scripts/models FOLDER` has filled.
     pub folder: Option<PathBuf>,
+    /// The face model alone, which wins over the folder's.
     pub faces: Option<PathBuf>,
 }
 
 impl ModelPaths {
+    /// The licences of the models that the program holds.
     pub const LICENCES: &str = include_str!(concat!(env!("OUT_DIR"), "/licences.txt"));
 
     /// The file that was named for a model, if one was.
@@ -37,6 +39,7 @@ impl ModelPaths {
         self.faces.clone().filter(|_| name == "faces").or_else(in_folder)
     }
 
+    /// A model's file: the one that was named, or else the program's own.
     pub fn read(&self, name: &str) -> Result<Cow<'static, [u8]>> {
         let failed = |path: &Path, error| Error::File(format!("{}: {error}.", path.display()));
         let file: Cow<_> = match self.path_of(name) {
@@ -46,7 +49,7 @@ impl ModelPaths {
         require!(
             !file.is_empty(),
             "The model {name}.bin could not be had when this was built. Run python3 scripts/models FOLDER in gpublur's \
-             source, and name that folder with the option models. docs/hiding.md says how, if its makers cannot be reached."
+             source, and name that folder with --models, or in Python models=. docs/hiding.md says how, if its makers cannot be reached."
         );
         Ok(file)
     }

@@ -324,7 +324,7 @@ impl Stencil {
         };
         require!(
             !ignores_nan || stencil.can_ignore_nan(),
-            "A derivative cannot ignore NaN, nor can a rank filter with a rank, a footprint, an even size or an origin."
+            "A derivative cannot ignore NaN, nor can any rank filter but the minimum, median or maximum of an odd, centred box."
         );
         Ok(stencil)
     }

@@ -86,6 +86,10 @@ def main(folder):
     wide = screenshot(0, 24, "dark", FONTS[0])[0].crop((0, 0, 1280, 128))
     levels = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
     save("lines", wide, by_onnxruntime(files / "det.onnx", wide, *levels)[0])
+    # Its two tiles read 16 pixels more on each side, and beyond the picture its edge is repeated.
+    padded = np.pad(wide, ((16, 16), (16, 16), (0, 0)), "edge")
+    tiles = [by_onnxruntime(files / "det.onnx", padded[:, x : x + 672], *levels) for x in (0, 640)]
+    save("tiles", wide, np.hstack([it[0, 16:-16, 16:-16] for it in tiles]))
     head = Image.open(TESTS / "fixtures/faces/head.png").convert("RGB").resize((256, 256))
     save("person", head, by_litert(files / PERSON, head))
     line = screenshot(5, 30, "light", FONTS[0])[0].crop((16, 16, 656, 64))

@@ -2,26 +2,13 @@
 //! `shaders/network.wgsl`.
 
 mod ops;
+mod tensor;
 mod vector;
 mod windows;
 
+use self::tensor::Tensor;
 use self::windows::Sliding;
 use crate::detect::network::{Op, Row, buffers_for, kind};
-
-/// An op's output, as later ops read it.
-#[derive(Clone, Copy)]
-struct Tensor<'a> {
-    values: &'a [f32],
-    grid: [usize; 2],
-    channels: usize,
-}
-
-impl<'a> Tensor<'a> {
-    #[inline(always)]
-    fn at(&self, x: usize, y: usize) -> &'a [f32] {
-        &self.values[(y * self.grid[0] + x) * self.channels..][..self.channels]
-    }
-}
 
 /// A network at work, with the memory that its tiles share.
 pub struct Machine<'a> {

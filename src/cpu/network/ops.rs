@@ -3,7 +3,7 @@
 use bytemuck::cast;
 use wide::{f32x4, f32x8};
 
-use super::Tensor;
+use super::tensor::Tensor;
 use super::vector::sigmoid;
 use crate::detect::network::{Op, Row, kind};
 

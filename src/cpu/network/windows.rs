@@ -2,7 +2,7 @@
 
 use bytemuck::cast;
 
-use super::Tensor;
+use super::tensor::Tensor;
 use super::vector::{Portable, Vectors};
 use crate::detect::network::{BLOCK, Op, Row, kind};
 

@@ -1,10 +1,11 @@
 //! Runs the recogniser on lines, and decodes its steps (CTC) to words that know their places.
 
 use super::cores::Place;
-use super::{Line, TextBox, TextModel, Word};
+use super::line::{Line, Word};
+use super::text_box::TextBox;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::detect::network::Runner;
+use crate::detect::network::{Network, Runner};
 use crate::detect::tile::{Tile, direction};
 
 /// A line is read at this height, in steps of this many samples.
@@ -20,6 +21,13 @@ const MOST_STEPS: usize = 512;
 /// upside down, so it is read that way too.
 const CLEAR: f64 = 0.9;
 const SURE: f64 = 0.8;
+
+pub struct TextModel {
+    pub detector: Network,
+    pub recogniser: Network,
+    /// The letter of each of the recogniser's outputs but the first, which stands for none.
+    pub alphabet: Vec<char>,
+}
 
 struct Letter {
     letter: char,

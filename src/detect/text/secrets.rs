@@ -3,7 +3,7 @@
 //! One secret in ten is misread somewhere, or gains or loses a space. So no rule needs a checksum or an exact
 //! length, each is run alone, and any one of them is enough.
 
-use super::{Line, Word};
+use super::line::{Line, Word};
 
 /// Lines of a row that are further apart than this many times their height are separate cells.
 const CELL_GAP: f64 = 1.0;
@@ -120,7 +120,9 @@ fn is_token(word: &str) -> bool {
         || longest >= 10 && mixing >= 2
         || longest >= 16 && (mixing > 0 || count(word, u8::is_ascii_lowercase) == 0)
         || longest >= 28
-        || length >= 12 && 5 * humps(word) >= length
+        || length >= 12
+            && 5 * humps(word) >= length
+            && 4 * count(word, u8::is_ascii_uppercase) >= length
         || letters > 0 && digits(word) >= LEAST_DIGITS - 1
         || length >= 12 && KEY_PREFIXES.split(' ').any(|it| lower.starts_with(it))
 }
@@ -237,7 +239,10 @@ fn judge(words: &[&str], before: &[&str], above: Option<&str>) -> Vec<bool> {
     for at in 1..words.len() {
         let pair = &words[at - 1..=at];
         if pair.iter().all(|it| is_odd(it) && !is_group(it)) && is_token(&pair.concat())
-            || words[at] == "@"
+            || pair[1] == "@"
+            || pair[0].starts_with('@')
+                && pair[0].ends_with('.')
+                && pair[1].starts_with(char::is_lowercase)
         {
             marks[at - 1..=at].fill(true);
         }

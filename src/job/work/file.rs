@@ -206,7 +206,7 @@ impl Job {
 
     /// The regions for faces, text, secrets and the person, with no outlines yet.
     fn work_styles(&self) -> Result<[WorkRegion; 4]> {
-        require!(self.searches_ahead(), "The job searches for nothing.");
+        require!(self.searches_ahead(), "A work file needs a search for faces, text or secrets.");
         let mut styles: [WorkRegion; 4] = Default::default();
         if let Some(faces) = &self.faces {
             styles[0] = work_style(&faces.style, faces.feather)?;
