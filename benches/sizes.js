@@ -32,6 +32,8 @@ export const FULL = {
     [1280, 720],
     [4000, 3000],
   ],
+  /** The width and height of the screenshot in `text`. */
+  screenshot: [1920, 1080],
   liveFrames: 3000,
   videoFrames: 120,
   /** Every input in `sweep` has about as many cells as a square of this side. */
@@ -86,6 +88,7 @@ export const SMALL = {
   frameMegapixels: 0.0576,
   cameraMegapixels: 0.0768,
   crowds: [[400, 300]],
+  screenshot: [640, 120],
   liveFrames: 30,
   videoFrames: 12,
   sweepSide: 128,

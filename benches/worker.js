@@ -23,6 +23,7 @@ const SUITES = {
   rgba: () => import("./suites/rgba.js"),
   regions: () => import("./suites/regions.js"),
   faces: () => import("./suites/faces.js"),
+  text: () => import("./suites/text.js"),
   video: () => import("./suites/video.js"),
   cancel: () => import("./suites/cancel.js"),
   memory: () => import("./suites/memory.js"),

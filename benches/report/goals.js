@@ -328,12 +328,12 @@ function* firstGoals(rows) {
 }
 
 /** @type {(rows: Row[]) => Generator<Goal>} */
-function* faceGoals(rows) {
+function* detectorGoals(rows) {
   /** @type {(input: string, contender: string, figure: Figure) => number} */
   const time = (input, contender, figure) =>
-    rows.find(
-      (it) => /faces|camera/.test(it.test) && it.input === input && it.contender === contender,
-    )?.[figure] ?? Number.NaN;
+    rows.find((it) => it.test === "faces" && it.input === input && it.contender === contender)?.[
+      figure
+    ] ?? Number.NaN;
   yield ["faces at 720p on a GPU, ms", time("1280×720", "gpublur gpu", "resident"), "≤", 15];
   yield ["faces in 12 MP on a GPU, ms", time("4000×3000", "gpublur gpu", "resident"), "≤", 60];
   yield [
@@ -342,17 +342,27 @@ function* faceGoals(rows) {
     "≤",
     3000,
   ];
+  for (const [x, onCpu] of /** @type {const} */ ([
+    ["faces", 15],
+    ["background", 20],
+  ])) {
+    const rate = (/** @type {string} */ who) =>
+      1000 /
+      figuresOf(
+        rows.filter((it) => it.contender === who),
+        "a camera's frame",
+      ).own(x, "endToEnd");
+    yield [`a camera's frames a second on a GPU, ${x}`, rate("gpublur gpu"), "≥", 60];
+    yield [`a camera's frames a second on two workers, ${x}`, rate("gpublur cpu"), "≥", onCpu];
+  }
+  const secrets = (/** @type {string} */ who) =>
+    figuresOf(rows, "text").best(who, "secrets", "endToEnd");
+  yield ["a screenshot's secrets on a GPU, ms", secrets("gpublur gpu"), "≤", 200];
   yield [
-    "a camera's frames a second on a GPU",
-    1000 / time("1920×1080", "gpublur gpu", "endToEnd"),
-    "≥",
-    60,
-  ];
-  yield [
-    "a camera's frames a second on two workers",
-    1000 / time("640×480", "gpublur cpu", "endToEnd"),
-    "≥",
-    15,
+    "a screenshot's secrets on two workers, ms",
+    secrets("gpublur cpu, two workers"),
+    "≤",
+    2500,
   ];
 }
 
@@ -398,7 +408,7 @@ export function goalsOf(suites) {
     cpuGoals,
     cpuPhotoGoals,
     regionGoals,
-    faceGoals,
+    detectorGoals,
     videoGoals,
     scaleGoals,
     firstGoals,

@@ -63,6 +63,7 @@ const AXES = {
   "dragged region": "edit",
   regions: "edit",
   faces: "faces",
+  text: "search",
   "live frames": "σ",
   "a frame of a video file": "edit",
   cancel: "job",

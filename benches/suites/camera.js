@@ -1,4 +1,5 @@
-// The frames a second that `filterTrack` can hide faces in. It needs Chromium, to make a track of given frames.
+// The frames a second that `filterTrack` can hide faces in, or blur the background of.
+// It needs Chromium, to make a track of given frames.
 
 import { withEngine } from "../contenders/gpublur.js";
 import { compose, detailIn, HIDDEN_DETAIL, pixelsOf, sinkOf } from "../measure/clips.js";
@@ -36,11 +37,11 @@ async function framesOf(blob) {
   return frames;
 }
 
-/** The time between the frames that come out. @param {import("gpublur").Engine} engine @param {Awaited<ReturnType<typeof compose>>} clip @param {number} count */
-async function timeTrack(engine, { blob, faceIn }, count) {
+/** The time between the frames that come out. @param {import("gpublur").Engine} engine @param {Awaited<ReturnType<typeof compose>>} clip @param {"faces" | "background"} edit @param {number} count */
+async function timeTrack(engine, { blob, faceIn, width, height }, edit, count) {
   const { MediaStreamTrackGenerator, MediaStreamTrackProcessor } = /** @type {any} */ (globalThis);
   const [frames, camera] = [await framesOf(blob), new MediaStreamTrackGenerator({ kind: "video" })];
-  const track = await engine.filterTrack(camera, { faces: true });
+  const track = await engine.filterTrack(camera, { [edit]: true });
   const [writer, reader] = [
     camera.writable.getWriter(),
     new MediaStreamTrackProcessor({ track }).readable.getReader(),
@@ -60,11 +61,21 @@ async function timeTrack(engine, { blob, faceIn }, count) {
   }
   const time = performance.now() - started;
   clearInterval(playing);
-  const error = Math.max(...kept.map(pixelsOf).map((it) => detailIn(it, faceIn(markIn(it)))));
   await writer.close();
   for (const frame of frames) frame.close();
-  const note = "the error is the detail left in the face";
-  return { endToEnd: time / count, error, tolerance: HIDDEN_DETAIL, note };
+  const [pictures, endToEnd] = [kept.map(pixelsOf), time / count];
+  if (edit === "faces") {
+    const error = Math.max(...pictures.map((it) => detailIn(it, faceIn(markIn(it)))));
+    const note = "the error is the detail left in the face";
+    return { endToEnd, error, tolerance: HIDDEN_DETAIL, note };
+  }
+  // The mark is blurred here, so the face is looked for along its whole way.
+  const way = Array.from({ length: LENGTH }, (_, at) => faceIn(at));
+  const corner = { x: width - height / 8, y: height / 40, side: height / 10 };
+  const isRight = (/** @type {import("gpublur").ImageSamples} */ it) =>
+    detailIn(it, corner) <= HIDDEN_DETAIL && way.some((face) => detailIn(it, face) > HIDDEN_DETAIL);
+  const note = "the error counts frames with a sharp corner or a blurred face";
+  return { endToEnd, error: pictures.filter((it) => !isRight(it)).length, tolerance: 0, note };
 }
 
 /** @type {import("../types.js").Suite} */
@@ -78,9 +89,13 @@ export default async function camera(
   ])) {
     if (!editBackends.includes(backend)) continue;
     const clip = await compose(megapixels, LENGTH, aspect);
-    const what = { test: "a camera's frame", input: `${clip.width}×${clip.height}`, x: "faces" };
-    await record({ ...what, contender: `gpublur ${backend}` }, () =>
-      withEngine({ backend, workers: 2 }, (engine) => timeTrack(engine, clip, Math.ceil(count))),
-    );
+    for (const x of /** @type {const} */ (["faces", "background"])) {
+      const what = { test: "a camera's frame", input: `${clip.width}×${clip.height}`, x };
+      await record({ ...what, contender: `gpublur ${backend}` }, () =>
+        withEngine({ backend, workers: 2 }, (engine) =>
+          timeTrack(engine, clip, x, Math.ceil(count)),
+        ),
+      );
+    }
   }
 }

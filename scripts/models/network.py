@@ -72,7 +72,9 @@ class Op:
     def rescale(self, scale: ArrayLike, shift: ArrayLike) -> Op:
         """Folds a factor and a term for each channel into the weights."""
         require(len(self.bias) and not self.activation, "a bias or a scale without a convolution")
-        factors, terms = (np.resize(np.asarray(it, np.float32), self.channels) for it in (scale, shift))
+        factors, terms = (
+            np.resize(np.asarray(it, np.float32), self.channels) for it in (scale, shift)
+        )
         self.weights = self.weights * factors[:, None, None, None]
         self.bias = self.bias * factors + terms
         return self

@@ -232,6 +232,20 @@ fn faces_are_hidden_and_a_picture_without_one_is_unchanged() {
 }
 
 #[test]
+fn secrets_go_through_a_work_file_and_no_word_of_theirs_is_written() {
+    let line = concat!(env!("CARGO_MANIFEST_DIR"), "/target/test-models/line.png");
+    let shell = Shell::with(&[("a.png", &std::fs::read(line).unwrap()), ("none/text.bin", b"")]);
+    let direct = shell.reports("a.png --secrets -o direct.png", 0);
+    assert_eq!(direct[0]["secrets"].as_array().unwrap().len(), 1);
+    shell.run("a.png --secrets --find work.json", 0);
+    shell.run("a.png --regions work.json -o later.png", 0);
+    assert!(shell.read("later.png") == shell.read("direct.png"));
+    let work = String::from_utf8(shell.read("work.json")).unwrap();
+    assert!(!format!("{work}{direct:?}").contains("KEY"));
+    shell.says("a.png --text --models none -o no.png", 2, "Run python3 scripts/models");
+}
+
+#[test]
 fn devices_are_chosen_by_number_or_name() {
     let shell = Shell::with(&[("in/a.pgm", RAMP), ("in/b.pgm", RAMP)]);
     let name = shell.reports("--devices", 0)[0]["gpus"][0]["name"].as_str().unwrap().to_owned();

@@ -98,7 +98,7 @@ def main(folder):
     best = [[letters[it.argmax()], float(it.max())] for it in steps]
     (folder / "line-steps.json").write_text(json.dumps(best))
 
-    ticket, words = screenshot(0, 15, "light", FONTS[0], (810, 620))
+    ticket, words = screenshot(0, 15, "light", FONTS[0], (810, 494))
     ticket.save(folder / "ticket.png")
     (folder / "ticket.json").write_text(json.dumps([it._asdict() for it in words]))
     stamp.write_text(version)

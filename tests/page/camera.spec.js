@@ -69,6 +69,20 @@ test("a face is hidden from the first frame on, and where it is missed @hardware
   expect(reads).toBe(backend === "gpu" ? 0 : 4);
 });
 
+test("the background is replaced in every frame, and the person is not @hardware", async ({
+  page,
+}) => {
+  const results = await page.evaluate(async (background) => {
+    const [track, results] = [await engine.filterTrack(camera, { background }), []];
+    for (const index of [1, 3]) results.push((await Promise.all([next(track), show(index)]))[0]);
+    return results;
+  }, FACES);
+  for (const [at, data] of results.entries()) {
+    expect(shareOf(FRAMES[2 * at + 1].faces[0], isGreen(data))).toBeLessThan(0.1);
+    expect(shareOf([86, 0, 96, 64], isGreen(data))).toBe(1);
+  }
+});
+
 test("under load frames are dropped, and after an error the track ends", async ({ page }) => {
   const { results, errors, states } = await page.evaluate(async (faces) => {
     const [results, errors] = [[], []];

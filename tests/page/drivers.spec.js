@@ -267,3 +267,23 @@ for (const [driver, backend, warning] of [
     expect(got.warnings.join()).toMatch(warning);
   });
 }
+
+for (const [driver, backend, warning] of [
+  ["sound", "gpu", /^$/],
+  ["faulty", "cpu", /miscomputes the shader “network”/],
+]) {
+  test(`with a ${driver} driver, a line of text is found and read @hardware-only`, async ({
+    page,
+  }) => {
+    if (driver === "faulty") await page.evaluate(miscompiling, ["^Network$", "0.5625", "0.5"]);
+    const found = await page.evaluate(async () => {
+      const pen = new OffscreenCanvas(128, 24).getContext("2d", { alpha: false });
+      Object.assign(pen, { fillStyle: "white", font: "14px sans-serif" });
+      pen.fillText("To ana@blur.org", 6, 17);
+      return (await (await Engine.create()).open(pen.getImageData(0, 0, 128, 24))).findText();
+    });
+    expect([found.backend, found.secrets.length]).toEqual([backend, 1]);
+    expect(found.lines.map(({ text }) => text)).toEqual(["To ana@blur.org"]);
+    expect(found.warnings.join()).toMatch(warning);
+  });
+}

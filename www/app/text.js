@@ -20,7 +20,7 @@ import { textStyle } from "./styles.js";
 
 /** @param {Placement[]} places @returns {PageRegion[]} */
 const regionsAtPlaces = (places, style = textStyle()) =>
-  places.map((place) => ({ ...style, ...place, text: true }));
+  places.map((place) => ({ ...style, ...place, text: true, off: false }));
 
 /** Adds the places that a file lacks. @param {PageFile} searched @param {"text" | "secrets"} kind @param {TextSearch} text */
 function addFound(searched, kind, text) {
@@ -97,7 +97,7 @@ function rehide(isHidden) {
     });
     regions = [
       ...regions.filter((it) => !own.includes(it)),
-      ...regionsAtPlaces(runs, own[0] && { ...own[0], off: false }),
+      ...regionsAtPlaces(runs, own[0]),
     ];
   }
   if (regions !== state.regions) record({ regions, selected: [] });
