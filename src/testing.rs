@@ -46,3 +46,8 @@ pub fn destroy_devices(engine: &Engine) -> impl Fn() + use<> {
 pub fn gpu_memory(engine: &Engine) -> [u64; 2] {
     engine.devices.gpu_memory()
 }
+
+/// The region as the one around a person, whose blur takes no colours from inside its shape.
+pub fn as_background(region: crate::Region) -> crate::Region {
+    region.for_background()
+}

@@ -32,10 +32,13 @@ const SIDE: usize = 20;
 pub fn shaders_for(edit: &Edit) -> Vec<Shader> {
     let has = |is_it: fn(&Layered) -> bool| edit.layers.iter().any(|layer| is_it(&layer.effect));
     let reads = has(|effect| !matches!(effect, Layered::Fill(..)));
+    let isolates = has(
+        |effect| matches!(effect, Layered::Convolve(it) if it.planes.is_some_and(|it| it.is_isolated)),
+    );
     let needs = [
         (Shader::Mix, true),
         (Shader::Unpack, reads),
-        (Shader::Fill, reads && has(|effect| matches!(effect, Layered::Fill(..)))),
+        (Shader::Fill, isolates || reads && has(|effect| matches!(effect, Layered::Fill(..)))),
         (Shader::Pixelate, has(|effect| matches!(effect, Layered::Pixelate(..)))),
     ];
     needs.into_iter().filter_map(|(shader, is_needed)| is_needed.then_some(shader)).collect()

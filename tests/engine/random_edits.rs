@@ -95,7 +95,11 @@ impl Dice {
             };
             region = region.clone().sparing([head(), head()]).unwrap_or(region);
         }
-        if self.one_in(7) { region.inverted() } else { region }
+        match self.below(8) {
+            0 => region.inverted(),
+            1 => testing::as_background(region),
+            _ => region,
+        }
     }
 
     fn options(&mut self) -> Options {

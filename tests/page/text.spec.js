@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import AxeBuilder from "@axe-core/playwright";
 import { shareOf } from "../api/portraits.js";
 import { expect, PHONE, test } from "./app.js";
-import { expectPixels, file, fixture, pixel, readPng } from "./pictures.js";
+import { expectPixels, file, pixel, readPng } from "./pictures.js";
 
 const made = (name) => readFileSync(new URL(`../../target/test-models/${name}`, import.meta.url));
 const TICKET = file("ticket.png", made("ticket.png"));
@@ -142,7 +142,10 @@ test("a build without a model does not show its buttons", async ({ app, host }) 
 test("one click keeps the person sharp, brush and eraser mend that, and it passes Verify @gpu", async ({
   app,
 }) => {
-  const portrait = fixture("faces/head.png");
+  const portrait = file(
+    "head.png",
+    readFileSync(new URL("../fixtures/faces/head.png", import.meta.url)),
+  );
   const head = readPng(portrait.buffer);
   const sameIn = (saved, box) =>
     shareOf(box, (x, y) => `${pixel(saved, x, y)}` === `${pixel(head, x, y)}`);

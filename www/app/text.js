@@ -95,10 +95,7 @@ function rehide(isHidden) {
       if (!after[at] || after[at - 1]) return [];
       return { outline: spanning(word, words[[...after, false].indexOf(false, at) - 1]) };
     });
-    regions = [
-      ...regions.filter((it) => !own.includes(it)),
-      ...regionsAtPlaces(runs, own[0]),
-    ];
+    regions = [...regions.filter((it) => !own.includes(it)), ...regionsAtPlaces(runs, own[0])];
   }
   if (regions !== state.regions) record({ regions, selected: [] });
 }
