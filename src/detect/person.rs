@@ -4,6 +4,9 @@
 //! moves that edge to the picture's own: in each small window it fits the chance as a linear function of
 //! the colour, and then applies those functions to a far finer copy of the picture.
 
+use bytemuck::cast;
+use wide::{f32x4, i32x4};
+
 use super::network::{Network, Runner, chance_at};
 use super::tile::Tile;
 use crate::base::error::Result;
@@ -99,59 +102,72 @@ fn refined(
         moments.extend((0..grid[0]).map(|x| {
             let [r, g, b] = row[nearest(x, 0, size[0])].map(|level| f32::from(level) / 255.0);
             let p = chance(nearest(x, 0, SIDE), chance_row);
-            [r, g, b, p, r * p, g * p, b * p, r * r, r * g, r * b, g * g, g * b, b * b]
+            let (own, colour) =
+                (f32x4::from_array([r, g, b, p]), f32x4::from_array([r, g, b, 0.0]));
+            [own, own * p, colour * r, f32x4::from_array([g * g, g * b, b * b, 0.0])]
         }));
     }
     box_mean(moments.as_flattened_mut(), grid, radius);
-    let mut functions = Vec::from_iter(moments.iter().map(fitted));
-    box_mean(functions.as_flattened_mut(), grid, radius);
+    let mut functions =
+        Vec::from_iter(moments.iter().map(|&it| f32x4::from_array(fitted(cast(it)))));
+    box_mean(&mut functions, grid, radius);
+    applied(&functions, grid, guide, size)
+}
 
-    // The functions are stretched bilinearly, as a mask is.
+/// Each pixel's cover, by functions that are stretched bilinearly as a mask is. It takes four pixels at a time.
+fn applied(functions: &[f32x4], grid: [usize; 2], guide: &[[u8; 3]], size: [usize; 2]) -> Vec<u8> {
     let stretch = Bitmap { data: Vec::new(), size: grid, picture: size };
     let place = |axis: usize, at: usize| {
-        let (cell, share) = stretch.position(axis, at);
+        let (cell, share) = stretch.position(axis, at.min(size[axis] - 1));
         (cell, (cell + 1).min(grid[axis] - 1), share as f32)
     };
-    let lerp = |a: [f32; 4], b: [f32; 4], share: f32| {
-        let [a, b] = [a, b].map(wide::f32x4::from);
-        (a + (b - a) * share).to_array()
+    let lerp = |a: f32x4, b: f32x4, share: f32| a + (b - a) * share;
+    let columns = Vec::from_iter((0..size[0].next_multiple_of(4)).map(|x| place(0, x)));
+    // A row of the grid at the mask's width, with a vector for each factor.
+    let widened = |y: usize| {
+        let row = &functions[y * grid[0]..];
+        let own = |(left, right, share): (usize, usize, f32)| lerp(row[left], row[right], share);
+        let four = |it: &[_]| f32x4::transpose([own(it[0]), own(it[1]), own(it[2]), own(it[3])]);
+        Vec::from_iter(columns.chunks(4).map(four))
     };
-    let columns = Vec::from_iter((0..size[0]).map(|x| place(0, x)));
-    let (mut mask, mut line) = (Vec::with_capacity(guide.len()), Vec::new());
+    let (mut mask, mut between, mut lines) = (vec![0; guide.len() + 3], None, Default::default());
+    let mut pixels = vec![[0; 3]; columns.len()];
     for (y, row) in guide.chunks(size[0]).enumerate() {
         let (upper, lower, share) = place(1, y);
-        line.clear();
-        line.extend(
-            (0..grid[0]).map(|x| {
-                lerp(functions[upper * grid[0] + x], functions[lower * grid[0] + x], share)
-            }),
-        );
-        // Away from the edge, the functions are constants that lie beyond the ramp.
-        let is_flat =
-            |it: &[f32; 4], term: f32| it[..3] == [0.0; 3] && (it[3] - term).abs() < RAMP[0];
-        let covers = (0..grid[0]).map(|x| {
-            let pair = [&line[x], &line[(x + 1).min(grid[0] - 1)]];
-            [0, u8::MAX]
-                .into_iter()
-                .find(|&cover| pair.iter().all(|it| is_flat(it, f32::from(cover.min(1)))))
-        });
-        let flat = Vec::from_iter(covers);
-        mask.extend(row.iter().zip(&columns).map(|(&[r, g, b], &(left, right, share))| {
-            if let Some(cover) = flat[left] {
-                return cover;
+        if between.replace(upper) != Some(upper) {
+            lines = (widened(upper), widened(lower));
+        }
+        pixels[..size[0]].copy_from_slice(row);
+        // What spills over a row's end is overwritten by the next row.
+        let covers = mask[y * size[0]..].as_chunks_mut::<4>().0.iter_mut();
+        for (((covers, four), a), b) in
+            covers.zip(pixels.as_chunks::<4>().0).zip(&lines.0).zip(&lines.1)
+        {
+            let mut sum = f32x4::ZERO;
+            for at in 0..3 {
+                let levels = [
+                    four[0][at].into(),
+                    four[1][at].into(),
+                    four[2][at].into(),
+                    four[3][at].into(),
+                ];
+                sum += lerp(a[at], b[at], share) * i32x4::from_array(levels).round_float();
             }
-            let [by_r, by_g, by_b, term] = lerp(line[left], line[right], share);
-            let sum = by_r * f32::from(r) + by_g * f32::from(g) + by_b * f32::from(b);
-            let share = ((sum * (1.0 / 255.0) + term - RAMP[0]) * (1.0 / (RAMP[1] - RAMP[0])))
-                .clamp(0.0, 1.0);
-            (255.0 * share * share * (3.0 - 2.0 * share) + 0.5) as u8
-        }));
+            let chance = sum * (1.0 / 255.0) + lerp(a[3], b[3], share);
+            let share = ((chance - RAMP[0]) * (1.0 / (RAMP[1] - RAMP[0])))
+                .fast_max(f32x4::ZERO)
+                .fast_min(f32x4::ONE);
+            let [a, b, c, d] =
+                (255.0 * share * share * (3.0 - 2.0 * share)).fast_round_int().to_array();
+            *covers = [a as u8, b as u8, c as u8, d as u8];
+        }
     }
+    mask.truncate(guide.len());
     mask
 }
 
 /// The factors of red, green and blue, and the term, that fit a window's chances best by least squares.
-fn fitted(&[r, g, b, p, rp, gp, bp, rr, rg, rb, gg, gb, bb]: &[f32; 13]) -> [f32; 4] {
+fn fitted([r, g, b, p, rp, gp, bp, _, rr, rg, rb, _, gg, gb, bb, _]: [f32; 16]) -> [f32; 4] {
     if !(0.02..0.98).contains(&p) {
         return [0.0, 0.0, 0.0, p];
     }
@@ -170,15 +186,15 @@ fn fitted(&[r, g, b, p, rp, gp, bp, rr, rg, rb, gg, gb, bb]: &[f32; 13]) -> [f32
 }
 
 /// Replaces each cell's numbers by their means over a square. Past the grid, its edge is repeated.
-fn box_mean(values: &mut [f32], [width, height]: [usize; 2], radius: usize) {
+fn box_mean(values: &mut [f32x4], [width, height]: [usize; 2], radius: usize) {
     let (pitch, share) = (values.len() / height, 1.0 / (2 * radius + 1).pow(2) as f32);
     let (cell, source) = (pitch / width, values.to_vec());
-    let add = |sums: &mut [f32], terms: &[f32]| {
-        sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term)
+    let add = |sums: &mut [f32x4], terms: &[f32x4]| {
+        sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += *term)
     };
-    let mut column_sums = vec![0.0; pitch + 2 * radius * cell];
+    let mut column_sums = vec![f32x4::ZERO; pitch + 2 * radius * cell];
     for (y, row) in values.chunks_mut(pitch).enumerate() {
-        column_sums.fill(0.0);
+        column_sums.fill(f32x4::ZERO);
         for near in y..=y + 2 * radius {
             let near = near.saturating_sub(radius).min(height - 1);
             add(&mut column_sums[radius * cell..], &source[near * pitch..][..pitch]);
@@ -188,9 +204,9 @@ fn box_mean(values: &mut [f32], [width, height]: [usize; 2], radius: usize) {
             let last = (radius + width - 1) * cell;
             column_sums.copy_within(last..last + cell, last + (spare + 1) * cell);
         }
-        row.fill(0.0);
+        row.fill(f32x4::ZERO);
         (0..=2 * radius).for_each(|near| add(row, &column_sums[near * cell..]));
-        row.iter_mut().for_each(|sum| *sum *= share);
+        row.iter_mut().for_each(|sum| *sum *= f32x4::splat(share));
     }
 }
 
