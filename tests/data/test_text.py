@@ -2,10 +2,11 @@
 
 from io import BytesIO
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 from screenshots import FONTS, THEMES, covered_share, screenshot
 from support import saved
 
@@ -67,6 +68,15 @@ def test_black_text_on_nothing_is_found(run):
     ink.putalpha(picture.convert("L").point(lambda level: 255 - level))
     cover = filled(run(saved(ink, "PNG"), text=MAGENTA))
     assert {covered_share(picture, cover, it) for it in words} == {1}
+
+
+def test_a_huge_word_is_hidden_and_a_portrait_is_not_taken_for_one(run):
+    sign = Image.new("RGB", (640, 480), "white")
+    ImageDraw.Draw(sign).text((320, 240), "AB12", "black", ImageFont.load_default(200), "mm")
+    assert filled(run(saved(sign, "PNG"), text=MAGENTA))[np.asarray(sign)[..., 0] < 128].all()
+    portrait = Image.new("RGB", (900, 1200), "beige")
+    portrait.paste(Image.open(Path(__file__).parents[1] / "fixtures/faces/head.png"), (350, 400))
+    assert filled(run(saved(portrait, "PNG"), text=MAGENTA)).mean() < 0.02
 
 
 def test_a_picture_without_text_stays_as_it_is_with_a_warning(run):

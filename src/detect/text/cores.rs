@@ -12,6 +12,10 @@ const LEAST_MEAN: usize = 102;
 const GROWTH: f64 = 2.0;
 /// A box is turned only if that leaves less than this share of the upright one's area.
 const WORTH_TURNING: f64 = 0.8;
+/// The bounds of a doubtful box: in pixels, in times its thickness, and as a share of the picture.
+const DOUBTFUL_THICKNESS: f64 = 96.0;
+const DOUBTFUL_LENGTH: f64 = 4.5;
+const DOUBTFUL_SHARE: f64 = 0.04;
 
 /// Connected samples, as runs in rows.
 #[derive(Default)]
@@ -65,6 +69,17 @@ pub struct Place {
     pub cover: TextBox,
     /// It goes by the core's mean thickness, and so tells the size of the letters better.
     pub ink: TextBox,
+}
+
+impl Place {
+    /// In a photograph, the network takes whole people and cars for huge letters. So a box that is thick, short
+    /// and a large part of the picture counts only if it can be read.
+    pub fn is_doubtful(&self, picture: [usize; 2]) -> bool {
+        let [length, thickness] = self.cover.size();
+        thickness > DOUBTFUL_THICKNESS
+            && length < DOUBTFUL_LENGTH * thickness
+            && length * thickness > DOUBTFUL_SHARE * (picture[0] * picture[1]) as f64
+    }
 }
 
 impl Core {

@@ -29,10 +29,13 @@ pub async fn find_lines(
 ) -> Result<Vec<Line>> {
     let share = if reads { 0.5 } else { 1.0 };
     let places = sweep::sweep(runner, &model.detector, progress.within(0.0, share)).await?;
-    let lines = match reads {
-        true => reading::read(runner, model, &places, progress.within(share, 1.0)).await?,
-        false => places.iter().map(|it| Line { region: it.cover, words: Vec::new() }).collect(),
-    };
+    let (to_read, rest): (Vec<_>, Vec<_>) =
+        places.iter().partition(|it| reads || it.is_doubtful(runner.size()));
+    let mut lines = reading::read(runner, model, &to_read, progress.within(share, 1.0)).await?;
+    if !reads {
+        lines.iter_mut().for_each(|line| line.words.clear());
+    }
+    lines.extend(rest.iter().map(|it| Line { region: it.cover, words: Vec::new() }));
     let mut rows = text_box::in_rows(lines, |line| line.region);
     secrets::mark(&mut rows);
     Ok(rows.into_iter().flatten().collect())

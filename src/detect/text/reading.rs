@@ -102,7 +102,8 @@ fn sureness(letters: &[Letter], level: f64) -> f64 {
     letters.iter().map(|it| it.chance - level).sum()
 }
 
-/// The lines at these places. One that is upside down gets its box turned.
+/// The lines at these places. One that is upside down gets its box turned, and a doubtful one with fewer than
+/// two sure letters is left out.
 pub async fn read(
     runner: &dyn Runner,
     model: &TextModel,
@@ -131,11 +132,12 @@ pub async fn read(
             all[line] = letters;
         }
     }
-    Ok(boxes
-        .into_iter()
-        .zip(all)
-        .map(|(region, letters)| Line { words: words_of(&region, &letters), region })
-        .collect())
+    let line = |((place, region), letters): ((&Place, TextBox), Vec<Letter>)| {
+        let sure = letters.iter().filter(|it| it.letter.is_alphanumeric() && it.chance > SURE);
+        (!place.is_doubtful(runner.size()) || sure.count() >= 2)
+            .then(|| Line { words: words_of(&region, &letters), region })
+    };
+    Ok(places.iter().zip(boxes).zip(all).filter_map(line).collect())
 }
 
 /// How many of a word's letters are a label with its `=` or `:`, before a value.

@@ -18,7 +18,11 @@ const NUMBER_LABELS: &str =
     "account acct card pin cvv cvc code otp ssn iban tel phone mobile fax ext routing";
 /// These may stand between a label and its value.
 const FILLERS: &str = "is was no nr number ending in";
-const SHORT_WORDS: &str = "a as at by cc if in is me of on or to us";
+/// Words of a sentence that often stand beside a secret. Any other may be a part that was split off.
+const SHORT_WORDS: &str = "a an as at be by cc do he i id if in is it me my no of ok on or so to up us we \
+    and are but for the via was bcc from with user mail email login address contact reach account";
+const TOP_DOMAINS: &str = "com org net edu gov int mil biz info dev app io ai co me eu uk us ca au de fr es it \
+    nl ch at se no pl br in jp cn ru example local test";
 const KEY_PREFIXES: &str =
     "sk- sk_ pk_ rk_ ghp gho_ github_pat glpat xox akia aiza eyj hf_ npm_ whsec";
 
@@ -121,7 +125,8 @@ fn is_token(word: &str) -> bool {
         || longest >= 16 && (mixing > 0 || count(word, u8::is_ascii_lowercase) == 0)
         || longest >= 28
         || length >= 12
-            && 5 * humps(word) >= length
+            && humps(word) >= 3
+            && 8 * humps(word) >= length
             && 4 * count(word, u8::is_ascii_uppercase) >= length
         || letters > 0 && digits(word) >= LEAST_DIGITS - 1
         || length >= 12 && KEY_PREFIXES.split(' ').any(|it| lower.starts_with(it))
@@ -146,23 +151,33 @@ fn is_odd(word: &str) -> bool {
 /// Whether `word` goes on from the secret before it, or leads up to the one after it, across a false space.
 fn is_piece(word: &str, secret: &str, is_after: bool) -> bool {
     let [first, second] = if is_after { [secret, word] } else { [word, secret] };
+    let own = bare(word);
     let is_open = first.ends_with(['@', '_', '-', '+', '/']) && first.len() > 1
         || second.starts_with(['@', '_', '.'])
-        || first.ends_with('.') && second.starts_with(char::is_lowercase)
-        || is_after
-            && is_e_mail(first)
-            && !first.rsplit('@').next().is_some_and(|host| host.contains('.'));
-    // An underscore is easily read as a space.
-    let is_initial = !is_after
-        && is_e_mail(secret)
-        && word.len() <= 2
-        && is_made_of(word, u8::is_ascii_lowercase, "")
-        && !is_listed(SHORT_WORDS, word);
+        || is_after && (word.starts_with('+') || word.len() <= 3 && word.ends_with('='))
+        || first.ends_with('.')
+            && second.starts_with(|it: char| it.is_lowercase() || it.is_numeric());
     let is_in_brackets = if is_after { second.ends_with('>') } else { first.starts_with('<') };
+    // An underscore or a dot is easily read as a space, and so is the gap between two letters.
+    let is_unlisted = !own.is_empty() && !is_listed(SHORT_WORDS, own);
+    let is_split_off = match (is_e_mail(secret), is_after) {
+        (true, true) => {
+            !is_listed(TOP_DOMAINS, bare(secret).rsplit('.').next().unwrap_or_default())
+        }
+        (true, false) => is_unlisted && is_made_of(word, u8::is_ascii_lowercase, ""),
+        (false, true) if is_token(bare(secret)) => {
+            is_unlisted && (own.len() <= 2 || is_made_of(own, u8::is_ascii_uppercase, ""))
+        }
+        // A bank's sort code looks like a date.
+        (false, _) => is_group(secret) && own.len() == 8 && is_date(own),
+    };
+    let goes_on = !first.ends_with([',', ';', ':', '=', '.']);
     is_open
-        || is_initial
         || is_in_brackets
-        || is_odd(word) && !first.ends_with([',', ';', ':', '=', '.'])
+        || goes_on
+            && (is_split_off
+                || is_odd(word)
+                || own.contains(['_', '.']) && !is_time(own) && !is_date(own))
 }
 
 /// Whether the words before one make it the value of a label.
@@ -308,6 +323,10 @@ mod tests {
             "Request from ^2001:db8: ^19ad: ^c3d8: ^69e7 ^:: ^1 timed out on 2026 -03-14",
             "Desk ^<ana ^kovac@ ^ail ^example.org> wrote",
             "Reach ^j ^smith@example.com ^on(926) ^987-1460",
+            "Account ^01-02-85 ^98485067, opened from ^1.31. ^169.231 on 14.03.2026",
+            "Write to ^li.w ^ei@corp.example or ^ana ^kovac@mail.ex ^ample. ^org today",
+            "Use ^AKIAX6Y626KKVW4N ^TFIT or ^ghp_Clo ^3WKEL ^N5hys4ArsR7c ^Th and ^QFf3yHmHnkst5xN4 ^+Y ^= in it",
+            "I pasted ^LrhyCPHVBuH/tNqIFowd/150yhkytw= into it",
             "MAC ^00:1A:2B:3C:4D:5E since 14/03/2026 09:26:53.120",
             "export API_KEY= ^hunter and ^sk-proj-abcdefgh and ^AKIAIOSFODNNEXAMPLE",
             "The hash ^9f86d081884c is not ^xQpLmZrTbWkYs or ^ghp_Ab3 ^dEf9",

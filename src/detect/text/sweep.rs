@@ -92,9 +92,9 @@ pub async fn sweep(
         let finer = places.len();
         for core in cores(&level.chances(&mut words)?, level.size[0]) {
             let Some(own) = core.place(level.step) else { continue };
-            let near = Vec::from_iter(
-                places[..finer].iter().map(|it| it.cover).filter(|it| it.overlap(&own.cover) > 0.0),
-            );
+            let sure = places[..finer].iter().filter(|it| !it.is_doubtful(runner.size()));
+            let near =
+                Vec::from_iter(sure.map(|it| it.cover).filter(|it| it.overlap(&own.cover) > 0.0));
             let (mut known, mut all) = (0.0, 0.0);
             for point in core.points().map(|point| point.map(|it| level.step * it)) {
                 known += f64::from(near.iter().any(|it| it.holds(point)));
