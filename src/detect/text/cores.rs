@@ -12,6 +12,9 @@ const LEAST_MEAN: usize = 102;
 const GROWTH: f64 = 2.0;
 /// A box is turned only if that leaves less than this share of the upright one's area.
 const WORTH_TURNING: f64 = 0.8;
+/// A plate is at most this many times as long as it is thick, and its box's area grows by less than this factor.
+const PLATE_LENGTH: f64 = 6.0;
+const MOST_WIDENED: f64 = 1.8;
 /// The bounds of a doubtful box: in pixels, in times its thickness, and as a share of the picture.
 const DOUBTFUL_THICKNESS: f64 = 96.0;
 const DOUBTFUL_LENGTH: f64 = 4.5;
@@ -62,7 +65,7 @@ pub fn cores(chances: &[u8], width: usize) -> Vec<Core> {
     cores
 }
 
-/// Two boxes of one line, which have the same angle and the same ends.
+/// Two boxes of one line, which have the same angle and are centred alike along it.
 #[derive(Clone, Copy)]
 pub struct Place {
     /// It is around all of the core, and hides the line.
@@ -72,6 +75,18 @@ pub struct Place {
 }
 
 impl Place {
+    /// A short line may be a number plate, whose rim a coarser level's box of the same line takes in.
+    /// The box grows evenly, so that its words keep their places.
+    pub fn widen_to(&mut self, coarser: &TextBox) {
+        let ([length, thickness], other) = (self.cover.size(), coarser.size());
+        let is_alike = other[0] * other[1] < MOST_WIDENED * length * thickness;
+        if length < PLATE_LENGTH * thickness && is_alike && self.cover.overlap(coarser) > 0.7 {
+            let spans = self.cover.spans_of(&self.cover.around(coarser));
+            let even = spans.map(|[from, to]| [from.min(-to), to.max(-from)]);
+            self.cover = TextBox::spanning(self.cover.centre(), self.cover.angle, even);
+        }
+    }
+
     /// In a photograph, the network takes whole people and cars for huge letters. So a box that is thick, short
     /// and a large part of the picture counts only if it can be read.
     pub fn is_doubtful(&self, picture: [usize; 2]) -> bool {

@@ -100,7 +100,11 @@ pub async fn sweep(
                 known += f64::from(near.iter().any(|it| it.holds(point)));
                 all += 1.0;
             }
-            places.extend((known < KNOWN_SHARE * all).then_some(own));
+            if known < KNOWN_SHARE * all {
+                places.push(own);
+            } else {
+                places[..finer].iter_mut().for_each(|it| it.widen_to(&own.cover));
+            }
         }
     }
     Ok(places)
