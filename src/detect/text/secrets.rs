@@ -164,7 +164,9 @@ fn is_piece(word: &str, secret: &str, is_after: bool) -> bool {
         (true, true) => {
             !is_listed(TOP_DOMAINS, bare(secret).rsplit('.').next().unwrap_or_default())
         }
-        (true, false) => is_unlisted && is_made_of(word, u8::is_ascii_lowercase, ""),
+        (true, false) => {
+            is_unlisted && !secret.starts_with('<') && is_made_of(word, u8::is_ascii_lowercase, "")
+        }
         (false, true) if is_token(bare(secret)) => {
             is_unlisted && (own.len() <= 2 || is_made_of(own, u8::is_ascii_uppercase, ""))
         }
@@ -321,7 +323,7 @@ mod tests {
             "IBAN: ^GB29 ^NWBK ^6016 ^1331 ^9268 ^19 was charged $1,234,567.00 on 2026-03-14",
             "From ^10.0.0.1:8080 and ^192.168. ^1.5 and ^fe80::1ff:fe23 at 2026-03-14T09:26:53Z",
             "Request from ^2001:db8: ^19ad: ^c3d8: ^69e7 ^:: ^1 timed out on 2026 -03-14",
-            "Desk ^<ana ^kovac@ ^ail ^example.org> wrote",
+            "The desk ^<mo@example.org> and Desk ^<ana ^kovac@ ^ail ^example.org> wrote",
             "Reach ^j ^smith@example.com ^on(926) ^987-1460",
             "Account ^01-02-85 ^98485067, opened from ^1.31. ^169.231 on 14.03.2026",
             "Write to ^li.w ^ei@corp.example or ^ana ^kovac@mail.ex ^ample. ^org today",
