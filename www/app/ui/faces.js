@@ -19,7 +19,7 @@ byId("no-face").onclick = removeAsFalse;
 watch(["regions", "search", "tool", "wanted", "job"], () => {
   const { regions, search, tool, wanted } = state;
   const hasFaces = regions.some(({ face }) => face);
-  button.classList.toggle("primary", !regions.length && state.job === "hide");
+  button.classList.toggle("primary", !regions.length && state.job === "hide" && tool !== "text");
   byId("faces-tool").hidden = !wanted.includes("faces") && !hasFaces && tool !== "faces";
   byId("face-reach-row").hidden = !search || tool !== "faces";
 });

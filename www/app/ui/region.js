@@ -17,7 +17,7 @@ import { FILTERS, REGION_FILTERS } from "../filters.js";
 import { counted } from "../format.js";
 import { angleOf, turnedBy } from "../geometry.js";
 import { isOfSearch } from "../jobs.js";
-import { inForce, isWhole, ownFeather, strokesOf, tally } from "../regions.js";
+import { isWhole, ownFeather, strokesOf, tally } from "../regions.js";
 import { timeToFrame } from "../render.js";
 import { state, update, watch } from "../state.js";
 import { chooseEffect, editStyle, making, scopeName, shownStyle, targets } from "../styles.js";
@@ -143,8 +143,7 @@ function subject() {
     background: () =>
       state.picked && selected.length ? selection("Sharp part") : "Around the sharp parts",
     faces: facesSubject,
-    text: () =>
-      `Text hidden in ${counted(inForce(state.regions).filter(({ text }) => text).length, "place")}`,
+    text: () => "Hidden text",
     selection: () => selection("Region"),
     everything: () => "Everything",
     pen: () => "The next region",
