@@ -183,20 +183,22 @@ test("a worker that answers after it was stopped is not used again", async () =>
   assert.deepEqual((await engine.open(fixture("rgb.png"))).info.shape, [11, 19]);
 });
 
-test("a program that moves only the main wasm has every released format", (t) => {
+test("a program that moves only the main wasm has the common formats, and is told of the others", (t) => {
   const folder = mkdtempSync(join(tmpdir(), "gpublur-"));
   t.after(() => rmSync(folder, { recursive: true }));
   const filter = (path) => !/heavy|webp_enc|cpu-worker/.test(path);
   cpSync(new URL("../../pkg/", import.meta.url), folder, { recursive: true, filter });
   const script = `
-    for (const name of ["rgb.png", "rgb-lossy.jpg", "rgba-lossy.webp", "rgb-palette.gif", "rgb.bmp", "rgb-lzw.tif", "rgb.ppm", "cube.npy"]) {
+    for (const name of ["rgb.png", "rgb-lossy.jpg", "rgb-palette.gif", "rgb.bmp", "rgb.ppm", "cube.npy"]) {
       console.log((await engine.filterFile(fixture(name), { lossy: false })).extension);
     }
-    console.log(await engine.open(fixture("rgba-lossy.heic")).catch((error) => error.message));
-    console.log(await engine.filterFile(fixture("rgb.webp"), { lossy: true }).catch((error) => error.message));`;
+    for (const name of ["rgba-lossy.heic", "rgb-lzw.tif", "rgb.webp"]) {
+      console.log(await engine.open(fixture(name)).catch((error) => error.message));
+    }
+    console.log(await engine.filterFile(fixture("rgb.png"), { format: "webp", lossy: true }).catch((error) => error.message));`;
   const lines = printed(pathToFileURL(`${folder}/`), 1, script);
-  assert.deepEqual(lines.slice(0, -2), ["png", "jpg", "webp", "png", "png", "tif", "ppm", "npy"]);
-  for (const line of lines.slice(-2)) assert.match(line, /codec for this file could not be loaded/);
+  assert.deepEqual(lines.slice(0, -4), ["png", "jpg", "png", "png", "ppm", "npy"]);
+  for (const line of lines.slice(-4)) assert.match(line, /codec for this file could not be loaded/);
 });
 
 test("a kernel's text past the limit is refused before it reaches wasm", async () => {

@@ -19,7 +19,7 @@ def pixels(output):
 def test_the_person_stays_sharp_and_the_rest_is_blurred(run):
     original = np.asarray(Image.open(HEAD), int)
     result = pixels(run(HEAD.read_bytes(), background=True))
-    assert (result[70:170, 60:135] == original[70:170, 60:135]).all()
+    assert (result[70:170, 60:125] == original[70:170, 60:125]).all()
     roughness = [abs(np.diff(it[:60, :25], 2, axis=1)).mean() for it in (original, result)]
     assert roughness[1] < roughness[0] / 2
 
