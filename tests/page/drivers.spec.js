@@ -125,7 +125,7 @@ const BOX = { shape: "rectangle", x: 5, y: 5, width: 30, height: 20 };
 for (const [shader, old, fresh, options] of [
   ["Mix", "(levels.g << 8u)", "(levels.r << 8u)", { radius: 1 }],
   ["Unpack", "colour * stored.a", "colour", { radius: 1 }],
-  ["Fill", ".x > 0.0", ".x > 1.0", { regions: [BOX, { ...BOX, width: 9, effect: "fill" }] }],
+  ["Fill", "cover > 0.0", "cover > 1.0", { regions: [BOX, { ...BOX, width: 9, effect: "fill" }] }],
   ["Pixelate", "half_team > 0u", "half_team > 1u", { regions: [{ ...BOX, effect: "pixelate" }] }],
 ]) {
   test(`the CPU takes only the jobs that need a faulty ${shader} @hardware-only`, async ({

@@ -108,7 +108,7 @@ test("each job has only its own controls", async ({ app, page }) => {
       page.locator("#filter-section"),
       page.locator("#chart"),
     ],
-    Hide: [app.button("Hide faces"), app.button("Everything")],
+    Hide: [page.locator("#hide-faces"), app.button("Everything")],
     Background: [page.locator("#tilt-shift"), app.field("Kind")],
   };
   await app.start(image);

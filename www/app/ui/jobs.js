@@ -35,8 +35,18 @@ watch(["job", "picture", "isBatch"], () => {
   }
   byId("soften-note").hidden = !takesRegions();
   // Whoever brings a picture may have come to hide something in it.
-  byId("searches").hidden = state.job === "soften" && !(isOwn(state.file) && takesRegions());
+  byId("shortcuts").hidden = !(isOwn(state.file) && takesRegions());
 });
+
+for (const shortcut of byId("shortcuts").querySelectorAll("button")) {
+  const button = byId(String(shortcut.dataset.presses));
+  shortcut.title = button.title;
+  shortcut.onclick = () => {
+    button.click();
+    // The shortcuts leave with Soften.
+    byId("stage").focus({ preventScroll: true });
+  };
+}
 
 /** What to do next, and whether the picture is still as it came. @returns {[string, boolean?]} */
 function advice() {
