@@ -98,7 +98,7 @@ for (const [extension, count, levels, flags] of [
       `${await find("[role=alert]").getAttribute("textContent")}|${await find("[role=status]").getAttribute("textContent")}`;
 
     await find("input[type=file]").sendKeys(input);
-    await driver.findElement(By.xpath("//button[normalize-space()='Hide faces']")).click();
+    await find("#hide-faces").click();
     await expect.poll(said).toMatch(/^\|.*Found 1 face/s);
     await find("#download").click();
     await expect.poll(async () => existsSync(output) || said()).toBe(true);
