@@ -49,4 +49,12 @@ impl Bitmap {
         let [columns, rows] = self.texels_under(block);
         rows.map(move |row| &self.data[row * self.size[0]..][columns.clone()])
     }
+
+    /// The value of the texels under a box, if they all have the same.
+    pub fn even_under(&self, block: Block) -> Option<u8> {
+        let mut rows = self.rows_under(block).peekable();
+        let first = rows.peek()?[0];
+        // With no early exit within a row, it is compared 16 texels at a time.
+        rows.all(|row| row.iter().fold(0, |odd, it| odd | (it ^ first)) == 0).then_some(first)
+    }
 }

@@ -66,13 +66,11 @@ impl<'a> Patches<'a> {
                     }
                     near.extend(reaches(outline).then_some(number));
                 }
-                Part::Bitmap(bitmap) => {
-                    let is_all = |cover| bitmap.rows_under(block).flatten().all(|&it| it == cover);
-                    if is_all(u8::MAX) {
-                        return None;
-                    }
-                    near.extend((!is_all(0)).then_some(number));
-                }
+                Part::Bitmap(bitmap) => match bitmap.even_under(block) {
+                    Some(u8::MAX) => return None,
+                    Some(0) => {}
+                    _ => near.push(number),
+                },
             }
         }
         if let Some(nearest) = outlines.iter().min_by(|a, b| a.distance.total_cmp(&b.distance)) {

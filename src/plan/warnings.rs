@@ -148,7 +148,9 @@ fn weakness(
     effect: &SizedEffect,
     picture: [usize; 2],
 ) -> Option<String> {
-    if let Some(peak) = shape.peak().filter(|_| !region.invert && !region.graded)
+    if !region.invert
+        && !region.graded
+        && let Some(peak) = shape.peak()
         && f64::from(peak) < 255.0 * (1.0 - SHOWS_THROUGH)
     {
         return Some(format!("is too faint to hide: it reaches {peak} of 255"));

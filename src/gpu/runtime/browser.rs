@@ -121,7 +121,8 @@ pub fn compile_in_background(device: &wgpu::Device, label: &str, source: &str) -
     let device: &RawDevice =
         device.as_webgpu().expect("the only wasm backend is WebGPU").unchecked_ref();
     let entry = |binding: u32, kind: &str| {
-        format!(r#"{{"binding":{binding},"visibility":4,"buffer":{{"type":"{kind}"}}}}"#)
+        let buffer = format!(r#"{{"type":"{kind}","hasDynamicOffset":{}}}"#, binding == 0);
+        format!(r#"{{"binding":{binding},"visibility":4,"buffer":{buffer}}}"#)
     };
     let storage = |slot: Slot| {
         entry(slot as u32, if slot.is_written() { "storage" } else { "read-only-storage" })

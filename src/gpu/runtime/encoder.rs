@@ -62,10 +62,10 @@ impl Encoder {
                         wgpu::ComputePassDescriptor { label, timestamp_writes: timestamps.take() };
                     let mut pass = encoder.begin_compute_pass(&descriptor);
                     for dispatch in run.iter().filter_map(Command::as_dispatch) {
-                        let ((pipeline, bindings), groups) =
+                        let ((pipeline, bindings, offset), groups) =
                             (&bound[&key(dispatch)], dispatch.groups.len() as u32);
                         pass.set_pipeline(pipeline);
-                        pass.set_bind_group(0, bindings, &[]);
+                        pass.set_bind_group(0, bindings, &[*offset]);
                         pass.dispatch_workgroups(
                             groups.min(GROUPS_PER_ROW),
                             groups.div_ceil(GROUPS_PER_ROW),
@@ -78,18 +78,19 @@ impl Encoder {
         encoder
     }
 
-    /// Writes all uniforms into one buffer, and binds each distinct dispatch.
+    /// Writes all uniforms into one buffer, and binds each distinct dispatch. Those with the same buffers, such as
+    /// a network's ops, share a bind group and differ in their uniform's offset, since a browser is slow to make one.
     fn bind_all(
         &self,
         commands: &[Command],
-    ) -> HashMap<Key, (wgpu::ComputePipeline, wgpu::BindGroup)> {
+    ) -> HashMap<Key, (wgpu::ComputePipeline, wgpu::BindGroup, u32)> {
         let (mut bytes, mut places) = (Vec::new(), HashMap::new());
         for dispatch in commands.iter().filter_map(Command::as_dispatch) {
             places.entry(key(dispatch)).or_insert_with(|| {
                 let (offset, uniform) = (bytes.len(), dispatch.uniform());
                 bytes.extend(&uniform);
                 bytes.resize(bytes.len().next_multiple_of(UNIFORM_ALIGNMENT), 0);
-                (&*dispatch.launch, offset as u64, uniform.len().next_multiple_of(16) as u64)
+                (&*dispatch.launch, offset as u32, uniform.len().next_multiple_of(16) as u64)
             });
         }
         if bytes.is_empty() {
@@ -97,29 +98,38 @@ impl Encoder {
         }
         let buffer = &self.buffers.scratch(Scratch::Params, bytes.len());
         self.queue.write_buffer(buffer, 0, &bytes);
-        let bind = |(key, (launch, offset, size)): (Key, (&Launch, u64, u64))| {
-            let uniform = wgpu::BufferBinding { buffer, offset, size: NonZero::new(size) };
-            (key, (self.pipelines.get(launch.shader), self.bind(launch, uniform)))
+        let mut groups = HashMap::new();
+        let bind = |(key, (launch, offset, size)): (Key, (&Launch, u32, u64))| {
+            let storage = Slot::ALL.map(|slot| self.storage(launch, slot));
+            let uniform = wgpu::BufferBinding { buffer, offset: 0, size: NonZero::new(size) };
+            let group = groups.entry((storage.map(Rc::as_ptr), size));
+            let group = group.or_insert_with(|| self.bind(storage, uniform)).clone();
+            (key, (self.pipelines.get(launch.shader), group, offset))
         };
         places.into_iter().map(bind).collect()
     }
 
-    fn bind(&self, launch: &Launch, uniform: wgpu::BufferBinding) -> wgpu::BindGroup {
-        let storage = |slot: Slot| {
-            let buffer = match (launch.buffers.iter().find(|(used, _)| *used == slot), slot) {
-                (Some((_, buffer)), _) => buffer,
-                (None, Slot::Output) => &self.unused[1],
-                (None, Slot::SecondOutput) => &self.unused[2],
-                (None, _) => &self.unused[0],
-            };
+    fn storage<'a>(&'a self, launch: &'a Launch, slot: Slot) -> &'a Rc<Buffer> {
+        match (launch.buffers.iter().find(|(used, _)| *used == slot), slot) {
+            (Some((_, buffer)), _) => buffer,
+            (None, Slot::Output) => &self.unused[1],
+            (None, Slot::SecondOutput) => &self.unused[2],
+            (None, _) => &self.unused[0],
+        }
+    }
+
+    fn bind(&self, storage: [&Rc<Buffer>; 6], uniform: wgpu::BufferBinding) -> wgpu::BindGroup {
+        let mut entries = vec![wgpu::BindGroupEntry {
+            binding: 0,
+            resource: wgpu::BindingResource::Buffer(uniform),
+        }];
+        entries.extend(Slot::ALL.into_iter().zip(storage).map(|(slot, buffer)| {
             wgpu::BindGroupEntry { binding: slot as u32, resource: buffer.as_entire_binding() }
-        };
-        let uniform =
-            wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::Buffer(uniform) };
+        }));
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("launch"),
             layout: &self.pipelines.bindings,
-            entries: &[&[uniform][..], &Slot::ALL.map(storage)].concat(),
+            entries: &entries,
         })
     }
 }
